@@ -1,0 +1,1 @@
+"""Thoth: data questions asked in Slack, answered with SQL that people have reviewed."""

@@ -1,0 +1,91 @@
+"""What a warehouse holds, as plain data: tables, columns and keys."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    """As the engine spells it; may be empty on SQLite."""
+    nullable: bool = True
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    target_schema: str
+    target_table: str
+    target_columns: tuple[str, ...]
+    inferred: bool = False
+    """Worked out from names and data rather than declared."""
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: str
+    name: str
+    columns: tuple[Column, ...]
+    """The visible columns, in order."""
+    primary_key: tuple[str, ...] = ()
+    primary_key_inferred: bool = False
+    unique_keys: tuple[tuple[str, ...], ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    is_view: bool = False
+    view_sql: str | None = None
+    description: str = ""
+    row_count: int | None = None
+    """Exact or the engine's estimate; None when unknown."""
+    hidden_columns: tuple[str, ...] = ()
+    """Columns that exist but that no query may touch. They are absent from `columns`."""
+
+    def column(self, name: str) -> Column | None:
+        """The column spelled exactly so, or else the one that differs only in letter case."""
+        matches = self._columns_by_name.get(name.casefold(), [])
+        return next((c for c in matches if c.name == name), matches[0] if matches else None)
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            found.setdefault(column.name.casefold(), []).append(column)
+        return found
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The tables that a workspace may read. Anything else is refused."""
+
+    dialect: str
+    """The sqlglot dialect."""
+    default_schema: str
+    tables: tuple[Table, ...]
+
+    def find(self, name: str, schema: str | None = None) -> Table | None:
+        """Look a table up, preferring exact letter case. No schema means the default one."""
+        schema = schema or self.default_schema
+        matches = [t for t in self.named(name) if t.schema.casefold() == schema.casefold()]
+        exact = (t for t in matches if t.name == name)
+        return next(exact, matches[0] if matches else None)
+
+    def named(self, name: str) -> list[Table]:
+        """The tables of this name in any schema, whatever their letter case."""
+        return self._tables_by_name.get(name.casefold(), [])
+
+    def label(self, table: Table) -> str:
+        """The name shown to people: with its schema only outside the default one."""
+        return table.name if table.schema == self.default_schema else f"{table.schema}.{table.name}"
+
+    def labelled(self, label: str) -> Table | None:
+        """The inverse of `label`; also accepts the default schema spelled out."""
+        schema, _, name = label.partition(".")
+        return self.find(label) or (self.find(name, schema) if name else None)
+
+    @cached_property
+    def _tables_by_name(self) -> dict[str, list[Table]]:
+        found: dict[str, list[Table]] = {}
+        for table in self.tables:
+            found.setdefault(table.name.casefold(), []).append(table)
+        return found

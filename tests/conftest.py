@@ -1,0 +1,17 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """A developer's tokens and model endpoint must never reach a test."""
+    for name in list(os.environ):
+        if name.startswith(("SLACK_", "THT_MODEL", "THT_HOME", "OPENAI_")):
+            monkeypatch.delenv(name)
