@@ -1,0 +1,81 @@
+"""Small catalogues for tests, written by hand or read from a SQLite file."""
+
+import sqlite3
+from contextlib import closing
+
+from bot.sql.catalogue import Catalogue, Column, ForeignKey, Table
+
+DEFAULT_SCHEMAS = {"sqlite": "main", "duckdb": "main", "postgres": "public"}
+
+
+def table(name, columns, *, schema="main", **facts):
+    """`columns` reads "id INTEGER, name TEXT"; `facts` are further fields of `Table`."""
+    pairs = (column.strip().partition(" ") for column in columns.split(","))
+    return Table(schema, name, tuple(Column(name, kind) for name, _, kind in pairs), **facts)
+
+
+def shop(dialect="sqlite"):
+    """Customers, whose `email` is hidden, their orders, and one table in a second schema."""
+    schema = DEFAULT_SCHEMAS.get(dialect, "shop")
+    tables = (
+        table(
+            "customer",
+            "id INTEGER, name TEXT, country TEXT",
+            schema=schema,
+            primary_key=("id",),
+            hidden_columns=("email",),
+        ),
+        table(
+            "orders",
+            "id INTEGER, customer_id INTEGER, total DOUBLE, placed DATE, status TEXT",
+            schema=schema,
+            primary_key=("id",),
+            foreign_keys=(ForeignKey(("customer_id",), schema, "customer", ("id",)),),
+        ),
+        table("newsletter", "email TEXT, topic TEXT", schema=schema),
+        table("Staff", "StaffId INTEGER, FullName TEXT", schema=schema),
+        table("refund", "order_id INTEGER, amount DOUBLE", schema="finance"),
+    )
+    return Catalogue(dialect, schema, tables)
+
+
+def of_sqlite(path):
+    """The tables, views and declared keys of a SQLite file."""
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db:
+        found = db.execute(
+            "SELECT name, type, sql FROM sqlite_master"
+            " WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite_%'"
+        ).fetchall()
+        return Catalogue("sqlite", "main", tuple(_sqlite_table(db, *row) for row in found))
+
+
+def _sqlite_table(db, name, kind, sql):
+    columns = db.execute('SELECT name, type, "notnull" FROM pragma_table_info(?)', [name])
+    references = {}
+    for number, target, source, column in db.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq', [name]
+    ):
+        references.setdefault((number, target), []).append((source, column))
+    keys = tuple(
+        ForeignKey(
+            tuple(source for source, _ in pairs),
+            "main",
+            target,
+            tuple(column for _, column in pairs if column) or _primary_key(db, target),
+        )
+        for (_, target), pairs in references.items()
+    )
+    return Table(
+        "main",
+        name,
+        tuple(Column(column, type_, not required) for column, type_, required in columns),
+        primary_key=_primary_key(db, name),
+        foreign_keys=keys,
+        is_view=kind == "view",
+        view_sql=sql if kind == "view" else None,
+    )
+
+
+def _primary_key(db, name):
+    rows = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [name])
+    return tuple(column for (column,) in rows)
