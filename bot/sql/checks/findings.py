@@ -1,0 +1,64 @@
+"""What the checks have to say about a query."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from bot.phrases import Phrase, phrase
+
+Severity: TypeAlias = Literal["warning", "note"]
+
+KINDS: Mapping[str, Phrase] = {
+    "fan_out": phrase("Rows counted more than once"),
+    "cartesian_join": phrase("Tables combined without a link"),
+    "join_off_key": phrase("Tables linked by the wrong columns"),
+    "unknown_value": phrase("A value that is not in the data"),
+    "null_comparison": phrase("A comparison with a missing value"),
+    "not_in_null": phrase("A missing value in an exclusion list"),
+    "null_excluded": phrase("Rows with a missing value left out"),
+    "text_as_number": phrase("Numbers compared as text"),
+    "partial_period": phrase("An incomplete period"),
+    "outer_join_filtered": phrase("Rows without a match left out"),
+    "integer_division": phrase("Decimals lost in a division"),
+    "date_range_edge": phrase("The last day cut short"),
+    "bare_column": phrase("An arbitrary value for a group"),
+    "unordered_limit": phrase("First rows without an order"),
+    "tie_at_limit": phrase("A tie at the cut-off"),
+    "empty_result": phrase("No rows"),
+}
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: Phrase
+    """Short enough for a button."""
+    sql: str
+    """The whole corrected statement."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    severity: Severity
+    message: Phrase
+    """What was seen, with the evidence; it may quote stored values."""
+    step: str | None = None
+    """The top-level CTE that it is in, or None for the final SELECT."""
+    fix: Fix | None = None
+    hint: str = ""
+    """An instruction for the model, in English, free of stored values and figures."""
+
+
+@dataclass(frozen=True)
+class NotRun:
+    kind: str
+    step: str | None
+    reason: Phrase
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    passed: tuple[str, ...] = ()
+    """The kinds that ran everywhere and found nothing."""
+    not_run: tuple[NotRun, ...] = ()
