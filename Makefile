@@ -1,0 +1,54 @@
+# Every target installs what it needs, from the lock file, into this folder.
+PYTHON ?= python3
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+PYTEST := $(BIN)/python -m pytest -q
+
+.PHONY: demo install test lint format docs chromium test-browser test-corpus test-embedded \
+	test-install test-servers
+
+demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
+	$(BIN)/tht demo
+
+install: $(INSTALLED)
+
+test: $(INSTALLED) ## The quick suite
+	$(PYTEST) -n auto
+
+lint: $(INSTALLED) ## Style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+test-browser: $(INSTALLED) chromium ## Whole sessions in Chromium
+	$(PYTEST) -m browser
+
+test-corpus: $(INSTALLED) ## The guard and the checks on whole public data sets
+	$(PYTEST) -m corpus -n auto
+
+test-embedded: $(INSTALLED) ## Download, conversion and serving of a small real model
+	$(PYTEST) -m embedded
+
+test-install: $(INSTALLED) ## The wheel and a git URL, installed outside the checkout
+	$(PYTEST) -m install
+
+test-servers: $(INSTALLED) ## PostgreSQL, MariaDB and Trino, on throwaway servers
+	scripts/install-servers.sh
+	$(PYTEST) -m servers
+
+chromium:
+	scripts/install-chromium.sh
+
+$(INSTALLED): pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --all-extras --python $(PYTHON)
+	touch $@
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet 'uv>=0.13,<0.14'
