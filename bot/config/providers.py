@@ -65,13 +65,6 @@ class Profile(Section):
     def _is_endpoint(cls, url: str | None) -> str | None:
         return url and endpoint_url(url)
 
-    @field_validator("thinking", mode="before")
-    @classmethod
-    def _yaml_reads_off_as_false(cls, levels: object) -> object:
-        if not isinstance(levels, dict):
-            return levels
-        return {"off" if level is False else level: fields for level, fields in levels.items()}
-
 
 def _efforts(off: str) -> dict[Thinking, Fields]:
     return {

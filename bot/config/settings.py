@@ -7,6 +7,9 @@ from pydantic import Field, field_validator, model_validator
 
 from bot.config.providers import PROFILES, Profile, Thinking, endpoint_url
 from bot.config.workspace import Section
+from bot.config.yamlvalues import suggestion
+
+FORMAT_VERSION = 1
 
 
 class HubModel(Section):
@@ -42,6 +45,9 @@ class Embedded(Section):
 
 
 class Settings(Section):
+    format_version: int = Field(
+        1, ge=1, le=FORMAT_VERSION, description="The version of this file's format."
+    )
     workspace: str | None = Field(None, description="The workspace used when none is named.")
     provider: str | None = Field(
         None, description="A profile's name, or `embedded`. By default it follows from the URL."
@@ -63,8 +69,18 @@ class Settings(Section):
 
     @field_validator("thinking", mode="before")
     @classmethod
-    def _yaml_reads_off_as_false(cls, value: object) -> object:
-        return "off" if value is False else value
+    def _no_means_off(cls, value: object) -> object:
+        return "off" if value in (False, "no", "none") else value
+
+    @field_validator("provider")
+    @classmethod
+    def _in_lower_case(cls, name: str | None) -> str | None:
+        return name and name.strip().lower()
+
+    @field_validator("providers")
+    @classmethod
+    def _names_in_lower_case(cls, profiles: dict[str, Profile]) -> dict[str, Profile]:
+        return {name.lower(): profile for name, profile in profiles.items()}
 
     @field_validator("model_url")
     @classmethod
@@ -74,8 +90,8 @@ class Settings(Section):
     @model_validator(mode="after")
     def _provider_exists(self) -> Self:
         if self.provider is not None and self.provider not in self.provider_names:
-            known = ", ".join(self.provider_names)
-            raise ValueError(f"there is no provider {self.provider!r}; choose from {known}")
+            hint = suggestion(self.provider, self.provider_names)
+            raise ValueError(f"there is no provider `{self.provider}`. {hint}")
         return self
 
     @property

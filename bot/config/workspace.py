@@ -1,13 +1,17 @@
 """The shape of a workspace file: one warehouse and the rules for reviewing questions about it."""
 
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from bot.config import fields
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Database(Section):
@@ -18,14 +22,14 @@ class Database(Section):
     max_export_rows: int = Field(1_000_000, gt=0, description="Rows written to a result's CSV.")
     max_export_bytes: int = Field(500_000_000, gt=0, description="Size of a result's CSV.")
     max_concurrent_queries: int = Field(4, gt=0, description="Further statements wait their turn.")
-    schemas: tuple[str, ...] = Field((), description="Schemas that may be read; empty means all.")
-    tables: tuple[str, ...] = Field(
+    schemas: fields.Names = Field((), description="Schemas that may be read; empty means all.")
+    tables: fields.Names = Field(
         (), description="Tables that may be read (`*` is a wildcard); empty means all."
     )
-    hidden_columns: tuple[str, ...] = Field(
+    hidden_columns: fields.Columns = Field(
         (), description="`table.column` or `schema.table.column`: never read, shown or sent."
     )
-    functions: tuple[str, ...] = Field((), description="Further SQL functions that are allowed.")
+    functions: fields.Names = Field((), description="Further SQL functions that are allowed.")
     preview: Literal["always", "after_approval"] = Field(
         "always", description="`after_approval` runs no part of a draft until its SQL is approved."
     )
@@ -49,34 +53,51 @@ class Review(Section):
     route: str = Field("full", description="A route of `workflow.yaml`: `full` or `express`.")
     four_eyes: bool = Field(False, description="The asker cannot approve their own SQL.")
     remind_after_hours: float = Field(4, gt=0, description="Working hours before a reminder.")
-    working_days: tuple[Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"], ...] = Field(
+    working_days: fields.Days = Field(
         ("mon", "tue", "wed", "thu", "fri"), min_length=1, description="Days with reminders."
     )
-    working_hours: str = Field("09:00-18:00", description="Hours with reminders.")
+    working_hours: fields.Hours = Field("09:00-18:00", description="Hours with reminders.")
+
+    @field_validator("route")
+    @classmethod
+    def _in_lower_case(cls, route: str) -> str:
+        return route.strip().lower()
+
+    @property
+    def hours(self) -> tuple[timedelta, timedelta]:
+        """The start and end of working hours, counted from midnight."""
+        return fields.hours_of(self.working_hours)
 
 
 class Slack(Section):
     """People are user ids (U…, W…) or user group ids (S…)."""
 
-    channels: tuple[str, ...] = Field((), description="Channel ids served; empty means all.")
-    askers: tuple[str, ...] = Field((), description="Who may ask; empty means every full member.")
-    reviewers: tuple[str, ...] = Field((), description="If set, only they approve from F4 on.")
-    phase_reviewers: dict[str, tuple[str, ...]] = Field(
+    channels: fields.Channels = Field((), description="Channel ids served; empty means all.")
+    askers: fields.People = Field((), description="Who may ask; empty means every full member.")
+    reviewers: fields.People = Field((), description="If set, only they approve from F4 on.")
+    phase_reviewers: dict[fields.PhaseId, fields.People] = Field(
         default_factory=dict, description="Reviewers for single phases, such as `F7: [S0789]`."
     )
-    admins: tuple[str, ...] = Field((), description="Who may change settings and delete sessions.")
+    admins: fields.People = Field((), description="Who may change settings and delete sessions.")
 
 
 class TableNotes(Section):
     description: str = Field("", description="What one row is.")
     columns: dict[str, str] = Field(default_factory=dict, description="A description a column.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _text_alone_is_the_description(cls, notes: object) -> object:
+        return {"description": notes or ""} if notes is None or isinstance(notes, str) else notes
+
 
 class Workspace(Section):
-    name: str = Field(description="Letters, digits, `-` and `_`.")
+    name: fields.Name = Field(description="Letters, digits, `-` and `_`.")
     description: str = Field("", description="What the data is about, in a sentence.")
     language: Literal["en", "it"] = Field("en", description="Of notices, labels and documents.")
-    timezone: str = Field("UTC", description="Decides what “today” is, and working hours.")
+    timezone: fields.TimeZone = Field(
+        "UTC", description="Decides what “today” is, and working hours."
+    )
     database: Database
     paths: Paths
     review: Review = Review()
@@ -87,3 +108,10 @@ class Workspace(Section):
         None, description="A dbt project folder or `manifest.json` to take descriptions from."
     )
     questions: tuple[str, ...] = Field((), description="Example questions to suggest.")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def today(self) -> date:
+        return datetime.now(self.zone).date()

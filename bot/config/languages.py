@@ -1,0 +1,27 @@
+"""Loads the catalogue that turns English templates into another language's."""
+
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from bot.errors import ConfigError
+from bot.phrases import ENGLISH, Language
+
+CATALOGUES = Path(__file__).parent / "catalogues"
+_SEPARATORS = {"it": (".", ",")}
+
+
+@cache
+def load_language(code: str) -> Language:
+    """A template that the catalogue lacks stays in English."""
+    if code == ENGLISH.code:
+        return ENGLISH
+    if code not in _SEPARATORS:
+        known = ", ".join((ENGLISH.code, *_SEPARATORS))
+        raise ConfigError(f"There is no language `{code}`. Choose from: {known}.")
+    path = CATALOGUES / f"{code}.yaml"
+    # The base loader keeps `No` as text; its C version reads a catalogue ten times as fast.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    translations = yaml.load(path.read_bytes(), loader) if path.exists() else None
+    return Language(code, translations or {}, *_SEPARATORS[code])

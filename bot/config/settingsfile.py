@@ -1,0 +1,112 @@
+"""Reads `settings.yaml`, and changes it without losing the comments that an admin wrote."""
+
+import re
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from bot.config.addresses import absolute
+from bot.config.settings import FORMAT_VERSION, Settings
+from bot.config.textfiles import write_text
+from bot.config.yamlfiles import compose, error_at, explain, parse_model, read_yaml_text
+from bot.config.yamlvalues import key_form, suggestion
+from bot.errors import ConfigError, OutsideError
+
+_LOCK_SECONDS = 10
+
+
+def read_settings(path: Path) -> Settings:
+    return _parsed(_text(path), path)
+
+
+def change_settings(path: Path, fields: dict[str, object]) -> Settings:
+    """None puts a field back to its default. A refused change leaves the file as it was."""
+    from filelock import FileLock, Timeout
+
+    values = _as_written(fields)
+    try:
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS):
+            text = _text(path)
+            _refuse_newer(text, path)
+            for key, value in {"format_version": FORMAT_VERSION, **values}.items():
+                text = _with_entry(text, path, key, value)
+            settings = _parsed(text, path)
+            write_text(path, text)
+    except Timeout:
+        raise OutsideError(f"Another process is changing {path}. Try again.") from None
+    except OSError as error:
+        raise OutsideError(f"Cannot write {path}: {error.strerror}.") from error
+    return settings
+
+
+def _text(path: Path) -> str:
+    return read_yaml_text(path) if path.exists() else ""
+
+
+def _parsed(text: str, path: Path) -> Settings:
+    _refuse_newer(text, path)
+    settings = parse_model(text, path, Settings)
+
+    def placed(value: Path | None, *loc: str) -> Path | None:
+        try:
+            return value and absolute(value, path.parent)
+        except ValueError as error:
+            raise error_at(path, loc, str(error)) from None
+
+    model_file = placed(settings.embedded.path, "embedded", "path")
+    return settings.model_copy(
+        update={
+            "ca_file": placed(settings.ca_file, "ca_file"),
+            "embedded": settings.embedded.model_copy(update={"path": model_file}),
+        }
+    )
+
+
+def _refuse_newer(text: str, path: Path) -> None:
+    """Checked before the keys, which a newer format may have added to."""
+    root = compose(text, path)
+    for key, value in root.value if root else ():
+        version = str(value.value) if key_form(key.value) == "formatversion" else ""
+        if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > FORMAT_VERSION:
+            message = f"this Thoth reads version {FORMAT_VERSION}, not {version}. Upgrade Thoth."
+            raise error_at(path, ("format_version",), message)
+
+
+def _as_written(fields: dict[str, object]) -> dict[str, object]:
+    for name in fields.keys() - Settings.model_fields.keys():
+        raise ConfigError(
+            f"There is no setting `{name}`. {suggestion(name, Settings.model_fields)}"
+        )
+    # Whether a provider exists depends on the rest of the file, which is checked afterwards.
+    given = {k: v for k, v in fields.items() if v is not None and k != "provider"}
+    try:
+        checked = Settings.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ConfigError(f"Cannot set `{fault['loc'][0]}`: {explain(fault)}") from None
+    return fields | checked.model_dump(mode="json", exclude_unset=True)
+
+
+def _with_entry(text: str, path: Path, key: str, value: object) -> str:
+    root = compose(text, path)
+    if root and (root.flow_style or root.start_mark.column):
+        text = yaml.serialize(yaml.MappingNode(root.tag, root.value, flow_style=False))
+        root = compose(text, path)
+    entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True).rstrip("\n")
+    for name, old in root.value if root else ():
+        if key_form(name.value) == key_form(key):
+            start = name.start_mark.index
+            end = max(len(text[: _end(old)].rstrip()), name.end_mark.index + 1)
+            return text[:start] + entry + text[end:].removeprefix("" if entry else "\n")
+    end = root.end_mark.index if root else 0
+    before = text[:end].removesuffix("\n") + "\n" if end else ""
+    return f"{before}{entry}\n{text[end:]}" if entry else text
+
+
+def _end(node: yaml.Node) -> int:
+    """Where a value's own text ends. The mark of a block lies beyond the comments after it."""
+    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        last = node.value[-1]
+        return _end(last[1] if isinstance(node, yaml.MappingNode) else last)
+    return int(node.end_mark.index)
