@@ -1,0 +1,75 @@
+"""An engine's failures in words for people, without secrets or values that policy keeps back."""
+
+import re
+from urllib.parse import unquote
+
+from bot.config.workspace import Database
+from bot.errors import OutsideError, SqlError, ThothError
+from bot.phrases import phrase
+
+LONGEST_CAUSE = 500
+
+_QUOTED = re.compile(r"""(?<!\w)(['"]).*\1(?!\w)|\b\d[\d.,:-]*""", re.DOTALL)
+_SECRETS = re.compile(
+    r"://[^/:@]*:(.+)@|[?&][^=&]*(?:password|token|secret|key)[^=&]*=([^&]+)", re.IGNORECASE
+)
+
+
+class QueryTimeout(OutsideError):
+    """The statement was cancelled at its time limit; the warehouse itself is well."""
+
+
+class Failures:
+    def __init__(self, database: Database) -> None:
+        self._send_values = database.send_values
+        found = _SECRETS.findall(database.url.get_secret_value())
+        self._secrets = {s for groups in found for g in groups if g for s in (g, unquote(g))}
+        self._hidden = {entry.rpartition(".")[2].strip() for entry in database.hidden_columns}
+
+    def refused(self, cause: str, sql: str | None, ran: bool) -> ThothError:
+        if sql is None:  # the statement was Thoth's own, so nobody could correct it
+            return self.unreachable(cause)
+        for name in self._hidden:  # engines suggest the names of columns
+            if name.casefold() not in sql.casefold():
+                cause = _blanked(cause, name)
+        if ran and not self._send_values:  # the message may go to the model
+            cause = _QUOTED.sub(lambda m: m[0] if m[0].strip("'\"") in sql else "…", cause)
+        return SqlError(phrase("The warehouse refused the query: {cause}", cause=_brief(cause)))
+
+    def unreachable(self, cause: str) -> OutsideError:
+        for secret in self._secrets:
+            cause = _blanked(cause, secret)
+        return OutsideError(
+            phrase(
+                "The warehouse is not available: {cause}. "
+                "Try again, or ask an admin to run “tht doctor”.",
+                cause=_brief(cause).rstrip("."),
+            )
+        )
+
+    def timed_out(self, seconds: float, connected: bool) -> OutsideError:
+        if not connected:
+            return OutsideError(
+                phrase(
+                    "The warehouse did not answer within {seconds} s. "
+                    "Try again, or ask an admin to run “tht doctor”.",
+                    seconds=round(seconds, 2),
+                )
+            )
+        return QueryTimeout(
+            phrase(
+                "The query was stopped at its time limit of {seconds} s. Ask for less data, "
+                "or ask an admin to raise database.timeout_seconds.",
+                seconds=round(seconds, 2),
+            )
+        )
+
+
+def _blanked(text: str, word: str) -> str:
+    return re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "…", text, flags=re.IGNORECASE)
+
+
+def _brief(cause: str) -> str:
+    """One line, without the engine's echo of the statement."""
+    text = " ".join(re.split(r"\n+LINE \d+:", cause)[0].split())
+    return text if len(text) <= LONGEST_CAUSE else text[:LONGEST_CAUSE] + "…"

@@ -1,0 +1,88 @@
+"""From the rows of an engine's system tables to a catalogue."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bot.sql.catalogue import Catalogue, Column, ForeignKey, Table
+
+Records = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Schema:
+    default: str
+    tables: Records
+    """schema, table, is it a view, the view's SQL, comment, row count"""
+    columns: Records
+    """schema, table, column, type, is it nullable, comment: in the table's order"""
+    keys: Records
+    """schema, table, key name, kind (P, U or F), column, and the target's schema, table and
+    column: in the key's order"""
+
+    def fingerprint(self) -> str:
+        """Changes with the structure and the comments, not with the rows."""
+        parts = ([row[:5] for row in self.tables], self.columns, self.keys)
+        text = repr([self.default, *([tuple(row) for row in part] for part in parts)])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def catalogue(self, dialect: str) -> Catalogue:
+        columns: dict[tuple[str, str], list[Column]] = defaultdict(list)
+        for schema, table, name, kind, nullable, comment in self.columns:
+            columns[schema, table].append(Column(name, kind or "", bool(nullable), comment or ""))
+        keys: dict[tuple[str, str], dict[tuple[str, str], list[Any]]] = defaultdict(dict)
+        for schema, table, name, kind, *rest in self.keys:
+            keys[schema, table].setdefault((kind, name), []).append(rest)
+        tables = tuple(
+            _table(row, columns[row[0], row[1]], keys[row[0], row[1]])
+            for row in self.tables
+            if columns[row[0], row[1]]
+        )
+        declared = Catalogue(dialect, self.default, tables)
+        return replace(declared, tables=tuple(_resolved(declared, table) for table in tables))
+
+
+def _table(
+    row: Sequence[Any], columns: list[Column], keys: dict[tuple[str, str], list[Any]]
+) -> Table:
+    schema, name, is_view, view_sql, comment, count = row
+    found: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+    foreign = []
+    for (kind, _), parts in keys.items():
+        own, target_schemas, target_tables, theirs = zip(*parts, strict=True)
+        found[kind].append(own)
+        if kind == "F":
+            named = theirs if all(theirs) else ()
+            foreign.append(ForeignKey(own, target_schemas[0], target_tables[0], named))
+    return Table(
+        schema,
+        name,
+        tuple(columns),
+        primary_key=next(iter(found["P"]), ()),
+        # A unique index on an expression names no column.
+        unique_keys=tuple(dict.fromkeys(key for key in found["U"] if all(key))),
+        foreign_keys=tuple(foreign),
+        is_view=bool(is_view),
+        view_sql=view_sql or None,
+        description=comment or "",
+        row_count=None if count is None or count < 0 else int(count),
+    )
+
+
+def _resolved(catalogue: Catalogue, table: Table) -> Table:
+    """Keys spelled as their tables spell them. SQLite keeps any spelling, or a dangling key."""
+    keys = []
+    for key in table.foreign_keys:
+        if target := catalogue.find(key.target_table, key.target_schema):
+            own = _spelled(table, key.columns)
+            theirs = _spelled(target, key.target_columns or target.primary_key)
+            if own and len(own) == len(theirs):
+                keys.append(ForeignKey(own, target.schema, target.name, theirs))
+    return replace(table, foreign_keys=tuple(dict.fromkeys(keys)))
+
+
+def _spelled(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
+    found = tuple(column.name for name in names if (column := table.column(name)))
+    return found if len(found) == len(names) else ()

@@ -1,0 +1,168 @@
+"""A warehouse under its workspace's policy: time limits, caps, a queue and an audit trail."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from bot.config.workspace import Workspace
+from bot.sql.catalogue import Catalogue
+from bot.warehouse import fetching
+from bot.warehouse.audit import AuditLog
+from bot.warehouse.engine import Connection, Engine, Refused, TimedOut, Unreachable
+from bot.warehouse.failures import Failures
+from bot.warehouse.jobs import Job, Stopped
+from bot.warehouse.policy import restrict
+from bot.warehouse.rows import Export, Plan, Rows
+
+T = TypeVar("T")
+
+CATALOGUE_SECONDS = 120
+"""Reading the system tables is not a question's query, and is not held to a tight limit."""
+
+_OUTCOMES: dict[type, str] = {Refused: "refused", TimedOut: "timed_out", Stopped: "cancelled"}
+
+
+class Warehouse:
+    """Raises SqlError for a refused statement and OutsideError for any other failure.
+
+    Cancelling a task cancels its statement in the database.
+    """
+
+    def __init__(self, workspace: Workspace, engine: Engine) -> None:
+        self.dialect = engine.dialect
+        self._engine = engine
+        self._database = workspace.database
+        self._audit = AuditLog(workspace)
+        self._failures = Failures(workspace.database)
+        self._slots = ThreadPoolExecutor(self._database.max_concurrent_queries, "warehouse")
+        self._fingerprint: tuple[object, str] = (None, "")
+
+    async def run(
+        self,
+        sql: str,
+        *,
+        purpose: str,
+        session: str = "",
+        max_rows: int | None = None,
+        timeout: float | None = None,
+    ) -> Rows:
+        """`max_rows` replaces the workspace's row cap; `timeout` can only shorten its limit."""
+        most = self._database.max_rows if max_rows is None else max_rows
+        limit = self._database.timeout_seconds
+
+        def work(connection: Connection, job: Job[Rows]) -> Rows:
+            result = connection.execute(sql)
+            return fetching.collect(result, most, self._database.max_bytes, job.go_on)
+
+        seconds = limit if timeout is None else max(min(timeout, limit), 0.001)
+        return await self._perform(work, seconds, purpose=purpose, session=session, sql=sql)
+
+    async def plan(self, sql: str, *, session: str = "") -> Plan:
+        rows = await self._perform(
+            lambda connection, _: connection.estimate(sql),
+            self._database.timeout_seconds,
+            purpose="plan",
+            session=session,
+            sql=sql,
+        )
+        return Plan(rows, rows is not None and rows > self._database.cost_warning_rows)
+
+    async def export(self, sql: str, path: Path, *, keep: int, session: str = "") -> Export:
+        """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
+
+        def work(connection: Connection, job: Job[Export]) -> Export:
+            return fetching.export(connection.execute(sql), path, keep, self._database, job.go_on)
+
+        seconds = self._database.timeout_seconds
+        return await self._perform(work, seconds, purpose="export", session=session, sql=sql)
+
+    async def reflect(self) -> Catalogue:
+        """What the workspace may read, with declared keys and the database's own comments."""
+
+        def work(connection: Connection, _: Job[Catalogue]) -> Catalogue:
+            whole = connection.schema(counts=True).catalogue(self.dialect)
+            return restrict(whole, self._database)
+
+        return await self._perform(work, self._catalogue_seconds, purpose="catalogue")
+
+    async def fingerprint(self) -> str:
+        """Changes when `reflect` would give other tables, columns, keys or comments."""
+        stamp = self._engine.stamp()
+        if stamp is None or stamp != self._fingerprint[0]:
+            structure = await self._perform(
+                lambda connection, _: connection.schema(counts=False).fingerprint(),
+                self._catalogue_seconds,
+            )
+            policy = self._database.model_dump_json(include={"schemas", "tables", "hidden_columns"})
+            self._fingerprint = stamp, hashlib.sha256((structure + policy).encode()).hexdigest()
+        return self._fingerprint[1]
+
+    async def write_access(self) -> str | None:
+        """How the account could change data, in words for an admin; None if it could not."""
+        return await self._perform(lambda c, _: c.write_access(), self._catalogue_seconds)
+
+    async def ping(self) -> None:
+        await self._perform(
+            lambda connection, _: connection.execute("SELECT 1").fetch(2),
+            self._database.timeout_seconds,
+        )
+
+    async def close(self) -> None:
+        """Let go of the connections. Using the warehouse again opens new ones."""
+        await asyncio.to_thread(self._engine.close)
+
+    @property
+    def _catalogue_seconds(self) -> float:
+        return max(self._database.timeout_seconds, CATALOGUE_SECONDS)
+
+    async def _perform(
+        self, work: Callable[[Connection, Job[T]], T], seconds: float, **audited: str
+    ) -> T:
+        job = Job(self._engine, seconds, work)
+        queued = self._slots.submit(self._supervise, job, audited)
+        waiting = asyncio.wrap_future(queued)
+        try:
+            await asyncio.wait([waiting])
+        except asyncio.CancelledError:
+            job.stop()
+            waiting.add_done_callback(lambda done: done.cancelled() or done.exception())
+            if not queued.cancel():
+                await asyncio.wait([waiting])  # until the statement is gone from the server
+            raise
+        try:
+            return waiting.result()
+        except Refused as error:
+            ran = audited.get("purpose") != "plan"
+            raise self._failures.refused(str(error), audited.get("sql"), ran) from None
+        except Unreachable as error:
+            raise self._failures.unreachable(str(error)) from None
+        except TimedOut:
+            raise self._failures.timed_out(seconds, job.connected) from None
+
+    def _supervise(self, job: Job[T], audited: dict[str, str]) -> T:
+        started = time.monotonic()
+        facts: dict[str, object] = {"outcome": "failed"}
+        try:
+            value = job.run()
+            facts = {"outcome": "ok", **_size(value)}
+            return value
+        except (Refused, TimedOut, Stopped) as error:
+            # Only the kind: an engine's message may quote a stored value.
+            facts = {"outcome": _OUTCOMES.get(type(error), "failed")}
+            raise
+        finally:
+            if audited:
+                seconds = round(time.monotonic() - started, 3)
+                self._audit.write("statement", **audited, **facts, seconds=seconds)
+
+
+def _size(value: object) -> dict[str, object]:
+    if isinstance(value, Export):
+        return {"rows": value.total, "truncated": value.truncated}
+    if isinstance(value, Rows):
+        return {"rows": len(value.rows), "truncated": value.truncated}
+    return {}
