@@ -1,0 +1,90 @@
+# The review, from question to answer. Thoth reads this file at start and refuses a faulty one.
+#
+# A phase is a list of steps. A `work` step makes a proposal, and `writes` names its document.
+# A `gate` step waits for a person, `shows` a work's proposal and `asks` about it.
+# `approver` says who approves where a workspace names reviewers.
+version: 1
+
+phases:
+  - id: F1
+    title: Clarify
+    approver: asker
+    skip_when: own_sql
+    steps:
+      - {work: clarify}
+      - {gate: clarification, shows: clarify}
+      - {work: summarise, writes: clarifications.md}
+      - {gate: phase, shows: summarise, asks: "Has the question been understood?"}
+
+  - id: F2
+    title: Memory
+    approver: asker
+    skip_when: own_sql
+    steps:
+      - {work: recall}
+      - {gate: memory, shows: recall, asks: "Which of these earlier decisions apply here?"}
+
+  - id: F3
+    title: Rewrite
+    approver: asker
+    skip_when: own_sql
+    steps:
+      - {work: rewrite, writes: question.md}
+      - {gate: phase, shows: rewrite, asks: "Is this exactly what you want to know?"}
+
+  - id: F4
+    title: Schema linking
+    approver: reviewer
+    steps:
+      - {work: draft}
+      - {work: check}
+      - {work: link, writes: schema_linking.json}
+      - {gate: phase, shows: link, asks: "Is this the right data to use?", warns: true}
+
+  - id: F5
+    title: Synthesis
+    approver: reviewer
+    steps:
+      - {work: synthesise, writes: synthesis.md}
+      - {gate: phase, shows: synthesise, asks: "Is this the right calculation?"}
+
+  - id: F6
+    title: Steps
+    approver: reviewer
+    skip_when: no_steps
+    steps:
+      - {work: plan, writes: cte_plan.json}
+      - {gate: cte_plan, shows: plan, asks: "Are these the right steps?"}
+      - {work: test, writes: cte_tests.json}
+      - {gate: cte_result, shows: test}
+      - {gate: phase, shows: test, asks: "Do the steps add up?"}
+
+  - id: F7
+    title: Final SQL
+    approver: reviewer
+    steps:
+      - {work: preview, writes: sql_final.sql}
+      - {work: report, writes: validation_report.md}
+      - {gate: sql, shows: preview, asks: "May this query run in full?", warns: true}
+      - {work: run}
+      - {gate: phase, shows: run, asks: "Does the result answer the question?", warns: true}
+
+  - id: F8
+    title: Datamart
+    approver: reviewer
+    steps:
+      - {gate: datamart, shows: run, asks: "Is the result correct?", warns: true}
+
+# A route gathers the approvals of several phases on one card. Every other gate stays as it is.
+routes:
+  full: {}
+  express:
+    cards:
+      - phases: [F1, F2, F3]
+        asks: "Is this exactly what you want to know?"
+        shows: rewrite
+      - phases: [F4, F5, F6, F7]
+        asks: "Is this the right way to answer it?"
+        shows: synthesise
+        details: [link, plan, preview]
+        warns: true

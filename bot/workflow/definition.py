@@ -1,0 +1,127 @@
+"""The shape of `workflow.yaml`, and the faults that a well-shaped one can still have."""
+
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from bot.workflow.records import Frozen
+from bot.workflow.works import WORKS
+
+GateKind = Literal["clarification", "memory", "phase", "cte_plan", "cte_result", "sql", "datamart"]
+Fault: TypeAlias = tuple[tuple[str | int, ...], str]
+
+_MUST_SHOW = {
+    "clarification": "clarify",
+    "memory": "recall",
+    "cte_plan": "plan",
+    "cte_result": "test",
+    "sql": "preview",
+    "datamart": "run",
+}
+_ASK_BY_THEMSELVES = ("clarification", "cte_result")
+_CLOSING = ("phase", "memory", "datamart")
+
+
+class Step(Frozen):
+    work: str | None = None
+    writes: str | None = Field(None, pattern=r"^\w[\w-]*\.(md|json|sql)$")
+    gate: GateKind | None = None
+    shows: str = ""
+    asks: str = ""
+    warns: bool = False
+
+
+class Phase(Frozen):
+    id: str
+    title: str = Field(min_length=1)
+    approver: Literal["asker", "reviewer"]
+    skip_when: Literal["own_sql", "no_steps"] | None = None
+    steps: tuple[Step, ...] = Field(min_length=1)
+
+
+class Card(Frozen):
+    phases: tuple[str, ...] = Field(min_length=1)
+    asks: str = Field(min_length=1)
+    shows: str
+    details: tuple[str, ...] = ()
+    warns: bool = False
+
+
+class Route(Frozen):
+    cards: tuple[Card, ...] = ()
+
+    def card(self, phase: str) -> Card | None:
+        return next((card for card in self.cards if phase in card.phases), None)
+
+
+class Workflow(Frozen):
+    version: Literal[1]
+    phases: tuple[Phase, ...] = Field(min_length=1)
+    routes: dict[str, Route]
+
+    def phase(self, id: str) -> Phase:
+        return next(phase for phase in self.phases if phase.id == id)
+
+    def phase_of(self, work: str) -> Phase | None:
+        return next((p for p in self.phases if any(s.work == work for s in p.steps)), None)
+
+    @property
+    def documents(self) -> dict[str, str]:
+        """The file that each work writes."""
+        return {s.work: s.writes for p in self.phases for s in p.steps if s.work and s.writes}
+
+    def faults(self) -> Iterator[Fault]:
+        seen: list[str] = []
+        for i, phase in enumerate(self.phases):
+            if phase.id != f"F{i + 1}":
+                yield ("phases", i, "id"), f"expected F{i + 1}: phases are numbered in order"
+            if phase.skip_when == "no_steps" and "draft" not in seen:
+                yield ("phases", i, "skip_when"), "no_steps needs a draft from an earlier phase"
+            for j, step in enumerate(phase.steps):
+                for fault in _step_faults(step, seen):
+                    yield ("phases", i, "steps", j), fault
+                seen += filter(None, (step.work, step.gate, step.writes))
+            if phase.steps[-1].gate not in _CLOSING:
+                yield ("phases", i, "steps"), f"{phase.id} must end with a gate that closes it"
+        for work in sorted(WORKS.keys() - {*seen, "build"}):
+            yield ("phases",), f"no phase does the work {work!r}"
+        if self.routes.get("full") != Route():
+            yield ("routes",), "there must be a route 'full', without cards"
+        for name, route in self.routes.items():
+            for i, fault in self._card_faults(route):
+                yield ("routes", name, "cards", i), fault
+
+    def _card_faults(self, route: Route) -> Iterator[tuple[int, str]]:
+        left = [phase.id for phase in self.phases]
+        for i, card in enumerate(route.cards):
+            start = left.index(card.phases[0]) if card.phases[0] in left else len(left)
+            if tuple(left[start : start + len(card.phases)]) != card.phases:
+                yield i, "a card's phases must exist, follow one another and be on no other card"
+                continue
+            left = left[start + len(card.phases) :]
+            works = {step.work for id in card.phases for step in self.phase(id).steps}
+            for work in (card.shows, *card.details):
+                if work not in works - {"run", "build"}:
+                    yield i, f"{work!r} is not proposed on this card before its approval"
+
+
+def _step_faults(step: Step, seen: list[str]) -> Iterator[str]:
+    if (step.work is None) == (step.gate is None):
+        yield "a step is either a work or a gate"
+    elif step.gate:
+        if step.shows not in WORKS or step.shows not in seen:
+            yield f"the gate shows {step.shows!r}, which is no earlier work"
+        elif step.shows != _MUST_SHOW.get(step.gate, step.shows):
+            yield f"a {step.gate} gate shows {_MUST_SHOW[step.gate]!r}"
+        if not step.asks and step.gate not in _ASK_BY_THEMSELVES:
+            yield "the gate needs a question, under 'asks'"
+    elif step.work not in WORKS:
+        yield f"there is no work {step.work!r}; choose from {', '.join(WORKS)}"
+    else:
+        for name in (step.work, step.writes):
+            if name in seen:
+                yield f"{name!r} appears twice"
+        for name in WORKS[step.work].after:
+            if name not in seen:
+                yield f"{step.work!r} must come after {name!r}"

@@ -1,0 +1,68 @@
+"""A gate and an answer to it, as plain data."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from bot.phrases import Phrase, phrase
+from bot.workflow.proposals import Finding
+from bot.workflow.records import Entry
+
+Widget: TypeAlias = Literal["select", "multiselect", "confirm"]
+Control: TypeAlias = Literal["back", "exit", "freetext"]
+
+
+@dataclass(frozen=True)
+class Option:
+    id: str
+    label: Phrase | str
+    entries: tuple[Entry, ...]
+    """What choosing it records."""
+    recommended: bool = False
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Gate:
+    id: str
+    widget: Widget
+    kind: str
+    phase: str
+    title: Phrase | str
+    options: tuple[Option, ...]
+    revises: str
+    """The work that a correction redoes."""
+    step: str | None = None
+    shows: str | None = None
+    """The work whose document is shown, or the `part` of it."""
+    part: str | None = None
+    details: tuple[str, ...] = ()
+    """Works whose documents are one tap away."""
+    document_hash: str | None = None
+    findings: tuple[Finding, ...] = ()
+    reason: str | None = None
+    """Why an `error` gate opened."""
+    closing: tuple[Entry, ...] = ()
+    """What confirming a checklist records besides its ticks."""
+    allow_empty: bool = False
+    count_label: Phrase = phrase("selected")  # noqa: RUF009 (a frozen value)
+    confirm_label: Phrase = phrase("Confirm")  # noqa: RUF009
+
+    @property
+    def subject(self) -> str:
+        return self.step or self.phase
+
+    @property
+    def decisions(self) -> tuple[Entry, ...]:
+        """Every decision that some answer could record."""
+        entries = (*(entry for option in self.options for entry in option.entries), *self.closing)
+        return tuple(entry for entry in entries if entry.is_decision)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Holds `choices` or a `control`. It comes from outside, so nothing in it is trusted."""
+
+    gate: str
+    choices: tuple[str, ...] | None = None
+    control: Control | None = None
+    text: str | None = None

@@ -1,0 +1,124 @@
+"""Who may do what. A front end finds out who someone is; the rules are all here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.workflow.gates import Gate
+from bot.workflow.records import Entry
+from bot.workflow.state import State
+
+
+class Refused(InputError):
+    """This person may not do that. Only they should be told."""
+
+
+@dataclass(frozen=True)
+class Actor:
+    id: str
+    groups: frozenset[str] = frozenset()
+    guest: bool = False
+    trusted: bool = False
+    """At the terminal, where the files are within reach anyway."""
+
+    def among(self, people: Iterable[str]) -> bool:
+        return any(person == self.id or person in self.groups for person in people)
+
+
+@dataclass(frozen=True)
+class Rules:
+    askers: tuple[str, ...] = ()
+    reviewers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each phase that has any, the only people who approve it."""
+    admins: tuple[str, ...] = ()
+    four_eyes: bool = False
+
+    @property
+    def all_reviewers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(p for people in self.reviewers.values() for p in people))
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        """Every user and group that the rules mention."""
+        return (*self.askers, *self.all_reviewers, *self.admins)
+
+    def is_admin(self, actor: Actor) -> bool:
+        return actor.trusted or actor.among(self.admins)
+
+    def check_known(self, actor: Actor) -> None:
+        if actor.guest and not actor.among(self.named):
+            raise Refused(phrase("Guests can use Thoth only if an admin has named them."))
+
+    def check_ask(self, actor: Actor) -> None:
+        self.check_known(actor)
+        if self.askers and not actor.trusted and not actor.among(self.named):
+            raise Refused(phrase("You are not among those who may ask here. Ask an admin."))
+
+    def check_take_part(self, actor: Actor, state: State) -> None:
+        """Answering, correcting and editing, as opposed to approving."""
+        self.check_known(actor)
+        if actor.trusted or actor.id == state.asker or actor.among(self.all_reviewers):
+            return
+        if not self.reviewers and actor.id in state.helpers:
+            return
+        if self.four_eyes and not self.reviewers:
+            # Somebody other than the asker must approve, and nobody is named for it.
+            self.check_ask(actor)
+            return
+        raise Refused(phrase("Only the person who asked and the reviewers can answer here."))
+
+    def check_record(self, actor: Actor, state: State, entries: Sequence[Entry]) -> None:
+        self.check_take_part(actor, state)
+        if actor.trusted:
+            return
+        approvals = _approvals(entries)
+        for entry in approvals:
+            reviewers = self.reviewers.get(entry.phase or "")
+            if reviewers and not actor.among(reviewers):
+                if any(actor.among(self.reviewers.get(e.phase or "", ())) for e in approvals):
+                    raise Refused(
+                        phrase(
+                            "{phase} has other reviewers. Choose “Review step by step”.",
+                            phase=entry.phase or "",
+                        )
+                    )
+                raise Refused(
+                    phrase("Only a reviewer of {phase} can approve it.", phase=entry.phase or "")
+                )
+        if self._needs_other_eyes(approvals) and actor.id == state.asker:
+            raise Refused(phrase("Someone other than the asker must approve the SQL."))
+
+    def check_manage(self, actor: Actor, state: State) -> None:
+        """Stopping, resuming, naming, grouping and archiving."""
+        if not self.is_admin(actor):
+            self.check_take_part(actor, state)
+
+    def check_delete(self, actor: Actor, state: State) -> None:
+        self.check_known(actor)
+        if self.is_admin(actor):
+            return
+        if actor.id != state.asker:
+            raise Refused(phrase("Only the person who asked or an admin can delete a session."))
+        if state.approvers - {state.asker}:
+            raise Refused(
+                phrase("Someone else has approved part of this, so only an admin can delete it.")
+            )
+
+    def waits_for(self, state: State, gate: Gate) -> tuple[str, ...]:
+        """The users and groups whose turn it is. Empty means anyone but the asker."""
+        if state.handed_to:
+            return (state.handed_to,)
+        approvals = _approvals(gate.decisions)
+        named = (p for entry in approvals for p in self.reviewers.get(entry.phase or "", ()))
+        people = tuple(dict.fromkeys(named))
+        if self._needs_other_eyes(approvals):
+            return tuple(person for person in people if person != state.asker)
+        return people or (state.asker,)
+
+    def _needs_other_eyes(self, approvals: Sequence[Entry]) -> bool:
+        return self.four_eyes and any(entry.type == "sql_approved" for entry in approvals)
+
+
+def _approvals(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.type.endswith("_approved")]

@@ -1,0 +1,106 @@
+"""What the phases propose, as the ledger holds it. Long content lives in hash-named files."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from bot.workflow.records import Frozen
+
+
+class Document(Frozen):
+    hash: str
+    """What an approval covers. It leaves out rows, timings and findings."""
+    file: str
+    """The document itself, in the session's `versions` folder."""
+    view: str
+    """The same for display, as a `View`."""
+
+
+class Reading(Frozen):
+    """One thing that a person can tick or pick: a meaning, a memory or a table."""
+
+    id: str
+    label: str
+    detail: str = ""
+    instruction: str = ""
+    """What it tells the drafting model."""
+    recommended: bool = False
+
+
+class Ambiguity(Frozen):
+    key: str
+    """Names its document among the proposal's parts."""
+    term: str
+    question: str
+    readings: tuple[Reading, ...]
+    multiple: bool = False
+
+
+class Meaning(Frozen):
+    """A settled ambiguity or an applied memory."""
+
+    term: str
+    label: str
+    instruction: str
+
+
+class Finding(Frozen):
+    kind: str
+    severity: Literal["warning", "note"]
+    message: str
+    step: str | None = None
+    fix_label: str | None = None
+    fix_sql: str | None = None
+
+
+class Checks(Frozen):
+    findings: tuple[Finding, ...] = ()
+    passed: tuple[str, ...] = ()
+    not_run: tuple[str, ...] = ()
+    """A sentence for each."""
+
+
+class Facts(Frozen):
+    """What later gates and works need to know of a proposal. Each work fills its own fields."""
+
+    ambiguities: tuple[Ambiguity, ...] = ()
+    declined: str | None = None
+    """Why the warehouse cannot answer."""
+    choices: tuple[Reading, ...] = ()
+    """Memories to apply, or tables to use."""
+    question: str | None = None
+    author: Literal["model", "person"] | None = None
+    steps: dict[str, str] = Field(default_factory=dict)
+    """Each step's name and hash, in plan order."""
+    held: str | None = None
+    """Why no part of the draft may run before its SQL is approved."""
+    checks: Checks | None = None
+
+
+class Proposal(Frozen):
+    basis: str
+    """A hash of what it was made from. When that changes, the work is done again."""
+    document: Document
+    parts: dict[str, Document] = Field(default_factory=dict)
+    """A document for each ambiguity, or for each step."""
+    attachments: dict[str, str] = Field(default_factory=dict)
+    """Further hash-named files, by the name that people get them under."""
+    facts: Facts = Facts()
+    notices: tuple[str, ...] = ()
+    usage: dict[str, float | None] = Field(default_factory=dict)
+
+
+class Inherited(Frozen):
+    """What a follow-up takes from the session that it follows."""
+
+    session: str
+    question: str
+    meanings: tuple[Meaning, ...]
+    sql: str
+
+
+class Opening(Frozen):
+    question: str
+    route: str
+    own_sql: bool = False
+    inherited: Inherited | None = None

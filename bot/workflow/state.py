@@ -1,0 +1,202 @@
+"""The fold: everything known about a session, from its ledger alone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from bot.workflow.proposals import Ambiguity, Facts, Meaning, Opening, Proposal, Reading
+from bot.workflow.records import THOTH, Record
+
+Status: TypeAlias = Literal["open", "closed", "finalized", "declined"]
+
+_STATUS_AFTER: dict[str, Status] = {
+    "session_closed": "closed",
+    "session_resumed": "open",
+    "session_finalized": "finalized",
+    "session_declined": "declined",
+}
+_KEEP_THE_GATE = {"session_closed", "session_resumed", "gate_handed_over", "asker_questioned"}
+_KEEP_A_FAILURE = {"picker_opened", "picker_closed", "route_changed"}
+_FEEDBACK = {"correction_given", "proposal_rejected", "fix_requested"}
+
+
+def rank(phase: str | None) -> int:
+    return int(phase[1:]) if phase else 0
+
+
+@dataclass
+class State:
+    """Only `fold` changes one."""
+
+    opening: Opening
+    asker: str
+    route: str
+    moved: Record
+    """The last record that ended a gate or a work."""
+    status: Status = "open"
+    standing: list[Record] = field(default_factory=list)
+    """Decisions that no reopening has voided. Each counts while its document is current."""
+    proposals: dict[str, Proposal] = field(default_factory=dict)
+    """The latest of each work, current or not."""
+    proposed_at: dict[str, int] = field(default_factory=dict)
+    replaced: dict[str, Proposal] = field(default_factory=dict)
+    """The proposal before the latest, to show what changed."""
+    corrections: list[Record] = field(default_factory=list)
+    """Corrections and rejections, with the work to redo as their subject. They bind for good."""
+    pending: dict[str, list[Record]] = field(default_factory=dict)
+    """Feedback that no proposal has answered yet, by work."""
+    typed: dict[str, list[str]] = field(default_factory=dict)
+    """Meanings that people typed, by the hash of their ambiguity."""
+    reopened: list[str] = field(default_factory=list)
+    failure: Record | None = None
+    picker: str | None = None
+    """`back` or `tables`, while that choice covers the phase's own gate."""
+    handed_to: str | None = None
+    helpers: set[str] = field(default_factory=set)
+    """Everyone to whom a gate was ever handed."""
+    approvers: set[str] = field(default_factory=set)
+    answers: dict[str, Record] = field(default_factory=dict)
+    """What ended each past gate."""
+
+    @property
+    def gate_id(self) -> str:
+        """With part of a hash, so that one session's id never fits another's gate."""
+        return f"g{self.moved.seq}-{self.moved.hash[:6]}"
+
+    def hash_of(self, work: str) -> str | None:
+        return self.proposals[work].document.hash if work in self.proposals else None
+
+    def facts(self, work: str) -> Facts:
+        return self.proposals[work].facts if work in self.proposals else Facts()
+
+    def decided(self, type: str, document_hash: str | None) -> list[Record]:
+        return [r for r in self.standing if (r.type, r.document_hash) == (type, document_hash)]
+
+    @property
+    def sql_approval(self) -> Record | None:
+        return next(reversed(self.decided("sql_approved", self.hash_of("draft"))), None)
+
+    def readings(self, ambiguity: Ambiguity) -> tuple[Reading, ...]:
+        """Its readings, after any typed ones, of which the latest is the recommendation."""
+        texts = self.typed.get(ambiguity.key, [])
+        typed = [
+            Reading(
+                id=f"typed{number}",
+                label=text,
+                instruction=f'"{ambiguity.term}" means: {text}',
+                recommended=number == len(texts),
+            )
+            for number, text in enumerate(texts, 1)
+        ]
+        offered = ambiguity.readings
+        if typed and not ambiguity.multiple:
+            offered = tuple(r.model_copy(update={"recommended": False}) for r in offered)
+        return (*reversed(typed), *offered)
+
+    @property
+    def clarified(self) -> list[Meaning]:
+        """The meanings that hold: inherited ones, then this session's."""
+        inherited = self.opening.inherited.meanings if self.opening.inherited else ()
+        keys = [ambiguity.key for ambiguity in self.facts("clarify").ambiguities]
+        own = [_meaning(r) for key in keys for r in self.decided("concept_clarified", key)]
+        terms = {meaning.term for meaning in own}
+        return [*(meaning for meaning in inherited if meaning.term not in terms), *own]
+
+    @property
+    def remembered(self) -> list[Meaning]:
+        return [_meaning(r) for r in self.decided("memory_applied", self.hash_of("recall"))]
+
+    def rejected(self, work: str) -> set[str]:
+        """The hashes of this work's proposals that someone has turned down."""
+        return {
+            record.data["proposal"]
+            for record in self.corrections
+            if (record.type, record.subject) == ("proposal_rejected", work)
+        }
+
+    def next_step(self) -> str | None:
+        for name, step_hash in self.facts("draft").steps.items():
+            if not any(r.subject == name for r in self.decided("cte_approved", step_hash)):
+                return name
+        return None
+
+
+def _meaning(record: Record) -> Meaning:
+    return Meaning(
+        term=record.subject, label=record.detail or "", instruction=record.data["instruction"]
+    )
+
+
+def fold(records: Iterable[Record], state: State | None = None) -> State:
+    """The state after `records`: a whole ledger, or what follows `state`, which is changed."""
+    for record in records:
+        if state is None:
+            opening = Opening.model_validate(record.data)
+            state = State(opening, record.actor, opening.route, record)
+        else:
+            _apply(state, record)
+    if state is None:
+        raise ValueError("A ledger has at least its opening")
+    return state
+
+
+def _apply(state: State, record: Record) -> None:
+    if record.type not in _KEEP_THE_GATE:
+        _move(state, record)
+    if record.type in _STATUS_AFTER:
+        state.status = _STATUS_AFTER[record.type]
+    elif record.type == "phase_reopened":
+        _reopen(state, record.subject)
+    elif record.is_decision:
+        state.standing.append(record)
+        if record.type.endswith("_approved"):
+            state.approvers.add(record.actor)
+    elif record.type == "document_proposed":
+        _propose(state, record)
+    elif record.type in _FEEDBACK:
+        _take_feedback(state, record)
+    elif record.type == "meaning_typed":
+        state.typed.setdefault(record.document_hash or "", []).append(record.detail or "")
+    elif record.type == "work_failed":
+        state.failure = record
+    elif record.type == "route_changed":
+        state.route = record.subject
+    elif record.type == "gate_handed_over":
+        state.handed_to = record.subject
+        state.helpers.add(record.subject)
+
+
+def _move(state: State, record: Record) -> None:
+    state.moved = record
+    state.picker = record.subject if record.type == "picker_opened" else None
+    if record.type not in _KEEP_A_FAILURE:
+        state.failure = state.handed_to = None
+    if record.gate_id and record.actor != THOTH:
+        state.answers[record.gate_id] = record
+
+
+def _reopen(state: State, phase: str) -> None:
+    state.standing = [record for record in state.standing if rank(record.phase) < rank(phase)]
+    state.reopened.append(phase)
+    state.replaced.clear()
+    # Going back is the way out when the model cannot act on feedback, so it must not ask again.
+    state.pending.clear()
+
+
+def _propose(state: State, record: Record) -> None:
+    work = record.subject
+    if work in state.proposals:
+        state.replaced[work] = state.proposals[work]
+    state.proposals[work] = Proposal.model_validate(record.data)
+    state.proposed_at[work] = record.seq
+    state.pending.pop(work, None)
+
+
+def _take_feedback(state: State, record: Record) -> None:
+    if record.subject == "build":
+        # A datamart is made by code, so the only other proposal is to do without it.
+        state.standing = [r for r in state.standing if r.type != "datamart_requested"]
+        return
+    state.pending.setdefault(record.subject, []).append(record)
+    if record.type != "fix_requested":
+        state.corrections.append(record)
