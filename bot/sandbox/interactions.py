@@ -1,0 +1,138 @@
+"""Commands, clicks and submissions: the payloads, and what their acks do."""
+
+import contextlib
+from collections.abc import Iterator
+
+from bot.sandbox.controls import Control, Value
+from bot.sandbox.installation import APP_ID
+from bot.sandbox.journal import Delivery
+from bot.sandbox.markup import encode_typed, escape
+from bot.sandbox.methods.arguments import Arguments
+from bot.sandbox.methods.chat import respond
+from bot.sandbox.methods.views import answer_submission
+from bot.sandbox.records import TEAM_DOMAIN, TEAM_ID, Channel, Json, Message, User, View
+from bot.sandbox.refusals import NotAllowed, Refusal
+from bot.sandbox.team import Responder, Team
+from bot.sandbox.wire import message_json, view_json
+
+
+async def run_command(team: Team, user: User, channel: Channel, line: str) -> Delivery:
+    command, text = [*line.strip().split(maxsplit=1), "", ""][:2]
+    definition = team.app.commands.get(command.lower())
+    if not definition or user.kind in ("outsider", "bot"):
+        raise NotAllowed(f"{command} is not a valid command.")
+    names = team.typed_names() | {
+        f"@{u.handle}": f"<@{u.id}|{u.handle}>" for u in team.users.values()
+    }
+    payload = {
+        "token": team.app.verification_token,
+        "api_app_id": APP_ID,
+        "team_id": TEAM_ID,
+        "team_domain": TEAM_DOMAIN,
+        "channel_id": channel.id,
+        "channel_name": _channel_name(channel),
+        "user_id": user.id,
+        "user_name": user.handle,
+        "command": command.lower(),
+        "text": encode_typed(text, names) if definition.get("should_escape") else escape(text),
+        "is_enterprise_install": "false",
+        "response_url": team.new_response_url(user.id, channel.id),
+        "trigger_id": team.new_trigger(user.id),
+    }
+    delivery = await team.courier.request("slash_commands", payload)
+    if delivery.response.get("text") or delivery.response.get("blocks"):
+        with _judging(team, delivery):
+            responder = Responder(user.id, channel.id, None, team.clock.now())
+            respond(team, responder, Arguments(delivery.response))
+    return delivery
+
+
+async def use_control(
+    team: Team,
+    user: User,
+    surface: Message | View,
+    control: Control,
+    value: Value = None,
+    omit_state: bool = False,
+) -> Delivery:
+    action: Json = {"block_id": control.block_id, "action_id": control.action_id}
+    if control.type == "button":
+        action |= {
+            k: v for k, v in control.element.items() if k in ("type", "text", "value", "url")
+        }
+    else:
+        action |= control.state(value)
+    action["action_ts"] = team.clock.next_ts()
+    payload = {**_sender(team, user, "block_actions"), "actions": [action]}
+    if isinstance(surface, View):
+        holder = payload["view"] = view_json(team, surface)
+        payload["container"] = {"type": "view", "view_id": surface.id}
+    else:
+        holder = payload
+        payload |= _message_context(team, user, surface)
+    if omit_state:
+        holder["state"] = {"values": {}}
+    return await team.courier.request("interactive", payload)
+
+
+async def submit_view(team: Team, user: User, view: View, omit_state: bool) -> Delivery:
+    body = view_json(team, view)
+    if omit_state:
+        body["state"] = {"values": {}}
+    payload = {**_sender(team, user, "view_submission"), "view": body, "response_urls": []}
+    delivery = await team.courier.request("interactive", payload)
+    if delivery.acked:
+        with _judging(team, delivery):
+            answer_submission(team, view, delivery.response)
+    return delivery
+
+
+async def report_closed(team: Team, user: User, view: View, cleared: bool) -> None:
+    payload = {**_sender(team, user, "view_closed"), "view": view_json(team, view)}
+    del payload["trigger_id"]
+    await team.courier.request("interactive", payload | {"is_cleared": cleared})
+
+
+@contextlib.contextmanager
+def _judging(team: Team, delivery: Delivery) -> Iterator[None]:
+    """An ack gets no reply, so a fault in it can only be recorded."""
+    try:
+        yield
+    except Refusal as refusal:
+        team.journal.violation(f"The ack of {delivery.name}: {refusal}")
+
+
+def _sender(team: Team, user: User, kind: str) -> Json:
+    if not team.app.interactive:
+        raise NotAllowed("The manifest does not switch interactivity on.")
+    if user.kind == "bot":
+        raise NotAllowed("Bots cannot use controls.")
+    return {
+        "type": kind,
+        "user": {"id": user.id, "username": user.handle, "team_id": user.team_id},
+        "team": {"id": TEAM_ID, "domain": TEAM_DOMAIN},
+        "api_app_id": APP_ID,
+        "token": team.app.verification_token,
+        "trigger_id": team.new_trigger(user.id),
+        "is_enterprise_install": False,
+    }
+
+
+def _message_context(team: Team, user: User, message: Message) -> Json:
+    container = {
+        "type": "message",
+        "message_ts": message.ts,
+        "channel_id": message.channel,
+        "is_ephemeral": bool(message.only_for),
+    }
+    return {
+        "container": container | ({"thread_ts": message.thread_ts} if message.thread_ts else {}),
+        "channel": {"id": message.channel, "name": _channel_name(team.channels[message.channel])},
+        "response_url": team.new_response_url(user.id, message.channel, message),
+        "state": team.entries.state(message.key, message.controls, user.id),
+        **({} if message.only_for else {"message": message_json(team, message)}),
+    }
+
+
+def _channel_name(channel: Channel) -> str:
+    return "privategroup" if channel.type == "group" else channel.name

@@ -1,0 +1,107 @@
+"""Who the app is, and looking up people, groups and conversations."""
+
+from bot.sandbox.installation import BOT_USER_ID
+from bot.sandbox.methods.arguments import Arguments, need_channel_scope
+from bot.sandbox.records import TEAM_ID, Json, Message
+from bot.sandbox.refusals import Refusal, breach
+from bot.sandbox.team import Team
+from bot.sandbox.wire import channel_json, message_json, user_json
+
+
+def auth_test(team: Team, arguments: Arguments) -> Json:
+    return {
+        "url": team.url + "/",
+        "team": "Sandbox",
+        "team_id": TEAM_ID,
+        "user": team.bot.handle,
+        "user_id": BOT_USER_ID,
+        "bot_id": team.bot.bot_id,
+        "is_enterprise_install": False,
+    }
+
+
+def open_connection(team: Team, arguments: Arguments) -> Json:
+    ticket = team.courier.sockets.ticket()
+    return {"url": f"ws{team.url.removeprefix('http')}/link?ticket={ticket}"}
+
+
+def user_info(team: Team, arguments: Arguments) -> Json:
+    if not (user := team.users.get(arguments.required("user"))):
+        raise Refusal("user_not_found")
+    return {"user": user_json(user)}
+
+
+def list_groups(team: Team, arguments: Arguments) -> Json:
+    return {
+        "usergroups": [
+            {"id": group.id, "team_id": TEAM_ID, "handle": group.handle, "name": group.handle}
+            | ({"users": group.members} if arguments.flag("include_users") else {})
+            for group in team.groups.values()
+        ]
+    }
+
+
+def group_members(team: Team, arguments: Arguments) -> Json:
+    if not (group := team.groups.get(arguments.required("usergroup"))):
+        raise Refusal("no_such_subteam")
+    return {"users": group.members}
+
+
+def channel_info(team: Team, arguments: Arguments) -> Json:
+    channel = team.bot_channel(arguments.required("channel"), member=False)
+    need_channel_scope(team, channel.type, "read")
+    return {"channel": channel_json(team, channel)}
+
+
+def channel_members(team: Team, arguments: Arguments) -> Json:
+    channel = team.bot_channel(arguments.required("channel"), member=False)
+    need_channel_scope(team, channel.type, "read")
+    members, more = arguments.page(sorted(channel.members), 100)
+    return {"members": members, **more}
+
+
+def open_conversation(team: Team, arguments: Arguments) -> Json:
+    if "," in (id := arguments.required("users")):
+        raise breach("invalid_arguments", "the sandbox has no group direct messages")
+    if not (user := team.users.get(id)):
+        raise Refusal("user_not_found")
+    if user.kind == "bot":
+        raise Refusal("cannot_dm_bot")
+    if user.deactivated:
+        raise Refusal("user_disabled")
+    return {"channel": channel_json(team, team.direct_channel(id))}
+
+
+def replies(team: Team, arguments: Arguments) -> Json:
+    channel = _readable_channel(team, arguments)
+    root = team.find(channel, arguments.required("ts"), "thread_not_found")
+    return _messages(team, arguments, [root, *team.replies(root)], 1000)
+
+
+def history(team: Team, arguments: Arguments) -> Json:
+    channel = _readable_channel(team, arguments)
+    found = [
+        m
+        for m in reversed(team.messages.values())
+        if m.channel == channel and not m.only_for and (m.broadcast or not m.thread_ts)
+    ]
+    return _messages(team, arguments, found, 100)
+
+
+def _readable_channel(team: Team, arguments: Arguments) -> str:
+    channel = team.bot_channel(arguments.required("channel"))
+    need_channel_scope(team, channel.type, "history")
+    return channel.id
+
+
+def _messages(team: Team, arguments: Arguments, found: list[Message], size: int) -> Json:
+    try:
+        oldest = float(arguments.values.get("oldest") or 0)
+        latest = float(arguments.values.get("latest") or "inf")
+    except (TypeError, ValueError):
+        raise breach("invalid_ts_oldest", "oldest and latest must be timestamps") from None
+    edges = (oldest, latest) if arguments.flag("inclusive") else ()
+    found = [m for m in found if oldest < float(m.ts) < latest or float(m.ts) in edges]
+    page, more = arguments.page(found, size)
+    metadata = arguments.flag("include_all_metadata")
+    return {"messages": [message_json(team, m, metadata=metadata) for m in page], **more}
