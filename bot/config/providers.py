@@ -54,6 +54,9 @@ class Profile(Section):
         None, pattern=r"^[\w-]+$", description="A header for the key, besides `Authorization`."
     )
     context_tokens: int = Field(32_768, ge=512, description="Room for a prompt and its reply.")
+    cuts_prompts: bool = Field(
+        False, description="Whether the server shortens a prompt in silence. That is then an error."
+    )
     timeout_seconds: float = Field(
         120, gt=0, description="A call, with its retries, is given up after this."
     )
@@ -118,7 +121,12 @@ PROFILES = {
     "vllm": Profile(thinking=_BY_TEMPLATE, warm=True),
     # Ollama cuts a longer prompt without saying so, hence its smallest default context.
     "ollama": Profile(
-        force_tool=False, warm=True, context_tokens=4096, concurrency=1, timeout_seconds=600
+        force_tool=False,
+        warm=True,
+        cuts_prompts=True,
+        context_tokens=4096,
+        concurrency=1,
+        timeout_seconds=600,
     ),
     "llamacpp": Profile(
         thinking=_BY_TEMPLATE, warm=True, context_tokens=4096, concurrency=1, timeout_seconds=600

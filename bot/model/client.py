@@ -111,7 +111,10 @@ class Model(Protocol):
         """Raises `ModelError`. Cancelling the task ends the call."""
 
     async def warm(self, system: str) -> None:
-        """Have a server that caches prompts read this prefix ahead of the first question."""
+        """Have a server that caches prompts read this prefix ahead of the first question.
+
+        A failure is only logged: the first question will report it.
+        """
 
     async def check(self) -> None:
         """Raise `ModelError` unless the model answers."""

@@ -55,6 +55,14 @@ def without_reasoning(text: str) -> str:
     return "" if opened else text.strip()
 
 
+def visible(text: str, stop: tuple[str, ...] = ()) -> str:
+    """The answer within a reply that may be unfinished."""
+    answer = "" if "<thinking".startswith(text.strip()) else without_reasoning(text)
+    for sequence in stop:
+        answer = answer.partition(sequence)[0]
+    return answer
+
+
 def _is_quoted(text: str, tag: re.Match[str]) -> bool:
     before = text[: tag.start()].rpartition("\n")[2]
     after = text[tag.end() :].partition("\n")[0]
@@ -71,9 +79,7 @@ def unfenced(text: str) -> str:
 
 def read_reply(text: str, reply: type[T], *, plain: bool = False, stop: tuple[str, ...] = ()) -> T:
     """Raises `InvalidReply`."""
-    answer = without_reasoning(text)
-    for sequence in stop:
-        answer = answer.partition(sequence)[0]
+    answer = visible(text, stop)
     if not answer.strip():
         raise InvalidReply("the reply was empty")
     if plain:
