@@ -1,15 +1,114 @@
-"""From text to a syntax tree."""
+"""From text to a syntax tree, within limits of size and nesting."""
 
-import sqlglot
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
 from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import TokenType as T
 
 from bot.errors import SqlError
 from bot.phrases import phrase
+from bot.sql.recording import positions, recorder
+
+MOST_CHARACTERS = 100_000
+MOST_BRACKETS = 20
+MOST_DEPTH = 200
+"""Of the tree, in which each AND, `+` or UNION of a chain is one level."""
+
+_NESTING = {T.L_PAREN: 1, T.L_BRACKET: 1, T.R_PAREN: -1, T.R_BRACKET: -1}
+
+
+class Unreadable(SqlError):
+    """The text is not one statement of the dialect."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    tree: exp.Expr
+    tokens: tuple[Token, ...]
+    calls: tuple[str, ...]
+    """The functions called, in lower case, whatever nodes sqlglot made of them."""
 
 
 def parse(text: str, dialect: str) -> exp.Expr:
     """The one statement in `text`, unguarded."""
+    return read(text, dialect).tree
+
+
+def read(text: str, dialect: str) -> Statement:
+    text = text.removeprefix("\ufeff")
+    tokens = _one_statement(tokenise(text, dialect))
+    if max(accumulate(_NESTING.get(token.token_type, 0) for token in tokens)) > MOST_BRACKETS:
+        raise _too_deep()
+    parser = recorder(dialect)
     try:
-        return sqlglot.parse_one(text, dialect=dialect)
-    except sqlglot.errors.SqlglotError as error:
-        raise SqlError(phrase("The SQL cannot be read: {cause}", cause=str(error))) from None
+        tree = parser.parse(tokens, text)[0]
+    except RecursionError:
+        raise _too_deep() from None
+    except Exception as error:  # sqlglot's builders trip over odd arguments in many ways
+        raise _syntax_error(error) from None
+    # A table that was read but left out of the tree would escape every check.
+    if tree is None or not parser.table_starts <= positions(tree).keys():
+        raise _syntax_error(None)
+    if _depth(tree) > MOST_DEPTH:
+        raise _too_deep()
+    return Statement(tree, tuple(tokens), tuple(parser.calls))
+
+
+def tokenise(text: str, dialect: str) -> list[Token]:
+    """The tokens without their comments, through which sqlglot would take instructions."""
+    if len(text) > MOST_CHARACTERS:
+        raise SqlError(
+            phrase("The SQL is longer than {most} characters. Shorten it.", most=MOST_CHARACTERS)
+        )
+    if re.search("[\0\ud800-\udfff]", text):
+        raise Unreadable(phrase("The SQL holds characters that are not text. Save it as UTF-8."))
+    try:
+        tokens = Dialect.get_or_raise(dialect).tokenize(text)
+    except TokenError:
+        raise Unreadable(
+            phrase("The SQL cannot be read: a quote or a comment is never closed. Close it.")
+        ) from None
+    for token in tokens:
+        token.comments = []
+    return tokens
+
+
+def _one_statement(tokens: list[Token]) -> list[Token]:
+    kept = [i for i, token in enumerate(tokens) if token.token_type != T.SEMICOLON]
+    if not kept:
+        raise Unreadable(phrase("There is no SQL here. Write one SELECT."))
+    if len(kept) != kept[-1] - kept[0] + 1:
+        raise Unreadable(phrase("The SQL holds several statements. Write exactly one SELECT."))
+    return [tokens[i] for i in kept]
+
+
+def _depth(tree: exp.Expr) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in node.iter_expressions()]
+    return depth
+
+
+def _too_deep() -> SqlError:
+    return SqlError(phrase("The SQL is nested too deeply. Split it into steps with WITH."))
+
+
+def _syntax_error(error: Exception | None) -> Unreadable:
+    detail = error.errors[0] if isinstance(error, ParseError) and error.errors else {}
+    if not detail.get("highlight"):
+        return Unreadable(
+            phrase("The SQL cannot be read. Check its syntax and the arguments of its functions.")
+        )
+    near = " ".join(f"{detail['start_context'][-30:]}{detail['highlight'][:30]}".split())
+    return Unreadable(
+        phrase(
+            "The SQL cannot be read on line {line}, at the end of “{near}”. Check its syntax.",
+            line=str(detail["line"]),
+            near=near,
+        )
+    )

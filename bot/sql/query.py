@@ -4,21 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlglot import exp
-from sqlglot.errors import OptimizeError
-from sqlglot.optimizer.qualify import qualify
-from sqlglot.optimizer.scope import traverse_scope
 
 from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Column, Table
-from bot.sql.guard import guard
-from bot.sql.writing import write
+from bot.sql.guard import guard, guarded
+from bot.sql.hiding import refuse_stray_names
+from bot.sql.joining import spelled_out
+from bot.sql.resolving import Resolver
+from bot.sql.sources import PLACE, UNNAMED, UnknownName, reaches_hidden
+from bot.sql.writing import regenerate
 
-
-class UnknownName(SqlError):
-    def __init__(self, kind: str, name: str, qualifier: str | None, suggestions: tuple[str, ...]):
-        super().__init__(phrase("There is no {name}.", name=name))
-        self.kind, self.name, self.qualifier, self.suggestions = kind, name, qualifier, suggestions
+__all__ = ["Query", "UnknownName", "load", "prepare", "resolve"]
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Query:
 
         None for a step, a subquery or a table function, and for their columns.
         """
-        place = node.meta.get("catalogue_table")
+        place = node.meta_get(PLACE)
         return self.catalogue.find(place[1], place[0]) if place else None
 
     def column_of(self, node: exp.Column) -> Column | None:
@@ -58,27 +55,44 @@ class Query:
 
 
 def prepare(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
+    """Guard a draft and regenerate its text, with any `*` over hidden columns spelled out."""
+    functions = tuple(functions)
     tree = guard(text, catalogue.dialect, functions)
-    return load(write(tree, catalogue.dialect, pretty=True), catalogue, functions)
+    if any(table.hidden_columns for table in catalogue.tables) and tree.find(exp.Star):
+        _spell_out_stars(tree, catalogue)
+    return load(regenerate(tree, catalogue.dialect), catalogue, functions)
 
 
 def load(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
-    tree = guard(text, catalogue.dialect, functions)
-    schema: dict[str, dict[str, object]] = {}
-    for t in catalogue.tables:
-        schema.setdefault(t.schema, {})[t.name] = {c.name: "UNKNOWN" for c in t.columns}
-    try:
-        resolved = qualify(
-            tree.copy(), dialect=catalogue.dialect, db=catalogue.default_schema, schema=dict(schema)
+    """Guard a stored text under today's catalogue, and leave it as it is."""
+    tree, statement = guarded(text, catalogue.dialect, functions)
+    resolver = resolve(tree.copy(), catalogue)
+    for _, fields in resolver.hiding_stars:
+        raise reaches_hidden(
+            next(f.source.table for f in fields if f.source.table and f.source.hidden)
         )
-    except OptimizeError as error:
-        raise UnknownName("column", str(error), None, ()) from None
-    for scope in traverse_scope(resolved):
-        for alias, source in scope.sources.items():
-            if isinstance(source, exp.Table):
-                table = catalogue.find(source.name, source.db)
-                if table is None:
-                    raise UnknownName("table", source.name, source.db, ())
-                for node in (source, *scope.source_columns(alias)):
-                    node.meta["catalogue_table"] = (table.schema, table.name)
-    return Query(text, tree, resolved, catalogue)
+    refuse_stray_names(statement, resolver.guarded, resolver.binder.bound, catalogue.dialect)
+    return Query(text, tree, resolver.tree, catalogue)
+
+
+def resolve(tree: exp.Query, catalogue: Catalogue) -> Resolver:
+    """Rewrites `tree` in place. Only `load` vouches for hidden columns."""
+    resolver = Resolver(catalogue, tree)
+    try:
+        resolver.resolve()
+    except RecursionError:
+        raise SqlError(phrase("The SQL is too intricate to check. Split it into steps.")) from None
+    return resolver
+
+
+def _spell_out_stars(tree: exp.Query, catalogue: Catalogue) -> None:
+    copy = tree.copy()
+    pairs = list(zip(copy.walk(), tree.walk(), strict=True))
+    original = {id(copied): node for copied, node in pairs}
+    for star, fields in resolve(copy, catalogue).hiding_stars:
+        for source in {field.source for field in fields}:
+            alias = source.node.args.get("alias")
+            if alias and alias.meta_get(UNNAMED):
+                original[id(source.node)].set("alias", alias.copy())
+        written = original[id(star)]
+        written.replace(spelled_out(written, fields, catalogue.dialect, briefly=True))

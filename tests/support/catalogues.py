@@ -1,7 +1,10 @@
 """Small catalogues for tests, written by hand or read from a SQLite file."""
 
+import re
 import sqlite3
 from contextlib import closing
+
+import sqlglot
 
 from bot.sql.catalogue import Catalogue, Column, ForeignKey, Table
 
@@ -79,3 +82,17 @@ def _sqlite_table(db, name, kind, sql):
 def _primary_key(db, name):
     rows = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [name])
     return tuple(column for (column,) in rows)
+
+
+def of_ddl(script, dialect="postgres"):
+    """The tables and columns that the CREATE TABLE statements of a script define."""
+    tables = []
+    for statement in re.findall(r"CREATE TABLE.*?\n\s*\);", script, re.S):
+        definition = sqlglot.parse_one(statement, dialect=dialect).this
+        columns = tuple(
+            Column(c.name if c.this.quoted else c.name.lower(), c.kind.sql(dialect))
+            for c in definition.expressions
+            if isinstance(c, sqlglot.exp.ColumnDef)
+        )
+        tables.append(Table(definition.this.db or "public", definition.this.name.lower(), columns))
+    return Catalogue(dialect, "public", tuple(tables))

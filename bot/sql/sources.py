@@ -1,0 +1,151 @@
+"""What a name can refer to at one place in a query, and the errors for names that fit nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rapidfuzz import fuzz, process
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Table
+
+PLACE = "catalogue_table"
+"""The key, in a node's `meta`, of the schema and name of its table."""
+UNNAMED = "unnamed"
+"""Set in the `meta` of an alias that the query's author did not write."""
+
+Names = list[exp.Identifier | None]
+"""A query's outputs; None stands for columns that cannot be known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One item of a FROM clause."""
+
+    node: exp.Expr
+    alias: exp.Identifier
+    key: str
+    columns: tuple[tuple[str, exp.Identifier], ...]
+    """The key and the spelling of each known column."""
+    table: Table | None = None
+    hidden: frozenset[str] = frozenset()
+    """Case-folded, which is wider than any engine's rule."""
+    open: bool = False
+    """It may have further columns."""
+
+    def find(self, key: str) -> exp.Identifier | None:
+        return next((name for known, name in self.columns if known == key), None)
+
+    def column(self, name: exp.Expr) -> exp.Column:
+        column = exp.Column(this=name.copy(), table=self.alias.copy())
+        if self.table:
+            column.meta[PLACE] = (self.table.schema, self.table.name)
+        return column
+
+    def fields(self) -> list["Field"]:
+        known = [Field(key, name, self) for key, name in self.columns]
+        return [*known, Field("", None, self)] if self.open else known
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column of the joined rows. Without a name, the unknown columns of an open source."""
+
+    key: str
+    name: exp.Identifier | None
+    source: Source
+    merged: exp.Expr | None = None
+    """What USING makes of the two columns."""
+
+    def value(self) -> exp.Expr:
+        return self.merged.copy() if self.merged else self.source.column(self.name or exp.Star())
+
+
+@dataclass(eq=False)
+class Frame:
+    """The names of one SELECT, inside those of the queries around it."""
+
+    outer: "Frame | None" = None
+    sources: list[Source] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    outputs: dict[str, exp.Alias] = field(default_factory=dict)
+    complete: bool = False
+    """Inside FROM, engines differ on which sources can be seen already."""
+
+    def outwards(self) -> Iterator["Frame"]:
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.outer
+
+
+class NameFault(SqlError):
+    """`start` is where the name stands in the text, and `sources` what could be seen from there."""
+
+    start: int | None = None
+    sources: tuple[Source, ...] = ()
+
+    def at(self, name: exp.Expr, sources: Iterable[Source] = ()) -> "NameFault":
+        self.start, self.sources = name.meta_get("start"), tuple(sources)
+        return self
+
+
+class UnknownName(NameFault):
+    """`kind` is `table` or `column`. A hidden column is reported exactly like a missing one."""
+
+    def __init__(self, kind: str, name: str, qualifier: str | None, suggestions: tuple[str, ...]):
+        shown = (f"{qualifier}.{name}" if qualifier else name)[:120]
+        super().__init__(_unknown(kind, shown, ", ".join(suggestions)))
+        self.kind, self.name, self.qualifier, self.suggestions = kind, name, qualifier, suggestions
+
+
+class AmbiguousName(NameFault):
+    def __init__(self, name: str, candidates: list[str]) -> None:
+        super().__init__(
+            phrase(
+                "The column {name} is ambiguous: there are {candidates}. Write which one is meant.",
+                name=name,
+                candidates=candidates,
+            )
+        )
+        self.name = name
+
+
+def reaches_hidden(table: Table) -> SqlError:
+    return SqlError(
+        phrase(
+            "The SQL could read columns of {table} that are not available here. Name each column"
+            " that you need, with its table.",
+            table=table.name,
+        )
+    )
+
+
+def nearest(name: str, candidates: Iterable[str], most: int = 3) -> tuple[str, ...]:
+    """The candidates most like `name`, judged by what follows their last dot."""
+    bare = {full: full.rpartition(".")[2].casefold() for full in candidates}
+    found = process.extract(
+        name[:120].casefold(), bare, scorer=fuzz.WRatio, limit=most, score_cutoff=70
+    )
+    return tuple(full for _, score, full in found if score >= found[0][1] - 15)
+
+
+def _unknown(kind: str, name: str, nearest: str) -> Phrase:
+    if kind == "table" and nearest:
+        return phrase(
+            "There is no table {name} that can be read here. Nearest: {nearest}.",
+            name=name,
+            nearest=nearest,
+        )
+    if kind == "table":
+        return phrase("There is no table {name} that can be read here. Check its name.", name=name)
+    if nearest:
+        return phrase(
+            "There is no column {name} that can be read here. Nearest: {nearest}.",
+            name=name,
+            nearest=nearest,
+        )
+    return phrase(
+        "There is no column {name} that can be read here. Check its name and its table.", name=name
+    )
