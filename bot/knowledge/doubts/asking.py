@@ -1,0 +1,113 @@
+"""From suspicions to questions worth a person's time: only those whose readings differ."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+
+from bot.config.workspace import Database
+from bot.errors import SqlError
+from bot.knowledge.ambiguities import Ambiguity, Reading
+from bot.knowledge.ddl import short
+from bot.knowledge.doubts.options import Chooser, Doubt, Option
+from bot.knowledge.doubts.periods import period_of
+from bot.knowledge.doubts.probes import Probe, Scope
+from bot.knowledge.doubts.rules import Case, date_options, suspect
+from bot.knowledge.doubts.subject import find_subject, is_money
+from bot.knowledge.doubts.wording import LONGEST_LABEL, Measured, which_meaning, word
+from bot.knowledge.knowledge import Knowledge, Question
+from bot.knowledge.words import name_stems, terms
+from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.opening import Warehouse
+
+log = logging.getLogger(__name__)
+
+MOST_QUESTIONS = 4
+MOST_PROBES = 8
+
+
+async def find_ambiguities(
+    knowledge: Knowledge,
+    text: str,
+    today: date,
+    warehouse: Warehouse,
+    policy: Database,
+    session: str,
+) -> tuple[Ambiguity, ...]:
+    question = knowledge.read(text)
+    subject = find_subject(knowledge, question)
+    if subject is None:
+        return ()
+    case = Case(knowledge, question, subject, Chooser(knowledge, question, subject))
+    scope = Scope(period_of(text, today), date_options(case))
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + policy.check_seconds
+
+    async def measure(doubt: Doubt) -> Measured | None:
+        additive = any(map(is_money, terms(doubt.term)))
+        probe = Probe(knowledge, doubt, scope, additive=additive)
+        heavy = any((table.row_count or 0) > policy.cost_warning_rows for table in probe.tables)
+        if policy.preview != "always" or heavy or clock() >= deadline:
+            return None
+        try:
+            found = await warehouse.run(
+                probe.sql, purpose="clarify", session=session, timeout=deadline - clock()
+            )
+        except (SqlError, QueryTimeout) as error:
+            log.info("Readings were not compared on the data (%s).", type(error).__name__)
+            return None
+        table = knowledge.catalogue.label(probe.root)
+        return Measured(probe.read(found.rows[0]), table, additive, scope.period is not None)
+
+    doubts = suspect(case)[:MOST_PROBES]
+    found = list(_from_glossary(knowledge, question, {doubt.term for doubt in doubts}))
+    for doubt in doubts:
+        if len(found) < MOST_QUESTIONS:
+            measured = await measure(doubt)
+            kept = _different(doubt.options, _sameness(knowledge, doubt, measured))
+            found += [word(knowledge, doubt, kept, measured)] if len(kept) > 1 else []
+    return tuple(found[:MOST_QUESTIONS])
+
+
+def _sameness(
+    knowledge: Knowledge, doubt: Doubt, measured: Measured | None
+) -> Callable[[int, int], bool]:
+    """Without a probe, the index's sample tells whether two columns of a table agree."""
+    if measured:
+        return lambda a, b: not measured.evidence.differences[a, b]
+    marks = [
+        (id(o.route), knowledge.profile(o.table, o.column).digest or o.column.name, o.excluded)
+        for o in doubt.options
+    ]
+    return lambda a, b: marks[a] == marks[b]
+
+
+def _different(options: Sequence[Option], same: Callable[[int, int], bool]) -> list[int]:
+    kept: list[int] = []
+    for position in range(len(options)):
+        if not any(same(earlier, position) for earlier in kept):
+            kept.append(position)
+    return kept
+
+
+def _from_glossary(
+    knowledge: Knowledge, question: Question, asked: set[str]
+) -> Iterator[Ambiguity]:
+    """A glossary that defines "gross margin" and "net margin" leaves "margin" open."""
+    for term in question.terms:
+        kinds = [name for name in knowledge.glossary if any(map(term.means, name_stems(name)[-1:]))]
+        named = knowledge.search.names_something(term.text.lower()) and not is_money(term)
+        if term.weak or term.text in asked or named or question.glossary.keys() & set(kinds):
+            continue
+        if len({knowledge.glossary[name] for name in kinds}) > 1:
+            readings = tuple(
+                Reading(
+                    short(name, LONGEST_LABEL),
+                    short(knowledge.glossary[name]),
+                    f'"{term.text}" means {short(name)}: {short(knowledge.glossary[name], 400)}.',
+                    recommended=name == kinds[0],
+                )
+                for name in kinds[:5]
+            )
+            asked.add(term.text)
+            yield Ambiguity(term.text, "measure", which_meaning(term.text), readings)

@@ -1,0 +1,142 @@
+"""The candidates for a word, and whether the question has already chosen among them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.knowledge.doubts.subject import Route, Subject, is_money, is_named
+from bot.knowledge.knowledge import Knowledge, Question
+from bot.knowledge.words import (
+    Term,
+    is_italian,
+    name_stems,
+    name_words,
+    plain,
+    stem,
+    stems,
+    subject_stems,
+    terms,
+)
+from bot.sql.catalogue import Column, Table
+
+Kind = Literal["measure", "column", "value", "join", "date", "status", "table"]
+
+DATE = stem("date")
+_FILLER = stems("id key code name at on of di date time timestamp ts dt utc")
+_DEDUCTIONS = r"(?:\w+ )?(?:discount|refund|return|tax|vat|scont|rimbors|resi|iva|tass)"
+_IMPLIED = (
+    (rf"\b(?:after|less|minus|dopo|tolt[ie]) {_DEDUCTIONS}", "net"),
+    (rf"\b(?:before|prima) {_DEDUCTIONS}", "gross"),
+    (r"\b(?:placed|effettuat[oi])\b", "ordered created"),
+)
+
+
+@dataclass(frozen=True)
+class Option:
+    route: Route
+    column: Column
+    value: str | None = None
+    """The stored value that the question names."""
+    excluded: tuple[str, ...] | None = None
+    """Of a status: the values whose rows are left out. A flag or a date has none, and None
+    stands for leaving nothing out."""
+
+    @property
+    def table(self) -> Table:
+        return self.route.table
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: Kind
+    term: str
+    options: tuple[Option, ...]
+    """The likeliest first."""
+
+
+def head(column: Column) -> str:
+    """What a column's name is a kind of: `billing_country` and `paese_fattura` are countries."""
+    words = [word for word in name_words(column.name) if stem(word) not in _FILLER]
+    if not words:
+        return ""
+    return stem(words[0] if is_italian(words[0]) else words[-1])
+
+
+class Chooser:
+    """Reads a question, and the glossary entries that it uses, for words that pick an option."""
+
+    def __init__(self, knowledge: Knowledge, question: Question, subject: Subject) -> None:
+        self._question = question
+        text = plain(question.text)
+        implied = " ".join(words for pattern, words in _IMPLIED if re.search(pattern, text))
+        self._said = [*question.terms, *(_apart(term) for term in terms(implied))]
+        self._defined = [_apart(term) for term in terms(" ".join(question.glossary.values()))]
+        self._spent: dict[int, set[str]] = {}
+        for route, column in subject.columns():
+            dated = knowledge.profile(route.table, column).kind == "date"
+            self._spend(column, DATE if dated else head(column))
+
+    def open_among(self, options: Sequence[Option], about: str) -> list[Option]:
+        """Those that remain possible for `about`, the word that they share. One means settled."""
+        said = [self._support(o, options, about, self._said) for o in options]
+        if max(said, default=0) > 0:  # also when it names several: then it wants them all
+            return [options[said.index(max(said))]]
+        named = [o for o in options if is_named(o.table, self._question.terms)]
+        remaining = named or list(options)
+        defined = [o for o in remaining if self._support(o, options, about, self._defined) > 0]
+        remaining = defined or remaining
+        # Beside `price`, nobody means `list_price` by "price".
+        exact = [o for o in remaining if not _qualifiers(o, remaining, about)]
+        one_table = len({id(option.route) for option in remaining}) == 1
+        return exact if len(exact) == 1 and one_table and about != DATE else remaining
+
+    def picks(self, option: Option, about: str) -> bool:
+        return self._support(option, [option], about, self._said) > 0
+
+    def _spend(self, column: Column, about: str) -> None:
+        """In "shipping country", `shipping` is used up and says nothing about the ship date."""
+        words = {*name_stems(column.name), about} - (_FILLER - {about})
+        for anchor in (term for term in self._question.terms if term.means(about)):
+            near = [t for t in self._question.terms if abs(t.position - anchor.position) <= 2]
+            if len(words) > 1 and all(any(t.means(word) for t in near) for word in words):
+                for term in near:
+                    if any(map(term.means, words)):
+                        self._spent.setdefault(term.position, set()).add(about)
+
+    def _support(
+        self, option: Option, rivals: Sequence[Option], about: str, words: Iterable[Term]
+    ) -> float:
+        own = set(subject_stems(option.table.name))
+        total = 0.0
+        for qualifier in _qualifiers(option, rivals, about):
+            weights = [0.0]
+            for term in words:
+                spent = self._spent.get(term.position)
+                if (spent and about not in spent) or (is_money(term) and not term.means(qualifier)):
+                    continue
+                # "Orders" names the table. Only "ordered" or "order date" picks `order_date`.
+                verb = re.search(r"(ed|at[aeio])$", term.text.lower())
+                if qualifier not in own or spent or (verb and about == DATE):
+                    weights.append(term.senses.get(qualifier, 0))
+            total += max(weights)
+        return total
+
+
+def _apart(term: Term) -> Term:
+    return Term(term.text, -9, term.senses, term.weak)
+
+
+def _qualifiers(option: Option, rivals: Sequence[Option], about: str) -> set[str]:
+    """The words that set an option apart, in its name and in the keys that lead to it."""
+
+    def key_words(other: Option) -> set[str]:
+        return {word for hop in other.route.path for word in name_stems(hop.pairs[0][0])}
+
+    words = set(name_stems(option.column.name))
+    twins = [o for o in rivals if o.table is option.table and o.route is not option.route]
+    if twins:
+        words |= key_words(option) - set.intersection(*map(key_words, twins))
+    if len(rivals) > 1:
+        words -= set.intersection(*(set(name_stems(o.column.name)) for o in rivals))
+    return words - _FILLER - {about}

@@ -1,0 +1,60 @@
+"""All that is known of a warehouse at one moment, and what a question touches of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.config.workspace import Workspace
+from bot.knowledge.index import Index
+from bot.knowledge.notes import annotate
+from bot.knowledge.profiles import Profile, profile_of
+from bot.knowledge.search import Ranking, TableSearch
+from bot.knowledge.values import Match, find_values
+from bot.knowledge.words import STOP_WORDS, Term, name_words, stem, terms
+from bot.sql.catalogue import Column, Table
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: tuple[Term, ...]
+    matches: tuple[Match, ...]
+    glossary: Mapping[str, str]
+    """The entries whose term it uses."""
+
+
+class Knowledge:
+    def __init__(self, index: Index, workspace: Workspace) -> None:
+        self.index = index
+        self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace)
+        self.profiles = dict(index.facts.profiles)
+        self.search = TableSearch(self.catalogue)
+        self.send_values = workspace.database.send_values
+
+    def profile(self, table: Table, column: Column) -> Profile:
+        return profile_of(self.profiles, table, column)
+
+    def read(self, text: str) -> Question:
+        asked = terms(text)
+        matches = find_values(self.index.db, text, self.search.names_something)
+        # In "United States", `states` is part of a value and names no column.
+        inside = {n for m in matches if m.whole and len(m.span) > 1 for n in m.span}
+        names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]
+        glossary = {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
+        return Question(text, tuple(names), tuple(matches), glossary)
+
+    def rank(self, question: Question, limit: int) -> Ranking:
+        """A glossary's meaning names tables and columns that the term itself does not."""
+        defined = [
+            Term(term.text, term.position, {s: w / 2 for s, w in term.senses.items()}, term.weak)
+            for term in terms(" ".join(question.glossary.values()))
+        ]
+        return self.search.rank([*defined, *question.terms], question.matches, limit)
+
+
+def _uses(asked: tuple[Term, ...], name: str) -> bool:
+    """An entry may have several names: `AOV (average order value)`, `revenue, sales`."""
+    for variant in name.replace("(", ",").replace("/", ",").split(","):
+        words = [stem(w) for w in name_words(variant) if w not in STOP_WORDS and not w.isdigit()]
+        if words and all(any(term.means(word) for term in asked) for word in words):
+            return True
+    return False

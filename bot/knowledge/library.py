@@ -1,0 +1,143 @@
+"""What a workspace's warehouse holds, and which part of it a question is about."""
+
+import asyncio
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from bot.config.languages import load_language
+from bot.config.workspace import Workspace
+from bot.knowledge.ambiguities import Ambiguity
+from bot.knowledge.context import Context, build_context
+from bot.knowledge.coverage import Coverage, measure_coverage
+from bot.knowledge.doubts.asking import find_ambiguities
+from bot.knowledge.index import FORMAT, Index, build_index, load_index, save_index
+from bot.knowledge.knowledge import Knowledge
+from bot.knowledge.near_misses import near_misses
+from bot.phrases import Phrase
+from bot.sql.catalogue import Catalogue, Table
+from bot.warehouse.opening import Warehouse
+
+__all__ = ["Context", "Coverage", "Library"]
+
+Progress = Callable[[str], None]
+"""Is given lines in the workspace's language."""
+
+INDEX_SECONDS = 24 * 3600
+"""Stored values change without the schema changing."""
+RECHECK_SECONDS = 60
+QUICK_CHECK_SECONDS = 0.25
+COVERAGE_SECONDS = 60
+
+
+class Library:
+    def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
+        self._workspace = workspace
+        self._warehouse = warehouse
+        self._path = workspace.paths.indexes / "catalogue.sqlite"
+        self._lock = asyncio.Lock()
+        self._knowledge: Knowledge | None = None
+        self._file_time: int | None = None
+        self._checked = 0.0
+        self._check_is_quick = True
+        self._coverage: tuple[float, tuple[Coverage, ...]] | None = None
+
+    async def catalogue(self, progress: Progress | None = None) -> Catalogue:
+        """With descriptions and inferred keys. Built on first use, and again after a change."""
+        return (await self._current(progress, check=self._check_is_quick)).catalogue
+
+    async def reindex(self, progress: Progress | None = None) -> Catalogue:
+        async with self._lock:
+            index = await self._build(await self._key(), progress)
+            return (await self._adopt(index)).catalogue
+
+    async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
+        """The tables for a question, best first, with those needed to join them."""
+        knowledge = await self._current()
+        return knowledge.rank(knowledge.read(question), limit).tables
+
+    async def context(self, question: str, *, tokens: int, tables: Iterable[str] = ()) -> Context:
+        """`tables` are labels of tables that must be described whatever the question."""
+        knowledge = await self._current()
+        required = [table for name in tables if (table := knowledge.catalogue.labelled(name))]
+        return build_context(knowledge, knowledge.read(question), tokens, required)
+
+    async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
+        """Tables that a query does not read, but could have read instead."""
+        knowledge = await self._current()
+        tables = [table for name in used if (table := knowledge.catalogue.labelled(name))]
+        return near_misses(knowledge, knowledge.read(question), tables)
+
+    async def ambiguities(
+        self, question: str, today: date, *, session: str = ""
+    ) -> tuple[Ambiguity, ...]:
+        """What the question leaves open, where the choice changes the result."""
+        knowledge = await self._current()
+        return await find_ambiguities(
+            knowledge, question, today, self._warehouse, self._workspace.database, session
+        )
+
+    async def coverage(self) -> tuple[Coverage, ...]:
+        knowledge = await self._current()
+        if not self._coverage or time.monotonic() - self._coverage[0] > COVERAGE_SECONDS:
+            most = self._workspace.database.cost_warning_rows
+            found = await measure_coverage(knowledge, self._warehouse, most)
+            self._coverage = time.monotonic(), found
+        return self._coverage[1]
+
+    async def unrelated(self, question: str) -> bool:
+        """No word of the question matches a name, a description, a term or a stored value."""
+        knowledge = await self._current()
+        asked = knowledge.read(question)
+        telling = [term for term in asked.terms if not term.weak] or asked.terms
+        return not (asked.matches or asked.glossary or any(map(knowledge.search.knows, telling)))
+
+    async def _current(self, progress: Progress | None = None, *, check: bool = False) -> Knowledge:
+        async with self._lock:
+            known = self._knowledge
+            if known and not check and time.monotonic() - self._checked < RECHECK_SECONDS:
+                return known
+            key = await self._key()
+            if known and _serves(known.index, key) and self._file_time == self._saved_at():
+                self._checked = time.monotonic()
+                return known
+            index = await asyncio.to_thread(load_index, self._path)
+            if not index or not _serves(index, key):
+                index = await self._build(key, progress)
+            return await self._adopt(index)
+
+    async def _key(self) -> str:
+        started = time.monotonic()
+        structure = await self._warehouse.fingerprint()
+        self._check_is_quick = time.monotonic() - started < QUICK_CHECK_SECONDS
+        # Without the password and options: a hash of a secret can be guessed at.
+        url = self._workspace.database.url.get_secret_value()
+        address = re.sub(r"(://[^/:@]*):.*@", r"\1@", url).partition("?")[0]
+        return hashlib.sha256(f"{FORMAT} {address} {structure}".encode()).hexdigest()
+
+    async def _build(self, key: str, progress: Progress | None) -> Index:
+        def tell(line: Phrase) -> None:
+            if progress:
+                progress(load_language(self._workspace.language).say(line))
+
+        index = await build_index(self._warehouse, key, tell)
+        await asyncio.to_thread(save_index, index, self._path)
+        return index
+
+    async def _adopt(self, index: Index) -> Knowledge:
+        self._knowledge = await asyncio.to_thread(Knowledge, index, self._workspace)
+        self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), None
+        return self._knowledge
+
+    def _saved_at(self) -> int | None:
+        """Tells when another process has built the index again."""
+        try:
+            return self._path.stat().st_mtime_ns
+        except OSError:
+            return None
+
+
+def _serves(index: Index, key: str) -> bool:
+    return index.facts.key == key and time.time() - index.facts.built < INDEX_SECONDS
