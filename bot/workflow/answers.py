@@ -144,7 +144,7 @@ def signed(entries: Sequence[Entry], actor: str, gate: Gate | None) -> list[Entr
             "phase": entry.phase or (gate and gate.phase),
             "document_hash": entry.document_hash or (gate and gate.document_hash),
         }
-        if entry.type != "phase_skipped":
+        if entry.type not in ("phase_skipped", "document_proposed"):
             fields["actor"] = actor
         result.append(entry.model_copy(update=fields))
     return result

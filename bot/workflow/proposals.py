@@ -69,11 +69,15 @@ class Facts(Frozen):
     choices: tuple[Reading, ...] = ()
     """Memories to apply, or tables to use."""
     question: str | None = None
+    instructions: tuple[str, ...] = ()
+    """The agreed meanings and dates, for the drafting model."""
     author: Literal["model", "person"] | None = None
     steps: dict[str, str] = Field(default_factory=dict)
     """Each step's name and hash, in plan order."""
     held: str | None = None
     """Why no part of the draft may run before its SQL is approved."""
+    repairs: tuple[str, ...] = ()
+    """Slips of the model that code put right."""
     checks: Checks | None = None
 
 

@@ -1,6 +1,7 @@
 """The fold: everything known about a session, from its ledger alone."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -57,6 +58,13 @@ class State:
     approvers: set[str] = field(default_factory=set)
     answers: dict[str, Record] = field(default_factory=dict)
     """What ended each past gate."""
+
+    def copy(self) -> "State":
+        """Records and proposals never change, so only what holds them is copied."""
+        twin = State(**{name: copy(value) for name, value in vars(self).items()})
+        twin.pending = {work: [*records] for work, records in self.pending.items()}
+        twin.typed = {key: [*texts] for key, texts in self.typed.items()}
+        return twin
 
     @property
     def gate_id(self) -> str:

@@ -1,0 +1,128 @@
+"""What a work has at hand: the session so far, the warehouse, the catalogue and the model."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from bot.config.workspace import Workspace
+from bot.knowledge.library import Library
+from bot.model.client import Model, ModelError, Request, T, Usage
+from bot.phrases import Language, Phrase, Value, phrase
+from bot.sql.query import Query, load
+from bot.store.documents import Documents
+from bot.warehouse.rows import to_json
+from bot.warehouse.warehouse import Warehouse
+from bot.workflow.state import State
+from bot.workflow.views import Bullets, Rows
+
+FIRST_ROWS = 5
+_CELL_LIMIT = 300
+
+
+@dataclass
+class Tools:
+    """Shared by all sessions of a workspace. `model` may be replaced when settings change."""
+
+    workspace: Workspace
+    language: Language
+    warehouse: Warehouse
+    library: Library
+    model: Model
+    clock: Callable[[], datetime]
+
+    def now(self) -> datetime:
+        return self.clock().astimezone(self.workspace.zone)
+
+
+@dataclass
+class Activity:
+    text: str = ""
+    output: str = ""
+    """What the model has written so far."""
+    place: int = 0
+    """In the queue for the model; 0 when not waiting."""
+
+
+@dataclass
+class Bench:
+    tools: Tools
+    session: str
+    state: State
+    folder: Path
+    changed: Callable[[], None]
+    activity: Activity = field(default_factory=Activity)
+    usage: Usage = field(default_factory=Usage)
+    _token: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def today(self) -> date:
+        return self.tools.now().date()
+
+    @property
+    def scratch(self) -> Path:
+        """For large files on their way into the session. It is removed when the work ends."""
+        return self.folder / "scratch" / self._token
+
+    def say(self, value: Value) -> str:
+        return self.tools.language.say(value)
+
+    def bullets(
+        self, title: Phrase, items: Iterable[Value], *, folded: bool = False
+    ) -> Sequence[Bullets]:
+        """A part to splice into a view: nothing if there are no items."""
+        said = tuple(map(self.say, items))
+        return [Bullets(title=self.say(title), items=said, folded=folded)] if said else []
+
+    def doing(self, what: Phrase | str) -> None:
+        self.activity.text = self.say(what)
+        self.changed()
+
+    async def ask(self, request: Request[T]) -> T:
+        def writing(text: str) -> None:
+            self.activity.output = text
+            self.changed()
+
+        def waiting(place: int) -> None:
+            self.activity.place = place
+            self.changed()
+
+        watched = replace(request, owner=self.state.asker, on_text=writing, on_queue=waiting)
+        try:
+            reply = await self.tools.model.ask(watched)
+        except ModelError as error:
+            self.usage += error.usage
+            raise
+        self.usage += reply.usage
+        return reply.value
+
+    def statement(self) -> str:
+        """The stored draft, checked against its hash. This text is what runs."""
+        return Documents(self.folder).read(self.state.proposals["draft"].document.file).decode()
+
+    async def query(self) -> Query:
+        """The draft, guarded again: the catalogue or the policy may have changed since."""
+        catalogue = await self.tools.library.catalogue()
+        functions = self.tools.workspace.database.functions
+        return await asyncio.to_thread(load, self.statement(), catalogue, functions)
+
+    async def first_rows(self, sql: str, purpose: str) -> Rows:
+        found = await self.tools.warehouse.run(
+            sql, purpose=purpose, session=self.session, max_rows=FIRST_ROWS
+        )
+        rows = tuple(tuple(_short(to_json(value)) for value in row) for row in found.rows)
+        return Rows(
+            title=self.say(phrase("First rows")),
+            columns=found.columns,
+            rows=rows,
+            total=None if found.truncated else len(rows),
+        )
+
+
+def _short(value: JsonValue) -> JsonValue:
+    text = value if isinstance(value, str) else str(value)
+    return text[:_CELL_LIMIT] + "…" if len(text) > _CELL_LIMIT else value

@@ -1,0 +1,211 @@
+"""F1: what in the question could mean several things, or why this data cannot answer it.
+
+Code finds ambiguities in the data. The model may add some, which count only if they are grounded.
+"""
+
+from pydantic import BaseModel
+
+from bot.knowledge import ambiguities as found
+from bot.model.client import Request, Turn
+from bot.phases import prompts
+from bot.phases.bench import Bench
+from bot.phases.outcome import Outcome, Page, markdown_page
+from bot.phrases import phrase
+from bot.sql.catalogue import Catalogue
+from bot.workflow.proposals import Ambiguity, Facts, Reading
+from bot.workflow.records import digest
+from bot.workflow.views import Bullets, Text, View
+
+MOST_AMBIGUITIES = 4
+_MOST_READINGS = 6
+
+
+class Verdict(BaseModel):
+    answerable: bool
+    missing: str = ""
+    nearest_question: str = ""
+
+
+class OfferedReading(BaseModel):
+    label: str
+    columns: list[str]
+    rule: str = ""
+
+
+class Doubt(BaseModel):
+    term: str
+    readings: list[OfferedReading]
+    several_can_hold: bool = False
+
+
+class Assessment(Verdict):
+    ambiguities: list[Doubt] = []
+
+
+_VERDICT = (
+    "Can the tables answer this question? If so, leave the texts empty. If not, put the word of "
+    "the question that no table holds in `missing`, and the closest question that they can "
+    "answer in `nearest_question`."
+)
+_DOUBTS = (
+    "Under `ambiguities`, list only words of the question whose readings give different results "
+    "and that nothing above settles; usually there are none. Give each reading, likeliest first, "
+    "a short `label` for a person who knows no SQL, its `columns` as table.column, and its `rule`."
+)
+
+
+async def clarify(bench: Bench) -> Outcome:
+    state, library = bench.state, bench.tools.library
+    briefing = await prompts.brief(bench, prompts.whole_question(state))
+    bench.doing(phrase("Looking for words that could mean several things"))
+    from_data = await library.ambiguities(state.opening.question, bench.today)
+    candidates = [_from_data(bench, ambiguity) for ambiguity in from_data]
+    reply = await _ask(bench, briefing, [candidate.term for candidate in candidates])
+    if isinstance(reply, Assessment):
+        catalogue = await library.catalogue()
+        candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
+    declined = await _declined(bench, reply)
+    ambiguities = () if declined else _unsettled(bench, candidates)
+    pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
+    corrections = prompts.corrections(state, "clarify")
+    view = View(lead=declined or state.opening.question)
+    hash = digest(declined, [ambiguity.key for ambiguity in ambiguities], corrections)
+    facts = Facts(ambiguities=ambiguities, declined=declined)
+    return Outcome(markdown_page(view, hash), facts, pages)
+
+
+def _page(ambiguity: Ambiguity) -> Page:
+    """On a card the options say it all; the file must stand alone."""
+    items = tuple(f"{r.id}: {r.label}. {r.detail}".strip() for r in ambiguity.readings)
+    text = markdown_page(View(lead=ambiguity.question, parts=(Bullets(items=items),))).text
+    return Page(ambiguity.key, text, ".md", View(lead=""))
+
+
+async def _ask(bench: Bench, briefing: prompts.Briefing, asked: list[str]) -> Verdict:
+    state, small = bench.state, prompts.is_small(bench.tools)
+    language = prompts.LANGUAGES[bench.tools.language.code]
+    earlier = state.opening.inherited
+    settled = [meaning.instruction for meaning in state.clarified]
+    text = prompts.paragraphs(
+        briefing.background,
+        earlier and f"Earlier question: {earlier.question}",
+        f"Question: {state.opening.question}",
+        prompts.listed("Settled:", settled + prompts.corrections(state, "clarify")),
+        None if small else prompts.listed("Already being asked about:", asked),
+        "A person rejected your last assessment. Look again." if state.rejected("clarify") else "",
+        _VERDICT,
+        None if small else f"{_DOUBTS} Write labels and questions in {language}.",
+    )
+    reply: type[Verdict] = Verdict if small else Assessment
+    bench.doing(phrase("Checking that the data can answer this"))
+    return await bench.ask(
+        Request(briefing.system, (Turn("user", text),), reply, 200 if small else 900)
+    )
+
+
+def _from_data(bench: Bench, ambiguity: found.Ambiguity) -> Ambiguity:
+    readings = [
+        Reading(
+            id="",
+            label=bench.say(reading.label),
+            detail=" · ".join(bench.say(text) for text in (reading.figure, reading.detail) if text),
+            instruction=reading.instruction,
+            recommended=reading.recommended,
+        )
+        for reading in ambiguity.readings
+    ]
+    return _ambiguity(ambiguity.term, bench.say(ambiguity.question), readings, ambiguity.multiple)
+
+
+def _grounded(bench: Bench, doubt: Doubt, catalogue: Catalogue) -> Ambiguity | None:
+    """The model's doubt, if it is about the question's words and has two real readings."""
+    term = doubt.term.strip()
+    if not term or term.casefold() not in bench.state.opening.question.casefold():
+        return None
+    readings: dict[object, Reading] = {}
+    for offered in doubt.readings[:_MOST_READINGS]:
+        label, columns = " ".join(offered.label.split()), ", ".join(offered.columns)
+        if label and columns and all(_exists(name, catalogue) for name in offered.columns):
+            reading = Reading(
+                id="",
+                label=label,
+                detail=offered.rule or columns,
+                instruction=f'"{term}" means {label} ({columns}). {offered.rule}'.strip(),
+                recommended=not readings,
+            )
+            readings.setdefault((columns.casefold(), offered.rule), reading)
+    if len(readings) < 2:
+        return None
+    question = bench.say(phrase("What does “{term}” mean here?", term=term))
+    return _ambiguity(term, question, list(readings.values()), doubt.several_can_hold)
+
+
+def _exists(name: str, catalogue: Catalogue) -> bool:
+    label, _, column = name.replace('"', "").replace("`", "").rpartition(".")
+    table = catalogue.labelled(label)
+    return table is not None and table.column(column) is not None
+
+
+def _ambiguity(term: str, question: str, readings: list[Reading], multiple: bool) -> Ambiguity:
+    return Ambiguity(
+        # Without the figures, so that an answer stands when only the data has changed.
+        key=digest(term, [reading.instruction for reading in readings]),
+        term=term,
+        question=question,
+        readings=tuple(r.model_copy(update={"id": f"r{n}"}) for n, r in enumerate(readings, 1)),
+        multiple=multiple,
+    )
+
+
+def _unsettled(bench: Bench, candidates: list[Ambiguity]) -> tuple[Ambiguity, ...]:
+    earlier = bench.state.opening.inherited
+    inherited = {meaning.instruction for meaning in earlier.meanings} if earlier else set()
+    kept: dict[str, Ambiguity] = {}
+    for candidate in candidates:
+        if not any(reading.instruction in inherited for reading in candidate.readings):
+            kept.setdefault(candidate.question.casefold(), candidate)
+    return tuple(kept.values())[:MOST_AMBIGUITIES]
+
+
+async def _declined(bench: Bench, reply: Verdict) -> str | None:
+    """A model's "no" counts only if the catalogue agrees and no person has overruled it."""
+    state, missing = bench.state, " ".join(reply.missing.split())
+    if reply.answerable or state.rejected("clarify") or prompts.corrections(state, "clarify"):
+        return None
+    if prompts.is_small(bench.tools):
+        named = missing and missing.casefold() in state.opening.question.casefold()
+        if not await bench.tools.library.unrelated(
+            missing if named else prompts.whole_question(state)
+        ):
+            return None
+        missing = missing if named else ""
+    reason = (
+        phrase("Nothing in this data covers “{what}”.", what=missing)
+        if missing
+        else phrase("Nothing in this data matches the question.")
+    )
+    nearest = " ".join(reply.nearest_question.split())
+    if not nearest or nearest.casefold() == state.opening.question.casefold():
+        nearest = next(iter(bench.tools.workspace.questions), "")
+    if not nearest:
+        return bench.say(reason)
+    return bench.say(
+        phrase(
+            "{reason} The nearest that it can answer: “{question}”", reason=reason, question=nearest
+        )
+    )
+
+
+async def summarise(bench: Bench) -> Outcome:
+    state = bench.state
+    if declined := state.facts("clarify").declined:
+        return Outcome(markdown_page(View(lead=declined)))
+    meanings = [
+        phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label) for m in state.clarified
+    ]
+    parts = (
+        *bench.bullets(phrase("Agreed meanings"), meanings),
+        *bench.bullets(phrase("Corrections"), prompts.corrections(state, "clarify")),
+    )
+    nothing = Text(text=bench.say(phrase("Nothing in it needs clarifying.")), quiet=True)
+    return Outcome(markdown_page(View(lead=state.opening.question, parts=parts or (nothing,))))

@@ -1,0 +1,99 @@
+"""F3: the question restated so that it stands alone.
+
+The meanings and dates are listed by code under the model's sentence, so none can get lost in it.
+"""
+
+import re
+from datetime import timedelta
+
+from pydantic import BaseModel, Field
+
+from bot.model.client import Request, Turn
+from bot.phases import prompts
+from bot.phases.bench import Bench
+from bot.phases.outcome import Outcome, markdown_page
+from bot.phases.periods import Period, periods
+from bot.phrases import Phrase, phrase
+from bot.workflow.answers import TEXT_LIMIT
+from bot.workflow.proposals import Facts
+from bot.workflow.views import View
+
+_WORD = re.compile(r"\w+")
+_KEPT_SHARE = 0.6
+
+
+class Restatement(BaseModel):
+    question: str = Field(min_length=1)
+
+
+async def rewrite(bench: Bench) -> Outcome:
+    state = bench.state
+    meanings = [*state.clarified, *state.remembered]
+    corrections = prompts.corrections(state, "clarify", "rewrite")
+    question = state.opening.question
+    if meanings or corrections or state.opening.inherited or state.rejected("rewrite"):
+        question = await _restated(bench, [f"{m.term}: {m.label}" for m in meanings], corrections)
+    dates = periods(question, bench.today) or periods(
+        " ".join([state.opening.question, *corrections]), bench.today
+    )
+    agreed = [
+        *(
+            phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label)
+            for m in state.clarified
+        ),
+        *(meaning.label for meaning in state.remembered),
+        *map(_spelled_out, dates),
+    ]
+    parts = (
+        *bench.bullets(phrase("Agreed meanings"), agreed),
+        *bench.bullets(phrase("Corrections"), corrections),
+    )
+    instructions = (*(meaning.instruction for meaning in meanings), *map(_instruction, dates))
+    facts = Facts(question=question, instructions=instructions)
+    return Outcome(markdown_page(View(lead=question, parts=parts)), facts)
+
+
+async def _restated(bench: Bench, meanings: list[str], corrections: list[str]) -> str:
+    state, earlier = bench.state, bench.state.opening.inherited
+    rejected = state.facts("rewrite").question if state.rejected("rewrite") else None
+    language = prompts.LANGUAGES[bench.tools.language.code]
+    text = prompts.paragraphs(
+        earlier and f"Earlier question: {earlier.question}",
+        f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
+        prompts.listed("Meanings:", meanings),
+        prompts.listed("Corrections, which override the question:", corrections),
+        rejected and f"This wording was rejected: {rejected}",
+        f"Restate all of this as one question in {language} that stands alone. "
+        "Keep every name, number and time period. Add nothing, and write no SQL.",
+    )
+    bench.doing(phrase("Restating the question"))
+    system = await prompts.prefix(bench.tools)
+    room = 150 + len(text) // 2
+    request = Request(system, (Turn("user", text),), Restatement, room, 0.7 if rejected else 0)
+    restated = " ".join((await bench.ask(request)).question.split())[:TEXT_LIMIT]
+    if corrections or rejected or _faithful(state.opening.question, restated, bool(earlier)):
+        return restated or state.opening.question
+    return prompts.whole_question(state)
+
+
+def _faithful(question: str, restated: str, follow_up: bool) -> bool:
+    """A weak model drops conditions. Then the asker's own words are the better question."""
+    before = {
+        word for word in _WORD.findall(question.casefold()) if len(word) > 3 or word.isdigit()
+    }
+    after = set(_WORD.findall(restated.casefold()))
+    kept = {word for word in before if any(other.startswith(word[:5]) for other in after)}
+    if any(word.isdigit() for word in before - after) or re.search(r"\bSELECT\b", restated):
+        return False
+    return len(kept) >= (_KEPT_SHARE / 2 if follow_up else _KEPT_SHARE) * len(before)
+
+
+def _spelled_out(period: Period) -> Phrase:
+    first, last = period.first.isoformat(), period.last.isoformat()
+    if first == last:
+        return phrase("“{words}” is {day}", words=period.words, day=first)
+    return phrase("“{words}” is {first} to {last}", words=period.words, first=first, last=last)
+
+
+def _instruction(period: Period) -> str:
+    return f""""{period.words}" means >= '{period.first}' and < '{period.last + timedelta(1)}'."""

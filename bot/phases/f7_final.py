@@ -1,0 +1,97 @@
+"""F7: the whole statement, its validation report and, once it is approved, its result."""
+
+from contextlib import suppress
+
+from bot.errors import ThothError
+from bot.phases.bench import Bench
+from bot.phases.outcome import Outcome, Page, markdown_page
+from bot.phases.reporting import examine, report_view, stored, tally
+from bot.phases.results import sentence
+from bot.phrases import phrase
+from bot.sql.describe import describe, summary
+from bot.sql.linking import link
+from bot.sql.query import Query
+from bot.store import disk
+from bot.warehouse.rows import to_json
+from bot.workflow.proposals import Checks, Facts
+from bot.workflow.views import Code, Result, Text, View
+from bot.workflow.works import current
+
+
+async def preview(bench: Bench) -> Outcome:
+    query, held = await bench.query(), bench.state.facts("draft").held
+    bench.doing(phrase("Fetching the first rows"))
+    rows = Text(text=held, quiet=True) if held else await bench.first_rows(query.text, "preview")
+    has_steps = bool(bench.state.facts("draft").steps)
+    view = View(
+        lead=bench.say(summary(query)),
+        parts=(
+            *bench.bullets(phrase("The last step"), describe(query, None) if has_steps else ()),
+            rows,
+            Text(text=tally(bench, _checks(bench)), quiet=True),
+            Code(title="SQL", text=query.text, folded=True),
+        ),
+    )
+    statement = bench.state.proposals["draft"].document.hash
+    return Outcome(Page(statement, bench.statement(), ".sql", view))
+
+
+async def report(bench: Bench) -> Outcome:
+    return Outcome(markdown_page(report_view(bench, _checks(bench))))
+
+
+def _checks(bench: Bench) -> Checks:
+    ran = current(bench.state, "run")
+    return (ran and ran.facts.checks) or bench.state.facts("check").checks or Checks()
+
+
+async def run(bench: Bench) -> Outcome:
+    query, tools, approval = await bench.query(), bench.tools, bench.state.sql_approval
+    assert approval, "the workflow puts the run after the SQL's gate"
+    bench.doing(phrase("Running the query"))
+    with disk.reporting():
+        bench.scratch.mkdir(parents=True)
+    csv, keep = bench.scratch / "result.csv", tools.workspace.database.max_rows
+    export = await tools.warehouse.export(query.text, csv, keep=keep, session=bench.session)
+    rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
+    truncated = export.truncated or export.total > len(rows)
+    result = Result(
+        columns=export.rows.columns,
+        rows=rows,
+        truncated=truncated,
+        total=export.total,
+        csv_truncated=export.truncated,
+        sentence=bench.say(
+            sentence(export.rows.columns, rows, export.total, export.truncated, tools.language)
+        ),
+        reach=await _reach(bench, query),
+        ran_at=tools.now().isoformat(timespec="seconds"),
+        approved_by=approval.actor,
+        approved_at=approval.at.astimezone(tools.workspace.zone).isoformat(),
+    )
+    held = bench.state.facts("draft").held
+    checks = stored(bench, await examine(bench, query, probe=True)) if held else None
+    return Outcome(
+        markdown_page(View(lead=result.sentence), approval.document_hash),
+        Facts(checks=checks),
+        attachments={"result": result.model_dump_json().encode(), "result.csv": csv},
+    )
+
+
+async def _reach(bench: Bench, query: Query) -> str | None:
+    """The dates that the query's tables span, by a column that it uses if there is one."""
+    used = {table.name: table.columns for table in link(query).tables}
+    # Only a remark on the result, which must not be lost over it.
+    with suppress(ThothError):
+        spans = [span for span in await bench.tools.library.coverage() if span.table in used]
+        if spans:
+            span = max(spans, key=lambda span: span.column in used[span.table])
+            return bench.say(
+                phrase(
+                    "The data in {table} runs from {first} to {last}.",
+                    table=span.table,
+                    first=str(span.first)[:10],
+                    last=str(span.last)[:10],
+                )
+            )
+    return None

@@ -1,0 +1,61 @@
+"""What a work hands back: documents, the facts that gates need, and anything to say."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.workflow.proposals import Facts
+from bot.workflow.records import digest
+from bot.workflow.views import Bullets, Code, Part, Rows, Text, View
+
+
+@dataclass(frozen=True)
+class Page:
+    hash: str
+    """What an approval of it covers."""
+    text: str
+    suffix: str
+    view: View
+
+
+@dataclass(frozen=True)
+class Outcome:
+    page: Page
+    facts: Facts = field(default_factory=Facts)
+    parts: Mapping[str, Page] = field(default_factory=dict)
+    attachments: Mapping[str, bytes | Path] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+
+def markdown_page(view: View, hash: str | None = None) -> Page:
+    """By default an approval covers what the view states."""
+    blocks = [view.lead, *(block for part in view.parts for block in _markdown(part))]
+    text = "\n\n".join(filter(None, blocks)) + "\n"
+    return Page(hash or digest(list(view.statements())), text, ".md", view)
+
+
+def json_page(content: Mapping[str, object], view: View, hash: str) -> Page:
+    text = json.dumps({"version": 1, **content}, indent=2, ensure_ascii=False) + "\n"
+    return Page(hash, text, ".json", view)
+
+
+def _markdown(part: Part) -> Iterator[str]:
+    if part.title:
+        yield f"## {part.title}"
+    if isinstance(part, Text):
+        yield part.text
+    elif isinstance(part, Bullets):
+        yield "\n".join("- " + item.replace("\n", "\n  ") for item in part.items)
+    elif isinstance(part, Code):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", part.text))])
+        yield f"{fence}sql\n{part.text.rstrip()}\n{fence}"
+    elif isinstance(part, Rows):
+        lines = (part.columns, ["---"] * len(part.columns), *part.rows)
+        yield "\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines)
+
+
+def _cell(value: object) -> str:
+    text = "NULL" if value is None else " ".join(str(value).split())
+    return re.sub(r"[\\|<\[]", r"\\\g<0>", text)

@@ -1,0 +1,64 @@
+"""Lists of sessions, from an index that is brought up to date first. Everything here blocks."""
+
+from contextlib import suppress
+
+from bot.errors import OutsideError
+from bot.review.journal import Journal
+from bot.store.folders import UnknownSession
+from bot.store.index import Filter, Index, Listed
+from bot.workflow.records import digest
+
+
+class Listing:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        workspace = journal.workspace
+        # Whose turn it is, and in which words, is in the index and depends on these.
+        self._policy = digest(repr(journal.rules), workspace.language, str(journal.folders.root))
+
+    def find(self, wanted: Filter) -> list[Listed]:
+        """Most recently active first."""
+        return self._fresh().find(wanted)
+
+    def in_thread(self, channel: str, ts: str) -> str | None:
+        return self._fresh().in_thread(channel, ts)
+
+    def private_channels(self) -> list[str]:
+        return self._fresh().private_channels()
+
+    def working(self) -> list[str]:
+        """Sessions whose work is due, as after a restart."""
+        return self._fresh().working()
+
+    def undelivered(self) -> list[str]:
+        """Sessions that have a thread and may have messages for it."""
+        return self._fresh().undelivered()
+
+    def delivered(self, id: str, seq: int) -> None:
+        """Only a hint for `undelivered`: it is forgotten when the index is rebuilt."""
+        self._journal.index.delivered(id, seq)
+
+    def _fresh(self) -> Index:
+        index, folders = self._journal.index, self._journal.folders
+        stamps, stamp = index.stamps(), str(folders.stamp())
+        same_policy = stamps.get("policy") == self._policy
+        unsure = set(index.doubted())
+        if not same_policy or stamps.get("folders") != stamp:
+            known, present = index.ids(), folders.ids()
+            index.remove(known - present)
+            unsure = (unsure & present) | (present - known) if same_policy else present
+        elif not unsure:
+            return index
+        entries = []
+        for id in sorted(unsure):
+            # One session that cannot be read must not hide the others.
+            with suppress(UnknownSession, OutsideError), self._journal.holding(id) as session:
+                if session.status in ("finalized", "declined") and len(unsure) > 100:
+                    entries.append(session.listed)
+                else:
+                    # Under the lock, or a newer entry could be overwritten with this one.
+                    index.put([session.listed])
+        index.put(entries)
+        index.stamp("policy", self._policy)
+        index.stamp("folders", stamp)
+        return index

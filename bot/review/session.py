@@ -1,0 +1,209 @@
+"""One session as it stood at one moment. Front ends read these and never change them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from bot.phrases import Phrase, phrase
+from bot.review.cards import Card, CardMaker, read_view
+from bot.review.messages import appends, notices
+from bot.store.documents import Documents
+from bot.store.index import Listed
+from bot.store.ledger import Ledger
+from bot.store.manifest import Manifest
+from bot.workflow.gates import Gate
+from bot.workflow.planner import Next, Task, plan
+from bot.workflow.proposals import Finding
+from bot.workflow.records import THOTH, Chain, Record
+from bot.workflow.state import State, Status, rank
+from bot.workflow.views import Result, View
+from bot.workflow.works import current, findings
+
+
+@dataclass(frozen=True)
+class Dot:
+    phase: str
+    title: str
+    state: Literal["done", "running", "failed", "pending"]
+
+
+@dataclass(frozen=True)
+class PastDocument:
+    """For a `view_only` look at what a phase proposed."""
+
+    name: str
+    phase: str
+    phase_title: str
+    view: View
+
+
+@dataclass(frozen=True)
+class Session:
+    directory: Path
+    manifest: Manifest
+    chain: Chain
+    state: State
+    damage: str | None
+    maker: CardMaker
+
+    @property
+    def id(self) -> str:
+        return self.directory.name
+
+    @property
+    def records(self) -> tuple[Record, ...]:
+        return self.chain.records
+
+    @property
+    def status(self) -> Status:
+        return self.state.status
+
+    @property
+    def files(self) -> Documents:
+        return Documents(self.directory)
+
+    @cached_property
+    def next(self) -> Next:
+        return plan(self.maker.workflow, self.state)
+
+    @property
+    def phase(self) -> str | None:
+        return self.next.phase
+
+    @property
+    def read_only(self) -> Phrase | None:
+        """Why nothing can be decided here any more."""
+        if self.damage:
+            return phrase(
+                "This session is damaged, and so read-only: {damage}. "
+                "Restore its folder from a backup, or ask the question again.",
+                damage=self.damage,
+            )
+        if self.manifest.archived:
+            return phrase("This session is archived, and so read-only. Unarchive it first.")
+        if self.status == "finalized":
+            return phrase("This session is finalized, and so read-only. Ask a new question.")
+        if self.status == "declined":
+            return phrase("This session was declined, and so is read-only. Ask a new question.")
+        return None
+
+    @property
+    def gate(self) -> Gate | None:
+        """The gate that can be answered now."""
+        return self.next.gate if self.status == "open" and not self.read_only else None
+
+    @property
+    def task(self) -> Task | None:
+        """The work that is due or under way."""
+        return self.next.task if self.status == "open" and not self.read_only else None
+
+    @cached_property
+    def card(self) -> Card | None:
+        return self.gate and self.maker.card(self.state, self.gate, self.files)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return findings(self.state)
+
+    @property
+    def notices(self) -> list[str]:
+        """What was said since a person last acted, and why the session is stuck, if it is."""
+        recent: list[Record] = []
+        for batch in appends(self.records):
+            if any(record.actor != THOTH for record in batch):
+                recent = []
+            recent += batch
+        said = notices(recent, self.maker.language)
+        if self.gate and self.gate.reason:
+            said.append(self.gate.reason)
+        if self.damage and self.read_only:
+            said.append(self.maker.language.say(self.read_only))
+        return said
+
+    @property
+    def sql(self) -> str | None:
+        """The latest draft."""
+        draft = self.state.proposals.get("draft")
+        return draft and self.files.read(draft.document.file).decode()
+
+    @property
+    def result(self) -> Result | None:
+        """Only while the SQL's approval counts."""
+        run = current(self.state, "run")
+        return run and self.read_result(run.attachments["result"])
+
+    @property
+    def csv(self) -> Path | None:
+        run = current(self.state, "run")
+        return run and self.files.path(run.attachments["result.csv"])
+
+    def read_result(self, file: str) -> Result:
+        return Result.model_validate_json(self.files.read(file))
+
+    @property
+    def dots(self) -> list[Dot]:
+        at = self.next.task or self.next.gate
+        here = at.phase if at else None
+        dots = []
+        for phase in self.maker.workflow.phases:
+            title = self.maker.language.say(Phrase(phase.title))
+            if phase.id == here:
+                dots.append(Dot(phase.id, title, "failed" if self.state.failure else "running"))
+            elif self.status == "declined":
+                dots.append(Dot(phase.id, title, "pending" if dots else "failed"))
+            else:
+                done = self.phase is None or rank(phase.id) < rank(self.phase)
+                begun = rank(phase.id) < rank(here)
+                dots.append(
+                    Dot(phase.id, title, "done" if done else "running" if begun else "pending")
+                )
+        return dots
+
+    @property
+    def named(self) -> dict[str, str | None]:
+        """The version that each named document should hold; None if it should not exist."""
+        return {
+            name: proposal.document.file if (proposal := current(self.state, work)) else None
+            for work, name in self.maker.workflow.documents.items()
+        }
+
+    def documents(self) -> list[PastDocument]:
+        found = []
+        for work, name in self.maker.workflow.documents.items():
+            phase, proposal = self.maker.workflow.phase_of(work), current(self.state, work)
+            if phase and proposal:
+                title = self.maker.language.say(Phrase(phase.title))
+                found.append(
+                    PastDocument(name, phase.id, title, read_view(self.files, proposal.document))
+                )
+        return found
+
+    def ledger_size(self) -> int:
+        """As it is now, which tells cheaply whether anything has happened since."""
+        return Ledger(self.directory).stamp()
+
+    @property
+    def listed(self) -> Listed:
+        manifest, thread, gate = self.manifest, self.manifest.thread, self.gate
+        people = self.maker.rules.waits_for(self.state, gate) if gate else None
+        return Listed(
+            id=self.id,
+            name=manifest.name,
+            question=manifest.question,
+            asker=manifest.asker,
+            status=self.status,
+            group=manifest.group,
+            archived=manifest.archived,
+            channel=thread and thread.channel,
+            ts=thread and thread.ts,
+            private=bool(thread and thread.private),
+            phase=self.phase,
+            working=self.task is not None,
+            damaged=self.damage is not None,
+            gate_id=gate and gate.id,
+            gate_title=gate and self.maker.language.say(gate.title),
+            waits_for="" if people is None else f" {' '.join(people)} " if people else "*",
+            updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
+            seq=len(self.records),
+        )

@@ -1,0 +1,98 @@
+"""The session directories of one workspace."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from bot.errors import InputError, OutsideError
+from bot.phrases import phrase
+from bot.store import disk
+
+_ID = re.compile(r"s[0-9a-f]{10}")
+_LOCK_SECONDS = 30
+
+
+class UnknownSession(InputError):
+    def __init__(self, id: str) -> None:
+        super().__init__(
+            phrase("There is no session “{id}”. The session list shows the ids.", id=id[:80])
+        )
+
+
+def session_id(origin: str | None = None) -> str:
+    """The same origin, such as a Slack message, always gives the same id, and so one session."""
+    return "s" + hashlib.sha256((origin or secrets.token_hex()).encode()).hexdigest()[:10]
+
+
+class Folders:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._turns_guard = threading.Lock()
+
+    def exists(self, id: str) -> bool:
+        return bool(_ID.fullmatch(id)) and (self.root / id).is_dir()
+
+    def path(self, id: str) -> Path:
+        if not self.exists(id):
+            raise UnknownSession(id)
+        return self.root / id
+
+    def ids(self) -> set[str]:
+        if not self.root.is_dir():
+            return set()
+        with os.scandir(self.root) as entries:
+            return {e.name for e in entries if _ID.fullmatch(e.name) and e.is_dir()}
+
+    def stamp(self) -> int:
+        """Changes whenever a session comes or goes."""
+        return self.root.stat().st_mtime_ns if self.root.is_dir() else 0
+
+    @contextmanager
+    def locked(self, id: str) -> Iterator[Path]:
+        """Against other threads, which would otherwise poll, and against other processes."""
+        from filelock import FileLock, Timeout
+
+        with self._turns_guard:
+            turn = self._turns.setdefault(id, threading.Lock())
+        with turn, disk.reporting():
+            folder = self.path(id)
+            try:
+                lock = FileLock(folder / ".lock", timeout=_LOCK_SECONDS).acquire(poll_interval=0.01)
+            except Timeout:
+                raise OutsideError(
+                    phrase("Another Thoth process is holding this session. Try again shortly.")
+                ) from None
+            with lock:
+                yield self.path(id)
+
+    @contextmanager
+    def creating(self, id: str) -> Iterator[Path]:
+        """A folder to fill, which becomes the session whole or not at all. The first one wins."""
+        with disk.reporting():
+            folder = self.root / f".new-{secrets.token_hex(6)}"
+            folder.mkdir(parents=True)
+            try:
+                yield folder
+                disk.sync(folder)
+                try:
+                    folder.rename(self.root / id)
+                except OSError:
+                    if not self.exists(id):
+                        raise
+                disk.sync(self.root)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def remove(self, id: str) -> None:
+        """Needs the lock. The rename makes the session vanish at once, not file by file."""
+        doomed = self.root / f".deleted-{secrets.token_hex(6)}"
+        self.path(id).rename(doomed)
+        shutil.rmtree(doomed)

@@ -1,0 +1,199 @@
+"""A SQLite index of a workspace's sessions. It is derived from them, and safe to delete."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bot.errors import OutsideError
+from bot.phrases import phrase
+from bot.store import disk
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    name: str
+    question: str
+    asker: str
+    status: str
+    group: str | None
+    archived: bool
+    channel: str | None
+    ts: str | None
+    private: bool
+    phase: str | None
+    working: bool
+    damaged: bool
+    gate_id: str | None
+    gate_title: str | None
+    waits_for: str
+    """User and group ids between spaces; `*` for anyone but the asker."""
+    updated_at: str
+    seq: int
+    """The last record of the ledger."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    archived: bool | None = False
+    """None for both."""
+    asker: str | None = None
+    group: str | None = None
+    text: str | None = None
+    waiting_for: Sequence[str] = ()
+    """A person's id, then those of their groups."""
+    private_channels: Collection[str] | None = None
+    """The private channels and direct messages whose sessions may be shown; None for all."""
+    limit: int | None = None
+    offset: int = 0
+
+
+_COLUMNS = ", ".join(f'"{field.name}"' for field in fields(Listed))
+_FLAGS = [field.type is bool for field in fields(Listed)]
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS sessions (
+    {_COLUMNS}, words, group_key, stale DEFAULT 0, delivered DEFAULT 0, PRIMARY KEY (id)
+);
+CREATE INDEX IF NOT EXISTS recent ON sessions (archived, updated_at);
+CREATE INDEX IF NOT EXISTS by_asker ON sessions (asker, archived, updated_at);
+CREATE INDEX IF NOT EXISTS by_group ON sessions (group_key, archived, updated_at);
+CREATE INDEX IF NOT EXISTS by_thread ON sessions (channel, ts);
+CREATE INDEX IF NOT EXISTS hidden ON sessions (channel) WHERE private;
+CREATE INDEX IF NOT EXISTS waiting ON sessions (archived, updated_at) WHERE gate_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS unsure ON sessions (id) WHERE stale;
+CREATE INDEX IF NOT EXISTS unsent ON sessions (id) WHERE seq > delivered AND channel IS NOT NULL;
+CREATE TABLE IF NOT EXISTS stamps (name PRIMARY KEY, value);
+PRAGMA user_version = 1;
+"""
+_PUT = f"""
+INSERT INTO sessions ({_COLUMNS}, words, group_key) VALUES ({", ".join("?" * (len(_FLAGS) + 2))})
+ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = excluded.group_key,
+{", ".join(f'"{field.name}" = excluded."{field.name}"' for field in fields(Listed)[1:])}
+"""
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "sessions-1.sqlite3"
+
+    def put(self, entries: Iterable[Listed]) -> None:
+        rows = [
+            (*astuple(e), f"{e.id} {e.name} {e.question}".casefold(), (e.group or "").casefold())
+            for e in entries
+        ]
+        self._use(lambda db: db.executemany(_PUT, rows))
+
+    def remove(self, ids: Iterable[str]) -> None:
+        rows = [(id,) for id in ids]
+        self._use(lambda db: db.executemany("DELETE FROM sessions WHERE id = ?", rows))
+
+    def doubt(self, id: str) -> None:
+        """Said before a session changes, so that a crash in between is noticed."""
+        self._rows("UPDATE sessions SET stale = 1 WHERE id = ?", id)
+
+    def doubted(self) -> list[str]:
+        return self._column("SELECT id FROM sessions WHERE stale")
+
+    def ids(self) -> set[str]:
+        return set(self._column("SELECT id FROM sessions"))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._rows("SELECT name, value FROM stamps"))
+
+    def stamp(self, name: str, value: str) -> None:
+        self._rows("INSERT OR REPLACE INTO stamps VALUES (?, ?)", name, value)
+
+    def find(self, wanted: Filter) -> list[Listed]:
+        conditions, values = _conditions(wanted)
+        rows = self._rows(
+            f"SELECT {_COLUMNS} FROM sessions WHERE {' AND '.join(conditions)}"
+            " ORDER BY updated_at DESC, rowid DESC LIMIT ? OFFSET ?",
+            *values,
+            -1 if wanted.limit is None else wanted.limit,
+            wanted.offset,
+        )
+        return [_listed(row) for row in rows]
+
+    def in_thread(self, channel: str, ts: str) -> str | None:
+        found = self._column("SELECT id FROM sessions WHERE channel = ? AND ts = ?", channel, ts)
+        return found[0] if found else None
+
+    def private_channels(self) -> list[str]:
+        return self._column("SELECT DISTINCT channel FROM sessions WHERE private")
+
+    def working(self) -> list[str]:
+        return self._column("SELECT id FROM sessions WHERE working")
+
+    def undelivered(self) -> list[str]:
+        return self._column("SELECT id FROM sessions WHERE seq > delivered AND channel IS NOT NULL")
+
+    def delivered(self, id: str, seq: int) -> None:
+        self._rows("UPDATE sessions SET delivered = ? WHERE id = ?", seq, id)
+
+    def _column(self, sql: str, *values: object) -> list[str]:
+        return [row[0] for row in self._rows(sql, *values)]
+
+    def _rows(self, sql: str, *values: object) -> list[Any]:
+        return self._use(lambda db: db.execute(sql, values).fetchall())
+
+    def _use(self, action: Callable[[sqlite3.Connection], T]) -> T:
+        with disk.reporting():
+            try:
+                try:
+                    return self._connected(action)
+                except sqlite3.DatabaseError as error:
+                    if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                        raise
+                    self._path.unlink(missing_ok=True)
+                    return self._connected(action)
+            except sqlite3.DatabaseError as error:
+                raise OutsideError(
+                    phrase(
+                        "The session index cannot be used: {cause}. "
+                        "Check the disk's free space and the folder's permissions, then try again.",
+                        cause=str(error),
+                    )
+                ) from error
+
+    def _connected(self, action: Callable[[sqlite3.Connection], T]) -> T:
+        # A connection for each use, so that the file can be deleted under a running bot.
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
+            db.execute("PRAGMA synchronous = OFF")
+            if not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+            return action(db)
+
+
+def _listed(row: Sequence[Any]) -> Listed:
+    values: list[Any] = [bool(v) if flag else v for v, flag in zip(row, _FLAGS, strict=True)]
+    return Listed(*values)
+
+
+def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
+    conditions, values = ["1"], list[object]()
+    for column, value in (
+        ("archived", wanted.archived),
+        ("asker", wanted.asker),
+        ("group_key", wanted.group and wanted.group.strip().casefold()),
+    ):
+        if value is not None:
+            conditions.append(f"{column} = ?")
+            values.append(value)
+    for word in (wanted.text or "").casefold().split()[:20]:
+        conditions.append("instr(words, ?)")
+        values.append(word)
+    if wanted.waiting_for:
+        named = " OR ".join("instr(waits_for, ?)" for _ in wanted.waiting_for)
+        conditions.append(f"gate_id IS NOT NULL AND ({named} OR waits_for = '*' AND asker <> ?)")
+        values += [*(f" {id} " for id in wanted.waiting_for), wanted.waiting_for[0]]
+    if wanted.private_channels is not None:
+        marks = ", ".join("?" for _ in wanted.private_channels)
+        conditions.append(f"(NOT private OR channel IN ({marks}))")
+        values += wanted.private_channels
+    return conditions, values

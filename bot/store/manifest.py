@@ -1,0 +1,64 @@
+"""`session_manifest.yaml`: what a session is called, and where it lives in Slack."""
+
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import AwareDatetime
+
+from bot.config.textfiles import decode
+from bot.errors import InputError
+from bot.store import disk
+from bot.workflow.records import Frozen
+from bot.workflow.state import Status
+
+MANIFEST = "session_manifest.yaml"
+
+
+class Thread(Frozen):
+    channel: str
+    ts: str
+    private: bool = False
+    """In a private channel or a direct message."""
+
+
+class Manifest(Frozen):
+    version: Literal[1] = 1
+    id: str
+    name: str
+    question: str
+    asker: str
+    workspace: str
+    thread: Thread | None = None
+    follows: str | None = None
+    status: Status = "open"
+    """A copy, for people and their scripts. The ledger decides."""
+    archived: bool = False
+    group: str | None = None
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+
+
+def read_manifest(folder: Path) -> Manifest:
+    data = disk.read(folder / MANIFEST)
+    if data is None:
+        raise disk.Damaged(f"{MANIFEST} is missing")
+    try:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        fields = yaml.load(decode(data, MANIFEST), loader)
+        if isinstance(fields, dict) and fields.get("version", 1) != 1:
+            raise disk.Damaged(f"{MANIFEST} has a format version that needs a newer Thoth")
+        return Manifest.model_validate(fields)
+    except disk.Damaged:
+        raise
+    except (yaml.YAMLError, ValueError, InputError):
+        raise disk.Damaged(f"{MANIFEST} is not a valid manifest") from None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    fields = manifest.model_dump(mode="json")
+    text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
+    if yaml.safe_load(text) != fields:
+        # Unescaped, some line separators do not come back as they went in.
+        text = yaml.safe_dump(fields, sort_keys=False)
+    disk.replace(folder / MANIFEST, text.encode())

@@ -1,0 +1,34 @@
+"""The outbox file: a line for each append to the ledger, holding the messages that it caused."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bot.store import disk
+
+_OUTBOX = "outbox.jsonl"
+
+
+@dataclass(frozen=True)
+class Outbox:
+    folder: Path
+
+    def add(self, seq: int, messages: Sequence[dict[str, Any]]) -> None:
+        line = json.dumps({"v": 1, "seq": seq, "messages": messages}).encode()
+        with (self.folder / _OUTBOX).open("ab") as file:
+            # The leading break keeps this line apart from any that a crash left unfinished.
+            file.write(b"\n" + line if file.tell() else line)
+
+    def read(self) -> dict[int, list[dict[str, Any]]]:
+        """By the last record of each append. What is unreadable is left out, to be made again."""
+        return dict(self._batches())
+
+    def _batches(self) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+        for line in (disk.read(self.folder / _OUTBOX) or b"").split(b"\n"):
+            try:
+                batch = json.loads(line)
+                yield int(batch["seq"]), list(batch["messages"])
+            except (ValueError, KeyError, TypeError):
+                continue
