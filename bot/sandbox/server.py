@@ -14,6 +14,7 @@ from bot.sandbox.courier import InboundFault
 from bot.sandbox.installation import BOT_USER_ID, Installation
 from bot.sandbox.journal import Call
 from bot.sandbox.methods.files import FILE_BYTES
+from bot.sandbox.page import Page
 from bot.sandbox.people import Person
 from bot.sandbox.records import TEAM_ID, Channel, Group, Json, Kind, Message, User
 from bot.sandbox.team import Team
@@ -50,6 +51,7 @@ class Sandbox:
         """Listen on loopback. Raises OSError if the port is taken."""
         application = web.Application(middlewares=[_same_origin], client_max_size=FILE_BYTES + 1)
         application.add_routes(self._api.routes())
+        application.add_routes(Page(self.team, self.people).routes())
         application.add_routes([web.get("/link", self.team.courier.sockets.serve)])
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
