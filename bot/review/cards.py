@@ -108,7 +108,9 @@ def read_view(documents: Documents, document: Document) -> View:
 
 
 def _shown(proposal: Proposal | None, part: str | None) -> Document | None:
-    return proposal and (proposal.parts.get(part) if part else proposal.document)
+    if proposal is None:
+        return None
+    return proposal.parts.get(part) if part else proposal.document
 
 
 def _details(state: State, gate: Gate, documents: Documents) -> list[Part]:

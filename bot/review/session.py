@@ -100,7 +100,7 @@ class Session:
 
     @cached_property
     def card(self) -> Card | None:
-        return self.gate and self.maker.card(self.state, self.gate, self.files)
+        return self.maker.card(self.state, self.gate, self.files) if self.gate else None
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -125,18 +125,18 @@ class Session:
     def sql(self) -> str | None:
         """The latest draft."""
         draft = self.state.proposals.get("draft")
-        return draft and self.files.read(draft.document.file).decode()
+        return self.files.read(draft.document.file).decode() if draft else None
 
     @property
     def result(self) -> Result | None:
         """Only while the SQL's approval counts."""
         run = current(self.state, "run")
-        return run and self.read_result(run.attachments["result"])
+        return self.read_result(run.attachments["result"]) if run else None
 
     @property
     def csv(self) -> Path | None:
         run = current(self.state, "run")
-        return run and self.files.path(run.attachments["result.csv"])
+        return self.files.path(run.attachments["result.csv"]) if run else None
 
     def read_result(self, file: str) -> Result:
         return Result.model_validate_json(self.files.read(file))
@@ -195,14 +195,14 @@ class Session:
             status=self.status,
             group=manifest.group,
             archived=manifest.archived,
-            channel=thread and thread.channel,
-            ts=thread and thread.ts,
+            channel=thread.channel if thread else None,
+            ts=thread.ts if thread else None,
             private=bool(thread and thread.private),
             phase=self.phase,
             working=self.task is not None,
             damaged=self.damage is not None,
-            gate_id=gate and gate.id,
-            gate_title=gate and self.maker.language.say(gate.title),
+            gate_id=gate.id if gate else None,
+            gate_title=self.maker.language.say(gate.title) if gate else None,
             waits_for="" if people is None else f" {' '.join(people)} " if people else "*",
             updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
             seq=len(self.records),
