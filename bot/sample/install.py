@@ -1,0 +1,41 @@
+"""Puts the sample into a deployment: its data, and a workspace for each route."""
+
+import hashlib
+from datetime import date
+from pathlib import Path
+from string import Template
+
+from bot.config.deployment import Deployment
+from bot.config.loading import WORKSPACES
+from bot.config.textfiles import write_text
+from bot.sample.shop import SCRIPT, build_shop
+
+_WORKSPACES = (("shop", "express", "C0EXPRESS"), ("shop-full", "full", "C0FULL"))
+
+
+def workspace_texts() -> dict[str, str]:
+    """The content of each workspace file, by file name."""
+    template = Template(Path(__file__).with_name("workspace.yaml").read_text(encoding="utf-8"))
+    return {
+        f"{name}.yaml": template.substitute(name=name, route=route, channel=channel)
+        for name, route, channel in _WORKSPACES
+    }
+
+
+def install_sample(home: Path, today: date) -> None:
+    """Files that exist are kept, except the data, which is rebuilt when it ends on another day."""
+    data, stamp = home / "sample" / "shop.duckdb", home / "sample" / "shop.built"
+    # A stamp, because the database itself may be open in a running bot.
+    edition = f"{today} {hashlib.sha256(SCRIPT.read_bytes()).hexdigest()[:12]}\n"
+    if not (data.exists() and stamp.exists() and stamp.read_bytes() == edition.encode()):
+        build_shop(data, today)
+        write_text(stamp, edition)
+    for name, text in workspace_texts().items():
+        if not (home / WORKSPACES / name).exists():
+            write_text(home / WORKSPACES / name, text)
+    deployment = Deployment.open(home)
+    only_sample = {path.name for path in deployment.workspace_files()} == workspace_texts().keys()
+    if only_sample and not deployment.settings_file.exists():
+        deployment.change_settings(
+            workspace=deployment.workspace(home / WORKSPACES / "shop.yaml").name
+        )
