@@ -64,7 +64,6 @@ HAZARDS = {
         "SELECT nextval('s')",
         "SELECT * FROM (DESCRIBE customer)",
         "SELECT * FROM (SUMMARIZE customer)",
-        "SELECT * FROM (SHOW TABLES)",
         "COPY orders TO 'x.csv'",
     ],
     "postgres": [
@@ -115,7 +114,7 @@ HARMLESS = {
     "duckdb": [
         "FROM orders SELECT status, sum(total) GROUP BY ALL ORDER BY ALL",
         "SELECT total * 2 AS twice, twice + 1 FROM orders QUALIFY rank() OVER (ORDER BY twice) = 1",
-        "SELECT [x + id FOR x IN [1, 2]], list_transform([1], y -> y + id) FROM orders",
+        "SELECT [x + id FOR x IN [1, 2]], list_transform([1], lambda y: y + id) FROM orders",
         "SELECT * FROM orders PIVOT (sum(total) FOR status IN ('a', 'b'))",
         "SELECT s.a FROM (SELECT {'a': 1} AS s)",
         "SELECT range FROM range(3)",
@@ -166,6 +165,7 @@ def test_everyday_sql_is_accepted_and_regenerates_to_itself(dialect, sql):
     "sql",
     [
         "SELECT * FROM secret",
+        "SELECT * FROM (SHOW TABLES)",
         "SELECT * FROM 'secret.csv'",
         "SELECT 1 FROM information_schema.tables",
         "SELECT 1 FROM elsewhere.main.orders",
@@ -203,7 +203,7 @@ def test_a_workspace_can_allow_further_functions():
     [
         pytest.param("SELECT '" + "x" * 100_000 + "'", "longer than 100,000", id="length"),
         pytest.param("SELECT " + "(" * 5000 + "1" + ")" * 5000, "too deeply", id="brackets"),
-        pytest.param("SELECT " + "NOT " * 5000 + "1", "too deeply", id="operators"),
+        pytest.param("SELECT " + "- " * 5000 + "1", "too deeply", id="operators"),
         pytest.param("SELECT 1" + " + 1" * 3000, "too deeply", id="sum"),
         pytest.param("SELECT 1" + " UNION SELECT 1" * 500, "too deeply", id="unions"),
         pytest.param(

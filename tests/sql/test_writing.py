@@ -19,11 +19,14 @@ VALUES = {
         json_extract('{"a":[1]}', '$.a[#-1]'); '{"a":1}' -> 'a'; '{"a b":1}' ->> '$."a b"'
         trim('xax', 'x'); instr(status, 'a'); substr(status, -2); iif(id > 1, 'a', 'b'); 'it''s'
         group_concat(status, '|') OVER (ORDER BY id); 1 << 2 + 1; 'a\\'; 'A' = 'a' COLLATE NOCASE
-        (SELECT CAST(7 AS DECIMAL) / 2); CASE WHEN mod(total, 2) > 1 THEN 1 END; '__SENTINEL__LB__'
-        sum(total) OVER (ORDER BY id RANGE BETWEEN CURRENT ROW AND 1 FOLLOWING); round(total / 3, 1)
+        (SELECT CAST(7 AS DECIMAL) / 2); CASE WHEN mod(total, 2) > 1 THEN 1 END
+        '__SENTINEL__LB__'
+        sum(total) OVER (ORDER BY id RANGE BETWEEN CURRENT ROW AND 1 FOLLOWING)
+        round(total / 3, 1)
     """,
     "duckdb": """
-        7 // 2; 7 / 2; 2 ^ 3; 2 ** 3; -2 ^ 2; [1, 2, 3][id]; [1, 2, 3][1]; 'abc'[2:3]; 7::DECIMAL / 2
+        7 // 2; 7 / 2; 2 ^ 3; 2 ** 3; -2 ^ 2; [1, 2, 3][id]; [1, 2, 3][1]; 'abc'[2:3]
+        7::DECIMAL / 2
         total::NUMERIC; total::FLOAT / 3; log(100); date_trunc('month', placed); dayofweek(placed)
         date_diff('month', placed, DATE '2026-01-01'); date_sub('month', placed, DATE '2026-01-01')
         placed + INTERVAL 1 MONTH; placed - INTERVAL '1 year 2 days'; placed + INTERVAL (id) DAY
@@ -32,18 +35,19 @@ VALUES = {
         regexp_replace('aa', 'a', 'b', 'g'); 'ab' ~ 'a'; 'ab' SIMILAR TO 'a.'; E'a\\nb'; $$a'b$$
         quantile_cont(total, 0.3) OVER (); string_agg(status, '-') OVER (ORDER BY id); range(3)
         substring('hello' FROM 2 FOR 2); trim(LEADING 'x' FROM 'xax'); position('a' IN status)
-        extract(dow FROM placed); {'a': id}.a; list_transform([1], x -> x + id); 1_000
-        lag(status IGNORE NULLS) OVER (ORDER BY id); try_cast(status AS INT); '{"a":1}'::JSON ->> 'a'
+        extract(dow FROM placed); {'a': id}.a; list_transform([1], lambda x: x + id); 1_000
+        lag(status IGNORE NULLS) OVER (ORDER BY id); try_cast(status AS INT)
+        '{"a":1}'::JSON ->> 'a'
     """,
 }
 QUERIES = {
     "sqlite": [
         "SELECT id FROM orders ORDER BY status NULLS LAST, id DESC LIMIT 1, 2",
-        "SELECT 'a\n  b', id FROM orders WHERE id IN (SELECT id FROM orders WHERE status <> 'a\nb')",
+        "SELECT 'a\n  b' FROM orders WHERE id IN (SELECT id FROM orders WHERE status <> 'a\nb')",
         "SELECT o.id FROM orders o, Staff JOIN newsletter ORDER BY 1",
         "SELECT * FROM orders FULL JOIN (SELECT 9 AS id) USING (id) ORDER BY id",
-        "SELECT status AS s, count(*) n FROM orders WHERE s > '' GROUP BY s HAVING n > 0 ORDER BY -n",
-        "SELECT id FROM orders EXCEPT SELECT 1 UNION SELECT 1 INTERSECT SELECT 1 ORDER BY orders.id",
+        "SELECT status AS s, count() n FROM orders WHERE s > '' GROUP BY s HAVING n ORDER BY -n",
+        "SELECT id FROM orders EXCEPT SELECT 1 INTERSECT SELECT 2 ORDER BY orders.id",
         "WITH t(a) AS (VALUES (1), (2)) SELECT a FROM t",
         "SELECT total + 1 AS x FROM orders WHERE x * 2 > 17 ORDER BY 1",
     ],

@@ -1,0 +1,356 @@
+"""Wordings for constants, arithmetic, aggregates, dates and windows."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from sqlglot import exp
+
+from bot.phrases import Phrase, Value, phrase
+from bot.sql.grain import aggregates, rows_of, windowed
+from bot.sql.origins import clause, conjuncts, sources, unbracketed
+from bot.sql.parsing import parse
+from bot.sql.spelling import spelling_of
+from bot.sql.wording import Wording, Words, bracket, only, series
+
+_SYMBOLS = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
+_FORMATS = {"%Y": "YEAR", "%Y-%m": "MONTH", "%Y-%m-%d": "DAY"}
+
+
+def sorting(words: Words, ordered: exp.Expr) -> Value:
+    """One key of an ORDER BY, with its direction."""
+    if not only(ordered, "this", "desc", "nulls_first"):
+        return words.names.sql(ordered)
+    node, down = ordered.this, bool(ordered.args.get("desc"))
+    value = None
+    if isinstance(node, exp.Column) and not node.table:
+        query = node.find_ancestor(exp.Query)
+        output = next((o for o in query.selects if o.alias == node.name), None) if query else None
+        if output is not None and (isinstance(query, exp.Select) or not words.names.output(output)):
+            node, name = output.this, words.names.output(output)
+            value = phrase("“{text}”", text=name) if name and type(node) is not exp.Column else None
+    key = _direction(value or words.inner(node), words.kind(node), down)
+    first = bool(ordered.args.get("nulls_first"))
+    if first == _nulls_first_by_default(words.dialect, down):
+        return key
+    if first:
+        return phrase("{key} with missing values first", key=key)
+    return phrase("{key} with missing values last", key=key)
+
+
+def sort_keys(words: Words, order: exp.Expr) -> Value:
+    keys = [sorting(words, ordered) for ordered in order.expressions]
+    if len(keys) == 1:
+        return keys[0]
+    return phrase("{first}, then by {rest}", first=keys[0], rest=series(keys[1:]))
+
+
+def _direction(value: Value, kind: str, down: bool) -> Phrase:
+    if kind == "time" and down:
+        return phrase("{value} (latest first)", value=value)
+    if kind == "time":
+        return phrase("{value} (earliest first)", value=value)
+    if kind == "text" and down:
+        return phrase("{value} (Z to A)", value=value)
+    if kind == "text":
+        return phrase("{value} (A to Z)", value=value)
+    if down:
+        return phrase("{value} (highest first)", value=value)
+    return phrase("{value} (lowest first)", value=value)
+
+
+@cache
+def _nulls_first_by_default(dialect: str, down: bool) -> bool:
+    tree = parse("SELECT 1 ORDER BY x" + " DESC" * down, dialect)
+    return bool(tree.args["order"].expressions[0].args.get("nulls_first"))
+
+
+def _literal(words: Words, node: exp.Literal) -> Value:
+    if not node.is_string:
+        return node.name
+    return phrase("“{text}”", text=node.name) if node.name else phrase("empty text")
+
+
+def _arithmetic(words: Words, node: exp.Binary) -> Value:
+    def side(operand: exp.Expr) -> Value:
+        # The parser has already put tighter operators lower, so these need no brackets.
+        return words.value(operand) if type(operand) in _SYMBOLS else words.operand(operand)
+
+    left, right = side(node.left), side(node.right)
+    whole = words.kind(node.left) == words.kind(node.right) == "whole"
+    if isinstance(node, exp.Div) and node.args.get("typed") and whole and not node.find(exp.Sum):
+        return phrase("the whole part of ({left} ÷ {right})", left=left, right=right)
+    return phrase("{left} {symbol} {right}", left=left, symbol=_SYMBOLS[type(node)], right=right)
+
+
+def _count(words: Words, node: exp.Count) -> Value | None:
+    value = node.this
+    if not only(node, "this"):
+        return None
+    if isinstance(value, exp.Distinct):
+        values = [words.inner(inner) for inner in value.expressions]
+        return phrase("the number of different values of {values}", values=values)
+    rows = words.counted_rows(node)
+    if value is None or isinstance(value, exp.Star | exp.Literal) or never_missing(words, value):
+        return phrase("the number of {rows}", rows=rows)
+    return phrase(
+        "the number of {rows} that have a value for {value}", rows=rows, value=words.inner(value)
+    )
+
+
+def never_missing(words: Words, node: exp.Expr) -> bool:
+    column = words.query.column_of(node) if isinstance(node, exp.Column) else None
+    select = node.parent_select
+    return bool(
+        column and not column.nullable and select and not rows_of(select, words.query).outer
+    )
+
+
+def _argument(words: Words, node: exp.Expr) -> Value:
+    if isinstance(node.this, exp.Distinct):
+        values = [words.inner(value) for value in node.this.expressions]
+        return phrase("the different values of {values}", values=values)
+    return words.inner(node.this)
+
+
+def _sum(words: Words, node: exp.Sum) -> Value | None:
+    return (
+        phrase("the sum of {value}", value=_argument(words, node)) if only(node, "this") else None
+    )
+
+
+def _average(words: Words, node: exp.Avg) -> Value | None:
+    select = node.parent_select
+    if not only(node, "this") or not select:
+        return None
+    value, unit = _argument(words, node), None
+    if not isinstance(node.this, exp.Distinct) and not (windowed(node) and aggregates(select)):
+        unit = words.input_row(select) if sources(select) else None
+    if unit is None:
+        return phrase("the average of {value}", value=value)
+    return phrase("the average of {value} per {unit}", value=value, unit=unit)
+
+
+def _extreme(words: Words, node: exp.Min | exp.Max) -> Value | None:
+    if not only(node, "this") or isinstance(node.this, exp.Distinct):
+        return None
+    value, top = words.inner(node.this), isinstance(node, exp.Max)
+    if not isinstance(node.this, exp.Column):
+        value = phrase("value of {value}", value=value)
+    if words.kind(node.this) == "time":
+        return (
+            phrase("the latest {value}", value=value)
+            if top
+            else phrase("the earliest {value}", value=value)
+        )
+    if words.kind(node.this) == "text":
+        return (
+            phrase("the alphabetically last {value}", value=value)
+            if top
+            else phrase("the alphabetically first {value}", value=value)
+        )
+    return (
+        phrase("the highest {value}", value=value)
+        if top
+        else phrase("the lowest {value}", value=value)
+    )
+
+
+def _filtered(words: Words, node: exp.Filter) -> Value:
+    value, condition = words.value(node.this), words.value(node.expression.this)
+    return phrase("{value}, taking only rows where {condition}", value=value, condition=condition)
+
+
+def _round(words: Words, node: exp.Round) -> Value | None:
+    places = clause(node, "decimals") or exp.Literal.number(0)
+    if not only(node, "this", "decimals") or not (
+        isinstance(places, exp.Literal) and places.is_int
+    ):
+        return None
+    value = words.inner(node.this)
+    if places.name == "0":
+        return phrase("{value}, rounded to a whole number", value=value)
+    if places.name == "1":
+        return phrase("{value}, rounded to one decimal", value=value)
+    return phrase("{value}, rounded to {places} decimals", value=value, places=places.name)
+
+
+def _cast(words: Words, node: exp.Cast) -> Value | None:
+    if not only(node, "this", "to") or node.to.expressions:
+        return None
+    value, sqlite = words.operand(node.this), words.dialect == "sqlite"
+    if node.to.is_type("float", "double"):
+        return phrase("{value} as a decimal number", value=value)
+    if node.to.is_type("int", "bigint"):
+        return phrase("{value} as a whole number", value=value)
+    if node.to.is_type("date") and not sqlite:
+        return value if node.this.is_string else phrase("the day of {value}", value=value)
+    if node.to.is_type("decimal") and words.dialect == "postgres":
+        return phrase("{value} as an exact number", value=value)
+    return None
+
+
+def _coalesce(words: Words, node: exp.Coalesce) -> Value | None:
+    values = [words.inner(value) for value in (node.this, *node.expressions)]
+    if len(values) == 2:
+        return phrase("{value}, or {other} if that is missing", value=values[0], other=values[1])
+    return phrase("the first of {values} that is not missing", values=values)
+
+
+def _nullif(words: Words, node: exp.Nullif) -> Value:
+    value, other = words.inner(node.this), words.inner(node.expression)
+    return phrase("{value}, unless that is {other}", value=value, other=other)
+
+
+def _case(words: Words, node: exp.Case | exp.If) -> Value:
+    subject = node.this if isinstance(node, exp.Case) else None
+    branches = []
+    for branch in node.args["ifs"] if isinstance(node, exp.Case) else [node]:
+        condition = words.value(branch.this)
+        if subject:
+            condition = phrase("{left} is {right}", left=words.inner(subject), right=condition)
+        value = words.inner(branch.args["true"])
+        branches.append(phrase("{value} if {condition}", value=value, condition=condition))
+    rest = words.inner(clause(node, "default") or clause(node, "false") or exp.Null())
+    return phrase("{cases}, otherwise {rest}", cases=series(branches), rest=rest)
+
+
+def _period(words: Words, node: exp.Expr) -> Value | None:
+    """A date cut down to the period that it falls in."""
+    if not only(node, "this", "unit", "format"):
+        return None
+    unit = node.text("unit").upper() or _FORMATS.get(node.text("format"))
+    value = words.inner(_as_written(node.this))
+    return {
+        "YEAR": phrase("the year of {value}", value=value),
+        "QUARTER": phrase("the quarter of {value}", value=value),
+        "MONTH": phrase("the month of {value}", value=value),
+        "WEEK": phrase("the week of {value}", value=value),
+        "DAY": phrase("the day of {value}", value=value),
+    }.get(unit or "")
+
+
+def _date_part(words: Words, node: exp.Expr) -> Value | None:
+    extract = isinstance(node, exp.Extract)
+    value = words.inner(_as_written(node.expression if extract else node.this))
+    return {
+        "YEAR": phrase("the year of {value}", value=value),
+        "QUARTER": phrase("the quarter number (1 to 4) of {value}", value=value),
+        "MONTH": phrase("the month number (1 to 12) of {value}", value=value),
+    }.get(node.name.upper() if extract else node.key.upper())
+
+
+def _as_written(node: exp.Expr) -> exp.Expr:
+    """Without the conversion that sqlglot puts around a date argument."""
+    added = isinstance(node, exp.TsOrDsToDate | exp.TsOrDsToTimestamp) and not spelling_of(node)
+    return node.this if added else node
+
+
+def _interval(words: Words, node: exp.Interval) -> Value | None:
+    if not isinstance(node.this, exp.Literal) or not node.name.isdigit():
+        return None
+    number = node.name
+    forms = {
+        "DAY": (phrase("1 day"), phrase("{number} days", number=number)),
+        "WEEK": (phrase("1 week"), phrase("{number} weeks", number=number)),
+        "MONTH": (phrase("1 month"), phrase("{number} months", number=number)),
+        "YEAR": (phrase("1 year"), phrase("{number} years", number=number)),
+    }.get(node.text("unit").upper().removesuffix("S"))
+    return forms[number != "1"] if forms else None
+
+
+def _window(words: Words, node: exp.Window) -> Value | None:
+    if not only(node, "this", "partition_by", "order", "over"):
+        return None
+    order = clause(node, "order")
+    value = _in_order(words, node.this, sort_keys(words, order)) if order else None
+    if not order and isinstance(node.this, exp.Sum | exp.Count | exp.Avg | exp.Min | exp.Max):
+        value = words.value(node.this)
+    if value is None:
+        return None
+    if groups := [words.inner(key) for key in node.args.get("partition_by") or []]:
+        return phrase("{value}, among the rows with the same {groups}", value=value, groups=groups)
+    return value if order else phrase("{value}, over all rows", value=value)
+
+
+def _in_order(words: Words, call: exp.Expr, order: Value) -> Value | None:
+    if isinstance(call, exp.RowNumber):
+        return phrase("the position when sorted by {order}", order=order)
+    if isinstance(call, exp.Rank):
+        return phrase("the rank by {order}, with gaps after ties", order=order)
+    if isinstance(call, exp.DenseRank):
+        return phrase("the rank by {order}, without gaps after ties", order=order)
+    if not only(call, "this") or not call.this:
+        return None
+    value = words.inner(call.this)
+    if isinstance(call, exp.Lag):
+        return phrase("{value} in the previous row by {order}", value=value, order=order)
+    if isinstance(call, exp.Lead):
+        return phrase("{value} in the next row by {order}", value=value, order=order)
+    if isinstance(call, exp.Sum):
+        return phrase("the running total of {value} by {order}", value=value, order=order)
+    return None
+
+
+def inline(words: Words, query: exp.Query, *, rows_only: bool = False) -> Value | None:
+    """A subquery over one source, if it is simple enough to say in passing."""
+    select = unbracketed(query)
+    if not isinstance(select, exp.Select) or not only(select, "expressions", "from_", "where"):
+        return None
+    if len(sources(select)) != 1 or not only(sources(select)[0], "this", "db", "alias"):
+        return None
+    said = table = words.names.source(sources(select)[0])
+    if rows_only and aggregates(select):
+        return None
+    if not rows_only:
+        values = [output.unalias() for output in select.selects]
+        said = [words.inner(value) for value in values]
+        if not any(_names_its_rows(value) for value in values):
+            said = phrase("{values} in {table}", values=said, table=table)
+    if conditions := [
+        words.inner(c) if isinstance(c, exp.Or) else words.value(c)
+        for c in conjuncts(clause(select, "where"))
+    ]:
+        return phrase("{rows} where {conditions}", rows=said, conditions=conditions)
+    return said
+
+
+def _names_its_rows(node: exp.Expr) -> bool:
+    counts = isinstance(node, exp.Count) and only(node, "this")
+    return counts and not isinstance(node.this, exp.Distinct)
+
+
+def _subquery(words: Words, node: exp.Query) -> Value:
+    return inline(words, node) or phrase("the result of {part}", part=words.names.part(node))
+
+
+VALUES: dict[type[exp.Expr], Wording] = {
+    exp.Column: lambda words, node: None if node.is_star else words.names.column(node),
+    exp.Literal: _literal,
+    exp.Null: lambda words, node: phrase("no value"),
+    exp.Boolean: lambda words, node: phrase("true") if node.this else phrase("false"),
+    exp.Paren: lambda words, node: bracket(words.value(node.this)),
+    exp.Neg: lambda words, node: phrase("−{value}", value=words.operand(node.this)),
+    **dict.fromkeys(_SYMBOLS, _arithmetic),
+    exp.Count: _count,
+    exp.Sum: _sum,
+    exp.Avg: _average,
+    exp.Min: _extreme,
+    exp.Max: _extreme,
+    exp.Filter: _filtered,
+    exp.Round: _round,
+    exp.Cast: _cast,
+    exp.Coalesce: _coalesce,
+    exp.Nullif: _nullif,
+    exp.Case: _case,
+    exp.If: _case,
+    exp.Lower: lambda words, node: phrase("{value} in lower case", value=words.operand(node.this)),
+    exp.Upper: lambda words, node: phrase("{value} in capitals", value=words.operand(node.this)),
+    exp.CurrentDate: lambda words, node: phrase("today") if only(node) else None,
+    exp.CurrentTimestamp: lambda words, node: phrase("now") if only(node) else None,
+    **dict.fromkeys((exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr), _period),
+    **dict.fromkeys((exp.Extract, exp.Year, exp.Quarter, exp.Month), _date_part),
+    exp.Interval: _interval,
+    exp.Window: _window,
+    exp.Subquery: _subquery,
+}
