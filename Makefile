@@ -9,7 +9,7 @@ PYTEST := $(BIN)/python -m pytest -q
 	test-install test-servers
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
-	$(BIN)/tht demo
+	$(BIN)/tht demo --home .
 
 install: $(INSTALLED)
 

@@ -21,7 +21,7 @@ from bot.sql.linking import link
 from bot.sql.query import Query, prepare
 from bot.sql.repair import advice, repair
 from bot.sql.steps import steps
-from bot.workflow.proposals import Facts
+from bot.workflow.proposals import Checks, Facts
 from bot.workflow.views import Code, View
 
 MOST_REPAIRS = 3
@@ -60,10 +60,21 @@ class _Candidate:
 
 async def own_draft(bench: Bench, sql: str) -> Outcome:
     """A person's SQL is guarded and planned, and never repaired. Raises `SqlError`."""
+    return _outcome(bench, await _own(bench, sql), "person")
+
+
+async def check_own(bench: Bench, sql: str) -> Checks:
+    candidate = await _own(bench, sql)
+    if not candidate.held:
+        await _try_out(bench, candidate)
+    return stored(bench, await examine(bench, candidate.query, not candidate.held))
+
+
+async def _own(bench: Bench, sql: str) -> _Candidate:
     catalogue = await bench.tools.library.catalogue(bench.doing)
     functions = bench.tools.workspace.database.functions
     query = await asyncio.to_thread(prepare, sql, catalogue, functions)
-    return _outcome(bench, _Candidate(query, await _held(bench, query)), "person")
+    return _Candidate(query, await _held(bench, query))
 
 
 async def draft(bench: Bench) -> Outcome:
@@ -165,16 +176,20 @@ async def _candidate(bench: Bench, sql: str) -> _Candidate:
     repaired = await asyncio.to_thread(repair, sql, catalogue, functions)
     candidate = _Candidate(repaired.query, await _held(bench, repaired.query), repaired.changes)
     if not candidate.held:
-        # Some faults show only on real rows. A slow query is no fault of the model's, though.
-        with suppress(OutsideError):
-            await bench.tools.warehouse.run(
-                candidate.text,
-                purpose="trial",
-                session=bench.session,
-                max_rows=1,
-                timeout=_TRIAL_SECONDS,
-            )
+        await _try_out(bench, candidate)
     return candidate
+
+
+async def _try_out(bench: Bench, candidate: _Candidate) -> None:
+    """Some faults show only on real rows. Being slow is not one of them."""
+    with suppress(OutsideError):
+        await bench.tools.warehouse.run(
+            candidate.text,
+            purpose="trial",
+            session=bench.session,
+            max_rows=1,
+            timeout=_TRIAL_SECONDS,
+        )
 
 
 async def _advice(bench: Bench, error: SqlError, sql: str) -> str:

@@ -58,7 +58,9 @@ async def clarify(bench: Bench) -> Outcome:
     state, library = bench.state, bench.tools.library
     briefing = await prompts.brief(bench, prompts.whole_question(state))
     bench.doing(phrase("Looking for words that could mean several things"))
-    from_data = await library.ambiguities(state.opening.question, bench.today)
+    from_data = await library.ambiguities(
+        state.opening.question, bench.today, session=bench.session
+    )
     candidates = [_from_data(bench, ambiguity) for ambiguity in from_data]
     reply = await _ask(bench, briefing, [candidate.term for candidate in candidates])
     if isinstance(reply, Assessment):

@@ -16,7 +16,7 @@ from bot.knowledge.library import Library
 from bot.model.client import Model
 from bot.phases import f4_linking, prompts
 from bot.phases.bench import Activity, Bench, Tools
-from bot.phases.drafting import own_draft
+from bot.phases.drafting import check_own, own_draft
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review.journal import Clock, Files, utc_now
@@ -32,7 +32,7 @@ from bot.workflow.definition import Workflow
 from bot.workflow.gates import Answer
 from bot.workflow.permissions import Actor
 from bot.workflow.planner import Task
-from bot.workflow.proposals import Inherited, Opening
+from bot.workflow.proposals import Checks, Inherited, Opening
 from bot.workflow.records import Entry, seal
 from bot.workflow.state import State, fold
 from bot.workflow.works import basis
@@ -143,6 +143,15 @@ class Engine:
     def activity(self, id: str) -> Activity | None:
         """What this process is doing for the session right now."""
         return self._activities.get(id)
+
+    def at_work(self) -> int:
+        return len(self._activities)
+
+    async def check_sql(self, sql: str) -> Checks:
+        """The guard and the checks, outside any session. Raises `SqlError`."""
+        opening = Opening(question="", route="full", own_sql=True).model_dump()
+        state = fold(seal([Entry(type="session_opened", data=opening)], None, self.tools.clock()))
+        return await check_own(self._bench("", state), sql)
 
     async def warm(self) -> None:
         """Read the catalogue, and have the model read the prompts' prefix, before anyone waits."""

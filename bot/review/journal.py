@@ -1,5 +1,6 @@
 """Reads and commits sessions. Everything here blocks, so async callers use a thread."""
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -27,6 +28,8 @@ from bot.workflow.proposals import Opening, Proposal
 from bot.workflow.records import Chain, Entry, Record, seal
 from bot.workflow.state import State, fold
 
+log = logging.getLogger(__name__)
+
 Clock = Callable[[], datetime]
 Files = Mapping[str, bytes | Path]
 
@@ -42,6 +45,8 @@ class Journal:
         self.language = load_language(workspace.language)
         self.folders = Folders(workspace.paths.sessions)
         self.index = Index(workspace.paths.indexes)
+        self.observers: list[Callable[[Sequence[Record]], None]] = []
+        """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language)
 
     def read(self, id: str) -> Session:
@@ -65,6 +70,7 @@ class Journal:
             records, _ = self._sealed(entries, None, None)
             Ledger(folder).append(Chain((), 0), records)
             write_manifest(folder, manifest)
+        self._appended(manifest.id, records)
         return self.read(manifest.id)
 
     def commit(
@@ -75,6 +81,7 @@ class Journal:
         self.index.doubt(held.id)
         held.files.keep(files or {})
         chain = Ledger(held.directory).append(held.chain, records)
+        self._appended(held.id, records)
         session = replace(held, chain=chain, state=state)
         # The append was the commit, so the answer stands even if the rest has to wait.
         with suppress(OSError, OutsideError):
@@ -123,6 +130,12 @@ class Journal:
             for field, value in truth.items()
             if getattr(held.manifest, field) != value
         ]
+
+    def _appended(self, id: str, records: Sequence[Record]) -> None:
+        for record in records:
+            log.info("%s %s: %s in %s", self.workspace.name, id, record.type, record.phase or "-")
+        for observer in self.observers:
+            observer(records)
 
     def _now(self) -> datetime:
         return self.clock().astimezone(UTC).replace(microsecond=0)

@@ -13,13 +13,14 @@ from bot.sample.shop import SCRIPT, build_shop
 _WORKSPACES = (("shop", "express", "C0EXPRESS"), ("shop-full", "full", "C0FULL"))
 
 
+def workspace_text(name: str, route: str, channel: str) -> str:
+    template = Template(Path(__file__).with_name("workspace.yaml").read_text(encoding="utf-8"))
+    return template.substitute(name=name, route=route, channel=channel)
+
+
 def workspace_texts() -> dict[str, str]:
     """The content of each workspace file, by file name."""
-    template = Template(Path(__file__).with_name("workspace.yaml").read_text(encoding="utf-8"))
-    return {
-        f"{name}.yaml": template.substitute(name=name, route=route, channel=channel)
-        for name, route, channel in _WORKSPACES
-    }
+    return {f"{fields[0]}.yaml": workspace_text(*fields) for fields in _WORKSPACES}
 
 
 def install_sample(home: Path, today: date) -> None:

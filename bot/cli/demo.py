@@ -1,0 +1,118 @@
+"""`tht demo`: the bot in a local Slack, on the sample shop or on a workspace of one's own."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from bot.cli.options import Config, Json
+from bot.cli.output import emit, remark
+from bot.cli.wiring import all_workspaces, open_deployment
+from bot.errors import OutsideError, ThothError
+
+if TYPE_CHECKING:
+    from bot.config.deployment import Deployment
+    from bot.config.workspace import Workspace
+    from bot.sandbox.server import Sandbox
+
+_PEOPLE = {"U0ASKER": "Asker", "U0REVIEWER": "Reviewer", "U0ADMIN": "Admin"}
+
+
+def demo(
+    home: Annotated[Path, Option(help="Where the sample and its sessions go.")] = Path(
+        "thoth-demo"
+    ),
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Try Thoth in a browser, with no Slack account. With -c, on your own warehouse."""
+    import asyncio
+
+    from bot.cli.hosting import until_signal
+    from bot.cli.logs import start_logging
+    from bot.config.deployment import Deployment
+    from bot.sample.install import install_sample
+
+    if config is None:
+        remark(f"Preparing the sample shop in {home.resolve()}")
+        install_sample(home, datetime.now(UTC).date())
+    deployment = open_deployment(config) if config else Deployment.open(home)
+    workspaces = [_with_admin(workspace) for workspace in all_workspaces(deployment, config)]
+    start_logging(deployment.environ, logging.WARNING)
+    asyncio.run(until_signal(_run(deployment, workspaces, port, browser, as_json)))
+
+
+def _with_admin(workspace: Workspace) -> Workspace:
+    slack = workspace.slack.model_copy(update={"admins": (*workspace.slack.admins, "U0ADMIN")})
+    return workspace.model_copy(update={"slack": slack})
+
+
+async def _run(
+    deployment: Deployment, workspaces: Sequence[Workspace], port: int, browser: bool, as_json: bool
+) -> None:
+    import asyncio
+    import webbrowser
+
+    from bot.cli.hosting import hosting
+    from bot.review.fleet import Fleet
+
+    slack = staged(workspaces, port)
+    try:
+        await slack.start()
+    except OSError:
+        raise OutsideError(f"Port {port} is taken. Choose another with --port.") from None
+    try:
+        # The sandbox's address and tokens replace any real ones.
+        local = replace(deployment, environ={**deployment.environ, **slack.environ})
+        fleet = Fleet(local, workspaces, progress=remark)
+        async with hosting(fleet):
+            await slack.connected()
+            try:
+                await fleet.model.check()
+                remark(f"The model is {fleet.model.name}.")
+            except ThothError as error:
+                remark(f"Only questions that bring their SQL will work. {error}")
+            emit(as_json, {"url": slack.url}, f"Thoth is ready at {slack.url} (Ctrl-C ends it).")
+            if browser:
+                asyncio.get_running_loop().run_in_executor(None, webbrowser.open, slack.url)
+            await asyncio.Event().wait()
+    finally:
+        await slack.stop()
+
+
+def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
+    """A Slack with a channel for each workspace, and everyone whom the workspaces name."""
+    import yaml
+
+    from bot.config.shipped import shipped_file
+    from bot.sandbox.server import Sandbox
+
+    slack = Sandbox(yaml.safe_load(shipped_file("manifest.yml").read_bytes()), port=port)
+    people = {id: slack.add_person(name, id=id) for id, name in _PEOPLE.items()}
+    named = {
+        id
+        for rules in (workspace.slack for workspace in workspaces)
+        for ids in (rules.askers, rules.reviewers, rules.admins, *rules.phase_reviewers.values())
+        for id in ids
+    }
+    for id in sorted(named - people.keys()):
+        if id.startswith("S"):
+            slack.add_group(id.lower(), [people["U0REVIEWER"]], id=id)
+        else:
+            slack.add_person(id, id=id)
+    for number, workspace in enumerate(workspaces, 1):
+        slack.add_channel(
+            workspace.name.lower(),
+            id=next(iter(workspace.slack.channels), f"C0DEMO{number}"),
+            topic=f"The {workspace.review.route} route. {workspace.description}".strip(),
+            suggestions=[f"@thoth {question}" for question in workspace.questions],
+        )
+    return slack

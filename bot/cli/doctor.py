@@ -1,0 +1,23 @@
+"""`tht doctor`: is everything that Thoth depends on in order?"""
+
+from dataclasses import asdict
+
+import typer
+
+from bot.cli.options import Config, Json
+from bot.cli.output import aligned, emit
+from bot.cli.wiring import all_workspaces, open_deployment
+
+
+def doctor(config: Config = None, as_json: Json = False) -> None:
+    """Check the warehouse, the session store, the model and Slack. Exits 1 if one fails."""
+    import asyncio
+
+    from bot.cli.diagnosis import diagnose
+
+    deployment = open_deployment(config)
+    checks = asyncio.run(diagnose(deployment, all_workspaces(deployment, config)))
+    ok = all(check.status != "failed" for check in checks)
+    text = aligned(("STATUS", "CHECK", "DETAIL"), [(c.status, c.name, c.message) for c in checks])
+    emit(as_json, {"ok": ok, "checks": [asdict(check) for check in checks]}, text)
+    raise typer.Exit(0 if ok else 1)

@@ -1,0 +1,112 @@
+"""`tht init`: a new deployment folder."""
+
+import json
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import unquote
+
+from typer import Argument, Option
+
+from bot.cli.options import Config, Json
+from bot.cli.output import emit
+from bot.errors import InputError, OutsideError
+
+_WORKSPACE = """\
+# Every setting is described in docs/settings.md. Relative paths start at this file.
+name: {name}
+language: en
+timezone: UTC
+database:
+  url: {url}
+  timeout_seconds: 30
+  hidden_columns: []  # such as [customer.email]
+review:
+  route: express  # or full
+slack:
+  channels: []  # empty: every channel that the bot is invited to
+  reviewers: []  # empty: askers review their own questions
+  admins: []
+"""
+_IGNORED = ".env\n/sessions/\n/artifacts/\n/indexes/\n/sample/\n"
+_PASSWORD = re.compile(r"(?P<start>[\w+]+://[^:/@]*:)(?P<password>.+)(?P<end>@[^@]*)", re.S)
+_FILE_URL = re.compile(r"(?P<start>(?:sqlite|duckdb):///)(?P<path>[^$]+)", re.I)
+
+
+def init(
+    folder: Annotated[Path, Argument(help="It is created if need be.")] = Path(),
+    url: Annotated[str | None, Option(help="The warehouse. Without it, the sample shop.")] = None,
+    name: Annotated[str, Option(help="The workspace's name.")] = "main",
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Create a deployment folder: a workspace, .env and the Slack app's manifest."""
+    from bot.config.shipped import shipped_file
+
+    if config:
+        raise InputError("`tht init` writes a new workspace. Name its folder, and leave out -c.")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.A):
+        raise InputError("A workspace's name has letters, digits, `-` and `_`. Change --name.")
+    workspace, secret = _workspace(name, url)
+    files = {
+        f"workspaces/{name}.yaml": workspace,
+        ".env": shipped_file(".env.example").read_text(encoding="utf-8") + secret,
+        "manifest.yml": shipped_file("manifest.yml").read_text(encoding="utf-8"),
+    }
+    if taken := [path for path in files if (folder / path).exists()]:
+        raise InputError(
+            f"{folder / taken[0]} exists, and nothing is overwritten. Name a new folder."
+        )
+    if not (folder / ".gitignore").exists():
+        files[".gitignore"] = _IGNORED
+    _write(folder, files, name, sample=url is None)
+    home = folder.resolve()
+    emit(
+        as_json,
+        {"directory": str(home), "workspace": str(home / "workspaces" / f"{name}.yaml")},
+        f"Created {home} with {', '.join(files)}. From that folder:\n"
+        '  tht ask "…"   review a question in the terminal\n'
+        "  tht doctor    check the warehouse, the model and Slack\n"
+        "  tht serve     run the bot, once the app from manifest.yml has its tokens in .env",
+    )
+
+
+def _workspace(name: str, url: str | None) -> tuple[str, str]:
+    """The workspace file, and the line of `.env` that keeps a password out of it."""
+    if url is None:
+        from bot.sample.install import workspace_text
+
+        return workspace_text(name, "express", ""), ""
+    url, secret = url.strip(), ""
+    if local := _FILE_URL.fullmatch(url):
+        url = local["start"] + str(Path(local["path"]).expanduser().resolve())
+    elif (found := _PASSWORD.fullmatch(url)) and not found["password"].startswith("${"):
+        password = re.sub(r"[\\']", r"\\\g<0>", unquote(found["password"]))
+        url, secret = (
+            f"{found['start']}${{WAREHOUSE_PASSWORD}}{found['end']}",
+            f"WAREHOUSE_PASSWORD='{password}'\n",
+        )
+    return _WORKSPACE.format(name=json.dumps(name), url=json.dumps(url, ensure_ascii=False)), secret
+
+
+def _write(folder: Path, files: dict[str, str], name: str, *, sample: bool) -> None:
+    from bot.config.deployment import Deployment
+    from bot.sample.shop import build_shop
+
+    try:
+        try:
+            for path, text in files.items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).touch(0o600 if path == ".env" else 0o666)
+                (folder / path).write_text(text, encoding="utf-8")
+            Deployment.open(folder).workspace(folder / "workspaces" / f"{name}.yaml")
+            if sample:
+                build_shop(folder / "sample" / "shop.duckdb", datetime.now(UTC).date())
+        except BaseException:
+            for path in files:
+                if (folder / path).is_file():
+                    (folder / path).unlink()
+            raise
+    except OSError as error:
+        raise OutsideError(f"Cannot write {error.filename}: {error.strerror}.") from None

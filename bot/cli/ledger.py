@@ -1,0 +1,54 @@
+"""`tht decision` and `tht cte`: a session's ledger, for scripts."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Option
+
+from bot.cli.options import Config, Json, SessionOption
+from bot.cli.output import aligned, emit
+from bot.cli.session import carry_on
+from bot.cli.wiring import me, open_sessions
+from bot.errors import InputError
+
+_KEYS = ("seq", "type", "subject", "phase", "actor", "gate_id", "document_hash")
+
+
+def list_(session: SessionOption, config: Config = None, as_json: Json = False) -> None:
+    """List the decisions, voided ones too, oldest first."""
+    found = open_sessions(config).read(session)
+    if found.damage:
+        raise InputError(f"Session {session} is damaged: {found.damage}.")
+    decisions = [record for record in found.records if record.is_decision]
+    rows = [
+        (r.seq, f"{r.at:%Y-%m-%d %H:%M %Z}", r.phase, r.type, r.subject, r.actor) for r in decisions
+    ]
+    emit(
+        as_json,
+        [{key: getattr(record, key) for key in _KEYS} for record in decisions],
+        aligned(("SEQ", "TIME", "PHASE", "TYPE", "SUBJECT", "ACTOR"), rows),
+    )
+
+
+def add(
+    session: SessionOption,
+    type_: Annotated[str, Option("--type", help="Such as `phase_approved`.")],
+    subject: Annotated[str, Option(help="The phase, the step or the term.")],
+    detail: Annotated[str | None, Option(help="For a clarification, the reading's label.")] = None,
+    rationale: Annotated[str | None, Option(help="Why.")] = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Record a decision that the open gate could record, and work up to the next gate."""
+    changed = open_sessions(config).add_decision(session, me(), type_, subject, detail, rationale)
+    carry_on(changed, config, as_json)
+
+
+def next_(session: SessionOption, config: Config = None, as_json: Json = False) -> None:
+    """Name the first step that is not approved."""
+    name = open_sessions(config).read(session).state.next_step()
+    emit(as_json, {"name": name}, name or "No step is waiting for approval.")
+
+
+DECISION_COMMANDS: dict[str, Callable[..., None]] = {"list": list_, "add": add}
+CTE_COMMANDS: dict[str, Callable[..., None]] = {"next": next_}

@@ -1,0 +1,34 @@
+"""Standard output holds the answer; everything else goes to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """Stored values and questions must not be able to steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def emit(as_json: bool, value: object, text: str) -> None:
+    print(json.dumps(value, indent=2) if as_json else harmless(text), flush=True)
+
+
+def remark(text: object) -> None:
+    print(harmless(str(text)), file=sys.stderr, flush=True)
+
+
+def complain(message: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"error": message}))
+    else:
+        remark(f"Error: {message}")
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, *([" ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [max(len(line[i]) for line in lines) for i in range(len(header))]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -1,0 +1,61 @@
+"""`tht schema`: the catalogue that Thoth keeps of a warehouse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from bot.cli.options import Config, Json
+from bot.cli.output import aligned, emit, remark
+from bot.cli.wiring import with_engine
+
+if TYPE_CHECKING:
+    from bot.review.engine import Engine
+
+
+def index(config: Config = None, as_json: Json = False) -> None:
+    """Read the warehouse's tables, keys and values again."""
+    catalogue = with_engine(config, lambda engine: engine.tools.library.reindex(remark))
+    tables, columns = len(catalogue.tables), sum(len(t.columns) for t in catalogue.tables)
+    emit(as_json, {"tables": tables, "columns": columns}, f"Tables: {tables}. Columns: {columns}.")
+
+
+def search(
+    question: str,
+    limit: Annotated[int, Option(min=1, help="How many tables.")] = 10,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the tables for a question."""
+    from bot.review.engine import checked_question
+
+    async def act(engine: Engine) -> list[tuple[str, str]]:
+        library, asked = engine.tools.library, checked_question(question)
+        catalogue = await library.catalogue(remark)
+        return [(catalogue.label(t), t.description) for t in await library.search(asked, limit)]
+
+    found = with_engine(config, act)
+    text = aligned(("TABLE", "DESCRIPTION"), found) if found else "No table fits."
+    emit(as_json, {"tables": [{"name": name} for name, _ in found]}, text)
+
+
+def coverage(config: Config = None, as_json: Json = False) -> None:
+    """Show which dates the data covers, and example questions."""
+
+    async def act(engine: Engine) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
+        spans = await engine.tools.library.coverage()
+        rows: list[tuple[str, ...]] = [
+            (s.table, s.column, str(s.first), str(s.last)) for s in spans
+        ]
+        return rows, engine.workspace.questions
+
+    rows, questions = with_engine(config, act)
+    keys = ("table", "column", "first", "last")
+    dates = [dict(zip(keys, row, strict=True)) for row in rows]
+    text = "\n".join([aligned([key.upper() for key in keys], rows), "", *questions])
+    emit(as_json, {"dates": dates, "questions": questions}, text.strip())
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"index": index, "search": search, "coverage": coverage}

@@ -1,0 +1,133 @@
+"""A session, its gate and its result, as JSON and as text for a terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from bot.cli.output import aligned, emit
+from bot.phases.results import cell
+from bot.phrases import Language, phrase
+from bot.review.cards import Card
+from bot.review.session import Session
+from bot.workflow.proposals import Finding
+from bot.workflow.views import Bullets, Change, Code, Part, Result, Rows, Text
+
+_ROWS_SHOWN = 20
+_CELL_WIDTH = 40
+
+
+def show(session: Session, as_json: bool) -> None:
+    if as_json:
+        emit(True, session_json(session), "")
+    else:
+        emit(False, None, "\n\n".join([*session_text(session), *_next_step(session)]))
+
+
+def session_json(session: Session) -> dict[str, object]:
+    card, result = session.card, session.result
+    return {
+        "id": session.id,
+        "name": session.manifest.name,
+        "status": session.status,
+        "phase": session.phase,
+        "directory": str(session.directory),
+        "gate": _gate_json(session, card) if card else None,
+        "findings": findings_json(session.findings),
+        "notices": session.notices,
+        "result": result and result.model_dump(include={"columns", "rows", "truncated"}),
+    }
+
+
+def findings_json(findings: Sequence[Finding]) -> list[dict[str, object]]:
+    return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
+
+
+def _gate_json(session: Session, card: Card) -> dict[str, object]:
+    return {
+        **card.model_dump(include={"id", "widget", "kind", "subject"}),
+        "document": card.document and str(session.directory / card.document),
+        "options": [o.model_dump(include={"id", "label", "recommended"}) for o in card.options],
+    }
+
+
+def session_text(session: Session) -> Iterator[str]:
+    card, result, language = session.card, session.result, session.maker.language
+    status = f"{session.status}, archived" if session.manifest.archived else session.status
+    yield f"{session.id}  {session.manifest.name}  ({status})"
+    yield from (notice for notice in session.notices if not card or notice != card.lead)
+    if result:
+        yield from _result_text(session, result)
+    if card:
+        yield f"{card.phase} {card.phase_title}: {card.title}"
+        if card.lead and not (result and card.lead == result.sentence):
+            yield card.lead
+        if changed := (*card.changes, *card.sql_changes):
+            yield "\n".join([language.say(phrase("What changed")), *map(_change, changed)])
+        yield from (part_text(part, language) for part in card.parts)
+        yield from map(finding_text, card.findings)
+        yield "\n".join(_options(card))
+
+
+def finding_text(finding: Finding) -> str:
+    place = f" in {finding.step}" if finding.step else ""
+    return f"{finding.severity} ({finding.kind}{place}): {finding.message}"
+
+
+def part_text(part: Part, language: Language) -> str:
+    if isinstance(part, Text):
+        body = part.text
+    elif isinstance(part, Bullets):
+        body = "\n".join(f"• {item}" for item in part.items)
+    elif isinstance(part, Code):
+        body = part.text.rstrip()
+    else:
+        body = _table(part, language)
+    return f"{part.title}\n{textwrap.indent(body, '  ')}" if part.title else body
+
+
+def _table(part: Rows, language: Language) -> str:
+    shown = part.rows[:_ROWS_SHOWN]
+    cells = [
+        [cell(v, name, language, _CELL_WIDTH) for v, name in zip(row, part.columns, strict=True)]
+        for row in shown
+    ]
+    lines = [aligned(part.columns, cells)]
+    if part.total is None:
+        lines.append(language.say(phrase("There are more rows.")))
+    elif part.total > len(shown):
+        cut = phrase("The first {shown} of {total} rows.", shown=len(shown), total=part.total)
+        lines.append(language.say(cut))
+    return "\n".join(lines)
+
+
+def _result_text(session: Session, result: Result) -> Iterator[str]:
+    total = None if result.csv_truncated else result.total
+    yield result.sentence
+    yield _table(
+        Rows(columns=result.columns, rows=result.rows[:_ROWS_SHOWN], total=total),
+        session.maker.language,
+    )
+    origin = phrase(
+        "Approved by {actor}. Ran at {time}.", actor=result.approved_by, time=result.ran_at
+    )
+    lines = [session.maker.language.say(origin), result.reach, f"CSV: {session.csv}"]
+    yield "\n".join(filter(None, lines))
+
+
+def _change(change: Change) -> str:
+    return f"  {'+' if change.added else '-'} {change.text}"
+
+
+def _options(card: Card) -> Iterator[str]:
+    width = max(len(option.id) for option in card.options)
+    for number, option in enumerate(card.options, 1):
+        mark = "*" if option.recommended else " "
+        detail = f" ({option.detail})" if option.detail else ""
+        yield f"{mark} {number}  {option.id:{width}}  {option.label}{detail}"
+
+
+def _next_step(session: Session) -> Iterator[str]:
+    if session.gate:
+        how = "--choice ID…" if session.gate.widget == "multiselect" else "--choice ID"
+        yield f"Next: tht session answer {session.id} --gate {session.gate.id} {how} | --text T | --back | --exit"
+    elif not session.read_only:
+        yield f"Next: tht session resume {session.id}"

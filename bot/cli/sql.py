@@ -1,0 +1,22 @@
+"""`tht sql check`: the guard and the checks, without a session."""
+
+from collections.abc import Callable
+
+from bot.cli.options import Config, File, Json
+from bot.cli.output import emit, remark
+from bot.cli.wiring import read_input, with_engine
+
+
+def check(file: File, config: Config = None, as_json: Json = False) -> None:
+    """Look for what makes a query run and still be wrong."""
+    from bot.cli.showing import finding_text, findings_json
+
+    sql = read_input(file, "SQL file")
+    checks = with_engine(config, lambda engine: engine.check_sql(sql))
+    lines = [finding_text(finding) for finding in checks.findings] or ["Nothing found."]
+    for skipped in checks.not_run:
+        remark(f"Not run: {skipped}")
+    emit(as_json, {"findings": findings_json(checks.findings)}, "\n".join(lines))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"check": check}
