@@ -85,7 +85,19 @@ def notices(records: Sequence[Record], language: Language) -> list[str]:
             said += record.data["notices"]
         elif record.type == "phase_skipped" and record.gate_id is None:
             said.append(language.say(_SKIPPED[record.detail or ""]))
+        elif record.type == "session_retracted":
+            said.append(language.say(_retraction(record)))
     return list(dict.fromkeys(said))
+
+
+def _retraction(record: Record) -> Phrase:
+    if not record.detail:
+        return phrase("{actor} retracted this answer. Do not rely on it.", actor=record.actor)
+    return phrase(
+        "{actor} retracted this answer. Do not rely on it. The reason: {reason}",
+        actor=record.actor,
+        reason=record.detail,
+    )
 
 
 def _messages(
@@ -111,6 +123,8 @@ def _messages(
             yield {"kind": "ended", "text": say(_ENDINGS[record.type])}
     if first.type == "asker_questioned":
         yield {"kind": "question", "text": first.detail, "actor": first.actor}
+    elif state.retracted:
+        return
     elif state.status == "closed":
         text = say(phrase("Paused. Nothing is lost: resume whenever you like."))
         yield {"kind": "closed", "text": text, "actor": first.actor}
@@ -162,4 +176,6 @@ def _single(record: Record) -> Phrase | None:
         "session_closed": phrase("Stopped") if stopped else phrase("Exited"),
         "session_resumed": phrase("Resumed"),
     }
+    if record.type == "session_retracted" and record.gate_id:
+        return phrase("Retracted")
     return lines.get(record.type)

@@ -80,6 +80,8 @@ class Session:
                 "Restore its folder from a backup, or ask the question again.",
                 damage=self.damage,
             )
+        if self.state.retracted:
+            return phrase("This answer was retracted, and so is read-only. Ask a new question.")
         if self.manifest.archived:
             return phrase("This session is archived, and so read-only. Unarchive it first.")
         if self.status == "finalized":

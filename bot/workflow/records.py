@@ -42,6 +42,7 @@ NoteType = Literal[
     "session_resumed",
     "session_declined",
     "session_finalized",
+    "session_retracted",
 ]
 DECISION_TYPES: tuple[str, ...] = get_args(DecisionType)
 

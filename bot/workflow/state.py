@@ -58,6 +58,8 @@ class State:
     approvers: set[str] = field(default_factory=set)
     answers: dict[str, Record] = field(default_factory=dict)
     """What ended each past gate."""
+    retracted: Record | None = None
+    """Who withdrew the answer, when and why. It is never undone."""
 
     def copy(self) -> "State":
         """Records and proposals never change, so only what holds them is copied."""
@@ -172,6 +174,9 @@ def _apply(state: State, record: Record) -> None:
     elif record.type == "gate_handed_over":
         state.handed_to = record.subject
         state.helpers.add(record.subject)
+    elif record.type == "session_retracted":
+        state.retracted = record
+        state.status = "closed" if state.status == "open" else state.status
 
 
 def _move(state: State, record: Record) -> None:
