@@ -28,8 +28,9 @@ def post(team: Team, message: Message) -> tuple[Message, asyncio.Task[None]]:
 def change(team: Team, message: Message) -> tuple[Message, asyncio.Task[None]]:
     before = message_json(team, team.messages[message.key])
     message = team.store(replace(message, edited=team.clock.next_ts()))
-    events = [] if message.only_for else [_changed(team, message, before)]
-    return message, _emit(team, team.channels[message.channel], events)
+    channel = team.channels[message.channel]
+    events = [_changed(team, message, before), *_mention(team, channel, message)]
+    return message, _emit(team, channel, [] if message.only_for else events)
 
 
 def delete(team: Team, message: Message) -> asyncio.Task[None]:

@@ -118,7 +118,7 @@ class Person:
         control = self._control(surface, action, block, value if isinstance(value, str) else None)
         if control.type == "button":
             raise NotAllowed(f"{action} is a button: use click.")
-        value = control.accept(value)
+        value = self._accept(control, value)
         if control.keeps_value:
             self._team.entries.set(surface.key, control, self.id, value)
             self._team.journal.touch()
@@ -157,7 +157,7 @@ class Person:
         for name, value in (values or {}).items():
             if name not in named:
                 raise NotAllowed(f"The modal has no field {name!r}, only {sorted(named)}.")
-            team.entries.set(view.key, named[name], self.id, value)
+            team.entries.set(view.key, named[name], self.id, self._accept(named[name], value))
         complaints = {
             c.block_id: complaint
             for c in fields
@@ -271,6 +271,13 @@ class Person:
         if not text.strip():
             raise NotAllowed("An empty message cannot be sent.")
         return encode_typed(text.strip()[:LONGEST_MESSAGE], self._team.typed_names())
+
+    def _accept(self, control: Control, value: Value) -> Value:
+        value = control.accept(value)
+        chosen = {value} if isinstance(value, str) else set(value or ())
+        if control.type.endswith("users_select") and (unknown := chosen - self._team.users.keys()):
+            raise NotAllowed(f"There is no user {min(unknown)}.")
+        return value
 
     def _writable(self, channel: Channel | str) -> Channel:
         place = self._team.channels.get(channel) if isinstance(channel, str) else channel

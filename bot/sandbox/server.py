@@ -5,12 +5,14 @@ import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from aiohttp import web
 
 from bot.sandbox import events, waiting
 from bot.sandbox.courier import InboundFault
+from bot.sandbox.history import History
 from bot.sandbox.installation import BOT_USER_ID, Installation
 from bot.sandbox.journal import Call
 from bot.sandbox.methods.files import FILE_BYTES
@@ -45,6 +47,7 @@ class Sandbox:
         self.timeout = timeout
         self._port = port
         self._api = WebApi(self.team)
+        self._history: History | None = None
         self._runner: web.AppRunner | None = None
 
     async def start(self) -> None:
@@ -70,6 +73,8 @@ class Sandbox:
             await self._runner.cleanup()
             self._runner = None
         await self.team.journal.cancel_tasks()
+        if self._history:
+            self._history.save()
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -164,6 +169,12 @@ class Sandbox:
     def invite(self, channel: Channel, *people: Person) -> None:
         channel.members.update(person.id for person in people)
         self.team.journal.touch()
+
+    def keep_history(self, folder: Path) -> None:
+        """Load earlier messages from `folder` and save new ones. Add people and channels first."""
+        self._history = History(self.team, folder)
+        self._history.load()
+        self.team.journal.spawn(self._history.keep())
 
     # Looking and waiting
 

@@ -49,8 +49,8 @@ def web_client(slack, token=None):
     return AsyncWebClient(token or slack.bot_token, base_url=slack.api_url, retry_handlers=[])
 
 
-def bolt_app(slack):
-    return AsyncApp(client=web_client(slack), signing_secret=slack.signing_secret)
+def bolt_app(slack, **options):
+    return AsyncApp(client=web_client(slack), signing_secret=slack.signing_secret, **options)
 
 
 @asynccontextmanager

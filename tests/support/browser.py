@@ -20,6 +20,7 @@ _QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_SMOOTH_TEXT = "--font-render-hinting=none"
 _SIDEWAYS = """() => [...document.querySelectorAll("*")]
     .filter((e) => e === document.documentElement || getComputedStyle(e).overflowX === "auto")
     .filter((e) => e.scrollWidth > e.clientWidth + 1)
@@ -32,7 +33,9 @@ async def chromium():
     path = next(filter(None, map(shutil.which, names)), None)
     assert path, "Chromium is not on PATH: run `make chromium`."
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=_QUIET)
+        browser = await playwright.chromium.launch(
+            executable_path=path, args=[*_QUIET, _SMOOTH_TEXT]
+        )
         try:
             yield browser
         finally:

@@ -15,7 +15,10 @@ function picture({ slack_file: file, alt_text: alt, image_url: url }) {
 
 function section(block, surface) {
   const { accessory } = block;
-  const beside = accessory?.type === "image" ? picture(accessory) : accessory && control(accessory, block, surface);
+  const beside =
+    accessory?.type === "image"
+      ? picture(accessory)
+      : accessory && control(accessory, block, surface);
   return [
     h(
       "div.section-body",
@@ -51,7 +54,11 @@ function table(block) {
       "table",
       null,
       h("thead", null, h("tr", null, head.map(cell("th")))),
-      h("tbody", null, rows.map((row) => h("tr", null, row.map(cell("td"))))),
+      h(
+        "tbody",
+        null,
+        rows.map((row) => h("tr", null, row.map(cell("td")))),
+      ),
     ),
   );
 }

@@ -19,7 +19,9 @@ function completions(text, inThread) {
   const typed = text.match(/(?:^|\s)@([\p{L}\p{N}]*)$/u)?.[1];
   if (typed === undefined) return [];
   return people
-    .filter(({ handle }) => handle.startsWith(typed.toLowerCase()) && handle !== typed.toLowerCase())
+    .filter(
+      ({ handle }) => handle.startsWith(typed.toLowerCase()) && handle !== typed.toLowerCase(),
+    )
     .map(({ id, name, handle, title }) => ({
       who: id,
       name,
@@ -36,7 +38,8 @@ export function suggestions(place, compact) {
   if (!place.suggestions.length || !place.member || place.archived) return null;
   const mention = `@${store.screen.app.handle}`;
   const chip = (text) => {
-    const addressed = text.startsWith("/") || place.type === "im" || text.toLowerCase().includes(mention);
+    const addressed =
+      text.startsWith("/") || place.type === "im" || text.toLowerCase().includes(mention);
     const onclick = ({ target }) => {
       followOwnMessage(target);
       send(place.id, null, addressed ? text : `${mention} ${text}`);

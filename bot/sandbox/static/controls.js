@@ -35,7 +35,11 @@ function overflow(element, spot) {
       if (isSafe(option.url)) follow(option.url);
     });
   const item = (option) =>
-    h("button", { type: "button", role: "menuitem", onclick: () => pick(option) }, plain(option.text));
+    h(
+      "button",
+      { type: "button", role: "menuitem", onclick: () => pick(option) },
+      plain(option.text),
+    );
   const toggle = {
     type: "button",
     "aria-label": "More options",
@@ -117,7 +121,10 @@ function multiSelect(element, spot) {
       { key: value },
       plain(text),
       iconButton("close", `Remove ${plain(text)}`, () =>
-        choose(spot, chosen.filter((other) => other !== value)),
+        choose(
+          spot,
+          chosen.filter((other) => other !== value),
+        ),
       ),
     );
   const options = optionGroups(element).flatMap((group) => group.options);

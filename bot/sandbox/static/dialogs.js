@@ -49,7 +49,8 @@ export function modal() {
         "footer",
         null,
         cancel && h("button.button", { type: "button", onclick: sends("cancel") }, cancel),
-        view.submit && h("button.button.primary", { "aria-busy": String(busy) }, plain(view.submit)),
+        view.submit &&
+          h("button.button.primary", { "aria-busy": String(busy) }, plain(view.submit)),
       ),
     ),
   );
@@ -73,7 +74,11 @@ export function confirmation() {
       "footer",
       null,
       h("button.button", { onclick: deny }, plain(asked.deny)),
-      h("button.button", { class: asked.style ?? "primary", onclick: accept }, plain(asked.confirm)),
+      h(
+        "button.button",
+        { class: asked.style ?? "primary", onclick: accept },
+        plain(asked.confirm),
+      ),
     ),
   );
 }

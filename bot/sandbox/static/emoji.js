@@ -22,6 +22,10 @@ const NAMES = `
   wave=👋 white_check_mark=✅ white_circle=⚪ wrench=🔧 x=❌ zap=⚡
 `;
 
-const EMOJI = new Map(NAMES.trim().split(/\s+/).map((pair) => pair.split("=")));
+const EMOJI = new Map(
+  NAMES.trim()
+    .split(/\s+/)
+    .map((pair) => pair.split("=")),
+);
 
 export const emoji = (name) => EMOJI.get(name) ?? `:${name}:`;

@@ -14,7 +14,9 @@ const rooms = () => store.screen.channels.filter((place) => place.type !== "im")
 function current() {
   const { app } = store.screen;
   const asked = store.place.channel;
-  const open = [...rooms().map((place) => place.id), app.home && "home", app.direct].filter(Boolean);
+  const open = [...rooms().map((place) => place.id), app.home && "home", app.direct].filter(
+    Boolean,
+  );
   return open.includes(asked) ? asked : open[0];
 }
 
@@ -22,7 +24,8 @@ function topBar() {
   const { me, people, app } = store.screen;
   const { focus, ...place } = store.place;
   const onchange = ({ target }) => go({ ...place, as: target.value });
-  const option = ({ id, name, title }) => h("option", { value: id }, title ? `${name} · ${title}` : name);
+  const option = ({ id, name, title }) =>
+    h("option", { value: id }, title ? `${name} · ${title}` : name);
   const humans = people.filter((someone) => someone.kind !== "bot");
   const trouble = store.problem ?? (!app.connected && `${app.name} is not connected.`);
   return [
@@ -36,7 +39,11 @@ function topBar() {
         null,
         h("span.switch-label", null, "You are"),
         avatar(me),
-        h("select", { "aria-label": "You are", value: store.place.as ?? me, onchange }, humans.map(option)),
+        h(
+          "select",
+          { "aria-label": "You are", value: store.place.as ?? me, onchange },
+          humans.map(option),
+        ),
       ),
     ),
     trouble && h("div.trouble", { role: "status" }, trouble),
@@ -56,7 +63,12 @@ function sidebar(shown) {
   const entry = (id, mark, name, pings, active = id === shown) =>
     h(
       "button.entry",
-      { key: id, "aria-current": active && "page", "data-channel": id, onclick: () => go({ channel: id }) },
+      {
+        key: id,
+        "aria-current": active && "page",
+        "data-channel": id,
+        onclick: () => go({ channel: id }),
+      },
       mark,
       h("span.name", null, name),
       pings > 0 && h("span.count", { title: "Unread mentions" }, pings),
@@ -68,9 +80,12 @@ function sidebar(shown) {
       "nav.sidebar",
       { class: store.drawer && "open" },
       h("h2", null, "Channels"),
-      rooms().map((place) => entry(place.id, channelIcon(place), place.name, unread(place.id, shown))),
+      rooms().map((place) =>
+        entry(place.id, channelIcon(place), place.name, unread(place.id, shown)),
+      ),
       landing && h("h2", null, "Apps"),
-      landing && entry(landing, avatar(app.id), app.name, direct, ["home", app.direct].includes(shown)),
+      landing &&
+        entry(landing, avatar(app.id), app.name, direct, ["home", app.direct].includes(shown)),
     ),
     store.drawer && h("div.shade", { onclick: () => change({ drawer: false }) }),
   ];
@@ -79,10 +94,25 @@ function sidebar(shown) {
 function appHeader(shown) {
   const { app } = store.screen;
   const tab = (id, name) =>
-    h("button.tab", { role: "tab", "aria-selected": String(id === shown), onclick: () => go({ channel: id }) }, name);
+    h(
+      "button.tab",
+      { role: "tab", "aria-selected": String(id === shown), onclick: () => go({ channel: id }) },
+      name,
+    );
   return [
-    h("header.pane-header.tabbed", null, avatar(app.id), h("h1", null, app.name), h("span.badge", null, "APP")),
-    h("div.tabs", { role: "tablist" }, app.home && tab("home", "Home"), app.direct && tab(app.direct, "Messages")),
+    h(
+      "header.pane-header.tabbed",
+      null,
+      avatar(app.id),
+      h("h1", null, app.name),
+      h("span.badge", null, "APP"),
+    ),
+    h(
+      "div.tabs",
+      { role: "tablist" },
+      app.home && tab("home", "Home"),
+      app.direct && tab(app.direct, "Messages"),
+    ),
   ];
 }
 
@@ -102,13 +132,21 @@ function welcome(place) {
     null,
     h("h2", null, direct ? app.name : `Welcome to #${place.name}`),
     h("p", null, direct ? app.description : place.topic),
-    h("p", null, direct ? ["This conversation is just between you and ", mention, "."] : ["Mention ", mention, " to start."]),
+    h(
+      "p",
+      null,
+      direct
+        ? ["This conversation is just between you and ", mention, "."]
+        : ["Mention ", mention, " to start."],
+    ),
   );
 }
 
 function channelPane(place) {
   const { app, me } = store.screen;
-  const messages = store.screen.messages.filter((m) => m.channel === place.id && (!m.thread || m.broadcast));
+  const messages = store.screen.messages.filter(
+    (m) => m.channel === place.id && (!m.thread || m.broadcast),
+  );
   const direct = place.type === "im";
   const title = [channelIcon(place), h("h1", null, place.name), h("span.topic", null, place.topic)];
   return h(
@@ -116,7 +154,7 @@ function channelPane(place) {
     { key: "channel" },
     direct ? appHeader(place.id) : h("header.pane-header", null, title),
     scroller(`${me} ${place.id}`, welcome(place), messageList(messages, false)),
-    suggestions(place, messages.length > 0 && innerWidth < 700),
+    suggestions(place, messages.length > 0 && (innerWidth < 700 || Boolean(store.place.thread))),
     composer(place, null, `Message ${direct ? app.name : `#${place.name}`}`),
   );
 }

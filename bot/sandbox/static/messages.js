@@ -99,7 +99,9 @@ export function messageView(message, previous, inThread) {
       reactions(message),
       !inThread && threadSummary(message, open),
     ),
-    !inThread && !message.ephemeral && iconButton("thread", "Reply in thread", open, { class: "reply" }),
+    !inThread &&
+      !message.ephemeral &&
+      iconButton("thread", "Reply in thread", open, { class: "reply" }),
   );
 }
 

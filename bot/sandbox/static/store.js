@@ -112,7 +112,8 @@ function forgetSettledChoices() {
 function openAnsweredThread() {
   const { expecting, screen } = store;
   const answer = screen.messages.find(
-    (m) => m.channel === expecting?.channel && m.user === screen.app.id && m.thread > expecting.after,
+    (m) =>
+      m.channel === expecting?.channel && m.user === screen.app.id && m.thread > expecting.after,
   );
   if (answer) go({ channel: answer.channel, thread: answer.thread });
 }

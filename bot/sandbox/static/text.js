@@ -13,7 +13,7 @@ const INLINE = new RegExp(
     "<(?<token>[^<>\\n]+)>",
     "(?<![\\p{L}\\p{N}]):(?<emoji>[a-z0-9_+-]+):",
     "(?<![\\p{L}\\p{N}\\\\])(?<mark>[*_~])(?!\\s|\\k<mark>)" +
-      "(?<inner>(?:<[^<>\\n]*>|:\\w+:|[^\\n<:]|<(?![^<>\\n]*>)|:(?!\\w+:))+?)" +
+      "(?<inner>(?:<[^<>\\n]*>|:\\w+:|[^\\n<:]|<(?![^<>\\n]*>)|:(?!\\w+:)){1,1000}?)" +
       "\\k<mark>(?![\\p{L}\\p{N}])",
   ].join("|"),
   "gu",
@@ -26,7 +26,8 @@ export function plain({ text, emoji: withEmoji = true }) {
   return unescape(withEmoji ? text.replace(EMOJI, (_, name) => emoji(name)) : text);
 }
 
-export const textObject = (object) => (object.type === "mrkdwn" ? mrkdwn(object.text) : plain(object));
+export const textObject = (object) =>
+  object.type === "mrkdwn" ? mrkdwn(object.text) : plain(object);
 
 export function mrkdwn(text) {
   return text
@@ -42,7 +43,9 @@ function paragraphs(text) {
 }
 
 function tokensOnly(text) {
-  return text.split(/<([^<>\n]+)>/).map((part, index) => (index % 2 ? token(part) : unescape(part)));
+  return text
+    .split(/<([^<>\n]+)>/)
+    .map((part, index) => (index % 2 ? token(part) : unescape(part)));
 }
 
 function inline(text) {
@@ -81,7 +84,11 @@ function userMention(id) {
 function channelMention(id) {
   const place = channel(id);
   if (!place) return h("span.mention", null, "#private-channel");
-  return h("button.mention", { type: "button", onclick: () => go({ channel: id }) }, `#${place.name}`);
+  return h(
+    "button.mention",
+    { type: "button", onclick: () => go({ channel: id }) },
+    `#${place.name}`,
+  );
 }
 
 const groupMention = (id) => h("span.mention", null, `@${store.screen.groups[id] ?? id}`);
@@ -126,7 +133,9 @@ function date(seconds, format) {
 function ago(seconds) {
   const units = Object.entries({ day: 86400, hour: 3600, minute: 60 });
   const [unit, size] = units.find(([, length]) => Math.abs(seconds) >= length) ?? [];
-  return unit ? new Intl.RelativeTimeFormat().format(-Math.trunc(seconds / size), unit) : "just now";
+  return unit
+    ? new Intl.RelativeTimeFormat().format(-Math.trunc(seconds / size), unit)
+    : "just now";
 }
 
 const RICH_INLINE = {
@@ -156,7 +165,10 @@ const RICH_PARTS = {
   rich_text_list: (part) =>
     h(
       part.style === "ordered" ? "ol" : "ul",
-      { start: (part.offset ?? 0) + 1, mounted: (list) => list.style.setProperty("--indent", part.indent ?? 0) },
+      {
+        start: (part.offset ?? 0) + 1,
+        mounted: (list) => list.style.setProperty("--indent", part.indent ?? 0),
+      },
       part.elements.map((item) => h("li", null, richInline(item))),
     ),
 };

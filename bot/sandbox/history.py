@@ -1,0 +1,71 @@
+"""Messages and files kept in a folder, so that threads outlive a restart of the sandbox."""
+
+import asyncio
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from bot.sandbox.records import Message
+from bot.sandbox.team import Team
+
+log = logging.getLogger(__name__)
+_MESSAGES = TypeAdapter(list[Message])
+SAVE_SECONDS = 0.25
+
+
+class History:
+    def __init__(self, team: Team, folder: Path) -> None:
+        self._team = team
+        self._index = folder / "messages.json"
+        self._files = folder / "files"
+        self._saved = team.journal.version
+
+    def load(self) -> None:
+        """Bring back the messages whose channel and author still exist."""
+        team = self._team
+        self._files.mkdir(parents=True, exist_ok=True)
+        if not self._index.exists():
+            return
+        try:
+            messages = _MESSAGES.validate_json(self._index.read_bytes())
+        except ValueError:
+            aside = self._index.replace(self._index.with_suffix(".damaged"))
+            log.warning("The sandbox's history cannot be read and was moved to %s.", aside)
+            return
+        on_disk = {path.name: path for path in self._files.iterdir()}
+        for message in messages:
+            if message.channel in team.channels and message.user in team.users:
+                files = tuple(
+                    replace(file, content=on_disk[file.id].read_bytes())
+                    for file in message.files
+                    if file.id in on_disk
+                )
+                team.files |= {file.id: file for file in files}
+                team.store(replace(message, files=files))
+
+    async def keep(self) -> None:
+        while True:
+            await asyncio.sleep(SAVE_SECONDS)
+            self.save()
+
+    def save(self) -> None:
+        if self._saved == self._team.journal.version:
+            return
+        self._saved = self._team.journal.version
+        messages = [message for message in self._team.messages.values() if not message.only_for]
+        try:
+            for file in (file for message in messages for file in message.files):
+                if not (path := self._files / file.id).exists():
+                    _write(path, file.content or b"")
+            without_content = {"__all__": {"files": {"__all__": {"content"}}}}
+            _write(self._index, _MESSAGES.dump_json(messages, exclude=without_content))
+        except (OSError, ValueError) as error:
+            log.warning("The sandbox's history could not be saved: %s", error)
+
+
+def _write(path: Path, content: bytes) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(content)
+    partial.replace(path)
