@@ -91,7 +91,8 @@ def _as_written(fields: dict[str, object]) -> dict[str, object]:
 def _with_entry(text: str, path: Path, key: str, value: object) -> str:
     root = compose(text, path)
     if root and (root.flow_style or root.start_mark.column):
-        text = yaml.serialize(yaml.MappingNode(root.tag, root.value, flow_style=False))
+        block = yaml.MappingNode(root.tag, root.value, flow_style=False)
+        text = yaml.serialize(block) if root.value else ""
         root = compose(text, path)
     entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True).rstrip("\n")
     for name, old in root.value if root else ():

@@ -99,10 +99,10 @@ def compose(text: str, path: Path) -> yaml.MappingNode | None:
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
         raise ConfigError(f"{path}, line {line}: a second document starts here. Remove its `---`.")
-    if documents and not isinstance(documents[0], yaml.MappingNode):
-        line = documents[0].start_mark.line + 1
-        raise ConfigError(f"{path}, line {line}: expected `key: value` lines.")
-    return documents[0] if documents else None
+    root = documents[0] if documents else None
+    if root is None or isinstance(root, yaml.MappingNode):
+        return root
+    raise ConfigError(f"{path}, line {root.start_mark.line + 1}: expected `key: value` lines.")
 
 
 def _with_plain_spaces(text: str) -> str:
@@ -110,7 +110,9 @@ def _with_plain_spaces(text: str) -> str:
 
     Every character keeps its position, which the editing of settings relies on.
     """
-    around = r"^[ \xa0]+|[ \t\xa0]+$|(?<=[:,-])[ \t\xa0]+(?!.*['\"]\s*$)|[ \t\xa0]+(?=[#'\"\[])"
+    # Beside spaces, a tab's width is anybody's guess, so only a file of tabs alone may use them.
+    indent = r"^[ \xa0]+" if re.search(r"^[ \xa0]+[^\s#]", text, re.M) else r"^[ \t\xa0]+"
+    around = indent + r"|[ \t\xa0]+$|(?<=[:,-])[ \t\xa0]+(?!.*['\"]\s*$)|[ \t\xa0]+(?=[#'\"\[])"
     return re.sub(around, lambda match: " " * len(match[0]), text, flags=re.M)
 
 
@@ -122,6 +124,8 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> ConfigE
     line = "".join(text.split("\n")[number : number + 1])
     if "\\t" in problem:
         hint = "Use spaces, not tabs."
+    elif line.startswith("```"):
+        hint = "Remove the lines with ``` around the text."
     elif "escape" in problem:
         hint = "Put text with backslashes in single quotes."
     elif "flow" in context and "${" in line:

@@ -19,6 +19,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_CHANNEL_NAME = re.compile(r" #[\w-]+(, *#[\w-]+)*\n(?!\s*- )")
 _KEY_SHOWN = 40
 _MOST_NODES = 500_000
 
@@ -70,6 +72,11 @@ class Reader:
             raise Fault(node, "a value that starts with `!` must be put in quotes.")
         options = _options(wanted)
         if node.tag == _NULL:
+            after = _CHANNEL_NAME.match(node.end_mark.buffer or "", node.end_mark.pointer)
+            if after and any(_is(option, tuple) for option in options):
+                raise Fault(
+                    node, "`#` starts a comment, so this has no value. Name channels by id."
+                )
             return None
         if isinstance(node, MappingNode):
             return self._mapping(node, options)
@@ -96,7 +103,7 @@ class Reader:
         for key_node, value_node, merged in entries(node):
             if not isinstance(key_node, ScalarNode):
                 raise Fault(key_node, "a key must be a word. Put text with braces in quotes.")
-            key = _scalar(key_node, _options(key_type))
+            key: Any = _scalar(key_node, _options(key_type))
             key = names.get(key_form(key), key)
             if key in lines:
                 raise Fault(key_node, f"`{key}` is already set on line {lines[key]}. Keep one.")
@@ -159,7 +166,9 @@ def _scalar(node: ScalarNode, options: list[Any]) -> object:
     if any(_is(option, (SecretStr, Path)) for option in options):
         return text if node.style in ("'", '"') and SecretStr not in options else word
     if str in options:
-        return unicodedata.normalize("NFC", text if node.style else word)
+        return unicodedata.normalize("NFC", text if node.style else word.replace("\xa0", " "))
+    if int in options and _THOUSANDS.fullmatch(word):
+        raise Fault(node, "write a whole number without units or separators.")
     if node.style:
         return text
     if word.lower() in ("true", "false") and not {int, float} & set(options):

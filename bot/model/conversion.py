@@ -79,7 +79,7 @@ def _kind(tensor: _Tensor, quantisation: str) -> Any:
     if len(tensor.shape) == 1 or tensor.shape[-1] % _BLOCK:
         return _Kind.F32
     # The embeddings also score the next token, where four bits cost most.
-    return _Kind.Q8_0 if "embed" in tensor.name else _Kind[quantisation.upper()]
+    return _Kind.Q8_0 if "embed" in tensor.name else getattr(_Kind, quantisation.upper())
 
 
 def _read(weights: Path, tensor: _Tensor) -> NDArray[Any]:
@@ -106,7 +106,8 @@ def _as_floats(rows: NDArray[Any]) -> NDArray[np.float32]:
     if rows.dtype.kind == "f":
         return rows.astype(np.float32)
     # A bfloat16 is the upper half of a float32.
-    return np.left_shift(rows, 16, dtype=np.uint32).view(np.float32)
+    widened: NDArray[np.uint32] = np.left_shift(rows, 16, dtype=np.uint32)
+    return widened.view(np.float32)
 
 
 def _describe(writer: Any, config: dict[str, Any], quantisation: str) -> None:

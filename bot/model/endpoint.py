@@ -150,7 +150,8 @@ class EndpointModel:
             raise
 
     async def _valid_reply(self, request: Request[T], call: _Call) -> T:
-        attempt, faults = request, []
+        attempt = request
+        faults: list[str] = []
         while len(faults) <= _REPAIRS and faults.count(_CUT_OFF) < 2:
             try:
                 answer = await self._answer(attempt, call)
@@ -162,9 +163,11 @@ class EndpointModel:
             if answer.declined:
                 raise failures.declined()
             said = visible(answer.text, request.stop)
+            cut_off = answer.finish == "length" and said == visible(answer.text)
+            if cut_off or not said:
+                self._make_room(answer)
             try:
-                if answer.finish == "length" and said == visible(answer.text):
-                    self._make_room(answer, said)
+                if cut_off:
                     raise InvalidReply(_CUT_OFF)
                 return read_reply(
                     answer.text, request.reply, plain=request.plain, stop=request.stop
@@ -174,9 +177,10 @@ class EndpointModel:
                 attempt = _repair(request, said, faults)
         raise _unusable(faults[-1])
 
-    def _make_room(self, answer: Answer, said: str) -> None:
+    def _make_room(self, answer: Answer) -> None:
         """Reasoning counts against the limit, so a model that turns out to reason gets room."""
-        reasoned = answer.reasoned or not said or "</think" in answer.text
+        hidden = answer.finish == "length" and not answer.text
+        reasoned = answer.reasoned or hidden or visible(answer.text) != answer.text.strip()
         room = min(_REASONING_ROOM, self.context_tokens // 2)
         if reasoned and self._manners.room < room:
             self._manners = replace(self._manners, room=room)

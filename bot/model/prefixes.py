@@ -4,6 +4,7 @@ Reading a prefix takes most of a small model's time, and each `tht` command is a
 the system text is kept, never a question.
 """
 
+import asyncio
 import hashlib
 import logging
 import os
@@ -16,6 +17,7 @@ from bot.model.endpoint import EndpointModel
 log = logging.getLogger(__name__)
 
 _KEPT = 4
+_DISK_SECONDS = 120
 _WORTH_KEEPING = 400  # characters
 
 
@@ -67,8 +69,9 @@ class Prefixes:
     async def _slot(self, action: str, file: Path) -> bool:
         wire = await self._model.wire()
         try:
-            await wire.post(f"{self._address}/slots/0?action={action}", {"filename": file.name})
-        except (Refusal, Broken) as failure:
+            async with asyncio.timeout(_DISK_SECONDS):
+                await wire.post(f"{self._address}/slots/0?action={action}", {"filename": file.name})
+        except (Refusal, Broken, TimeoutError) as failure:
             log.info("Could not %s a prompt prefix: %s", action, failure)
             return False
         return True

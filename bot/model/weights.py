@@ -81,13 +81,13 @@ def _fetched(model: HubModel, quantisation: str, progress: Progress) -> Path:
 
 def _download(repository: str, name: str, progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         """The hub reports progress only to a tqdm, so this one passes it on and draws nothing."""
 
         def __init__(self, **options: Any) -> None:
-            super().__init__(**{**options, "file": io.StringIO(), "disable": False})
+            super().__init__(**{**options, "file": io.StringIO(), "disable": False, "name": None})  # type: ignore[no-untyped-call]
 
         def display(self, *_: Any, **__: Any) -> None:
             if self.total and not name.endswith(".json"):
