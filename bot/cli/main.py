@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 from typer._click.exceptions import ClickException
 
-from bot.cli import ask, demo, doctor, init, ledger, schema, serve, session, sql
+from bot.cli import ask, demo, doctor, evaluate, init, ledger, schema, serve, session, sql
 from bot.cli.output import complain
 from bot.errors import ThothError
 
@@ -21,6 +21,7 @@ def build() -> typer.Typer:
     app = _group("Thoth turns a data question into SQL that people have reviewed.")
     for command in (demo.demo, init.init, doctor.doctor, serve.serve, ask.ask):
         app.command()(command)
+    app.command("eval")(evaluate.evaluate)
     for name, help, commands in (
         ("session", "Start, answer and manage sessions.", session.COMMANDS),
         ("decision", "Read and add to a session's ledger.", ledger.DECISION_COMMANDS),

@@ -128,6 +128,7 @@ def _options(card: Card) -> Iterator[str]:
 def _next_step(session: Session) -> Iterator[str]:
     if session.gate:
         how = "--choice ID…" if session.gate.widget == "multiselect" else "--choice ID"
-        yield f"Next: tht session answer {session.id} --gate {session.gate.id} {how} | --text T | --back | --exit"
+        command = f"tht session answer {session.id} --gate {session.gate.id}"
+        yield f"Next: {command} {how} | --text T | --back | --exit"
     elif not session.read_only:
         yield f"Next: tht session resume {session.id}"

@@ -1,0 +1,106 @@
+"""`tht eval`: how often are the answers right, and how often wrong without a warning?"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bot.cli.options import Config, Json
+from bot.cli.output import aligned, emit, remark
+from bot.cli.wiring import open_deployment, open_sessions
+from bot.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.config.deployment import Deployment
+    from bot.evaluation.trials import Trial
+    from bot.model.client import Model
+
+_USUAL_MODES = ["one-shot", "one-shot-retried", "unattended", "reviewed"]
+
+
+def evaluate(
+    questions: Annotated[
+        Path | None, Argument(help="A questions.jsonl. Without one, the finalized sessions.")
+    ] = None,
+    databases: Annotated[
+        Path | None, Option(help="Holds DB.sqlite, .duckdb or .yaml. Default: beside the file.")
+    ] = None,
+    model: Annotated[list[str] | None, Option(help="A name, or NAME@PROVIDER. Repeatable.")] = None,
+    mode: Annotated[
+        list[str] | None,
+        Option(help=f"Repeatable. Default: {', '.join(_USUAL_MODES)}. Or clarify."),
+    ] = None,
+    db: Annotated[list[str] | None, Option(help="Only this database. Repeatable.")] = None,
+    unanswerable: Annotated[
+        bool, Option("--unanswerable", help="Only those without gold.")
+    ] = False,
+    sample: Annotated[int | None, Option(min=1, help="Draw this many questions.")] = None,
+    seed: Annotated[int, Option(help="For the draw.")] = 0,
+    retries: Annotated[int, Option(min=0, max=10, help="Of the two modes that retry.")] = 2,
+    out: Annotated[Path, Option(help="For the reports. The same again resumes.")] = Path("eval"),
+    cache: Annotated[Path | None, Option(help="Model replies. Default: OUT/cache.")] = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Measure accuracy on a question set, through the real engine."""
+    import asyncio
+
+    from bot.evaluation import questions as sets
+    from bot.evaluation.databases import Databases
+    from bot.evaluation.modes import MODES
+    from bot.evaluation.report import write_reports
+    from bot.evaluation.running import Run, run_trials
+    from bot.evaluation.scoring import scores, table
+
+    modes = list(dict.fromkeys(mode or _USUAL_MODES))
+    if unknown := set(modes) - MODES.keys():
+        raise InputError(f"There is no mode {min(unknown)!r}. Choose from: {', '.join(MODES)}.")
+    deployment = open_deployment(config)
+    found = (
+        sets.read_questions(questions) if questions else sets.from_sessions(open_sessions(config))
+    )
+    chosen = sets.choose(
+        found, databases=db or (), unanswerable=unanswerable, sample=sample, seed=seed
+    )
+    if questions and not config and (databases or all(question.db for question in chosen)):
+        folder = databases or questions.parent / "databases"
+        sources = Databases(out / "work", folder=folder, environ=deployment.environ)
+    else:
+        sources = Databases(out / "work", workspace=deployment.workspace(config))
+
+    async def measure() -> list[Trial]:
+        opened = [_open(deployment, name) for name in model or [""]]
+        try:
+            for each in opened:
+                await each.check()
+            thinking = deployment.settings().thinking
+            models = {f"{m.name}, thinking {thinking}" if thinking else m.name: m for m in opened}
+            run = Run(chosen, sources, models, modes, retries, out, cache or out / "cache")
+            return await run_trials(run, _progress)
+        finally:
+            for each in opened:
+                await each.close()
+
+    trials = asyncio.run(measure())
+    summary = write_reports(out, scores(trials), trials, retries)
+    emit(as_json, summary, f"{aligned(*table(scores(trials)))}\n\nReport: {out / 'report.html'}")
+
+
+def _open(deployment: Deployment, choice: str) -> Model:
+    from bot.model.opening import open_model
+
+    settings, environ = deployment.settings(), dict(deployment.environ)
+    name, _, provider = choice.rpartition("@")
+    if name and provider in settings.provider_names:
+        settings = settings.model_copy(update={"provider": provider})
+        if settings.profile(provider).url or provider == "embedded":
+            environ.pop("THT_MODEL_URL", None)
+    else:
+        name = choice
+    return open_model(settings, {**environ, "THT_MODEL": name} if name else environ, remark)
+
+
+def _progress(done: int, total: int, trial: Trial) -> None:
+    remark(f"{done}/{total} {trial.mode} {trial.id}: {trial.verdict} ({trial.model_seconds} s)")

@@ -1,0 +1,173 @@
+"""The ways of answering that are compared."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bot.evaluation.questions import Question
+from bot.evaluation.trials import Ending, Judge
+from bot.model.client import ModelError, Request, Turn
+from bot.phases import prompts
+from bot.phases.drafting import Draft
+from bot.review.engine import Engine
+from bot.review.session import Session
+from bot.sql.catalogue import Catalogue, Table
+from bot.workflow.gates import Answer, Gate
+from bot.workflow.permissions import Actor
+
+_EVALUATOR = Actor("cli:eval", trusted=True)
+
+
+async def one_shot(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+    """The whole schema and one call, as most bots do."""
+    return await _bare(engine, await _bare_request(engine, question), judge)
+
+
+async def one_shot_retried(
+    engine: Engine, question: Question, judge: Judge, retries: int
+) -> Ending:
+    """The control for `reviewed`: as many further samples, and the same judge to pick one."""
+    request = await _bare_request(engine, question)
+    for retry in range(retries + 1):
+        ending = await _bare(engine, replace(request, temperature=0.7 if retry else 0), judge)
+        if ending.verdict == "right":
+            return ending.model_copy(update={"retries": retry})
+    return _given_up(ending, retries)
+
+
+async def unattended(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+    """Thoth, with every recommendation accepted."""
+    session = await _accepted(engine, await _opened(engine, question))
+    return await _ending(session, judge)
+
+
+async def clarify_only(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+    """F1 alone: enough to count questions that are declined or asked about, at no draft's cost."""
+    session = await _opened(engine, question)
+    if session.state.facts("clarify").declined:
+        return await _ending(await _accepted(engine, session), judge)
+    return Ending(verdict="failed", reason="Stopped after F1.", clarifications=_asked(session))
+
+
+async def reviewed(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+    """An upper bound: the reviewer recognises the right rows, but can only press buttons."""
+    session, tried = await _opened(engine, question), set[str]()
+    for retry in range(retries + 1):
+        if session.state.facts("clarify").declined and question.gold:
+            session = await _choose(engine, session, "reject")
+        session = await _accepted(engine, session, until_query=True)
+        ending = await _ending(session, judge)
+        if ending.verdict in ("right", "declined"):
+            ending = await _ending(await _accepted(engine, session), judge)
+            return ending.model_copy(update={"retries": retry})
+        if retry < retries:
+            session = await _objected(engine, session, tried)
+    return _given_up(ending, retries)
+
+
+MODES: dict[str, Callable[[Engine, Question, Judge, int], Awaitable[Ending]]] = {
+    "one-shot": one_shot,
+    "one-shot-retried": one_shot_retried,
+    "unattended": unattended,
+    "reviewed": reviewed,
+    "clarify": clarify_only,
+}
+
+
+async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
+    catalogue = await engine.tools.library.catalogue()
+    dialect = prompts.dialect_name(engine.tools)
+    schema = "\n".join(_create_table(catalogue, table) for table in catalogue.tables)
+    system = f"You write {dialect} queries for this database.\n\n{schema}"
+    text = (
+        f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
+    )
+    return Request(system, (Turn("user", text),), Draft, 500, plain=True)
+
+
+def _create_table(catalogue: Catalogue, table: Table) -> str:
+    lines = [f"{column.name} {column.type}".strip() for column in table.columns]
+    if table.primary_key and not table.primary_key_inferred:
+        lines.append(f"PRIMARY KEY ({', '.join(table.primary_key)})")
+    lines += [
+        f"FOREIGN KEY ({', '.join(key.columns)}) "
+        f"REFERENCES {key.target_table} ({', '.join(key.target_columns)})"
+        for key in table.foreign_keys
+        if not key.inferred
+    ]
+    return f"CREATE TABLE {catalogue.label(table)} ({', '.join(lines)});"
+
+
+async def _bare(engine: Engine, request: Request[Draft], judge: Judge) -> Ending:
+    try:
+        reply = await engine.tools.model.ask(request)
+    except ModelError as error:
+        return Ending(verdict="failed", reason=str(error))
+    return await judge.verdict(reply.value.sql)
+
+
+def _given_up(last: Ending, retries: int) -> Ending:
+    reason = last.reason or "No attempt gave the right rows."
+    return last.model_copy(update={"verdict": "failed", "reason": reason, "retries": retries})
+
+
+async def _opened(engine: Engine, question: Question) -> Session:
+    return await engine.advance((await engine.start(question.text, _EVALUATOR)).id)
+
+
+async def _choose(engine: Engine, session: Session, *choices: str) -> Session:
+    assert session.gate
+    await engine.answer(session.id, Answer(session.gate.id, choices), _EVALUATOR)
+    return await engine.advance(session.id)
+
+
+async def _accepted(engine: Engine, session: Session, *, until_query: bool = False) -> Session:
+    """Up to the result, and no further: a finalized session would teach the next question."""
+    while (gate := session.gate) and gate.kind not in ("error", "datamart"):
+        if until_query and _approves_sql(gate):
+            break
+        recommended = [option.id for option in gate.options if option.recommended]
+        fallback = [] if gate.allow_empty else [gate.options[0].id]
+        session = await _choose(engine, session, *(recommended or fallback))
+    return session
+
+
+def _approves_sql(gate: Gate) -> bool:
+    return any(entry.type == "sql_approved" for entry in gate.decisions)
+
+
+async def _objected(engine: Engine, session: Session, tried: set[str]) -> Session:
+    """Retry a failure; else take an offered fix; else pick another meaning; else reject."""
+    gate = session.gate
+    assert gate
+    if gate.kind == "error":
+        return await _choose(engine, session, "retry")
+    for option in gate.options:
+        if option.id.startswith("fix") and str(option.label) not in tried:
+            tried.add(str(option.label))
+            return await _choose(engine, session, option.id)
+    if session.state.clarified and "meanings" not in tried:
+        tried.add("meanings")
+        engine.sessions.back(session.id, "F1", _EVALUATOR)
+        session = await engine.advance(session.id)
+        assert session.gate
+        others = [option.id for option in session.gate.options if not option.recommended]
+        return await _choose(engine, session, (others or [session.gate.options[0].id])[0])
+    return await _choose(engine, session, "reject")
+
+
+def _asked(session: Session) -> tuple[str, ...]:
+    return tuple(ambiguity.question for ambiguity in session.state.facts("clarify").ambiguities)
+
+
+async def _ending(session: Session, judge: Judge) -> Ending:
+    if session.status == "declined":
+        ending = Ending(verdict="declined", reason=session.state.facts("clarify").declined)
+    elif session.sql is None or (session.gate and session.gate.kind == "error"):
+        ending = Ending(verdict="failed", reason=session.gate.reason if session.gate else None)
+    else:
+        ending = await judge.verdict(session.sql)
+    warnings = tuple(f.kind for f in session.findings if f.severity == "warning")
+    verdict = "warned" if ending.verdict == "silent" and warnings else ending.verdict
+    return ending.model_copy(
+        update={"verdict": verdict, "warnings": warnings, "clarifications": _asked(session)}
+    )

@@ -1,0 +1,97 @@
+"""Runs questions through models and modes. Each trial is on disk at once, so a run can resume."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby, product
+from pathlib import Path
+
+from bot.evaluation.caching import CachingModel
+from bot.evaluation.databases import Databases
+from bot.evaluation.modes import MODES
+from bot.evaluation.questions import Question
+from bot.evaluation.trials import Judge, Trial
+from bot.model.client import Model
+from bot.review.engine import Engine
+from bot.store import disk
+from bot.workflow.records import digest
+
+
+@dataclass(frozen=True)
+class Run:
+    questions: Sequence[Question]
+    databases: Databases
+    models: Mapping[str, Model]
+    modes: Sequence[str]
+    retries: int
+    folder: Path
+    cache: Path
+
+
+async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> list[Trial]:
+    """Raises `ModelError` when a model is down. What was done until then is kept."""
+    for question in run.questions:
+        run.databases.workspace_for(question)
+    done, trials = _read(run.folder / "trials.jsonl"), list[Trial]()
+    total = len(run.questions) * len(run.models) * len(run.modes)
+    for (name, model), mode in product(run.models.items(), run.modes):
+        caching = CachingModel(model, run.cache, name)
+        for workspace, questions in groupby(run.questions, run.databases.workspace_for):
+            engine = Engine(workspace, caching)
+            try:
+                for question in questions:
+                    key = digest(name, mode, run.retries, question.model_dump())[:24]
+                    if key not in done:
+                        done[key] = await _trial(engine, caching, question, run, key, name, mode)
+                        _append(run.folder / "trials.jsonl", done[key])
+                    trials.append(done[key])
+                    progress(len(trials), total, done[key])
+            finally:
+                await engine.close()
+    return trials
+
+
+async def _trial(
+    engine: Engine,
+    model: CachingModel,
+    question: Question,
+    run: Run,
+    key: str,
+    name: str,
+    mode: str,
+) -> Trial:
+    model.begin()
+    ending = await MODES[mode](engine, question, await Judge.of(engine, question), run.retries)
+    if model.outage:
+        raise model.outage
+    return Trial(
+        **ending.model_dump(),
+        key=key,
+        model=name,
+        mode=mode,
+        id=question.id,
+        db=question.db,
+        question=question.question,
+        answerable=bool(question.gold),
+        calls=model.usage.calls,
+        prompt_tokens=model.usage.prompt_tokens,
+        completion_tokens=model.usage.completion_tokens,
+        model_seconds=round(model.usage.seconds, 2),
+    )
+
+
+def _read(path: Path) -> dict[str, Trial]:
+    found = {}
+    for line in (disk.read(path) or b"").split(b"\n"):
+        # An interrupted run may leave half a line, whose trial is simply done again.
+        with suppress(ValueError):
+            trial = Trial.model_validate_json(line)
+            found[trial.key] = trial
+    return found
+
+
+def _append(path: Path, trial: Trial) -> None:
+    with disk.reporting():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(b"\n" * bool(file.tell()) + trial.model_dump_json().encode())
