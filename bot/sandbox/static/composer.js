@@ -44,7 +44,8 @@ export function suggestions(place, compact) {
       followOwnMessage(target);
       send(place.id, null, addressed ? text : `${mention} ${text}`);
     };
-    return h("button.suggestion", { type: "button", onclick }, text);
+    const label = text.startsWith(`${mention} `) ? text.slice(mention.length + 1) : text;
+    return h("button.suggestion", { type: "button", onclick }, label);
   };
   // Once people are talking they fold away, to leave the room to the conversation.
   return h(

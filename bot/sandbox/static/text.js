@@ -29,7 +29,17 @@ export function plain({ text, emoji: withEmoji = true }) {
 export const textObject = (object) =>
   object.type === "mrkdwn" ? mrkdwn(object.text) : plain(object);
 
+// Every keystroke redraws the page, so texts are parsed once for each state the server sends.
+const parsed = new WeakMap();
+
 export function mrkdwn(text) {
+  if (!parsed.has(store.screen)) parsed.set(store.screen, new Map());
+  const known = parsed.get(store.screen);
+  if (!known.has(text)) known.set(text, parse(text));
+  return known.get(text);
+}
+
+function parse(text) {
   return text
     .split(/\n?```\n?([^]+?)\n?```\n?/)
     .map((part, index) => (index % 2 ? h("pre", null, tokensOnly(part)) : paragraphs(part)));
@@ -108,8 +118,8 @@ function link(address, label) {
   return h("a", props, label || address);
 }
 
-export const clockTime = (seconds) =>
-  new Date(seconds * 1000).toLocaleTimeString([], { timeStyle: "short" });
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "short" });
+export const clockTime = (seconds) => CLOCK.format(seconds * 1000);
 
 function date(seconds, format) {
   const moment = new Date(seconds * 1000);
