@@ -8,7 +8,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import Phrase, Value, phrase
 from bot.sql.condition_words import all_of
 from bot.sql.grain import multiplies, plain_keys
-from bot.sql.origins import clause, conjuncts, equated, joined_sources, sources, unbracketed
+from bot.sql.origins import clause, conjuncts, equated, joined_sources, sources
 from bot.sql.value_words import never_missing, sort_keys
 from bot.sql.wording import Words, only
 
@@ -130,12 +130,10 @@ def _branches(query: exp.SetOperation) -> list[exp.Expr]:
 def _measures(words: Words, select: exp.Select) -> list[Phrase]:
     shown: list[Value] = []
     defined = []
-    inner = select.parent is not None and select is not unbracketed(words.query.resolved)
     for output in select.selects:
         node, name = output.unalias(), words.names.output(output)
         if isinstance(node, exp.Column) and not node.is_star:
-            # Other parts use the new name, so there it must be explained.
-            renamed = inner and name != words.names.bare(node)
+            renamed = name not in ("", words.names.bare(node))
             value = words.value(node)
             shown.append(
                 phrase("{value} as “{name}”", value=value, name=name) if renamed else value

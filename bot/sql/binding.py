@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from bot.errors import SqlError
-from bot.sql.dialects import WHOLE_ROWS, key
+from bot.sql.dialects import WHOLE_ROWS, as_typed, key
 from bot.sql.sources import AmbiguousName, Frame, Source, UnknownName, nearest, reaches_hidden
 
 _STRUCT_FIELDS = {"duckdb", "bigquery", "trino", "redshift", "snowflake"}
@@ -49,9 +49,8 @@ class Binder:
         known = [f"{s.alias.name}.{column.name}" for s in sources for _, column in s.columns]
         if len(sources) == 1 and not qualifier:
             known = [column.name for _, column in sources[0].columns]
-        return UnknownName("column", name.name, qualifier, nearest(name.name, known)).at(
-            name, sources
-        )
+        close = tuple(as_typed(label, self.dialect) for label in nearest(name.name, known))
+        return UnknownName("column", name.name, qualifier, close).at(name, sources)
 
     def _unqualified(self, name: exp.Expr, frame: Frame, outputs_first: bool) -> exp.Expr | None:
         wanted = key(name, self.dialect)

@@ -52,12 +52,12 @@ def synthesise(query: Query) -> Synthesis:
     """The whole query. What a step or an inner part contributes is marked with its name."""
     main, parts = _accounts(_words(query), query.resolved, lambda part: True)
     measures, filters, order = main.measures, main.filters, main.order
-    assumptions = _reading(main) + main.assumptions
+    assumptions = _basis(main)
     for name, told in parts:
         measures += _within(name, [told.grain, *told.measures])
         filters += _within(name, told.filters)
         order += _within(name, told.order)
-        assumptions += _within(name, _reading(told) + told.assumptions)
+        assumptions += _within(name, _basis(told))
     return Synthesis(main.grain, tuple(measures), tuple(filters), tuple(order), tuple(assumptions))
 
 
@@ -67,13 +67,15 @@ def summary(query: Query) -> Phrase:
     values = _headings(words, body)
     unit = words.result_row(body) if isinstance(body, exp.Select) else None
     what: Value = values
-    if unit and clause(body, "group"):
+    if unit and clause(body, "group") and [unit] != values:
         what = phrase("{values} for each {unit}", values=values, unit=unit)
     found = (query.table_of(table) for table in query.resolved.find_all(exp.Table, bfs=False))
     if tables := list(dict.fromkeys(in_words(table.name) for table in found if table)):
         what = phrase("{values}, from {tables}", values=what, tables=tables)
-    if synthesise(query).filters:
-        what = phrase("{values}, with filters", values=what)
+    if (filters := len(synthesise(query).filters)) == 1:
+        what = phrase("{values}, with one filter", values=what)
+    elif filters:
+        what = phrase("{values}, with {number} filters", values=what, number=filters)
     limit = row_limit(body)
     if limit == 1:
         return phrase("Shows {values} (one row only).", values=what)
@@ -103,7 +105,9 @@ def _accounts(
 def _account(words: Words, body: exp.Query) -> Account:
     told, step = account(words, body), step_of(body)
     if step and any(cte_of(table, words.dialect) is step for table in body.find_all(exp.Table)):
-        told.assumptions.append(phrase("Repeats on the rows it has just found until none are new."))
+        told.assumptions.append(
+            phrase("Repeats on the rows it has just found until it finds no more.")
+        )
     return told
 
 
@@ -120,6 +124,12 @@ def _lines(told: Account) -> list[Phrase]:
 
 def _reading(told: Account) -> list[Phrase]:
     return [phrase("Reads {sources}.", sources=told.reads)] if told.reads else []
+
+
+def _basis(told: Account) -> list[Phrase]:
+    """Sentences about joins name their tables already."""
+    named = len(told.reads) > 1 and not any("sql" in line.values for line in told.assumptions)
+    return told.assumptions if named else _reading(told) + told.assumptions
 
 
 def _within(name: Phrase, lines: Iterable[Phrase]) -> list[Phrase]:

@@ -43,6 +43,11 @@ def identifier(name: str, dialect: str) -> exp.Identifier:
     return exp.Identifier(this=name, quoted=folds or not plain)
 
 
+def as_typed(label: str, dialect: str) -> str:
+    """A dotted name for a suggestion, with the quotes that PostgreSQL needs around capitals."""
+    return re.sub(r"[^.]*[A-Z ][^.]*", r'"\g<0>"', label) if dialect == "postgres" else label
+
+
 @cache
 def _reserved(dialect: str) -> frozenset[str]:
     """sqlglot lists reserved words for few dialects, and a needless quote does no harm."""

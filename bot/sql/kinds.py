@@ -20,6 +20,8 @@ _TYPES: tuple[tuple[str, Kind], ...] = (
 
 def kind_of(node: exp.Expr, query: Query) -> Kind:
     while True:
+        if isinstance(node, exp.Sum) and query.catalogue.dialect == "postgres":
+            return "number"  # the sum of BIGINTs is NUMERIC there
         if isinstance(node, exp.Paren | exp.Min | exp.Max | exp.Sum | exp.Alias):
             node = node.this
         elif isinstance(node, exp.Column) and (behind := definition(node, query.catalogue.dialect)):

@@ -21,7 +21,7 @@ from bot.sql.sources import UNNAMED
 from bot.sql.writing import write
 
 MOST_SQL = 160
-_VAGUE = {"id", "name", "title", "code", "type", "date", "total", "description", "status", "value"}
+VAGUE = {"id", "name", "title", "code", "type", "date", "total", "description", "status", "value"}
 """Column names that say little without their table."""
 
 
@@ -31,6 +31,16 @@ def in_words(name: str) -> str:
     keep = not name.isupper() or len(name) <= 3
     words = (w if keep and w.isupper() and w != "ID" else w.lower() for w in spaced)
     return " ".join(words) or name
+
+
+def singular(name: str) -> str:
+    """By English spelling, and unchanged when in doubt."""
+    if re.search(r"(ss|us|is|as|series|species|news)$", name, re.I) or len(name) < 4:
+        return name
+    for ending, replacement in ((r"(?<!mov)ies$", "y"), (r"(?<=ss|ch|sh|.x)es$|s$", "")):
+        if re.search(ending, name):
+            return re.sub(ending, replacement, name)
+    return name
 
 
 class Naming:
@@ -62,23 +72,37 @@ class Naming:
             return phrase("{table} #{number}", table=name, number=number)
         return name
 
-    def column(self, column: exp.Column, *, in_full: bool = False) -> Value:
+    def row(self, source: exp.Expr, *, plural: bool = False) -> Phrase:
+        name = self.source(source)
+        if isinstance(name, str) and self.query.table_of(source):
+            if plural:
+                return phrase("{table} records", table=singular(name))
+            return phrase("{table} record", table=singular(name))
+        return (
+            phrase("rows of {table}", table=name)
+            if plural
+            else phrase("row of {table}", table=name)
+        )
+
+    def column(self, column: exp.Column) -> Value:
         """With its source where the name alone could mislead."""
         source, select, name = source_of(column), column.parent_select, self.bare(column)
         if source is None or select is None:
             return name
         table = self.source(source)
         if source.parent_select is not select:
-            return phrase("the {column} of that {table} row", column=name, table=table)
+            return phrase("the {column} of that {row}", column=name, row=self.row(source))
         others = [other for other in sources(select) if other is not source]
         shared = any(name in map(in_words, self._columns(other)) for other in others)
-        if not (in_full or shared or (others and name in _VAGUE and self.query.table_of(source))):
+        if not (shared or (others and name in VAGUE and self.query.table_of(source))):
             return name
-        if not isinstance(table, str):
+        # Beside `orders.customer_id`, “customer id” could not also mean `customer.id`.
+        taken = {in_words(known) for other in others for known in self._columns(other)}
+        if not isinstance(table, str) or f"{singular(table)} {name}" in taken:
             return phrase("{column} in {table}", column=name, table=table)
-        if f"{name} ".startswith((f"{table} ", f"{table.removesuffix('s')} ")):
+        if f"{name} ".startswith((f"{table} ", f"{singular(table)} ")):
             return name
-        return phrase("{table} {column}", table=table, column=name)
+        return phrase("{table} {column}", table=singular(table), column=name)
 
     def bare(self, column: exp.Column) -> str:
         behind = definition(column, self.dialect)

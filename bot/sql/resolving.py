@@ -4,7 +4,6 @@ sqlglot's `qualify` does not serve as a barrier: it accepts unknown tables, chan
 of names and knows nothing of hidden columns.
 """
 
-import re
 from collections.abc import Callable
 from itertools import count
 
@@ -15,7 +14,7 @@ from bot.phrases import phrase
 from bot.sql.binding import Binder
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.ctes import circular, cte_of, reading_order
-from bot.sql.dialects import identifier, key, stored_key, stored_name
+from bot.sql.dialects import as_typed, identifier, key, stored_key, stored_name
 from bot.sql.joining import joined, spelled_out, starred
 from bot.sql.ordering import OutputClauses
 from bot.sql.sources import (
@@ -224,8 +223,7 @@ class Resolver:
         if fits and all(isinstance(part, exp.Identifier) for part in parts):
             return max(fits, key=lambda table: table.name == name)
         labels = nearest(name, (catalogue.label(table) for table in catalogue.tables))
-        if self.dialect == "postgres":
-            labels = tuple(re.sub(r"[^.]*[A-Z ][^.]*", r'"\g<0>"', label) for label in labels)
+        labels = tuple(as_typed(label, self.dialect) for label in labels)
         qualifier = ".".join(part.name for part in parts[:-1]) or None
         raise UnknownName("table", parts[-1].name, qualifier, labels).at(parts[-1])
 

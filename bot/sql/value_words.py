@@ -78,7 +78,7 @@ def _arithmetic(words: Words, node: exp.Binary) -> Value:
 
     left, right = side(node.left), side(node.right)
     whole = words.kind(node.left) == words.kind(node.right) == "whole"
-    if isinstance(node, exp.Div) and node.args.get("typed") and whole and not node.find(exp.Sum):
+    if isinstance(node, exp.Div) and node.args.get("typed") and whole:
         return phrase("the whole part of ({left} ÷ {right})", left=left, right=right)
     return phrase("{left} {symbol} {right}", left=left, symbol=_SYMBOLS[type(node)], right=right)
 
@@ -316,7 +316,7 @@ def inline(words: Words, query: exp.Query, *, rows_only: bool = False) -> Value 
 
 
 def _names_its_rows(node: exp.Expr) -> bool:
-    counts = isinstance(node, exp.Count) and only(node, "this")
+    counts = isinstance(node, exp.Count | exp.Avg) and only(node, "this")
     return counts and not isinstance(node.this, exp.Distinct)
 
 

@@ -62,7 +62,7 @@ class Words:
         body = body_of(found[0], self.dialect)
         if isinstance(body, exp.Select) and (unit := self.result_row(body)):
             return unit
-        return phrase("row of {table}", table=self.names.source(found[0]))
+        return self.names.row(found[0])
 
     def result_row(self, select: exp.Select) -> Value | None:
         """What one row of the result is; None for a single row and for what has no short name."""
@@ -87,7 +87,7 @@ class Words:
             return phrase("rows")
         if len(found) > 1:
             return phrase("combinations of {things}", things=[self.names.source(s) for s in found])
-        return phrase("rows of {table}", table=self.names.source(found[0]))
+        return self.names.row(found[0], plural=True)
 
     def _things(self, keys: Sequence[exp.Expr]) -> list[Value]:
         """A table stands for its own columns once its primary key is among them."""
@@ -99,19 +99,18 @@ class Words:
             whole = table and table.primary_key and set(table.primary_key) <= own
             thing = self._key(key)
             if whole and source:
-                thing = phrase("row of {table}", table=self.names.source(source))
+                thing = self.names.row(source)
             if thing not in things:
                 things.append(thing)
         return things
 
     def _key(self, key: exp.Expr) -> Value:
-        if isinstance(key, exp.Column):
-            return self.value(key)
         select = key.parent_select
+        own = self.names.bare(key) if isinstance(key, exp.Column) else ""
         for output in select.selects if select else ():
-            if output.unalias() == key and (name := self.names.output(output)):
+            if output.unalias() == key and (name := self.names.output(output)) not in ("", own):
                 return phrase("“{text}”", text=name)
-        return phrase("value of {value}", value=self.inner(key))
+        return self.value(key) if own else phrase("value of {value}", value=self.inner(key))
 
     def _worded(self, node: exp.Expr) -> Value | None:
         wording = self._wordings.get(type(node))

@@ -1,0 +1,173 @@
+"""The guard, steps, descriptions and repair on queries that other people wrote."""
+
+import json
+import random
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import cache
+
+import duckdb
+import pytest
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.sql.describe import describe, summary, synthesise
+from bot.sql.guard import guard
+from bot.sql.linking import link
+from bot.sql.parsing import tokenise
+from bot.sql.query import prepare
+from bot.sql.repair import advice, repair
+from bot.sql.steps import split, steps
+from bot.sql.writing import regenerate, write
+from tests.support.catalogues import of_ddl, of_sqlite
+from tests.support.data import public
+
+pytestmark = pytest.mark.corpus
+
+
+def lines(name):
+    return [json.loads(line) for line in public(name).read_text().splitlines()]
+
+
+@cache
+def catalogue(corpus, db):
+    if corpus == "defog":
+        return of_ddl(public(f"defog/databases/{db}.sql").read_text())
+    return of_sqlite(public(f"spider_dev/databases/{db}.sqlite"))
+
+
+@cache
+def gold(corpus):
+    """Each different gold query: its database, its text and the prepared query."""
+    found = {(q["db"], sql) for q in lines(f"{corpus}/questions.jsonl") for sql in q["gold"]}
+    return [(db, sql, prepare(sql, catalogue(corpus, db))) for db, sql in sorted(found)]
+
+
+def spider_rows(db, sql):
+    path = public(f"spider_dev/databases/{db}.sqlite")
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as connection:
+        budget = iter(range(2000))
+        connection.set_progress_handler(lambda: next(budget, None) is None, 10_000)
+        return connection.execute(sql).fetchall()
+
+
+def everything_said(query):
+    parts = [
+        line for name in (None, *(s.name for s in steps(query))) for line in describe(query, name)
+    ]
+    return [*map(str, parts), str(summary(query)), repr(synthesise(query)), repr(link(query))]
+
+
+@pytest.mark.parametrize("corpus", ["spider_dev", "defog"])
+def test_gold_is_accepted_described_and_needs_no_repair(corpus):
+    assert len(gold(corpus)) > 350
+    for _, sql, query in gold(corpus):
+        assert all(everything_said(query)), sql
+        assert repair(sql, query.catalogue).changes == (), sql
+
+
+def test_regenerated_spider_gold_gives_the_same_rows():
+    for db, sql, query in gold("spider_dev"):
+        texts = (query.text, write(query.resolved, "sqlite"))
+        assert [spider_rows(db, text) for text in texts] == [spider_rows(db, sql)] * 2, sql
+
+
+def test_regenerated_defog_gold_gives_the_same_rows_on_duckdb():
+    """The gold is PostgreSQL's; what DuckDB cannot load or run as it stands is left out."""
+    databases, compared = {}, 0
+    for db, sql, query in gold("defog"):
+        if db not in databases:
+            databases[db] = duckdb.connect(config={"threads": 1})
+            databases[db].execute("CREATE SCHEMA public; USE public")
+            for statement in public(f"defog/databases/{db}.sql").read_text().split(";\n"):
+                with suppress(duckdb.Error):
+                    databases[db].execute(statement.replace("SERIAL", "INTEGER"))
+        try:
+            expected = databases[db].execute(sql).fetchall()
+        except duckdb.Error:
+            continue
+        as_duckdb = replace(query.catalogue, dialect="duckdb")
+        for text in (query.text, prepare(sql, as_duckdb).text):
+            assert databases[db].execute(text).fetchall() == expected, sql
+        for step in steps(query):
+            assert databases[db].execute(step.runnable).description, step.runnable
+        compared += bool(expected)
+    print(f"{compared} of {len(gold('defog'))} compared on rows")
+    assert compared > 300
+
+
+def test_real_analytics_queries_are_accepted_and_split():
+    counted = 0
+    for line in lines("spider2_lite/queries.jsonl"):
+        dialect = line["dialect"]
+        if line.get("category") == "script":
+            with pytest.raises(SqlError):
+                guard(line["sql"], dialect)
+            continue
+        tree = guard(regenerate(guard(line["sql"], dialect), dialect), dialect)
+        found = split(tree, dialect)
+        assert sorted(step.name for step in found) == sorted(cte.alias for cte in tree.ctes)
+        for step in found:
+            names = [cte.alias for cte in guard(step.runnable, dialect).ctes]
+            assert names[-1] == step.name
+            assert set(step.reads) <= set(names)
+        counted += 1
+    assert counted == 248
+
+
+def mutants(query):
+    """Copies of the query with one node changed."""
+    swaps = {exp.GT: exp.GTE, exp.LT: exp.GT, exp.EQ: exp.NEQ, exp.And: exp.Or, exp.Max: exp.Min}
+    swaps |= {exp.Sum: exp.Avg, exp.Avg: exp.Sum, exp.Intersect: exp.Except, exp.Union: exp.Except}
+    for number in range(sum(1 for _ in query.resolved.walk())):
+        tree = query.resolved.copy()
+        node = list(tree.walk())[number]
+        if type(node) in swaps:
+            changed = swaps[type(node)](**node.args)
+            tree = changed if node is tree else (node.replace(changed) and tree)
+        elif isinstance(node, exp.Literal):
+            node.replace(exp.Literal(this=node.name + "1", is_string=node.is_string))
+        elif isinstance(node, exp.Column) and (table := query.table_of(node)):
+            node.set(
+                "this", exp.to_identifier(table.columns[number % len(table.columns)].name, True)
+            )
+        elif isinstance(node, exp.Join):
+            node.set("side", "LEFT")
+        elif isinstance(node, exp.Ordered):
+            node.replace(exp.Ordered(this=node.this, desc=not node.args.get("desc")))
+        elif isinstance(node, exp.Select):
+            node.set("distinct", None if node.args.get("distinct") else exp.Distinct())
+        elif isinstance(node, exp.Where | exp.Having | exp.Group | exp.Limit):
+            node.pop()
+        else:
+            continue
+        yield write(tree, "sqlite")
+
+
+def test_a_mutant_with_other_rows_has_another_synthesis():
+    differing, missed = 0, []
+    for db, sql, query in gold("spider_dev"):
+        rows, words = sorted(map(repr, spider_rows(db, sql))), synthesise(query)
+        for text in mutants(query):
+            with suppress(sqlite3.Error):
+                if sorted(map(repr, spider_rows(db, text))) != rows:
+                    differing += 1
+                    missed += [text] * (synthesise(prepare(text, query.catalogue)) == words)
+    print(f"{differing} mutants gave other rows")
+    assert differing > 1000
+    assert missed == []
+
+
+def test_garbled_gold_is_refused_or_described_and_never_crashes():
+    chance, accepted = random.Random(7), 0
+    for _, sql, query in gold("spider_dev") + gold("defog") * 2:
+        words = [sql[t.start : t.end + 1] for t in tokenise(sql, query.catalogue.dialect)]
+        at = chance.randrange(len(words))
+        words[at : at + chance.randrange(3)] = chance.sample(words, chance.randrange(2))
+        text = " ".join(words)
+        try:
+            accepted += all(everything_said(repair(text, query.catalogue).query))
+        except SqlError as error:
+            assert advice(error, text, query.catalogue)
+    assert accepted > 100
