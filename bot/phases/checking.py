@@ -1,16 +1,25 @@
 """Runs the checks' probes through the warehouse, within the workspace's time for them."""
 
 import asyncio
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 
 from bot.config.workspace import Workspace
 from bot.errors import OutsideError, SqlError
-from bot.phrases import phrase
-from bot.sql.checks.findings import Finding, NotRun, Report
-from bot.sql.checks.probes import Suspicion, Undecided
-from bot.sql.checks.suspicions import CHECKS, suspicions
+from bot.phrases import Phrase, phrase
+from bot.sql.checks.examinations import Examination, examinations
+from bot.sql.checks.findings import KINDS, Finding, NotRun, Report
+from bot.sql.checks.probes import Answer, Inquiry, Probe, Undecided
 from bot.sql.query import Query
+from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.warehouse import Warehouse
+
+MOST_AT_ONCE = 3
+"""Enough that one slow probe does not use up the time of the quick ones."""
+
+log = logging.getLogger(__name__)
 
 
 async def check(
@@ -23,32 +32,113 @@ async def check(
     probe: bool = True,
 ) -> Report:
     """With `probe=False` nothing runs, and whatever needs the data is reported as not run."""
-    deadline = asyncio.get_running_loop().time() + workspace.database.check_seconds
+    prober = _Prober(warehouse, workspace, session, probe)
+    outcomes: list[Finding | NotRun | None] = []
+    pursuits = []
+    try:
+        for examination in examinations(query, today, workspace.database.functions):
+            try:
+                pursuits += [(examination, inquiry) for inquiry in examination.inquiries]
+            except Exception as error:
+                outcomes.append(_not_run(examination, error))
+        outcomes += await asyncio.gather(*(_pursue(*pursuit, prober) for pursuit in pursuits))
+    finally:
+        await prober.close()
+    return _report(outcomes)
 
-    async def pursue(suspicion: Suspicion) -> Finding | NotRun | None:
+
+class _Prober:
+    """Runs each distinct probe once. Raises Undecided for one that cannot be answered."""
+
+    def __init__(self, warehouse: Warehouse, workspace: Workspace, session: str, on: bool) -> None:
+        database = workspace.database
+        self._warehouse, self._session, self._on = warehouse, session, on
+        self._deadline = asyncio.get_running_loop().time() + database.check_seconds
+        # One of the warehouse's places stays free for other people's queries.
+        self._places = asyncio.Semaphore(
+            max(1, min(MOST_AT_ONCE, database.max_concurrent_queries - 1))
+        )
+        self._asked: dict[Probe, asyncio.Task[Answer]] = {}
+
+    async def answer(self, probe: Probe) -> Answer:
+        if not self._on:
+            raise Undecided(phrase("It needs the data, which is not read before approval."))
+        if probe not in self._asked:
+            self._asked[probe] = asyncio.create_task(self._run(probe))
+        return await self._asked[probe]
+
+    async def accepts(self, sql: str) -> bool:
+        """Whether the warehouse can plan a fix. Without probes, the guard's word has to do."""
+        if not self._on:
+            return True
         try:
-            asked = next(suspicion.inquiry)
-            if not probe:
-                raise Undecided(phrase("It needs the data, which may not be read before approval."))
-            async with asyncio.timeout_at(deadline):
-                while True:
-                    rows = await warehouse.run(
-                        asked.sql, purpose="check", session=session, max_rows=asked.max_rows
-                    )
-                    asked = suspicion.inquiry.send(rows.rows)
-        except StopIteration as end:
-            finding: Finding | None = end.value
-            return finding
-        except Undecided as error:
-            reason = error.reason
-        except (TimeoutError, SqlError, OutsideError):
-            reason = phrase("The warehouse did not answer.")
-        return NotRun(suspicion.kind, suspicion.step, reason)
+            async with asyncio.timeout_at(self._deadline):
+                await self._warehouse.plan(sql, session=self._session)
+        except (SqlError, OutsideError, TimeoutError):
+            return False
+        return True
 
-    outcomes = [await pursue(suspicion) for suspicion in suspicions(query, today)]
-    open_kinds = {outcome.kind for outcome in outcomes if outcome}
+    async def close(self) -> None:
+        for task in self._asked.values():
+            task.cancel()
+        await asyncio.gather(*self._asked.values(), return_exceptions=True)
+
+    async def _run(self, probe: Probe) -> Answer:
+        try:
+            async with asyncio.timeout_at(self._deadline), self._places:
+                if asyncio.get_running_loop().time() >= self._deadline:
+                    raise TimeoutError
+                rows = await self._warehouse.run(
+                    probe.sql, purpose="check", session=self._session, max_rows=probe.max_rows
+                )
+        except (TimeoutError, QueryTimeout):
+            raise Undecided(phrase("It did not finish in the time allowed for checks.")) from None
+        except SqlError:
+            raise Undecided(phrase("The warehouse refused the query that would test it.")) from None
+        except OutsideError:
+            raise Undecided(phrase("The warehouse was not available.")) from None
+        if rows.truncated and len(rows.rows) < probe.max_rows:
+            raise Undecided(phrase("The values that it needs are too large to read."))
+        return rows.rows
+
+
+async def _pursue(
+    examination: Examination, inquiry: Inquiry, prober: _Prober
+) -> Finding | NotRun | None:
+    try:
+        probe = next(inquiry)
+        while True:
+            probe = inquiry.send(await prober.answer(probe))
+    except StopIteration as end:
+        finding: Finding | None = end.value
+    except Exception as error:
+        return _not_run(examination, error)
+    if finding and finding.fix and not await prober.accepts(finding.fix.sql):
+        return replace(finding, fix=None)
+    return finding
+
+
+def _not_run(examination: Examination, error: Exception) -> NotRun:
+    """A fault in one check must cost neither the other checks nor the review."""
+    reason: Phrase = phrase("Thoth could not follow this part of the query.")
+    if isinstance(error, Undecided):
+        reason = error.reason
+    else:
+        log.error("The %s check failed", examination.kind, exc_info=error)
+    return NotRun(examination.kind, examination.step, reason)
+
+
+def _report(outcomes: Iterable[Finding | NotRun | None]) -> Report:
+    findings: dict[tuple[str, str | None, str], Finding] = {}
+    not_run: dict[tuple[str, str | None], NotRun] = {}
+    for outcome in outcomes:
+        if isinstance(outcome, Finding):
+            findings.setdefault((outcome.kind, outcome.step, str(outcome.message)), outcome)
+        elif outcome:
+            not_run.setdefault((outcome.kind, outcome.step), outcome)
+    open_kinds = {key[0] for key in (*findings, *not_run)}
     return Report(
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Finding)),
-        tuple(kind for kind in CHECKS if kind not in open_kinds),
-        tuple(outcome for outcome in outcomes if isinstance(outcome, NotRun)),
+        tuple(sorted(findings.values(), key=lambda finding: finding.severity != "warning")),
+        tuple(kind for kind in KINDS if kind not in open_kinds),
+        tuple(not_run.values()),
     )

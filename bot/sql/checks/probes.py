@@ -2,10 +2,19 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import TypeAlias, TypeVar
 
-from bot.phrases import Phrase
+from sqlglot import exp
+
+from bot.phrases import Phrase, phrase
+from bot.sql.checks.blocks import Block, Source
 from bot.sql.checks.findings import Finding
+from bot.sql.checks.syntax import within
+from bot.sql.ctes import cte_of
+
+MOST_COUNTED = 10_000
+"""Evidence stops counting here, so that a probe of a large table can end early."""
 
 T = TypeVar("T")
 
@@ -29,8 +38,98 @@ class Undecided(Exception):
         self.reason = reason
 
 
-@dataclass(frozen=True)
-class Suspicion:
-    kind: str
-    step: str | None
-    inquiry: Inquiry
+def ask(
+    block: Block, sql: str, max_rows: int = 1, *, reading: exp.Expr | None = None
+) -> Asking[Answer]:
+    """Run `sql` with the steps that the block reads, or that one node of it reads."""
+    return (yield Probe(_steps(block, reading or block.node) + sql, max_rows))
+
+
+def rows(
+    block: Block,
+    outputs: str = "1",
+    *,
+    where: Sequence[exp.Expr] | None = None,
+    also: Sequence[str] = (),
+    sources: exp.Expr | None = None,
+) -> str:
+    """A SELECT of the block's rows before any grouping.
+
+    `where` replaces its filters, and `sources` is a SELECT whose FROM replaces its own. A filter
+    that ties a subquery to the row around it is left out, so the rows are those of all its runs.
+    """
+    filters = block.filters if where is None else where
+    conditions = [block.sql(part) for part in filters if not block.correlated(part)] + list(also)
+    select = sources or block.node
+    parts = [select.args.get("from_"), *(select.args.get("joins") or [])]
+    parts += select.args.get("laterals") or []
+    text = " ".join([f"SELECT {outputs}", *(block.sql(part) for part in parts if part)])
+    return text + _where(conditions)
+
+
+def stored(
+    source: Source, outputs: str, where: Sequence[str] = (), tail: str = "", max_rows: int = 1
+) -> Asking[Answer]:
+    """Ask one source alone, whatever the query does with it."""
+    block = source.block
+    sql = f"SELECT {outputs} FROM {block.sql(source.alone())}{_where(where)} {tail}"
+    return (yield from ask(block, sql.strip(), max_rows, reading=source.node))
+
+
+def exists(block: Block, sql: str) -> Asking[bool]:
+    return bool((yield from ask(block, f"{sql} LIMIT 1")))
+
+
+def count(block: Block, sql: str) -> Asking[int]:
+    """The rows of `sql`, or one more than `MOST_COUNTED`."""
+    numbered = sql.replace("SELECT 1 ", "SELECT 1 AS one ", 1)  # some engines need a name
+    counting = f"SELECT COUNT(*) FROM ({numbered} LIMIT {MOST_COUNTED + 1}) AS counted"
+    return whole_number((yield from ask(block, counting))[0][0])
+
+
+def whole_number(value: object) -> int:
+    """Engines give a sum of counts as an integer, a decimal or NULL."""
+    return int(value) if isinstance(value, int | float | Decimal) else 0
+
+
+def variant(block: Block, *extra: exp.Expr) -> exp.Expr:
+    """A copy of the block's whole query with further outputs, for `ask` to supply the steps of."""
+    if block.borrowed:
+        raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
+    node = block.node.copy()
+    node.set("with_", None)
+    if isinstance(node, exp.Subquery):
+        node.set("alias", None)
+    for number, output in enumerate(extra):
+        node.append("expressions", exp.alias_(output, f"_probe_{number}"))
+    return node
+
+
+def _where(conditions: Sequence[str]) -> str:
+    return " WHERE " + " AND ".join(f"({part})" for part in conditions) if conditions else ""
+
+
+def _steps(block: Block, root: exp.Expr) -> str:
+    needed: dict[int, exp.CTE] = {}
+    seen = set()
+
+    def visit(node: exp.Expr) -> None:
+        for table in node.find_all(exp.Table):
+            cte = None if table.db else cte_of(table, block.dialect)
+            if cte is None or cte.parent is None or id(cte) in seen:
+                continue
+            if cte.parent.parent is block.node or not within(cte, node):
+                seen.add(id(cte))
+                visit(cte.this)
+                needed[id(cte)] = cte
+
+    visit(root)
+    recursive = any(cte.parent and cte.parent.args.get("recursive") for cte in needed.values())
+    listed = ", ".join(block.sql(cte) for cte in needed.values())
+    return f"WITH {'RECURSIVE ' if recursive else ''}{listed} " if needed else ""
+
+
+def settled(finding: Finding) -> Inquiry:
+    """For a fault that the text alone proves."""
+    yield from ()
+    return finding

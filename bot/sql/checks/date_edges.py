@@ -1,0 +1,127 @@
+"""Upper bounds that mean "to the end of this day" but stop at its first instant."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from sqlglot import exp
+
+from bot.phrases import phrase
+from bot.sql.checks.blocks import Block
+from bot.sql.checks.dates import day_beside, day_of
+from bot.sql.checks.findings import Finding
+from bot.sql.checks.fixes import Draft, both, fix, operand
+from bot.sql.checks.lineage import sort_of
+from bot.sql.checks.probes import Inquiry, count, rows
+from bot.sql.checks.syntax import (
+    MIRRORED,
+    ORDERINGS,
+    arguments,
+    bare,
+    function_name,
+    negated,
+    within,
+)
+from bot.sql.checks.wording import amount, named, spelled
+
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d([ T]00:00(:00(\.0+)?)?)?")
+_CONVERSIONS = {"cast", "date", "datetime", "timestamp", "tsordstodate", "strtodate", "strtotime"}
+
+
+def date_range_edge(block: Block) -> Iterator[Inquiry]:
+    for test, kind, value, bound in _bounds(block):
+        day = _written_day(bound)
+        if not _has_times(block, value) or block.columns(bound) or block.correlated(value):
+            continue
+        if block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window):
+            continue
+        if kind is exp.LT and not (day and _closes_a_month(block, value, day)):
+            continue
+        if kind in (exp.LT, exp.LTE, exp.EQ) and (day or sort_of(block, bound) == "date"):
+            yield _cut_short(block, test, kind, value, bound)
+
+
+def _bounds(block: Block) -> Iterator[tuple[exp.Expr, type, exp.Expr, exp.Expr]]:
+    """Each comparison both ways round: itself, its operator, a value and the value's bound."""
+    for test in block.find(exp.Between, exp.EQ, *ORDERINGS):
+        if negated(test):
+            continue
+        if isinstance(test, exp.Between):
+            yield test, exp.LTE, test.this, test.args["high"]
+            yield test, exp.GTE, test.this, test.args["low"]
+        else:
+            yield test, type(test), test.this, test.expression
+            yield test, MIRRORED.get(type(test), exp.EQ), test.expression, test.this
+
+
+def _has_times(block: Block, value: exp.Expr) -> bool:
+    sort = sort_of(block, value)
+    if isinstance(bare(value), exp.Column):
+        return sort in ("moment", "text") or (
+            block.dialect == "sqlite" and sort in ("date", "unknown")
+        )
+    return sort == "moment" and not value.find(exp.TimestampTrunc) and bool(block.columns(value))
+
+
+def _written_day(bound: exp.Expr) -> date | None:
+    bound = bare(bound)
+    if function_name(bound) in _CONVERSIONS and len(arguments(bound)) == 1:
+        bound = arguments(bound)[0]
+    day = day_of(bound.name) if bound.is_string and _MIDNIGHT.fullmatch(bound.name) else None
+    return day if day and day < date.max else None
+
+
+def _closes_a_month(block: Block, value: exp.Expr, day: date) -> bool:
+    """From the 1st and before the 31st is a month without its last day."""
+    starts = (_written_day(b) for _, kind, v, b in _bounds(block) if kind is exp.GTE and v == value)
+    return (day + timedelta(1)).day == 1 and any(start and start.day == 1 for start in starts)
+
+
+def _cut_short(
+    block: Block, test: exp.Expr, kind: type, value: exp.Expr, bound: exp.Expr
+) -> Inquiry:
+    day = _written_day(bound)
+
+    def through(column: exp.Expr, last: exp.Expr) -> exp.Expr:
+        if day is None:
+            return exp.LTE(this=_day_part(column, block.dialect), expression=last.copy())
+        return exp.LT(this=column.copy(), expression=day_beside(block, value, day + timedelta(1)))
+
+    beyond = exp.GTE if kind is exp.LT else exp.GT
+    late = [beyond(this=operand(value), expression=operand(bound)), through(value, bound)]
+    where = [part for part in block.filters if not within(test, part)]
+    sources = block.node.copy()
+    for join in sources.args.get("joins") or []:
+        if on := join.args.get("on"):
+            join.set("on", on.transform(lambda node: exp.true() if node == test else node))
+    lost = yield from count(
+        block, rows(block, where=where, also=[*map(block.sql, late)], sources=sources)
+    )
+    if not lost:
+        return None
+
+    def edit(draft: Draft) -> None:
+        column, last = draft[value], draft[bound]
+        first = draft[test].args["low"] if isinstance(test, exp.Between) else last
+        start = exp.GTE(this=column.copy(), expression=first.copy())
+        has_start = isinstance(test, exp.Between | exp.EQ)
+        draft.swap(test, lambda _: both(start if has_start else None, through(column, last)))
+
+    message = phrase(
+        "The filter on {name} stops at the very start of {day}, leaving out {rows} of that day.",
+        name=named(block, value),
+        day=day.isoformat() if day else spelled(block, bound),
+        rows=amount(lost),
+    )
+    hint = (
+        f"{named(block, value)} has a time of day, so {spelled(block, test)} drops most of the "
+        "last day. Compare with < and the following day."
+    )
+    repair = fix(block, phrase("Include the whole day"), edit)
+    return Finding("date_range_edge", "warning", message, block.step, repair, hint)
+
+
+def _day_part(node: exp.Expr, dialect: str) -> exp.Expr:
+    if dialect == "sqlite":
+        return exp.Anonymous(this="DATE", expressions=[node.copy()])
+    return exp.Cast(this=node.copy(), to=exp.DataType.build("DATE"))

@@ -1,0 +1,60 @@
+"""Every check in one list, applied to every block of a query."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from bot.sql.checks.blocks import Block, Outline
+from bot.sql.checks.cartesian import cartesian_join
+from bot.sql.checks.date_edges import date_range_edge
+from bot.sql.checks.division import integer_division
+from bot.sql.checks.emptiness import empty_result
+from bot.sql.checks.fan_out import fan_out
+from bot.sql.checks.grouping import bare_column
+from bot.sql.checks.limits import tie_at_limit, unordered_limit
+from bot.sql.checks.nulls import not_in_null, null_comparison, null_excluded
+from bot.sql.checks.off_key import join_off_key
+from bot.sql.checks.outer_joins import outer_join_filtered
+from bot.sql.checks.periods import partial_period
+from bot.sql.checks.probes import Inquiry
+from bot.sql.checks.text_numbers import text_as_number
+from bot.sql.checks.values import unknown_value
+from bot.sql.query import Query
+
+CHECKS: Mapping[str, Callable[[Block], Iterator[Inquiry]]] = {
+    "fan_out": fan_out,
+    "cartesian_join": cartesian_join,
+    "join_off_key": join_off_key,
+    "unknown_value": unknown_value,
+    "null_comparison": null_comparison,
+    "not_in_null": not_in_null,
+    "null_excluded": null_excluded,
+    "text_as_number": text_as_number,
+    "partial_period": partial_period,
+    "outer_join_filtered": outer_join_filtered,
+    "integer_division": integer_division,
+    "date_range_edge": date_range_edge,
+    "bare_column": bare_column,
+    "unordered_limit": unordered_limit,
+    "tie_at_limit": tie_at_limit,
+    "empty_result": empty_result,
+}
+
+
+@dataclass(frozen=True)
+class Examination:
+    """One check of one block."""
+
+    kind: str
+    step: str | None
+    inquiries: Iterator[Inquiry]
+    """Lazy: no part of the check runs until they are asked for."""
+
+
+def examinations(query: Query, today: date, functions: Iterable[str] = ()) -> list[Examination]:
+    blocks = Outline(query, today, tuple(functions)).blocks
+    return [
+        Examination(kind, block.step, check(block))
+        for block in blocks
+        for kind, check in CHECKS.items()
+    ]

@@ -1,0 +1,62 @@
+-- # BETWEEN two days
+-- data: depot
+-- warning: start of 2024-02-29, leaving out 1 row
+SELECT COUNT(*) FROM parcel WHERE sent BETWEEN '2024-02-01' AND '2024-02-29'
+-- fixed:
+SELECT 29
+
+-- # a typed bound, the other way round, in a CASE
+-- data: depot
+-- on: duckdb postgres mysql
+-- warning: parcel.sent
+SELECT SUM(CASE WHEN DATE '2024-01-31' >= sent THEN 1 ELSE 0 END) FROM parcel
+-- fixed:
+SELECT 12
+
+-- # equal to a day
+-- data: depot
+-- warning: 2024-03-03
+SELECT COUNT(*) FROM parcel WHERE sent = '2024-03-03' OR id = 0
+-- fixed:
+SELECT 2
+
+-- # in a join
+-- data: depot
+-- warning: 2024-01-31
+SELECT COUNT(p.id) FROM van v JOIN parcel p ON p.van_id = v.id AND p.sent <= '2024-01-31'
+-- fixed:
+SELECT 12
+
+-- # a month without its last day
+-- data: depot
+-- warning: 2024-03-31
+SELECT COUNT(*) FROM parcel WHERE due >= '2024-01-01' AND sent >= '2024-03-01' AND sent < '2024-03-31'
+-- fixed:
+SELECT 31
+
+-- # a computed day
+-- data: depot
+-- on: sqlite
+-- warning: 1 row
+SELECT COUNT(*) FROM parcel WHERE sent <= DATE('2024-02-01', '-1 day')
+-- fixed:
+SELECT 12
+
+-- # as text, midnight comes after its day
+-- on: sqlite
+-- warning: 2021-01-11
+SELECT COUNT(*) FROM Invoice WHERE InvoiceDate <= '2021-01-11'
+-- fixed:
+SELECT 5
+
+-- # times that are all midnight
+-- on: duckdb postgres mysql trino
+SELECT COUNT(*) FROM Invoice WHERE InvoiceDate <= DATE '2021-01-11'
+
+-- # a column of days
+-- data: depot
+SELECT COUNT(*) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-02-29'
+
+-- # before the next day, or up to its last second
+-- data: depot
+SELECT COUNT(*) FROM parcel WHERE sent >= '2024-02-01' AND sent < '2024-03-01' AND sent <= '2024-02-29 23:59:59'

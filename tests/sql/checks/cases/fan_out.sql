@@ -1,0 +1,147 @@
+-- # an invoice's total summed once for each of its lines
+-- warning: 412 rows of Invoice became 2,240 rows
+SELECT SUM(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+-- fixed:
+SELECT SUM(Total) FROM Invoice
+
+-- # tables joined only to filter
+-- warning: the total of Invoice.Total
+SELECT c.Country, SUM(Total) AS revenue FROM InvoiceLine l JOIN Invoice i ON l.InvoiceId = i.InvoiceId
+JOIN Track t ON t.TrackId = l.TrackId JOIN Customer c ON c.CustomerId = i.CustomerId
+WHERE t.GenreId = 1 AND c.Country <> 'USA' GROUP BY c.Country
+-- fixed:
+SELECT c.Country, SUM(Total) FROM Invoice i JOIN Customer c ON c.CustomerId = i.CustomerId
+WHERE c.Country <> 'USA' AND InvoiceId IN (SELECT InvoiceId FROM InvoiceLine JOIN Track USING (TrackId) WHERE GenreId = 1)
+GROUP BY c.Country
+
+-- # no fix where another figure needs the lines
+-- warning: counts the same amount several times
+SELECT SUM(i.Total), SUM(l.Quantity) FROM Invoice i JOIN InvoiceLine l USING (InvoiceId)
+
+-- # repeated within the groups
+-- warning: repeats a row of Invoice
+SELECT t.GenreId, SUM(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+JOIN Track t ON t.TrackId = l.TrackId GROUP BY t.GenreId
+
+-- # through a step that does not show the key
+-- warning: 412 rows of Invoice became 2,240 rows
+WITH sold AS (SELECT i.Total AS amount, l.TrackId FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId)
+SELECT SUM(amount) FROM sold
+
+-- # through a subquery in a step with a list of names
+-- warning: 412 rows of Invoice became 2,240 rows
+-- step: summed
+WITH sold (amount) AS (SELECT x.Total * 2 FROM (SELECT Total FROM Invoice JOIN InvoiceLine USING (InvoiceId)) x),
+summed AS (SELECT SUM(amount) AS amount FROM sold) SELECT * FROM summed
+
+-- # a step's sums joined to finer rows
+-- warning: 59 rows of spent became 412 rows
+WITH spent AS (SELECT CustomerId, SUM(Total) AS amount FROM Invoice GROUP BY CustomerId)
+SELECT SUM(s.amount) FROM spent s JOIN Invoice i ON i.CustomerId = s.CustomerId
+-- fixed:
+SELECT SUM(Total) FROM Invoice
+
+-- # carried through a grouping that is finer than the invoice
+-- warning: 412 rows of Invoice
+WITH priced AS (SELECT i.InvoiceId, i.Total, l.TrackId, COUNT(*) AS n FROM Invoice i
+JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId GROUP BY i.InvoiceId, i.Total, l.TrackId)
+SELECT SUM(Total) FROM priced
+-- fixed:
+SELECT SUM(Total) FROM Invoice
+
+-- # an average weighted by the lines
+-- warning: more weight
+SELECT AVG(i.Total) FROM Invoice i, InvoiceLine l WHERE l.InvoiceId = i.InvoiceId
+-- fixed:
+SELECT AVG(Total) FROM Invoice
+
+-- # customers counted once for each invoice
+-- warning: 59 rows of Customer became 412 rows
+SELECT c.Country, COUNT(c.CustomerId) FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId GROUP BY c.Country
+-- fixed:
+SELECT Country, COUNT(*) FROM Customer GROUP BY Country
+
+-- # a count of rows that is named after the repeated table
+-- warning: 412 rows of Invoice became 2,240 rows
+SELECT COUNT(*) AS invoice_count, SUM(l.Quantity) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+-- fixed:
+SELECT 412, 2240
+
+-- # two lists of one track counted together
+-- warning: combinations of InvoiceLine and PlaylistTrack
+SELECT t.GenreId, COUNT(*) FROM Track t JOIN InvoiceLine l ON l.TrackId = t.TrackId
+JOIN PlaylistTrack p ON p.TrackId = t.TrackId GROUP BY t.GenreId
+
+-- # in a window
+-- warning: 412 rows of Invoice became 2,240 rows
+SELECT l.InvoiceLineId, SUM(i.Total) OVER (PARTITION BY i.CustomerId) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+
+-- # a view repeats each order's freight
+-- data: northwind
+-- warning: 830 rows of Orders became 2,155 rows
+SELECT SUM(Freight) FROM Invoices
+-- fixed:
+SELECT SUM(Freight) FROM Orders
+
+-- # a view, filtered and grouped
+-- data: northwind
+-- warning: rows of Orders became
+SELECT ShipCountry, SUM(Freight) FROM Invoices WHERE Quantity > 20 GROUP BY ShipCountry
+-- fixed:
+SELECT ShipCountry, SUM(Freight) FROM Orders WHERE OrderID IN (SELECT OrderID FROM "Order Details" WHERE Quantity > 20) GROUP BY 1
+
+-- # a view of sums inside a view, joined to the lines again
+-- data: northwind
+-- warning: 809 rows of Order Subtotals
+SELECT SUM(s.Subtotal), MAX(d.Quantity) FROM "Summary of Sales by Year" s JOIN "Order Details" d ON d.OrderID = s.OrderID
+
+-- # a view of a view that shows no key and has a hidden column
+-- data: depot
+-- warning: 10 rows of parcel became 20 rows
+SELECT SUM(amount) FROM fees
+
+-- # tables without keys
+-- data: depot
+-- warning: 10 rows of label became 20 rows
+SELECT SUM(l.cost) FROM label l JOIN scan s ON s.parcel_id = l.parcel_id
+-- fixed:
+SELECT 20
+
+-- # no key, but one row each in the data
+-- data: depot
+SELECT SUM(p.fee) FROM parcel p JOIN label l ON l.parcel_id = p.id
+
+-- # a filter leaves one row each
+-- data: depot
+SELECT SUM(p.fee) FROM parcel p JOIN scan s ON s.parcel_id = p.id WHERE s.place = 'door'
+
+-- # a view's own finest rows
+-- data: northwind
+SELECT SUM(ExtendedPrice), SUM(Quantity), COUNT(*) FROM Invoices
+
+-- # a view that only looks things up
+-- data: northwind
+SELECT SUM(q.Freight), SUM(s.Subtotal) FROM "Orders Qry" q JOIN "Order Subtotals" s ON s.OrderID = q.OrderID
+
+-- # a quantity times a price that is looked up
+SELECT SUM(l.Quantity * t.UnitPrice) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.TrackId
+
+-- # lines summed before the join
+WITH sold AS (SELECT InvoiceId, SUM(Quantity) AS n FROM InvoiceLine GROUP BY InvoiceId)
+SELECT SUM(i.Total), SUM(s.n) FROM Invoice i JOIN sold s ON s.InvoiceId = i.InvoiceId
+
+-- # repeats removed by DISTINCT
+SELECT SUM(Total) FROM (SELECT DISTINCT i.InvoiceId, i.Total FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId) x
+
+-- # distinct counts and extremes do not mind repeats
+SELECT COUNT(DISTINCT i.InvoiceId), MAX(i.Total), COUNT(*) AS line_count FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+
+-- # counting a customer's own rows counts the invoices
+SELECT c.Email, COUNT(c.CustomerId), AVG(c.SupportRepId) FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId GROUP BY c.Email
+
+-- # a condition on the parent is only a filter
+SELECT SUM(CASE WHEN c.Country = 'USA' THEN i.Total ELSE 0 END), SUM(CASE WHEN c.Country = 'USA' THEN 1 ELSE 0 END)
+FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId
+
+-- # pairs of tracks bought together
+SELECT a.TrackId, COUNT(*) FROM InvoiceLine a JOIN InvoiceLine b ON a.InvoiceId = b.InvoiceId AND a.TrackId < b.TrackId GROUP BY a.TrackId

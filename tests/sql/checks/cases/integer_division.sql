@@ -1,0 +1,56 @@
+-- # a share of two counts
+-- on: sqlite postgres trino
+-- warning: 10 ÷ 59 gives 0 instead of 0.1695
+SELECT COUNT(Company) / COUNT(*) * 100 AS share FROM Customer
+-- fixed:
+SELECT 16.95
+
+-- # row by row, inside an average
+-- on: sqlite postgres trino
+-- warning: drops the decimals
+SELECT AVG(Milliseconds / 60000) FROM Track
+-- fixed:
+SELECT AVG(CAST(Milliseconds AS DOUBLE PRECISION)) / 60000 FROM Track
+
+-- # counts from earlier steps
+-- on: sqlite postgres trino
+-- warning: 412 ÷ 59 gives 6
+WITH a AS (SELECT COUNT(*) AS n FROM Invoice), b AS (SELECT COUNT(*) AS n FROM Customer)
+SELECT a.n / NULLIF(b.n, 0) FROM a, b
+-- fixed:
+SELECT 6.98
+
+-- # in HAVING
+-- on: sqlite postgres trino
+-- warning: drops the decimals
+SELECT Country FROM Customer GROUP BY Country HAVING COUNT(Company) / COUNT(*) > 0.5
+-- fixed:
+SELECT 'Brazil'
+
+-- # only a late row has a remainder
+-- on: sqlite postgres trino
+-- warning: 3 ÷ 2 gives 1
+SELECT SUM(CASE WHEN TrackId = 3500 THEN 3 ELSE 0 END / 2) FROM Track
+-- fixed:
+SELECT 1.5
+
+-- # SQLite stores a whole NUMERIC as an integer
+-- data: northwind
+-- on: sqlite
+-- warning: 18 ÷ 4 gives 4
+SELECT UnitPrice / 4 FROM Products WHERE ProductID = 1
+-- fixed:
+SELECT 4.5
+
+-- # engines that keep the decimals
+-- on: duckdb mysql
+SELECT COUNT(Company) / COUNT(*) FROM Customer
+
+-- # a decimal comes first
+SELECT 100.0 * COUNT(*) / 412, SUM(Total) / COUNT(*) FROM Invoice
+
+-- # nothing is left over
+SELECT Quantity * 4 / 2 FROM InvoiceLine
+
+-- # buckets
+SELECT (Milliseconds / 60000) * 60000, FLOOR(Bytes / 1000) FROM Track

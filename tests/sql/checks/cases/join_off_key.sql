@@ -1,0 +1,50 @@
+-- # two primary keys
+-- on: sqlite duckdb postgres mysql
+-- warning: links these tables by Invoice.CustomerId = Customer.CustomerId
+SELECT SUM(i.Total) FROM Customer c JOIN Invoice i ON i.InvoiceId = c.CustomerId
+-- fixed:
+SELECT SUM(Total) FROM Invoice
+
+-- # a key to another table
+-- on: sqlite duckdb postgres mysql
+-- warning: do not belong together
+SELECT g.Name, COUNT(*) FROM Track t JOIN Genre g ON t.MediaTypeId = g.GenreId GROUP BY g.Name
+-- fixed:
+SELECT g.Name, COUNT(*) FROM Track t JOIN Genre g ON t.GenreId = g.GenreId GROUP BY g.Name
+
+-- # a table in between is skipped
+-- on: sqlite duckdb postgres mysql
+-- warning: the first identifies Album and the second Artist
+SELECT a.Name, COUNT(*) FROM Track t JOIN Artist a ON t.AlbumId = a.ArtistId GROUP BY a.Name
+
+-- # through a step
+-- on: sqlite duckdb postgres mysql
+-- warning: Invoice.InvoiceId
+WITH big AS (SELECT InvoiceId AS id, CustomerId AS buyer FROM Invoice WHERE Total > 10)
+SELECT COUNT(*) FROM big JOIN Customer c ON c.CustomerId = big.id
+-- fixed:
+SELECT COUNT(*) FROM Invoice WHERE Total > 10
+
+-- # in a subquery
+-- on: sqlite duckdb postgres mysql
+-- warning: the first identifies Customer and the second Invoice
+SELECT Email FROM Customer WHERE CustomerId IN (SELECT InvoiceId FROM InvoiceLine)
+
+-- # through a view
+-- data: northwind
+-- warning: Orders.EmployeeID
+SELECT COUNT(*) FROM "Orders Qry" q JOIN Shippers s ON s.ShipperID = q.EmployeeID
+-- fixed:
+SELECT 830
+
+-- # an undeclared join is fine
+SELECT COUNT(*) FROM Customer c JOIN Employee e ON e.City = c.City
+
+-- # two references to the same table
+SELECT COUNT(*) FROM InvoiceLine l JOIN PlaylistTrack p ON p.TrackId = l.TrackId
+
+-- # a table joined to itself
+SELECT COUNT(*) FROM Employee e JOIN Employee boss ON boss.EmployeeId = e.ReportsTo
+
+-- # a further equality beside the key
+SELECT COUNT(*) FROM Track t JOIN Genre g ON g.GenreId = t.GenreId AND t.MediaTypeId = g.GenreId

@@ -1,0 +1,66 @@
+-- # the first and the last year
+-- data: northwind
+-- warning: ends on 2018-05-06, so the last period has only 126 of its 365 days
+SELECT strftime('%Y', OrderDate) AS year, COUNT(*) FROM Orders GROUP BY 1
+-- fixed:
+SELECT '2017', 408
+
+-- # only the last year, in a view
+-- data: northwind
+-- warning: That period looks smaller
+SELECT substr(CAST(OrderDate AS TEXT), 1, 4) AS year, COUNT(*) FROM "Orders Qry" WHERE OrderDate >= '2017-01-01' GROUP BY 1
+-- fixed:
+SELECT '2017', 408
+
+-- # months by DATE_TRUNC
+-- data: depot
+-- on: duckdb postgres
+-- warning: starts on 2024-01-20, so the first period has only 12 of its 31 days
+SELECT DATE_TRUNC('month', sent), SUM(fee) FROM parcel GROUP BY 1
+-- fixed:
+SELECT DATE_TRUNC('month', sent), SUM(fee) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-04-30' GROUP BY 1
+
+-- # a month that an earlier step computes
+-- data: depot
+-- on: mysql
+-- warning: ends on 2024-05-10
+WITH dated AS (SELECT DATE_FORMAT(sent, '%Y-%m') AS period, fee FROM parcel) SELECT period, SUM(fee) FROM dated GROUP BY period
+
+-- # the query's own filter cuts a year
+-- on: duckdb postgres mysql trino
+-- warning: starts on 2022-09
+SELECT EXTRACT(YEAR FROM InvoiceDate), COUNT(*) FROM Invoice WHERE InvoiceDate >= DATE '2022-09-01' AND Total > 0 GROUP BY 1
+-- fixed:
+SELECT EXTRACT(YEAR FROM InvoiceDate), COUNT(*) FROM Invoice WHERE InvoiceDate >= DATE '2023-01-01' GROUP BY 1
+
+-- # a later filter may already deal with it
+-- data: northwind
+-- note: 2018-05-06
+-- step: yearly
+WITH dated AS (SELECT strftime('%Y', OrderDate) AS year FROM Orders),
+yearly AS (SELECT year, COUNT(*) AS n FROM dated GROUP BY year HAVING year > '2016') SELECT * FROM yearly
+
+-- # whole months
+-- data: northwind
+SELECT strftime('%Y-%m', OrderDate), COUNT(*) FROM Orders WHERE OrderDate >= '2017-01-01' AND OrderDate < '2018-01-01' GROUP BY 1
+
+-- # the other filters leave only whole years
+-- data: northwind
+SELECT strftime('%Y', OrderDate), COUNT(*) FROM Orders WHERE OrderID BETWEEN 10500 AND 10600 GROUP BY 1
+
+-- # an average does not shrink with its period
+-- data: northwind
+SELECT strftime('%Y', OrderDate), AVG(Freight) FROM Orders GROUP BY 1
+
+-- # months of the year across years
+-- data: northwind
+SELECT strftime('%m', OrderDate), COUNT(*) FROM Orders GROUP BY 1
+
+-- # a count taken on the first of each month
+-- data: depot
+-- on: sqlite duckdb
+SELECT strftime('%Y-%m', counted), SUM(boxes) FROM stock GROUP BY 1
+
+-- # nine quiet days do not make a year incomplete
+-- on: duckdb postgres mysql trino
+SELECT EXTRACT(YEAR FROM InvoiceDate), SUM(Total) FROM Invoice GROUP BY 1

@@ -1,0 +1,61 @@
+-- # a misspelling
+-- warning: Customer.Country is never “Brasil”. Nearest in the data: “Brazil”
+SELECT COUNT(*) FROM Customer WHERE Country = 'Brasil'
+-- fixed:
+SELECT 5
+
+-- # letter case, in a list
+-- on: sqlite duckdb postgres trino
+-- warning: “France”
+SELECT COUNT(*) FROM Customer WHERE Country IN ('Brazil', 'france')
+-- fixed:
+SELECT 10
+
+-- # an engine that ignores letter case
+-- on: mysql
+SELECT COUNT(*) FROM Customer WHERE Country = 'france'
+
+-- # an abbreviation is suggested but not applied
+-- warning: “USA”
+SELECT COUNT(*) FROM Customer WHERE Country <> 'United States'
+
+-- # through a step, inside a CASE
+-- warning: “Rock”
+WITH named AS (SELECT Name AS genre FROM Genre) SELECT SUM(CASE genre WHEN 'Rokk' THEN 1 ELSE 0 END) FROM named
+
+-- # a label that a step makes
+-- warning: It holds only “large” and “small”
+WITH sized AS (SELECT CASE WHEN Total > 9 THEN 'large' ELSE 'small' END AS size FROM Invoice)
+SELECT COUNT(*) FROM sized WHERE size = 'big'
+
+-- # capitals can never come out of LOWER
+-- on: sqlite duckdb postgres trino
+-- warning: “jazz”
+SELECT COUNT(*) FROM Genre WHERE LOWER(Name) = 'Jazz'
+-- fixed:
+SELECT 1
+
+-- # a pattern
+-- warning: No value of Artist.Name matches “Metalika”
+SELECT Name FROM Artist WHERE Name LIKE '%Metalika%'
+
+-- # a quote in the value stays text
+-- data: depot
+-- warning: “O'Neil”
+SELECT id FROM van WHERE plate = 'ONeil'
+-- fixed:
+SELECT 3
+
+-- # in a view
+-- data: northwind
+-- warning: Invoices.ShipCountry
+SELECT COUNT(DISTINCT OrderID) FROM Invoices WHERE ShipCountry = 'Germny'
+-- fixed:
+SELECT 122
+
+-- # values that are there, though not together
+SELECT COUNT(*) FROM Customer WHERE Country = 'Brazil' AND City = 'Paris' AND Email NOT LIKE '%gmail%'
+
+-- # a date is not a word
+-- on: sqlite duckdb postgres mysql
+SELECT COUNT(*) FROM Invoice WHERE InvoiceDate = '1999-01-01'

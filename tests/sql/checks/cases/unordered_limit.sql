@@ -1,0 +1,30 @@
+-- # a top five of nothing
+-- warning: 5 rows are kept out of more
+SELECT BillingCountry, SUM(Total) FROM Invoice GROUP BY BillingCountry LIMIT 5
+
+-- # in a subquery
+-- warning: One row is kept out of several
+SELECT Name FROM Track WHERE AlbumId = (SELECT AlbumId FROM Album WHERE ArtistId = 1 LIMIT 1)
+
+-- # after a union
+-- warning: 3 rows
+SELECT Name FROM Genre UNION SELECT Name FROM MediaType LIMIT 3
+
+-- # an earlier step's order is lost
+-- on: mysql trino
+-- warning: 3 rows
+WITH ranked AS (SELECT Total FROM Invoice ORDER BY Total DESC) SELECT Total FROM ranked LIMIT 3
+
+-- # an earlier step's order is kept
+-- on: sqlite duckdb postgres
+WITH ranked AS (SELECT Total FROM Invoice ORDER BY Total DESC) SELECT Total FROM ranked LIMIT 3
+
+-- # nothing is cut off
+SELECT Name FROM MediaType LIMIT 5
+
+-- # any of equal rows will do
+SELECT Country FROM Customer WHERE City = 'Paris' LIMIT 1
+
+-- # under EXISTS
+-- on: sqlite duckdb postgres mysql
+SELECT Name FROM Artist a WHERE EXISTS (SELECT 1 FROM Album b WHERE b.ArtistId = a.ArtistId LIMIT 1)

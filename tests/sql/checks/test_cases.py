@@ -1,0 +1,122 @@
+"""Right and wrong queries for each kind of check, in `cases/<kind>.sql`.
+
+A case is a `-- # title`, some `-- key: value` lines and a query:
+
+- `warning` or `note`: words that the one finding says. With neither, the check must pass.
+- `step`: where the finding is. `data`: the database, Chinook by default.
+- `on`: the only dialects that it holds for.
+- `fixed`: after the query, another that gives the rows of the fix. Without it there is no fix.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from bot.phases.checking import check
+from bot.sql.checks.findings import KINDS
+from bot.sql.query import load, prepare
+from bot.warehouse.opening import open_warehouse
+from tests.sql.checks.databases import url
+from tests.support.servers import FILES, SERVERS
+from tests.support.workspaces import make_workspace
+
+TODAY = date(2026, 6, 15)
+HOSTS = {"northwind": FILES, "depot": (*FILES, "postgres", "mariadb", "mysql")}
+
+
+@dataclass
+class Case:
+    kind: str
+    title: str
+    facts: dict
+    sql: str
+    fixed: str
+
+
+def read_cases():
+    for kind in KINDS:
+        text = (Path(__file__).parent / "cases" / f"{kind}.sql").read_text(encoding="utf-8")
+        for part in text.split("-- # ")[1:]:
+            title, _, rest = part.partition("\n")
+            query, _, fixed = rest.partition("-- fixed:\n")
+            facts = dict(re.findall(r"^-- (\w+): (.*)$", query, re.MULTILINE))
+            yield Case(kind, title, facts, query, fixed.strip())
+
+
+def runs():
+    for engine in (*FILES, *SERVERS):
+        dialect = engine.replace("mariadb", "mysql")
+        for case in read_cases():
+            hosts = HOSTS.get(case.facts.get("data"), [engine])
+            if engine in hosts and {engine, dialect} & set(case.facts.get("on", engine).split()):
+                marks = [pytest.mark.servers] if engine in SERVERS else []
+                yield pytest.param(
+                    engine, case, marks=marks, id=f"{engine}-{case.kind}-{case.title}"
+                )
+
+
+class Watched:
+    """A warehouse that holds every probe to the guard and the catalogue."""
+
+    def __init__(self, warehouse, catalogue):
+        self.warehouse, self.catalogue, self.plan = warehouse, catalogue, warehouse.plan
+
+    async def run(self, sql, **options):
+        load(sql, self.catalogue)
+        return await self.warehouse.run(sql, **options)
+
+
+@pytest.fixture(scope="module")
+def opened():
+    return {}
+
+
+async def open_once(opened, folder, data, engine):
+    if (data, engine) not in opened:
+        policy = {"check_seconds": 60, "hidden_columns": ["van.driver"] if data == "depot" else []}
+        workspace = make_workspace(folder, url(data, engine), database=policy)
+        warehouse = open_warehouse(workspace)
+        opened[data, engine] = workspace, warehouse, await warehouse.reflect()
+    return opened[data, engine]
+
+
+async def rows_of(warehouse, sql):
+    rows = (await warehouse.run(sql, purpose="test")).rows
+    plain = [
+        [round(float(v), 2) if isinstance(v, int | float | Decimal) else v for v in row]
+        for row in rows
+    ]
+    return sorted(plain, key=repr)
+
+
+@pytest.mark.parametrize(("engine", "case"), list(runs()))
+async def test_case(engine, case, opened, tmp_path):
+    data = case.facts.get("data", "chinook")
+    workspace, warehouse, catalogue = await open_once(opened, tmp_path, data, engine)
+    query = prepare(case.sql, catalogue)
+    before = await rows_of(warehouse, query.text)
+
+    report = await check(query, Watched(warehouse, catalogue), workspace, session="s", today=TODAY)
+
+    assert not report.not_run
+    found = [finding for finding in report.findings if finding.kind == case.kind]
+    severity = next((key for key in ("warning", "note") if key in case.facts), None)
+    if severity is None:
+        assert case.kind in report.passed, [str(finding.message) for finding in found]
+        return
+    assert [(f.severity, f.step) for f in found] == [(severity, case.facts.get("step"))]
+    assert case.facts[severity].casefold() in str(found[0].message).casefold()
+    assert found[0].hint
+    assert case.kind not in report.passed
+    assert bool(found[0].fix) == bool(case.fixed)
+    if found[0].fix:
+        fixed = load(found[0].fix.sql, catalogue)
+        assert (
+            await rows_of(warehouse, fixed.text) == await rows_of(warehouse, case.fixed) != before
+        )
+        again = await check(fixed, warehouse, workspace, session="s", today=TODAY)
+        assert case.kind in again.passed
