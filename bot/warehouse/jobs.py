@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 GRACE_SECONDS = 5.0
 """How long a statement may take to notice that it was cancelled."""
+CANCEL_SECONDS = 60.0
 
 
 class Stopped(Exception):
@@ -18,7 +19,7 @@ class Stopped(Exception):
 
 
 class Job(Generic[T]):
-    """`run` supervises the work, which has a thread of its own that a dead server may keep."""
+    """`run` only supervises: a frozen server may keep the threads that work and cancel."""
 
     def __init__(
         self, engine: Engine, timeout: float, work: Callable[[Connection, "Job[T]"], T]
@@ -49,7 +50,9 @@ class Job(Generic[T]):
         threading.Thread(target=self._perform, name="statement", daemon=True).start()
         if not self._wake.wait(self._timeout):
             self._ending = self._ending or TimedOut()
-        self._cancel()
+        if not self._done.is_set():
+            threading.Thread(target=self._cancel, name="cancel", daemon=True).start()
+            self._done.wait(GRACE_SECONDS)
         outcome = self._outcome
         if isinstance(outcome, tuple):
             return outcome[0]
@@ -62,6 +65,7 @@ class Job(Generic[T]):
                 try:
                     self.go_on()
                     value = self._work(connection, self)
+                    self.go_on()  # some engines answer a cancelled statement with made-up rows
                 finally:
                     with self._lock:
                         self._connection = None
@@ -74,7 +78,7 @@ class Job(Generic[T]):
 
     def _cancel(self) -> None:
         """Repeated, since a cancel that arrives just before its statement is lost."""
-        deadline, pause = time.monotonic() + GRACE_SECONDS, 0.02
+        deadline, pause = time.monotonic() + CANCEL_SECONDS, 0.02
         while not self._done.is_set() and time.monotonic() < deadline:
             with self._lock:
                 if self._connection:

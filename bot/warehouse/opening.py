@@ -1,6 +1,7 @@
-"""From a workspace's URL to its warehouse."""
+"""From a workspace's URL to its warehouse. Only the driver that is needed gets imported."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
@@ -10,6 +11,18 @@ from bot.warehouse.warehouse import Warehouse
 
 __all__ = ["Warehouse", "open_warehouse"]
 
+OTHER_DIALECTS = {
+    "awsathena": "athena",
+    "bigquery": "bigquery",
+    "clickhouse": "clickhouse",
+    "databricks": "databricks",
+    "mssql": "tsql",
+    "oracle": "oracle",
+    "redshift": "redshift",
+    "snowflake": "snowflake",
+}
+"""SQLAlchemy's name and sqlglot's."""
+
 
 def open_warehouse(workspace: Workspace) -> Warehouse:
     """Connects to nothing until the warehouse is first used."""
@@ -18,25 +31,42 @@ def open_warehouse(workspace: Workspace) -> Warehouse:
 
 def _engine(workspace: Workspace) -> Engine:
     scheme, _, rest = workspace.database.url.get_secret_value().strip().partition("://")
-    kind = scheme.partition("+")[0].lower()
+    kind = scheme.partition("+")[0].lower() if rest else ""
     if kind == "sqlite":
         from bot.warehouse.engines.sqlite import SqliteEngine
 
-        return SqliteEngine(_file(kind, rest))
-    from bot.warehouse.engines.duckdb import DuckdbEngine
+        return SqliteEngine(_file(rest))
+    if kind == "duckdb":
+        from bot.warehouse.engines.duckdb import DuckdbEngine
 
-    return DuckdbEngine(_file(kind, rest), workspace.timezone)
+        return DuckdbEngine(_file(rest), workspace.timezone)
+    if kind in ("postgresql", "postgres"):
+        from bot.warehouse.engines.postgres import PostgresEngine
 
+        return PostgresEngine(workspace)
+    if kind in ("mysql", "mariadb"):
+        from bot.warehouse.engines.mysql import MysqlEngine
 
-def _file(kind: str, rest: str) -> Path:
-    name = rest.removeprefix("/")
-    if not rest.startswith("/") or name in ("", ":memory:"):
-        raise ConfigError(
-            phrase(
-                "The workspace's database.url names no file. Write it like {example}.",
-                example=f"{kind}:///data/shop.db",
-            )
+        return MysqlEngine(workspace)
+    if kind == "trino":
+        from bot.warehouse.engines.trino import TrinoEngine
+
+        return TrinoEngine(workspace)
+    if kind in OTHER_DIALECTS:
+        from bot.warehouse.engines.other import OtherEngine
+
+        return OtherEngine(workspace, OTHER_DIALECTS[kind])
+    known = ["sqlite", "duckdb", "postgresql", "mysql", "mariadb", "trino", *OTHER_DIALECTS]
+    raise ConfigError(
+        phrase(
+            "The workspace's database.url begins with “{kind}”, which Thoth does not know. "
+            "It knows {known}.",
+            kind=kind,
+            known=known,
         )
-    path = Path(name).absolute()
-    # Options after a question mark are ignored: none may loosen the read-only session.
-    return path if path.exists() else Path(name.partition("?")[0]).absolute()
+    )
+
+
+def _file(rest: str) -> Path:
+    """Options after a question mark are ignored: none may loosen the read-only session."""
+    return Path(unquote(rest.removeprefix("/").partition("?")[0])).absolute()
