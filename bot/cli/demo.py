@@ -70,6 +70,7 @@ async def _run(
     except OSError:
         raise OutsideError(f"Port {port} is taken. Choose another with --port.") from None
     try:
+        slack.keep_history(workspaces[0].paths.artifacts / "sandbox")
         # The sandbox's address and tokens replace any real ones.
         local = replace(deployment, environ={**deployment.environ, **slack.environ})
         fleet = Fleet(local, workspaces, progress=remark)

@@ -38,8 +38,9 @@ def cell(value: JsonValue, column: str, language: Language, limit: int | None = 
     if value is None or isinstance(value, bool):
         return {None: "NULL", True: "true", False: "false"}[value]
     if isinstance(value, int | float):
-        return _number(value, column, language)
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        text = _number(value, column, language)
+    else:
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if day := _MIDNIGHT.fullmatch(text):
         return day[1]
     text = " ".join(text.split()) or language.say(phrase("(empty)"))
@@ -47,7 +48,7 @@ def cell(value: JsonValue, column: str, language: Language, limit: int | None = 
 
 
 def _number(value: float, column: str, language: Language) -> str:
-    if value == int(value) and abs(value) < 1e21:
+    if isinstance(value, int) or (value.is_integer() and abs(value) < 1e21):
         return str(int(value)) if _NO_QUANTITY.search(column) else language.say(int(value))
     if 1 <= abs(value) < 1e21:
         return language.say(Decimal(f"{value:.2f}"))

@@ -206,6 +206,7 @@ class Session:
             gate_id=gate.id if gate else None,
             gate_title=self.maker.language.say(gate.title) if gate else None,
             waits_for="" if people is None else f" {' '.join(people)} " if people else "*",
+            barred=self.maker.rules.barred(self.state, gate) if gate else None,
             updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
             seq=len(self.records),
         )

@@ -32,7 +32,9 @@ class Listed:
     gate_id: str | None
     gate_title: str | None
     waits_for: str
-    """User and group ids between spaces; `*` for anyone but the asker."""
+    """User and group ids between spaces; `*` for anyone."""
+    barred: str | None
+    """Someone for whom it does not wait, though `waits_for` may include them."""
     updated_at: str
     seq: int
     """The last record of the ledger."""
@@ -190,7 +192,9 @@ def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
         values.append(word)
     if wanted.waiting_for:
         named = " OR ".join("instr(waits_for, ?)" for _ in wanted.waiting_for)
-        conditions.append(f"gate_id IS NOT NULL AND ({named} OR waits_for = '*' AND asker <> ?)")
+        conditions.append(
+            f"gate_id IS NOT NULL AND ({named} OR waits_for = '*') AND barred IS NOT ?"
+        )
         values += [*(f" {id} " for id in wanted.waiting_for), wanted.waiting_for[0]]
     if wanted.private_channels is not None:
         marks = ", ".join("?" for _ in wanted.private_channels)

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.workflow.gates import Gate
-from bot.workflow.records import Entry
+from bot.workflow.records import Entry, Record
 from bot.workflow.state import State
+
+TERMINAL = "cli:"
+"""How the ids of trusted actors begin."""
 
 
 class Refused(InputError):
@@ -89,6 +92,15 @@ class Rules:
         if self._needs_other_eyes(approvals) and actor.id == state.asker:
             raise Refused(phrase("Someone other than the asker must approve the SQL."))
 
+    def would_accept(self, approval: Record, asker: str, by_reviewer: bool) -> bool:
+        """Whether an earlier approval of SQL may be repeated, if the rules have tightened since."""
+        if approval.actor.startswith(TERMINAL):
+            return True
+        reviewers = self.reviewers.get(approval.phase or "")
+        if reviewers and not (by_reviewer or approval.actor in reviewers):
+            return False
+        return not (self.four_eyes and approval.actor == asker)
+
     def check_manage(self, actor: Actor, state: State) -> None:
         """Stopping, resuming, naming, grouping and archiving."""
         if not self.is_admin(actor):
@@ -116,9 +128,13 @@ class Rules:
             return tuple(person for person in people if person != state.asker)
         return people or (state.asker,)
 
+    def barred(self, state: State, gate: Gate) -> str | None:
+        """The one person who cannot approve this gate, whatever group they are in."""
+        return state.asker if self._needs_other_eyes(_approvals(gate.decisions)) else None
+
     def _needs_other_eyes(self, approvals: Sequence[Entry]) -> bool:
         return self.four_eyes and any(entry.type == "sql_approved" for entry in approvals)
 
 
 def _approvals(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.type.endswith("_approved")]
+    return [entry for entry in entries if entry.type.endswith("_approved") and not entry.repeats]

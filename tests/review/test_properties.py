@@ -1,0 +1,164 @@
+"""Whatever people do, in whatever order, the rules of the gates hold."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.errors import InputError
+from bot.model.client import ModelError
+from bot.review.sessions import Sessions
+from bot.workflow.gates import Answer
+from bot.workflow.state import rank
+from tests.support.models import ScriptedModel
+from tests.support.reviews import ME, ONE_STEP, QUESTION, THREE_STEPS, make_engine
+
+DRAFTS = (ONE_STEP, THREE_STEPS, THREE_STEPS.replace("SUM", "MAX"), ONE_STEP + " LIMIT 1")
+DOUBT = {
+    "term": "cost",
+    "readings": [
+        {"label": "Price", "columns": ["book.price"]},
+        {"label": "Stars", "columns": ["review.stars"]},
+    ],
+}
+
+
+class MoodyModel(ScriptedModel):
+    """Has a fitting reply to every request, but fails now and then."""
+
+    async def ask(self, request):
+        count = len(self.requests)
+        replies = {
+            "Assessment": {"answerable": True, "ambiguities": [DOUBT]},
+            "Restatement": {"question": f"{QUESTION} ({count})"},
+            "Draft": DRAFTS[count % len(DRAFTS)],
+        }
+        self.queue(ModelError("down") if count % 7 == 5 else replies[request.reply.__name__])
+        return await super().ask(request)
+
+
+JUNK = st.sampled_from(["", "Approve", "approve ", "yes", "F9", "F0", "../x", "approve,reject"])
+MOVES = st.lists(
+    st.one_of(
+        st.tuples(st.just("accept"), st.integers(1, 7)),
+        st.tuples(st.just("accept"), st.integers(1, 3)),
+        st.tuples(st.just("option"), st.integers(0, 8)),
+        st.tuples(st.just("control"), st.sampled_from(["back", "exit", "freetext", "approve"])),
+        st.tuples(st.just("stale"), st.integers(0, 30)),
+        st.tuples(st.just("malformed"), st.none() | JUNK | st.lists(JUNK, max_size=2).map(tuple)),
+        st.tuples(st.just("both"), st.none()),
+        st.tuples(st.just("edit"), st.sampled_from(DRAFTS)),
+    ),
+    min_size=6,
+    max_size=14,
+)
+
+
+class Review:
+    def __init__(self, engine, session):
+        self.engine, self.session = engine, session
+        self.past = []
+        self.agreed = set()
+        """The gates that got an answer which may approve."""
+
+    async def make(self, kind, value):
+        gate = self.session.gate
+        if kind == "accept":
+            for _ in range(value):
+                if gate := self.session.gate:
+                    chosen = [o.id for o in gate.options if o.recommended] or [gate.options[0].id]
+                    await self.send(Answer(gate.id, tuple(chosen)))
+        elif kind == "option":
+            await self.send(Answer(gate.id, (gate.options[value % len(gate.options)].id,)))
+        elif kind == "control" and value != "approve":
+            before = self.decisions()
+            await self.send(Answer(gate.id, control=value, text="Fewer rows"))
+            assert self.decisions() == before
+        elif kind == "edit" and rank(gate.phase) >= 4:
+            await self.settle(await self.engine.edit_sql(self.session.id, value, ME))
+        elif kind == "stale" and self.past:
+            await self.refused(self.past[value % len(self.past)])
+        elif kind == "malformed" and not (gate.allow_empty and value == ()):
+            await self.refused(Answer(gate.id, value))
+        else:
+            await self.refused(
+                Answer(gate.id, ("approve",), control=value if kind == "control" else "back")
+            )
+
+    def decisions(self):
+        return [r for r in self.session.records if r.is_decision and r.type != "phase_skipped"]
+
+    async def send(self, answer):
+        gate = self.session.gate
+        if answer.choices in (("approve",), ("skip",)) or (
+            gate.kind == "memory" and not answer.control
+        ):
+            self.agreed.add(gate.id)
+        await self.settle(await self.engine.answer(self.session.id, answer, ME))
+        if answer.control == "exit":
+            await self.refused(Answer(gate.id, (gate.options[0].id,)))
+            await self.settle(self.engine.sessions.resume(self.session.id, ME))
+            assert self.session.gate == gate
+        else:
+            assert gate.id not in [past.gate for past in self.past], "a gate id was reused"
+            self.past.append(answer)
+
+    async def refused(self, answer):
+        with pytest.raises(InputError):
+            await self.engine.answer(self.session.id, answer, ME)
+        after = await self.engine.read(self.session.id)
+        assert (after.records, after.gate) == (self.session.records, self.session.gate)
+
+    async def settle(self, live):
+        reloaded = Sessions(self.engine.workspace).read(live.id)
+        assert (reloaded.state, reloaded.gate, reloaded.card) == (live.state, live.gate, live.card)
+        self.session = await self.engine.advance(live.id)
+        assert self.session.gate or self.session.status != "open", "a dead end"
+        self.check_approvals()
+
+    def check_approvals(self):
+        """Worked out from the records alone, without the fold."""
+        counted, shown = [], {}
+        for record in self.session.records:
+            if record.type == "phase_reopened":
+                counted = [r for r in counted if rank(r.phase) < rank(record.subject)]
+            elif record.type == "document_proposed":
+                shown[record.subject] = record.document_hash
+            elif record.type.endswith("_approved"):
+                assert record.gate_id in self.agreed and record.actor == ME.id
+                counted.append(record)
+            elif record.type == "phase_skipped":
+                own = self.session.state.opening.own_sql
+                assert record.subject in (("F1", "F2", "F3", "F6") if own else ("F2", "F6"))
+                counted.append(record)
+        works = ("summarise", "recall", "rewrite", "link", "synthesise", "test", "draft", "draft")
+        for number in range(1, rank(self.session.phase) or 9):
+            closing = [
+                r for r in counted if r.subject == f"F{number}" and r.type.startswith("phase_")
+            ]
+            current = shown.get(works[number - 1])
+            assert any(r.type == "phase_skipped" or r.document_hash == current for r in closing)
+        if self.session.result:
+            assert ("sql_approved", shown["draft"]) in [(r.type, r.document_hash) for r in counted]
+
+
+@pytest.mark.parametrize("route", ["full", "express"])
+@settings(max_examples=20)
+@given(own_sql=st.booleans(), moves=MOVES)
+def test_no_phase_passes_without_its_approval(route, own_sql, moves):
+    async def play(folder):
+        engine = make_engine(folder, review={"route": route})
+        engine.tools.model = MoodyModel()
+        opened = await engine.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
+        review = Review(engine, await engine.advance(opened.id))
+        for move in moves:
+            if review.session.gate:
+                await review.make(*move)
+        assert engine.sessions.verify(opened.id) == []
+        await engine.close()
+
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(play(Path(folder)))
