@@ -30,6 +30,10 @@ class Listing:
         """Sessions whose work is due, as after a restart."""
         return self._fresh().working()
 
+    def awaited(self) -> list[Listed]:
+        """Sessions that have a thread and wait for someone other than their asker."""
+        return self._fresh().awaited()
+
     def undelivered(self) -> list[str]:
         """Sessions that have a thread and may have messages for it."""
         return self._fresh().undelivered()

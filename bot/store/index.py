@@ -131,6 +131,13 @@ class Index:
     def working(self) -> list[str]:
         return self._column("SELECT id FROM sessions WHERE working")
 
+    def awaited(self) -> list[Listed]:
+        rows = self._rows(
+            f"SELECT {_COLUMNS} FROM sessions WHERE gate_id IS NOT NULL AND archived = 0"
+            " AND channel IS NOT NULL AND NOT instr(waits_for, ' ' || asker || ' ')"
+        )
+        return [_listed(row) for row in rows]
+
     def undelivered(self) -> list[str]:
         return self._column("SELECT id FROM sessions WHERE seq > delivered AND channel IS NOT NULL")
 
