@@ -1,0 +1,46 @@
+# The Slack app, for Socket Mode. docs/slack-setup.md says what to change for HTTP.
+display_information:
+  name: Thoth
+  description: Ask about your data, and get an answer that people have reviewed.
+  background_color: "#1f3a5f"
+features:
+  bot_user:
+    display_name: Thoth
+    always_online: true
+  app_home:
+    home_tab_enabled: true
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /thoth
+      description: Ask a question about your data, or manage your sessions
+      usage_hint: a question, or list, data, help
+      should_escape: false
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read # questions
+      - channels:history # replies in a thread; whether a post went through
+      - channels:read # whether a channel is private
+      - chat:write
+      - commands
+      - files:write # charts and CSV files
+      - groups:history
+      - groups:read # who is in a private channel, and so may see its sessions
+      - im:history
+      - im:write # a thread in someone's direct messages
+      - usergroups:read # reviewers named by group
+      - users:read # guests, bots and people from other organisations
+settings:
+  event_subscriptions:
+    bot_events:
+      - app_home_opened
+      - app_mention
+      - message.channels
+      - message.groups
+      - message.im
+  interactivity:
+    is_enabled: true
+  socket_mode_enabled: true
+  org_deploy_enabled: false
+  token_rotation_enabled: false

@@ -1,0 +1,163 @@
+"""Slack's Web API, with every way in which a call can fail sorted into a few kinds."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.errors import OutsideError
+from bot.phrases import phrase
+from bot.slack.drawing.blocks import Json
+
+CALL_SECONDS = 15
+_PAUSES = (0.1, 0.4)
+_LONGEST_WAIT = 30
+_TAKE_JSON = ("chat.postMessage", "chat.postEphemeral", "chat.update", "views.")
+_LIMITED = {"ratelimited", "rate_limited"}
+_UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+_MALFORMED = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long", "block_mismatch"}
+
+
+class SlackFault(OutsideError):
+    def __init__(self, method: str, code: str, retry_after: float = 0) -> None:
+        super().__init__(
+            phrase("Slack answered {method} with {code}. Try again.", method=method, code=code)
+        )
+        self.code, self.retry_after = code, retry_after
+
+    @property
+    def unsure(self) -> bool:
+        """The call may have taken effect."""
+        return self.code in _UNSURE
+
+    @property
+    def passing(self) -> bool:
+        """The same call may succeed later."""
+        return self.unsure or self.code in _LIMITED | BAD_TOKEN | {"missing_scope"}
+
+    @property
+    def malformed(self) -> bool:
+        return self.code in _MALFORMED
+
+
+class Api:
+    """Make one inside a running loop."""
+
+    def __init__(self, token: str, url: str, seconds: float = CALL_SECONDS) -> None:
+        self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=seconds))
+        self._seconds = seconds
+        # The SDK's own retries would post twice after a dropped connection.
+        self.client = AsyncWebClient(token, base_url=url, session=self._http, retry_handlers=[])
+        if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):
+            self.client.proxy = None
+        self._not_before: dict[tuple[str, str], float] = {}
+
+    async def close(self) -> None:
+        await self._http.close()
+
+    async def once(self, method: str, **arguments: object) -> Json:
+        """One attempt, after any pause that Slack has asked for."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        limit = (method, str(given["channel"]) if method == "chat.postMessage" else "")
+        while (wait := self._not_before.get(limit, 0) - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._not_before.pop(limit, None)
+        try:
+            return await self._send(method, given)
+        except SlackFault as fault:
+            if fault.retry_after:
+                self._not_before[limit] = time.monotonic() + fault.retry_after
+            raise
+
+    async def call(self, method: str, **arguments: object) -> Json:
+        """A few attempts, for a call that does no harm if it is made twice."""
+        for pause in _PAUSES:
+            try:
+                return await self.once(method, **arguments)
+            except SlackFault as fault:
+                if not (fault.unsure or 0 < fault.retry_after <= _LONGEST_WAIT):
+                    raise
+            await asyncio.sleep(pause)
+        return await self.once(method, **arguments)
+
+    async def pages(self, method: str, key: str, **arguments: object) -> AsyncIterator[Json | str]:
+        cursor = None
+        while True:
+            page = await self.call(method, cursor=cursor, limit=200, **arguments)
+            for item in page.get(key, ()):
+                yield item
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+
+    async def permalink(self, channel: str, ts: str) -> str | None:
+        try:
+            found = await self.call("chat.getPermalink", channel=channel, message_ts=ts)
+        except SlackFault:
+            return None
+        return str(found["permalink"])
+
+    async def respond(self, response_url: str, body: Json) -> None:
+        await self._post("response_url", response_url, self._http.timeout, json=body)
+
+    async def upload(self, url: str, content: bytes | Path) -> None:
+        """A file is streamed, for as long as it takes."""
+        timeout = aiohttp.ClientTimeout(total=3600, connect=self._seconds, sock_read=300)
+        if isinstance(content, bytes):
+            await self._post("upload", url, timeout, data=content)
+            return
+        with await asyncio.to_thread(content.open, "rb") as file:
+            await self._post("upload", url, timeout, data=file)
+
+    async def _post(
+        self,
+        what: str,
+        url: str,
+        timeout: aiohttp.ClientTimeout,
+        *,
+        data: object = None,
+        json: Json | None = None,
+    ) -> None:
+        try:
+            async with self._http.post(
+                url, data=data, json=json, timeout=timeout, proxy=self.client.proxy
+            ) as response:
+                await response.read()
+        except (aiohttp.ClientError, TimeoutError):
+            raise SlackFault(what, "no_answer") from None
+        if response.status != 200:
+            passing = response.status >= 500 or response.status == 429
+            raise SlackFault(what, "no_answer" if passing else f"http_{response.status}")
+
+    async def _send(self, method: str, arguments: Json) -> Json:
+        try:
+            if method.startswith(_TAKE_JSON):
+                response = await self.client.api_call(method, json=arguments)
+            else:
+                form = {k: v if isinstance(v, str) else json.dumps(v) for k, v in arguments.items()}
+                response = await self.client.api_call(method, data=form)
+        except SlackApiError as error:
+            raise _fault(method, error) from None
+        except (aiohttp.ClientError, TimeoutError, ValueError):
+            raise SlackFault(method, "no_answer") from None
+        if not isinstance(response.data, dict):
+            raise SlackFault(method, "no_answer")
+        return response.data
+
+
+def _fault(method: str, error: SlackApiError) -> SlackFault:
+    response = error.response
+    data = getattr(response, "data", None)
+    code = data.get("error") if isinstance(data, dict) else None
+    status = getattr(response, "status_code", None) or getattr(response, "status", 0)
+    if status == 429 or code in _LIMITED:
+        headers = {name.lower(): value for name, value in response.headers.items()}
+        seconds = str(headers.get("retry-after", ""))
+        return SlackFault(method, "ratelimited", max(int(seconds), 1) if seconds.isdigit() else 1)
+    return SlackFault(method, code if status == 200 and isinstance(code, str) else "no_answer")

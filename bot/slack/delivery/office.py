@@ -1,0 +1,59 @@
+"""What all deliveries share, and one session's share of it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from bot.review.engine import Engine
+from bot.review.session import Session
+from bot.slack.api import Api
+from bot.slack.delivery.record import ThreadRecord, write_record
+from bot.slack.drawing.blocks import Json
+from bot.slack.pace import Pace
+from bot.slack.people import Identity, People
+from bot.slack.refs import Ref
+
+ResultButtons = Callable[[Engine, Session], Sequence[Json]]
+_STATUS_BURST = 8
+
+
+@dataclass
+class Office:
+    api: Api
+    me: Identity
+    people: People
+    pace: Pace
+    result_buttons: Sequence[ResultButtons]
+    _status_due: float = 0
+
+    async def status_turn(self) -> None:
+        """Keeps status edits of all threads together to an even rate, after a short burst."""
+        now, spacing = time.monotonic(), self.pace.status_spacing
+        self._status_due = max(self._status_due, now - spacing * _STATUS_BURST) + spacing
+        await asyncio.sleep(self._status_due - now)
+
+
+@dataclass
+class Round:
+    """A session's record, held in memory only while something is being delivered."""
+
+    office: Office
+    engine: Engine
+    id: str
+    record: ThreadRecord
+    _saved: str = ""
+    _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def __post_init__(self) -> None:
+        self._saved = self.record.model_dump_json()
+
+    def ref(self, at: str = "") -> Ref:
+        return Ref(self.engine.workspace.name, self.id, at)
+
+    async def save(self) -> None:
+        async with self._saving:
+            if (text := self.record.model_dump_json()) != self._saved:
+                folder = self.engine.sessions.journal.folders.path(self.id)
+                await asyncio.to_thread(write_record, folder, text)
+                self._saved = text

@@ -1,0 +1,134 @@
+"""Posts a message exactly once, though Slack has no key for that.
+
+The intent is saved first and sent along as metadata. If the outcome is unknown, after a lost
+reply or a crash, the thread is searched for it before anything else is posted.
+"""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from bot.slack.api import SlackFault
+from bot.slack.delivery.office import Round
+from bot.slack.delivery.record import Live, Post, Retiring, Role
+from bot.slack.drawing.blocks import Content, Json
+
+log = logging.getLogger(__name__)
+
+_EVENT = "thoth_post"
+_CLOCK_SKEW = 600
+
+
+async def send(round: Round, role: Role, content: Content, **fields: object) -> None:
+    """`fields` are those of `Post`. Raises `SlackFault`."""
+    record = round.record
+    place = {"channel": record.channel, "thread": record.ts}
+    own = {"key": secrets.token_hex(8), "session": round.id, "role": role, "at": int(time.time())}
+    post = record.sending = Post.model_validate(place | own | fields)
+    await round.save()
+    try:
+        ts = await _posted(round, post, content)
+    except SlackFault as fault:
+        if not fault.unsure:
+            record.sending = None
+        raise
+    await _landed(round, post, ts)
+
+
+async def recover(round: Round) -> None:
+    """Find out what became of a post whose outcome is unknown."""
+    if (post := round.record.sending) is None:
+        return
+    async for found, message in _own_posts(round, post.channel, post.thread, post.at):
+        if found.key == post.key:
+            await _landed(round, post, message["ts"])
+    round.record.sending = None
+
+
+async def rebuild(round: Round) -> None:
+    """Learn from the thread itself what a lost record said."""
+    record = round.record
+    async for post, message in _own_posts(round, record.channel, record.ts, 0):
+        has_controls = any(block["type"] == "actions" for block in message.get("blocks", ()))
+        if post.role == "live" and record.live:
+            record.retiring.append(Retiring(channel=post.channel, ts=record.live.ts, text="…"))
+        if post.role != "root":
+            await _landed(round, post, message["ts"])
+        if post.role == "live" and not has_controls:
+            record.live = None
+        record.linked = True
+
+
+async def _posted(round: Round, post: Post, content: Content) -> str:
+    async def attempt(content: Content) -> str:
+        reply = await round.office.api.once(
+            "chat.postMessage",
+            channel=post.channel,
+            thread_ts=post.thread or None,
+            metadata={"event_type": _EVENT, "event_payload": post.model_dump()},
+            unfurl_links=False,
+            unfurl_media=False,
+            **content.arguments,
+        )
+        return str(reply["ts"])
+
+    try:
+        return await attempt(content)
+    except SlackFault as fault:
+        if not fault.malformed:
+            raise
+        log.error("Slack refused a message of %s (%s); a plainer one follows", round.id, fault.code)
+        return await attempt(content.plainer())
+
+
+async def _landed(round: Round, post: Post, ts: str) -> None:
+    record = round.record
+    if post.role == "root":
+        await asyncio.to_thread(_give_thread, round, post.channel, ts)
+        record.ts = ts
+    elif post.role == "link":
+        record.linked = True
+    elif post.role == "status":
+        record.status, record.status_shown = ts, post.shows
+    elif post.role == "live":
+        record.live, record.notes = Live(ts=ts, shows=post.shows), []
+        record.audience = post.audience
+    elif post.role == "reminder":
+        record.reminded = post.shows
+    record.done = max(record.done, (post.seq, post.index))
+    record.sending = record.lost = None
+
+
+def _give_thread(round: Round, channel: str, ts: str) -> None:
+    journal = round.engine.sessions.journal
+    with journal.holding(round.id) as held:
+        thread = held.manifest.thread
+        if thread and (thread.channel, thread.ts) == (channel, ""):
+            journal.relabel(held, thread=thread.model_copy(update={"ts": ts}))
+
+
+async def _own_posts(
+    round: Round, channel: str, thread: str, since: int
+) -> AsyncIterator[tuple[Post, Json]]:
+    messages = round.office.api.pages(
+        "conversations.replies" if thread else "conversations.history",
+        "messages",
+        channel=channel,
+        ts=thread or None,
+        oldest=None if thread else str(since - _CLOCK_SKEW),
+        include_all_metadata=True,
+    )
+    try:
+        async for message in messages:
+            if isinstance(message, dict) and message.get("user") == round.office.me.user:
+                with suppress(ValueError, KeyError):
+                    post = Post.model_validate(message["metadata"]["event_payload"])
+                    if post.session == round.id:
+                        yield post, message
+    except SlackFault as fault:
+        # A conversation that is gone holds nothing, and the next post will say why.
+        if fault.passing:
+            raise

@@ -1,0 +1,210 @@
+"""Brings a thread's posts in line with its session: the outbox in order, then one live gate."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.phrases import Phrase, phrase
+from bot.review.messages import Message
+from bot.review.session import Session
+from bot.slack.api import SlackFault
+from bot.slack.delivery.office import Round
+from bot.slack.delivery.record import Retiring, Upload
+from bot.slack.delivery.sending import send
+from bot.slack.delivery.uploads import file_stem
+from bot.slack.drawing import cards, results
+from bot.slack.drawing.blocks import PEOPLE, Content, Span, link, naming, paragraph, quote
+from bot.slack.drawing.text import clip, is_group, is_person
+from bot.store.disk import Damaged
+from bot.store.folders import UnknownSession
+from bot.store.manifest import Thread
+from bot.workflow.works import current
+
+PAUSED = "paused"
+_AGREEMENTS = ("_approved", "_clarified", "_applied")
+
+
+def place_of(message: Message) -> tuple[int, int]:
+    return message.seq, int(message.key.rpartition("-")[2])
+
+
+@dataclass
+class Telling:
+    round: Round
+    session: Session
+    retire: Callable[[], None]
+    """Has the record's `retiring` messages reduced, without waiting for that."""
+    share: Callable[[], Awaitable[None]]
+    """Has the record's `uploads` shared, waiting only briefly."""
+
+    def say(self, words: Phrase) -> str:
+        return self.round.engine.language.say(words)
+
+    async def open_thread(self) -> None:
+        """For a session that did not begin with a message: a command, a follow-up, a terminal."""
+        manifest, parent = self.session.manifest, await self._parent()
+        if is_person(manifest.asker):
+            intro = naming(self.say(phrase("{person} asked:", person=PEOPLE)), [manifest.asker])
+        else:
+            intro = [self.say(phrase("Asked in the terminal:"))]
+        blocks = [quote(intro, manifest.question)]
+        if parent and (url := await self.round.office.api.permalink(parent.channel, parent.ts)):
+            blocks.append(paragraph(link(url, self.say(phrase("Follows an earlier question")))))
+        await send(self.round, "root", Content(manifest.question, blocks))
+
+    async def link_back(self) -> None:
+        """Tell the earlier thread where its follow-up is."""
+        record, api = self.round.record, self.round.office.api
+        if record.linked or not (parent := await self._parent()):
+            return
+        text = self.say(phrase("Follow-up: {question}", question=self.session.manifest.question))
+        url = await api.permalink(record.channel, record.ts)
+        content = Content(text, [paragraph("↪️ ", link(url, text) if url else clip(text, 300))])
+        try:
+            await send(self.round, "link", content, thread=parent.ts)
+        except SlackFault as fault:
+            if fault.passing:
+                raise
+            record.linked = True
+
+    async def _parent(self) -> Thread | None:
+        if follows := self.session.manifest.follows:
+            with suppress(UnknownSession):
+                thread = (await self.round.engine.read(follows)).manifest.thread
+                if thread and thread.ts and thread.channel == self.round.record.channel:
+                    return thread
+        return None
+
+    async def tell(self, message: Message) -> None:
+        """Gates and pauses are left to `make_live`: only the one that holds now is posted."""
+        record = self.round.record
+        if message.seq <= record.since and not self._is_current_result(message):
+            pass
+        elif message.kind == "settled":
+            await self._settled(message)
+        elif message.kind == "notice":
+            record.notes = [*record.notes[-4:], message.text]
+        elif message.kind == "result":
+            await self._result(message)
+        elif message.kind == "files":
+            record.uploads.append(Upload(files=message.files))
+        elif message.kind == "question":
+            await self._question(message)
+        elif message.kind == "ended":
+            text = " ".join([*record.notes, message.text])
+            await self._said(message, Content(message.text, [paragraph("🏁 ", text)]))
+        record.done = place_of(message)
+
+    async def make_live(self) -> None:
+        record, session = self.round.record, self.session
+        paused = session.status == "closed" and not session.read_only
+        shows = session.gate.id if session.gate else PAUSED if paused else None
+        if record.live and record.live.shows != shows:
+            self._retire(self.say(session.read_only or phrase("No longer open.")))
+        if record.uploads:
+            await self.share()
+        if shows is None or record.live:
+            return
+        language, audience = self.round.engine.language, record.audience
+        if card := session.card:
+            audience = " ".join(card.waits_for) or "*"
+            setting = self._setting(card.waits_for, told=audience == record.audience)
+            content = cards.gate(card, self.round.ref(card.id), language, setting)
+        else:
+            content = cards.paused(self.round.ref(), language)
+        seq, index = record.done
+        await send(
+            self.round, "live", content, shows=shows, audience=audience, seq=seq, index=index
+        )
+
+    async def remind(self, gate_id: str) -> None:
+        record, card = self.round.record, self.session.card
+        if not card or card.id != gate_id or not record.live or record.reminded == record.live.ts:
+            return
+        if people := self._others(card.waits_for):
+            words = phrase("{people}, this is still waiting for you:", people=PEOPLE)
+        else:
+            people = [self.session.state.asker]
+            words = phrase("{people}, nobody has taken this. Hand it to someone:", people=PEOPLE)
+        summary = self.say(phrase("Still waiting: {title}", title=f"{card.title} {card.lead}"))
+        content = Content(summary, [quote(naming(self.say(words), people), card.title)])
+        await send(self.round, "reminder", content, shows=record.live.ts)
+
+    def _others(self, people: tuple[str, ...]) -> list[str]:
+        asker = self.session.state.asker
+        return [id for id in people if id != asker and (is_person(id) or is_group(id))]
+
+    def _setting(self, waits_for: tuple[str, ...], *, told: bool) -> cards.Setting:
+        record, others = self.round.record, self._others(waits_for)
+        turn: list[Span] = []
+        if self.session.state.asker in waits_for and not others:
+            pass
+        elif record.channel.startswith("D") and self.session.state.asker not in waits_for:
+            words = phrase(
+                "This needs a reviewer, who cannot see this conversation. "
+                "To move it, send “/thoth resume {id}” in a channel that they are in.",
+                id=self.session.id,
+            )
+            turn = [self.say(words)]
+        elif not waits_for:
+            turn = [self.say(phrase("Someone other than the asker must approve this."))]
+        elif others and not told:
+            turn = naming(self.say(phrase("{people}, this is for you.", people=PEOPLE)), others)
+        shared = bool(others or not waits_for) and is_person(self.session.state.asker)
+        return cards.Setting(record.notes, turn, shared)
+
+    def _retire(self, text: str, actor: str | None = None, *, agreed: bool = False) -> None:
+        record = self.round.record
+        assert record.live
+        record.retiring.append(
+            Retiring(
+                channel=record.channel, ts=record.live.ts, text=text, actor=actor, agreed=agreed
+            )
+        )
+        record.live = None
+        self.retire()
+
+    async def _settled(self, message: Message) -> None:
+        answer = self.session.state.answers.get(message.gate_id or "")
+        agreed = bool(answer and answer.at == message.at and answer.type.endswith(_AGREEMENTS))
+        if self.round.record.live:
+            self._retire(message.text, message.actor, agreed=agreed)
+        else:
+            name = await self.round.office.people.name(message.actor or "")
+            await self._said(message, cards.settled(message.text, name, agreed=agreed))
+
+    async def _question(self, message: Message) -> None:
+        name = await self.round.office.people.name(message.actor or "")
+        words = phrase("{asker}, {person} has a question for you:", asker=PEOPLE, person=name)
+        intro = naming(self.say(words), [self.session.state.asker])
+        await self._said(message, Content(f"{name}: {message.text}", [quote(intro, message.text)]))
+
+    def _is_current_result(self, message: Message) -> bool:
+        run = current(self.session.state, "run")
+        return run is not None and run.attachments == message.files
+
+    async def _result(self, message: Message) -> None:
+        office, engine = self.round.office, self.round.engine
+        try:
+            result = await asyncio.to_thread(self.session.read_result, message.files["result"])
+        except Damaged as error:
+            words = phrase("The result cannot be shown: {damage}.", damage=str(error))
+            await self._said(message, Content(self.say(words)))
+            return
+        approver = await office.people.name(result.approved_by)
+        buttons = [b for offer in office.result_buttons for b in offer(engine, self.session)]
+        ref = self.round.ref(str(message.seq))
+        content = await asyncio.to_thread(
+            results.answer, result, approver, ref, buttons, engine.language
+        )
+        csv = {f"{file_stem(self.session.manifest.name)}.csv": message.files["result.csv"]}
+        upload = Upload(files=csv if result.total else {}, chart_of=message.files["result"])
+        # Noted first, so that a crash after the post cannot lose the files.
+        if all(known.chart_of != upload.chart_of for known in self.round.record.uploads):
+            self.round.record.uploads.append(upload)
+        await self._said(message, content)
+
+    async def _said(self, message: Message, content: Content) -> None:
+        seq, index = place_of(message)
+        await send(self.round, "said", content, seq=seq, index=index)

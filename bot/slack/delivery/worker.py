@@ -1,0 +1,208 @@
+"""Delivers one session to its thread. Each kind of call has a lane, so that none holds up a gate."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from bot.phrases import phrase
+from bot.review.engine import Engine
+from bot.review.session import Session
+from bot.slack.api import SlackFault
+from bot.slack.delivery import sending, uploads
+from bot.slack.delivery.lanes import Lane
+from bot.slack.delivery.office import Office, Round
+from bot.slack.delivery.record import Retiring, ThreadRecord, read_record
+from bot.slack.delivery.telling import Telling, place_of
+from bot.slack.drawing.blocks import Content
+from bot.slack.drawing.cards import settled_by
+from bot.slack.drawing.status import status
+from bot.slack.drawing.text import is_person
+from bot.store.manifest import Thread
+from bot.workflow.records import THOTH, digest
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, office: Office, engine: Engine, id: str, done: Callable[[], None]) -> None:
+        self._office, self._engine, self._id, self._done = office, engine, id, done
+        self._round: Round | None = None
+        self._told = self._marked = 0
+        self.remind_of = ""
+        self.deleted: set[str] = set()
+        """Messages of the thread that someone has removed."""
+        self.posts, self.status, self._edits, self._files, self._mark = self.lanes = [
+            Lane(f"{name} session {id}", job, office.pace, self._idle)
+            for name, job in (
+                ("Posting for", self._post),
+                ("Showing the status of", self._show_status),
+                ("Closing the gates of", self._retire),
+                ("Sharing the files of", self._share),
+                ("Noting the delivery of", self._note_delivered),
+            )
+        ]
+
+    def _idle(self) -> None:
+        if any(lane.task for lane in self.lanes):
+            return
+        if self._marked < self._told:
+            self._marked = self._told
+            self._mark.wake()
+        else:
+            self._done()
+
+    async def _note_delivered(self) -> None:
+        await asyncio.to_thread(self._engine.sessions.listing.delivered, self._id, self._marked)
+
+    async def _post(self) -> None:
+        session = await self._engine.read(self._id)
+        thread = session.manifest.thread
+        if thread and thread.channel:
+            round = await self._open(session, thread)
+            try:
+                if round.record.sending:
+                    await sending.recover(round)
+                    session = await self._engine.read(self._id)
+                await self._tell(round, session)
+            except SlackFault as fault:
+                if fault.passing:
+                    raise
+                await self._give_up(round, session, fault.code)
+            finally:
+                await round.save()
+            if round.record.retiring:
+                self._edits.wake()
+            self.status.wake()
+        self._told = len(session.records)
+
+    async def _open(self, session: Session, thread: Thread) -> Round:
+        if self._round:
+            return self._round
+        record = await asyncio.to_thread(read_record, session.directory)
+        round = Round(self._office, self._engine, self._id, record or _begin(session, thread))
+        if record is None and thread.ts and (session.gate or _last_act(session)):
+            await sending.rebuild(round)
+        self._round = round
+        return round
+
+    async def _tell(self, round: Round, session: Session) -> None:
+        self._follow(round, session)
+        record = round.record
+        telling = Telling(round, session, self._edits.wake, self._share_briefly)
+        if not record.ts:
+            await telling.open_thread()
+        if record.status is None:
+            content = self._status_of(round, session)
+            await sending.send(round, "status", content, shows=_fingerprint(content))
+        if not session.damage:
+            journal, after = self._engine.sessions.journal, max(record.done[0] - 1, 0)
+            for message in await asyncio.to_thread(journal.messages, session, after):
+                if place_of(message) > record.done:
+                    await telling.tell(message)
+        await telling.make_live()
+        await telling.link_back()
+        await telling.remind(self.remind_of)
+
+    def _follow(self, round: Round, session: Session) -> None:
+        """Notice that the session was given another thread, or that messages were deleted."""
+        old, thread = round.record, session.manifest.thread
+        if thread and (old.channel, old.ts) != (thread.channel, thread.ts):
+            round.record = _begin(session, thread)
+            text = self._engine.language.say(phrase("This review goes on in another thread."))
+            left = filter(None, (old.status, old.live and old.live.ts))
+            round.record.retiring = old.retiring
+            old.retiring.extend(Retiring(channel=old.channel, ts=ts, text=text) for ts in left)
+        if old.live and old.live.ts in self.deleted:
+            old.live = None
+        if old.status in self.deleted and not session.read_only:
+            old.status = None
+
+    async def _give_up(self, round: Round, session: Session, code: str) -> None:
+        """The asker is told once. Whatever next happens to the session tries the thread again."""
+        log.warning("Session %s cannot be posted to its thread: %s", self._id, code)
+        asker, api = session.state.asker, self._office.api
+        if round.record.lost is None and is_person(asker) and not session.read_only:
+            words = phrase(
+                "Thoth can no longer post in the thread of “{name}” ({code}). "
+                "Send “/thoth resume {id}” wherever you want to go on.",
+                name=session.manifest.name,
+                code=code,
+                id=self._id,
+            )
+            with suppress(SlackFault):
+                channel = await self._office.people.direct(asker)
+                content = Content(self._engine.language.say(words))
+                await api.once("chat.postMessage", channel=channel, **content.arguments)
+        round.record.lost = code
+
+    async def _retire(self) -> None:
+        round = self._round
+        while round and round.record.retiring:
+            old = round.record.retiring[0]
+            await self._edit(
+                old.channel, old.ts, settled_by(old.text, old.actor, agreed=old.agreed)
+            )
+            round.record.retiring.remove(old)
+            await round.save()
+
+    async def _edit(self, channel: str, ts: str, content: Content) -> None:
+        """A message that is gone, or can no longer be edited, is left alone."""
+        try:
+            await self._office.api.once("chat.update", channel=channel, ts=ts, **content.arguments)
+        except SlackFault as fault:
+            if fault.passing:
+                raise
+            log.info("A message of session %s was not edited: %s", self._id, fault.code)
+
+    async def _share(self) -> None:
+        assert self._round
+        await uploads.share_all(self._round)
+
+    async def _share_briefly(self) -> None:
+        if self._files.task is None:
+            self._files.wake()
+            assert self._files.task
+            await asyncio.wait([self._files.task], timeout=self._office.pace.files)
+
+    def _status_of(self, round: Round, session: Session) -> Content:
+        activity = self._engine.activity(self._id)
+        return status(session, activity, round.ref(), self._engine.language)
+
+    async def _show_status(self) -> None:
+        pace = self._office.pace
+        await asyncio.sleep(pace.status_delay)
+        if self._round is None:
+            self.posts.wake()
+            return
+        round = self._round
+        if not await self._status_change(round):
+            return
+        await self._office.status_turn()
+        record = round.record
+        if (content := await self._status_change(round)) and record.status:
+            await self._edit(record.channel, record.status, content)
+            record.status_shown = _fingerprint(content)
+            await round.save()
+            await asyncio.sleep(max(pace.status_gap - pace.status_delay, 0))
+
+    async def _status_change(self, round: Round) -> Content | None:
+        if round.record.status is None or round.record.lost:
+            return None
+        content = self._status_of(round, await self._engine.read(self._id))
+        return None if _fingerprint(content) == round.record.status_shown else content
+
+
+def _fingerprint(content: Content) -> str:
+    return digest(content.blocks)[:16]
+
+
+def _last_act(session: Session) -> int:
+    """The end of the last append that a person made, after the question itself."""
+    acts = (r.seq + r.more for r in reversed(session.records[1:]) if r.actor != THOTH)
+    return next(acts, 0)
+
+
+def _begin(session: Session, thread: Thread) -> ThreadRecord:
+    since = 0 if thread.ts else _last_act(session)
+    return ThreadRecord(channel=thread.channel, ts=thread.ts, since=since)

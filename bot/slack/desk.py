@@ -1,0 +1,81 @@
+"""What every request has at hand while the bot runs."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any
+
+from bot.errors import OutsideError
+from bot.phrases import ENGLISH, Language
+from bot.review.engine import Engine
+from bot.review.fleet import Fleet
+from bot.slack.api import Api
+from bot.slack.caching import Cache
+from bot.slack.delivery.courier import Courier
+from bot.slack.delivery.office import Office
+from bot.slack.pace import Pace
+from bot.slack.people import Identity, People
+from bot.slack.turns import Turns
+from bot.store.folders import UnknownSession
+
+if TYPE_CHECKING:
+    from bot.slack.routes import Routes
+
+log = logging.getLogger(__name__)
+
+
+class Desk:
+    def __init__(self, fleet: Fleet, api: Api, me: Identity, routes: "Routes", pace: Pace) -> None:
+        self.fleet, self.api, self.me, self.routes, self.pace = fleet, api, me, routes, pace
+        self.people = People(api, me, pace.directory)
+        self.courier = Courier(Office(api, me, self.people, pace, routes.result_buttons))
+        self.turns = Turns()
+        self.permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
+        """By `channel/ts`."""
+        self.tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def language(self) -> Language:
+        """For what belongs to no workspace."""
+        engine = self.fleet.engine_for("D") or next(iter(self.fleet.engines.values()), None)
+        return engine.language if engine else ENGLISH
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something until it ends or the bot stops."""
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def proceed(self, engine: Engine, id: str) -> None:
+        """Call after any change to a session: show it, and work up to the next gate."""
+        self.courier.deliver(engine, id)
+        self.spawn(self._advance(engine, id))
+
+    async def close(self) -> None:
+        while self.tasks:
+            for task in self.tasks:
+                task.cancel()
+            await asyncio.wait(self.tasks)
+        await self.courier.close()
+
+    async def _advance(self, engine: Engine, id: str) -> None:
+        pause = self.pace.retry
+        while True:
+            try:
+                await engine.advance(id)
+            except UnknownSession:
+                return
+            except OutsideError as error:
+                # The store itself failed, so not even an error gate could be written.
+                log.warning("Session %s is held up and will be tried again: %s", id, error)
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, self.pace.longest_retry)
+            else:
+                self.courier.deliver(engine, id)
+                return
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self.tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A background task failed", exc_info=error)

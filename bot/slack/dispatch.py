@@ -1,0 +1,97 @@
+"""Carries out requests so that none is acknowledged before it is safe, and none is late."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bot.errors import ThothError
+from bot.phrases import phrase
+from bot.slack.desk import Desk
+from bot.slack.drawing.blocks import PEOPLE, Content, Json, naming, paragraph
+from bot.slack.inbox import Inbox
+from bot.slack.requests import Request, read_request
+from bot.slack.routes import Route
+from bot.workflow.answers import StaleAnswer
+
+log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        # Its own, since the shared threads may all be taken by what made a request slow.
+        self._writer = ThreadPoolExecutor(2, "inbox")
+
+    async def receive(self, payload: Json) -> Json | None:
+        """Returns the ack's body when the request is done, refused, or saved to be finished."""
+        desk = self._desk
+        request = read_request(desk, payload)
+        if (route := desk.routes.find(request)) is None:
+            return None
+        task = desk.spawn(_carry_out(request, route))
+        await asyncio.wait([request.ack], timeout=desk.pace.ack)
+        if not request.ack.done() and route.durable:
+            engine = request.known_engine or next(iter(desk.fleet.engines.values()))
+            loop = asyncio.get_running_loop()
+            saved = await loop.run_in_executor(self._writer, Inbox(engine.workspace).keep, payload)
+            desk.spawn(_clear_after(task, saved))
+        request.acknowledge()
+        return request.ack.result()
+
+    async def replay(self) -> None:
+        """Finish what was acknowledged before the last stop."""
+        desk = self._desk
+        for engine in desk.fleet.engines.values():
+            for saved, payload in await asyncio.to_thread(Inbox(engine.workspace).waiting):
+                request = read_request(desk, payload)
+                request.replayed = True
+                request.acknowledge()
+                if route := desk.routes.find(request):
+                    desk.spawn(_clear_after(desk.spawn(_carry_out(request, route)), saved))
+
+    def close(self) -> None:
+        self._writer.shutdown(wait=False)
+
+
+async def _clear_after(task: asyncio.Task[None], saved: Path) -> None:
+    await task
+    await asyncio.to_thread(saved.unlink, missing_ok=True)
+
+
+async def _carry_out(request: Request, route: Route) -> None:
+    try:
+        await route.handler(request)
+    except StaleAnswer as stale:
+        if not (request.replayed and stale.earlier and stale.earlier.actor == request.user):
+            await request.refuse(await _already_answered(request, stale))
+    except ThothError as error:
+        await request.refuse(error.message)
+    except Exception as error:
+        log.exception("The %s %s failed", request.kind, request.name)
+        await request.refuse(
+            phrase(
+                "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
+                kind=type(error).__name__,
+            )
+        )
+    except asyncio.CancelledError:
+        # The bot is stopping. With no ack, Slack sends an event again.
+        request.ack.cancel()
+        raise
+    request.acknowledge()
+
+
+async def _already_answered(request: Request, stale: StaleAnswer) -> Content:
+    if stale.earlier is None:
+        return Content(request.say(stale.message))
+    at = stale.earlier.at.astimezone(request.engine.workspace.zone)
+    words = request.say(
+        phrase(
+            "{actor} already answered this on {time}, so nothing was changed.",
+            actor=PEOPLE,
+            time=f"{at:%Y-%m-%d %H:%M}",
+        )
+    )
+    name = await request.desk.people.name(stale.earlier.actor)
+    return Content(words.replace(PEOPLE, name), [paragraph(*naming(words, [stale.earlier.actor]))])

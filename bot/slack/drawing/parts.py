@@ -1,0 +1,112 @@
+"""A document's parts: briefly on a card, and in full in a modal."""
+
+from collections.abc import Sequence
+
+from bot.phrases import Language, phrase
+from bot.slack.drawing import tables
+from bot.slack.drawing.blocks import Json, Span, aside, bold, bullets, code, paragraph, styled
+from bot.slack.drawing.text import clip, head
+from bot.workflow.proposals import Finding
+from bot.workflow.views import Bullets, Change, Code, Part, Rows, Text
+
+_CARD_PARTS, _CARD_ITEMS, _CARD_ITEM, _CARD_TEXT, _CARD_ROWS = 6, 5, 200, 500, 5
+_FULL_CODE, _FULL_ITEMS, _FULL_ITEM, _FULL_PARTS, _FULL_ROWS = 100_000, 100, 3000, 40, 10
+
+
+def brief(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
+    drawn: list[Json] = []
+    for part in [part for part in parts if not part.folded][: int(_CARD_PARTS * scale)]:
+        if isinstance(part, Rows):
+            if not any(block["type"] == "table" for block in drawn):
+                drawn += tables.table(part, language, max(int(_CARD_ROWS * scale), 1))
+        elif isinstance(part, Code):
+            drawn += code(clip(part.text, _CARD_TEXT * scale))
+        elif isinstance(part, Bullets):
+            items = [[clip(item, _CARD_ITEM * scale)] for item in part.items]
+            drawn += _listed(part.title, items, _CARD_ITEMS, language)
+        else:
+            drawn.append(_text(part, _CARD_TEXT * scale))
+    return drawn
+
+
+def is_cut(parts: Sequence[Part]) -> bool:
+    """Whether `brief` may leave something out, even at full scale."""
+    return len(parts) > _CARD_PARTS or any(
+        part.folded
+        or isinstance(part, Rows | Code)
+        or (isinstance(part, Text) and len(part.text) > _CARD_TEXT / 2)
+        or (isinstance(part, Bullets) and len(part.items) > _CARD_ITEMS)
+        or (isinstance(part, Bullets) and any(len(i) > _CARD_ITEM / 2 for i in part.items))
+        for part in parts
+    )
+
+
+def full(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
+    drawn: list[Json] = []
+    most = max(int(_FULL_PARTS * scale), 1)
+    for part in parts[:most]:
+        if part.title and isinstance(part, Rows | Code):
+            drawn.append(paragraph(bold(part.title)))
+        if isinstance(part, Rows):
+            drawn += tables.listing(part, language, max(int(_FULL_ROWS * scale), 1))
+        elif isinstance(part, Code):
+            drawn += long_code(part.text, language, scale)
+        elif isinstance(part, Bullets):
+            items = [[clip(item, max(_FULL_ITEM * scale, 100))] for item in part.items]
+            drawn += _listed(part.title, items, max(int(_FULL_ITEMS * scale), 3), language)
+        else:
+            drawn.append(_text(part, _FULL_ITEM))
+    return drawn + ([_cut(language)] if len(parts) > most else [])
+
+
+def long_code(text: str, language: Language, scale: float) -> list[Json]:
+    shown = head(text, max(int(_FULL_CODE * scale), 1000))
+    return code(shown) + ([_cut(language)] if len(shown) < len(text) else [])
+
+
+def changed(changes: Sequence[Change], language: Language, most: int, size: float) -> list[Json]:
+    items: list[list[Span]] = [
+        [language.say(phrase("Now: {text}", text=clip(change.text, size)))]
+        if change.added
+        else [styled(language.say(phrase("Was: {text}", text=clip(change.text, size))), "strike")]
+        for change in changes
+    ]
+    return _listed(language.say(phrase("What changed")), items, most, language)
+
+
+def difference(changes: Sequence[Change]) -> str:
+    return "\n".join(f"{'+' if change.added else '-'} {change.text}" for change in changes)
+
+
+def found(findings: Sequence[Finding], language: Language, most: int, size: float) -> list[Json]:
+    """Warnings come first, and the count of what is left out is always given."""
+    ordered = sorted(findings, key=lambda finding: finding.severity != "warning")
+    drawn = [
+        paragraph("⚠️ ", clip(finding.message, size))
+        if finding.severity == "warning"
+        else aside("💡 " + clip(finding.message, size))
+        for finding in ordered[:most]
+    ]
+    if (left := len(ordered) - most) > 0:
+        drawn.append(aside(language.say(phrase("Further findings: {count}.", count=left))))
+    return drawn
+
+
+def _listed(
+    title: str, items: Sequence[Sequence[Span]], most: int, language: Language
+) -> list[Json]:
+    if len(items) > most:
+        rest = language.say(phrase("… and {count} more", count=len(items) - most + 1))
+        items = [*items[: most - 1], [styled(rest, "italic")]]
+    return [bullets(clip(title, 100) if title else "", items)] if items else []
+
+
+def _text(part: Text, most: float) -> Json:
+    if part.quiet:
+        return aside(clip(part.text, most))
+    title = [bold(clip(part.title, 100)), "\n"] if part.title else []
+    return paragraph(*title, clip(part.text, most))
+
+
+def _cut(language: Language) -> Json:
+    return aside(language.say(phrase("Too long for Slack. The session's files hold all of it.")))

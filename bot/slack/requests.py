@@ -1,0 +1,222 @@
+"""An event, command, click or submission in one shape, with the ways of answering it."""
+
+import asyncio
+import json
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.errors import InputError
+from bot.phrases import Language, Phrase, Value, phrase
+from bot.review.engine import Engine
+from bot.review.session import Session
+from bot.slack.api import SlackFault
+from bot.slack.desk import Desk
+from bot.slack.drawing.blocks import Content, Json, modal
+from bot.slack.drawing.text import line
+from bot.slack.refs import Ref
+from bot.slack.typed import decode
+from bot.store.folders import UnknownSession
+from bot.workflow.permissions import Actor
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Request:
+    desk: Desk
+    payload: Json
+    kind: str = ""
+    """`event`, `command`, `click` or `submission`."""
+    name: str = ""
+    user: str = ""
+    channel: str = ""
+    """Empty on Home."""
+    thread: str = ""
+    text: str = ""
+    """A command's words, or a control's value."""
+    ref: Ref | None = None
+    kept: Json = field(default_factory=dict)
+    """What `open_form` was asked to keep for the submission."""
+    replayed: bool = False
+    ack: asyncio.Future[Json | None] = field(default_factory=asyncio.Future)
+    _trigger_spent: bool = False
+
+    @property
+    def engine(self) -> Engine:
+        """The control's workspace, or else the channel's. Raises `InputError`."""
+        if engine := self.known_engine:
+            return engine
+        if self.ref:
+            raise InputError(phrase("That belongs to a workspace that Thoth no longer serves."))
+        raise InputError(
+            phrase("No data is connected to this conversation. Ask an admin which channel to use.")
+        )
+
+    @property
+    def known_engine(self) -> Engine | None:
+        fleet = self.desk.fleet
+        if self.ref:
+            return fleet.engines.get(self.ref.workspace)
+        return fleet.engine_for(self.channel or "D")
+
+    @property
+    def engines(self) -> list[Engine]:
+        """Where to look for sessions: in a workspace's channel, only that workspace."""
+        own = self.desk.fleet.engine_for(self.channel) if self.channel[:1] in ("C", "G") else None
+        return [own] if own else list(self.desk.fleet.engines.values())
+
+    @property
+    def language(self) -> Language:
+        return engine.language if (engine := self.known_engine) else self.desk.language
+
+    @property
+    def view(self) -> Json:
+        return self.payload.get("view") or {}
+
+    @property
+    def gate_id(self) -> str:
+        return self.ref.at if self.ref else ""
+
+    def say(self, value: Value) -> str:
+        return self.language.say(value)
+
+    async def actor(self, engine: Engine | None = None) -> Actor:
+        """Raises `Refused` for anyone who may not use the workspace at all."""
+        return await self.desk.people.actor(self.user, (engine or self.engine).sessions.rules)
+
+    async def session(self) -> tuple[Session, Actor]:
+        """The control's session. One that this person may not see does not exist for them."""
+        actor, id = await self.actor(), self.ref.session if self.ref else ""
+        session = await self.engine.read(id)
+        thread = session.manifest.thread
+        within = thread is not None and bool(self.channel) and thread.channel == self.channel
+        if not within and not await self.desk.people.can_see(actor, thread):
+            raise UnknownSession(id)
+        return session, actor
+
+    def entered(self, name: str, key: str = "value") -> Any:
+        """What a modal's input holds. None if it is empty or Slack left it out."""
+        return self.state.get(name, {}).get(name, {}).get(key)
+
+    @property
+    def state(self) -> Json:
+        return ((self.view or self.payload).get("state") or {}).get("values") or {}
+
+    def acknowledge(self, body: Json | None = None) -> bool:
+        """Whatever the request changes must be on disk by now. False if it was done before."""
+        if self.ack.done():
+            return False
+        self.ack.set_result(body)
+        return True
+
+    async def tell(self, what: Content | Phrase | str, *, replace: bool = False) -> None:
+        """Answer so that only this person sees it. `replace` redraws an ephemeral message."""
+        content = what if isinstance(what, Content) else Content(self.say(what))
+        body = {"response_type": "ephemeral", **content.arguments}
+        if self.kind == "command" and self.acknowledge(body):
+            return
+        if self.kind == "submission" and self.acknowledge(self._in_modal(content)):
+            return
+        self.acknowledge()
+        try:
+            await self._whisper(content, replace)
+        except SlackFault as fault:
+            log.warning("A reply to %s was not delivered: %s", self.user, fault.code)
+
+    async def refuse(self, what: Content | Phrase | str) -> None:
+        """In a form, the reason goes under its first input, so that nothing typed is lost."""
+        inputs = [b["block_id"] for b in self.view.get("blocks", ()) if b["type"] == "input"]
+        if self.kind == "submission" and inputs:
+            reason = line(what.summary if isinstance(what, Content) else self.say(what), 1000)
+            if self.acknowledge({"response_action": "errors", "errors": {inputs[0]: reason}}):
+                return
+        await self.tell(what)
+
+    async def show(self, title: Phrase | str, blocks: list[Json]) -> None:
+        """Open a modal that is only read."""
+        await self._open(modal(self.say(title), blocks, close=self.say(phrase("Close"))))
+
+    async def open_form(
+        self, name: str, title: Phrase | str, blocks: list[Json], submit: Phrase, **kept: object
+    ) -> None:
+        """Open a modal whose submission is routed by `name`, with this request's `ref`."""
+        view = modal(
+            self.say(title), blocks, close=self.say(phrase("Cancel")), submit=self.say(submit)
+        )
+        about = {
+            "ref": self.ref.block() if self.ref else "",
+            "channel": self.channel,
+            "thread": self.thread,
+            "kept": kept,
+        }
+        await self._open(view | {"callback_id": name, "private_metadata": json.dumps(about)})
+
+    async def _open(self, view: Json) -> None:
+        if self.replayed or "trigger_id" not in self.payload:
+            return
+        self._trigger_spent = True
+        method = "views.push" if self.view.get("type") == "modal" else "views.open"
+        try:
+            await self.desk.api.once(method, trigger_id=self.payload["trigger_id"], view=view)
+        except SlackFault as fault:
+            raise InputError(
+                phrase("Slack did not open the window ({code}). Try again.", code=fault.code)
+            ) from None
+
+    def _in_modal(self, content: Content) -> Json:
+        view = modal("Thoth", content.arguments["blocks"], close=self.say(phrase("Close")))
+        return {"response_action": "update", "view": view}
+
+    async def _whisper(self, content: Content, replace: bool) -> None:
+        api, url = self.desk.api, self.payload.get("response_url")
+        if url and (replace or not self.thread):
+            body = {"response_type": "ephemeral", "replace_original": replace}
+            await api.respond(url, body | content.arguments)
+        elif self.kind == "click" and self.view and not (self._trigger_spent or self.replayed):
+            await self.show("Thoth", content.arguments["blocks"])
+        elif self.channel:
+            place = {"channel": self.channel, "thread_ts": self.thread or None}
+            await api.call("chat.postEphemeral", user=self.user, **place, **content.arguments)
+        else:
+            channel = await self.desk.people.direct(self.user)
+            await api.once("chat.postMessage", channel=channel, **content.arguments)
+
+
+def read_request(desk: Desk, payload: Json) -> Request:
+    request = Request(desk, payload)
+    if event := payload.get("event"):
+        request.kind, request.name = "event", event.get("type", "")
+        request.user, request.channel = event.get("user", ""), event.get("channel", "")
+        if event.get("thread_ts") != event.get("ts"):
+            request.thread = event.get("thread_ts", "")
+    elif "command" in payload:
+        request.kind, request.text = "command", decode(payload.get("text", "")).strip()
+        request.user, request.channel = payload["user_id"], payload["channel_id"]
+    elif payload.get("type") in ("block_actions", "view_submission"):
+        request.user = payload["user"]["id"]
+        if about := request.view.get("private_metadata"):
+            _read_form(request, json.loads(about))
+        if payload["type"] == "view_submission":
+            request.kind, request.name = "submission", request.view.get("callback_id", "")
+        else:
+            _read_click(request, payload["actions"][0])
+    return request
+
+
+def _read_form(request: Request, about: Json) -> None:
+    request.ref, request.kept = Ref.read(about["ref"]), about["kept"]
+    request.channel, request.thread = about["channel"], about["thread"]
+
+
+def _read_click(request: Request, action: Json) -> None:
+    payload = request.payload
+    container = payload.get("container", {})
+    request.kind, request.name = "click", action["action_id"]
+    if action.get("type") == "overflow":
+        request.name = action["selected_option"]["value"]
+    request.text = action.get("value", "")
+    request.ref = Ref.read(action.get("block_id", ""))
+    request.channel = container.get("channel_id", request.channel)
+    message = payload.get("message") or {}
+    request.thread = container.get("thread_ts") or message.get("thread_ts") or request.thread

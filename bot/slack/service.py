@@ -1,0 +1,165 @@
+"""The bot as a whole: start it, and stop it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+from aiohttp import ClientError, web
+from filelock import FileLock, Timeout
+from slack_bolt.async_app import AsyncApp
+from slack_sdk.errors import SlackApiError
+
+from bot.errors import ConfigError, OutsideError
+from bot.review.engine import Engine
+from bot.review.fleet import Fleet
+from bot.slack import transport
+from bot.slack.api import BAD_TOKEN, Api, SlackFault
+from bot.slack.desk import Desk
+from bot.slack.dispatch import Dispatcher
+from bot.slack.features.all import all_routes
+from bot.slack.pace import Pace
+from bot.slack.people import Identity
+from bot.slack.reminders import start_reminders
+from bot.store import disk
+
+SLACK_API_URL = "https://slack.com/api/"
+_CONNECT_SECONDS = 30
+_WHERE = {
+    "SLACK_BOT_TOKEN": "the app's Bot User OAuth Token (xoxb-…)",
+    "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write",
+    "SLACK_SIGNING_SECRET": "the app's signing secret",
+}
+
+
+class SlackBot:
+    """The fleet stays its caller's to close."""
+
+    def __init__(self, fleet: Fleet, pace: Pace | None = None) -> None:
+        self.fleet, self.pace = fleet, pace or Pace()
+        self._token = self._secret("SLACK_BOT_TOKEN")
+        self.web_app = web.Application()
+        """Served if `start` is given a port. Add routes before that."""
+        self.routes = all_routes()
+        self.desk: Desk | None = None
+        self.port: int | None = None
+        """The port in use, which matters if 0 was asked for."""
+        self._running = AsyncExitStack()
+
+    async def start(self, http_port: int | None = None, host: str = "127.0.0.1") -> None:
+        """Returns once Slack can reach the bot. Raises `ConfigError` or `OutsideError`."""
+        by_socket = http_port is None
+        secret = self._secret("SLACK_APP_TOKEN" if by_socket else "SLACK_SIGNING_SECRET")
+        async with AsyncExitStack() as stack:
+            for engine in self.fleet.engines.values():
+                stack.callback((await asyncio.to_thread(_claim, engine)).release)
+            url = self.fleet.deployment.environ.get("SLACK_API_URL", "").strip() or SLACK_API_URL
+            api = Api(self._token, url.rstrip("/") + "/", self.pace.call)
+            stack.push_async_callback(api.close)
+            me = await _identify(api)
+            desk = self.desk = Desk(self.fleet, api, me, self.routes, self.pace)
+            dispatcher = Dispatcher(desk)
+            stack.callback(dispatcher.close)
+            stack.push_async_callback(desk.close)
+            app = transport.bolt_app(api, me, None if by_socket else secret, dispatcher.receive)
+            if http_port is None:
+                await self._connect(stack, app, api, secret)
+            else:
+                await self._listen(stack, app, host, http_port)
+            for engine in self.fleet.engines.values():
+                await _resume(stack, desk, engine)
+            await dispatcher.replay()
+            desk.spawn(desk.courier.watch(self.fleet.engines.values()))
+            stack.callback(start_reminders(desk))
+            self._running = stack.pop_all()
+
+    async def stop(self) -> None:
+        """Work under way is cancelled, and taken up again at the next start."""
+        await self._running.aclose()
+
+    def _secret(self, name: str) -> str:
+        value = self.fleet.deployment.environ.get(name, "").strip()
+        if not value:
+            raise ConfigError(f"{name} is not set. Put {_WHERE[name]} in .env or the environment.")
+        if not (value.isascii() and value.isprintable()):
+            raise ConfigError(f"{name} holds stray characters. Copy {_WHERE[name]} again.")
+        return value
+
+    async def _connect(self, stack: AsyncExitStack, app: AsyncApp, api: Api, token: str) -> None:
+        handler = transport.socket_handler(app, api, token, self.pace.ping)
+        stack.push_async_callback(handler.client.close)
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                # Left to itself, the client would retry a bad token for ever.
+                opened = await api.client.apps_connections_open(app_token=token)
+                handler.client.wss_uri = opened["url"]
+                await handler.client.connect()  # type: ignore[no-untyped-call]
+        except SlackApiError as error:
+            data = getattr(error.response, "data", None)
+            if isinstance(data, dict) and error.response.status_code == 200:
+                raise _refused("SLACK_APP_TOKEN", str(data.get("error"))) from None
+            raise _unreachable() from None
+        except (ClientError, TimeoutError):
+            raise _unreachable() from None
+
+    async def _listen(self, stack: AsyncExitStack, app: AsyncApp, host: str, port: int) -> None:
+        self.web_app.router.add_post("/slack/events", transport.http_handler(app))
+        runner = web.AppRunner(self.web_app, access_log=None, shutdown_timeout=3)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except (OSError, OverflowError) as error:
+            raise ConfigError(f"Cannot listen on {host}:{port}: {error}. Choose another.") from None
+        self.port = runner.addresses[0][1]
+
+
+def _claim(engine: Engine) -> FileLock:
+    """Slack would share the traffic between two bots, and each would post every gate."""
+    folder = engine.workspace.paths.sessions
+    lock = FileLock(folder / ".bot.lock", timeout=0, thread_local=False)
+    with disk.reporting():
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConfigError(
+                f"Another Thoth is already serving the sessions in {folder}. Stop it first."
+            ) from None
+    return lock
+
+
+async def _identify(api: Api) -> Identity:
+    try:
+        found = await api.call("auth.test")
+    except SlackFault as fault:
+        if fault.passing and fault.code not in BAD_TOKEN:
+            raise _unreachable() from None
+        raise _refused("SLACK_BOT_TOKEN", fault.code) from None
+    if not found.get("bot_id"):
+        raise _refused("SLACK_BOT_TOKEN", "not a bot's token")
+    return Identity(found["user_id"], found["bot_id"], found["team_id"], found.get("enterprise_id"))
+
+
+async def _resume(stack: AsyncExitStack, desk: Desk, engine: Engine) -> None:
+    listener = _status_listener(desk, engine)
+    engine.listeners.append(listener)
+    stack.callback(engine.listeners.remove, listener)
+    for id in await asyncio.to_thread(engine.sessions.listing.working):
+        desk.proceed(engine, id)
+
+
+def _status_listener(desk: Desk, engine: Engine) -> Callable[[str], None]:
+    loop = asyncio.get_running_loop()
+
+    def listen(id: str) -> None:
+        loop.call_soon_threadsafe(desk.courier.show_status, engine, id)
+
+    return listen
+
+
+def _refused(name: str, code: str) -> ConfigError:
+    return ConfigError(f"Slack refused {name} ({code}). It must be {_WHERE[name]}.")
+
+
+def _unreachable() -> OutsideError:
+    return OutsideError("Slack cannot be reached. Check the network, and SLACK_API_URL if set.")

@@ -1,0 +1,163 @@
+"""The real bot, connected to the sandbox, over the tiny bookshop."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import yaml
+
+from bot.config.deployment import Deployment
+from bot.config.shipped import shipped_file
+from bot.review.fleet import Fleet
+from bot.sandbox.server import Sandbox
+from bot.slack.pace import Pace
+from bot.slack.service import SlackBot
+from tests.support.models import ScriptedModel
+from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, bookshop
+from tests.support.workspaces import write_workspace
+
+QUICK = Pace(
+    poll=0.1,
+    retry=0.02,
+    longest_retry=0.2,
+    status_delay=0.03,
+    status_gap=0.03,
+    status_spacing=0,
+    reminders=3600,
+)
+EXPRESS = {"route": "express"}
+
+
+def manifest():
+    return yaml.safe_load(shipped_file("manifest.yml").read_text())
+
+
+def with_sql(sql=ONE_STEP, question=QUESTION):
+    return f"{question}\n```{sql}```"
+
+
+class Team:
+    """Ada, Bob and Cy in #data. Call `start` with the keys of a workspace file."""
+
+    def __init__(self, slack, home):
+        self.slack, self.home = slack, home
+        self.ada, self.bob, self.cy = map(slack.add_person, ("Ada Byron", "Bob Noyce", "Cy Young"))
+        self.channel = slack.add_channel("data")
+        self.model = ScriptedModel()
+        self.bot = self.fleet = None
+        self.now = None
+        """Set it to fix the time."""
+        self.later = timedelta()
+
+    def workspace(self, name="test", url=None, **keys):
+        write_workspace(self.home, url or bookshop(self.home), name=name, **keys)
+
+    def make_fleet(self, **environ):
+        deployment = Deployment(self.home, self.slack.environ | environ)
+        return Fleet(deployment, deployment.workspaces(), model=self.model, clock=self.clock)
+
+    def clock(self):
+        return (self.now or datetime.now(UTC)) + self.later
+
+    async def start(self, *replies, http=False, pace=None, **keys):
+        if keys or not (self.home / "workspaces").exists():
+            self.workspace(**keys)
+        self.model.queue(*replies)
+        self.fleet = self.make_fleet()
+        self.bot = SlackBot(self.fleet, replace(QUICK, **(pace or {})))
+        await self.bot.start(0 if http else None)
+        if http:
+            await self.slack.use_http(f"http://127.0.0.1:{self.bot.port}/slack/events")
+        else:
+            await self.slack.connected()
+        return self
+
+    async def stop(self):
+        if self.bot:
+            await self.bot.stop()
+            await self.fleet.close()
+            self.bot = None
+
+    async def restart(self, **how):
+        await self.stop()
+        await self.start(**how)
+
+    @property
+    def engine(self):
+        return next(iter(self.fleet.engines.values()))
+
+    def sessions(self):
+        """Of every workspace, oldest first."""
+        found = [
+            engine.sessions.read(id)
+            for engine in self.fleet.engines.values()
+            for id in engine.sessions.journal.folders.ids()
+        ]
+        return sorted(found, key=lambda s: s.manifest.thread.ts if s.manifest.thread else "")
+
+    @property
+    def session(self):
+        [only] = self.sessions()
+        return only
+
+    def recorded(self, type):
+        return [record for s in self.sessions() for record in s.records if record.type == type]
+
+    async def ask(self, person=None, text=QUESTION, channel=None):
+        """Mention the bot, and return the question and its first card."""
+        person = person or self.ada
+        question = await person.mention(channel or self.channel, text)
+        return question, await person.sees(thread=question, action="back")
+
+    async def next_card(self, card, person=None):
+        def later(message):
+            return message.ts > card.ts
+
+        return await (person or self.ada).sees(thread=card, action="back", where=later)
+
+    async def click(self, card, action, person=None):
+        """Answer a card, and return the next."""
+        await (person or self.ada).click(card, action)
+        return await self.next_card(card, person)
+
+    async def to_result(self, sql=ONE_STEP):
+        """On the express route. Returns the question and the last card."""
+        self.model.queue(CLEAR, sql)
+        question, card = await self.ask()
+        return question, await self.click(
+            await self.click(card, "choice:approve"), "choice:approve"
+        )
+
+    async def idle(self):
+        """Wait until the bot has nothing left to do or deliver."""
+        desk = self.bot.desk
+        async with asyncio.timeout(self.slack.timeout):
+            quiet = 0
+            while quiet < 2:
+                await asyncio.sleep(0.01)
+                due = any(not (d.acked or d.failure) for d in self.slack.deliveries)
+                # The one task that never ends watches for what terminal commands cause.
+                quiet = 0 if due or desk.courier.workers or len(desk.tasks) > 1 else quiet + 1
+
+    def live_gates(self, thread):
+        return [
+            m for m in self.slack.messages if m.root_ts == thread.root_ts and "back" in m.actions
+        ]
+
+    def said(self, text):
+        """The bot's messages that hold these words."""
+        bot = self.slack.bot_user_id
+        return [m for m in self.slack.messages if m.user == bot and text in m.content]
+
+
+@asynccontextmanager
+async def running_team(home):
+    """Leaving fails if the bot did anything that Slack forbids."""
+    async with Sandbox(manifest(), timeout=20) as slack:
+        team = Team(slack, home)
+        try:
+            yield team
+            assert slack.violations == []
+        finally:
+            await team.stop()
