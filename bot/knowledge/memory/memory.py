@@ -1,0 +1,105 @@
+"""One thing that a team has settled. This is the shape of its file."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+TEXT_LIMIT = 7000
+"""Room for a follow-up together with the question that it follows."""
+
+Kind = Literal["meaning", "filter", "join", "query", "note"]
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+
+_DEFINITION = re.compile(
+    r"""^(?:by\s+|per\s+)?["“«'‘]?(?P<term>[^\W\d][\w\s'’-]{0,50}?)["”»'’]?"""
+    r"(?:\s*[=:]|,?\s+(?:always\s+)?(?:means?|we mean|is|are|refers? to|stands for|excludes?"
+    r"|includes?|significa(?:no)?|vuol dire|indica(?:no)?|si intende|intendiamo|è|sono"
+    r"|esclud(?:e|ono)|includ(?:e|ono))\s)",
+    re.I,
+)
+_ARTICLE = re.compile(r"^(?:(?:an?|the|our|il|lo|la|i|gli|le|un[oa]?|nostr[oaie])\s+|l['’])+", re.I)
+_LONGEST_TERM = 4
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Mark(_Section):
+    """Who did something to a memory, and when."""
+
+    by: str = ""
+    at: Moment | None = None
+    reason: str = ""
+
+
+class Source(_Section):
+    session: str = ""
+    question: Line = ""
+    link: str = ""
+    """To the thread."""
+    by_reviewer: bool = False
+    """The workspace named reviewers when the SQL was approved."""
+
+
+class Memory(_Section):
+    version: Literal[1] = 1
+    id: str = Field("", exclude=True)
+    """The file's name decides."""
+    kind: Kind = "note"
+    text: Line = Field(min_length=1, max_length=TEXT_LIMIT)
+    """The fact, as people read it. For a query, its question."""
+    term: Line = ""
+    """The word that it defines."""
+    rule: str = ""
+    """What the drafting model is told, where that is not `text`."""
+    columns: tuple[Line, ...] = ()
+    """What it rests on, as `table.column` or `table`."""
+    instead_of: tuple[Line, ...] = ()
+    """The columns of the readings that were passed over."""
+    agreed: tuple[Line, ...] = ()
+    """The meanings and corrections under which a query was approved."""
+    sql: str = ""
+    stored_values: bool = False
+    """It quotes values that came from the warehouse rather than from a person."""
+    owner: str = ""
+    private_to: str = ""
+    """The conversation that it must not leave, until its owner shares it."""
+    approved: Mark = Mark()
+    source: Source = Source()
+    shared: Mark | None = None
+    certified: Mark | None = None
+    retired: Mark | None = None
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if not self.text:
+            raise ValueError("`text` is empty")
+        if (self.kind == "query") != bool(self.sql.strip()):
+            raise ValueError("`kind: query` and `sql` go together")
+        return self
+
+    @property
+    def instruction(self) -> str:
+        return self.rule.strip() or self.text
+
+    @property
+    def subject(self) -> str:
+        """The word that it defines, whether or not the file says so."""
+        return self.term or ("" if self.kind in ("query", "filter") else defined_term(self.text))
+
+    def reaches(self, person: str, private_channel: str | None) -> bool:
+        """Even to its owner, a private memory is shown only where no new people could read it."""
+        return not self.private_to or (person, private_channel) == (self.owner, self.private_to)
+
+
+@lru_cache(maxsize=10_000)
+def defined_term(text: str) -> str:
+    """“Revenue”, of “Revenue means net of refunds”. Empty if the text defines no short term."""
+    found = _DEFINITION.match(text)
+    term = _ARTICLE.sub("", found["term"].strip()) if found else ""
+    return term if len(term.split()) <= _LONGEST_TERM else ""
