@@ -5,6 +5,10 @@
 # `approver` says who approves where a workspace names reviewers.
 version: 1
 
+# A question that was approved before gets this one gate ahead of F1. Approving it skips every
+# phase and runs that query again. Without this line, every question is reviewed afresh.
+repeat: {asks: "This question was answered before. Run the same query again?"}
+
 phases:
   - id: F1
     title: Clarify

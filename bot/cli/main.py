@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 from typer._click.exceptions import ClickException
 
-from bot.cli import ask, demo, doctor, evaluate, init, ledger, schema, serve, session, sql
+from bot.cli import ask, demo, doctor, evaluate, init, ledger, memory, schema, serve, session, sql
 from bot.cli.output import complain
 from bot.errors import ThothError
 
@@ -23,11 +23,12 @@ def build() -> typer.Typer:
         app.command()(command)
     app.command("eval")(evaluate.evaluate)
     for name, help, commands in (
-        ("session", "Start, answer and manage sessions.", session.COMMANDS),
+        ("session", "Start, answer and manage sessions.", session.COMMANDS | memory.SESSION_COMMANDS),
         ("decision", "Read and add to a session's ledger.", ledger.DECISION_COMMANDS),
         ("cte", "The steps of a session's query.", ledger.CTE_COMMANDS),
         ("sql", "Check a query without opening a session.", sql.COMMANDS),
         ("schema", "The catalogue of the warehouse.", schema.COMMANDS),
+        ("memory", "What the team has settled.", memory.COMMANDS),
     ):
         group = _group(help)
         for command_name, function in commands.items():

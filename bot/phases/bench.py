@@ -5,12 +5,14 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from bot.config.workspace import Workspace
 from bot.knowledge.library import Library
+from bot.knowledge.memory.recall import Recall
 from bot.model.client import Model, ModelError, Request, T, Usage
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.query import Query, load
@@ -37,6 +39,10 @@ class Tools:
 
     def now(self) -> datetime:
         return self.clock().astimezone(self.workspace.zone)
+
+    @cached_property
+    def memory(self) -> Recall:
+        return Recall(self.workspace)
 
 
 @dataclass

@@ -18,10 +18,12 @@ from bot.phases.reporting import examine, stored
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import Report
 from bot.sql.linking import link
-from bot.sql.query import Query, prepare
+from bot.sql.query import Query, load, prepare
 from bot.sql.repair import advice, repair
 from bot.sql.steps import steps
+from bot.store.documents import Documents
 from bot.workflow.proposals import Checks, Facts
+from bot.workflow.state import REPEAT
 from bot.workflow.views import Code, View
 
 MOST_REPAIRS = 3
@@ -81,7 +83,17 @@ async def draft(bench: Bench) -> Outcome:
     feedback = bench.state.pending.get("draft", [])
     if feedback and feedback[-1].type == "fix_requested":
         return await own_draft(bench, feedback[-1].data["sql"])
+    if bench.state.repeating and not feedback:
+        return await _repeated(bench)
     return _outcome(bench, await _best_candidate(bench), "model")
+
+
+async def _repeated(bench: Bench) -> Outcome:
+    """The text that was approved, guarded again and not regenerated."""
+    text = Documents(bench.folder).read(bench.state.proposals[REPEAT].document.file).decode()
+    catalogue = await bench.tools.library.catalogue(bench.doing)
+    query = await asyncio.to_thread(load, text, catalogue, bench.tools.workspace.database.functions)
+    return _outcome(bench, _Candidate(query, None), "person")
 
 
 async def _best_candidate(bench: Bench) -> _Candidate:
@@ -146,6 +158,7 @@ async def _request(bench: Bench) -> Request[Draft]:
         before = f"This query {verdict}:\n{bench.statement()}"
     text = prompts.paragraphs(
         briefing.background,
+        *state.examples,
         before,
         f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),

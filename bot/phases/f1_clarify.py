@@ -3,11 +3,13 @@
 Code finds ambiguities in the data. The model may add some, which count only if they are grounded.
 """
 
+import re
+
 from pydantic import BaseModel
 
 from bot.knowledge import ambiguities as found
 from bot.model.client import Request, Turn
-from bot.phases import prompts
+from bot.phases import prompts, remembering
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phrases import phrase
@@ -68,6 +70,7 @@ async def clarify(bench: Bench) -> Outcome:
         candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
     declined = await _declined(bench, reply)
     ambiguities = () if declined else _unsettled(bench, candidates)
+    ambiguities = await remembering.with_memories(bench, ambiguities)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
     corrections = prompts.corrections(state, "clarify")
     view = View(lead=declined or state.opening.question)
@@ -113,10 +116,12 @@ def _from_data(bench: Bench, ambiguity: found.Ambiguity) -> Ambiguity:
             detail=" · ".join(bench.say(text) for text in (reading.figure, reading.detail) if text),
             instruction=reading.instruction,
             recommended=reading.recommended,
+            columns=reading.columns,
         )
         for reading in ambiguity.readings
     ]
-    return _ambiguity(ambiguity.term, bench.say(ambiguity.question), readings, ambiguity.multiple)
+    asked = _ambiguity(ambiguity.term, bench.say(ambiguity.question), readings, ambiguity.multiple)
+    return asked.model_copy(update={"kind": ambiguity.kind})
 
 
 def _grounded(bench: Bench, doubt: Doubt, catalogue: Catalogue) -> Ambiguity | None:
@@ -134,6 +139,7 @@ def _grounded(bench: Bench, doubt: Doubt, catalogue: Catalogue) -> Ambiguity | N
                 detail=offered.rule or columns,
                 instruction=f'"{term}" means {label} ({columns}). {offered.rule}'.strip(),
                 recommended=not readings,
+                columns=tuple(re.sub('["`]', "", name) for name in offered.columns),
             )
             readings.setdefault((columns.casefold(), offered.rule), reading)
     if len(readings) < 2:
@@ -173,6 +179,8 @@ async def _declined(bench: Bench, reply: Verdict) -> str | None:
     """A model's "no" counts only if the catalogue agrees and no person has overruled it."""
     state, missing = bench.state, " ".join(reply.missing.split())
     if reply.answerable or state.rejected("clarify") or prompts.corrections(state, "clarify"):
+        return None
+    if await remembering.is_defined(bench, missing or state.opening.question):
         return None
     if prompts.is_small(bench.tools):
         named = missing and missing.casefold() in state.opening.question.casefold()

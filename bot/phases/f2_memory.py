@@ -1,9 +1,130 @@
-"""F2: what earlier sessions settled. Sessions leave no memories yet, so there are no candidates."""
+"""F2: what earlier sessions settled that bears on this question, as a checklist."""
 
+import asyncio
+from collections.abc import Sequence
+
+from bot.errors import SqlError
+from bot.knowledge.memory.grounding import gone, without_values
+from bot.knowledge.memory.memory import Memory
+from bot.knowledge.memory.recall import Row
+from bot.knowledge.memory.topics import gist, topic
+from bot.phases import prompts
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, markdown_page
-from bot.workflow.views import View
+from bot.phases.remembering import known_to, provenance, topic_of
+from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Catalogue
+from bot.sql.query import load
+from bot.workflow.proposals import Facts, Reading
+from bot.workflow.records import digest
+from bot.workflow.state import REPEAT
+from bot.workflow.views import Code, Text, View
+
+_LONGEST_EXAMPLE = 3000
+"""A longer query would crowd the tables out of a small model's prompt."""
 
 
 async def recall(bench: Bench) -> Outcome:
-    return Outcome(markdown_page(View(lead="")))
+    state = bench.state
+    bench.doing(phrase("Looking for earlier decisions"))
+    known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
+    settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
+    inherited = {gist(meaning.instruction) for meaning in state.clarified}
+    declined = state.facts(REPEAT).citation
+    room = _LONGEST_EXAMPLE // 3 if prompts.is_small(bench.tools) else _LONGEST_EXAMPLE
+
+    def wanted(memory: Memory) -> bool:
+        """What F1 has just asked is not asked again."""
+        if memory.sql:
+            return len(memory.sql) <= room and not (declined and declined.memory == memory.id)
+        asked = any(topic(memory).matches(subject) for subject in settled)
+        return not asked and gist(memory.instruction) not in inherited
+
+    rows = await asyncio.to_thread(
+        known.relevant,
+        " ".join([prompts.whole_question(state), *prompts.corrections(state, "clarify")]),
+        wanted=wanted,
+        missing=lambda memory: _missing(bench, memory, catalogue),
+    )
+    choices = tuple(_choice(bench, row) for row in rows)
+    hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
+    unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
+    return Outcome(
+        markdown_page(_view(bench, rows), hash),
+        Facts(choices=choices),
+        notices=(bench.say(unread),) if known.faults else (),
+    )
+
+
+def _missing(bench: Bench, memory: Memory, catalogue: Catalogue) -> list[str]:
+    missing = gone(memory, catalogue)
+    if memory.sql and not missing:
+        try:
+            load(memory.sql, catalogue, bench.tools.workspace.database.functions)
+        except SqlError:
+            return [bench.say(phrase("part of its query"))]
+    return missing
+
+
+def _statement(memory: Memory) -> Phrase | str:
+    if memory.sql:
+        return phrase("A query was approved for “{question}”", question=memory.text)
+    return memory.text
+
+
+def _choice(bench: Bench, row: Row) -> Reading:
+    memory, source = row.memory, provenance(bench, row.memory)
+    if row.missing:
+        source = phrase("Stale: {names} cannot be read. {source}", names=row.missing, source=source)
+    elif row.conflicts:
+        source = phrase("Conflicts with another memory. {source}", source=source)
+    return Reading(
+        id=memory.id,
+        label=bench.say(_statement(memory)),
+        detail=bench.say(source),
+        instruction="" if memory.sql else memory.instruction,
+        example=_example(bench, memory) if memory.sql else "",
+        recommended=row.recommended,
+        memory=memory.id,
+        excludes=row.conflicts,
+    )
+
+
+def _example(bench: Bench, memory: Memory) -> str:
+    sql = memory.sql.strip()
+    if not bench.tools.workspace.database.send_values:
+        sql = without_values(sql)
+    return f'An approved query for another question, "{memory.text}", as an example:\n{sql}'
+
+
+def _view(bench: Bench, rows: Sequence[Row]) -> View:
+    """The options state the memories. Here are their conflicts and where each came from."""
+    by_id = {row.memory.id: row.memory for row in rows}
+    conflicts = [
+        phrase("“{one}” or “{other}”", one=row.memory.text, other=by_id[id].text)
+        for row in rows
+        for id in row.conflicts
+        if row.memory.id < id
+    ]
+    examples = [
+        Code(title=row.memory.text, text=row.memory.sql, folded=True)
+        for row in rows
+        if row.memory.sql and not row.missing
+    ]
+    use = Text(text=bench.say(phrase("A ticked query serves as an example.")), quiet=True)
+    return View(
+        lead="",
+        parts=(
+            *bench.bullets(phrase("These conflict, so tick one at most"), conflicts),
+            *([use] if examples else []),
+            *bench.bullets(
+                phrase("Sources"), (_source(bench, r.memory) for r in rows), folded=True
+            ),
+            *examples,
+        ),
+    )
+
+
+def _source(bench: Bench, memory: Memory) -> str:
+    said = (_statement(memory), memory.rule, provenance(bench, memory), memory.source.link)
+    return " · ".join(bench.say(part) for part in (memory.id, *said) if part)

@@ -42,7 +42,7 @@ async def rewrite(bench: Bench) -> Outcome:
             for m in state.clarified
         ),
         *(meaning.label for meaning in state.remembered),
-        *map(_spelled_out, dates),
+        *map(spelled_out, dates),
     ]
     parts = (
         *bench.bullets(phrase("Agreed meanings"), agreed),
@@ -88,7 +88,7 @@ def _faithful(question: str, restated: str, follow_up: bool) -> bool:
     return len(kept) >= (_KEPT_SHARE / 2 if follow_up else _KEPT_SHARE) * len(before)
 
 
-def _spelled_out(period: Period) -> Phrase:
+def spelled_out(period: Period) -> Phrase:
     first, last = period.first.isoformat(), period.last.isoformat()
     if first == last:
         return phrase("“{words}” is {day}", words=period.words, day=first)

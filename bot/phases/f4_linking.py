@@ -10,6 +10,7 @@ from rapidfuzz import process, utils
 from bot.errors import InputError
 from bot.phases import prompts
 from bot.phases.bench import Bench
+from bot.phases.departures import with_departures
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phases.reporting import examine, report_view, stored
 from bot.phrases import phrase
@@ -48,6 +49,7 @@ async def check(bench: Bench) -> Outcome:
     checks = draft.checks or stored(
         bench, await examine(bench, await bench.query(), not draft.held)
     )
+    checks = await with_departures(bench, checks)
     return Outcome(markdown_page(report_view(bench, checks)), Facts(checks=checks))
 
 

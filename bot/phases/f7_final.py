@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from bot.errors import ThothError
 from bot.phases.bench import Bench
+from bot.phases.departures import departures, with_departures
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phases.reporting import examine, report_view, stored, tally
 from bot.phases.results import sentence
@@ -15,7 +16,7 @@ from bot.store import disk
 from bot.warehouse.rows import to_json
 from bot.workflow.proposals import Checks, Facts
 from bot.workflow.views import Code, Result, Text, View
-from bot.workflow.works import current
+from bot.workflow.works import current, findings
 
 
 async def preview(bench: Bench) -> Outcome:
@@ -55,6 +56,7 @@ async def run(bench: Bench) -> Outcome:
     export = await tools.warehouse.export(query.text, csv, keep=keep, session=bench.session)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     truncated = export.truncated or export.total > len(rows)
+    vouched = bench.state.repeating or approval
     result = Result(
         columns=export.rows.columns,
         rows=rows,
@@ -66,16 +68,23 @@ async def run(bench: Bench) -> Outcome:
         ),
         reach=await _reach(bench, query),
         ran_at=tools.now().isoformat(timespec="seconds"),
-        approved_by=approval.actor,
-        approved_at=approval.at.astimezone(tools.workspace.zone).isoformat(),
+        approved_by=vouched.actor,
+        approved_at=vouched.at.astimezone(tools.workspace.zone).isoformat(),
     )
     held = bench.state.facts("draft").held
     checks = stored(bench, await examine(bench, query, probe=True)) if held else None
     return Outcome(
         markdown_page(View(lead=result.sentence), approval.document_hash),
-        Facts(checks=checks),
+        Facts(checks=checks and await with_departures(bench, checks)),
         attachments={"result": result.model_dump_json().encode(), "result.csv": csv},
+        notices=await _caveats(bench, query),
     )
+
+
+async def _caveats(bench: Bench, query: Query) -> tuple[str, ...]:
+    """What must stand beside the result itself. A repeat has no later gate to show warnings on."""
+    found = findings(bench.state) if bench.state.repeating else await departures(bench, query)
+    return tuple(finding.message for finding in found if finding.severity == "warning")
 
 
 async def _reach(bench: Bench, query: Query) -> str | None:

@@ -19,6 +19,7 @@ from bot.phases.bench import Activity, Bench, Tools
 from bot.phases.drafting import check_own, own_draft
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
+from bot.review import repeats
 from bot.review.journal import Clock, Files, utc_now
 from bot.review.naming import name_of
 from bot.review.proposing import proposed
@@ -95,6 +96,10 @@ class Engine:
         if sql is not None:
             draft, files = await self._own_draft(id, fold(seal(entries, None, now)), sql)
             entries.append(draft)
+        elif self.sessions.workflow.repeat and not follows:
+            bench = self._bench(id, fold(seal(entries, None, now)))
+            if repeat := await repeats.offer(self.sessions.journal, bench, thread):
+                entries, files = [opened, repeat[0]], repeat[1]
         manifest = Manifest(
             id=id,
             name=await asyncio.to_thread(name_of, question, self.language.code, LABEL_LIMIT),

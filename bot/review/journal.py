@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
@@ -28,6 +30,9 @@ from bot.workflow.proposals import Opening, Proposal
 from bot.workflow.records import Chain, Entry, Record, seal
 from bot.workflow.state import State, fold
 
+if TYPE_CHECKING:
+    from bot.knowledge.memory.recall import Recall
+
 log = logging.getLogger(__name__)
 
 Clock = Callable[[], datetime]
@@ -48,6 +53,18 @@ class Journal:
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language)
+
+    @cached_property
+    def memory(self) -> "Recall":
+        from bot.knowledge.memory.recall import Recall
+
+        return Recall(self.workspace)
+
+    def settle_memories(self, held: Session) -> None:
+        if held.status == "finalized" or held.state.retracted:
+            from bot.review.leaving import follow
+
+            follow(self.memory.store, self.workspace, held)
 
     def read(self, id: str) -> Session:
         with self.holding(id) as session:
@@ -168,6 +185,8 @@ class Journal:
             session = self.relabel(session, status=session.status)
         if session.phase is None:
             shutil.rmtree(folder / "scratch", ignore_errors=True)
+        # Before the index and the bookmark, which would otherwise say that nothing is left to do.
+        self.settle_memories(session)
         self.index.put([session.listed])
         ledger.mark(session.records[-1])
         return session

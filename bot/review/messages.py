@@ -138,6 +138,8 @@ def settlement(workflow: Workflow, own: Sequence[Record]) -> Phrase | None:
     if first.type == "concept_clarified":
         labels = [record.detail or "" for record in own]
         return phrase("“{term}” means: {meaning}", term=first.subject, meaning=labels)
+    if first.repeats:
+        return phrase("Running the approved query again")
     if "memory_applied" in types:
         labels = [record.detail or "" for record in own if record.type == "memory_applied"]
         return phrase("Applied: {memories}", memories=labels)
@@ -166,6 +168,7 @@ def _single(record: Record) -> Phrase | None:
         "meaning_typed": phrase("Another meaning: {text}", text=text),
         "correction_given": phrase("Correction: {text}", text=text),
         "proposal_rejected": rejected,
+        "repeat_declined": phrase("Reviewing it afresh"),
         "fix_requested": phrase("Fix taken: {text}", text=text),
         "sql_edited": phrase("SQL edited"),
         "retry_requested": phrase("Tried again"),

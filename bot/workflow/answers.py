@@ -65,6 +65,8 @@ def entries_for(gate: Gate, answer: Answer) -> list[Entry]:
         return [chosen[0].entries[0].model_copy(update={"detail": text or None})]
     if text:
         raise InvalidAnswer(phrase("Only a rejection takes a text. Send a correction by itself."))
+    if clashing := [o.label for o in chosen if set(o.excludes) & set(answer.choices or ())]:
+        raise InvalidAnswer(phrase("These conflict, so tick only one: {rows}", rows=clashing))
     if gate.kind == "tables":
         if chosen == [option for option in gate.options if option.recommended]:
             return [Entry(type="picker_closed")]
@@ -117,6 +119,9 @@ def single_decision(gate: Gate | None, type: str, subject: str, detail: str | No
     """One of the decisions that the open gate could record. A card's come in their order."""
     possible = list(gate.decisions) if gate else []
     skips: list[Entry] = []
+    if gate and gate.kind == "repeat":
+        skips = [entry for entry in possible if not entry.repeats]
+        possible = [entry for entry in possible if entry.repeats]
     if gate and gate.kind == "express":
         first = next(i for i, entry in enumerate(possible) if entry.type != "phase_skipped")
         skips, possible = possible[:first], [possible[first]]

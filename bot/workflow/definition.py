@@ -55,8 +55,13 @@ class Route(Frozen):
         return next((card for card in self.cards if phase in card.phases), None)
 
 
+class Repeat(Frozen):
+    asks: str = Field(min_length=1)
+
+
 class Workflow(Frozen):
     version: Literal[1]
+    repeat: Repeat | None = None
     phases: tuple[Phase, ...] = Field(min_length=1)
     routes: dict[str, Route]
 

@@ -19,6 +19,7 @@ class Option:
     """What choosing it records."""
     recommended: bool = False
     detail: str = ""
+    excludes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

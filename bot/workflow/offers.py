@@ -60,9 +60,12 @@ def memory(state: State, phase: Phase, step: Step) -> Gate:
 
 
 def _reading(reading: Reading, entry: Entry) -> Option:
-    filled = {"detail": reading.label, "data": {"instruction": reading.instruction}}
+    remembered = reading.model_dump(include={"memory", "example"}, exclude_defaults=True)
+    filled = {"detail": reading.label, "data": {"instruction": reading.instruction, **remembered}}
     entries = (entry.model_copy(update=filled),)
-    return Option(reading.id, reading.label, entries, reading.recommended, reading.detail)
+    return Option(
+        reading.id, reading.label, entries, reading.recommended, reading.detail, reading.excludes
+    )
 
 
 def confirmation(state: State, step: Step, approval: Entry) -> Gate:

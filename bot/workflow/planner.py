@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from bot.workflow import offers
+from bot.workflow import offers, repeats
 from bot.workflow.definition import Phase, Route, Step, Workflow
 from bot.workflow.gates import Gate
 from bot.workflow.records import DecisionType, Entry, digest
@@ -42,6 +42,7 @@ _APPROVALS: dict[str, DecisionType] = {
     "cte_plan": "cte_plan_approved",
     "sql": "sql_approved",
 }
+_NOT_REPEATED = ("clarify", "summarise", "recall", "rewrite", "test", "preview", "build")
 
 
 def plan(workflow: Workflow, state: State) -> Next:
@@ -60,11 +61,14 @@ def plan(workflow: Workflow, state: State) -> Next:
 
 
 def _first_need(workflow: Workflow, state: State) -> Next:
+    if repeat := repeats.offer(workflow, state):
+        return Next(repeat.phase, gate=repeat)
     route = workflow.routes.get(state.route, Route())
     gathered: list[Entry] = []
     for phase in workflow.phases:
         card = None if state.facts("clarify").declined else route.card(phase.id)
-        for need in _needs(state, phase):
+        repeated = repeats.stands_in_for(workflow, state, phase.id)
+        for need in _repeat_needs(state, phase) if repeated else _needs(state, phase):
             first = gathered[0].phase if gathered else phase.id
             if isinstance(need, Gate):
                 return Next(first, gate=need)
@@ -106,6 +110,14 @@ def _needs(state: State, phase: Phase) -> Iterator[_Need]:
                 yield offers.datamart(state, phase, step)
         else:
             yield from _gate_needs(state, phase, step)
+
+
+def _repeat_needs(state: State, phase: Phase) -> Iterator[_Need]:
+    """Its skip is on record already. The query still gets its documents, its checks and its run."""
+    for step in phase.steps:
+        due = step.work in state.pending or not current(state, step.work or "")
+        if step.work and step.work not in _NOT_REPEATED and due:
+            yield Task(step.work, phase.id)
 
 
 def _gate_needs(state: State, phase: Phase, step: Step) -> Iterator[_Need]:

@@ -2,9 +2,12 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from bot.workflow.records import Frozen
+
+FILTERS = ("status", "date")
+"""The kinds of ambiguity that are about columns, whichever word raised them."""
 
 
 class Document(Frozen):
@@ -25,6 +28,13 @@ class Reading(Frozen):
     instruction: str = ""
     """What it tells the drafting model."""
     recommended: bool = False
+    columns: tuple[str, ...] = ()
+    memory: str = ""
+    """The id of the memory that says so."""
+    example: str = ""
+    """An approved query, as the drafting model is shown it."""
+    excludes: tuple[str, ...] = ()
+    """The ids of the readings that cannot be ticked together with it."""
 
 
 class Ambiguity(Frozen):
@@ -34,6 +44,7 @@ class Ambiguity(Frozen):
     question: str
     readings: tuple[Reading, ...]
     multiple: bool = False
+    kind: str = ""
 
 
 class Meaning(Frozen):
@@ -60,6 +71,20 @@ class Checks(Frozen):
     """A sentence for each."""
 
 
+class Citation(Frozen):
+    """The approval, in another session's ledger, that a repeat rests on."""
+
+    memory: str
+    session: str
+    seq: int
+    record_hash: str
+    statement_hash: str
+    actor: str
+    at: AwareDatetime
+    moved: dict[str, str] = Field(default_factory=dict)
+    """The date literals that followed the calendar, and what each became."""
+
+
 class Facts(Frozen):
     """What later gates and works need to know of a proposal. Each work fills its own fields."""
 
@@ -79,6 +104,7 @@ class Facts(Frozen):
     repairs: tuple[str, ...] = ()
     """Slips of the model that code put right."""
     checks: Checks | None = None
+    citation: Citation | None = None
 
 
 class Proposal(Frozen):

@@ -31,6 +31,7 @@ NoteType = Literal[
     "meaning_typed",
     "correction_given",
     "proposal_rejected",
+    "repeat_declined",
     "fix_requested",
     "sql_edited",
     "picker_opened",
@@ -67,6 +68,11 @@ class Entry(Frozen):
     @property
     def is_decision(self) -> bool:
         return self.type in DECISION_TYPES
+
+    @property
+    def repeats(self) -> bool:
+        """It only takes up an approval that was given in another session."""
+        return "repeats" in self.data
 
 
 class Record(Entry):

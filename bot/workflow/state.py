@@ -5,10 +5,13 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from bot.workflow.proposals import Ambiguity, Facts, Meaning, Opening, Proposal, Reading
+from bot.workflow.proposals import Ambiguity, Citation, Facts, Meaning, Opening, Proposal, Reading
 from bot.workflow.records import THOTH, Record
 
 Status: TypeAlias = Literal["open", "closed", "finalized", "declined"]
+
+REPEAT = "repeat"
+"""Names the proposal of an earlier answer, its gate, and the reason of the skips that it makes."""
 
 _STATUS_AFTER: dict[str, Status] = {
     "session_closed": "closed",
@@ -58,6 +61,8 @@ class State:
     approvers: set[str] = field(default_factory=set)
     answers: dict[str, Record] = field(default_factory=dict)
     """What ended each past gate."""
+    repeat_open: bool = False
+    """An earlier answer is on offer, and nobody has taken it or turned it down."""
     retracted: Record | None = None
     """Who withdrew the answer, when and why. It is never undone."""
 
@@ -85,6 +90,12 @@ class State:
     @property
     def sql_approval(self) -> Record | None:
         return next(reversed(self.decided("sql_approved", self.hash_of("draft"))), None)
+
+    @property
+    def repeating(self) -> Citation | None:
+        """The earlier approval that this session runs on, for as long as the query is that one."""
+        approvals = self.decided("sql_approved", self.hash_of("draft") or self.hash_of(REPEAT))
+        return self.facts(REPEAT).citation if approvals and approvals[-1].repeats else None
 
     def readings(self, ambiguity: Ambiguity) -> tuple[Reading, ...]:
         """Its readings, after any typed ones, of which the latest is the recommendation."""
@@ -114,7 +125,14 @@ class State:
 
     @property
     def remembered(self) -> list[Meaning]:
-        return [_meaning(r) for r in self.decided("memory_applied", self.hash_of("recall"))]
+        applied = self.decided("memory_applied", self.hash_of("recall"))
+        return [_meaning(record) for record in applied if "example" not in record.data]
+
+    @property
+    def examples(self) -> list[str]:
+        """The approved queries that were ticked."""
+        applied = self.decided("memory_applied", self.hash_of("recall"))
+        return [record.data["example"] for record in applied if "example" in record.data]
 
     def rejected(self, work: str) -> set[str]:
         """The hashes of this work's proposals that someone has turned down."""
@@ -165,6 +183,8 @@ def _apply(state: State, record: Record) -> None:
         _propose(state, record)
     elif record.type in _FEEDBACK:
         _take_feedback(state, record)
+    elif record.type == "repeat_declined" and record.detail:
+        state.corrections.append(record)
     elif record.type == "meaning_typed":
         state.typed.setdefault(record.document_hash or "", []).append(record.detail or "")
     elif record.type == "work_failed":
@@ -184,6 +204,7 @@ def _move(state: State, record: Record) -> None:
     state.picker = record.subject if record.type == "picker_opened" else None
     if record.type not in _KEEP_A_FAILURE:
         state.failure = state.handed_to = None
+        state.repeat_open = (record.type, record.subject) == ("document_proposed", REPEAT)
     if record.gate_id and record.actor != THOTH:
         state.answers[record.gate_id] = record
 

@@ -47,7 +47,7 @@ WORKS = {
     "summarise": Work(("clarify", "clarification"), _summary, "clarify"),
     "recall": Work(("summarise",), _recall, "clarify"),
     "rewrite": Work(("summarise",), _rewrite, "rewrite"),
-    "draft": Work(("rewrite",), lambda state: state.hash_of("rewrite")),
+    "draft": Work(("rewrite",), lambda state: (state.hash_of("rewrite"), *state.examples)),
     "check": Work(("draft",), _draft),
     "link": Work(("draft",), _draft),
     "synthesise": Work(("draft",), _draft),

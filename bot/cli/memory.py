@@ -1,0 +1,129 @@
+"""`tht memory`: what the team has settled. And `tht session retract`, which takes some back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bot.cli.options import Config, Json, SessionId
+from bot.cli.output import aligned, emit, remark
+from bot.cli.wiring import me, open_sessions, with_engine
+from bot.errors import OutsideError
+
+if TYPE_CHECKING:
+    from bot.knowledge.memory.memory import Memory
+    from bot.review.engine import Engine
+    from bot.review.memories import Added, Memories
+    from bot.sql.catalogue import Catalogue
+
+MemoryId = Annotated[str, Argument(metavar="ID", help="As `tht memory list` shows it.")]
+Reason = Annotated[str, Option(help="Why, for the record.")]
+
+
+def _open(config: Path | None) -> Memories:
+    from bot.review.memories import Memories
+
+    return Memories(open_sessions(config).journal)
+
+
+def _status(memory: Memory) -> str:
+    return "retired" if memory.retired else "certified" if memory.certified else "active"
+
+
+def _entry(memory: Memory) -> dict[str, object]:
+    fields = memory.model_dump(mode="json", exclude={"version"})
+    return {"id": memory.id, "status": _status(memory), **fields}
+
+
+def list_(
+    text: Annotated[str, Option(help="Only those that are worded like this, best first.")] = "",
+    retired: Annotated[bool, Option("--retired", help="Include retired memories.")] = False,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """List the team's memories, and name the files that cannot be read."""
+    memories = _open(config)
+    found = memories.find(me(), text, retired=retired)
+    for fault in memories.faults():
+        remark(f"Left out: {fault}")
+    rows = [
+        (
+            m.id,
+            m.kind,
+            _status(m),
+            m.approved.by,
+            m.approved.at.date() if m.approved.at else "",
+            m.text,
+        )
+        for m in found
+    ]
+    table = aligned(("ID", "KIND", "STATUS", "BY", "ON", "TEXT"), rows)
+    nothing = "No memories. Finish a session, or add one with `tht memory add TEXT`."
+    emit(as_json, [_entry(memory) for memory in found], table if found else nothing)
+
+
+def add(
+    text: Annotated[str, Argument(help="A fact, such as “Revenue means net_revenue”.")],
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Add a memory."""
+    from bot.review.memories import Memories
+
+    async def act(engine: Engine) -> Added:
+        catalogue: Catalogue | None = None
+        # The catalogue only adds the columns that the text names, so it can be done without.
+        with suppress(OutsideError):
+            catalogue = await engine.tools.library.catalogue()
+        return Memories(engine.sessions.journal).add(text, me(), catalogue=catalogue)
+
+    added = with_engine(config, act)
+    lines = [
+        f"{'Remembered' if added.new else 'Already remembered'} as {added.memory.id}.",
+        *(f"It conflicts with {other.id}: {other.text}" for other in added.conflicts),
+    ]
+    conflicts = [other.id for other in added.conflicts]
+    emit(as_json, {**_entry(added.memory), "conflicts": conflicts}, "\n".join(lines))
+
+
+def retire(id: MemoryId, reason: Reason = "", config: Config = None, as_json: Json = False) -> None:
+    """Withdraw a memory. Its file stays, marked as retired."""
+    memory = _open(config).retire(id, me(), reason)
+    emit(as_json, _entry(memory), f"{memory.id} is retired.")
+
+
+def certify(
+    id: MemoryId,
+    undo: Annotated[bool, Option("--undo", help="Make it an ordinary memory again.")] = False,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Make a memory the team's definition. A result that departs from it says so."""
+    memory = _open(config).certify(id, me(), certified=not undo)
+    said = "an ordinary memory" if undo else "the team's definition"
+    emit(as_json, _entry(memory), f"{memory.id} is {said}.")
+
+
+def retract(
+    id: SessionId, reason: Reason = "", config: Config = None, as_json: Json = False
+) -> None:
+    """Mark an answer as wrong, and withdraw its memories, repeats and schedules."""
+    from bot.review import retracting
+
+    _, *others = retracting.retract(open_sessions(config).journal, id, me(), reason)
+    repeats = [session.id for session in others]
+    also = f" So are its repeats: {', '.join(repeats)}." if repeats else ""
+    emit(as_json, {"id": id, "retracted": True, "repeats": repeats}, f"{id} is retracted.{also}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "list": list_,
+    "add": add,
+    "retire": retire,
+    "certify": certify,
+}
+SESSION_COMMANDS: dict[str, Callable[..., None]] = {"retract": retract}
