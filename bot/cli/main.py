@@ -23,7 +23,7 @@ def build() -> typer.Typer:
         app.command()(command)
     app.command("eval")(evaluate.evaluate)
     for name, help, commands in (
-        ("session", "Start, answer and manage sessions.", session.COMMANDS | memory.SESSION_COMMANDS),
+        ("session", "Start and manage sessions.", session.COMMANDS | memory.SESSION_COMMANDS),
         ("decision", "Read and add to a session's ledger.", ledger.DECISION_COMMANDS),
         ("cte", "The steps of a session's query.", ledger.CTE_COMMANDS),
         ("sql", "Check a query without opening a session.", sql.COMMANDS),
