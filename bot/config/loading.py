@@ -12,7 +12,11 @@ from bot.config.yamlfiles import Data, Loc, error_at, read_model
 WORKSPACES = "workspaces"
 # These reach prompts and Slack, so no variable, which may be a secret, is put into them.
 _PROSE = {("description",), ("tables",), ("glossary",), ("questions",)}
-_PATHS = {("dbt_project",), ("database", "ca_file"), *(("paths", n) for n in Paths.model_fields)}
+_PATHS = {
+    *(("dbt_project",), ("database", "ca_file"), ("datamart", "project")),
+    *(("paths", name) for name in Paths.model_fields),
+}
+_URLS = {("database", "url"), ("datamart", "scratch_url")}
 
 
 def deployment_of(path: Path) -> Path:
@@ -34,7 +38,7 @@ def load_workspace(path: Path, environ: Mapping[str, str]) -> Workspace:
         if not isinstance(value, str):
             return value
         try:
-            if loc == ("database", "url"):
+            if loc in _URLS:
                 return database_url(value, environ, folder)
             text = expand(value, environ)
             if loc in _PATHS and not text.strip():

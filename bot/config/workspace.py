@@ -81,6 +81,16 @@ class Slack(Section):
     admins: fields.People = Field((), description="Who may change settings and delete sessions.")
 
 
+class Datamarts(Section):
+    project: Path | None = Field(
+        None, description="The dbt project that approved datamarts join; else each is its own."
+    )
+    scratch_url: SecretStr | None = Field(
+        None, description="PostgreSQL only: a second account, with which dbt builds to verify."
+    )
+    timeout_seconds: float = Field(300, gt=0, description="dbt is stopped after this.")
+
+
 class TableNotes(Section):
     description: str = Field("", description="What one row is.")
     columns: dict[str, str] = Field(default_factory=dict, description="A description a column.")
@@ -102,6 +112,7 @@ class Workspace(Section):
     paths: Paths
     review: Review = Review()
     slack: Slack = Slack()
+    datamart: Datamarts = Datamarts()
     tables: dict[str, TableNotes] = Field(default_factory=dict, description="Descriptions.")
     glossary: dict[str, str] = Field(default_factory=dict, description="Terms and their meanings.")
     dbt_project: Path | None = Field(

@@ -119,4 +119,5 @@ class Model(Protocol):
     async def check(self) -> None:
         """Raise `ModelError` unless the model answers."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """For good: calls under way or waiting raise `ModelError`, as do later ones."""

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from bot.config.providers import PROFILES, Thinking
 from bot.config.settings import Embedded
+from bot.model import failures
 from bot.model.client import ModelError, Progress, Reply, Request, T
 from bot.model.endpoint import Endpoint, EndpointModel
 from bot.model.fairness import FairQueue
@@ -46,6 +47,7 @@ class EmbeddedModel:
         self._name = settings.path.stem if settings.path else "embedded"
         self._starting: asyncio.Task[_Running] | None = None
         self._running: _Running | None = None
+        self._closed = False
 
     @property
     def name(self) -> str:
@@ -82,6 +84,7 @@ class EmbeddedModel:
             await self._with_process(lambda running: running.model.check())
 
     async def close(self) -> None:
+        self._closed = True
         starting, self._starting = self._starting, None
         if starting:
             starting.cancel()
@@ -97,12 +100,14 @@ class EmbeddedModel:
             except ModelError:
                 if running.child.alive:
                     raise
-                if self._running is not running:
-                    break
+                if self._closed:
+                    raise failures.closed() from None
                 log.warning("The embedded model's process ended unexpectedly")
         raise _stopped()
 
     async def _started(self) -> _Running:
+        if self._closed:
+            raise failures.closed()
         if self._running and self._running.child.alive:
             return self._running
         if self._starting is None or self._starting.done():
@@ -112,7 +117,7 @@ class EmbeddedModel:
         starting = self._starting
         await asyncio.wait([starting])
         if starting.cancelled():
-            raise _stopped()
+            raise failures.closed()
         return starting.result()
 
     async def _start(self) -> _Running:

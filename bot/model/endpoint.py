@@ -83,6 +83,7 @@ class EndpointModel:
         self._queue = FairQueue(endpoint.profile.concurrency)
         self._wire: Wire | None = None
         self._opening = asyncio.Lock()
+        self._closed = False
 
     @property
     def name(self) -> str:
@@ -120,12 +121,15 @@ class EndpointModel:
                     await self._answer(request, call)
 
     async def close(self) -> None:
-        wire, self._wire = self._wire, None
-        if wire:
-            await wire.close()
+        self._closed = True
+        async with self._opening:
+            if self._wire:
+                await self._wire.close()
 
     async def wire(self) -> "Wire":
         async with self._opening:
+            if self._closed:
+                raise failures.closed()
             if self._wire is None:
                 self._wire = await asyncio.to_thread(_open_wire, self._endpoint)
             return self._wire
@@ -187,7 +191,7 @@ class EndpointModel:
 
     async def _answer(self, request: Request[Any], call: _Call) -> Answer:
         """One completion, through refusals of an option and failures that pass."""
-        wire, profile = await self.wire(), self._endpoint.profile
+        profile = self._endpoint.profile
         size = len(request.system) + sum(len(turn.text) for turn in request.turns)
         if size // _CHARACTERS_A_TOKEN > profile.context_tokens:
             raise failures.overflow()
@@ -195,8 +199,8 @@ class EndpointModel:
         while True:
             body: dict[str, Any] = {}
             try:
-                body = tried[-1].body(await self._model_name(wire), request)
-                answer = await wire.complete(body, _shower(request))
+                body = tried[-1].body(await self._model_name(), request)
+                answer = await (await self.wire()).complete(body, _shower(request))
                 break
             except (Refusal, Broken) as failure:
                 if other := _reworded(failure, body, tried):
@@ -215,9 +219,9 @@ class EndpointModel:
             raise failures.overflow()
         return answer
 
-    async def _model_name(self, wire: "Wire") -> str:
+    async def _model_name(self) -> str:
         if self._model is None:
-            served = await wire.models()
+            served = await (await self.wire()).models()
             if len(served) != 1:
                 raise ModelError(
                     phrase(

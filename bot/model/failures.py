@@ -60,6 +60,10 @@ def overflow() -> ContextOverflow:
     )
 
 
+def closed() -> ModelError:
+    return ModelError(phrase("The model was changed or shut down in the meantime. Try again."))
+
+
 def declined() -> ModelError:
     return ModelError(phrase("The model's provider declined to answer. Try other words."))
 

@@ -16,6 +16,8 @@ from bot.phrases import phrase
 
 _EXTRA = ("xllamacpp", "huggingface_hub", "gguf")
 _SECRETS = ("SLACK_", "THT_MODEL")
+# On a busy machine, threads that spin while waiting for each other bring the model to a halt.
+_DEFAULTS = {"GOMP_SPINCOUNT": "1000"}
 _EXIT_SECONDS = 3
 # The package's place comes last, so that it never shadows what the interpreter would find.
 _LAUNCH = "import sys; sys.path.append(sys.argv[1]); from bot.model.child import main; main()"
@@ -37,7 +39,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=self._log,
             bufsize=0,
-            env={name: v for name, v in environ.items() if not name.startswith(_SECRETS)},
+            env=_DEFAULTS | {k: v for k, v in environ.items() if not k.startswith(_SECRETS)},
             start_new_session=True,  # Ctrl-C is for the parent to act on
         )
         orders = {

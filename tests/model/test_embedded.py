@@ -99,6 +99,8 @@ async def test_the_converted_model_makes_sense_keeps_a_schema_and_ends_when_clos
     pid = model.pid
     await model.close()
     assert not running(pid)
+    with pytest.raises(ModelError, match="shut down"):
+        await model.ask(CAPITAL)
 
 
 async def test_it_restarts_after_a_crash_between_calls_or_during_one(model):
@@ -136,12 +138,18 @@ async def test_a_prefix_is_read_once_for_all_processes_and_again_if_damaged(
     monkeypatch.setattr(EndpointModel, "read", lambda *given: reads.append(1) or read(*given))
     await model.warm(request.system)
     first = await model.ask(request)
-    await model.close()
-    assert ((await model.ask(request)).value, len(reads)) == (first.value, 1)
-    await model.close()
+
+    async def afresh():
+        other = open_model(SETTINGS, environ)
+        try:
+            return (await other.ask(request)).value
+        finally:
+            await other.close()
+
+    assert (await afresh(), len(reads)) == (first.value, 1)
     [kept] = Path(environ["THT_CACHE"], "prefixes").iterdir()
     os.truncate(kept, 100)
-    assert ((await model.ask(request)).value, len(reads)) == (first.value, 2)
+    assert (await afresh(), len(reads)) == (first.value, 2)
 
 
 PARENT = """

@@ -319,7 +319,7 @@ async def test_closing_during_a_call_is_a_failure_of_that_call(serve):
     call = asyncio.create_task(model.ask(ASK))
     assert await asyncio.to_thread(server.hanging.wait, 30)
     await model.close()
-    with pytest.raises(ModelError):
+    with pytest.raises(ModelError, match="shut down"):
         await call
 
 
