@@ -1,0 +1,75 @@
+"""A datamart as plain data, before it becomes files."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.sql.catalogue import Table
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How dbt reaches a table of the warehouse."""
+
+    table: Table
+    name: str
+    source: str | None = None
+    """None for one of the team's models, seeds or snapshots."""
+    declared: bool = False
+    """The datamart declares this source itself."""
+
+    @property
+    def call(self) -> str:
+        if self.source is None:
+            return f"ref({self.name!r})"
+        return f"source({self.source!r}, {self.name!r})"
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Something that the query's shape implies, and that becomes a test if the data agrees."""
+
+    kind: Literal["unique", "not_null", "relationships"]
+    columns: tuple[str, ...]
+    target: Table | None = None
+    target_column: str = ""
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    step: str | None
+    """None for the mart."""
+    sql: str
+    """A Jinja template, in which only `ref` and `source` do anything."""
+    description: str
+    fields: tuple[Field, ...]
+    tests: tuple[Expectation, ...] = ()
+    refuted: tuple[Expectation, ...] = ()
+    untried: tuple[Expectation, ...] = ()
+
+    def test_name(self, test: Expectation) -> str:
+        return f"{self.name}_{test.kind}_{self.tests.index(test) + 1}"
+
+
+@dataclass(frozen=True)
+class Datamart:
+    name: str
+    dialect: str
+    statement: str
+    """The approved SQL."""
+    models: tuple[Model, ...]
+    """Each after those that it reads, so the mart is last."""
+    origins: tuple[Origin, ...]
+    read: tuple[tuple[Table, str], ...]
+    """The warehouse's columns that the models or their tests name."""
+    unused_steps: tuple[str, ...] = ()
+
+    @property
+    def mart(self) -> Model:
+        return self.models[-1]

@@ -1,0 +1,46 @@
+"""What a datamart says about its models and columns, in the words that its reviewers read."""
+
+import re
+
+from sqlglot import exp
+
+from bot.datamart.blueprint import Field
+from bot.datamart.expectations import stored_column, traced
+from bot.datamart.splitting import Piece
+from bot.phrases import Language, phrase
+from bot.sql.catalogue import Table
+from bot.sql.condition_words import CONDITIONS
+from bot.sql.describe import describe
+from bot.sql.origins import unbracketed
+from bot.sql.query import Query
+from bot.sql.value_words import VALUES
+from bot.sql.wording import Words
+
+
+def step_description(step: str, query: Query, language: Language) -> str:
+    return "\n".join(f"- {language.say(line)}" for line in describe(query, step))
+
+
+def fields(piece: Piece, query: Query, language: Language) -> tuple[Field, ...]:
+    body = unbracketed(piece.resolved)
+    if not isinstance(body, exp.Select):
+        return tuple(Field(name, "") for name in piece.columns)
+    words, found = Words(query, VALUES | CONDITIONS), []
+    for name, output in zip(piece.columns, body.selects, strict=False):
+        value = traced(output.unalias(), query)
+        if stored := stored_column(value, query):
+            table, column = stored
+            place = phrase(
+                "From {column} of {table}.", column=column.name, table=query.catalogue.label(table)
+            )
+            text = f"{discreet(column.description, table)} {language.say(place)}".strip()
+        else:
+            text = language.say(phrase("“{name}” is {value}.", name=name, value=words.value(value)))
+        found.append(Field(name, text))
+    return tuple(found)
+
+
+def discreet(description: str, table: Table) -> str:
+    """A description from the catalogue, unless it gives away one of the table's hidden columns."""
+    names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in table.hidden_columns)
+    return "" if any(re.search(name, description, re.IGNORECASE) for name in names) else description

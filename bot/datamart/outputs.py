@@ -1,0 +1,68 @@
+"""Column names for a model. A result may have nameless and repeated columns; a table may not."""
+
+import re
+
+from sqlglot import exp
+
+from bot.datamart.names import free, slug
+from bot.sql.dialects import identifier, key, stored_key, stored_name
+from bot.sql.origins import unbracketed
+
+_LONGEST = 40
+_NAMELESS = re.compile(r"_col_\d+")
+
+
+def output_names(resolved: exp.Query, given: list[str], dialect: str) -> list[str] | None:
+    """A distinct name for each column, after any `given` ones. None if they cannot be known."""
+    by_name = any(union.args.get("by_name") for union in resolved.find_all(exp.SetOperation))
+    outputs = resolved.selects
+    if by_name or not outputs or not all(isinstance(output, exp.Alias) for output in outputs):
+        return None
+    own = [*given, *(output.alias for output in outputs[len(given) :])]
+    # A new name must not capture one that the query uses.
+    taken = {name.name.lower() for name in resolved.root().find_all(exp.Identifier)}
+    names: list[str] = []
+    for name, output in zip(own, outputs, strict=False):
+        if _NAMELESS.fullmatch(name):
+            name = free(_suggestion(output.this), taken, _LONGEST)
+        elif stored_key(name, dialect) in (stored_key(other, dialect) for other in names):
+            name = free(name, taken, _LONGEST)
+        taken.add(name.lower())
+        names.append(name)
+    return names
+
+
+def alias_outputs(body: exp.Query, resolved: exp.Query, names: list[str], dialect: str) -> bool:
+    """Give `body` these names with AS. False, with nothing changed, where that is not safe."""
+    before = [output.alias for output in resolved.selects]
+    written = unbracketed(body).selects
+    if any(output.is_star for output in written) or len(written) != len(names):
+        return names == before
+    changes = [
+        (output, old, new)
+        for output, old, new in zip(written, before, names, strict=True)
+        if old != new or not isinstance(output, exp.Alias | exp.Column)
+    ]
+    bare = {key(c.this, dialect) for c in body.find_all(exp.Column) if not c.table}
+    if any(old != new and stored_key(old, dialect) in bare for _, old, new in changes):
+        return False
+    for output, _, new in changes:
+        output.replace(exp.Alias(this=output.unalias().copy(), alias=identifier(new, dialect)))
+    return True
+
+
+def listed_names(cte: exp.CTE, dialect: str) -> list[str]:
+    return [stored_name(name, dialect) for name in cte.args["alias"].columns]
+
+
+def _suggestion(value: exp.Expr) -> str:
+    """`sum_price` for SUM(price)."""
+    call = value.find(exp.AggFunc) or value.find(exp.Func)
+    column = value.find(exp.Column)
+    words = [column.name] if column and not _NAMELESS.fullmatch(column.name) else []
+    if isinstance(call, exp.Func):
+        words.insert(0, call.name if isinstance(call, exp.Anonymous) else call.sql_name())
+    if isinstance(call, exp.Count) and not column:
+        words = ["row_count"]
+    name = slug(" ".join(words), "value", _LONGEST)
+    return f"value_{name}" if name[0].isdigit() else name

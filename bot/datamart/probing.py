@@ -1,0 +1,55 @@
+"""Tries expectations on the data, through Thoth's read-only connection."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from bot.datamart.blueprint import Expectation
+from bot.datamart.escaping import quoted, relation
+from bot.datamart.splitting import Piece, Splitter
+from bot.errors import SqlError
+from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.rows import Rows
+
+Run = Callable[[str], Awaitable[Rows]]
+
+
+async def probe(
+    expected: Sequence[Expectation], piece: Piece, splitter: Splitter, run: Run
+) -> dict[Expectation, bool]:
+    """Whether each holds. Left out are those that no row, or no answer in time, could confirm."""
+    if not expected:
+        return {}
+
+    def select(rows: str) -> str:
+        counts = (_exceptions(test, rows, splitter.dialect) for test in expected)
+        return f"SELECT COUNT(*), {', '.join(counts)} FROM {rows}"
+
+    try:
+        total, *exceptions = (await run(splitter.counting(piece, select))).rows[0]
+    except QueryTimeout:
+        return {}
+    except SqlError:
+        # One that the engine refuses, such as a comparison of unlike types, must not sink the rest.
+        alone = [test for test in expected if len(expected) > 1]
+        found = [await probe([test], piece, splitter, run) for test in alone]
+        return {test: holds for verdict in found for test, holds in verdict.items()}
+    return {t: not count for t, count in zip(expected, exceptions, strict=True)} if total else {}
+
+
+def repeated(columns: Sequence[str], rows: str, dialect: str) -> str:
+    """A statement that gives the combinations of `columns` that occur more than once."""
+    names = ", ".join(quoted(name, dialect) for name in columns)
+    return f"SELECT {names}\nFROM {rows}\nGROUP BY {names}\nHAVING COUNT(*) > 1"
+
+
+def _exceptions(test: Expectation, rows: str, dialect: str) -> str:
+    column = quoted(test.columns[0], dialect)
+    if test.kind == "unique":
+        return f"(SELECT COUNT(*) FROM ({repeated(test.columns, rows, dialect)}) repeats)"
+    if test.target is None:
+        return f"COUNT(*) - COUNT({column})"
+    target = relation(test.target.schema, test.target.name, dialect)
+    parent = f"parent.{quoted(test.target_column, dialect)}"
+    return (
+        f"(SELECT COUNT(*) FROM {rows} child LEFT JOIN {target} parent"
+        f" ON {parent} = child.{column} WHERE child.{column} IS NOT NULL AND {parent} IS NULL)"
+    )

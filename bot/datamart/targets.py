@@ -1,0 +1,107 @@
+"""Where dbt may build for a verification: never in the warehouse's schemas, nor as Thoth."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from bot.config.workspace import Workspace
+from bot.datamart.standalone import DUCKDB_FILE
+from bot.errors import ConfigError
+from bot.phrases import phrase
+
+log = logging.getLogger(__name__)
+
+_LIBPQ = ("sslmode", "sslrootcert", "sslcert", "sslkey")
+
+
+@dataclass(frozen=True)
+class Target:
+    variables: Mapping[str, str]
+    """What the standalone project's profile reads."""
+    url: str | None = None
+    """Where the mart can be read once it is built. None if dbt can only compile."""
+    schema: str = ""
+
+
+@asynccontextmanager
+async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> AsyncIterator[Target]:
+    """What is built outside `folder` is dropped afterwards."""
+    if dialect == "duckdb":
+        url = f"duckdb:///{quote(str(folder / DUCKDB_FILE))}"
+        path = workspace.database.url.get_secret_value().partition(":///")[2].partition("?")[0]
+        yield Target({"DBT_WAREHOUSE": unquote(path)}, url, "main")
+    elif workspace.datamart.scratch_url is None:
+        # Compiling connects to nothing, but the profile has to be complete.
+        blanks = ("DBT_DATABASE", "DBT_SCHEMA", "DBT_USER", "DBT_ENV_SECRET_PASSWORD")
+        yield Target({"DBT_HOST": str(folder), **dict.fromkeys(blanks, "unused")})
+    else:
+        target = _postgres(workspace, workspace.datamart.scratch_url.get_secret_value())
+        try:
+            yield target
+        finally:
+            await asyncio.to_thread(_drop, target)
+
+
+def _postgres(workspace: Workspace, text: str) -> Target:
+    import sqlalchemy
+
+    try:
+        url = sqlalchemy.make_url(text)
+    except (sqlalchemy.exc.ArgumentError, ValueError):
+        url = sqlalchemy.URL.create("unreadable")
+    host = url.host or url.normalized_query.get("host", ("",))[0]
+    if not (url.drivername.startswith("postgres") and url.username and url.database and host):
+        raise ConfigError(
+            phrase(
+                "The workspace's datamart.scratch_url cannot be read. Write it like {example}.",
+                example="postgresql://builder:${PASSWORD}@host:5432/shop",
+            )
+        )
+    if url.username == sqlalchemy.make_url(workspace.database.url.get_secret_value()).username:
+        raise ConfigError(
+            phrase(
+                "The workspace's datamart.scratch_url names the account that Thoth reads with, "
+                "which must never write. Ask an admin to give it an account of its own."
+            )
+        )
+    schema = f"thoth_scratch_{secrets.token_hex(6)}"
+    tls = {name: values[0] for name, values in url.normalized_query.items() if name in _LIBPQ}
+    if workspace.database.ca_file:
+        mode = "verify-ca" if tls.get("sslmode") == "verify-ca" else "verify-full"
+        tls |= {"sslmode": mode, "sslrootcert": str(workspace.database.ca_file)}
+    milliseconds = min(round(workspace.datamart.timeout_seconds * 1000), 2**31 - 1)
+    variables = {
+        "DBT_HOST": host,
+        "DBT_PORT": str(url.port or 5432),
+        "DBT_DATABASE": url.database,
+        "DBT_SCHEMA": schema,
+        "DBT_USER": url.username,
+        "DBT_ENV_SECRET_PASSWORD": url.password or "",
+        "PGTZ": workspace.timezone,
+        "PGOPTIONS": f"-c statement_timeout={milliseconds}",
+        **{f"PG{name.upper()}": value for name, value in tls.items()},
+    }
+    whole = url.set(drivername="postgresql").update_query_dict(tls)
+    return Target(variables, whole.render_as_string(hide_password=False), schema)
+
+
+def _drop(target: Target) -> None:
+    import psycopg
+
+    # A dbt that was killed leaves its statement running, with a lock on the schema.
+    leftovers = (
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "WHERE usename = current_user AND pid <> pg_backend_pid() AND strpos(query, %s) > 0"
+    )
+    try:
+        with psycopg.connect(target.url or "", autocommit=True, connect_timeout=10) as db:
+            db.execute("SET lock_timeout = '20s'")
+            db.execute(leftovers, [target.schema])
+            db.execute(f"DROP SCHEMA IF EXISTS {target.schema} CASCADE")
+    except psycopg.Error as error:
+        log.warning("The schema %s could not be dropped: %s", target.schema, type(error).__name__)

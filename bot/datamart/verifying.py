@@ -1,0 +1,164 @@
+"""Has real dbt build datamarts in a scratch target, and compares their rows with the queries'."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import SecretStr
+
+from bot.config.workspace import Workspace
+from bot.datamart.blueprint import Datamart, Origin
+from bot.datamart.comparing import same_rows
+from bot.datamart.dbt import Run, installed, run_dbt
+from bot.datamart.escaping import inert, relation
+from bot.datamart.rendering import Files, model_files, sources, to_yaml
+from bot.datamart.standalone import project_files, source_database
+from bot.datamart.targets import Target, scratch_target
+from bot.phrases import Phrase, phrase
+from bot.sql.steps import counting
+from bot.store import disk
+from bot.warehouse.opening import open_warehouse
+from bot.warehouse.rows import Rows
+from bot.warehouse.warehouse import Warehouse
+
+MOST_COMPARED = 100_000
+_ADAPTERS = {"duckdb": "dbt-duckdb", "postgres": "dbt-postgres"}
+_COMPILE = ("compile", "--no-introspect", "--no-populate-cache")
+_LONGEST_CAUSE = 300
+_WHY = "datamart"
+
+
+@dataclass(frozen=True)
+class Verification:
+    level: Literal["none", "compiled", "counted", "equal", "different", "failed"]
+    """`counted`: built, and too large to compare more than the number of rows."""
+    rows: int = 0
+    reason: Phrase | None = None
+    """Why it was not verified, or what went wrong."""
+
+
+async def verify(
+    datamarts: Sequence[Datamart],
+    warehouse: Warehouse,
+    workspace: Workspace,
+    folder: Path,
+    session: str = "",
+) -> list[Verification]:
+    """One run of dbt for all of them, in `folder`, which is the caller's to remove."""
+    if reason := _unavailable(warehouse.dialect):
+        return [Verification("none", reason=reason)] * len(datamarts)
+    files = _scratch_project(datamarts, warehouse.dialect, workspace.timezone)
+    await asyncio.to_thread(_write, folder, files)
+    seconds = workspace.datamart.timeout_seconds
+    async with scratch_target(workspace, warehouse.dialect, folder) as target:
+        try:
+            command = ("build",) if target.url else _COMPILE
+            run = await run_dbt(folder, command, target.variables, seconds)
+        except TimeoutError:
+            reason = phrase(
+                "dbt was stopped at its time limit of {seconds} s. "
+                "An admin can raise datamart.timeout_seconds.",
+                seconds=seconds,
+            )
+            return [Verification("failed", reason=reason)] * len(datamarts)
+        return [
+            _failure(datamart, run, target)
+            or await _compared(datamart, warehouse, workspace, target, session)
+            for datamart in datamarts
+        ]
+
+
+def _unavailable(dialect: str) -> Phrase | None:
+    if dialect not in _ADAPTERS:
+        return phrase("Thoth can run dbt only on DuckDB and PostgreSQL.")
+    if missing := [name for name in ("dbt-core", _ADAPTERS[dialect]) if not installed(name)]:
+        return phrase(
+            "{package} is not installed. An admin can add it with Thoth's “dbt” extra.",
+            package=missing[0],
+        )
+    return None
+
+
+def _scratch_project(datamarts: Sequence[Datamart], dialect: str, timezone: str) -> Files:
+    """The team's models get stand-ins: its own hooks and macros could write anywhere."""
+    database = source_database(dialect)
+    files = project_files("verification", dialect, timezone)
+    theirs: dict[str, Origin] = {}
+    for datamart in datamarts:
+        files |= model_files(datamart, database)
+        for origin in datamart.origins:
+            if origin.source is None:
+                place = relation(origin.table.schema, origin.table.name, dialect)
+                whole = ".".join(filter(None, (database, inert(place))))
+                files[f"models/{origin.name}.sql"] = f"SELECT * FROM {whole}\n"
+            elif not origin.declared:
+                theirs[origin.call] = origin
+    if theirs:
+        declared = sources(list(theirs.values()), database, datamarts[0])
+        files["models/sources.yml"] = to_yaml({"version": 2, "sources": declared})
+    return files
+
+
+def _write(folder: Path, files: Files) -> None:
+    with disk.reporting():
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+
+
+def _failure(datamart: Datamart, run: Run, target: Target) -> Verification | None:
+    names = [model.name for model in datamart.models]
+    names += [model.test_name(test) for model in datamart.models for test in model.tests]
+    if run.succeeded.issuperset(names):
+        return None
+    stand_ins = [origin.name for origin in datamart.origins if origin.source is None]
+    if name := next((name for name in (*stand_ins, *names) if name in run.failed), None):
+        cause = _cause(run.failed[name], datamart, target)
+        reason = phrase("dbt failed at {name}: {cause}", name=name, cause=cause)
+    else:
+        reason = phrase("dbt failed: {cause}", cause=_cause(run.output, datamart, target))
+    return Verification("failed", reason=reason)
+
+
+def _cause(message: str, datamart: Datamart, target: Target) -> str:
+    """dbt's words, without the engine's hints, which may name hidden columns, or any secret."""
+    text = re.split(r"LINE \d+:|HINT:|DETAIL:|Candidate |Traceback |compiled code at", message)[0]
+    private = [name for origin in datamart.origins for name in origin.table.hidden_columns]
+    for variable in ("DBT_ENV_SECRET_PASSWORD", "DBT_WAREHOUSE"):
+        private += filter(None, [target.variables.get(variable)])
+    for word in private:
+        text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "…", text, flags=re.IGNORECASE)
+    return " ".join(re.sub(r"(?m)^\d\d:\d\d:\d\d", "", text).split())[:_LONGEST_CAUSE]
+
+
+async def _compared(
+    datamart: Datamart, warehouse: Warehouse, workspace: Workspace, target: Target, session: str
+) -> Verification:
+    if target.url is None:
+        return Verification("compiled")
+    database = workspace.database.model_copy(update={"url": SecretStr(target.url)})
+    scratch = open_warehouse(workspace.model_copy(update={"database": database}))
+    mart = f"SELECT * FROM {relation(target.schema, datamart.mart.name, datamart.dialect)}"
+
+    async def both(approved: str, built: str) -> tuple[Rows, Rows]:
+        return (
+            await warehouse.run(approved, purpose=_WHY, session=session, max_rows=MOST_COMPARED),
+            await scratch.run(built, purpose=_WHY, session=session, max_rows=MOST_COMPARED),
+        )
+
+    try:
+        expected, found = await both(datamart.statement, mart)
+        if expected.truncated or found.truncated:
+            dialect = datamart.dialect
+            expected, found = await both(
+                *(counting(s, dialect) for s in (datamart.statement, mart))
+            )
+            total = int(str(found.rows[0][0]))
+            return Verification("counted" if expected.rows == found.rows else "different", total)
+    finally:
+        await scratch.close()
+    same = await asyncio.to_thread(same_rows, expected.rows, found.rows)
+    return Verification("equal" if same else "different", len(found.rows))
