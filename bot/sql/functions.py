@@ -173,6 +173,12 @@ ratio_to_report regexp_count regexp_instr regexp_substr sha2 soundex split_to_ar
 to_char to_date to_number to_timestamp try_cast
 """
 
+TABLE_FUNCTIONS = {
+    "sqlite": {"json_each", "json_tree"},
+    "duckdb": {"generate_series", "json_each", "json_tree", "range", "unnest"},
+}
+"""In FROM these dialects look a name up elsewhere: there, DuckDB's `histogram` reads any table."""
+
 _SERVER_LISTS = {
     "postgres": _POSTGRES,
     "duckdb": _DUCKDB,

@@ -8,8 +8,9 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
-from bot.sql.functions import allowed_functions
+from bot.sql.functions import TABLE_FUNCTIONS, allowed_functions
 from bot.sql.parsing import Statement, read, tokenise
+from bot.sql.spelling import called_name
 
 _WRITES = (
     *(exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Set, exp.Use),
@@ -44,13 +45,17 @@ def guarded(text: str, dialect: str, functions: Iterable[str] = ()) -> tuple[exp
     tree = statement.tree
     if not isinstance(tree, exp.Query):
         raise SqlError(_only_reads())
-    allowed = allowed_functions(dialect) | {name.strip().lower() for name in functions}
+    added = {name.strip().lower() for name in functions}
+    allowed = allowed_functions(dialect) | added
+    in_from = TABLE_FUNCTIONS.get(dialect)
     for node in tree.walk():
         for rule in _RULES:
             if reason := rule(node, dialect):
                 raise SqlError(reason)
         if (name := _disguised_call(node, dialect)) and name not in allowed:
             raise UnknownFunction(name)
+        if in_from and _is_table_function(node) and called_name(node) not in in_from | added:
+            raise UnknownFunction(called_name(node) or node.name)
     prefix = {"bigquery": "safe.", "postgres": "pg_catalog."}.get(dialect, "")
     for name in statement.calls:
         if name not in allowed and name.removeprefix(prefix) not in allowed:
@@ -103,6 +108,8 @@ def _uncheckable(node: exp.Expr, dialect: str) -> Phrase | None:
     """Syntax that names a table, an operator or an instruction where nothing would check it."""
     if isinstance(node, exp.In) and node.args.get("field") and dialect != "duckdb":
         return phrase("IN needs a list or a SELECT in brackets. Add the brackets.")
+    if isinstance(node, exp.With) and not all(isinstance(c, exp.CTE) for c in node.expressions):
+        return _only_reads()  # Trino's WITH FUNCTION
     if isinstance(node, exp.Hint | exp.Operator | exp.MatchRecognize | exp.TableArgument):
         return phrase(
             "The SQL uses {syntax}, which cannot be checked. Write it another way.",
@@ -119,6 +126,11 @@ def _table_by_text(node: exp.Expr, dialect: str) -> Phrase | None:
         if not all(isinstance(call, exp.Func) for call in inner):
             return phrase("TABLE() is allowed only around a function. Name the table directly.")
     return None
+
+
+def _is_table_function(node: exp.Expr) -> bool:
+    is_call = isinstance(node, exp.Func) and not isinstance(node, exp.Unnest)
+    return is_call and node.arg_key == "this" and isinstance(node.parent, exp.Table | exp.Lateral)
 
 
 def _disguised_call(node: exp.Expr, dialect: str) -> str | None:

@@ -1,5 +1,7 @@
 """The columns that a join yields, and `*` spelled out from them."""
 
+from collections import Counter
+
 from sqlglot import exp
 
 from bot.sql.binding import Binder
@@ -40,6 +42,8 @@ def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[Field]:
         return frame.fields
     for current in frame.outwards():
         for source in binder.named(star, current):
+            if not source.hidden:
+                binder.settle(star.args["table"])
             return source.fields()
     raise binder.unknown(star.this, star.table, frame)
 
@@ -52,19 +56,19 @@ def spelled_out(
     excluded = options.get("except_") or []
     replaced = {key(a.args["alias"], dialect): a.this for a in options.get("replace") or []}
     renamed = {key(a.this.this, dialect): a.args["alias"] for a in options.get("rename") or []}
-    plain = [
-        field
+    plain = Counter(
+        field.source
         for field in fields
         if not any(_excludes(column, field, dialect) for column in excluded)
         and not (field.merged or field.key in replaced or field.key in renamed)
-    ]
+    )
     outputs: list[exp.Expr] = []
     done: set[Source] = set()
     for field in fields:
         source = field.source
         if source in done or any(_excludes(column, field, dialect) for column in excluded):
             continue
-        untouched = sum(other.source is source for other in plain) == len(source.fields())
+        untouched = plain[source] == len(source.columns) + source.open
         if untouched and (source.open or (briefly and not source.hidden)):
             outputs.append(source.column(exp.Star()))
             done.add(source)

@@ -21,7 +21,7 @@ from bot.sql.origins import (
 from bot.sql.query import Query
 from bot.sql.writing import write
 
-MOST_TRACED = 200
+MOST_TRACED = 50
 """Columns of steps replaced by their definitions in one condition, which can grow very fast."""
 
 

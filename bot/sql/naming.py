@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 from sqlglot import exp
 
@@ -25,6 +26,7 @@ VAGUE = {"id", "name", "title", "code", "type", "date", "total", "description", 
 """Column names that say little without their table."""
 
 
+@lru_cache(maxsize=4096)
 def in_words(name: str) -> str:
     """`InvoiceLine` and `invoice_line` both read “invoice line”; abbreviations keep their case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_\s]+", " ", name).split()
@@ -112,6 +114,8 @@ class Naming:
 
     def output(self, output: exp.Expr) -> str:
         """The name that the author gave an output, if any."""
+        if not isinstance(output, exp.Alias):
+            return ""
         select = output.parent
         cte = step_of(select) if select else None
         holder = cte or (select.parent if select else None)

@@ -1,5 +1,6 @@
 """From text to a syntax tree, within limits of size and nesting."""
 
+import logging
 import re
 from dataclasses import dataclass
 from itertools import accumulate
@@ -16,10 +17,15 @@ from bot.sql.recording import positions, recorder
 
 MOST_CHARACTERS = 100_000
 MOST_BRACKETS = 20
+MOST_STEPS = 100
 MOST_DEPTH = 200
 """Of the tree, in which each AND, `+` or UNION of a chain is one level."""
 
 _NESTING = {T.L_PAREN: 1, T.L_BRACKET: 1, T.R_PAREN: -1, T.R_BRACKET: -1}
+
+
+# Its warnings quote the SQL, and concern translations that are never used here.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class Unreadable(SqlError):
@@ -50,12 +56,15 @@ def read(text: str, dialect: str) -> Statement:
     except RecursionError:
         raise _too_deep() from None
     except Exception as error:  # sqlglot's builders trip over odd arguments in many ways
-        raise _syntax_error(error) from None
+        overflowed = isinstance(error.__context__, RecursionError)
+        raise (_too_deep() if overflowed else _syntax_error(error)) from None
     # A table that was read but left out of the tree would escape every check.
     if tree is None or not parser.table_starts <= positions(tree).keys():
         raise _syntax_error(None)
     if _depth(tree) > MOST_DEPTH:
         raise _too_deep()
+    if sum(1 for _ in tree.find_all(exp.CTE)) > MOST_STEPS:
+        raise SqlError(phrase("The SQL has more than {most} steps. Merge some.", most=MOST_STEPS))
     return Statement(tree, tuple(tokens), tuple(parser.calls))
 
 

@@ -39,9 +39,6 @@ class Recorder(Parser):
         self._argument_names: dict[int, dict[int, str]] = {}
         self._numbers: dict[int, int] = {}
 
-    def _warn_unsupported(self) -> None:
-        """The guard reports it."""
-
     def _parse_disjunction(self) -> exp.Expr | None:
         return self._keep(self._index, super()._parse_disjunction())
 

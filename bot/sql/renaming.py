@@ -130,8 +130,12 @@ def _is_sole_alias(column: exp.Column, sources: Sequence[Source]) -> bool:
     columns = find_all_in_scope(column.parent_select or column, exp.Column)
     used = {other.table for other in columns if other.table} - {s.alias.name for s in sources}
     fits = len(sources) == 1 and not sources[0].node.alias_column_names and len(used) == 1
-    initial = column.table[0].lower()
-    return fits and (initial == "t" or sources[0].node.name.lower().startswith(initial))
+    initial = column.table[:1].lower()
+    return (
+        fits
+        and bool(initial)
+        and (initial == "t" or sources[0].node.name.lower().startswith(initial))
+    )
 
 
 def _with_table_name(name: str, source: Source) -> list[str]:

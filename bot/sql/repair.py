@@ -47,7 +47,8 @@ def repair(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Re
     """For a model's draft only. Raises the first fault that cannot be mended."""
     functions = tuple(functions)
     sql = extract(text) if len(text) <= MOST_CHARACTERS else text
-    changes = [] if sql.strip() == text.strip() else [phrase("Left out the text around the SQL.")]
+    whole = sql.strip() == text.removeprefix("\ufeff").strip()
+    changes = [] if whole else [phrase("Left out the text around the SQL.")]
     for _ in range(MOST_CHANGES):
         mended = _mend(sql, catalogue, functions)
         if mended is None:

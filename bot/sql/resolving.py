@@ -28,8 +28,9 @@ from bot.sql.sources import (
     nearest,
     reaches_hidden,
 )
+from bot.sql.spelling import called_name
 
-MOST_NODES = 200_000
+MOST_NODES = 20_000
 """An output that is built on earlier outputs can double at each one."""
 
 _Announce = Callable[[Names], None]
@@ -184,7 +185,8 @@ class Resolver:
                 self._expression(child, frame)
         if not isinstance(node, exp.Table) or (isinstance(node.this, exp.Func) and not node.db):
             listed = node.alias_column_names and self.dialect not in ("bigquery", "snowflake")
-            return self._derived(node, [] if listed else [None])
+            own = called_name(node.this) if isinstance(node, exp.Table) else ""
+            return self._derived(node, [] if listed else [None], exp.to_identifier(own or None))
         if cte := self._ctes.get(id(node)):
             if id(cte) not in self._cte_names:
                 raise circular([cte.alias])
@@ -313,7 +315,7 @@ class Resolver:
             self._expression(child, frame)
 
     def _spend(self, node: exp.Expr) -> None:
-        self._nodes += sum(1 for _ in node.walk())
+        self._nodes += 0 if isinstance(node, exp.Column) else sum(1 for _ in node.walk())
         if self._nodes > MOST_NODES:
             raise SqlError(phrase("The SQL is too intricate to check. Split it into steps."))
 

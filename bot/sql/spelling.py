@@ -45,6 +45,13 @@ def spelling_of(node: exp.Expr) -> Spelling | None:
     return found if isinstance(found, Spelling) else None
 
 
+def called_name(node: exp.Expr) -> str:
+    """The function's name as it was written, in lower case; empty if that is not known."""
+    spelling = spelling_of(node)
+    first = spelling.parts[0] if spelling and isinstance(node, exp.Func) else ""
+    return first.strip('"`').lower() if isinstance(first, str) else ""
+
+
 def dissect(
     node: exp.Expr, is_hole: Callable[[exp.Expr], bool]
 ) -> Iterator[tuple[exp.Expr, Outline]]:

@@ -47,9 +47,9 @@ def quotes(text: str, catalogue: Catalogue) -> Mended | None:
     dialect = catalogue.dialect
     spaced = sorted((t.name for t in catalogue.tables if " " in t.name), key=len, reverse=True)
     patterns = [r"[‘“](?P<text>[^’”\n]*)[’”]"]
+    patterns += [rf"(?<=\s)(?P<name>{re.escape(name)})\b" for name in spaced]
     if dialect != "sqlite":
         patterns += [r"`(?P<name>[^`\n]+)`", r"(?<![\w\])])\[(?P<name>[^\W\d][\w ]*)\]"]
-    patterns += [rf"(?<=\s)(?P<name>{re.escape(name)})\b" for name in spaced]
 
     def requote(found: re.Match[str]) -> str:
         if found.lastgroup is None:

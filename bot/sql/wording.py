@@ -56,9 +56,12 @@ class Words:
 
     def input_row(self, select: exp.Expr) -> Value:
         """What one row is before any grouping."""
-        found = rows_of(select, self.query).sources
+        rows = rows_of(select, self.query)
+        found, things = rows.sources, [self.names.source(source) for source in rows.sources]
+        if len(found) != 1 and rows.outer:
+            return phrase("combination of {things} (or row kept without a match)", things=things)
         if len(found) != 1:
-            return phrase("combination of {things}", things=[self.names.source(s) for s in found])
+            return phrase("combination of {things}", things=things)
         body = body_of(found[0], self.dialect)
         if isinstance(body, exp.Select) and (unit := self.result_row(body)):
             return unit
@@ -85,8 +88,11 @@ class Words:
         found = rows_of(select, self.query).sources if select else ()
         if not select or not found or (windowed(call) and aggregates(select)):
             return phrase("rows")
+        things = [self.names.source(source) for source in found]
+        if len(found) > 1 and rows_of(select, self.query).outer:
+            return phrase("combinations of {things} (and rows kept without a match)", things=things)
         if len(found) > 1:
-            return phrase("combinations of {things}", things=[self.names.source(s) for s in found])
+            return phrase("combinations of {things}", things=things)
         return self.names.row(found[0], plural=True)
 
     def _things(self, keys: Sequence[exp.Expr]) -> list[Value]:

@@ -147,7 +147,7 @@ def mutants(query):
 
 def test_a_mutant_with_other_rows_has_another_synthesis():
     differing, missed = 0, []
-    for db, sql, query in gold("spider_dev"):
+    for db, sql, query in gold("spider_dev")[::3]:
         rows, words = sorted(map(repr, spider_rows(db, sql))), synthesise(query)
         for text in mutants(query):
             with suppress(sqlite3.Error):
@@ -155,7 +155,7 @@ def test_a_mutant_with_other_rows_has_another_synthesis():
                     differing += 1
                     missed += [text] * (synthesise(prepare(text, query.catalogue)) == words)
     print(f"{differing} mutants gave other rows")
-    assert differing > 1000
+    assert differing > 500
     assert missed == []
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import InputError
 from bot.sql.describe import describe, summary, synthesise
+from bot.sql.linking import link
 from bot.sql.query import prepare
 from tests.support.catalogues import shop
 
@@ -50,7 +51,8 @@ def test_the_synthesis_reaches_through_steps():
     ]
     assert str(found.assumptions[0]).endswith("rows without a match are left out.")
     assert str(summary(query)) == (
-        "Shows typical for each country, from customer and orders, with one filter (at most 5 rows)."
+        "Shows typical for each country, from customer and orders, with one filter"
+        " (at most 5 rows)."
     )
 
 
@@ -99,7 +101,8 @@ VARIANTS = {
         sum(total * id); sum(total) * 2; sum(total * 2); sum(total + 1) * 2; sum(total) + 1 * 2
         sum(total) FILTER (WHERE id > 1); sum(total)::INT; sum(total::INT); sum(total)::DECIMAL(9,1)
         sum(total - (id - 1)); sum(total - id - 1); max(total); max(total, 2); sum(total) // 2
-        sum(sum(total)) OVER (); sum(sum(total)) OVER (ORDER BY status); lag(status) OVER (ORDER BY 1)
+        sum(sum(total)) OVER (); sum(sum(total)) OVER (ORDER BY status)
+        lag(status) OVER (ORDER BY 1)
         sum(sum(total)) OVER (ORDER BY status ROWS 1 PRECEDING); lag(status, 2) OVER (ORDER BY 1)
     """,
     "SELECT id FROM orders WHERE {}": """
@@ -130,6 +133,18 @@ def test_queries_that_mean_different_things_read_differently(frame, around):
         for variant in variants
     }
     assert [(a, b) for a, b in combinations(texts, 2) if texts[a] == texts[b]] == []
+
+
+def test_the_longest_queries_can_be_described():
+    chain = ", ".join(f"s{n + 1} AS (SELECT x + 1 AS x FROM s{n})" for n in range(99))
+    values = ", ".join(map(str, range(1500)))
+    sql = (
+        f"WITH s0 AS (SELECT id AS x FROM orders), {chain} SELECT x FROM s99 WHERE x IN ({values})"
+    )
+    query = prepare(sql, shop())
+    assert str(synthesise(query).grain) == "One row for each order record."
+    assert str(synthesise(query).filters[0]).endswith("1498 or 1499.")
+    assert len(link(query).filters) == 1
 
 
 def test_a_change_at_the_end_of_long_sql_still_shows():

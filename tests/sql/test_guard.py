@@ -1,6 +1,8 @@
+import duckdb
 import pytest
 
 from bot.errors import SqlError
+from bot.sql.functions import allowed_functions
 from bot.sql.guard import UnknownFunction, guard
 from bot.sql.query import UnknownName, prepare
 from tests.support.catalogues import shop
@@ -56,6 +58,8 @@ HAZARDS = {
         "SELECT * FROM read_csv('x.csv')",
         "SELECT * FROM read_parquet('x')",
         "SELECT * FROM glob('*')",
+        "SELECT * FROM range(1), histogram(secret, pin)",
+        "SELECT * FROM range(1), LATERAL histogram(secret, pin)",
         "SELECT * FROM query('SELECT 1')",
         "SELECT * FROM query_table('customer')",
         "SELECT getenv('HOME')",
@@ -95,9 +99,14 @@ HAZARDS = {
         "SELECT id FROM orders LOCK IN SHARE MODE",
         "SELECT NEXT VALUE FOR s",
     ],
-    "trino": ["SELECT * FROM TABLE(system.query(query => 'SELECT 1'))", "SELECT fail('x')"],
+    "trino": [
+        "SELECT * FROM TABLE(system.query(query => 'SELECT 1'))",
+        "SELECT fail('x')",
+        "WITH FUNCTION abs(x int) RETURNS int RETURN 1 SELECT abs(1)",
+    ],
     "snowflake": [
         "SELECT system$wait(1)",
+        "SELECT IDENTIFIER('email') FROM customer",
         "SELECT * FROM TABLE(result_scan(-1))",
         "SELECT * FROM TABLE('customer')",
     ],
@@ -189,6 +198,11 @@ def test_tables_outside_the_catalogue_are_refused(dialect, sql):
 def test_a_table_function_of_postgres_lends_no_way_to_call_a_function():
     with pytest.raises(UnknownName):
         prepare("SELECT g.pg_sleep FROM generate_series(1, 2) AS g", shop("postgres"))
+
+
+def test_duckdb_itself_finds_no_side_effect_in_its_allowed_functions():
+    marked = duckdb.execute("SELECT function_name FROM duckdb_functions() WHERE has_side_effects")
+    assert {name for (name,) in marked.fetchall()} & allowed_functions("duckdb") == {"random"}
 
 
 def test_a_workspace_can_allow_further_functions():

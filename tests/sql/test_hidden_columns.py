@@ -109,6 +109,7 @@ def test_no_way_leads_to_a_hidden_column(dialect, sql):
         ("sqlite", "SELECT n.email FROM newsletter n, customer", ("open@example.org",)),
         ("sqlite", "SELECT (SELECT email FROM newsletter) FROM customer", ("open@example.org",)),
         ("sqlite", "SELECT name FROM customer NATURAL JOIN orders WHERE name <> 'email'", ("Ada",)),
+        ("duckdb", "SELECT c.* FROM (SELECT c.name FROM customer c) AS c", ("Ada",)),
         ("duckdb", "FROM customer", (1, "Ada", "Italy")),
         ("duckdb", "SELECT * FROM (FROM customer)", (1, "Ada", "Italy")),
         ("duckdb", "SELECT * EXCLUDE (id, email) FROM customer", ("Ada", "Italy")),
