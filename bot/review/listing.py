@@ -23,6 +23,9 @@ class Listing:
     def in_thread(self, channel: str, ts: str) -> str | None:
         return self._fresh().in_thread(channel, ts)
 
+    def channels(self) -> list[str]:
+        return self._fresh().channels()
+
     def private_channels(self) -> list[str]:
         return self._fresh().private_channels()
 

@@ -150,9 +150,21 @@ class Sessions:
     def set_archived(self, id: str, archived: bool, actor: Actor) -> Session:
         return self._relabel(id, actor, archived=archived)
 
-    def set_thread(self, id: str, thread: Thread, actor: Actor) -> Session:
-        """Give a thread to a session that began in the terminal, or whose thread is gone."""
-        return self._relabel(id, actor, thread=thread)
+    def take_up(self, id: str, thread: Thread, actor: Actor) -> Session:
+        """Resume in another thread a session that began in the terminal, or lost its thread."""
+        with self.journal.holding(id) as held:
+            # Its asker is nobody in Slack, so without reviewers no one there could answer.
+            orphan = held.manifest.thread is None and not self.rules.reviewers
+            if orphan:
+                self.rules.check_ask(actor)
+            else:
+                self.rules.check_manage(actor, held.state)
+            _check_writable(held)
+            if held.status == "closed":
+                held = self._note(held, actor, Entry(type="session_resumed"))
+            if orphan:
+                held = self._note(held, actor, Entry(type="gate_handed_over", subject=actor.id))
+            return self.journal.relabel(held, thread=thread)
 
     def delete(self, id: str, actor: Actor) -> None:
         with self.journal.holding(id) as held:

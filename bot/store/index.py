@@ -51,6 +51,8 @@ class Filter:
     """A person's id, then those of their groups."""
     private_channels: Collection[str] | None = None
     """The private channels and direct messages whose sessions may be shown; None for all."""
+    only_those: bool = False
+    """Show no session from anywhere else either, as for a guest."""
     limit: int | None = None
     offset: int = 0
 
@@ -124,6 +126,9 @@ class Index:
     def in_thread(self, channel: str, ts: str) -> str | None:
         found = self._column("SELECT id FROM sessions WHERE channel = ? AND ts = ?", channel, ts)
         return found[0] if found else None
+
+    def channels(self) -> list[str]:
+        return self._column("SELECT DISTINCT channel FROM sessions WHERE channel IS NOT NULL")
 
     def private_channels(self) -> list[str]:
         return self._column("SELECT DISTINCT channel FROM sessions WHERE private")
@@ -205,6 +210,7 @@ def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
         values += [*(f" {id} " for id in wanted.waiting_for), wanted.waiting_for[0]]
     if wanted.private_channels is not None:
         marks = ", ".join("?" for _ in wanted.private_channels)
-        conditions.append(f"(NOT private OR channel IN ({marks}))")
+        elsewhere = "0" if wanted.only_those else "NOT private"
+        conditions.append(f"({elsewhere} OR channel IN ({marks}))")
         values += wanted.private_channels
     return conditions, values
