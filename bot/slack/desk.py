@@ -30,8 +30,7 @@ class Desk:
         self.people = People(api, me, pace.directory)
         self.courier = Courier(Office(api, me, self.people, pace, routes.result_buttons))
         self.turns = Turns()
-        self.permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
-        """By `channel/ts`."""
+        self._permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
         self.tasks: set[asyncio.Task[None]] = set()
 
     @property
@@ -39,6 +38,13 @@ class Desk:
         """For what belongs to no workspace."""
         engine = self.fleet.engine_for("D") or next(iter(self.fleet.engines.values()), None)
         return engine.language if engine else ENGLISH
+
+    async def permalink(self, channel: str | None, ts: str | None) -> str | None:
+        if not (channel and ts):
+            return None
+        if (url := await self._permalinks.get(f"{channel}/{ts}")) is None:
+            self._permalinks.forget(f"{channel}/{ts}")
+        return url
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run something until it ends or the bot stops."""

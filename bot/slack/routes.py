@@ -32,6 +32,10 @@ def nothing(words: str) -> bool:
     return not words
 
 
+def anything(words: str) -> bool:
+    return True
+
+
 @dataclass
 class Routes:
     handlers: dict[tuple[str, str], Route] = field(default_factory=dict)

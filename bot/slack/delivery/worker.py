@@ -1,4 +1,4 @@
-"""Delivers one session to its thread. Each kind of call has a lane, so that none holds up a gate."""
+"""Delivers one session to its thread. Each kind of call has a lane, so none holds up a gate."""
 
 import asyncio
 import logging

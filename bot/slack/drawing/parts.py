@@ -23,7 +23,7 @@ def brief(parts: Sequence[Part], language: Language, scale: float) -> list[Json]
             drawn += code(clip(part.text, _CARD_TEXT * scale))
         elif isinstance(part, Bullets):
             items = [[clip(item, _CARD_ITEM * scale)] for item in part.items]
-            drawn += _listed(part.title, items, _CARD_ITEMS, language)
+            drawn += listed(part.title, items, _CARD_ITEMS, language)
         else:
             drawn.append(_text(part, _CARD_TEXT * scale))
     return drawn
@@ -53,7 +53,7 @@ def full(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
             drawn += long_code(part.text, language, scale)
         elif isinstance(part, Bullets):
             items = [[clip(item, max(_FULL_ITEM * scale, 100))] for item in part.items]
-            drawn += _listed(part.title, items, max(int(_FULL_ITEMS * scale), 3), language)
+            drawn += listed(part.title, items, max(int(_FULL_ITEMS * scale), 3), language)
         else:
             drawn.append(_text(part, _FULL_ITEM))
     return drawn + ([_cut(language)] if len(parts) > most else [])
@@ -71,7 +71,7 @@ def changed(changes: Sequence[Change], language: Language, most: int, size: floa
         else [styled(language.say(phrase("Was: {text}", text=clip(change.text, size))), "strike")]
         for change in changes
     ]
-    return _listed(language.say(phrase("What changed")), items, most, language)
+    return listed(language.say(phrase("What changed")), items, most, language)
 
 
 def difference(changes: Sequence[Change]) -> str:
@@ -92,7 +92,7 @@ def found(findings: Sequence[Finding], language: Language, most: int, size: floa
     return drawn
 
 
-def _listed(
+def listed(
     title: str, items: Sequence[Sequence[Span]], most: int, language: Language
 ) -> list[Json]:
     if len(items) > most:
@@ -104,7 +104,7 @@ def _listed(
 def _text(part: Text, most: float) -> Json:
     if part.quiet:
         return aside(clip(part.text, most))
-    title = [bold(clip(part.title, 100)), "\n"] if part.title else []
+    title: list[Span] = [bold(clip(part.title, 100)), "\n"] if part.title else []
     return paragraph(*title, clip(part.text, most))
 
 

@@ -1,9 +1,40 @@
 """Every feature. A new one is a module with its own `routes`, added here."""
 
-from bot.slack.features import answering, asking, talking
+from bot.slack.features import (
+    answering,
+    asking,
+    editing,
+    guiding,
+    handing,
+    home,
+    listing,
+    managing,
+    reading,
+    remembering,
+    resuming,
+    retracting,
+    settings,
+    talking,
+)
 from bot.slack.routes import Routes
 
-_FEATURES = (asking, talking, answering)
+# In the order of the help and of a result's buttons.
+_FEATURES = (
+    asking,
+    talking,
+    answering,
+    editing,
+    handing,
+    home,
+    listing,
+    reading,
+    resuming,
+    managing,
+    settings,
+    guiding,
+    remembering,
+    retracting,
+)
 
 
 def all_routes() -> Routes:

@@ -20,7 +20,7 @@ from bot.slack.drawing.text import length
 from bot.slack.refs import Ref
 from bot.slack.requests import Request
 from bot.slack.routes import Routes
-from bot.slack.typed import decode, split_sql
+from bot.slack.typed import split_sql
 from bot.store.manifest import Thread
 from bot.workflow.records import digest
 
@@ -83,7 +83,7 @@ async def ask_offered(request: Request) -> None:
     await request.actor()
     offer = request.payload["container"].get("message_ts", "")
     origin = f"{request.channel}/{offer} {digest(request.text)}"
-    await ask(request, decode(request.text), await new_thread(request), origin)
+    await ask(request, request.text, await new_thread(request), origin)
 
 
 @routes.result_button
