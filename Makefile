@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/python -m pytest -q
 
-.PHONY: demo install test lint format docs chromium test-browser test-corpus test-embedded \
+.PHONY: demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
 	test-install test-servers
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
@@ -25,6 +25,13 @@ lint: $(INSTALLED) ## Style, types and layers
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+docs: $(INSTALLED) ## The generated parts of the docs
+	$(BIN)/python scripts/settings_reference.py
+	$(BIN)/python scripts/reference.py
+
+chinook: $(INSTALLED) ## Ten questions through the sandbox, with the embedded model
+	$(BIN)/python -m benchmarks.chinook
 
 test-browser: $(INSTALLED) chromium ## Whole sessions in Chromium
 	$(PYTEST) -m browser
@@ -46,7 +53,7 @@ chromium:
 	scripts/install-chromium.sh
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --all-extras --python $(PYTHON)
+	$(UV) sync --frozen --all-extras --compile-bytecode --python $(PYTHON)
 	touch $@
 
 $(UV):

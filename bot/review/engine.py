@@ -20,6 +20,7 @@ from bot.phases.drafting import check_own, own_draft
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import repeats
+from bot.review.allowance import Allowance
 from bot.review.journal import Clock, Files, utc_now
 from bot.review.naming import name_of
 from bot.review.proposing import proposed
@@ -65,6 +66,7 @@ class Engine:
         self.tools = Tools(workspace, self.language, warehouse, library, model, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
+        self._allowance = Allowance(workspace.review.questions_per_hour)
         self._activities: dict[str, Activity] = {}
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -84,6 +86,7 @@ class Engine:
         id = session_id(origin and f"{self.workspace.name} {origin}")
         if self.sessions.journal.folders.exists(id):
             return await self.read(id)
+        self._allowance.spend(actor, self.tools.clock())
         opening = Opening(
             question=question,
             route=self.workspace.review.route,

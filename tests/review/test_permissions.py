@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -126,3 +127,16 @@ async def test_finalized_and_archived_sessions_are_read_only(tmp_path):
     await accept(engine, session)
     with pytest.raises(InputError, match="finalized"):
         engine.sessions.back(session.id, "F4", ME)
+
+
+async def test_one_persons_questions_are_limited_by_the_hour(tmp_path):
+    engine = make_engine(tmp_path, review={"questions_per_hour": 2})
+    noon = engine.tools.clock()
+    for minutes in (0, 20):
+        engine.tools.clock = lambda minutes=minutes: noon + timedelta(minutes=minutes)
+        await engine.start(QUESTION, ASKER)
+    with pytest.raises(Refused, match="again in 40 min"):
+        await engine.start(QUESTION, ASKER)
+    await engine.start(QUESTION, OTHER)
+    engine.tools.clock = lambda: noon + timedelta(hours=1)
+    await engine.start(QUESTION, ASKER)
