@@ -37,6 +37,10 @@ class CachingModel:
         return self._model.name
 
     @property
+    def small(self) -> bool:
+        return self._model.small
+
+    @property
     def context_tokens(self) -> int:
         return self._model.context_tokens
 

@@ -94,6 +94,11 @@ class Library:
         telling = [term for term in asked.terms if not term.weak] or asked.terms
         return not (asked.matches or asked.glossary or any(map(knowledge.search.knows, telling)))
 
+    async def is_value(self, text: str) -> bool:
+        """Whether it is, or is close to, a stored value or a term of the glossary."""
+        asked = (await self._current()).read(text)
+        return bool(asked.matches or asked.glossary)
+
     async def _current(self, progress: Progress | None = None, *, check: bool = False) -> Knowledge:
         async with self._lock:
             known = self._knowledge

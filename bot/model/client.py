@@ -104,6 +104,10 @@ class Model(Protocol):
         """The model in use, for people. It may become more exact after the first call."""
 
     @property
+    def small(self) -> bool:
+        """Slow and weak, so that code should do whatever it can in the model's stead."""
+
+    @property
     def context_tokens(self) -> int:
         """Room for a prompt and its reply together."""
 

@@ -54,6 +54,10 @@ class EmbeddedModel:
         return self._name
 
     @property
+    def small(self) -> bool:
+        return True
+
+    @property
     def context_tokens(self) -> int:
         return self._settings.context_tokens
 

@@ -90,6 +90,10 @@ class EndpointModel:
         return self._model or self._endpoint.host
 
     @property
+    def small(self) -> bool:
+        return self._endpoint.profile.small
+
+    @property
     def context_tokens(self) -> int:
         return self._endpoint.profile.context_tokens
 

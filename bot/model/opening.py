@@ -14,7 +14,8 @@ class _Absent:
     """Fails only when asked, so that work which needs no model goes on."""
 
     name = "none"
-    context_tokens = 32_768
+    small = False
+    context_tokens = 4096
 
     def __init__(self, message: Phrase, error: type[ModelError] = ModelError) -> None:
         self._message, self._error = message, error

@@ -28,6 +28,7 @@ from bot.workflow.views import Code, View
 
 MOST_REPAIRS = 3
 _TRIAL_SECONDS = 5
+_LONGEST_REPLY = 4000
 
 
 class Draft(BaseModel):
@@ -163,13 +164,13 @@ async def _request(bench: Bench) -> Request[Draft]:
         f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),
         prompts.listed("Corrections, all of which must hold:", corrections),
-        None if prompts.is_small(bench.tools) else _style(bench),
+        None if bench.tools.model.small else _style(bench),
         f"Write one {prompts.dialect_name(bench.tools)} query that answers the question. "
         "Reply with the SQL only.",
     )
     # A reviewer's "try again" must be able to give something else.
     again = state.moved.type == "retry_requested" or bool(state.rejected("draft"))
-    room = 500 if prompts.is_small(bench.tools) else 3000
+    room = min(bench.tools.model.context_tokens // 8, _LONGEST_REPLY)
     return Request(
         briefing.system, (Turn("user", text),), Draft, room, 0.5 if again else 0, plain=True
     )

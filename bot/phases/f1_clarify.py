@@ -1,6 +1,7 @@
 """F1: what in the question could mean several things, or why this data cannot answer it.
 
 Code finds ambiguities in the data. The model may add some, which count only if they are grounded.
+A small model is not asked: it takes longer over this than over the query itself.
 """
 
 import re
@@ -20,12 +21,7 @@ from bot.workflow.views import Bullets, Text, View
 
 MOST_AMBIGUITIES = 4
 _MOST_READINGS = 6
-
-
-class Verdict(BaseModel):
-    answerable: bool
-    missing: str = ""
-    nearest_question: str = ""
+_IDENTIFIER = re.compile(r"`([A-Za-z_][\w.]*)`")
 
 
 class OfferedReading(BaseModel):
@@ -40,7 +36,10 @@ class Doubt(BaseModel):
     several_can_hold: bool = False
 
 
-class Assessment(Verdict):
+class Assessment(BaseModel):
+    answerable: bool
+    missing: str = ""
+    nearest_question: str = ""
     ambiguities: list[Doubt] = []
 
 
@@ -58,17 +57,18 @@ _DOUBTS = (
 
 async def clarify(bench: Bench) -> Outcome:
     state, library = bench.state, bench.tools.library
-    briefing = await prompts.brief(bench, prompts.whole_question(state))
+    catalogue = await library.catalogue(bench.doing)
     bench.doing(phrase("Looking for words that could mean several things"))
     from_data = await library.ambiguities(
         state.opening.question, bench.today, session=bench.session
     )
     candidates = [_from_data(bench, ambiguity) for ambiguity in from_data]
-    reply = await _ask(bench, briefing, [candidate.term for candidate in candidates])
-    if isinstance(reply, Assessment):
-        catalogue = await library.catalogue()
-        candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
-    declined = await _declined(bench, reply)
+    if bench.tools.model.small:
+        reply = await _assessed_by_code(bench, catalogue)
+    else:
+        reply = await _assessed_by_model(bench, [candidate.term for candidate in candidates])
+    candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
+    declined = _declined(bench, reply)
     ambiguities = () if declined else _unsettled(bench, candidates)
     ambiguities = await remembering.with_memories(bench, ambiguities)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
@@ -86,26 +86,34 @@ def _page(ambiguity: Ambiguity) -> Page:
     return Page(ambiguity.key, text, ".md", View(lead=""))
 
 
-async def _ask(bench: Bench, briefing: prompts.Briefing, asked: list[str]) -> Verdict:
-    state, small = bench.state, prompts.is_small(bench.tools)
+async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
+    state, earlier = bench.state, bench.state.opening.inherited
+    briefing = await prompts.brief(bench, prompts.whole_question(state))
     language = prompts.LANGUAGES[bench.tools.language.code]
-    earlier = state.opening.inherited
     settled = [meaning.instruction for meaning in state.clarified]
     text = prompts.paragraphs(
         briefing.background,
         earlier and f"Earlier question: {earlier.question}",
         f"Question: {state.opening.question}",
         prompts.listed("Settled:", settled + prompts.corrections(state, "clarify")),
-        None if small else prompts.listed("Already being asked about:", asked),
+        prompts.listed("Already being asked about:", asked),
         "A person rejected your last assessment. Look again." if state.rejected("clarify") else "",
         _VERDICT,
-        None if small else f"{_DOUBTS} Write labels and questions in {language}.",
+        f"{_DOUBTS} Write labels and questions in {language}.",
     )
-    reply: type[Verdict] = Verdict if small else Assessment
     bench.doing(phrase("Checking that the data can answer this"))
-    return await bench.ask(
-        Request(briefing.system, (Turn("user", text),), reply, 200 if small else 900)
-    )
+    return await bench.ask(Request(briefing.system, (Turn("user", text),), Assessment, 900))
+
+
+async def _assessed_by_code(bench: Bench, catalogue: Catalogue) -> Assessment:
+    """No answer if the question names a column that does not exist, or matches nothing at all."""
+    question = prompts.whole_question(bench.state)
+    known = {part.name.casefold() for table in catalogue.tables for part in (table, *table.columns)}
+    for quoted in _IDENTIFIER.findall(question):
+        name = quoted.rpartition(".")[2]
+        if name.casefold() not in known and not await bench.tools.library.is_value(name):
+            return Assessment(answerable=False, missing=quoted)
+    return Assessment(answerable=not await bench.tools.library.unrelated(question))
 
 
 def _from_data(bench: Bench, ambiguity: found.Ambiguity) -> Ambiguity:
@@ -175,20 +183,11 @@ def _unsettled(bench: Bench, candidates: list[Ambiguity]) -> tuple[Ambiguity, ..
     return tuple(kept.values())[:MOST_AMBIGUITIES]
 
 
-async def _declined(bench: Bench, reply: Verdict) -> str | None:
-    """A model's "no" counts only if the catalogue agrees and no person has overruled it."""
+def _declined(bench: Bench, reply: Assessment) -> str | None:
+    """A "no" counts only until a person overrules it."""
     state, missing = bench.state, " ".join(reply.missing.split())
     if reply.answerable or state.rejected("clarify") or prompts.corrections(state, "clarify"):
         return None
-    if await remembering.is_defined(bench, missing or state.opening.question):
-        return None
-    if prompts.is_small(bench.tools):
-        named = missing and missing.casefold() in state.opening.question.casefold()
-        if not await bench.tools.library.unrelated(
-            missing if named else prompts.whole_question(state)
-        ):
-            return None
-        missing = missing if named else ""
     reason = (
         phrase("Nothing in this data covers “{what}”.", what=missing)
         if missing

@@ -31,7 +31,8 @@ async def rewrite(bench: Bench) -> Outcome:
     meanings = [*state.clarified, *state.remembered]
     corrections = prompts.corrections(state, "clarify", "rewrite")
     question = state.opening.question
-    if meanings or corrections or state.opening.inherited or state.rejected("rewrite"):
+    to_weave_in = meanings and not bench.tools.model.small
+    if to_weave_in or corrections or state.opening.inherited or state.rejected("rewrite"):
         question = await _restated(bench, [f"{m.term}: {m.label}" for m in meanings], corrections)
     dates = periods(question, bench.today) or periods(
         " ".join([state.opening.question, *corrections]), bench.today

@@ -16,7 +16,6 @@ _DIALECTS = {
     "trino": "Trino",
 }
 LANGUAGES = {"en": "English", "it": "Italian"}
-_SMALL_CONTEXT = 4096
 _MOST_CONTEXT = 12_000
 
 
@@ -30,11 +29,6 @@ class Briefing:
 
 def dialect_name(tools: Tools) -> str:
     return _DIALECTS.get(tools.warehouse.dialect, tools.warehouse.dialect)
-
-
-def is_small(tools: Tools) -> bool:
-    """A model with so little room is also too weak to find ambiguities by itself."""
-    return tools.model.context_tokens <= _SMALL_CONTEXT
 
 
 async def prefix(tools: Tools) -> str:

@@ -281,3 +281,19 @@ async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
     await accept(engine, session, until="F4")
     assert first.sql.strip() in engine.tools.model.prompts[-1]
     assert "The list price" in engine.tools.model.prompts[-1]
+
+
+@pytest.mark.parametrize(
+    ("question", "declined"),
+    [
+        ("How many books have a `price` over 9?", False),
+        ("How many books are in `Crime`?", False),
+        ("What is the mean of `book.weight`?", True),
+        ("Will it rain in Paris?", True),
+    ],
+)
+async def test_a_small_model_leaves_f1_to_code(tmp_path, question, declined):
+    engine = make_engine(tmp_path)
+    engine.tools.model.small = True
+    session = await give(engine, await begin(engine, question), "approve")
+    assert (session.status == "declined") is declined

@@ -18,6 +18,7 @@ class ScriptedModel:
     """
 
     name = "scripted"
+    small = False
 
     def __init__(self, *replies, context_tokens=8192):
         self.replies = deque(replies)
