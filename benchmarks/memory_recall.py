@@ -71,7 +71,7 @@ def megabytes():
 
 
 def embedding(file):
-    before, started = megabytes(), time.perf_counter()
+    before, started = megabytes(), time.process_time()
     import numpy
     import onnxruntime
     from huggingface_hub import hf_hub_download
@@ -89,7 +89,7 @@ def embedding(file):
         return vector / numpy.linalg.norm(vector)
 
     embed("warm")
-    seconds, grown = time.perf_counter() - started, megabytes() - before
+    seconds, grown = time.process_time() - started, megabytes() - before
     print(f"{MODEL} {file}: loads in {seconds:.1f} s and adds {grown:.0f} MB")
     vectors = {}
 
@@ -129,7 +129,7 @@ def compare(methods):
 
 
 def as_shipped():
-    """The checklist itself: from files, with its threshold, looking for changed files each time."""
+    """The checklist itself, which looks for changed files each time. Times are CPU time."""
     from bot.knowledge.memory.recall import Recall
     from bot.knowledge.memory.store import MemoryStore
     from tests.support.workspaces import make_workspace
@@ -142,14 +142,14 @@ def as_shipped():
                 store.add(Memory(id=str(n), kind="query", text=text, sql=f"SELECT {n}"))
             starts = []
             for _ in range(2):
-                started, recall = time.perf_counter(), Recall(workspace)
+                started, recall = time.process_time(), Recall(workspace)
                 recall.view("U1", None).relevant("warm")
-                starts.append(time.perf_counter() - started)
+                starts.append(time.process_time() - started)
             times, hits = [], 0
             for text, right in asked:
-                started = time.perf_counter()
+                started = time.process_time()
                 rows = recall.view("U1", None).relevant(text)
-                times.append(1000 * (time.perf_counter() - started))
+                times.append(1000 * (time.process_time() - started))
                 hits += str(right) in [row.memory.id for row in rows]
         print(
             f"Checklist, {name}: {hits / len(asked):.1%}; median {statistics.median(times):.1f} ms,"

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -36,6 +36,8 @@ class Tools:
     library: Library
     model: Model
     clock: Callable[[], datetime]
+    name_of: Callable[[str], Awaitable[str]] | None = None
+    """A person's name from their id, where a front end knows it."""
 
     def now(self) -> datetime:
         return self.clock().astimezone(self.workspace.zone)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.errors import SqlError
 from bot.knowledge.memory.grounding import gone, without_values
@@ -11,7 +12,7 @@ from bot.knowledge.memory.topics import gist, topic
 from bot.phases import prompts
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, markdown_page
-from bot.phases.remembering import known_to, provenance, topic_of
+from bot.phases.remembering import known_to, provenance, topic_of, with_names
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.query import load
@@ -46,6 +47,7 @@ async def recall(bench: Bench) -> Outcome:
         wanted=wanted,
         missing=lambda memory: _missing(bench, memory, catalogue),
     )
+    rows = [replace(row, memory=await with_names(bench, row.memory)) for row in rows]
     choices = tuple(_choice(bench, row) for row in rows)
     hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
     unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")

@@ -50,6 +50,19 @@ def provenance(bench: Bench, memory: Memory) -> Phrase:
     return phrase("Approved by {who} on {day}", who=mark.by, day=day)
 
 
+async def with_names(bench: Bench, memory: Memory) -> Memory:
+    """For showing only."""
+    if (name_of := bench.tools.name_of) is None:
+        return memory
+    marks = {"approved": memory.approved, "certified": memory.certified}
+    named = {
+        key: mark.model_copy(update={"by": await name_of(mark.by)})
+        for key, mark in marks.items()
+        if mark and mark.by
+    }
+    return memory.model_copy(update=named)
+
+
 async def is_defined(bench: Bench, words: str) -> bool:
     """A team's own word is in no table, and is no reason to decline a question."""
     said = senses(words)
@@ -60,15 +73,17 @@ async def with_memories(bench: Bench, ambiguities: Sequence[Ambiguity]) -> tuple
     if not ambiguities:
         return ()
     known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
-    return tuple(
-        _recalled(bench, a, [m for m in known.about(topic_of(a)) if not gone(m, catalogue)])
-        for a in ambiguities
-    )
+    recalled = []
+    for ambiguity in ambiguities:
+        sound = [m for m in known.about(topic_of(ambiguity)) if not gone(m, catalogue)]
+        named = [await with_names(bench, memory) for memory in sound[:_MOST_ADDED]]
+        recalled.append(_recalled(bench, ambiguity, named))
+    return tuple(recalled)
 
 
 def _recalled(bench: Bench, ambiguity: Ambiguity, memories: list[Memory]) -> Ambiguity:
     """Where memories conflict each says so, and only a certified one is recommended."""
-    memories, offered = memories[:_MOST_ADDED], list(ambiguity.readings)
+    offered = list(ambiguity.readings)
     remembered: list[Reading] = []
     favourite = len(memories) == 1 or sum(bool(m.certified) for m in memories) == 1
     for number, memory in enumerate(memories):

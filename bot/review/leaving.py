@@ -34,6 +34,10 @@ def follow(store: MemoryStore, workspace: Workspace, session: Session) -> None:
                 # Each approval of a query is kept, since a repeat cites one.
                 if memory.sql or not twin_of(memory, present):
                     store.add(memory)
+            if consent := session.state.shared:
+                for memory in store.read().memories:
+                    if memory.source.session == session.id and memory.private_to:
+                        store.share(memory, Mark(by=consent.actor, at=consent.at))
 
 
 def twin_of(memory: Memory, others: Sequence[Memory]) -> Memory | None:
@@ -83,7 +87,7 @@ def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
             meaning = _meaning(workspace, session, ambiguity, picks)
             yield meaning.model_copy(update={**shared, "source": asked})
     question, say = answered_question(state), session.maker.language.say
-    agreed = [
+    agreed: list[Phrase | str] = [
         *(
             phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label)
             for m in state.clarified

@@ -17,6 +17,7 @@ from bot.store.manifest import Thread
 from bot.warehouse.audit import AuditLog
 from bot.workflow.answers import clean_text
 from bot.workflow.permissions import Actor, Refused
+from bot.workflow.records import Entry
 
 
 @dataclass(frozen=True)
@@ -108,24 +109,25 @@ class Memories:
             self._audit("memory_certified" if certified else "memory_uncertified", memory, actor)
             return self._store.mark(memory, "certified", self._mark(actor) if certified else None)
 
-    def unshared(self, origin: str) -> list[Memory]:
-        """The private memories that a session left, or the one with this id."""
-        return [
-            memory
-            for memory in self._journal.memory.everything().memories
-            if memory.private_to and origin in (memory.source.session, memory.id)
-        ]
-
-    def share(self, origin: str, actor: Actor) -> list[Memory]:
-        """The consent is the owner's alone: neither an admin nor the terminal can give it."""
-        self._rules.check_known(actor)
+    def share(self, id: str, actor: Actor) -> Memory:
+        """Nobody but its owner can see a private memory, so nobody else can share it."""
         with self._store.changing():
-            memories = self.unshared(origin)
-            if any(memory.owner != actor.id for memory in memories):
+            memory = self._get(id, actor)
+            if not memory.private_to:
+                return memory
+            self._audit("memory_shared", memory, actor)
+            return self._store.share(memory, self._mark(actor))
+
+    def share_session(self, id: str, actor: Actor) -> None:
+        """Consent for all that a private session leaves, before or after it is finalized."""
+        with self._journal.holding(id) as held:
+            if actor.id != held.state.asker:
                 raise Refused(phrase("Only the person who asked can share this with the team."))
-            for memory in memories:
-                self._audit("memory_shared", memory, actor)
-            return [self._store.share(memory, self._mark(actor)) for memory in memories]
+            if held.read_only and (held.damage or held.state.retracted):
+                raise InputError(held.read_only)
+            if not held.state.shared:
+                held = self._journal.commit(held, [Entry(type="sharing_agreed", actor=actor.id)])
+            self._journal.settle_memories(held)
 
     def _check_certifiable(self, memory: Memory) -> None:
         if memory.retired:

@@ -85,18 +85,14 @@ def notices(records: Sequence[Record], language: Language) -> list[str]:
             said += record.data["notices"]
         elif record.type == "phase_skipped" and record.gate_id is None:
             said.append(language.say(_SKIPPED[record.detail or ""]))
-        elif record.type == "session_retracted":
-            said.append(language.say(_retraction(record)))
     return list(dict.fromkeys(said))
 
 
-def _retraction(record: Record) -> Phrase:
+def retraction(record: Record) -> Phrase:
     if not record.detail:
-        return phrase("{actor} retracted this answer. Do not rely on it.", actor=record.actor)
+        return phrase("This answer was retracted. Do not rely on it.")
     return phrase(
-        "{actor} retracted this answer. Do not rely on it. The reason: {reason}",
-        actor=record.actor,
-        reason=record.detail,
+        "This answer was retracted. Do not rely on it. The reason: {reason}", reason=record.detail
     )
 
 
@@ -121,9 +117,11 @@ def _messages(
             yield {"kind": kind, "files": record.data["attachments"]}
         elif record.type in _ENDINGS:
             yield {"kind": "ended", "text": say(_ENDINGS[record.type])}
+        elif record.type == "session_retracted":
+            yield {"kind": "ended", "text": say(retraction(record)), "actor": record.actor}
     if first.type == "asker_questioned":
         yield {"kind": "question", "text": first.detail, "actor": first.actor}
-    elif state.retracted:
+    elif state.retracted or first.type == "sharing_agreed":
         return
     elif state.status == "closed":
         text = say(phrase("Paused. Nothing is lost: resume whenever you like."))
@@ -178,7 +176,6 @@ def _single(record: Record) -> Phrase | None:
         "gate_handed_over": phrase("Handed over"),
         "session_closed": phrase("Stopped") if stopped else phrase("Exited"),
         "session_resumed": phrase("Resumed"),
+        "session_retracted": phrase("Retracted"),
     }
-    if record.type == "session_retracted" and record.gate_id:
-        return phrase("Retracted")
     return lines.get(record.type)

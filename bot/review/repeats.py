@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from bot.errors import ThothError
-from bot.knowledge.memory.memory import Memory
+from bot.knowledge.memory.memory import Mark, Memory
 from bot.knowledge.memory.sameness import wording
 from bot.model.client import Usage
 from bot.phases.bench import Bench
@@ -20,7 +20,7 @@ from bot.phases.f3_rewrite import spelled_out
 from bot.phases.moving_dates import Moved, move_dates
 from bot.phases.outcome import Outcome, Page
 from bot.phases.periods import periods
-from bot.phases.remembering import private_channel, provenance
+from bot.phases.remembering import private_channel, provenance, with_names
 from bot.phrases import Phrase, phrase
 from bot.review.journal import Files, Journal
 from bot.review.leaving import answered_question
@@ -97,7 +97,9 @@ async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | 
     )
     warnings = [w["message"] for w in approval.data.get("warnings", ())]
     warnings += [finding.message for finding in await departures(bench, query)]
-    view = _view(bench, memory, query, list(_dates(said, moved, bench.today)), warnings)
+    approved = Mark(by=approval.actor, at=approval.at)
+    shown = await with_names(bench, memory.model_copy(update={"approved": approved}))
+    view = _view(bench, shown, query, list(_dates(said, moved, bench.today)), warnings)
     hash = hashlib.sha256(moved.sql.encode()).hexdigest()
     return Outcome(Page(hash, moved.sql, ".sql", view), Facts(citation=citation))
 

@@ -44,6 +44,7 @@ NoteType = Literal[
     "session_declined",
     "session_finalized",
     "session_retracted",
+    "sharing_agreed",
 ]
 DECISION_TYPES: tuple[str, ...] = get_args(DecisionType)
 

@@ -19,7 +19,13 @@ _STATUS_AFTER: dict[str, Status] = {
     "session_finalized": "finalized",
     "session_declined": "declined",
 }
-_KEEP_THE_GATE = {"session_closed", "session_resumed", "gate_handed_over", "asker_questioned"}
+_KEEP_THE_GATE = {
+    "session_closed",
+    "session_resumed",
+    "gate_handed_over",
+    "asker_questioned",
+    "sharing_agreed",
+}
 _KEEP_A_FAILURE = {"picker_opened", "picker_closed", "route_changed"}
 _FEEDBACK = {"correction_given", "proposal_rejected", "fix_requested"}
 
@@ -63,6 +69,8 @@ class State:
     """What ended each past gate."""
     repeat_open: bool = False
     """An earlier answer is on offer, and nobody has taken it or turned it down."""
+    shared: Record | None = None
+    """The asker's consent that what a private conversation settles may reach the team."""
     retracted: Record | None = None
     """Who withdrew the answer, when and why. It is never undone."""
 
@@ -194,6 +202,8 @@ def _apply(state: State, record: Record) -> None:
     elif record.type == "gate_handed_over":
         state.handed_to = record.subject
         state.helpers.add(record.subject)
+    elif record.type == "sharing_agreed":
+        state.shared = record
     elif record.type == "session_retracted":
         state.retracted = record
         state.status = "closed" if state.status == "open" else state.status

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 TEXT_LIMIT = 7000
 """Room for a follow-up together with the question that it follows."""
@@ -15,7 +15,7 @@ Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.r
 Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
 _DEFINITION = re.compile(
-    r"""^(?:by\s+|per\s+)?["“«'‘]?(?P<term>[^\W\d][\w\s'’-]{0,50}?)["”»'’]?"""
+    r"""^(?:by\s+|per\s+)?(?P<term>[\w\s"“”«»'‘’-]{1,50}?)"""
     r"(?:\s*[=:]|,?\s+(?:always\s+)?(?:means?|we mean|is|are|refers? to|stands for|excludes?"
     r"|includes?|significa(?:no)?|vuol dire|indica(?:no)?|si intende|intendiamo|è|sono"
     r"|esclud(?:e|ono)|includ(?:e|ono))\s)",
@@ -75,6 +75,12 @@ class Memory(_Section):
     certified: Mark | None = None
     retired: Mark | None = None
 
+    @field_validator("shared", "certified", "retired", mode="before")
+    @classmethod
+    def _yes_or_no(cls, mark: object) -> object:
+        answers: dict[str, object] = {"true": {}, "yes": {}, "false": None, "no": None}
+        return answers.get(str(mark).casefold(), mark)
+
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if not self.text:
@@ -101,5 +107,5 @@ class Memory(_Section):
 def defined_term(text: str) -> str:
     """“Revenue”, of “Revenue means net of refunds”. Empty if the text defines no short term."""
     found = _DEFINITION.match(text)
-    term = _ARTICLE.sub("", found["term"].strip()) if found else ""
-    return term if len(term.split()) <= _LONGEST_TERM else ""
+    term = _ARTICLE.sub("", found["term"]).strip(" \"“”«»'‘’") if found else ""
+    return term if term[:1].isalpha() and len(term.split()) <= _LONGEST_TERM else ""

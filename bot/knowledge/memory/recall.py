@@ -9,7 +9,7 @@ from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.sameness import senses, usage, wording
 from bot.knowledge.memory.search import Search
 from bot.knowledge.memory.store import Contents, MemoryStore
-from bot.knowledge.memory.topics import Topic, agree, conflict, overruled, topic
+from bot.knowledge.memory.topics import Topic, agree, conflict, overruled, same_subject, topic
 from bot.knowledge.words import EQUIVALENT, RELATED
 
 MOST_ROWS = 5
@@ -62,6 +62,8 @@ class Known:
         for row in candidates:
             if len(rows) == MOST_ROWS:
                 break
+            if row.memory.sql and any(same_subject(row.memory, kept.memory) for kept in rows):
+                continue
             group: list[Row] = []
             for other in (row, *(c for c in candidates if conflict(row.memory, c.memory))):
                 if not any(agree(other.memory, kept.memory) for kept in (*rows, *group)):
@@ -75,7 +77,8 @@ class Known:
         similarity = {memory.id: score for memory, score in self.search.rank(question)}
         scored = []
         for memory in self.memories:
-            score, used = similarity.get(memory.id, 0), usage(memory.subject, said)
+            score, term = similarity.get(memory.id, 0), memory.subject
+            used = usage(term, said) if term else 0
             if used >= EQUIVALENT:
                 # Similarity is left out, so that the order of authority decides among equals.
                 found = 2.0, True
@@ -85,7 +88,7 @@ class Known:
                 found = used, False
             else:
                 continue
-            if not overruled(memory, said):
+            if not (memory.instead_of and overruled(memory, said)):
                 scored.append((found[0], Row(memory, found[1])))
         return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
 

@@ -26,6 +26,7 @@ PRIVATE = "private"
 _SUFFIXES = (".yaml", ".yml")
 _CACHE_FORMAT = 1
 _LOCK_SECONDS = 30
+_LONGEST_ID = 64
 
 
 class UnknownMemory(InputError):
@@ -152,6 +153,8 @@ class MemoryStore:
 
     def _parse(self, name: str) -> Memory | str:
         path = self.folder / name
+        if len(path.stem) > _LONGEST_ID:
+            return f"{path}: the name is the memory's id. Shorten it to {_LONGEST_ID} characters."
         try:
             memory = parse_model(read_yaml_text(path), path, Memory)
         except ConfigError as error:

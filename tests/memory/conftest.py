@@ -1,0 +1,86 @@
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.review.engine import Engine
+from bot.review.memories import Memories
+from tests.support.models import ScriptedModel
+from tests.support.reviews import CLEAR, ME, accept, begin
+from tests.support.workspaces import make_workspace
+
+
+class Drafter(ScriptedModel):
+    """Where no reply is queued it finds the question clear, restates it as asked, and drafts."""
+
+    question = sql = ""
+
+    async def ask(self, request):
+        usual = {"Restatement": {"question": self.question}, "Draft": self.sql}
+        if not self.replies:
+            self.queue(usual.get(request.reply.__name__, CLEAR))
+        return await super().ask(request)
+
+
+class Shop:
+    """Its revenue is gross or net, and one of its orders was cancelled."""
+
+    QUESTION = "What was the revenue last month?"
+    SQL = (
+        "SELECT SUM(net_revenue) AS revenue FROM orders WHERE status <> 'cancelled' "
+        "AND placed >= '2026-01-01' AND placed < '2026-02-01'"
+    )
+
+    def __init__(self, home):
+        self.home, self.now = home, datetime(2026, 2, 10, tzinfo=UTC)
+        self.model = Drafter()
+        self.alter(
+            """
+            CREATE TABLE orders (
+                id INTEGER PRIMARY KEY, placed DATE, status TEXT,
+                gross_revenue INTEGER, net_revenue INTEGER
+            );
+            INSERT INTO orders VALUES
+                (1, '2026-01-05', 'sent', 12, 10), (2, '2026-01-20', 'sent', 25, 20),
+                (3, '2026-01-21', 'cancelled', 99, 90), (4, '2026-02-03', 'sent', 9, 7),
+                (5, '2025-12-03', 'sent', 3, 2), (6, '2026-03-01', 'sent', 5, 4);
+            """
+        )
+        self.configure()
+
+    def alter(self, script):
+        with closing(sqlite3.connect(self.home / "shop.sqlite")) as db:
+            db.executescript(script)
+
+    def configure(self, **keys):
+        url = f"sqlite:///{self.home / 'shop.sqlite'}"
+        workspace = make_workspace(
+            self.home, url, review={"route": "express"} | keys.pop("review", {}), **keys
+        )
+        self.engine = Engine(workspace, self.model, clock=lambda: self.now)
+        self.journal = self.engine.sessions.journal
+        self.memories, self.store = Memories(self.journal), self.journal.memory.store
+
+    async def ask(self, question=QUESTION, actor=ME, **how):
+        self.model.question = question
+        return await begin(self.engine, question, actor, **how)
+
+    async def go_on(self, session, sql=SQL, actor=ME, until=None):
+        self.model.sql = sql
+        return await accept(self.engine, session, until, actor)
+
+    async def settle(self, question=QUESTION, sql=SQL, actor=ME, **how):
+        return await self.go_on(await self.ask(question, actor, **how), sql, actor)
+
+    def kinds(self):
+        return sorted(m.kind for m in self.store.read().memories if not m.retired)
+
+    def one(self, kind):
+        [memory] = [m for m in self.store.read().memories if m.kind == kind]
+        return memory
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)

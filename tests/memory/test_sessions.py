@@ -1,0 +1,219 @@
+"""What sessions leave, and what F1 and F2 make of it."""
+
+import pytest
+
+from bot.errors import InputError
+from bot.knowledge.memory.store import MemoryStore, UnknownMemory
+from bot.store.index import Filter
+from bot.store.manifest import Thread
+from bot.workflow.answers import InvalidAnswer
+from bot.workflow.permissions import Actor, Refused
+from tests.support.reviews import ME, accept, begin, decisions, give
+
+ADA, BOB = Actor("U0ADA"), Actor("U0BOB")
+DIRECT = Thread(channel="D0ADA", ts="1.1", private=True)
+OTHER = "Total turnover last month"
+COUNT = "SELECT COUNT(*) AS n FROM orders"
+
+
+def option(session, words):
+    [found] = [o for o in session.card.options if words in o.label]
+    return found
+
+
+async def test_a_finalized_session_leaves_what_it_settled_and_by_whom(shop):
+    session = await shop.ask(actor=ADA, thread=Thread(channel="C1", ts="17.5"))
+    session = await shop.go_on(session, actor=ADA, until="datamart")
+    assert shop.kinds() == []
+    await accept(shop.engine, session, actor=ADA)
+    assert shop.kinds() == ["filter", "meaning", "query"]
+    meaning = shop.one("meaning")
+    assert (meaning.text, meaning.columns) == (
+        "“revenue” means: Net revenue",
+        ("orders.net_revenue",),
+    )
+    assert (meaning.approved.by, meaning.approved.at) == ("U0ADA", shop.now)
+    assert meaning.source.link == "https://slack.com/archives/C1/p175"
+    assert shop.one("query").sql == session.sql
+
+
+async def test_a_crash_while_leaving_neither_loses_nor_doubles(shop, monkeypatch):
+    session = await shop.go_on(await shop.ask(), until="datamart")
+    add = MemoryStore.add
+
+    def dying(store, memory):
+        add(store, memory)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(MemoryStore, "add", dying)
+        shop.engine.sessions.add_decision(session.id, ME, "phase_approved", "F8")
+    assert len(shop.kinds()) == 1
+    shop.configure()
+    shop.engine.sessions.listing.find(Filter())
+    assert shop.kinds() == ["filter", "meaning", "query"]
+    shop.memories.retire(shop.one("meaning").id, ME)
+    (session.directory / "ledger_head").unlink()
+    shop.journal.read(session.id)
+    assert shop.kinds() == ["filter", "query"]
+
+
+async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop):
+    first = await shop.ask()
+    await shop.go_on(await give(shop.engine, first, option(first, "Gross").id))
+    session = await shop.ask(OTHER, BOB)
+    gross = option(session, "Gross")
+    assert [o for o in session.card.options if o.recommended] == [gross]
+    assert gross.detail.startswith("Remembered. Approved by cli:me on 2026-02-10")
+    session = await shop.go_on(session, actor=BOB, until="memory")
+    assert [o.id for o in session.card.options] == [shop.one("query").id]
+    cited = [r.data["memory"] for r in session.records if r.type == "concept_clarified"]
+    assert cited == [shop.one("meaning").id, shop.one("filter").id]
+    await shop.go_on(session, actor=BOB)
+    assert shop.kinds() == ["filter", "meaning", "query", "query"]
+
+
+async def test_a_typed_meaning_comes_back_and_a_contrary_one_is_a_conflict(shop):
+    first = await give(shop.engine, await shop.ask(), control="freetext", text="Net, in cents")
+    await shop.go_on(first)
+    second = await shop.ask(OTHER)
+    assert option(second, "Net, in cents").recommended
+    await shop.go_on(await give(shop.engine, second, option(second, "Gross").id))
+    third = await shop.ask("Revenue in all")
+    for words in ("Gross", "in cents"):
+        assert option(third, words).detail.startswith("Conflicts with another memory")
+
+
+async def test_only_ticked_rows_record_and_bind_and_others_return_after_a_reopening(shop):
+    big = shop.memories.add("A whale is an order above 20", ME).memory
+    small = shop.memories.add("A minnow is an order below 5", ME).memory
+    gate = await shop.go_on(await shop.ask("List each whale and minnow"), until="memory")
+    assert {o.id for o in gate.card.options if o.recommended} == {big.id, small.id}
+    session = await give(shop.engine, gate, big.id)
+    assert decisions(session) == [("memory_applied", big.id), ("phase_approved", "F2")]
+    session = await give(shop.engine, session, "approve")
+    assert "above 20" in shop.model.prompts[-1]
+    assert not any("below 5" in prompt for prompt in shop.model.prompts)
+    shop.engine.sessions.back(session.id, "F2", ME)
+    session = await shop.engine.advance(session.id)
+    assert {o.id for o in session.card.options} == {big.id, small.id}
+    assert (await give(shop.engine, session)).state.remembered == []
+
+
+async def test_a_teams_own_word_is_no_reason_to_decline(shop):
+    shop.memories.add("A whale is an order above 20", ME)
+    shop.model.queue({"answerable": False, "missing": "whales"})
+    assert (await begin(shop.engine, "How many whales?")).gate.kind == "memory"
+
+
+@pytest.mark.parametrize("ticked", [True, False])
+async def test_an_approved_query_is_an_example_only_if_ticked(shop, ticked):
+    await shop.settle()
+    gate = await shop.go_on(await shop.ask(OTHER), until="memory")
+    shop.model.requests.clear()
+    session = await give(shop.engine, gate, *[shop.one("query").id] * ticked)
+    await give(shop.engine, session, "approve")
+    assert any("SUM(net_revenue)" in prompt for prompt in shop.model.prompts) == ticked
+
+
+async def test_conflicting_rows_cannot_both_be_ticked(shop):
+    one = shop.memories.add("A whale is an order above 20", ME).memory
+    added = shop.memories.add("Whales are orders above 50", ME)
+    assert added.conflicts == [one]
+    session = await shop.go_on(await shop.ask("List the whales"), until="memory")
+    assert not any(option.recommended for option in session.card.options)
+    assert session.card.parts[0].title == "These conflict, so tick one at most"
+    with pytest.raises(InvalidAnswer, match="tick only one"):
+        await give(shop.engine, session, one.id, added.memory.id)
+
+
+async def test_a_memory_whose_column_has_gone_is_stale_and_no_repeat(shop):
+    await shop.settle()
+    shop.alter("ALTER TABLE orders DROP COLUMN net_revenue")
+    shop.configure()
+    session = await shop.go_on(await shop.ask(), until="memory")
+    assert len(session.card.options) == 2
+    for row in session.card.options:
+        assert row.detail.startswith("Stale: orders.net_revenue")
+        assert not row.recommended
+    assert "meaning" in shop.kinds()
+
+
+async def test_a_column_hidden_later_is_in_no_list_card_or_prompt(shop):
+    await shop.settle()
+    shop.configure(database={"hidden_columns": ["orders.net_revenue"]})
+    shop.model.requests.clear()
+    session = await shop.settle(sql=COUNT)
+    assert "net_revenue" not in str([shop.model.prompts, shop.journal.messages(session)])
+    assert "net_revenue" not in str(shop.memories.find(ME, retired=True))
+    with pytest.raises(InputError, match="hidden column"):
+        shop.memories.add("Profit is orders.net_revenue", ME)
+
+
+async def test_stored_values_stay_out_of_prompts_once_the_policy_says_so(shop):
+    await shop.settle()
+    shop.configure(database={"send_values": False})
+    shop.model.requests.clear()
+    gate = await shop.go_on(await shop.ask(OTHER), until="memory")
+    await shop.go_on(await give(shop.engine, gate, *(o.id for o in gate.card.options)), COUNT)
+    assert "status <> '…'" in "".join(shop.model.prompts)
+    assert "'cancelled'" not in "".join(shop.model.prompts)
+
+
+async def test_a_result_that_departs_from_a_certified_definition_says_so(shop):
+    await shop.settle()
+    with pytest.raises(Refused):
+        shop.memories.certify(shop.one("meaning").id, ADA)
+    for kind in ("meaning", "filter"):
+        shop.memories.certify(shop.one(kind).id, ME)
+
+    async def departures(question, sql):
+        session = await begin(shop.engine, question, sql=sql)
+        session = await accept(shop.engine, session, until="datamart")
+        found = [f.message for f in session.findings if f.kind == "departs_from_definition"]
+        assert set(found) <= set(session.notices)
+        return [message.partition(": ")[2] for message in found]
+
+    gross = shop.SQL.replace("net_", "gross_")
+    assert await departures(OTHER, shop.SQL) == []
+    assert await departures(OTHER, gross) == [shop.one("meaning").text]
+    assert await departures("Gross revenue last month", gross) == []
+    assert await departures("How many orders?", COUNT) == [shop.one("filter").text]
+
+
+async def test_a_private_conversation_reaches_nobody_until_its_owner_agrees(shop):
+    first = await shop.settle(actor=ADA, thread=DIRECT)
+    assert shop.memories.find(BOB) == shop.memories.find(ME) == []
+    with pytest.raises(UnknownMemory):
+        shop.memories.share(shop.one("query").id, BOB)
+    with pytest.raises(Refused):
+        shop.memories.share_session(first.id, ME)
+    for actor, thread in ((BOB, DIRECT), (ADA, Thread(channel="C1", ts="2.2"))):
+        session = await shop.ask(actor=actor, thread=thread)
+        session = await shop.go_on(session, actor=actor, until="express")
+        assert ("phase_skipped", "F2") in [(e.type, e.subject) for e in session.gate.decisions]
+        assert "Remembered" not in str(shop.journal.messages(session))
+    assert (await shop.ask(actor=ADA, thread=DIRECT)).gate.kind == "repeat"
+    shop.memories.share_session(first.id, ADA)
+    assert len(shop.memories.find(BOB)) == 3
+    assert (await shop.ask(actor=BOB)).gate.kind == "repeat"
+    assert shop.engine.sessions.verify(first.id) == []
+
+
+async def test_a_follow_up_of_a_private_session_is_private(shop):
+    first = await shop.settle(actor=ADA, thread=DIRECT)
+    await shop.settle("And in all?", COUNT, ADA, follows=first.id)
+    assert shop.kinds().count("query") == 2
+    assert shop.memories.find(BOB) == []
+
+
+async def test_who_may_retire_and_only_retiring_withdraws(shop):
+    session = await shop.settle(actor=ADA)
+    shop.engine.sessions.delete(session.id, ME)
+    meaning, query = shop.one("meaning").id, shop.one("query").id
+    shop.memories.certify(query, ME)
+    for id, actor in ((meaning, BOB), (query, ADA)):
+        with pytest.raises(Refused):
+            shop.memories.retire(id, actor)
+    assert shop.memories.retire(meaning, ADA, "Outdated").retired.reason == "Outdated"
+    assert "Remembered" not in str((await shop.ask()).card)
