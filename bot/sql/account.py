@@ -133,8 +133,8 @@ def _measures(words: Words, select: exp.Select) -> list[Phrase]:
     for output in select.selects:
         node, name = output.unalias(), words.names.output(output)
         if isinstance(node, exp.Column) and not node.is_star:
-            renamed = name not in ("", words.names.bare(node))
             value = words.value(node)
+            renamed = name not in ("", words.names.bare(node), str(value))
             shown.append(
                 phrase("{value} as “{name}”", value=value, name=name) if renamed else value
             )

@@ -24,9 +24,9 @@ def _comparison(words: Words, node: exp.Binary) -> Value | None:
     if "time" in map(words.kind, sides):
         return {
             "gt": phrase("{left} is after {right}", left=left, right=right),
-            "gte": phrase("{left} is not before {right}", left=left, right=right),
+            "gte": phrase("{left} is at or after {right}", left=left, right=right),
             "lt": phrase("{left} is before {right}", left=left, right=right),
-            "lte": phrase("{left} is not after {right}", left=left, right=right),
+            "lte": phrase("{left} is at or before {right}", left=left, right=right),
         }[node.key]
     return {
         "gt": phrase("{left} is more than {right}", left=left, right=right),

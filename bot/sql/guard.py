@@ -16,7 +16,7 @@ _WRITES = (
     *(exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Set, exp.Use),
     *(exp.Pragma, exp.Transaction, exp.Commit, exp.Rollback, exp.Grant, exp.Revoke, exp.Copy),
     *(exp.Attach, exp.Detach, exp.Install, exp.LoadData, exp.Kill, exp.Analyze, exp.NextValueFor),
-    *(exp.Describe, exp.Show, exp.Summarize, exp.Returning),
+    *(exp.Describe, exp.Show, exp.Summarize, exp.Returning, exp.FunctionSpecification),
 )
 _VARIABLES = (exp.Parameter, exp.SessionParameter, exp.Placeholder)
 
@@ -108,8 +108,6 @@ def _uncheckable(node: exp.Expr, dialect: str) -> Phrase | None:
     """Syntax that names a table, an operator or an instruction where nothing would check it."""
     if isinstance(node, exp.In) and node.args.get("field") and dialect != "duckdb":
         return phrase("IN needs a list or a SELECT in brackets. Add the brackets.")
-    if isinstance(node, exp.With) and not all(isinstance(c, exp.CTE) for c in node.expressions):
-        return _only_reads()  # Trino's WITH FUNCTION
     if isinstance(node, exp.Hint | exp.Operator | exp.MatchRecognize | exp.TableArgument):
         return phrase(
             "The SQL uses {syntax}, which cannot be checked. Write it another way.",

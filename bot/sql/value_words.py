@@ -14,6 +14,7 @@ from bot.sql.spelling import spelling_of
 from bot.sql.wording import Wording, Words, bracket, only, series
 
 _SYMBOLS = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
+_TRUNCATIONS = (exp.DateTrunc, exp.TimestampTrunc)
 _FORMATS = {"%Y": "YEAR", "%Y-%m": "MONTH", "%Y-%m-%d": "DAY"}
 
 
@@ -220,14 +221,27 @@ def _period(words: Words, node: exp.Expr) -> Value | None:
     if not only(node, "this", "unit", "format"):
         return None
     unit = node.text("unit").upper() or _FORMATS.get(node.text("format"))
-    value = words.inner(_as_written(node.this))
+    date = _as_written(node.this)
+    if isinstance(node, exp.TimeToStr) and isinstance(date, _TRUNCATIONS):
+        date = date.this if date.text("unit").upper() == unit else date
+    period = _period_of(unit or "", words.inner(date))
+    if (
+        period
+        and isinstance(node, _TRUNCATIONS)
+        and isinstance(node.parent, exp.Binary | exp.Between)
+    ):
+        return phrase("the start of {period}", period=period)
+    return period
+
+
+def _period_of(unit: str, value: Value) -> Phrase | None:
     return {
         "YEAR": phrase("the year of {value}", value=value),
         "QUARTER": phrase("the quarter of {value}", value=value),
         "MONTH": phrase("the month of {value}", value=value),
         "WEEK": phrase("the week of {value}", value=value),
         "DAY": phrase("the day of {value}", value=value),
-    }.get(unit or "")
+    }.get(unit)
 
 
 def _date_part(words: Words, node: exp.Expr) -> Value | None:
@@ -280,7 +294,9 @@ def _in_order(words: Words, call: exp.Expr, order: Value) -> Value | None:
         return phrase("the rank by {order}, with gaps after ties", order=order)
     if isinstance(call, exp.DenseRank):
         return phrase("the rank by {order}, without gaps after ties", order=order)
-    if not only(call, "this") or not call.this:
+    if not only(call, "this", "offset") or not call.this:
+        return None
+    if clause(call, "offset") not in (None, exp.Literal.number(1)):
         return None
     value = words.inner(call.this)
     if isinstance(call, exp.Lag):
@@ -348,7 +364,7 @@ VALUES: dict[type[exp.Expr], Wording] = {
     exp.Upper: lambda words, node: phrase("{value} in capitals", value=words.operand(node.this)),
     exp.CurrentDate: lambda words, node: phrase("today") if only(node) else None,
     exp.CurrentTimestamp: lambda words, node: phrase("now") if only(node) else None,
-    **dict.fromkeys((exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr), _period),
+    **dict.fromkeys((*_TRUNCATIONS, exp.TimeToStr), _period),
     **dict.fromkeys((exp.Extract, exp.Year, exp.Quarter, exp.Month), _date_part),
     exp.Interval: _interval,
     exp.Window: _window,

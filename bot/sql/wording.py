@@ -38,6 +38,7 @@ class Words:
         self.dialect = query.catalogue.dialect
         self._wordings = wordings
         self._depth = 0
+        self._input_rows: dict[int, Value] = {}
 
     def value(self, node: exp.Expr) -> Value:
         return self._worded(node) or self.names.sql(node)
@@ -56,6 +57,11 @@ class Words:
 
     def input_row(self, select: exp.Expr) -> Value:
         """What one row is before any grouping."""
+        if id(select) not in self._input_rows:
+            self._input_rows[id(select)] = self._input_row(select)
+        return self._input_rows[id(select)]
+
+    def _input_row(self, select: exp.Expr) -> Value:
         rows = rows_of(select, self.query)
         found, things = rows.sources, [self.names.source(source) for source in rows.sources]
         if len(found) != 1 and rows.outer:

@@ -77,7 +77,15 @@ JOINED = "FROM customer c {} JOIN orders o ON o.customer_id = c.id"
         ("SELECT id FROM orders WHERE placed < '2024-02-01'", "placed is before “2024-02-01”"),
         ("SELECT id FROM orders o WHERE o.status LIKE 'p_%'", "where status LIKE 'p_%'"),
         ("SELECT id FROM orders WHERE status = '{x}'", "status is “{x}”"),
-        ("SELECT strftime(placed, '%Y-%m') FROM orders", "the month of placed"),
+        ("SELECT strftime(placed, '%Y-%m') FROM orders", "Shows the month of placed"),
+        (
+            "SELECT strftime(date_trunc('month', placed), '%Y-%m') FROM orders",
+            "Shows the month of p",
+        ),
+        (
+            "SELECT 1 FROM orders WHERE placed >= date_trunc('month', current_date)",
+            "placed is at or after the start of the month of today",
+        ),
         (
             "SELECT 1 FROM customer c WHERE NOT EXISTS (FROM orders WHERE customer_id = c.id)",
             "there is no row of orders where customer id is the id of that customer record",

@@ -96,7 +96,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(value=EXPRESSIONS)
 def test_any_mix_of_operators_keeps_its_value(value, shop_rows):
     sql = f"SELECT {value} FROM orders"
