@@ -32,7 +32,7 @@ async def recall(bench: Bench) -> Outcome:
     settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
     inherited = {gist(meaning.instruction) for meaning in state.clarified}
     declined = state.facts(REPEAT).citation
-    room = _LONGEST_EXAMPLE // 3 if prompts.is_small(bench.tools) else _LONGEST_EXAMPLE
+    room = _LONGEST_EXAMPLE // 3 if bench.tools.model.small else _LONGEST_EXAMPLE
 
     def wanted(memory: Memory) -> bool:
         """What F1 has just asked is not asked again."""
