@@ -91,7 +91,7 @@ def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
     (left, left_size), (right, right_size) = large[:2]
     found = [link for a in left for b in right for link in links(a, b)]
     crossed = any(s.join and s.join.kind == "CROSS" for s in (left[0], right[0]))
-    severity: Severity = "note" if crossed and not found else "warning"
+    severity: Severity = "note" if (crossed or _ignores_repeats(block)) and not found else "warning"
     first, second = (found[0].child, found[0].parent) if found else (left[0], right[0])
     message = phrase(
         "Nothing links {left} ({left_rows}) to {right} ({right_rows}), so every row of one is "
@@ -105,6 +105,15 @@ def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
     hint += f"Join them on {found[0].text}." if found else "Join them through their keys."
     repair = _link(block, found[0]) if len(found) == 1 else None
     return Finding("cartesian_join", severity, message, block.step, repair, hint)
+
+
+def _ignores_repeats(block: Block) -> bool:
+    """Distinct counts and extremes over all rows come out right, if slowly."""
+    immune = (
+        isinstance(node, exp.Min | exp.Max) or isinstance(node.this, exp.Distinct)
+        for node in block.aggregates
+    )
+    return block.aggregated and not block.groups and all(immune)
 
 
 def _alone(block: Block, island: list[Source]) -> str:

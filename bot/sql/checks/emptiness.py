@@ -100,9 +100,22 @@ def _cause(block: Block) -> Asking[tuple[Block, Phrase, str]]:
         elif source.table and not (yield from stored(source, "1", (), "LIMIT 1")):
             message = phrase("There are no rows: {table} is empty.", table=source.label)
             return block, message, f"{source.label} is empty."
-    found = (yield from _emptying_join(block)) or (yield from _emptying_filter(block))
+    found = yield from _filter_alone(block)
+    found = found or (yield from _emptying_join(block)) or (yield from _emptying_filter(block))
     unexplained = phrase("There are no rows."), "The query returns no rows."
     return block, *(found or unexplained)
+
+
+def _filter_alone(block: Block) -> Asking[tuple[Phrase, str] | None]:
+    """A filter that no row of its own table passes is to blame, and is found without the joins."""
+    for source in _required(block) if len(block.sources) > 1 else ():
+        alone = exp.Select(from_=exp.From(this=source.alone()))
+        own = [part for part in block.conditions if block.aliases(part) == {source.alias}]
+        for part in own if source.table and not any(s.side for s in block.sources.values()) else ():
+            if not (yield from exists(block, rows(block, where=[part], sources=alone))):
+                before = yield from count(block, rows(block, where=(), sources=alone))
+                return _removed(block, part, before)
+    return None
 
 
 def _emptying_join(block: Block) -> Asking[tuple[Phrase, str] | None]:

@@ -18,9 +18,13 @@ def once_each(
     block, label = grain.block, phrase("Count each row once")
     if len(found) > 1:
         return None
-    if isinstance(node, exp.Count):
-        return fix(block, label, lambda draft: _count_distinct(draft, grain, node, found[0]))
-    if not _same_grain_throughout(grain, found) or block.find(exp.Window):
+    rest = [_identities_of(grain, other) for other in _affected(block) if other != node]
+    # A fix must leave no other figure inflated, nor change one that rightly needs the repeats.
+    if isinstance(node, exp.Count) and all(_is_unrepeated(grain, own) for own in rest):
+        counted = fix(block, label, lambda draft: _count_distinct(draft, grain, node, found[0]))
+        if counted:
+            return counted
+    if any(own != found for own in rest) or block.find(exp.Window):
         return None
     if len(block.sources) == 1:
         return fix(block, label, lambda draft: _distinct_rows(draft, grain, found[0]))
@@ -30,15 +34,18 @@ def once_each(
     return fix(block, label, lambda draft: _join_to_exists(draft, block, aliases))
 
 
-def _same_grain_throughout(grain: Grain, found: list[Identity]) -> bool:
-    """Removing the repeats must not change another figure that rightly depends on them."""
-    for node in grain.block.aggregates:
-        value = next(iter(arguments(node)), None)
-        if isinstance(node, exp.Min | exp.Max) or isinstance(value, exp.Distinct):
-            continue
-        if value is None or identities(grain, value) != found:
-            return False
-    return True
+def _affected(block: Block) -> list[exp.Expr]:
+    """The aggregates whose value depends on how often a row is there."""
+    plain = (node for node in block.aggregates if not isinstance(node, exp.Min | exp.Max))
+    return [node for node in plain if not isinstance(node.this, exp.Distinct)]
+
+
+def _identities_of(grain: Grain, node: exp.Expr) -> list[Identity]:
+    return [identity for value in arguments(node) for identity in identities(grain, value)]
+
+
+def _is_unrepeated(grain: Grain, own: list[Identity]) -> bool:
+    return bool(own) and not grain.undecided(fact for identity in own for fact in identity.facts)
 
 
 def _visible_key(grain: Grain, identity: Identity) -> list[str]:

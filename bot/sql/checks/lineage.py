@@ -26,7 +26,8 @@ _RESULTS: dict[Sort, str] = {
     "integer": "count countif approxdistinct length rownumber rank denserank ntile year month day"
     " quarter datediff intdiv unixepoch instr strposition",
     "fraction": "avg total julianday stddev variance sqrt pow ln log exp",
-    "text": "timetostr tochar substring left right lower upper trim concat dpipe replace splitpart",
+    "text": "timetostr tochar substring left right lower upper trim concat dpipe replace"
+    " splitpart regexpextract",
     "date": "currentdate date tsordstodate lastday",
     "moment": "currenttimestamp datetime now timestamptrunc",
     "other": "interval boolean",
@@ -125,6 +126,8 @@ def sort_of(block: Block, node: exp.Expr) -> Sort:
         if left in ("date", "moment") and right in ("other", "integer"):
             return left
         return _common({left, right})
+    if isinstance(node, exp.JSONExtractScalar) and block.dialect != "sqlite":
+        return "text"
     if isinstance(node, exp.Round) and block.dialect != "trino":
         return "fraction"
     return _FUNCTIONS.get(function_name(node), "unknown")

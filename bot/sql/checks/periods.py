@@ -46,7 +46,7 @@ def partial_period(block: Block) -> Iterator[Inquiry]:
     by_column: dict[tuple[int, str], tuple[Origin, list[Part]]] = {}
     for group in block.groups:
         for part in parts(block, group):
-            if found := origin(part.block, part.column):
+            if found := origin(part.block, part.column, views=True):
                 by_column.setdefault((id(found.source), found.node.name), (found, []))[1].append(
                     part
                 )
@@ -57,7 +57,7 @@ def partial_period(block: Block) -> Iterator[Inquiry]:
 
 
 def _incomplete(block: Block, found: Origin, units: set[str]) -> Inquiry:
-    unit, today = min(units, key=UNITS.index), block.outline.today
+    unit = min(units, key=UNITS.index)
     filters = list(_date_filters(block, found))
     extent = f"MIN({found.sql}), MAX({found.sql}), COUNT({found.sql})"
     ((low, high, size),) = yield from stored(found.source, extent, filters)
@@ -70,31 +70,52 @@ def _incomplete(block: Block, found: Origin, units: set[str]) -> Inquiry:
     chance = USUAL_GAPS * (last - first).days / whole_number(size)
     cut = []
     for edge in edges:
-        is_running = edge.is_last and edge.day <= today < edge.end - timedelta(1)
-        is_short = edge.missing > max(chance, LEAST_MISSING * edge.days)
-        if is_running or (is_short and not (yield from _is_regular(found, filters, edge))):
+        if (yield from _is_partial(found, filters, edge, chance)):
             cut.append(edge)
     has_whole = len(cut) == 1 or edges[0].end < edges[1].start
     cut = (yield from _in_result(block, found, cut)) if cut and has_whole else []
-    if not cut:
-        return None
+    return _finding(block, found, unit, cut) if cut else None
+
+
+def _is_partial(found: Origin, filters: list[str], edge: Edge, chance: float) -> Asking[bool]:
+    """`chance` is the days that may be without rows by chance."""
+    if edge.is_last and edge.day <= found.source.block.outline.today < edge.end - timedelta(1):
+        return True
+    if edge.missing <= LEAST_MISSING * edge.days:
+        return False
+    if filters:
+        passes = " AND ".join(f"({part})" for part in filters)
+        removed = [
+            _beside(found, ">=", edge.start),
+            _beside(found, "<", edge.end),
+            f"NOT ({passes})",
+        ]
+        if (yield from stored(found.source, "1", removed, "LIMIT 1")):
+            return True
+    return edge.missing > chance and not (yield from _is_regular(found, filters, edge))
+
+
+def _beside(found: Origin, operator: str, day: date) -> str:
+    home = found.source.block
+    return f"{found.sql} {operator} {home.sql(day_beside(home, found.node, day))}"
+
+
+def _finding(block: Block, found: Origin, unit: str, cut: list[Edge]) -> Finding:
     said = [_said(edge, found.label) for edge in cut]
-    message = (
-        phrase("{edge} That period looks smaller than the others.", edge=said[0])
-        if len(cut) == 1
-        else phrase(
-            "{first} {last} Both look smaller than the others.", first=said[0], last=said[1]
+    if len(cut) == 1:
+        message = phrase("{edge} It cannot be compared with whole ones.", edge=said[0])
+    else:
+        message = phrase(
+            "{first} {last} Neither can be compared with whole ones.", first=said[0], last=said[1]
         )
-    )
     hint = (
-        f"The data covers the {' and '.join('last' if e.is_last else 'first' for e in cut)} {unit} "
+        f"The rows cover the {' and '.join('last' if e.is_last else 'first' for e in cut)} {unit} "
         f"of {found.label} only in part. Leave it out if the question compares whole periods; "
         "otherwise keep the query as it is."
     )
     severity: Severity = "note" if _is_filtered_later(block, found) else "warning"
-    return Finding(
-        "partial_period", severity, message, block.step, _trimmed(block, found, cut), hint
-    )
+    repair = _trimmed(block, found, cut)
+    return Finding("partial_period", severity, message, block.step, repair, hint)
 
 
 def _readers(block: Block, found: Origin) -> Iterator[tuple[Block, exp.Column]]:
@@ -125,25 +146,21 @@ def _date_filters(block: Block, found: Origin) -> Iterator[str]:
 
 def _is_regular(found: Origin, filters: list[str], edge: Edge) -> Asking[bool]:
     """Rows dated the 1st of each month do not end early on the 1st."""
-    home = found.source.block
     if edge.is_last:
-        nearest, bound = "MAX", f"< {home.sql(day_beside(home, found.node, edge.day))}"
+        nearest, bound = "MAX", _beside(found, "<", edge.day)
     else:
-        nearest, bound = (
-            "MIN",
-            f">= {home.sql(day_beside(home, found.node, edge.day + timedelta(1)))}",
-        )
-    conditions = [*filters, f"{found.sql} {bound}"]
-    neighbour = day_of(
-        (yield from stored(found.source, f"{nearest}({found.sql})", conditions))[0][0]
-    )
+        nearest, bound = "MIN", _beside(found, ">=", edge.day + timedelta(1))
+    answer = yield from stored(found.source, f"{nearest}({found.sql})", [*filters, bound])
+    neighbour = day_of(answer[0][0])
     return neighbour is None or abs((edge.day - neighbour).days) >= 0.9 * edge.missing
 
 
 def _in_result(block: Block, found: Origin, cut: list[Edge]) -> Asking[list[Edge]]:
     """The block's other filters may leave no row in an incomplete period, or none beside it."""
     reader, column = next(_readers(block, found))
-    if all(set(reader.columns(part)) == {column} for part in reader.filters):
+    tests = [part for part in reader.conditions if len(reader.aliases(part)) < 2]
+    plain = all(source.inner is None for source in reader.sources.values())
+    if plain and all(set(reader.columns(part)) == {column} for part in tests):
         return cut
     extent = f"MIN({reader.sql(column)}), MAX({reader.sql(column)})"
     first, last = map(day_of, (yield from ask(reader, rows(reader, extent)))[0])
@@ -160,7 +177,11 @@ def _is_filtered_later(block: Block, found: Origin) -> bool:
             passes = other is block or any(
                 hop.source.inner is block for hop in trail(other, column)
             )
-            own = [origin(p.block, p.column) for p in parts(other, column)] if passes else []
+            own = (
+                [origin(p.block, p.column, views=True) for p in parts(other, column)]
+                if passes
+                else []
+            )
             if any(o and o.source is found.source for o in own):
                 return True
     return False
@@ -169,17 +190,17 @@ def _is_filtered_later(block: Block, found: Origin) -> bool:
 def _said(edge: Edge, name: str) -> Phrase:
     if edge.is_last:
         return phrase(
-            "{name} ends on {day}, so the last period has only {covered} of its {days} days.",
+            "By {name}, the rows end on {day}, on day {number} of {days} of the last period.",
             name=name,
             day=edge.day.isoformat(),
-            covered=edge.days - edge.missing,
+            number=edge.days - edge.missing,
             days=edge.days,
         )
     return phrase(
-        "{name} starts on {day}, so the first period has only {covered} of its {days} days.",
+        "By {name}, the rows start on {day}, on day {number} of {days} of the first period.",
         name=name,
         day=edge.day.isoformat(),
-        covered=edge.days - edge.missing,
+        number=edge.missing + 1,
         days=edge.days,
     )
 

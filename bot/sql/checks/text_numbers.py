@@ -13,7 +13,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import Draft, fix
-from bot.sql.checks.lineage import Origin, defined, origin, sort_of
+from bot.sql.checks.lineage import defined, origin, sort_of
 from bot.sql.checks.probes import Asking, Inquiry, ask, rows, settled, stored
 from bot.sql.checks.syntax import COMPARISONS, MIRRORED, ORDERINGS, bare, within
 from bot.sql.checks.wording import named, quoted, spelled
@@ -28,6 +28,7 @@ _HOLDS: dict[type, Callable[[Any, Any], bool]] = {
     exp.LT: operator.lt,
     exp.LTE: operator.le,
 }
+_READINGS = (exp.Cast, exp.JSONExtractScalar, exp.SplitPart, exp.RegexpExtract, exp.Replace)
 _NUMERIC_TYPES = {"sqlite": "REAL", "postgres": "DECIMAL", "mysql": "DECIMAL(38, 10)"}
 
 Bound = tuple[type, exp.Expr]
@@ -37,10 +38,22 @@ def text_as_number(block: Block) -> Iterator[Inquiry]:
     if block.dialect == "sqlite":
         yield from map(settled, _never_equal(block))
     for user, node, bounds in _uses(block):
+        _, made = defined(block, node)
         found = origin(block, node)
-        is_text = sort_of(block, node) == "text"
-        if found and found.table and is_text and not _CODE.search(found.node.name):
-            yield _misordered(block, user, node, bounds, found)
+        is_stored = bool(found and found.table) and not _CODE.search(made.name)
+        is_read = isinstance(made, _READINGS) and not made.find(exp.AggFunc, exp.Window)
+        if (is_stored or is_read) and sort_of(block, node) == "text":
+            yield _misordered(block, user, node, bounds)
+
+
+def _stored_values(block: Block, node: exp.Expr, how: str, most: int) -> Asking[list[str]]:
+    """Whatever the query's filters, which an engine may apply after a conversion."""
+    home, made = defined(block, node)
+    source, text = next(map(home.source_of, home.columns(made)), None), home.sql(made)
+    if source is None or len(home.aliases(made)) > 1:
+        return []
+    answer = yield from stored(source, how + text, [f"({text}) IS NOT NULL"], f"LIMIT {most}", most)
+    return [str(value) for (value,) in answer]
 
 
 def _uses(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, list[Bound]]]:
@@ -76,12 +89,8 @@ def _text(node: exp.Expr) -> str:
     return node.name if isinstance(node, exp.Literal) else ""
 
 
-def _misordered(
-    block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound], found: Origin
-) -> Inquiry:
-    present = [f"{found.sql} IS NOT NULL"]
-    glance = yield from stored(found.source, found.sql, present, f"LIMIT {GLANCE}", GLANCE)
-    first = [str(value) for (value,) in glance]
+def _misordered(block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound]) -> Inquiry:
+    first = yield from _stored_values(block, node, "", GLANCE)
     numbers = list(filter(_NUMBER.fullmatch, first))
     padded = any(re.match(r"0\d", number) for number in numbers)
     if not numbers or len(numbers) < 0.8 * len(first) or padded:
@@ -96,13 +105,14 @@ def _misordered(
     evidence = _wrongly_filtered(values, bounds) if bounds else _wrongly_ordered(values, user)
     if evidence is None:
         return None
+    name = named(block, node)
     message = phrase(
         "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.",
-        name=found.label,
+        name=name,
         evidence=evidence,
     )
-    hint = f"{found.label} is text that holds numbers. CAST it to a number to order or compare it."
-    repair = yield from _converted(block, user, node, bounds, found)
+    hint = f"{name} is text that holds numbers. CAST it to a number to order or compare it."
+    repair = yield from _converted(block, user, node, bounds)
     return Finding("text_as_number", "warning", message, block.step, repair, hint)
 
 
@@ -131,14 +141,13 @@ def _before(low: str, high: str) -> Phrase:
 
 
 def _converted(
-    block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound], found: Origin
+    block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound]
 ) -> Asking[Fix | None]:
     """Safe once every stored value is known to be a number, or one word that stands for none."""
-    tail = f"LIMIT {MOST_VALUES}"
-    answer = yield from stored(found.source, f"DISTINCT {found.sql}", (), tail, MOST_VALUES)
-    words = [str(v) for (v,) in answer if v is not None and not _NUMBER.fullmatch(str(v))]
+    values = yield from _stored_values(block, node, "DISTINCT ", MOST_VALUES)
+    words = [value for value in values if not _NUMBER.fullmatch(value)]
     is_comparison = not isinstance(user, exp.Ordered | exp.Min | exp.Max)
-    if len(answer) >= MOST_VALUES or len(words) > 1 or (is_comparison and not bounds):
+    if len(values) >= MOST_VALUES or len(words) > 1 or (is_comparison and not bounds):
         return None
 
     def converted(written: exp.Expr) -> exp.Expr:

@@ -18,6 +18,8 @@ from bot.sql.checks.syntax import bare, substituted
 from bot.sql.checks.wording import quoted
 
 MOST_VALUES = 5_000
+LARGE, GLANCE = 100_000, 500
+"""In a large table, the first rows often show the right spelling and spare reading the rest."""
 FEW_VALUES = 8
 """A column with no more than these has them all listed."""
 NEAR, SAME = 70, 80
@@ -82,7 +84,8 @@ def _absent(block: Block, wanted: Wanted, found: Origin) -> Inquiry:
     if not values:
         return None
     ranked = sorted(((_likeness(text, value), value) for value in values), reverse=True)
-    near = [value for likeness, value in ranked[:3] if likeness >= max(NEAR, ranked[0][0] - 10)]
+    least = max(NEAR, ranked[0][0] - 10)
+    near = [value for likeness, value in ranked[:3] if likeness >= least]
     hint = (
         f"No row has {found.label} {'LIKE' if wanted.pattern else '='} {block.sql(wanted.literal)}."
         " Check the spelling and letter case against the stored values, or use another column."
@@ -95,6 +98,11 @@ def _absent(block: Block, wanted: Wanted, found: Origin) -> Inquiry:
 def _candidates(found: Origin, side: str, text: str) -> Asking[list[str]]:
     """Every value, or of a large column some values and those that share a part of the text."""
     present, tail = [f"{found.sql} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
+    if found.table and (found.table.row_count or 0) > LARGE:
+        first = yield from stored(found.source, side, present, f"LIMIT {GLANCE}", GLANCE)
+        values = sorted({value for (value,) in first if isinstance(value, str)})
+        if any(_plain(value) == _plain(text) for value in values):
+            return values
     answer = list((yield from stored(found.source, f"DISTINCT {side}", present, tail, MOST_VALUES)))
     letters = re.findall(r"[^\W_]{2,}", text.lower())
     if len(answer) >= MOST_VALUES and letters:

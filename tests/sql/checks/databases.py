@@ -45,7 +45,7 @@ def _northwind():
 
 
 def _depot(engine):
-    """What Chinook is too tidy for: times of day, numbers as text, views and tables without keys."""
+    """What Chinook is too tidy for: times of day, numbers as text, views, keyless tables."""
     moment = "DATETIME" if engine in ("mysql", "mariadb") else "TIMESTAMP"
     days = [date(2024, 1, 20) + timedelta(n) for n in range(112)]
     parcels = [(n, n % 3 + 1, f"{day} 10:30:00", str(day), 5) for n, day in enumerate(days)]

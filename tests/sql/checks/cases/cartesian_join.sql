@@ -51,3 +51,7 @@ SELECT g.Name, k.n FROM Genre g, (SELECT 1 AS n UNION ALL SELECT 2) k
 -- # a lateral subquery
 -- on: postgres duckdb
 SELECT c.Email, x.Total FROM Customer c, LATERAL (SELECT Total FROM Invoice i WHERE i.CustomerId = c.CustomerId) x
+
+-- # distinct counts are right all the same
+-- note: Nothing links
+SELECT COUNT(DISTINCT g.GenreId), COUNT(DISTINCT m.MediaTypeId) FROM Genre g, MediaType m

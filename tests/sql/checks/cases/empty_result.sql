@@ -51,3 +51,7 @@ SELECT depth, COUNT(*), SUM(id) FROM chain GROUP BY depth
 
 -- # no table at all
 SELECT 1
+
+-- # a filter that nothing in its own table passes
+-- warning: “Total < 0” removed the last of them (412 rows)
+SELECT c.Email FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId WHERE c.Country = 'USA' AND i.Total < 0

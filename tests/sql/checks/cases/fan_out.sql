@@ -145,3 +145,21 @@ FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId
 
 -- # pairs of tracks bought together
 SELECT a.TrackId, COUNT(*) FROM InvoiceLine a JOIN InvoiceLine b ON a.InvoiceId = b.InvoiceId AND a.TrackId < b.TrackId GROUP BY a.TrackId
+
+-- # a customer's lists counted under their own names
+SELECT c.Country, COUNT(*) AS invoices FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId GROUP BY c.Country
+
+-- # a count that may be meant of customers
+-- note: The count is of rows of Invoice, not of Customer
+SELECT COUNT(*) FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId WHERE i.Total > 5
+
+-- # one table joined twice to no purpose
+-- warning: combinations of Invoice and Invoice
+SELECT c.Email, COUNT(*) FROM Customer c JOIN Invoice a ON a.CustomerId = c.CustomerId
+JOIN Invoice b ON b.CustomerId = c.CustomerId GROUP BY c.Email
+
+-- # the tracks of each genre
+SELECT g.Name, COUNT(*) FROM Genre g JOIN Track t ON t.GenreId = g.GenreId GROUP BY g.Name
+
+-- # the tracks of one genre
+SELECT COUNT(*) FROM Genre g JOIN Track t ON t.GenreId = g.GenreId WHERE g.Name = 'Jazz'

@@ -1,13 +1,13 @@
 -- # the first and the last year
 -- data: northwind
--- warning: ends on 2018-05-06, so the last period has only 126 of its 365 days
+-- warning: end on 2018-05-06, on day 126 of 365 of the last period
 SELECT strftime('%Y', OrderDate) AS year, COUNT(*) FROM Orders GROUP BY 1
 -- fixed:
 SELECT '2017', 408
 
 -- # only the last year, in a view
 -- data: northwind
--- warning: That period looks smaller
+-- warning: It cannot be compared
 SELECT substr(CAST(OrderDate AS TEXT), 1, 4) AS year, COUNT(*) FROM "Orders Qry" WHERE OrderDate >= '2017-01-01' GROUP BY 1
 -- fixed:
 SELECT '2017', 408
@@ -15,7 +15,7 @@ SELECT '2017', 408
 -- # months by DATE_TRUNC
 -- data: depot
 -- on: duckdb postgres
--- warning: starts on 2024-01-20, so the first period has only 12 of its 31 days
+-- warning: start on 2024-01-20, on day 20 of 31
 SELECT DATE_TRUNC('month', sent), SUM(fee) FROM parcel GROUP BY 1
 -- fixed:
 SELECT DATE_TRUNC('month', sent), SUM(fee) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-04-30' GROUP BY 1
@@ -23,12 +23,12 @@ SELECT DATE_TRUNC('month', sent), SUM(fee) FROM parcel WHERE due BETWEEN '2024-0
 -- # a month that an earlier step computes
 -- data: depot
 -- on: mysql
--- warning: ends on 2024-05-10
+-- warning: end on 2024-05-10
 WITH dated AS (SELECT DATE_FORMAT(sent, '%Y-%m') AS period, fee FROM parcel) SELECT period, SUM(fee) FROM dated GROUP BY period
 
 -- # the query's own filter cuts a year
 -- on: duckdb postgres mysql trino
--- warning: starts on 2022-09
+-- warning: start on 2022-09
 SELECT EXTRACT(YEAR FROM InvoiceDate), COUNT(*) FROM Invoice WHERE InvoiceDate >= DATE '2022-09-01' AND Total > 0 GROUP BY 1
 -- fixed:
 SELECT EXTRACT(YEAR FROM InvoiceDate), COUNT(*) FROM Invoice WHERE InvoiceDate >= DATE '2023-01-01' GROUP BY 1

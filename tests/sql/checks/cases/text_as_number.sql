@@ -53,3 +53,9 @@ SELECT MAX(CAST(load_kg AS DECIMAL)) FROM van
 
 -- # words and postal codes
 SELECT Email FROM Customer WHERE Country = 'USA' ORDER BY PostalCode, LastName
+
+-- # text that a step makes
+-- warning: code holds numbers stored as text
+WITH coded AS (SELECT REPLACE(CAST(GenreId AS CHAR(2)), ' ', '') AS code FROM Genre) SELECT MAX(code) FROM coded
+-- fixed:
+SELECT 25
