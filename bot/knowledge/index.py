@@ -6,7 +6,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -50,6 +50,11 @@ async def build_index(warehouse: Warehouse, key: str, tell: Callable[[Phrase], N
     )
     tell(phrase("Working out how the tables are linked"))
     sampler.renew_time()
+    counted = sampler.sample.whole
+    tables = (
+        replace(t, row_count=counted.get((t.schema, t.name), t.row_count)) for t in catalogue.tables
+    )
+    catalogue = replace(catalogue, tables=tuple(tables))
     facts = Facts(
         key=key,
         built=time.time(),

@@ -18,7 +18,8 @@ _SUFFIXES = stems("id key code no number num sk pk fk uuid ref")
 
 
 async def infer_keys(catalogue: Catalogue, sampler: Sampler) -> Catalogue:
-    tables = [await _with_primary_key(t, catalogue, sampler) for t in catalogue.tables]
+    subjects = {(t.schema, "".join(subject_stems(t.name))) for t in catalogue.tables}
+    tables = [await _with_primary_key(t, subjects, catalogue, sampler) for t in catalogue.tables]
     catalogue = replace(catalogue, tables=tuple(tables))
     targets = _targets(catalogue)
     tables = [await _with_foreign_keys(t, targets, catalogue, sampler) for t in catalogue.tables]
@@ -50,7 +51,9 @@ def _names_own_rows(table: Table, name: str) -> bool:
     return bare in (whole, *subject[-1:]) or (len(subject) == 1 and whole.startswith(bare))
 
 
-async def _with_primary_key(table: Table, catalogue: Catalogue, sampler: Sampler) -> Table:
+async def _with_primary_key(
+    table: Table, subjects: set[tuple[str, str]], catalogue: Catalogue, sampler: Sampler
+) -> Table:
     if table.primary_key:
         return table
     at, sample = (table.schema, table.name), sampler.sample
@@ -60,6 +63,13 @@ async def _with_primary_key(table: Table, catalogue: Catalogue, sampler: Sampler
     else:
         first = [c for c in table.columns[:1] if _could_be_own(table, c)]
         candidates = [c for c in named + first if (*at, c.name) in sample.unique]
+    # `course_id` in `program_course` belongs to `course`, however unique it happens to be today.
+    own = "".join(subject_stems(table.name))
+    candidates = [
+        c
+        for c in candidates
+        if _bare(c.name) == own or (table.schema, _bare(c.name)) not in subjects
+    ]
     for column in candidates[:1]:
         if at in sample.whole or await _is_unique(table, column, catalogue, sampler):
             return replace(table, primary_key=(column.name,), primary_key_inferred=True)

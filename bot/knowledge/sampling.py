@@ -45,8 +45,8 @@ class Sample:
     """A few values of each column that could be a key."""
     unique: set[Place] = field(default_factory=set)
     """Columns with no NULL and no repeat among the sampled rows."""
-    whole: set[tuple[str, str]] = field(default_factory=set)
-    """Tables that were read to their end."""
+    whole: dict[tuple[str, str], int] = field(default_factory=dict)
+    """Tables that were read to their end, and their rows."""
 
 
 class Sampler:
@@ -61,7 +61,9 @@ class Sampler:
 
     async def read(self, progress: Callable[[int, int], None]) -> None:
         filled = [table for table in self._catalogue.tables if table.row_count != 0]
-        self.sample.whole = {(t.schema, t.name) for t in self._catalogue.tables if t.row_count == 0}
+        self.sample.whole = {
+            (t.schema, t.name): 0 for t in self._catalogue.tables if t.row_count == 0
+        }
         for done, table in enumerate(sorted(filled, key=lambda table: table.is_view)):
             progress(done, len(filled))
             await self._table(table, share=max(SMALL, 4 * self._room // (len(filled) - done + 3)))
@@ -95,7 +97,7 @@ class Sampler:
         if found is None:
             return
         if not found.truncated:
-            self.sample.whole.add((table.schema, table.name))
+            self.sample.whole[table.schema, table.name] = len(found.rows)
         texts = {}
         for column, cells in zip(columns, zip(*found.rows, strict=True), strict=False):
             texts[column] = await self._column(table, column, cells, found.truncated)

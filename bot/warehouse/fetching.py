@@ -1,10 +1,13 @@
 """Reading a result within bounds, into memory or into a CSV file."""
 
+import codecs
 import csv
 import io
 import re
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,11 +15,15 @@ from bot.config.workspace import Database
 from bot.errors import OutsideError
 from bot.phrases import phrase
 from bot.warehouse.engine import Result
+from bot.warehouse.jobs import Clock
 from bot.warehouse.rows import Export, Row, Rows, size, to_text
 
 BATCH_BYTES = 1_000_000
 BATCH_ROWS = 2_000
 
+Batch = Sequence[Sequence[object]]
+
+_WRITTEN_AS_IS = {int, float, date, type(None)}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(?:[.,]\d+)?")
 
@@ -30,25 +37,25 @@ class _Kept:
         self._most_rows = most_rows
         self._room = most_bytes
 
-    def add(self, row: Row) -> None:
-        self._room -= size(row)
-        self.truncated = len(self.rows) >= self._most_rows or self._room < 0
-        if not self.truncated:
+    def extend(self, batch: Batch) -> None:
+        for row in map(tuple, () if self.truncated else batch):
+            self._room -= size(row)
+            self.truncated = len(self.rows) >= self._most_rows or self._room < 0
+            if self.truncated:
+                return
             self.rows.append(row)
 
 
-def collect(result: Result, most_rows: int, most_bytes: int, go_on: Callable[[], None]) -> Rows:
+def collect(result: Result, most_rows: int, most_bytes: int, clock: Clock) -> Rows:
     kept = _Kept(most_rows, most_bytes)
-    for row in _stream(result, most_rows + 1, go_on):
-        kept.add(row)
+    for batch in _batches(result, most_rows + 1, clock):
+        kept.extend(batch)
         if kept.truncated:
             break
     return Rows(result.columns, tuple(kept.rows), kept.truncated)
 
 
-def export(
-    result: Result, path: Path, keep: int, limits: Database, go_on: Callable[[], None]
-) -> Export:
+def export(result: Result, path: Path, keep: int, limits: Database, clock: Clock) -> Export:
     """The file appears whole or not at all."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     kept = _Kept(min(keep, limits.max_rows), limits.max_bytes)
@@ -56,8 +63,8 @@ def export(
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("xb") as file:
-                total, cut = _write(result, file, kept, limits, go_on)
-            go_on()
+                total, cut = _write(result, file, kept, limits, clock)
+            clock.go_on()
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -80,47 +87,49 @@ def defused(text: str) -> str:
 
 
 def _write(
-    result: Result, file: BinaryIO, kept: _Kept, limits: Database, go_on: Callable[[], None]
+    result: Result, file: BinaryIO, kept: _Kept, limits: Database, clock: Clock
 ) -> tuple[int, bool]:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-
-    def line(row: Row) -> bytes:
-        buffer.seek(0)
-        buffer.truncate()
-        writer.writerow([_cell(value) for value in row])
-        return buffer.getvalue().encode(errors="replace")
-
     # Without the byte order mark, Excel reads accents in the local code page.
-    room = limits.max_export_bytes - file.write("\ufeff".encode() + line(result.columns))
+    room = limits.max_export_bytes - file.write(codecs.BOM_UTF8 + _lines([result.columns]))
     total = 0
-    for row in _stream(result, limits.max_export_rows + 1, go_on):
-        data = line(row)
-        room -= len(data)
-        if total >= limits.max_export_rows or room < 0:
+    for batch in _batches(result, limits.max_export_rows + 1, clock):
+        with clock.paused():
+            rows = batch[: limits.max_export_rows - total]
+            data = _lines(rows)
+            if len(data) > room:
+                ends = accumulate(len(_lines([row])) for row in rows)
+                rows = rows[: sum(end <= room for end in ends)]
+                data = _lines(rows)
+            room -= file.write(data)
+            total += len(rows)
+            kept.extend(rows)
+        if len(rows) < len(batch):
             return total, True
-        file.write(data)
-        total += 1
-        if not kept.truncated:
-            kept.add(row)
     return total, False
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return defused(value)
-    return value if type(value) in (int, float) else to_text(value)
+def _lines(rows: Batch) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(zip(*map(_cells, zip(*rows, strict=True)), strict=True))
+    return buffer.getvalue().encode(errors="replace")
 
 
-def _stream(result: Result, most: int, go_on: Callable[[], None]) -> Iterator[Row]:
-    """Batches start small and grow only as far as the size of the rows allows."""
+def _cells(column: tuple[object, ...]) -> Sequence[object]:
+    """A column at a time, since most need no work at all."""
+    if set(map(type, column)) <= _WRITTEN_AS_IS:
+        return column
+    return [defused(value) if isinstance(value, str) else to_text(value) for value in column]
+
+
+def _batches(result: Result, most: int, clock: Clock) -> Iterator[Batch]:
+    """They start small, and grow only as far as the size of the rows allows."""
     count = 32
     while most > 0:
-        go_on()
+        clock.go_on()
         batch = result.fetch(min(count, most))
         if not batch:
             return
-        yield from map(tuple, batch)
+        yield batch
         most -= len(batch)
         largest = max(size(tuple(row)) for row in batch[:: max(1, len(batch) // 8)])
         count = max(1, min(count * 8, BATCH_ROWS, BATCH_BYTES // max(largest, 1)))

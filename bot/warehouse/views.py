@@ -96,7 +96,7 @@ class _Tracer:
         inner = {id(sub.expression): sub for sub in scope.subquery_scopes}
         for node in output.walk(prune=lambda node: id(node) in inner):
             if isinstance(node, exp.Query) and id(node) in inner:
-                if any(self.reveals(inner[id(node)], n) for n in range(len(node.selects))):
+                if self._subquery(inner[id(node)]):
                     return True
             elif isinstance(node, exp.Column):
                 if self._column(scope, node):
@@ -106,6 +106,13 @@ class _Tracer:
             ):
                 return True
         return False
+
+    def _subquery(self, scope: Scope) -> bool:
+        """Its filters shape its value as much as its outputs do."""
+        query = scope.expression
+        outputs = range(len(query.selects) if isinstance(query, exp.Query) else 1)
+        read = ((inner, column) for inner in scope.traverse() for column in inner.columns)
+        return any(self.reveals(scope, n) for n in outputs) or any(self._column(*r) for r in read)
 
     def _column(self, scope: Scope | None, column: exp.Column) -> bool:
         while scope and column.table not in scope.sources:

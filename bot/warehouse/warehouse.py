@@ -14,7 +14,7 @@ from bot.warehouse import fetching
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.engine import Connection, Engine, Refused, TimedOut, Unreachable
 from bot.warehouse.failures import Failures
-from bot.warehouse.jobs import Job, Stopped
+from bot.warehouse.jobs import Clock, Job, Stopped
 from bot.warehouse.policy import restrict
 from bot.warehouse.rows import Export, Plan, Rows
 
@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 CATALOGUE_SECONDS = 120
 """Reading the system tables is not a question's query, and is not held to a tight limit."""
+EXPORT_SLACK = 10
+"""A server's own limit keeps running while Thoth writes a file, so it is this much longer."""
 
 _OUTCOMES: dict[type, str] = {Refused: "refused", TimedOut: "timed_out", Stopped: "cancelled"}
 
@@ -54,9 +56,9 @@ class Warehouse:
         most = self._database.max_rows if max_rows is None else max_rows
         limit = self._database.timeout_seconds
 
-        def work(connection: Connection, job: Job[Rows]) -> Rows:
+        def work(connection: Connection, clock: Clock) -> Rows:
             result = connection.execute(sql)
-            return fetching.collect(result, most, self._database.max_bytes, job.go_on)
+            return fetching.collect(result, most, self._database.max_bytes, clock)
 
         seconds = limit if timeout is None else max(min(timeout, limit), 0.001)
         return await self._perform(work, seconds, purpose=purpose, session=session, sql=sql)
@@ -74,8 +76,8 @@ class Warehouse:
     async def export(self, sql: str, path: Path, *, keep: int, session: str = "") -> Export:
         """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
 
-        def work(connection: Connection, job: Job[Export]) -> Export:
-            return fetching.export(connection.execute(sql), path, keep, self._database, job.go_on)
+        def work(connection: Connection, clock: Clock) -> Export:
+            return fetching.export(connection.execute(sql), path, keep, self._database, clock)
 
         seconds = self._database.timeout_seconds
         return await self._perform(work, seconds, purpose="export", session=session, sql=sql)
@@ -83,7 +85,7 @@ class Warehouse:
     async def reflect(self) -> Catalogue:
         """What the workspace may read, with declared keys and the database's own comments."""
 
-        def work(connection: Connection, _: Job[Catalogue]) -> Catalogue:
+        def work(connection: Connection, _: Clock) -> Catalogue:
             whole = connection.schema(counts=True).catalogue(self.dialect)
             return restrict(whole, self._database)
 
@@ -120,9 +122,10 @@ class Warehouse:
         return max(self._database.timeout_seconds, CATALOGUE_SECONDS)
 
     async def _perform(
-        self, work: Callable[[Connection, Job[T]], T], seconds: float, **audited: str
+        self, work: Callable[[Connection, Clock], T], seconds: float, **audited: str
     ) -> T:
-        job = Job(self._engine, seconds, work)
+        slack = EXPORT_SLACK if audited.get("purpose") == "export" else 1
+        job = Job(self._engine, work, seconds, seconds * slack)
         queued = self._slots.submit(self._supervise, job, audited)
         waiting = asyncio.wrap_future(queued)
         try:

@@ -11,7 +11,6 @@ TEXT_LIMIT = 7000
 """Room for a follow-up together with the question that it follows."""
 
 Kind = Literal["meaning", "filter", "join", "query", "note"]
-Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
 _DEFINITION = re.compile(
@@ -33,8 +32,17 @@ class Mark(_Section):
     """Who did something to a memory, and when."""
 
     by: str = ""
-    at: Moment | None = None
+    at: datetime | None = None
     reason: str = ""
+
+    @field_validator("at", mode="plain")
+    @classmethod
+    def _moment(cls, written: object) -> datetime | None:
+        try:
+            at = datetime.fromisoformat(str(written).strip()) if written else None
+        except ValueError:
+            raise ValueError("write the date as 2026-03-31 or 2026-03-31T09:30:00Z") from None
+        return at if at is None or at.tzinfo else at.replace(tzinfo=UTC)
 
 
 class Source(_Section):

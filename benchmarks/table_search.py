@@ -1,0 +1,40 @@
+"""How often search has all of a gold query's tables among its first ten.
+
+Each data set's databases are merged into one catalogue. Run: python -m benchmarks.table_search
+"""
+
+import asyncio
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from bot.knowledge.library import Library
+from bot.warehouse.opening import open_warehouse
+from tests.support.merged import merged_defog, merged_spider, missed
+from tests.support.workspaces import make_workspace
+
+SETS = {
+    "spider_dev": merged_spider,
+    "defog": merged_defog,
+    "defog, no descriptions": partial(merged_defog, described=False),
+}
+
+
+async def measure(name, merge, folder):
+    url, questions = merge(folder)
+    workspace = make_workspace(folder, url)
+    warehouse = open_warehouse(workspace)
+    library = Library(workspace, warehouse)
+    tables = len((await library.catalogue()).tables)
+    shares = []
+    for limit in (10, 5):
+        found = len(questions) - len(await missed(library, questions, limit))
+        shares.append(f"first {limit}: {found}/{len(questions)} = {found / len(questions):.1%}")
+    print(f"{name} ({tables} tables)", *shares, sep="; ")
+    await warehouse.close()
+
+
+if __name__ == "__main__":
+    for name, merge in SETS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(measure(name, merge, Path(folder)))
