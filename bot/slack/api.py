@@ -128,12 +128,12 @@ class Api:
             async with self._http.post(
                 url, data=data, json=json, timeout=timeout, proxy=self.client.proxy
             ) as response:
-                await response.read()
+                answer = await response.content.read(20)
         except (aiohttp.ClientError, TimeoutError):
             raise SlackFault(what, "no_answer") from None
-        if response.status != 200:
-            passing = response.status >= 500 or response.status == 429
-            raise SlackFault(what, "no_answer" if passing else f"http_{response.status}")
+        # A proxy's error page may come with status 200.
+        if response.status != 200 or answer.lstrip().startswith(b"<"):
+            raise SlackFault(what, "no_answer")
 
     async def _send(self, method: str, arguments: Json) -> Json:
         try:

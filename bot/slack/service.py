@@ -141,6 +141,8 @@ async def _identify(api: Api) -> Identity:
 
 
 async def _resume(stack: AsyncExitStack, desk: Desk, engine: Engine) -> None:
+    engine.tools.name_of = desk.people.name
+    stack.callback(setattr, engine.tools, "name_of", None)
     listener = _status_listener(desk, engine)
     engine.listeners.append(listener)
     stack.callback(engine.listeners.remove, listener)

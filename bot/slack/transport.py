@@ -44,6 +44,8 @@ def bolt_app(api: Api, me: Identity, signing_secret: str | None, receive: Receiv
             signing_secret=signing_secret or "",
             request_verification_enabled=signing_secret is not None,
             process_before_response=True,
+            # It would also hide that someone deleted one of the bot's messages.
+            ignoring_self_events_enabled=False,
             logger=log,
         )
     finally:

@@ -29,6 +29,37 @@ QUICK = Pace(
 EXPRESS = {"route": "express"}
 
 
+DOUBT = {
+    "answerable": True,
+    "ambiguities": [
+        {
+            "term": "cost",
+            "several_can_hold": True,
+            "readings": [
+                {"label": "The list price", "columns": ["book.price"]},
+                {"label": "The stars", "columns": ["review.stars"]},
+            ],
+        }
+    ],
+}
+"""The model's reply in F1 that opens a checklist, with the first box ticked."""
+RESTATED = {"question": "What do the books of each genre cost in all, at list price?"}
+
+
+class Thinking:
+    """A reply that never comes, and knows when it was given up."""
+
+    def __init__(self):
+        self.begun, self.cancelled = asyncio.Event(), asyncio.Event()
+
+    def __await__(self):
+        self.begun.set()
+        try:
+            yield from asyncio.Event().wait().__await__()
+        finally:
+            self.cancelled.set()
+
+
 def manifest():
     return yaml.safe_load(shipped_file("manifest.yml").read_text())
 
@@ -109,6 +140,10 @@ class Team:
         person = person or self.ada
         question = await person.mention(channel or self.channel, text)
         return question, await person.sees(thread=question, action="back")
+
+    async def review(self, person=None, channel=None):
+        """Bring SQL along, which reaches a reviewer's card with no model."""
+        return await self.ask(person, with_sql(), channel)
 
     async def next_card(self, card, person=None):
         def later(message):

@@ -92,6 +92,6 @@ def read_record(folder: Path) -> ThreadRecord | None:
 
 
 def write_record(folder: Path, text: str) -> None:
-    """Not synced: after a power cut, the record can be rebuilt from the thread itself."""
+    """Not synced, which would slow every gate. At worst, a power cut repeats a post."""
     with disk.reporting():
         disk.replace(folder / RECORD, text.encode(), durable=False)

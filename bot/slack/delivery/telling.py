@@ -92,8 +92,7 @@ class Telling:
         elif message.kind == "question":
             await self._question(message)
         elif message.kind == "ended":
-            text = " ".join([*record.notes, message.text])
-            await self._said(message, Content(message.text, [paragraph("🏁 ", text)]))
+            await self._ended(message)
         record.done = place_of(message)
 
     async def make_live(self) -> None:
@@ -107,7 +106,7 @@ class Telling:
         if shows is None or record.live:
             return
         language, audience = self.round.engine.language, record.audience
-        if card := session.card:
+        if card := await asyncio.to_thread(lambda: session.card):
             audience = " ".join(card.waits_for) or "*"
             setting = self._setting(card.waits_for, told=audience == record.audience)
             content = cards.gate(card, self.round.ref(card.id), language, setting)
@@ -119,9 +118,11 @@ class Telling:
         )
 
     async def remind(self, gate_id: str) -> None:
-        record, card = self.round.record, self.session.card
-        if not card or card.id != gate_id or not record.live or record.reminded == record.live.ts:
+        record, live = self.round.record, self.round.record.live
+        if not live or live.shows != gate_id or record.reminded == live.ts:
             return
+        card = await asyncio.to_thread(lambda: self.session.card)
+        assert card, "the live gate is the open one"
         if people := self._others(card.waits_for):
             words = phrase("{people}, this is still waiting for you:", people=PEOPLE)
         else:
@@ -129,7 +130,7 @@ class Telling:
             words = phrase("{people}, nobody has taken this. Hand it to someone:", people=PEOPLE)
         summary = self.say(phrase("Still waiting: {title}", title=f"{card.title} {card.lead}"))
         content = Content(summary, [quote(naming(self.say(words), people), card.title)])
-        await send(self.round, "reminder", content, shows=record.live.ts)
+        await send(self.round, "reminder", content, shows=live.ts)
 
     def _others(self, people: tuple[str, ...]) -> list[str]:
         asker = self.session.state.asker
@@ -173,6 +174,13 @@ class Telling:
         else:
             name = await self.round.office.people.name(message.actor or "")
             await self._said(message, cards.settled(message.text, name, agreed=agreed))
+
+    async def _ended(self, message: Message) -> None:
+        """An ending that a person caused, such as a retraction, is a warning and names them."""
+        spans = ["🏁 ", " ".join([*self.round.record.notes, message.text])]
+        if message.actor:
+            spans = ["⚠️ ", message.text, " · ", await self.round.office.people.name(message.actor)]
+        await self._said(message, Content(message.text, [paragraph(*spans)]))
 
     async def _question(self, message: Message) -> None:
         name = await self.round.office.people.name(message.actor or "")

@@ -167,7 +167,8 @@ class Worker:
 
     def _status_of(self, round: Round, session: Session) -> Content:
         activity = self._engine.activity(self._id)
-        return status(session, activity, round.ref(), self._engine.language)
+        edit = round.record.status is not None
+        return status(session, activity, round.ref(), self._engine.language, edit=edit)
 
     async def _show_status(self) -> None:
         pace = self._office.pace

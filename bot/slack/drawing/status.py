@@ -5,7 +5,17 @@ import textwrap
 from bot.phases.bench import Activity
 from bot.phrases import Language, Phrase, phrase
 from bot.review.session import Dot, Session
-from bot.slack.drawing.blocks import Content, actions, aside, button, code, paragraph
+from bot.slack.drawing.blocks import (
+    PEOPLE,
+    Content,
+    Span,
+    actions,
+    aside,
+    button,
+    code,
+    naming,
+    paragraph,
+)
 from bot.slack.drawing.text import line
 from bot.slack.refs import Ref
 
@@ -13,13 +23,20 @@ _DOTS = {"done": "🟢", "running": "🟠", "failed": "🔴", "pending": "⚪"}
 _LINES, _LINE_WIDTH = 5, 80
 
 
-def status(session: Session, activity: Activity | None, ref: Ref, language: Language) -> Content:
+def status(
+    session: Session, activity: Activity | None, ref: Ref, language: Language, *, edit: bool
+) -> Content:
+    """Only an `edit` names whose turn it is: in a new post that would notify them."""
     say, dots = language.say, session.dots
     working = session.task is not None
     now = line(say(_doing(activity) if working else _state(session)), 300)
+    spans: list[Span] = [now]
+    if edit and session.gate and not session.state.failure:
+        turn = session.maker.rules.waits_for(session.state, session.gate)
+        spans = naming(say(phrase("Waiting for {people}.", people=PEOPLE)), turn) if turn else spans
     blocks = [
-        paragraph("".join(_DOTS[dot.state] for dot in dots), "\n", now),
-        aside(" ".join(map(say, _legend(dots)))),
+        paragraph("".join(_DOTS[dot.state] for dot in dots), "\n", *spans),
+        aside(" ".join(map(say, [*_legend(dots), phrase("Session {id}", id=session.id)]))),
     ]
     if working:
         controls = [button("Stop", "stop", style="danger")]

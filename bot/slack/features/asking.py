@@ -17,6 +17,7 @@ from bot.slack.drawing.blocks import (
     text_box,
 )
 from bot.slack.drawing.text import length
+from bot.slack.finding import names_session
 from bot.slack.refs import Ref
 from bot.slack.requests import Request
 from bot.slack.routes import Routes
@@ -69,7 +70,7 @@ async def question_command(request: Request) -> None:
         return
     await request.actor()
     near = get_close_matches(words[0].casefold(), commands, 1, 0.7)
-    if near and len(words) <= 2:
+    if near and names_session(" ".join(words[1:])):
         usage = commands[near[0]].usage
         hint = request.say(phrase("Did you mean “/thoth {usage}”?", usage=usage))
         await request.tell(Content(hint, [paragraph(hint), *ask_anyway(request, request.text)]))

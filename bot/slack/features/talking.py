@@ -28,7 +28,8 @@ async def message(request: Request) -> None:
     event = request.payload["event"]
     if event.get("subtype") == "message_deleted":
         await _deleted(request, event)
-    if event.get("subtype") not in _FROM_PEOPLE or event.get("bot_id") or not request.user:
+    from_bot = event.get("bot_id") or request.user in ("", request.desk.me.user)
+    if from_bot or event.get("subtype") not in _FROM_PEOPLE:
         return
     raw, mentioned = without_mention(event.get("text") or "", request.desk.me.user)
     direct = request.channel.startswith("D")

@@ -1,0 +1,212 @@
+"""Whatever Slack and people send: each question gives one session, and each gate one decision."""
+
+import asyncio
+import os
+import sys
+
+import aiohttp
+import pytest
+
+from tests.support.reviews import CLEAR, QUESTION
+from tests.support.slack import DOUBT, EXPRESS, RESTATED, Thinking, with_sql
+
+BOTH = {"reviewers": ["U0BOB", "U0CY"]}
+
+
+def approvals(team):
+    return [(record.subject, record.actor) for record in team.recorded("phase_approved")]
+
+
+@pytest.mark.parametrize("fault", ["duplicate", "reorder", "retry_only"])
+@pytest.mark.parametrize("http", [False, True], ids=["socket", "http"])
+async def test_copies_of_a_mention_give_one_session(team, slack, ada, fault, http):
+    await team.start(CLEAR, http=http)
+    async with slack.inbound_fault(fault):
+        question = await ada.mention(team.channel, QUESTION)
+    await ada.sees(thread=question, action="back")
+    await team.idle()
+    assert len(team.sessions()) == len(team.live_gates(question)) == 1
+    assert len(ada.messages()) == 3
+
+
+async def test_a_question_asked_during_a_restart_is_answered_from_its_retry(team, slack, ada):
+    await team.start(CLEAR, http=False)
+    await team.stop()
+    question = await ada.mention(team.channel, QUESTION)
+    await team.start()
+    slack.clock.advance(61)
+    await ada.sees(thread=question, action="back")
+    assert len(team.sessions()) == 1
+
+
+async def test_a_retry_after_a_restart_repeats_nothing(team, slack, ada):
+    await team.start()
+    question, _ = await team.review()
+    await team.restart()
+    await slack.team.courier.request("events_api", slack.deliveries[0].payload)
+    await team.idle()
+    assert len(team.sessions()) == len(team.live_gates(question)) == 1
+    assert len(ada.messages()) == 3
+
+
+async def test_a_double_click_decides_once(team, ada):
+    await team.start()
+    _, card = await team.review()
+    await ada.click(card, "choice:approve", times=2)
+    await ada.sees("<@U0ADA> already answered this on", ephemeral=True)
+    assert approvals(team) == [("F4", ada.id)]
+
+
+async def test_of_two_reviewers_at_once_one_decides_and_the_other_is_told(team, bob, cy):
+    await team.start(slack=BOTH)
+    question, card = await team.review()
+    await asyncio.gather(bob.click(card, "choice:approve"), cy.click(card, "choice:approve"))
+    [(_, winner)] = approvals(team)
+    await (cy if winner == bob.id else bob).sees(f"<@{winner}> already answered", ephemeral=True)
+    await team.idle()
+    assert len(team.live_gates(question)) == 1
+
+
+async def test_buttons_work_days_later_and_after_a_restart_but_only_for_their_gate(
+    team, slack, ada
+):
+    await team.start()
+    _, card = await team.review()
+    await team.restart()
+    slack.clock.advance(5 * 86400)
+    await team.click(card, "choice:approve")
+    await team.restart()
+    await ada.click(card, "choice:approve")
+    await ada.sees("already answered", ephemeral=True)
+    assert approvals(team) == [("F4", ada.id)]
+
+
+async def test_a_form_sent_after_its_gate_closed_changes_nothing(team, ada, bob):
+    await team.start(slack=BOTH)
+    _, card = await team.review()
+    await ada.click(card, "freetext")
+    await bob.click(card, "choice:approve")
+    await ada.submit({"text": "Only crime"})
+    assert "Bob Noyce already answered" in ada.modals[-1].errors["text"]
+    assert team.recorded("correction_given") == []
+
+
+async def test_a_form_without_its_state_records_nothing(team, ada):
+    await team.start()
+    _, card = await team.review()
+    await ada.click(card, "freetext")
+    await ada.submit({"text": "Only crime"}, omit_state=True)
+    assert "The text is empty" in ada.modals[-1].errors["text"]
+    assert team.recorded("correction_given") == []
+
+
+async def test_ticks_are_each_persons_own_and_redraw_nothing(team, slack, ada, bob):
+    await team.start(DOUBT, slack=BOTH)
+    _, card = await team.ask()
+    first, second = card.controls[0].options
+    await bob.untick(card, first)
+    await bob.click(card, "submit")
+    await bob.sees("Tick at least one of: The list price, The stars", ephemeral=True)
+    await ada.tick(card, second)
+    assert slack.latest(card) == card
+    await team.click(card, "submit")
+    assert [r.detail for r in team.recorded("concept_clarified")] == ["The list price", "The stars"]
+
+
+async def test_a_checklist_without_state_means_the_ticks_that_were_shown(team, ada):
+    await team.start(DOUBT, RESTATED, review=EXPRESS)
+    _, card = await team.ask()
+    await ada.click(card, "submit", omit_state=True)
+    await team.next_card(card)
+    assert [record.detail for record in team.recorded("concept_clarified")] == ["The list price"]
+
+
+async def test_another_bot_and_edits_start_nothing(team, slack, ada):
+    robot = slack.add_person("Robot", kind="bot")
+    slack.invite(team.channel, robot)
+    await team.start()
+    question, _ = await team.review()
+    await robot.mention(team.channel, QUESTION)
+    await robot.reply(question, "Build passed")
+    await ada.edit(question, f"@thoth {QUESTION} And more?")
+    await ada.edit(await ada.say(team.channel, "Lunch?"), f"@thoth {QUESTION}")
+    await team.idle()
+    assert len(team.sessions()) == 1
+    assert len(slack.calls("chat.postMessage")) == 2
+    assert slack.calls("chat.postEphemeral") == []
+
+
+@pytest.mark.parametrize("reason", ["warning", "refresh_requested", "link_disabled", "silence"])
+async def test_the_bot_comes_back_after_a_disconnect(team, slack, ada, reason):
+    await team.start(pace={"ping": 0.3})
+    _, card = await team.review()
+    opened = len(slack.calls("apps.connections.open"))
+    if reason == "silence":
+        slack.silence_sockets()
+    else:
+        await slack.disconnect(reason)
+    await slack.until(lambda: len(slack.calls("apps.connections.open")) > opened)
+    await slack.settled()
+    await slack.connected()
+    await team.click(card, "choice:approve")
+    assert approvals(team) == [("F4", ada.id)]
+
+
+@pytest.mark.parametrize("fault", ["bad_signature", "stale_signature"])
+async def test_an_unsigned_request_does_nothing(team, slack, ada, fault):
+    await team.start(http=True)
+    _, card = await team.review()
+    async with slack.inbound_fault(fault):
+        assert not (await ada.click(card, "choice:approve")).acked
+    assert approvals(team) == []
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b"[1]", b"\xff\xfe", b"payload=%7B", b'{"event":1}'])
+async def test_a_body_that_is_not_slacks_is_refused(team, body):
+    await team.start(http=True)
+    url = f"http://127.0.0.1:{team.bot.port}/slack/events"
+    async with aiohttp.ClientSession() as http, http.post(url, data=body) as response:
+        assert response.status in (400, 401)
+
+
+async def test_work_under_way_is_taken_up_after_a_restart(team, ada):
+    thinking = Thinking()
+    await team.start(thinking, CLEAR)
+    question = await ada.mention(team.channel, QUESTION)
+    await thinking.begun.wait()
+    await team.restart()
+    await ada.sees(thread=question, action="choice:approve")
+    assert thinking.cancelled.is_set()
+
+
+async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, ada):
+    await team.start()
+    _, card = await team.review()
+    await team.stop()
+    process = await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-m",
+        "tests.support.slack_process",
+        team.home,
+        env=os.environ | slack.environ | {"THT_MODEL": "none"},
+    )
+    try:
+        await slack.connected(timeout=90)
+        slack.fail("users.info", "slow", seconds=600, times=99)
+        assert (await ada.click(card, "choice:approve")).acked
+        mention = await ada.mention(team.channel, with_sql())
+        assert (await ada.command(team.channel, f"/thoth {with_sql()}")).acked
+    finally:
+        process.kill()
+        await process.wait()
+    inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
+    assert (len(team.sessions()), approvals(team)) == (1, [])
+    assert not any("token" in saved.read_text() for saved in inbox.iterdir())
+    slack.heal()
+    await team.start()
+    await team.next_card(card)
+    await ada.sees(thread=mention, action="back")
+    await team.idle()
+    assert (len(team.sessions()), approvals(team)) == (3, [("F4", ada.id)])
+    assert len([message for message in slack.messages if "back" in message.actions]) == 3
+    assert list(inbox.iterdir()) == []

@@ -1,0 +1,166 @@
+"""Whatever becomes of a call to Slack, a thread ends up with each message once and one gate."""
+
+import pytest
+
+from bot.slack.delivery.record import RECORD
+from tests.support.slack import EXPRESS, with_sql
+
+PASSING = ["server_error", "not_json", "drop_before", "drop_after", "internal_error"]
+
+
+def outline(team, question):
+    """The thread, by the first words of each message."""
+    messages = team.ada.messages(thread=question)[1:]
+    return sorted("files" if m.files else m.content[:9] for m in messages if not m.only_for)
+
+
+WHOLE = sorted(["🟢🟢🟢🟢🟢🟢🟢🟠\n", "✅ Query a", "Of 2 rows", "files", "Is the re"])
+
+
+async def through_to_result(team):
+    question, card = await team.review()
+    last = await team.click(card, "choice:approve")
+    await team.idle()
+    assert team.live_gates(question) == [last]
+    return question
+
+
+@pytest.mark.parametrize("fault", PASSING)
+async def test_every_call_fails_once(team, slack, fault):
+    await team.start(review=EXPRESS)
+    for role in ("status", "live", "said"):
+        slack.fail(
+            "chat.postMessage",
+            fault,
+            times=2 if role == "live" and fault == "drop_after" else 1,
+            when=lambda sent, role=role: sent["metadata"]["event_payload"]["role"] == role,
+        )
+    uploading = ("files.getUploadURLExternal", "upload", "files.completeUploadExternal")
+    for method in ("users.info", "chat.update", "conversations.replies", *uploading):
+        slack.fail(method, fault)
+    assert outline(team, await through_to_result(team)) == WHOLE
+
+
+async def test_a_post_whose_answer_comes_too_late_is_not_repeated(team, slack):
+    await team.start(review=EXPRESS, pace={"call": 1})
+    slack.fail("chat.postMessage", "slow", seconds=30)
+    assert outline(team, await through_to_result(team)) == WHOLE
+
+
+async def test_retry_after_is_honoured(team, slack):
+    await team.start()
+    slack.fail("chat.postMessage", "ratelimited", seconds=1)
+    await team.review()
+    refused, repeated, *_ = slack.calls("chat.postMessage")
+    assert repeated.at - refused.at >= 1
+
+
+async def test_edits_that_hang_do_not_delay_a_gate(team, slack):
+    await team.start()
+    slack.fail("chat.update", "ratelimited", seconds=600, times=99)
+    question, card = await team.review()
+    last = await team.click(await team.click(card, "choice:approve"), "choice:approve")
+    slack.heal()
+    await team.restart()
+    await slack.until(lambda: team.live_gates(question) == [last])
+
+
+async def test_a_lost_answer_to_the_commands_first_post_gives_one_thread(team, slack, ada):
+    await team.start()
+    slack.fail("chat.postMessage", "drop_after")
+    await ada.command(team.channel, f"/thoth {with_sql()}")
+    card = await ada.sees(action="back")
+    assert [message.ts for message in team.said("asked:")] == [card.thread_ts]
+
+
+async def test_a_stop_between_a_post_and_its_answer_repeats_nothing(team, slack, ada):
+    await team.start(review=EXPRESS)
+    question, card = await team.review()
+    slack.fail("chat.postMessage", "slow", seconds=600)
+    await ada.click(card, "choice:approve")
+    await ada.sees("Of 2 rows")
+    await team.restart()
+    await team.next_card(card)
+    await team.idle()
+    assert outline(team, question) == WHOLE
+
+
+async def test_a_file_that_is_not_ready_holds_nothing_up(team, slack, ada):
+    await team.start(review=EXPRESS)
+    slack.delay_files(600)
+    question = await through_to_result(team)
+    slack.clock.advance(601)
+    await ada.sees(thread=question, file=".csv")
+    assert outline(team, question) == WHOLE
+
+
+async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, ada):
+    await team.start(review=EXPRESS)
+    slack.fail("files.getUploadURLExternal", "file_uploads_disabled")
+    await through_to_result(team)
+    assert len(team.said("could not be shared here (file_uploads_disabled)")) == 1
+    assert len(team.said("Crime | 30")) == 1
+
+
+async def test_blocks_that_slack_refuses_give_way_to_plainer_ones(team, slack):
+    await team.start()
+    slack.fail("chat.postMessage", "invalid_blocks", when=lambda sent: "right data" in sent["text"])
+    _, card = await team.review()
+    assert card.content.startswith("Is this the right data to use?")
+    await team.click(card, "choice:approve")
+
+
+async def test_a_deleted_gate_and_status_come_back(team, slack, ada):
+    await team.start()
+    question, card = await team.review()
+    await team.idle()
+    await slack.delete_message(card)
+    again = await team.next_card(card)
+    await slack.delete_message(*team.said("⚪"))
+    await ada.sees("⚪")
+    await team.idle()
+    assert team.live_gates(question) == [again]
+
+
+async def test_a_revoked_token_only_delays(team, slack, ada):
+    await team.start()
+    question, card = await team.review()
+    slack.revoke_token()
+    await ada.click(card, "choice:approve")
+    await slack.until(lambda: slack.calls("chat.postMessage")[-1].error == "token_revoked")
+    slack.heal()
+    last = await team.next_card(card)
+    await team.idle()
+    assert team.live_gates(question) == [last]
+
+
+async def test_from_an_archived_channel_a_session_moves_on(team, slack, ada):
+    other = slack.add_channel("other")
+    await team.start()
+    _, card = await team.review()
+    slack.fail("chat.postMessage", "drop_before", times=9999)
+    await ada.click(card, "choice:approve")
+    slack.archive(team.channel)
+    slack.heal()
+    await ada.sees(f"/thoth resume {team.session.id}", channel=ada.direct)
+    await team.idle()
+    await ada.command(other, f"/thoth resume {team.session.id}")
+    moved = await ada.sees("Is this the right calculation?", channel=other, action="back")
+    await team.click(moved, "choice:approve")
+    assert len(team.said("can no longer post")) == 1
+
+
+@pytest.mark.parametrize("record", [None, "{", '{"version": 7}'], ids=["gone", "torn", "unknown"])
+async def test_a_lost_record_and_index_are_rebuilt_from_the_thread(team, record):
+    await team.start(review=EXPRESS)
+    question = await through_to_result(team)
+    path, indexes = team.session.directory / RECORD, team.engine.workspace.paths.indexes
+    await team.stop()
+    path.unlink() if record is None else path.write_text(record)
+    for index in indexes.glob("sessions-*"):
+        index.unlink()
+    await team.start()
+    await team.slack.until(lambda: team.slack.calls("conversations.replies"))
+    await team.idle()
+    assert outline(team, question) == WHOLE
+    assert len(team.live_gates(question)) == 1
