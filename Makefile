@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/python -m pytest -q
 
-.PHONY: demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
+.PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
 	test-install test-servers
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
@@ -48,6 +48,9 @@ test-install: $(INSTALLED) ## The wheel and a git URL, installed outside the che
 test-servers: $(INSTALLED) ## PostgreSQL, MariaDB and Trino, on throwaway servers
 	scripts/install-servers.sh
 	$(PYTEST) -m servers
+
+screenshots: $(INSTALLED) chromium ## The pictures in docs/images, from the browser tests
+	THT_SCREENSHOTS=docs/images $(PYTEST) -m browser tests/slack/test_browser.py
 
 chromium:
 	scripts/install-chromium.sh
