@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bot.errors import ThothError
-from bot.phases.bench import Bench
+from bot.phases.bench import Bench, Tools
 from bot.phases.departures import departures, with_departures
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phases.reporting import examine, report_view, stored, tally
@@ -66,7 +66,7 @@ async def run(bench: Bench) -> Outcome:
         sentence=bench.say(
             sentence(export.rows.columns, rows, export.total, export.truncated, tools.language)
         ),
-        reach=await _reach(bench, query),
+        reach=await reach(tools, query),
         ran_at=tools.now().isoformat(timespec="seconds"),
         approved_by=vouched.actor,
         approved_at=vouched.at.astimezone(tools.workspace.zone).isoformat(),
@@ -87,15 +87,15 @@ async def _caveats(bench: Bench, query: Query) -> tuple[str, ...]:
     return tuple(finding.message for finding in found if finding.severity == "warning")
 
 
-async def _reach(bench: Bench, query: Query) -> str | None:
+async def reach(tools: Tools, query: Query) -> str | None:
     """The dates that the query's tables span, by a column that it uses if there is one."""
     used = {table.name: table.columns for table in link(query).tables}
     # Only a remark on the result, which must not be lost over it.
     with suppress(ThothError):
-        spans = [span for span in await bench.tools.library.coverage() if span.table in used]
+        spans = [span for span in await tools.library.coverage() if span.table in used]
         if spans:
             span = max(spans, key=lambda span: span.column in used[span.table])
-            return bench.say(
+            return tools.language.say(
                 phrase(
                     "The data in {table} runs from {first} to {last}.",
                     table=span.table,

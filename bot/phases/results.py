@@ -57,7 +57,7 @@ def _number(value: float, column: str, language: Language) -> str:
 
 def series(columns: Sequence[str], rows: Sequence[Row], language: Language) -> Series | None:
     """For rows that are distinct labels with a figure; of several figures, the one they follow."""
-    figures = [i for i, name in enumerate(columns) if _is_figure(name, [row[i] for row in rows])]
+    figures = [i for i, name in enumerate(columns) if is_figure(name, [row[i] for row in rows])]
     others = [i for i in range(len(columns)) if i not in figures]
     # Beside a name, an id adds nothing to a label.
     texts = [i for i in others if any(isinstance(row[i], str) for row in rows)]
@@ -88,7 +88,7 @@ def series(columns: Sequence[str], rows: Sequence[Row], language: Language) -> S
     )
 
 
-def _is_figure(name: str, values: list[JsonValue]) -> bool:
+def is_figure(name: str, values: list[JsonValue]) -> bool:
     numeric = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
     return numeric and not _NO_QUANTITY.search(name)
 

@@ -10,6 +10,7 @@ import logging
 from collections.abc import Iterator
 from datetime import date
 
+from bot.config.workspace import Workspace
 from bot.errors import ThothError
 from bot.knowledge.memory.memory import Mark, Memory
 from bot.knowledge.memory.sameness import wording
@@ -76,9 +77,9 @@ def _approved(
 
 
 async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | None:
-    tools, approval, said = bench.tools, origin.state.sql_approval, _said(origin.state)
+    tools, approval, said = bench.tools, origin.state.sql_approval, said_in(origin.state)
     assert approval and origin.sql
-    then = _drafted_on(bench, origin)
+    then = drafted_on(origin, tools.workspace)
     moved = move_dates(origin.sql, tools.warehouse.dialect, said, then, bench.today)
     if moved is None:
         return None
@@ -104,7 +105,7 @@ async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | 
     return Outcome(Page(hash, moved.sql, ".sql", view), Facts(citation=citation))
 
 
-def _said(state: State) -> str:
+def said_in(state: State) -> str:
     """What people wrote, as opposed to what the model or the calendar made of it."""
     earlier = state.opening.inherited
     return "\n".join(
@@ -117,10 +118,10 @@ def _said(state: State) -> str:
     )
 
 
-def _drafted_on(bench: Bench, origin: Session) -> date:
+def drafted_on(origin: Session, workspace: Workspace) -> date:
     """The day on which its relative dates were worked out."""
     record = origin.records[origin.state.proposed_at.get("rewrite", 1) - 1]
-    return record.at.astimezone(bench.tools.workspace.zone).date()
+    return record.at.astimezone(workspace.zone).date()
 
 
 def _dates(said: str, moved: Moved, today: date) -> Iterator[Phrase]:
