@@ -1,0 +1,217 @@
+"""`tht schedule`: approved queries that run again by the clock."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from bot.cli.options import Config, Json, SessionOption
+from bot.cli.output import aligned, emit, remark
+from bot.cli.wiring import me, open_sessions, with_engine
+from bot.errors import InputError, ThothError
+
+if TYPE_CHECKING:
+    from bot.config.workspace import Workspace
+    from bot.review.engine import Engine
+    from bot.schedules.book import Book
+    from bot.schedules.running import Run
+    from bot.schedules.schedule import Schedule
+
+ScheduleId = Annotated[str, Argument(metavar="ID", help="As `tht schedule list` shows it.")]
+_CHANNEL = re.compile(r"[CGD][A-Z0-9]{2,30}")
+
+
+def _open(config: Path | None) -> Book:
+    from bot.schedules.book import Book
+
+    return Book(open_sessions(config))
+
+
+def _entry(schedule: Schedule, workspace: Workspace) -> dict[str, object]:
+    zone = workspace.zone
+    times = {"next_run": schedule.next_run(zone), "last_run": schedule.last_run}
+    shown = {"id", "session", "statement", "owner", "channel", "when", "status", "reason", "caveat"}
+    return {
+        **schedule.model_dump(include=shown),
+        "condition": schedule.condition.text,
+        "timezone": workspace.timezone,
+        **{k: at and at.astimezone(zone).isoformat(timespec="seconds") for k, at in times.items()},
+    }
+
+
+def _next(schedule: Schedule, workspace: Workspace) -> str:
+    from bot.schedules.schedule import local
+
+    due = schedule.next_run(workspace.zone)
+    return local(due, workspace.zone) if due else ""
+
+
+def _standing(schedule: Schedule, workspace: Workspace) -> str:
+    if schedule.status != "active":
+        return f"{schedule.id} is {schedule.status}: {schedule.reason}"
+    return (
+        f"{schedule.id} runs {schedule.timing.words} ({workspace.timezone}). "
+        f"Next: {_next(schedule, workspace)}."
+    )
+
+
+def add(
+    session: SessionOption,
+    when: Annotated[
+        str, Option("--when", "--cron", help="“every monday at 9”, or a crontab line.")
+    ],
+    only_if: Annotated[
+        str, Option("--if", help="`changed`, `rows`, `empty`, or such as “total > 1000”.")
+    ] = "",
+    channel: Annotated[
+        str | None, Option(metavar="ID", help="Where to post, if not in the session's channel.")
+    ] = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Run a session's approved query by the clock."""
+    from bot.schedules import planning
+    from bot.schedules.conditions import read_condition
+    from bot.schedules.timing import read_timing
+
+    timing = read_timing(when)
+    if channel is not None and not _CHANNEL.fullmatch(channel := channel.strip()):
+        raise InputError("--channel takes an id such as C0123ABC. Slack shows it in the details.")
+
+    async def act(engine: Engine) -> None:
+        found = await engine.read(session)
+        result, thread = planning.approved_result(engine, found, me()), found.manifest.thread
+        condition = read_condition(only_if, result, engine.language)
+        place = channel or (thread.channel if thread else None)
+        schedule, new = await planning.add(engine, found, me(), timing, condition, place)
+        lines = [
+            None if new else "That is scheduled already.",
+            _standing(schedule, engine.workspace),
+            f"`tht serve` posts it in {place}."
+            if place
+            else "Without --channel, nothing is posted.",
+            schedule.caveat,
+        ]
+        emit(as_json, _entry(schedule, engine.workspace), "\n".join(filter(None, lines)))
+
+    with_engine(config, act)
+
+
+def list_(config: Config = None, as_json: Json = False) -> None:
+    """List the schedules, and why any is paused."""
+    book = _open(config)
+    (found, faults), workspace = book.all(), book.workspace
+    for fault in faults:
+        remark(f"Left out: {fault}")
+    rows = [
+        (s.id, s.status, s.session, s.channel or "", _next(s, workspace), s.when, s.condition.text)
+        for s in found
+    ]
+    table = aligned(("ID", "STATUS", "SESSION", "CHANNEL", "NEXT", "WHEN", "IF"), rows)
+    stopped = [_standing(s, workspace) for s in found if s.status != "active"]
+    nothing = "No schedules. Add one with `tht schedule add --session ID --when WHEN`."
+    text = "\n".join([table, *stopped]) if found else nothing
+    emit(as_json, [_entry(schedule, workspace) for schedule in found], text)
+
+
+def remove(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
+    """Remove a schedule and its stored results."""
+    _open(config).remove(id, me())
+    emit(as_json, {"id": id, "removed": True}, f"{id} is removed.")
+
+
+def resume(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
+    """Take up a paused schedule, accepting the schema as it is now."""
+    from bot.schedules import planning
+
+    async def act(engine: Engine) -> None:
+        schedule = await planning.resume(engine, id, me())
+        emit(as_json, _entry(schedule, engine.workspace), _standing(schedule, engine.workspace))
+
+    with_engine(config, act)
+
+
+def run(
+    id: Annotated[
+        str | None, Argument(metavar="[ID]", help="Without one, all that are due.")
+    ] = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Run a schedule now. The bot posts the result."""
+    with_engine(config, lambda e: _run_due(e, as_json) if id is None else _run(e, id, as_json))
+
+
+async def _run(engine: Engine, id: str, as_json: bool) -> None:
+    from bot.schedules import running
+    from bot.schedules.book import Book
+
+    stood = Book(engine.sessions).current(id).status == "active"
+    ran = await running.run(engine, id, now_anyway=True)
+    if ran.outcome == "stopped":
+        hint = f" Then: tht schedule resume {id}" if ran.schedule.status == "paused" else ""
+        raise (ThothError if stood else InputError)(
+            _standing(ran.schedule, engine.workspace) + hint
+        )
+    emit(as_json, *_told(engine, ran))
+
+
+async def _run_due(engine: Engine, as_json: bool) -> None:
+    from bot.schedules import running
+    from bot.schedules.book import Book
+    from bot.schedules.store import UnknownSchedule
+
+    (found, faults), runs = Book(engine.sessions).all(), []
+    for fault in faults:
+        remark(f"Left out: {fault}")
+    for schedule in found:
+        with suppress(UnknownSchedule):
+            if schedule.status == "active":
+                runs.append(await running.run(engine, schedule.id))
+    told = [_told(engine, ran) for ran in runs if ran.outcome != "not_due"]
+    text = "\n\n".join(text for _, text in told) or "Nothing is due."
+    emit(as_json, [value for value, _ in told], text)
+    if any(ran.outcome == "stopped" for ran in runs):
+        raise Exit(1)
+
+
+def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
+    from bot.cli.showing import part_text
+    from bot.schedules.store import Store
+    from bot.workflow.views import Rows
+
+    schedule, result, post = ran.schedule, ran.result, ran.post
+    documents = Store(engine.workspace).documents(schedule.id)
+    csv = str(documents.path(post.shows.csv)) if post and post.shows else None
+    lines = [_standing(schedule, engine.workspace)]
+    if result:
+        total = None if result.csv_truncated else result.total
+        rows = Rows(columns=result.columns, rows=result.rows, total=total)
+        lines += [result.sentence, part_text(rows, engine.language)]
+    if post:
+        lines += [post.text, *(f"• {change}" for change in post.changes), *post.notes]
+        lines += [*filter(None, [schedule.caveat]), f"CSV: {csv}"]
+    elif result:
+        lines.append(f"The condition ({schedule.condition.text}) does not hold: nothing is sent.")
+    value = {
+        **_entry(schedule, engine.workspace),
+        "outcome": ran.outcome,
+        "result": result and result.model_dump(include={"columns", "rows", "truncated"}),
+        "changes": list(post.changes) if post else [],
+        "csv": csv,
+    }
+    return value, "\n".join(lines)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "add": add,
+    "list": list_,
+    "remove": remove,
+    "resume": resume,
+    "run": run,
+}

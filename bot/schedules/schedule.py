@@ -1,0 +1,89 @@
+"""A schedule as its file holds it: what was asked for, how far it has got, what is yet to post."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AwareDatetime, Field
+
+from bot.schedules.conditions import Condition
+from bot.schedules.timing import Timing, read_timing
+from bot.workflow.records import Frozen
+
+VERSION = 1
+
+
+class Snapshot(Frozen):
+    """A result, by the names of its hash-named files."""
+
+    result: str
+    csv: str
+
+
+class Post(Frozen):
+    """Something to tell, with how far the telling has got. All text is plain."""
+
+    key: str
+    kind: Literal["result", "paused", "withdrawn", "retracted"]
+    """`paused` and `withdrawn` are for the owner; the others for the schedule's conversation."""
+    text: str = ""
+    """Of a result, the heading of its changes."""
+    changes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    shows: Snapshot | None = None
+    before: Snapshot | None = None
+    """What `changes` is measured from."""
+    tried_at: int | None = None
+    """Set before the first attempt. From then on the message may exist."""
+    posted: bool = False
+    uploaded: dict[str, str] = Field(default_factory=dict)
+    """Files that have reached the transport and are yet to be shared."""
+    failures: int = 0
+
+
+class Schedule(Frozen):
+    version: Literal[1] = 1
+    id: str
+    workspace: str
+    session: str
+    statement: str
+    """The hash that the approval names."""
+    question: str
+    owner: str
+    channel: str | None
+    """None keeps the results as files alone."""
+    when: str
+    condition: Condition = Condition()
+    caveat: str | None = None
+    created_at: AwareDatetime
+    reads: dict[str, str]
+    """The type of each column that the statement reads, and a hash of each view."""
+    status: Literal["active", "paused", "withdrawn"] = "active"
+    reason: str | None = None
+    covered: AwareDatetime
+    """No run is owed for any time up to this."""
+    last_run: AwareDatetime | None = None
+    last: Snapshot | None = None
+    """The latest result that met the condition; at first, the session's own."""
+    sent: int = 0
+    outbox: tuple[Post, ...] = ()
+
+    @property
+    def timing(self) -> Timing:
+        return read_timing(self.when)
+
+    def next_run(self, zone: ZoneInfo) -> datetime | None:
+        """In the past while a run is owed."""
+        return self.timing.next_after(self.covered, zone) if self.status == "active" else None
+
+    def changed(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    @property
+    def files(self) -> set[str]:
+        shots = (self.last, *(shot for post in self.outbox for shot in (post.shows, post.before)))
+        return {file for shot in shots if shot for file in (shot.result, shot.csv)}
+
+
+def local(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}"

@@ -1,0 +1,132 @@
+"""A workspace's schedules on disk: a folder each. Everything here blocks.
+
+Replacing `schedule.json` is the commit: one write records a run and the post that it owes.
+"""
+
+import json
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bot.config.textfiles import decode
+from bot.config.workspace import Workspace
+from bot.errors import InputError, OutsideError
+from bot.phrases import phrase
+from bot.schedules.schedule import VERSION, Schedule, Snapshot
+from bot.schedules.timing import read_timing
+from bot.store import disk
+from bot.store.documents import Documents
+from bot.workflow.views import Result
+
+ID = re.compile(r"r[0-9a-f]{10}")
+_FILE = "schedule.json"
+_LOCK_SECONDS = 30
+_ABANDONED_SECONDS = 24 * 3600
+
+
+class UnknownSchedule(InputError):
+    def __init__(self, id: str) -> None:
+        super().__init__(
+            phrase("There is no schedule “{id}”. The list of schedules shows the ids.", id=id[:80])
+        )
+
+
+class Store:
+    def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.paths.artifacts / "schedules" / workspace.name
+        self._workspace = workspace.name
+
+    def ids(self) -> list[str]:
+        with disk.reporting():
+            found = (path.parent.name for path in self.root.glob(f"r*/{_FILE}"))
+            return sorted(filter(ID.fullmatch, found))
+
+    def stamp(self, id: str) -> tuple[int, ...] | None:
+        """Changes with every write. None if there is no such schedule."""
+        try:
+            found = (self.root / id / _FILE).stat() if ID.fullmatch(id) else None
+        except OSError:
+            return None
+        return found and (found.st_ino, found.st_mtime_ns, found.st_size)
+
+    def read(self, id: str) -> Schedule:
+        """Raises `UnknownSchedule` or `Damaged`."""
+        path = self.root / id / _FILE
+        with disk.reporting():
+            data = disk.read(path) if ID.fullmatch(id) else None
+        if data is None:
+            raise UnknownSchedule(id)
+        try:
+            fields = json.loads(decode(data, _FILE))
+            if isinstance(fields, dict) and fields.get("version", VERSION) != VERSION:
+                fault = "has a format version that needs a newer Thoth"
+            else:
+                schedule = Schedule.model_validate(fields)
+                read_timing(schedule.when)
+                if (schedule.id, schedule.workspace) == (id, self._workspace):
+                    return schedule
+                fault = "was copied from another schedule or workspace"
+        except (ValueError, RecursionError, InputError):
+            fault = "is not a valid schedule"
+        raise disk.Damaged(f"{path} {fault}. Restore it, or run `tht schedule remove {id}`.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against other threads and processes. Never held during a query or a call to Slack."""
+        with disk.reporting():
+            self.root.mkdir(parents=True, exist_ok=True)
+            try:
+                lock = FileLock(self.root / ".lock", timeout=_LOCK_SECONDS).acquire(
+                    poll_interval=0.01
+                )
+            except Timeout:
+                raise OutsideError(
+                    phrase("Another Thoth process is holding the schedules. Try again shortly.")
+                ) from None
+            with lock:
+                yield
+
+    def write(self, schedule: Schedule, files: Mapping[str, bytes | Path] | None = None) -> None:
+        """Needs the lock. Results that the schedule no longer names are deleted."""
+        folder, wanted = self.root / schedule.id, schedule.files
+        folder.mkdir(exist_ok=True)
+        Documents(folder).keep({k: v for k, v in (files or {}).items() if k in wanted})
+        disk.replace(folder / _FILE, schedule.model_dump_json(indent=2).encode() + b"\n")
+        disk.sync(folder)
+        for path in folder.glob("versions/*"):
+            if path.name not in wanted:
+                path.unlink()
+
+    def remove(self, id: str) -> None:
+        """Needs the lock."""
+        if self.stamp(id) is None:
+            raise UnknownSchedule(id)
+        (self.root / id / _FILE).unlink()
+        shutil.rmtree(self.root / id)
+
+    @contextmanager
+    def scratch(self, id: str) -> Iterator[Path]:
+        """A folder for one run's rows. Those that a crash left behind are cleared away."""
+        folder = self.root / id / "scratch" / secrets.token_hex(4)
+        with disk.reporting():
+            folder.mkdir(parents=True)
+        for other in folder.parent.iterdir():
+            with suppress(OSError):
+                if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(other)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def documents(self, id: str) -> Documents:
+        return Documents(self.root / id)
+
+    def result(self, id: str, shot: Snapshot) -> Result:
+        return Result.model_validate_json(self.documents(id).read(shot.result))

@@ -1,0 +1,47 @@
+"""A session's record as an HTML page, shared in the session's own thread and nowhere else."""
+
+import asyncio
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.review.engine import Engine
+from bot.review.exporting import export, people_in
+from bot.review.session import Session
+from bot.slack.delivery.uploads import file_stem
+from bot.slack.drawing.blocks import Json, button
+from bot.slack.features import files
+from bot.slack.finding import aim, names_session
+from bot.slack.requests import Request
+from bot.slack.routes import Routes
+
+routes = Routes()
+
+
+@routes.result_button
+def export_button(engine: Engine, session: Session) -> list[Json]:
+    return [button(engine.language.say(phrase("Export")), "export")]
+
+
+@routes.command("export ID", phrase("Get a session's full record as a page."), names_session)
+@routes.on("click", "export")
+async def share_page(request: Request) -> None:
+    aim(request)
+    session, actor = await request.session()
+    desk, journal = request.desk, request.engine.sessions.journal
+    journal.rules.check_ask(actor)
+    if not (thread := session.manifest.thread) or not thread.ts:
+        raise InputError(
+            phrase(
+                "This session has no thread. An admin can run “tht session export {id}”.",
+                id=session.id,
+            )
+        )
+    request.acknowledge()
+    people = sorted(people_in(session))
+    names = dict(zip(people, await asyncio.gather(*map(desk.people.name, people)), strict=True))
+    page = await asyncio.to_thread(export, journal, session.id, actor, names)
+    name = f"{file_stem(session.manifest.name)}-{session.id}.html"
+    staged = await files.stage(desk.api, [(name, name, page)])
+    await files.share(desk.api, staged, thread.channel, thread.ts)
+    if request.kind == "command":
+        await request.tell(phrase("The page is in the thread of session {id}.", id=session.id))

@@ -1,0 +1,198 @@
+"""Empties a schedule's outbox into Slack, each post exactly once.
+
+The attempt is saved first, and the post's key travels as metadata. After a crash or a lost reply
+the conversation is searched for that key before anything is sent again.
+"""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.phrases import Phrase, phrase
+from bot.review.engine import Engine
+from bot.schedules.book import Book
+from bot.schedules.schedule import Post, Schedule
+from bot.slack.api import SlackFault
+from bot.slack.delivery.uploads import file_stem
+from bot.slack.desk import Desk
+from bot.slack.drawing import charts
+from bot.slack.drawing.blocks import Content
+from bot.slack.drawing.results import series_of
+from bot.slack.drawing.text import is_person
+from bot.slack.features import files
+from bot.slack.features.schedules import drawing
+from bot.slack.features.schedules.access import can_see
+from bot.store.disk import Damaged
+from bot.workflow.permissions import Actor, Refused
+from bot.workflow.views import Result
+
+log = logging.getLogger(__name__)
+
+_EVENT = "thoth_schedule"
+_CLOCK_SKEW = 600
+_MOST_FAILURES = 8
+
+
+@dataclass(frozen=True)
+class Poster:
+    desk: Desk
+    engine: Engine
+    book: Book
+    id: str
+
+    async def deliver(self) -> None:
+        """Raises `SlackFault` if it is worth trying again."""
+        while (schedule := await asyncio.to_thread(self.book.current, self.id)).outbox:
+            post = schedule.outbox[0]
+            try:
+                await (self._result if post.kind == "result" else self._notice)(schedule, post)
+            except SlackFault as fault:
+                if fault.passing:
+                    raise
+                log.warning("Slack refused a post of the schedule %s: %s", self.id, fault.code)
+                if post.kind == "result":
+                    await self._pause(_refused(fault))
+            except (Damaged, FileNotFoundError):
+                await self._pause(phrase("Its stored result was lost before it could be posted."))
+            await asyncio.to_thread(self.book.delivered, self.id, post.key)
+
+    async def _result(self, schedule: Schedule, post: Post) -> None:
+        assert post.shows and schedule.channel, "a result is queued with both"
+        found = await asyncio.to_thread(self.book.store.result, self.id, post.shows)
+        session = await self.engine.read(schedule.session)
+        if not post.posted:
+            if is_person(schedule.owner) and await self._owner(schedule) is None:
+                await self._pause(phrase("Its owner may no longer use this workspace."))
+                return
+            thread, people = session.manifest.thread, self.desk.people
+            url = await self.desk.permalink(thread.channel, thread.ts) if thread else None
+            names = [await people.name(id) for id in (found.approved_by, schedule.owner)]
+            content = await asyncio.to_thread(
+                drawing.result, self.engine, schedule, post, found, names, url or ""
+            )
+            if not await self._once(post, schedule.channel, content):
+                return
+        name = f"{file_stem(session.manifest.name)}-{found.ran_at[:10]}.csv"
+        csv = self.book.store.documents(self.id).path(post.shows.csv)
+        try:
+            await self._files(post, schedule.channel, found, (name, name, csv))
+        except SlackFault as fault:
+            failures = post.failures + (not fault.retry_after)
+            if fault.passing and failures < _MOST_FAILURES:
+                await self._note(post, failures=failures)
+                raise
+            # The table has arrived, so the schedule is still worth keeping.
+            sorry = phrase("The chart and the CSV could not be shared ({code}).", code=fault.code)
+            await self._apologise(schedule.channel, sorry)
+
+    async def _files(
+        self, post: Post, channel: str, found: Result, csv: tuple[str, str, Path]
+    ) -> None:
+        if not found.total:
+            return
+        if not (staged := post.uploaded):
+            chart = await asyncio.to_thread(self._chart, found)
+            staged = await files.stage(self.desk.api, [*chart, csv])
+            if await self._note(post, uploaded=staged) is None:
+                return
+        await files.share(self.desk.api, staged, channel)
+
+    def _chart(self, found: Result) -> list[tuple[str, str, bytes]]:
+        language = self.engine.language
+        series = series_of(found, language)
+        if series is None or not charts.suits(series):
+            return []
+        try:
+            return [("chart.png", charts.title(series, language), charts.chart(series, language))]
+        except Exception:
+            log.exception("A chart could not be drawn; the CSV goes without it")
+            return []
+
+    async def _notice(self, schedule: Schedule, post: Post) -> None:
+        """The owner hears by direct message. An owner at the terminal has none."""
+        assert schedule.channel, "only a schedule with a conversation has notices"
+        channel, in_full = schedule.channel, True
+        if post.kind != "retracted" and is_person(schedule.owner):
+            channel, owner = (
+                await self.desk.people.direct(schedule.owner),
+                await self._owner(schedule),
+            )
+            in_full = owner is not None and await can_see(self.desk, owner, schedule)
+        if not post.posted:
+            content = drawing.notice(self.engine, schedule, post, in_full=in_full)
+            await self._once(post, channel, content)
+
+    async def _owner(self, schedule: Schedule) -> Actor | None:
+        """None if they may no longer use the workspace."""
+        rules = self.engine.sessions.rules
+        try:
+            owner = await self.desk.people.actor(schedule.owner, rules)
+            rules.check_ask(owner)
+        except Refused as refusal:
+            # A look-up that fails refuses too, but says nothing about the person.
+            if isinstance(fault := refusal.__context__, SlackFault) and fault.passing:
+                raise fault from None
+            return None
+        return owner
+
+    async def _once(self, post: Post, channel: str, content: Content) -> bool:
+        """False if the post was taken out of the outbox meanwhile."""
+        if not (post.tried_at and await self._arrived(post.key, channel, post.tried_at)):
+            if await self._note(post, tried_at=post.tried_at or int(time.time())) is None:
+                return False
+            try:
+                await self._send(post.key, channel, content)
+            except SlackFault as fault:
+                if not fault.malformed:
+                    raise
+                log.error("Slack refused a message of %s; a plainer one follows", self.id)
+                await self._send(post.key, channel, content.plainer())
+        return await self._note(post, posted=True) is not None
+
+    async def _send(self, key: str, channel: str, content: Content) -> None:
+        await self.desk.api.once(
+            "chat.postMessage",
+            channel=channel,
+            metadata={"event_type": _EVENT, "event_payload": {"key": key}},
+            unfurl_links=False,
+            unfurl_media=False,
+            **content.arguments,
+        )
+
+    async def _arrived(self, key: str, channel: str, since: int) -> bool:
+        messages = self.desk.api.pages(
+            "conversations.history",
+            "messages",
+            channel=channel,
+            oldest=str(since - _CLOCK_SKEW),
+            include_all_metadata=True,
+        )
+        async for message in messages:
+            if isinstance(message, dict) and message.get("user") == self.desk.me.user:
+                payload = (message.get("metadata") or {}).get("event_payload") or {}
+                if payload.get("key") == key:
+                    return True
+        return False
+
+    async def _apologise(self, channel: str, words: Phrase) -> None:
+        content = Content(self.engine.language.say(words))
+        try:
+            await self.desk.api.once("chat.postMessage", channel=channel, **content.arguments)
+        except SlackFault as fault:
+            log.warning("The files of the schedule %s were not shared: %s", self.id, fault.code)
+
+    async def _note(self, post: Post, **fields: object) -> Post | None:
+        return await asyncio.to_thread(self.book.note, self.id, post.key, **fields)
+
+    async def _pause(self, reason: Phrase) -> None:
+        await asyncio.to_thread(self.book.pause, self.id, reason, drop=True)
+
+
+def _refused(fault: SlackFault) -> Phrase:
+    return phrase(
+        "Slack would not take its result ({code}). "
+        "Check that the channel is still open and that Thoth is in it.",
+        code=fault.code,
+    )
