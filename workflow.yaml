@@ -78,6 +78,9 @@ phases:
     approver: reviewer
     steps:
       - {gate: datamart, shows: run, asks: "Is the result correct?", warns: true}
+      - {work: build, writes: datamart_report.md}
+      - {gate: phase, shows: build, asks: "Is this datamart ready to keep?"}
+      - {work: deliver}
 
 # A route gathers the approvals of several phases on one card. Every other gate stays as it is.
 routes:

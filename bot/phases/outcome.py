@@ -27,6 +27,7 @@ class Outcome:
     parts: Mapping[str, Page] = field(default_factory=dict)
     attachments: Mapping[str, bytes | Path] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    folder: Mapping[str, bytes] = field(default_factory=dict)
 
 
 def markdown_page(view: View, hash: str | None = None) -> Page:

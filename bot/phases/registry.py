@@ -13,6 +13,7 @@ from bot.phases import (
     f5_synthesis,
     f6_steps,
     f7_final,
+    f8_datamart,
 )
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome
@@ -32,6 +33,8 @@ WORK: dict[str, Callable[[Bench], Awaitable[Outcome]]] = {
     "preview": f7_final.preview,
     "report": f7_final.report,
     "run": f7_final.run,
+    "build": f8_datamart.build,
+    "deliver": f8_datamart.deliver,
 }
 
 

@@ -64,7 +64,11 @@ class Journal:
         if held.status == "finalized" or held.state.retracted:
             from bot.review.leaving import follow
 
-            follow(self.memory.store, self.workspace, held)
+            try:
+                follow(self.memory.store, self.workspace, held)
+            except OutsideError as error:
+                log.warning("The memories of session %s have to wait: %s", held.id, error)
+                raise
 
     def read(self, id: str) -> Session:
         with self.holding(id) as session:
@@ -135,7 +139,7 @@ class Journal:
                 proposal = Proposal.model_validate(record.data)
                 for document in (proposal.document, *proposal.parts.values()):
                     files += (document.file, document.view)
-                files += proposal.attachments.values()
+                files += (*proposal.attachments.values(), *proposal.folder.values())
         truth = {
             "id": held.id,
             "question": held.state.opening.question,

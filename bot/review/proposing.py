@@ -33,11 +33,14 @@ def proposed(
             name: keep(content, Path(name).suffix or ".json")
             for name, content in outcome.attachments.items()
         },
+        folder={name: keep(content, Path(name).suffix) for name, content in outcome.folder.items()},
         facts=outcome.facts,
         notices=outcome.notices,
         usage=asdict(usage) if usage.calls else {},
     )
-    data = proposal.model_dump(mode="json", exclude={"facts"})
+    data = proposal.model_dump(
+        mode="json", exclude={"facts"} if outcome.folder else {"facts", "folder"}
+    )
     data["facts"] = outcome.facts.model_dump(mode="json", exclude_defaults=True)
     entry = Entry(
         type="document_proposed",

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.phrases import Phrase, phrase
 from bot.review.cards import Card, CardMaker, read_view
-from bot.review.messages import appends, notices
+from bot.review.messages import appends, notices, retraction
 from bot.store.documents import Documents
 from bot.store.index import Listed
 from bot.store.ledger import Ledger
@@ -117,6 +117,8 @@ class Session:
                 recent = []
             recent += batch
         said = notices(recent, self.maker.language)
+        if self.state.retracted:
+            said.append(self.maker.language.say(retraction(self.state.retracted)))
         if self.gate and self.gate.reason:
             said.append(self.gate.reason)
         if self.damage and self.read_only:
@@ -165,10 +167,16 @@ class Session:
     @property
     def named(self) -> dict[str, str | None]:
         """The version that each named document should hold; None if it should not exist."""
-        return {
+        named = {
             name: proposal.document.file if (proposal := current(self.state, work)) else None
             for work, name in self.maker.workflow.documents.items()
         }
+        built = current(self.state, "build")
+        for record in self.records:
+            if (record.type, record.subject) == ("document_proposed", "build"):
+                for path in record.data["folder"]:
+                    named[f"datamart/{path}"] = built.folder.get(path) if built else None
+        return named
 
     def documents(self) -> list[PastDocument]:
         found = []

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,6 +70,9 @@ class Documents:
                 disk.replace(path, self.read(file), durable=False)
             else:
                 path.unlink(missing_ok=True)
+                with suppress(OSError):  # up to the first folder that is not empty
+                    for parent in Path(name).parents[:-1]:
+                        (self.folder / parent).rmdir()
 
     def faults(self, files: Iterable[str], named: Mapping[str, str | None]) -> list[str]:
         found = [fault for file in dict.fromkeys(files) if (fault := self.fault(file))]

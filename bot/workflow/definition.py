@@ -87,9 +87,12 @@ class Workflow(Frozen):
                 for fault in _step_faults(step, seen):
                     yield ("phases", i, "steps", j), fault
                 seen += filter(None, (step.work, step.gate, step.writes))
-            if phase.steps[-1].gate not in _CLOSING:
+            # Only what was approved leaves the session, so `deliver` follows the closing gate.
+            closing = phase.steps[-2:][0] if phase.steps[-1].work == "deliver" else phase.steps[-1]
+            if closing.gate not in _CLOSING:
                 yield ("phases", i, "steps"), f"{phase.id} must end with a gate that closes it"
-        for work in sorted(WORKS.keys() - {*seen, "build"}):
+        optional = () if "build" in seen else ("build", "deliver")
+        for work in sorted(WORKS.keys() - {*seen, *optional}):
             yield ("phases",), f"no phase does the work {work!r}"
         if self.routes.get("full") != Route():
             yield ("routes",), "there must be a route 'full', without cards"
@@ -107,7 +110,7 @@ class Workflow(Frozen):
             left = left[start + len(card.phases) :]
             works = {step.work for id in card.phases for step in self.phase(id).steps}
             for work in (card.shows, *card.details):
-                if work not in works - {"run", "build"}:
+                if work not in works - {"run", "build", "deliver"}:
                     yield i, f"{work!r} is not proposed on this card before its approval"
 
 
@@ -127,6 +130,8 @@ def _step_faults(step: Step, seen: list[str]) -> Iterator[str]:
         for name in (step.work, step.writes):
             if name in seen:
                 yield f"{name!r} appears twice"
+        if step.work == "deliver" and seen[-1:] != ["phase"]:
+            yield "'deliver' must come right after the phase gate that shows 'build'"
         for name in WORKS[step.work].after:
             if name not in seen:
                 yield f"{step.work!r} must come after {name!r}"

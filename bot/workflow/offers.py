@@ -73,6 +73,8 @@ def confirmation(state: State, step: Step, approval: Entry) -> Gate:
     assert step.gate and approval.phase
     title = Phrase(step.asks)
     shown = findings(state) if step.warns else ()
+    if step.shows == "build" and (checks := state.facts("build").checks):
+        shown = checks.findings
     name = approval.subject if step.gate == "cte_result" else None
     if name:
         names = list(state.facts("draft").steps)

@@ -42,7 +42,7 @@ _APPROVALS: dict[str, DecisionType] = {
     "cte_plan": "cte_plan_approved",
     "sql": "sql_approved",
 }
-_NOT_REPEATED = ("clarify", "summarise", "recall", "rewrite", "test", "preview", "build")
+_NOT_REPEATED = ("clarify", "summarise", "recall", "rewrite", "test", "preview", "build", "deliver")
 
 
 def plan(workflow: Workflow, state: State) -> Next:
@@ -73,8 +73,8 @@ def _first_need(workflow: Workflow, state: State) -> Next:
             if isinstance(need, Gate):
                 return Next(first, gate=need)
             if isinstance(need, Task):
-                # A card's approvals are only gathered so far, and these two need them given.
-                if need.work not in ("run", "build") or not gathered:
+                # A card's approvals are only gathered so far, and these need them given.
+                if need.work not in ("run", "build", "deliver") or not gathered:
                     return Next(first, task=need)
             elif isinstance(need, Entry):
                 if not (card and gathered):
@@ -99,6 +99,8 @@ def _needs(state: State, phase: Phase) -> Iterator[_Need]:
         yield from _skip(state, phase, phase.skip_when)
         return
     for step in phase.steps:
+        if step.work == "deliver" and not state.facts("build").joins_project:
+            continue
         if step.work:
             if step.work in state.pending or not current(state, step.work):
                 yield Task(step.work, phase.id)

@@ -104,6 +104,8 @@ class Facts(Frozen):
     repairs: tuple[str, ...] = ()
     """Slips of the model that code put right."""
     checks: Checks | None = None
+    joins_project: bool = False
+    """The datamart is for the team's dbt project, and goes there once it is approved."""
     citation: Citation | None = None
 
 
@@ -115,6 +117,8 @@ class Proposal(Frozen):
     """A document for each ambiguity, or for each step."""
     attachments: dict[str, str] = Field(default_factory=dict)
     """Further hash-named files, by the name that people get them under."""
+    folder: dict[str, str] = Field(default_factory=dict)
+    """The hash-named files of the datamart, by their path in its folder."""
     facts: Facts = Facts()
     notices: tuple[str, ...] = ()
     usage: dict[str, float | None] = Field(default_factory=dict)

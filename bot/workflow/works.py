@@ -26,6 +26,11 @@ def _approval(state: State) -> object:
     return state.sql_approval and state.sql_approval.seq
 
 
+def _request(state: State) -> object:
+    requests = state.decided("datamart_requested", state.hash_of("draft"))
+    return _approval(state), [record.seq for record in requests]
+
+
 def _summary(state: State) -> object:
     return state.hash_of("clarify"), [meaning.model_dump() for meaning in state.clarified]
 
@@ -56,7 +61,8 @@ WORKS = {
     "preview": Work(("draft",), _draft),
     "report": Work(("check",), _report),
     "run": Work(("sql",), _approval),
-    "build": Work(("run", "datamart"), _approval, "build"),
+    "build": Work(("run", "datamart"), _request, "build"),
+    "deliver": Work(("build",), lambda state: state.proposed_at.get("build"), "build"),
 }
 
 

@@ -63,6 +63,7 @@ class Review:
         self.past = []
         self.agreed = set()
         """The gates that got an answer which may approve."""
+        self.without_datamart = set()
 
     async def make(self, kind, value):
         gate = self.session.gate
@@ -97,6 +98,8 @@ class Review:
             gate.kind == "memory" and not answer.control
         ):
             self.agreed.add(gate.id)
+        if answer.choices == ("skip",):
+            self.without_datamart.add(gate.id)
         await self.settle(await self.engine.answer(self.session.id, answer, ME))
         if answer.control == "exit":
             await self.refused(Answer(gate.id, (gate.options[0].id,)))
@@ -134,7 +137,9 @@ class Review:
                 own = self.session.state.opening.own_sql
                 assert record.subject in (("F1", "F2", "F3", "F6") if own else ("F2", "F6"))
                 counted.append(record)
-        works = ("summarise", "recall", "rewrite", "link", "synthesise", "test", "draft", "draft")
+        finished = {r.gate_id for r in counted if r.subject == "F8"} & self.without_datamart
+        last = "draft" if finished else "build"
+        works = ("summarise", "recall", "rewrite", "link", "synthesise", "test", "draft", last)
         for number in range(1, rank(self.session.phase) or 9):
             closing = [
                 r for r in counted if r.subject == f"F{number}" and r.type.startswith("phase_")
