@@ -69,6 +69,8 @@ async def clarify(bench: Bench) -> Outcome:
         reply = await _assessed_by_model(bench, [candidate.term for candidate in candidates])
     candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
     declined = _declined(bench, reply)
+    if declined and await remembering.is_defined(bench, reply.missing or state.opening.question):
+        declined = None
     ambiguities = () if declined else _unsettled(bench, candidates)
     ambiguities = await remembering.with_memories(bench, ambiguities)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}

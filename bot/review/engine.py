@@ -244,6 +244,8 @@ def _moved(seen: Session, latest: Session) -> bool:
 
 def _inherited(parent: Session) -> Inherited:
     state = parent.state
+    if state.retracted:
+        raise InputError(phrase("That answer was retracted, so nothing can build on it."))
     if not state.sql_approval or parent.sql is None:
         raise InputError(
             phrase("A follow-up needs a result to build on. Finish this review first.")
