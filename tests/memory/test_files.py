@@ -51,7 +51,7 @@ def test_a_file_reads_the_same_however_it_was_saved(store, data):
         ("version: 2\ntext: a", "`version`"),
         ("kind: query\ntext: a", "`kind: query` and `sql` go together"),
         ("<<<<<<< HEAD\ntext: a\n=======\ntext: b\n>>>>>>> main\n", "not valid YAML"),
-        ("text: a\napproved: {at: 01/02/2026}", "`approved.at`"),
+        ("text: a\napproved: {at: 01/02/2026}", "`approved.at`: write the date as"),
         ("\x00\x01\x02", "Save it as UTF-8"),
     ],
 )

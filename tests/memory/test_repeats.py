@@ -120,6 +120,8 @@ async def test_a_retraction_withdraws_memories_repeats_and_waiting_offers(shop):
     assert shop.kinds() == shop.engine.sessions.verify(first.id) == []
     with pytest.raises(InputError, match="withdrawn"):
         await give(shop.engine, waiting, "approve", actor=BOB)
+    with pytest.raises(InputError, match="retracted"):
+        await shop.ask("And by day?", follows=first.id)
     assert (await shop.ask()).gate.kind == "clarification"
 
 

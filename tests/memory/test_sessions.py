@@ -58,6 +58,15 @@ async def test_a_crash_while_leaving_neither_loses_nor_doubles(shop, monkeypatch
     assert shop.kinds() == ["filter", "query"]
 
 
+async def test_memories_wait_for_a_folder_that_cannot_be_written(shop):
+    session = await shop.go_on(await shop.ask(), until="datamart")
+    shop.store.folder.write_text("in the way")
+    assert (await accept(shop.engine, session)).status == "finalized"
+    shop.store.folder.unlink()
+    shop.engine.sessions.listing.find(Filter())
+    assert shop.kinds() == ["filter", "meaning", "query"]
+
+
 async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop):
     first = await shop.ask()
     await shop.go_on(await give(shop.engine, first, option(first, "Gross").id))

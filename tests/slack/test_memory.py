@@ -38,8 +38,9 @@ async def test_settled_once_then_remembered_then_repeated(team, slack, ada, bob)
     await recommended(team, ada, await team.click(card, f"choice:{gross.id}"))
 
     _, card = await team.ask(bob, second, channel)
-    assert "Remembered. Approved by" in card.content
+    assert "Remembered. Approved by Ada Byron" in card.content
     assert "memory" in await recommended(team, bob, card)
+    assert f'"{first}", as an example' in team.model.prompts[-1]
     assert "order_lines.gross_revenue." in team.model.prompts[-1].partition("Agreed meanings")[2]
 
     calls = len(team.model.requests)

@@ -35,7 +35,7 @@ class Mark(_Section):
     at: datetime | None = None
     reason: str = ""
 
-    @field_validator("at", mode="plain")
+    @field_validator("at", mode="before")
     @classmethod
     def _moment(cls, written: object) -> datetime | None:
         try:

@@ -15,7 +15,7 @@ from bot.knowledge.words import EQUIVALENT, RELATED
 MOST_ROWS = 5
 _OFFERED = {"query": 0.25, "filter": 0.3, "note": 0.15}
 """The least similarity for a row, by kind. A meaning or a join is offered for its term alone."""
-_RECOMMENDED = {"query": 0.6, "filter": 0.6, "note": 0.35}
+_RECOMMENDED = {"query": 0.45, "filter": 0.6, "note": 0.35}
 
 
 @dataclass(frozen=True)
