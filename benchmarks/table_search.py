@@ -1,10 +1,12 @@
-"""How often search has all of a gold query's tables among its first ten.
+"""How often search has all of a gold query's tables among its first ten, and how often these
+questions, which were written to be clear, get a clarification.
 
 Each data set's databases are merged into one catalogue. Run: python -m benchmarks.table_search
 """
 
 import asyncio
 import tempfile
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +32,9 @@ async def measure(name, merge, folder):
     for limit in (10, 5):
         found = len(questions) - len(await missed(library, questions, limit))
         shares.append(f"first {limit}: {found}/{len(questions)} = {found / len(questions):.1%}")
+    today = datetime.now(UTC).date()
+    unclear = [asked for asked in questions if await library.ambiguities(asked.question, today)]
+    shares.append(f"a clarification for {len(unclear)} = {len(unclear) / len(questions):.1%}")
     print(f"{name} ({tables} tables)", *shares, sep="; ")
     await warehouse.close()
 

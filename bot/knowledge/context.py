@@ -15,7 +15,7 @@ from bot.knowledge.search import Ranking
 from bot.knowledge.spelling import column_name, literal
 from bot.knowledge.words import is_common, name_stems, plain
 from bot.sql.catalogue import Column, Table
-from bot.sql.joins import connect, connecting_hops
+from bot.sql.joins import connect, connecting_hops, neighbours
 
 STABLE_SHARE = 0.8
 HINTS_SHARE = 0.25
@@ -47,7 +47,13 @@ def build_context(
     if not stable:
         reserved = sum(count_tokens(h) + 1 for h in _hints(knowledge, question, leading, True))
         space = room - min(reserved, int(room * HINTS_SHARE))
-        tables, lines = _fitted(knowledge, question, tables or _central(knowledge), space)
+        top = max(ranking.scores.values(), default=0)
+        tables = [
+            t
+            for t in tables
+            if t in leading or _is_likely(knowledge, t, leading, ranking.score(t) / (top or 1))
+        ]
+        tables, lines = _fitted(knowledge, question, tables or _central(knowledge), leading, space)
         leading = [table for table in leading if table in tables]
         room -= sum(count_tokens(line) + 1 for line in lines)
         has_notes = True
@@ -87,6 +93,12 @@ def _leading(
     return list(connect(knowledge.catalogue, found))
 
 
+def _is_likely(knowledge: Knowledge, table: Table, leading: Sequence[Table], share: float) -> bool:
+    """Every further table costs seconds of reading. `share` is its score over the best."""
+    beside = any(hop.right in leading for hop in neighbours(knowledge.catalogue, table))
+    return share >= 0.5 or (beside and share >= 0.1)
+
+
 def _central(knowledge: Knowledge) -> list[Table]:
     """For a question that matches nothing: the tables that most others lead to or from."""
     tables = knowledge.catalogue.tables
@@ -94,7 +106,7 @@ def _central(knowledge: Knowledge) -> list[Table]:
 
 
 def _fitted(
-    knowledge: Knowledge, question: Question, tables: list[Table], room: int
+    knowledge: Knowledge, question: Question, tables: list[Table], leading: list[Table], room: int
 ) -> tuple[list[Table], list[str]]:
     """As many tables as fit. No table may take all the room from those after it."""
     kept: list[tuple[Table, bool, set[str] | None]] = []
@@ -102,9 +114,9 @@ def _fitted(
         share = room // max(1, min(4, len(tables)) - position)
         narrow = _needed_columns(knowledge, question, table)
         for notes, only, most in (
-            (True, None, share),
+            (table in leading, None, share),
             (False, None, share),
-            (True, narrow, share),
+            (table in leading, narrow, share),
             (False, narrow, room),
         ):
             text = ddl.create_table(knowledge, table, notes=notes, only=only, beside=tables)

@@ -25,13 +25,14 @@ class Coverage:
 
 
 async def measure_coverage(
-    knowledge: Knowledge, warehouse: Warehouse, most_rows: int
+    knowledge: Knowledge, warehouse: Warehouse, most_rows: int, labels: frozenset[str] | None
 ) -> tuple[Coverage, ...]:
     """The largest tables first. Those that are too large or too slow to read are left out."""
     dated = [
         (table, columns[0])
         for table in knowledge.catalogue.tables
         if table.row_count != 0
+        and (labels is None or knowledge.catalogue.label(table) in labels)
         and (table.row_count or 0) <= most_rows
         and (columns := event_dates(knowledge.profiles, table))
     ]

@@ -20,12 +20,13 @@ _SAYS_NOTHING = stems("unique identifier id primary foreign key table column row
 
 def count_tokens(text: str) -> int:
     """An estimate that errs on the high side, since the model's tokenizer is unknown here."""
-    return sum(
+    pieces = sum(
         math.ceil(len(piece) / (5 if piece.isupper() else 8))
         if piece.isascii()
         else max(1, len(piece.encode()) - 1)
         for piece in _PIECE.findall(text)
     )
+    return math.ceil(pieces * 1.1)
 
 
 def short(text: str, most: int = LONGEST_NOTE) -> str:
@@ -110,7 +111,9 @@ def _comment(knowledge: Knowledge, table: Table, column: Column, notes: bool) ->
     said = [knowledge.profile(table, column).pattern]
     if notes:
         values = enumerated(knowledge, table, column)
-        said += [note(table, column), listed(values, knowledge.catalogue.dialect)]
+        said.append(note(table, column))
+        if not all(value in said[-1] for value in values):
+            said.append(listed(values, knowledge.catalogue.dialect))
     text = "; ".join(filter(None, said))
     return f"/* {text} */" if text else ""
 

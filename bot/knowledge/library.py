@@ -29,6 +29,7 @@ INDEX_SECONDS = 24 * 3600
 """Stored values change without the schema changing."""
 RECHECK_SECONDS = 60
 QUICK_CHECK_SECONDS = 0.25
+"""A server that takes longer to list its structure is asked only every RECHECK_SECONDS."""
 COVERAGE_SECONDS = 60
 
 
@@ -42,7 +43,7 @@ class Library:
         self._file_time: int | None = None
         self._checked = 0.0
         self._check_is_quick = True
-        self._coverage: tuple[float, tuple[Coverage, ...]] | None = None
+        self._coverage: dict[frozenset[str] | None, tuple[float, tuple[Coverage, ...]]] = {}
 
     async def catalogue(self, progress: Progress | None = None) -> Catalogue:
         """With descriptions and inferred keys. Built on first use, and again after a change."""
@@ -79,13 +80,17 @@ class Library:
             knowledge, question, today, self._warehouse, self._workspace.database, session
         )
 
-    async def coverage(self) -> tuple[Coverage, ...]:
+    async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
+        """Of the tables with these labels, or of the largest."""
         knowledge = await self._current()
-        if not self._coverage or time.monotonic() - self._coverage[0] > COVERAGE_SECONDS:
+        labels = None if tables is None else frozenset(tables)
+        now = time.monotonic()
+        self._coverage = {k: v for k, v in self._coverage.items() if now - v[0] < COVERAGE_SECONDS}
+        if labels not in self._coverage:
             most = self._workspace.database.cost_warning_rows
-            found = await measure_coverage(knowledge, self._warehouse, most)
-            self._coverage = time.monotonic(), found
-        return self._coverage[1]
+            found = await measure_coverage(knowledge, self._warehouse, most, labels)
+            self._coverage[labels] = time.monotonic(), found
+        return self._coverage[labels][1]
 
     async def unrelated(self, question: str) -> bool:
         """No word of the question matches a name, a description, a term or a stored value."""
@@ -116,7 +121,8 @@ class Library:
     async def _key(self) -> str:
         started = time.monotonic()
         structure = await self._warehouse.fingerprint()
-        self._check_is_quick = time.monotonic() - started < QUICK_CHECK_SECONDS
+        is_file = self._warehouse.dialect in ("sqlite", "duckdb")
+        self._check_is_quick = is_file or time.monotonic() - started < QUICK_CHECK_SECONDS
         # Without the password and options: a hash of a secret can be guessed at.
         url = self._workspace.database.url.get_secret_value()
         address = re.sub(r"(://[^/:@]*):.*@", r"\1@", url).partition("?")[0]
@@ -133,7 +139,7 @@ class Library:
 
     async def _adopt(self, index: Index) -> Knowledge:
         self._knowledge = await asyncio.to_thread(Knowledge, index, self._workspace)
-        self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), None
+        self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), {}
         return self._knowledge
 
     def _saved_at(self) -> int | None:

@@ -25,6 +25,7 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("number", r"int|serial|numeric|number|decimal|real|double|float|money"),
 )
 _KEY_WORDS = stems("id key pk fk sk uuid guid")
+_CREATION = stems("created creation crtd inserted")
 _BOOKKEEPING = stems("update modified change edit load sync ingest etl delete birth dob born")
 
 
@@ -72,5 +73,8 @@ def event_dates(profiles: Profiles, table: Table) -> list[Column]:
         and _BOOKKEEPING.isdisjoint(name_stems(column.name))
     ]
     own = set(name_stems(table.name))
+    # Beside `sale_date`, `created_at` is only when the row was written.
+    if any(not p.has_nulls and not own.isdisjoint(name_stems(c.name)) for c, p in found):
+        found = [pair for pair in found if _CREATION.isdisjoint(name_stems(pair[0].name))] or found
     found.sort(key=lambda pair: (pair[1].has_nulls, own.isdisjoint(name_stems(pair[0].name))))
     return [column for column, _ in found]

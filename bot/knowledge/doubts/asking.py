@@ -37,7 +37,7 @@ async def find_ambiguities(
     question = knowledge.read(text)
     subject = find_subject(knowledge, question)
     if subject is None:
-        return ()
+        return tuple(_from_glossary(knowledge, question, set()))
     case = Case(knowledge, question, subject, Chooser(knowledge, question, subject))
     scope = Scope(period_of(text, today), date_options(case))
     clock = asyncio.get_running_loop().time

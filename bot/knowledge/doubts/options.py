@@ -17,6 +17,7 @@ from bot.knowledge.words import (
     stems,
     subject_stems,
     terms,
+    written,
 )
 from bot.sql.catalogue import Column, Table
 
@@ -24,12 +25,21 @@ Kind = Literal["measure", "column", "value", "join", "date", "status", "table"]
 
 DATE = stem("date")
 _FILLER = stems("id key code name at on of di date time timestamp ts dt utc")
+_NOWHERE = -9
+_OF = {"of", "the", "s", "di", "d", "del", "dell", "della", "dello"}
 _DEDUCTIONS = r"(?:\w+ )?(?:discount|refund|return|tax|vat|scont|rimbors|resi|iva|tass)"
 _IMPLIED = (
     (rf"\b(?:after|less|minus|dopo|tolt[ie]) {_DEDUCTIONS}", "net"),
     (rf"\b(?:before|prima) {_DEDUCTIONS}", "gross"),
     (r"\b(?:placed|effettuat[oi])\b", "ordered created"),
+    (r"\b(?:depart|leav|partenz|partit)", "source origin departure"),
+    (r"\b(?:arriv|land(?:s|ed|ing))", "destination arrival"),
 )
+_DIRECTIONS = {
+    **dict.fromkeys(("from", "da", "dal", "dalla"), "from source origin departure sender"),
+    **dict.fromkeys(("to", "into", "verso"), "to destination arrival target receiver ship"),
+}
+"""What a preposition says when a stored value follows it."""
 
 
 @dataclass(frozen=True)
@@ -69,27 +79,47 @@ class Chooser:
     def __init__(self, knowledge: Knowledge, question: Question, subject: Subject) -> None:
         self._question = question
         text = plain(question.text)
+        self._words = [plain(word) for word in written(question.text)]
         implied = " ".join(words for pattern, words in _IMPLIED if re.search(pattern, text))
         self._said = [*question.terms, *(_apart(term) for term in terms(implied))]
+        starts = {match.span.start for match in question.matches}
+        for position, word in enumerate(self._words):
+            if word.isdigit():
+                self._said.append(Term(word, position, {word: 1}, weak=True))
+            elif word in _DIRECTIONS and starts & {position + 1, position + 2}:
+                senses = dict.fromkeys(stems(_DIRECTIONS[word]), 1)
+                self._said.append(Term(word, _NOWHERE, senses, weak=True))
         self._defined = [_apart(term) for term in terms(" ".join(question.glossary.values()))]
         self._spent: dict[int, set[str]] = {}
         for route, column in subject.columns():
             dated = knowledge.profile(route.table, column).kind == "date"
             self._spend(column, DATE if dated else head(column))
 
-    def open_among(self, options: Sequence[Option], about: str) -> list[Option]:
-        """Those that remain possible for `about`, the word that they share. One means settled."""
+    def open_among(self, options: Sequence[Option], about: str, at: int) -> list[Option]:
+        """Those that remain possible for the word `about` at a position. One means settled."""
         said = [self._support(o, options, about, self._said) for o in options]
         if max(said, default=0) > 0:  # also when it names several: then it wants them all
             return [options[said.index(max(said))]]
         named = [o for o in options if is_named(o.table, self._question.terms)]
-        remaining = named or list(options)
+        nearest = min((self._distance(option.table, at) for option in named), default=0)
+        remaining = [o for o in named if self._distance(o.table, at) == nearest] or list(options)
         defined = [o for o in remaining if self._support(o, options, about, self._defined) > 0]
         remaining = defined or remaining
         # Beside `price`, nobody means `list_price` by "price".
         exact = [o for o in remaining if not _qualifiers(o, remaining, about)]
-        one_table = len({id(option.route) for option in remaining}) == 1
-        return exact if len(exact) == 1 and one_table and about != DATE else remaining
+        near = all(len(e.route.path) <= len(o.route.path) for e in exact for o in remaining)
+        return exact if len(exact) == 1 and near and about != DATE else remaining
+
+    def is_compound(self, term: Term, options: Sequence[Option]) -> bool:
+        """In "device type" the asker has said which type, even if no option is called so."""
+        before = [t for t in self._question.terms if t.position == term.position - 1]
+        known = {w for o in options for w in name_stems(o.column.name) + name_stems(o.table.name)}
+        nouns = [t for t in before if not t.weak and not t.text.endswith(("s", "ing"))]
+        return any(not any(map(t.means, known)) for t in nouns) and not is_money(term)
+
+    def _distance(self, table: Table, at: int) -> int:
+        words = subject_stems(table.name)
+        return min(abs(t.position - at) for t in self._question.terms if any(map(t.means, words)))
 
     def picks(self, option: Option, about: str) -> bool:
         return self._support(option, [option], about, self._said) > 0
@@ -98,11 +128,16 @@ class Chooser:
         """In "shipping country", `shipping` is used up and says nothing about the ship date."""
         words = {*name_stems(column.name), about} - (_FILLER - {about})
         for anchor in (term for term in self._question.terms if term.means(about)):
-            near = [t for t in self._question.terms if abs(t.position - anchor.position) <= 2]
+            near = [t for t in self._question.terms if self._together(t, anchor)]
             if len(words) > 1 and all(any(t.means(word) for t in near) for word in words):
                 for term in near:
                     if any(map(term.means, words)):
                         self._spent.setdefault(term.position, set()).add(about)
+
+    def _together(self, a: Term, b: Term) -> bool:
+        """Side by side, or as in "date of the order" and "paese di spedizione"."""
+        first, last = sorted((a.position, b.position))
+        return _OF.issuperset(self._words[first + 1 : last])
 
     def _support(
         self, option: Option, rivals: Sequence[Option], about: str, words: Iterable[Term]
@@ -118,13 +153,23 @@ class Chooser:
                 # "Orders" names the table. Only "ordered" or "order date" picks `order_date`.
                 verb = re.search(r"(ed|at[aeio])$", term.text.lower())
                 if qualifier not in own or spent or (verb and about == DATE):
-                    weights.append(term.senses.get(qualifier, 0))
+                    weights.append(_likeness(term, qualifier, about))
             total += max(weights)
         return total
 
 
+def _likeness(term: Term, qualifier: str, about: str) -> float:
+    """`dest` is found in "destination", and `current` in "currently"."""
+    if about == DATE and term.text in _DIRECTIONS:
+        return 0
+    begins = len(qualifier) > 3 and any(
+        s.startswith(qualifier) for s in term.senses if term.means(s)
+    )
+    return max(term.senses.get(qualifier, 0), 0.8 * begins)
+
+
 def _apart(term: Term) -> Term:
-    return Term(term.text, -9, term.senses, term.weak)
+    return Term(term.text, _NOWHERE, term.senses, term.weak)
 
 
 def _qualifiers(option: Option, rivals: Sequence[Option], about: str) -> set[str]:

@@ -57,9 +57,11 @@ def date_options(case: Case) -> list[Option]:
     return []
 
 
-def _doubt(case: Case, kind: Kind, term: str, options: list[Option], about: str) -> list[Doubt]:
+def _doubt(
+    case: Case, kind: Kind, term: str, options: list[Option], about: str, at: int = 0
+) -> list[Doubt]:
     """Far-off namesakes are no readings: an invoice's country is not its sales agent's."""
-    remaining = case.chooser.open_among(options, about) if len(options) > 1 else options
+    remaining = case.chooser.open_among(options, about, at) if len(options) > 1 else options
     nearest = min((len(option.route.path) for option in remaining), default=0)
     remaining = [option for option in remaining if len(option.route.path) <= nearest + 1]
     return [Doubt(kind, term, tuple(remaining[:MOST_OPTIONS]))] if len(remaining) > 1 else []
@@ -73,10 +75,10 @@ def _measures(case: Case) -> Iterator[Doubt]:
             if measures(case.knowledge, route.table, column, term)
         ]
         options.sort(key=lambda o: (len(o.route.path), _NET.isdisjoint(name_stems(o.column.name))))
-        if options and not _names_table(case, term):
+        if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
             words = name_stems(options[0].column.name)
             about = next(filter(term.means, words), stem(term.text.lower()))
-            yield from _doubt(case, "measure", term.text, options, about)
+            yield from _doubt(case, "measure", term.text, options, about, term.position)
 
 
 def _columns(case: Case) -> Iterator[Doubt]:
@@ -88,8 +90,10 @@ def _columns(case: Case) -> Iterator[Doubt]:
             and not is_key(route.table, column)
             and case.kind(option := Option(route, column)) == "text"
         ]
-        if options and not _names_table(case, term):
-            yield from _doubt(case, "column", term.text, options, head(options[0].column))
+        if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
+            yield from _doubt(
+                case, "column", term.text, options, head(options[0].column), term.position
+            )
 
 
 def _values(case: Case) -> Iterator[Doubt]:
@@ -110,7 +114,7 @@ def _values(case: Case) -> Iterator[Doubt]:
         if options:
             heads = {head(option.column) for option in options}
             about = heads.pop() if len(heads) == 1 else ""
-            yield from _doubt(case, "value", matches[0].text, options, about)
+            yield from _doubt(case, "value", matches[0].text, options, about, matches[0].span.start)
 
 
 def _leads_through(option: Option, other: Option) -> bool:
@@ -175,7 +179,10 @@ def _tables(case: Case) -> Iterator[Doubt]:
             *(s for t in case.question.terms for s in t.senses),
             *name_stems(case.question.text),
         }
-        if len(alike) > 1 and not said & (set.union(*words) - set.intersection(*words)):
+        if len(alike) < 2:
+            continue
+        shared = set.intersection(*(set(subject_stems(table.name)) for table in alike))
+        if shared <= said and not said & (set.union(*words) - set.intersection(*words)):
             options = [Option(Route(table), table.columns[0]) for table in alike]
             yield Doubt("table", term.text, tuple(options[:MOST_OPTIONS]))
 

@@ -10,6 +10,7 @@ from bot.knowledge.words import STOP_WORDS, name_stems, name_words, plain, stem,
 CALLED_OFF = ("cancel", "void", "annull", "storn", "delet", "eliminat", "reject", "declin", "fail")
 UNDONE = ("refund", "return", "revers", "chargeback", "rimbors", "restituit", "reso")
 
+_OF_THE_ROW = stems("order ordine payment transaction current financial code")
 _STATUS = stems("status state stage outcome result stato esito")
 
 
@@ -29,7 +30,9 @@ def status_options(knowledge: Knowledge, route: Route) -> list[Option]:
     """Leaving such rows out, the likelier reading, and keeping them."""
     for column in route.table.columns:
         values = knowledge.profile(route.table, column).values
-        if _STATUS.isdisjoint(name_stems(column.name)):
+        # `kyc_status` is the status of something else than the row.
+        words = set(name_stems(column.name)) - set(name_stems(route.table.name)) - _OF_THE_ROW
+        if not words or not words <= _STATUS:
             continue
         off = tuple(value for value in values if marks(value))
         undone = tuple(value for value in values if marker(value))

@@ -16,6 +16,7 @@ MONEY = stems("revenue sales turnover takings income spend")
 _MONEY_COLUMNS = stems("revenue sales turnover income ricavo fatturato vendite")
 _AMOUNTS = stems("amount amt total value importo totale valore")
 _BASES = stems("gross net lordo netto")
+_NOT_MEASURES = stems("type status code flag date time year month level min max limit")
 _NOT_AMOUNTS = stems("count qty quantity tax rate pct percent number num rank weight")
 
 
@@ -45,6 +46,7 @@ def find_subject(knowledge: Knowledge, question: Question) -> Subject | None:
         found = None if term.weak else _table_for(knowledge, question, term, tables)
         if found and found not in focus:
             focus.append(found)
+    focus.sort(key=ranking.score, reverse=True)
     subjects = [
         Subject(table, _routes(knowledge.catalogue, table))
         for table in connect(knowledge.catalogue, focus or tables[:1])
@@ -71,7 +73,7 @@ def measures(knowledge: Knowledge, table: Table, column: Column, term: Term) -> 
         return False
     words = set(name_stems(column.name))
     if not is_money(term):
-        return any(map(term.means, name_stems(column.name)[-1:]))
+        return any(map(term.means, name_stems(column.name)[-1:])) and not words & _NOT_MEASURES
     takings = words & _MONEY_COLUMNS or (words & _BASES and words - _BASES <= _AMOUNTS)
     return bool(takings) and not words & _NOT_AMOUNTS
 
