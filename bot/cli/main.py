@@ -8,7 +8,21 @@ from collections.abc import Sequence
 import typer
 from typer._click.exceptions import ClickException
 
-from bot.cli import ask, demo, doctor, evaluate, init, ledger, memory, schema, serve, session, sql
+from bot.cli import (
+    ask,
+    audit,
+    demo,
+    doctor,
+    evaluate,
+    init,
+    ledger,
+    memory,
+    schedule,
+    schema,
+    serve,
+    session,
+    sql,
+)
 from bot.cli.output import complain
 from bot.errors import ThothError
 
@@ -19,16 +33,18 @@ def _group(help: str) -> typer.Typer:
 
 def build() -> typer.Typer:
     app = _group("Thoth turns a data question into SQL that people have reviewed.")
-    for command in (demo.demo, init.init, doctor.doctor, serve.serve, ask.ask):
+    for command in (demo.demo, init.init, doctor.doctor, serve.serve, ask.ask, audit.report):
         app.command()(command)
     app.command("eval")(evaluate.evaluate)
+    of_sessions = session.COMMANDS | memory.SESSION_COMMANDS | audit.SESSION_COMMANDS
     for name, help, commands in (
-        ("session", "Start and manage sessions.", session.COMMANDS | memory.SESSION_COMMANDS),
+        ("session", "Start and manage sessions.", of_sessions),
         ("decision", "Read and add to a session's ledger.", ledger.DECISION_COMMANDS),
         ("cte", "The steps of a session's query.", ledger.CTE_COMMANDS),
         ("sql", "Check a query without opening a session.", sql.COMMANDS),
         ("schema", "The catalogue of the warehouse.", schema.COMMANDS),
         ("memory", "What the team has settled.", memory.COMMANDS),
+        ("schedule", "Approved queries that run by the clock.", schedule.COMMANDS),
     ):
         group = _group(help)
         for command_name, function in commands.items():

@@ -17,6 +17,7 @@ from bot.slack.api import BAD_TOKEN, Api, SlackFault
 from bot.slack.desk import Desk
 from bot.slack.dispatch import Dispatcher
 from bot.slack.features.all import all_routes
+from bot.slack.features.schedules.keeper import start_schedules
 from bot.slack.pace import Pace
 from bot.slack.people import Identity
 from bot.slack.reminders import start_reminders
@@ -70,6 +71,7 @@ class SlackBot:
             await dispatcher.replay()
             desk.spawn(desk.courier.watch(self.fleet.engines.values()))
             stack.callback(start_reminders(desk))
+            stack.callback(start_schedules(desk))
             self._running = stack.pop_all()
 
     async def stop(self) -> None:

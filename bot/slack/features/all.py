@@ -4,6 +4,7 @@ from bot.slack.features import (
     answering,
     asking,
     editing,
+    exporting,
     guiding,
     handing,
     home,
@@ -16,6 +17,8 @@ from bot.slack.features import (
     settings,
     talking,
 )
+from bot.slack.features.schedules import form as scheduling
+from bot.slack.features.schedules import managing as schedules
 from bot.slack.routes import Routes
 
 # In the order of the help and of a result's buttons.
@@ -33,6 +36,9 @@ _FEATURES = (
     settings,
     guiding,
     remembering,
+    scheduling,
+    schedules,
+    exporting,
     retracting,
 )
 
