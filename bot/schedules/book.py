@@ -105,7 +105,7 @@ class Book:
             AuditLog(self.workspace).write("schedule_removed", schedule=id, actor=actor.id)
 
     def pause(self, id: str, reason: Phrase | str, *, drop: bool = False) -> Schedule:
-        """With `drop`, results that have not been posted never will be."""
+        """With `drop`, results that wait to be posted are discarded, and their run is owed again."""
         with self.store.locked():
             return self._pause(self.store.read(id), reason, drop)
 
@@ -136,12 +136,11 @@ class Book:
             self.store.write(schedule.changed(outbox=outbox))
 
     def _pause(self, schedule: Schedule, reason: Phrase | str, drop: bool) -> Schedule:
-        kept = tuple(post for post in schedule.outbox if not (drop and post.kind == "result"))
-        paused = schedule.changed(outbox=kept)
+        paused = _without_results(schedule) if drop else schedule
         if schedule.status == "active":
             text = self.sessions.language.say(reason)[:_REASON_LIMIT]
             told = _notices(schedule, "paused", text)
-            paused = paused.changed(status="paused", reason=text, outbox=(*kept, *told))
+            paused = paused.changed(status="paused", reason=text, outbox=(*paused.outbox, *told))
             # Without the reason: an engine's message may quote a stored value.
             self._audit("paused", schedule)
         if paused != schedule:
@@ -170,6 +169,13 @@ class Book:
             channel=schedule.channel,
             **fields,
         )
+
+
+def _without_results(schedule: Schedule) -> Schedule:
+    lost = next((p for p in schedule.outbox if p.kind == "result" and not p.posted), None)
+    if lost and lost.covers_from:
+        schedule = schedule.changed(covered=lost.covers_from, last=lost.before)
+    return schedule.changed(outbox=tuple(p for p in schedule.outbox if p.kind != "result"))
 
 
 def _notices(

@@ -121,6 +121,7 @@ def _commit(book: Book, fetched: _Fetched) -> Run:
             return Run("stopped", held)
         if held.covered >= fetched.due and not fetched.asked_for:
             return Run("not_due", held)
+        covered = held.covered
         held = held.changed(covered=max(held.covered, fetched.started), last_run=fetched.started)
         previous = _stored(book, id, held.last)
         holds = held.condition.holds(result, _differs(previous, held.last, result, shot))
@@ -130,6 +131,7 @@ def _commit(book: Book, fetched: _Fetched) -> Run:
         # One that nobody has tried to post gives way, so that a bot never starts with a burst.
         unsent = next((p for p in held.outbox if p.kind == "result" and not p.tried_at), None)
         post = _post(book, fetched, shot, unsent.before if unsent else held.last, holds is None)
+        post = post.model_copy(update={"covers_from": unsent.covers_from if unsent else covered})
         held = held.changed(last=shot)
         if held.channel:
             outbox = (*(other for other in held.outbox if other is not unsent), post)

@@ -33,6 +33,8 @@ class Post(Frozen):
     shows: Snapshot | None = None
     before: Snapshot | None = None
     """What `changes` is measured from."""
+    covers_from: AwareDatetime | None = None
+    """The schedule's `covered` before this run, to which it returns if the post is dropped."""
     tried_at: int | None = None
     """Set before the first attempt. From then on the message may exist."""
     posted: bool = False

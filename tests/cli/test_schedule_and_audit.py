@@ -1,0 +1,65 @@
+import asyncio
+
+import pytest
+
+from tests.support.reviews import ONE_STEP, QUESTION, accept, begin, make_engine
+from tests.support.terminal import tht
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("THT_HOME", str(tmp_path))
+    monkeypatch.setenv("THT_MODEL", "none")
+
+    async def approve():
+        engine = make_engine(tmp_path, review={"route": "express"})
+        done = await accept(engine, await begin(engine, sql=ONE_STEP))
+        await engine.close()
+        return done.id
+
+    return asyncio.run(approve())
+
+
+def test_a_schedule_from_adding_to_removing(session, tmp_path):
+    adding = ("schedule", "add", "--session", session, "--if", "TOTAL>10", "--json")
+    added = tht(*adding, "--when", "Mondays at 9").json
+    assert (added["when"], added["condition"]) == ("every monday at 09:00", "total > 10")
+    assert tht(*adding, "--when", "every mon at 9:00").json == added
+    assert tht("schedule", "list", "--json").json == [added]
+    assert tht("schedule", "run", "--json").json == []
+    assert "No change since" in tht("schedule", "run", added["id"]).out
+    (tmp_path / "books.sqlite").rename(tmp_path / "away")
+    failed = tht("schedule", "run", added["id"])
+    assert failed.code == 1 and "tht schedule resume" in failed.err
+    assert "is paused" in tht("schedule", "list").out
+    (tmp_path / "away").rename(tmp_path / "books.sqlite")
+    assert tht("schedule", "resume", added["id"], "--json").json["status"] == "active"
+    assert tht("schedule", "remove", added["id"]).code == 0
+    assert tht("schedule", "list", "--json").json == []
+
+
+def test_bad_input_is_refused_and_leaves_nothing(session, tmp_path):
+    adding = ("schedule", "add", "--session", session, "--when")
+    for arguments, cause in (
+        ((*adding, "whenever"), "does not say when"),
+        ((*adding, "day at 9", "--if", "sum > 1"), "no column"),
+        ((*adding, "day at 9", "--channel", "#data"), "takes an id"),
+        (("schedule", "add", "--session", "nope", "--when", "day at 9"), "no session"),
+        *((("schedule", verb, ".."), "no schedule") for verb in ("remove", "run", "resume")),
+        (("session", "export", "nope"), "no session"),
+        (("session", "export", session, "-o", "missing/page.html"), "Cannot write"),
+        (("session", "export", session, "-o", "books.sqlite"), "not an HTML file"),
+    ):
+        ran = tht(*arguments, "--json")
+        assert ran.code == 5 and cause in ran.json["error"], arguments
+    assert tht("schedule", "list", "--json").json == [] and not list(tmp_path.glob("*.html"))
+
+
+def test_export_and_report(session, tmp_path):
+    page = tmp_path / f"{session}.html"
+    assert tht("session", "export", session, "--json").json["path"] == str(page)
+    assert QUESTION in page.read_text()
+    assert tht("session", "export", session, "-o", "-").out.startswith("<!doctype html>")
+    assert "Self-approvals: 1" in tht("report").out
+    assert tht("report", "--days", "0", "--json").json["approvals"] == 1

@@ -1,0 +1,259 @@
+import asyncio
+import json
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bot.errors import InputError
+from bot.review.engine import Engine
+from bot.review.retracting import retract
+from bot.schedules import planning, running
+from bot.schedules.agenda import Agenda
+from bot.schedules.book import Book
+from bot.schedules.conditions import read_condition
+from bot.schedules.timing import read_timing
+from bot.store.manifest import Thread
+from bot.workflow.permissions import Refused
+from tests.support.models import ScriptedModel
+from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
+from tests.support.workspaces import make_workspace
+
+
+class Shop:
+    """It is Friday 26 March 2027 in Rome. The model has no replies, so any call to it fails."""
+
+    def __init__(self, home):
+        self.home, self.now = home, datetime(2027, 3, 26, 12, tzinfo=UTC)
+        self.restart()
+
+    def restart(self, **keys):
+        keys = {"timezone": "Europe/Rome", "review": {"route": "express"}, **keys}
+        workspace = make_workspace(self.home, bookshop(self.home), **keys)
+        self.engine = Engine(workspace, ScriptedModel(), clock=lambda: self.now)
+        self.book = Book(self.engine.sessions)
+
+    def change(self, script):
+        with closing(sqlite3.connect(self.home / "books.sqlite")) as db:
+            db.executescript(script)
+
+    async def approve(self, question=QUESTION, sql=ONE_STEP, **how):
+        opened = await begin(self.engine, question, sql=sql, **how)
+        self.session = await accept(self.engine, opened, until="datamart")
+
+    async def add(self, when="every monday at 9", condition="", channel="C0DATA"):
+        only_if = read_condition(condition, self.session.result, self.engine.language)
+        schedule, _ = await planning.add(
+            self.engine, self.session, ME, read_timing(when), only_if, channel
+        )
+        self.id = schedule.id
+        return schedule
+
+    async def run(self, **later):
+        self.now += timedelta(**later)
+        return await running.run(self.engine, self.id)
+
+    def statements(self):
+        lines = (self.engine.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
+        return [e["sql"] for e in map(json.loads, lines) if e.get("purpose") == "export"]
+
+
+@pytest.fixture
+async def shop(tmp_path):
+    shop = Shop(tmp_path)
+    await shop.approve()
+    yield shop
+    await shop.engine.close()
+
+
+async def test_a_run_is_the_approved_text_at_its_time_with_the_change(shop):
+    await shop.add()
+    shop.change("UPDATE book SET price = 24 WHERE id = 2")
+    shop.now = datetime(2027, 3, 29, 6, 59, 59, tzinfo=UTC)
+    assert (await shop.run()).outcome == "not_due"
+    ran = await shop.run(seconds=1)
+    assert ran.result.rows == (("Crime", 36), ("Poetry", 7))
+    assert ran.post.text == "Changes since 2027-03-26 13:00"
+    assert (ran.post.changes, ran.post.notes) == (("Crime · total: from 30 to 36 (+6, +20%)",), ())
+    assert (await shop.run()).outcome == "not_due"
+    assert shop.statements() == [shop.session.sql] * 2
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("2027-03-27T12:00Z", ["28 01:00", "29 00:30"]),
+        ("2027-10-30T12:00Z", ["31 00:30", "01 01:30"]),
+    ],
+)
+async def test_the_night_of_a_clock_change_has_one_run(shop, start, expected):
+    shop.now = datetime.fromisoformat(start)
+    await shop.add("every day at 2:30", channel=None)
+    agenda, ran = Agenda(shop.book), []
+    for _ in range(2 * 48):
+        shop.now += timedelta(minutes=30)
+        if agenda.pressing():
+            ran.append(f"{(await shop.run()).schedule.last_run:%d %H:%M}")
+    assert ran == expected
+
+
+async def test_runs_missed_while_down_become_one_late_run(shop):
+    await shop.add("every day at 9")
+    shop.restart()
+    shop.now += timedelta(days=20)
+    outcomes = [ran.outcome for ran in await asyncio.gather(shop.run(), shop.run(), shop.run())]
+    assert sorted(outcomes) == ["not_due", "not_due", "reported"]
+    shop.restart()
+    schedule = (await shop.run(days=-3)).schedule
+    [post] = schedule.outbox
+    assert "was due on 2027-03-27 09:00" in post.notes[0]
+    assert schedule.next_run(shop.engine.workspace.zone) == datetime(2027, 4, 16, 7, tzinfo=UTC)
+
+
+async def test_results_that_nobody_posts_do_not_pile_up(shop):
+    await shop.add()
+    for _ in range(3):
+        shop.change("UPDATE book SET price = price + 1 WHERE id = 3")
+        schedule = (await shop.run(days=7)).schedule
+    [post] = schedule.outbox
+    assert post.changes == ("Poetry · total: from 7 to 10 (+3, +42.9%)",)
+    assert len(list((shop.book.store.root / shop.id / "versions").iterdir())) == 3
+
+
+async def test_a_run_cut_short_is_still_owed(shop, monkeypatch):
+    await shop.add()
+
+    async def dying(*_, **__):
+        raise asyncio.CancelledError
+
+    monkeypatch.setattr(shop.engine.tools.warehouse, "export", dying)
+    with pytest.raises(asyncio.CancelledError):
+        await shop.run(days=3)
+    shop.restart()
+    assert (await shop.run()).outcome == "reported"
+
+
+@pytest.mark.parametrize("condition", ["total > 35", "changed"])
+async def test_a_condition_keeps_it_quiet(shop, condition):
+    await shop.add(condition=condition)
+    quiet = await shop.run(days=7)
+    assert (quiet.outcome, quiet.schedule.outbox) == ("condition_not_met", ())
+    shop.change("UPDATE book SET price = 24 WHERE id = 2")
+    assert (await shop.run()).outcome == "not_due"
+    assert (await shop.run(days=7)).outcome == "reported"
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"database": {"hidden_columns": ["book.price"]}}, "no longer fits"),
+        ({"database": {"tables": ["book"]}}, "no longer fits"),
+        ({"slack": {"channels": ["C0OTHER"]}}, "does not serve"),
+    ],
+)
+async def test_todays_policy_applies(shop, keys, cause):
+    await shop.add()
+    shop.restart(**keys)
+    schedule = (await shop.run(days=7)).schedule
+    assert (schedule.status, [post.kind for post in schedule.outbox]) == ("paused", ["paused"])
+    assert cause in schedule.reason
+    with pytest.raises(InputError):
+        await planning.resume(shop.engine, shop.id, ME)
+    assert len(shop.statements()) == 1
+
+
+async def test_only_a_schema_change_under_the_query_pauses_it(shop):
+    await shop.add()
+    shop.change("ALTER TABLE book ADD COLUMN isbn TEXT; DROP TABLE review")
+    shop.restart()
+    assert (await shop.run(days=7)).outcome == "reported"
+    shop.change("ALTER TABLE book RENAME price TO old; ALTER TABLE book ADD price REAL DEFAULT 1")
+    shop.restart()
+    assert "changed under this query: book.price" in (await shop.run(days=7)).schedule.reason
+    assert (await shop.run(days=30)).outcome == "stopped"
+    await planning.resume(shop.engine, shop.id, ME)
+    assert [(await shop.run()).outcome for _ in range(2)] == ["reported", "not_due"]
+
+
+async def test_a_warehouse_that_is_gone_pauses_it(shop):
+    await shop.add()
+    await shop.engine.close()
+    (shop.home / "books.sqlite").unlink()
+    assert (await shop.run(days=7)).schedule.status == "paused"
+
+
+async def test_it_pauses_while_its_approval_does_not_count(shop):
+    await shop.add()
+    shop.engine.sessions.back(shop.session.id, "F7", ME)
+    assert "no longer counts" in shop.book.current(shop.id).reason
+    again = await accept(shop.engine, await shop.engine.advance(shop.session.id), until="datamart")
+    assert (await planning.resume(shop.engine, shop.id, ME)).status == "active"
+    await shop.engine.edit_sql(again.id, "SELECT title FROM book", ME)
+    await accept(shop.engine, await shop.engine.advance(again.id), until="datamart")
+    assert (await shop.run(days=7)).outcome == "stopped"
+    with pytest.raises(InputError, match="no longer counts"):
+        await planning.resume(shop.engine, shop.id, ME)
+
+
+async def test_a_statement_changed_on_disk_never_runs(shop):
+    await shop.add()
+    file = shop.session.state.proposals["draft"].document.file
+    shop.session.files.path(file).write_text("SELECT title FROM book")
+    assert "damaged" in (await shop.run(days=7)).schedule.reason
+    assert len(shop.statements()) == 1
+
+
+@pytest.mark.parametrize("deleted", [False, True], ids=["retracted", "deleted"])
+async def test_it_is_withdrawn_with_its_session_and_keeps_no_rows(shop, deleted):
+    await shop.add()
+    await shop.run(days=7)
+    if deleted:
+        shop.engine.sessions.delete(shop.session.id, ME)
+    else:
+        retract(shop.engine.sessions.journal, shop.session.id, ME)
+    schedule = (await shop.run(days=7)).schedule
+    assert schedule.status == "withdrawn"
+    assert [post.kind for post in schedule.outbox] == ["withdrawn" if deleted else "retracted"]
+    kept = "".join(p.read_text() for p in shop.book.store.root.rglob("*") if p.is_file())
+    assert "Crime" not in kept and (QUESTION in kept) != deleted
+    with pytest.raises(InputError, match="withdrawn for good"):
+        await planning.resume(shop.engine, shop.id, ME)
+
+
+async def test_a_private_answer_goes_nowhere_else(shop):
+    await shop.approve(thread=Thread(channel="C0SECRET", ts="1.0", private=True))
+    with pytest.raises(Refused, match="private"):
+        await shop.add()
+
+
+async def test_fixed_dates_are_pointed_out(shop):
+    shop.change("ALTER TABLE book ADD COLUMN sold TEXT")
+    count = "SELECT COUNT(*) AS n FROM book WHERE "
+    february = count + "sold >= '2027-02-01' AND sold < '2027-03-01'"
+    said = []
+    for question, sql in (
+        ("Books sold last month?", february),
+        ("Books sold in February 2027?", february),
+        ("Books sold last month?", count + "sold >= DATE('now', 'start of month', '-1 month')"),
+    ):
+        await shop.approve(question, sql)
+        said.append((await shop.add()).caveat)
+    assert "“last month” will always mean 2027-02-01 to 2027-02-28" in said[0]
+    assert said[1:] == ["The dates written in this query will not move with the calendar.", None]
+
+
+async def test_one_unreadable_file_leaves_the_others_running(shop):
+    paths = [
+        shop.book.store.root / (await shop.add(f"day at {hour}")).id / "schedule.json"
+        for hour in range(4)
+    ]
+    paths[0].write_text(paths[0].read_text()[:50])
+    paths[1].write_text(paths[1].read_text().replace('"version": 1', '"version": 2'))
+    paths[2].write_bytes(paths[2].read_text().replace("\n", "\r\n").encode("utf-16"))
+    shop.now += timedelta(days=1)
+    assert Agenda(shop.book).pressing() == sorted(path.parent.name for path in paths[2:])
+    faults = " ".join(shop.book.all()[1])
+    assert "not a valid schedule" in faults and "needs a newer Thoth" in faults
+    shop.book.remove(paths[0].parent.name, ME)
+    assert not paths[0].parent.exists()
