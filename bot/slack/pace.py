@@ -21,7 +21,7 @@ class Pace:
     """Between edits of one status message."""
     status_spacing: float = 3
     """Between edits of any, after a burst. That leaves most of `chat.update`'s rate to gates."""
-    files: float = 3
+    files: float = 1.5
     """A gate waits this long for a result's files, so as to be the last thing in the thread."""
     directory: float = 60
     """How long it is remembered who someone is, and who is in a group or a private channel."""

@@ -27,6 +27,7 @@ WITH sales AS (
 SELECT country, SUM(net_revenue) AS revenue FROM sales
 GROUP BY country ORDER BY revenue DESC LIMIT 5
 """
+ROOM = ".message { padding-block: 12px !important }"
 FANNED_OUT = """
 SELECT SUM(o.shipping_fee) AS fees FROM orders o JOIN order_lines l ON l.order_id = o.order_id
 """
@@ -38,7 +39,7 @@ async def shop(team, slack):
     slack.add_channel("shop", id="C0EXPRESS", topic="Ask about the shop")
     slack.add_channel("shop-full", id="C0FULL", topic="Every phase, one by one")
     slack.timeout = team.ada.timeout = team.bob.timeout = 60
-    await team.start()
+    await team.start(pace={"files": 60})
     year = team.engine.workspace.today().year
     return SQL.format(year - 1, year)
 
@@ -62,7 +63,7 @@ class Visit:
         await expect(card).to_have_count(1)
         await self.team.idle()
         await card.evaluate("element => element.scrollIntoView({block: 'end'})")
-        await expect(card).to_be_in_viewport(ratio=0.99)
+        await expect(card).to_be_in_viewport(ratio=0.99, timeout=5000)
         await self.look(picture, card)
 
     async def look(self, picture, part=None):
@@ -70,7 +71,7 @@ class Visit:
         if picture and self.keep:
             path = self.pictures / f"{picture}.png"
             await self.screen.page.mouse.move(0, 0)
-            await (part.screenshot(path=path) if part else self.screen.screenshot(path))
+            await (part.screenshot(path=path, style=ROOM) if part else self.screen.screenshot(path))
 
     async def press(self, action):
         await self.screen.control(action).click()
@@ -153,7 +154,7 @@ async def test_the_express_route_on_a_desktop(team, slack, shop, pictures):
     while "choice:skip" not in card.actions:
         [recommended] = [c for c in card.controls if c.element.get("style") == "primary"]
         card = await team.click(card, recommended.action_id)
-    size = {"width": 1180, "height": 1240}
+    size = {"width": 1100, "height": 1400}
     async with open_screen(slack.url, size, scale=1.25, timeout=60) as screen:
         visit = Visit(screen, team, pictures)
         await screen.open_channel("shop")

@@ -102,7 +102,7 @@ def check(content):
 @settings(max_examples=60, phases=[Phase.generate])
 @given(any_card, many(texts, 0, 5))
 def test_any_card(card, notes):
-    content = cards.gate(card, REF, ENGLISH, cards.Setting(notes, shared=True))
+    content = cards.gate(card, REF, ENGLISH, cards.Setting(notes, shared=True, question=card.title))
     check(content)
     check(content.plainer())
     check(cards.settled(card.lead, card.title))

@@ -77,7 +77,8 @@ async def test_a_correction_shows_what_changed_and_approves_nothing(team, ada):
     await ada.submit({"text": "Only crime"})
     again = await team.next_card(card)
     assert f"Was: {QUESTION}" in again.content
-    assert "Now: What do the crime books cost in all?" in again.content
+    assert "What do the crime books cost in all?\nWhat changed" in again.content
+    assert "Now: Only crime" in again.content
     await ada.sees("Correction: Only crime · <@U0ADA>")
     assert team.recorded("phase_approved") == []
 

@@ -152,8 +152,10 @@ class Telling:
             turn = [self.say(phrase("Someone other than the asker must approve this."))]
         elif others and not told:
             turn = naming(self.say(phrase("{people}, this is for you.", people=PEOPLE)), others)
-        shared = bool(others or not waits_for) and is_person(self.session.state.asker)
-        return cards.Setting(record.notes, turn, shared)
+        state = self.session.state
+        agreed = current(state, "rewrite")
+        question = (agreed and agreed.facts.question) or state.opening.question
+        return cards.Setting(record.notes, turn, bool(others or not waits_for), question)
 
     def _retire(self, text: str, actor: str | None = None, *, agreed: bool = False) -> None:
         record = self.round.record

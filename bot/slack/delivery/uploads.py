@@ -82,7 +82,8 @@ def _gather(upload: Upload, documents: Documents, language: Language) -> list[_O
         if found and charts.suits(found):
             try:
                 picture = charts.chart(found, language)
-                files.append(("chart.png", charts.title(found, language), picture, len(picture)))
+                title = phrase("Chart of {title}", title=charts.title(found, language))
+                files.append(("chart.png", language.say(title), picture, len(picture)))
             except Exception:
                 log.exception("A chart could not be drawn; the CSV goes without it")
     for name, file in upload.files.items():

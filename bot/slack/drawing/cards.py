@@ -23,9 +23,10 @@ from bot.slack.drawing.blocks import (
     option,
     paragraph,
 )
+from bot.slack.drawing.brief import brief
 from bot.slack.drawing.text import clip, length, line
 from bot.slack.refs import Ref
-from bot.workflow.views import Bullets, Code, Part, Text
+from bot.workflow.views import Bullets, Code, Part, Rows, Text
 
 MOST_TICKS = 20
 """Options beyond these are not drawn, and stay as recommended."""
@@ -42,33 +43,42 @@ class Setting:
     turn: Sequence[Span] = ()
     """Whose turn it is, if not the asker's."""
     shared: bool = False
-    """Whether anyone besides the asker could take the gate."""
+    """Whether the gate is for someone besides the asker."""
+    question: str = ""
+    """As agreed. A reviewer needs it, and so does a notification."""
 
 
 def gate(card: Card, ref: Ref, language: Language, setting: Setting) -> Content:
+    question = "" if setting.question in ("", card.lead) else line(setting.question, 200)
+    asked = phrase("Question: {question}", question=question)
+
     def draw(scale: float) -> list[Json]:
         lead = ["\n", clip(card.lead, max(_LEAD * scale, 100))] if card.lead else []
         size = max(_FINDING * scale, 60)
         notes = [aside(clip(" ".join(setting.notes), 2 * size))] if setting.notes else []
+        body = brief(card.parts, language, scale)
         return [
             paragraph(bold(clip(card.title, max(300 * scale, 100))), *lead),
+            *([aside(language.say(asked))] if setting.shared and question else []),
             *parts.found(card.findings, language, max(int(_FINDINGS * scale), 1), size),
             *_changes(card, language, scale),
-            *parts.brief(card.parts, language, scale),
+            *body.blocks,
             *notes,
             *([paragraph(*setting.turn)] if setting.turn else []),
             *(_checklist if card.widget == "multiselect" else _picks)(card, ref, language, scale),
-            _controls(card, ref, language, setting, cut=scale < 1),
+            _controls(card, ref, language, setting, cut=body.cut or scale < 1),
         ]
 
     warned = any(finding.severity == "warning" for finding in card.findings)
-    return Content(f"{line(card.title, 200)} {'⚠️ ' * warned}{card.lead}", fitted(draw))
+    summary = ["⚠️" * warned, line(card.title, 150), card.lead and line(card.lead, 200)]
+    return Content(" ".join([*summary, language.say(asked) if question else ""]), fitted(draw))
 
 
 def _changes(card: Card, language: Language, scale: float) -> list[Json]:
-    if card.changes:
+    # The new lead is right above.
+    if changes := [c for c in card.changes if not (c.added and c.text == card.lead)]:
         most = max(int(_CHANGES * scale), 1)
-        return parts.changed(card.changes, language, most, max(200 * scale, 40))
+        return parts.changed(changes, language, most, max(200 * scale, 40))
     return [aside(language.say(phrase("The SQL changed.")))] if card.sql_changes else []
 
 
@@ -130,9 +140,11 @@ def _checklist(card: Card, ref: Ref, language: Language, scale: float) -> list[J
 
 def _controls(card: Card, ref: Ref, language: Language, setting: Setting, *, cut: bool) -> Json:
     say, controls = language.say, []
+    cut = cut or _is_cut(card)
     if any(isinstance(part, Code) for part in card.parts) or card.sql_changes:
-        controls.append(button(say(phrase("Show SQL")), "details"))
-    elif cut or _says_more(card):
+        label = phrase("SQL and details") if cut else phrase("Show SQL")
+        controls.append(button(say(label), "details"))
+    elif cut or any(part.folded or isinstance(part, Rows) for part in card.parts):
         controls.append(button(say(phrase("Details")), "details"))
     if card.can_edit_sql:
         controls.append(button("Edit SQL", "edit_sql"))
@@ -148,14 +160,14 @@ def _controls(card: Card, ref: Ref, language: Language, setting: Setting, *, cut
     return actions(ref.block("controls"), *controls, menu("menu", more))
 
 
-def _says_more(card: Card) -> bool:
+def _is_cut(card: Card) -> bool:
+    detail = LABEL if card.widget == "multiselect" else 300
     return (
-        parts.is_cut(card.parts)
-        or length(card.lead) > _LEAD
+        length(card.lead) > _LEAD
         or len(card.changes) > _CHANGES
         or len(card.findings) > _FINDINGS
         or any(length(finding.message) > _FINDING for finding in card.findings)
-        or any(length(c.label) > 400 or length(c.detail) > LABEL for c in card.options)
+        or any(length(c.label) > 400 or length(c.detail) > detail for c in card.options)
     )
 
 

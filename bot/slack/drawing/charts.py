@@ -47,11 +47,12 @@ def chart(series: Series, language: Language) -> bytes:
         # A letter that the font lacks is drawn as a box; the table has the real one.
         warnings.filterwarnings("ignore", "Glyph")
         bars = min(len(series.values), _BARS)
-        height = 2.8 if series.kind == "time" else 0.7 + 0.27 * bars
-        figure = Figure(figsize=(4.4, height), dpi=200, layout="constrained")
+        height = 2.8 if series.kind == "time" else 0.6 + 0.25 * bars
+        figure = Figure(figsize=(4.4, height), dpi=200)
+        figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
         axes = figure.subplots()
         (_line if series.kind == "time" else _bars)(axes, series, language)
-        figure.suptitle(title(series, language), x=0.02, ha="left", fontweight="bold")
+        figure.suptitle(title(series, language), x=0.03, ha="left", fontweight="bold")
         axes.tick_params(length=0, colors=_INK)
         for spine in axes.spines.values():
             spine.set_visible(False)

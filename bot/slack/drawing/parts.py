@@ -1,4 +1,4 @@
-"""A document's parts: briefly on a card, and in full in a modal."""
+"""A document's parts in full, and the findings and changes that go with them."""
 
 from collections.abc import Sequence
 
@@ -9,36 +9,7 @@ from bot.slack.drawing.text import clip, head
 from bot.workflow.proposals import Finding
 from bot.workflow.views import Bullets, Change, Code, Part, Rows, Text
 
-_CARD_PARTS, _CARD_ITEMS, _CARD_ITEM, _CARD_TEXT, _CARD_ROWS = 6, 5, 200, 500, 5
 _FULL_CODE, _FULL_ITEMS, _FULL_ITEM, _FULL_PARTS, _FULL_ROWS = 100_000, 100, 3000, 40, 10
-
-
-def brief(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
-    drawn: list[Json] = []
-    for part in [part for part in parts if not part.folded][: int(_CARD_PARTS * scale)]:
-        if isinstance(part, Rows):
-            if not any(block["type"] == "table" for block in drawn):
-                drawn += tables.table(part, language, max(int(_CARD_ROWS * scale), 1))
-        elif isinstance(part, Code):
-            drawn += code(clip(part.text, _CARD_TEXT * scale))
-        elif isinstance(part, Bullets):
-            items = [[clip(item, _CARD_ITEM * scale)] for item in part.items]
-            drawn += listed(part.title, items, _CARD_ITEMS, language)
-        else:
-            drawn.append(_text(part, _CARD_TEXT * scale))
-    return drawn
-
-
-def is_cut(parts: Sequence[Part]) -> bool:
-    """Whether `brief` may leave something out, even at full scale."""
-    return len(parts) > _CARD_PARTS or any(
-        part.folded
-        or isinstance(part, Rows | Code)
-        or (isinstance(part, Text) and len(part.text) > _CARD_TEXT / 2)
-        or (isinstance(part, Bullets) and len(part.items) > _CARD_ITEMS)
-        or (isinstance(part, Bullets) and any(len(i) > _CARD_ITEM / 2 for i in part.items))
-        for part in parts
-    )
 
 
 def full(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
@@ -55,7 +26,7 @@ def full(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
             items = [[clip(item, max(_FULL_ITEM * scale, 100))] for item in part.items]
             drawn += listed(part.title, items, max(int(_FULL_ITEMS * scale), 3), language)
         else:
-            drawn.append(_text(part, _FULL_ITEM))
+            drawn.append(text_part(part, _FULL_ITEM))
     return drawn + ([_cut(language)] if len(parts) > most else [])
 
 
@@ -101,7 +72,7 @@ def listed(
     return [bullets(clip(title, 100) if title else "", items)] if items else []
 
 
-def _text(part: Text, most: float) -> Json:
+def text_part(part: Text, most: float) -> Json:
     if part.quiet:
         return aside(clip(part.text, most))
     title: list[Span] = [bold(clip(part.title, 100)), "\n"] if part.title else []
