@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 PYTEST := $(BIN)/python -m pytest -q
 
 .PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
-	test-install test-servers
+	test-dbt test-install test-servers
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
 	$(BIN)/tht demo --home .
@@ -39,6 +39,10 @@ test-browser: $(INSTALLED) chromium ## Whole sessions in Chromium
 test-corpus: $(INSTALLED) ## The guard and the checks on whole public data sets
 	$(PYTEST) -m corpus -n auto
 
+test-dbt: $(INSTALLED) ## Datamarts under real dbt, on DuckDB and a throwaway PostgreSQL
+	scripts/install-servers.sh
+	$(PYTEST) -m dbt
+
 test-embedded: $(INSTALLED) ## Download, conversion and serving of a small real model
 	$(PYTEST) -m embedded
 
@@ -57,6 +61,7 @@ chromium:
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --all-extras --compile-bytecode --python $(PYTHON)
+	$(BIN)/python -m compileall -q bot
 	touch $@
 
 $(UV):

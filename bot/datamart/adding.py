@@ -38,7 +38,7 @@ def _present(project: TeamProject, name: str, content: bytes) -> bool:
     path = project.folder / name
     if path.is_file() and path.read_bytes() == content:
         return True
-    if os.path.lexists(path) or (path.suffix == ".sql" and path.stem in project.names):
+    if os.path.lexists(path) or (path.suffix == ".sql" and path.stem in project.nodes):
         raise InputError(
             phrase(
                 "The team's dbt project now has something else called {name}, so nothing was "

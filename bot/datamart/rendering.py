@@ -8,7 +8,7 @@ import yaml
 
 from bot.datamart.blueprint import Datamart, Expectation, Model, Origin
 from bot.datamart.descriptions import discreet
-from bot.datamart.escaping import inert, quoted
+from bot.datamart.escaping import inert
 from bot.datamart.probing import repeated
 from bot.sql.dialects import identifier
 
@@ -44,8 +44,7 @@ def sources(origins: Sequence[Origin], database: str | None, datamart: Datamart)
     found: dict[str | None, Node] = {}
     for origin in origins:
         table = origin.table
-        start = {"name": origin.source, "database": database}
-        start["schema"] = _stored(table.schema, datamart.dialect)
+        start = {"name": origin.source, "database": database, "schema": inert(table.schema)}
         source = found.setdefault(
             origin.source,
             {**_filled(start), "quoting": {"schema": True, "identifier": True}, "tables": []},
@@ -57,7 +56,7 @@ def sources(origins: Sequence[Origin], database: str | None, datamart: Datamart)
         ]
         entry = {
             "name": origin.name,
-            "identifier": _stored(table.name, datamart.dialect),
+            "identifier": inert(table.name),
             "description": inert(discreet(table.description, table)),
             "columns": columns,
         }
@@ -102,11 +101,6 @@ def _arguments(test: Expectation, datamart: Datamart) -> Node:
             field = identifier(test.target_column, datamart.dialect).sql(datamart.dialect)
             return {"to": origin.call, "field": field}
     return {}
-
-
-def _stored(name: str, dialect: str) -> str:
-    """dbt puts quotes around a name, but does not escape those within it."""
-    return inert(quoted(name, dialect)[1:-1])
 
 
 def _filled(node: Node) -> Node:

@@ -30,6 +30,8 @@ class TeamProject:
     test_path: str
     names: set[str] = field(default_factory=set)
     """In lower case: all that a new model, source or folder must not be called."""
+    nodes: set[str] = field(default_factory=set)
+    """In lower case: the models, seeds and snapshots."""
     built: dict[str, str] = field(default_factory=dict)
     """The name of each table that the project builds, in lower case, and what `ref` takes."""
     sources: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)
@@ -73,6 +75,7 @@ def read_project(folder: Path) -> TeamProject:
                     described.append(path)
     for path in described:
         _take_properties(project, _yaml(path), configs)
+    project.nodes = {name.lower() for name in configs}
     for name, config in configs.items():
         alias = str(config.get("alias") or name)
         project.names |= {name.lower(), alias.lower()}

@@ -28,7 +28,7 @@ MOST_COMPARED = 100_000
 _ADAPTERS = {"duckdb": "dbt-duckdb", "postgres": "dbt-postgres"}
 _COMPILE = ("compile", "--no-introspect", "--no-populate-cache")
 _LONGEST_CAUSE = 300
-_WHY = "datamart"
+_ASIDES = re.compile(r"LINE \d+:|HINT:|DETAIL:|Candidate |Did you mean|Traceback |compiled code at")
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,18 @@ async def verify(
                 seconds=seconds,
             )
             return [Verification("failed", reason=reason)] * len(datamarts)
-        return [
-            _failure(datamart, run, target)
-            or await _compared(datamart, warehouse, workspace, target, session)
-            for datamart in datamarts
-        ]
+        if target.url is None:
+            return [_failure(d, run, target) or Verification("compiled") for d in datamarts]
+        database = workspace.database.model_copy(update={"url": SecretStr(target.url)})
+        scratch = open_warehouse(workspace.model_copy(update={"database": database}))
+        try:
+            return [
+                _failure(datamart, run, target)
+                or await _compared(datamart, warehouse, scratch, target.schema, session)
+                for datamart in datamarts
+            ]
+        finally:
+            await scratch.close()
 
 
 def _unavailable(dialect: str) -> Phrase | None:
@@ -125,7 +132,7 @@ def _failure(datamart: Datamart, run: Run, target: Target) -> Verification | Non
 
 def _cause(message: str, datamart: Datamart, target: Target) -> str:
     """dbt's words, without the engine's hints, which may name hidden columns, or any secret."""
-    text = re.split(r"LINE \d+:|HINT:|DETAIL:|Candidate |Traceback |compiled code at", message)[0]
+    text = _ASIDES.split(message)[0]
     private = [name for origin in datamart.origins for name in origin.table.hidden_columns]
     for variable in ("DBT_ENV_SECRET_PASSWORD", "DBT_WAREHOUSE"):
         private += filter(None, [target.variables.get(variable)])
@@ -135,30 +142,18 @@ def _cause(message: str, datamart: Datamart, target: Target) -> str:
 
 
 async def _compared(
-    datamart: Datamart, warehouse: Warehouse, workspace: Workspace, target: Target, session: str
+    datamart: Datamart, warehouse: Warehouse, scratch: Warehouse, schema: str, session: str
 ) -> Verification:
-    if target.url is None:
-        return Verification("compiled")
-    database = workspace.database.model_copy(update={"url": SecretStr(target.url)})
-    scratch = open_warehouse(workspace.model_copy(update={"database": database}))
-    mart = f"SELECT * FROM {relation(target.schema, datamart.mart.name, datamart.dialect)}"
+    async def rows(place: Warehouse, sql: str) -> Rows:
+        return await place.run(sql, purpose="datamart", session=session, max_rows=MOST_COMPARED)
 
-    async def both(approved: str, built: str) -> tuple[Rows, Rows]:
-        return (
-            await warehouse.run(approved, purpose=_WHY, session=session, max_rows=MOST_COMPARED),
-            await scratch.run(built, purpose=_WHY, session=session, max_rows=MOST_COMPARED),
-        )
-
-    try:
-        expected, found = await both(datamart.statement, mart)
-        if expected.truncated or found.truncated:
-            dialect = datamart.dialect
-            expected, found = await both(
-                *(counting(s, dialect) for s in (datamart.statement, mart))
-            )
-            total = int(str(found.rows[0][0]))
-            return Verification("counted" if expected.rows == found.rows else "different", total)
-    finally:
-        await scratch.close()
+    dialect = datamart.dialect
+    mart = f"SELECT * FROM {relation(schema, datamart.mart.name, dialect)}"
+    expected, found = await rows(warehouse, datamart.statement), await rows(scratch, mart)
+    if expected.truncated or found.truncated:
+        expected = await rows(warehouse, counting(datamart.statement, dialect))
+        found = await rows(scratch, counting(mart, dialect))
+        total = int(str(found.rows[0][0]))
+        return Verification("counted" if expected.rows == found.rows else "different", total)
     same = await asyncio.to_thread(same_rows, expected.rows, found.rows)
     return Verification("equal" if same else "different", len(found.rows))
