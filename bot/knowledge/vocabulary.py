@@ -30,6 +30,12 @@ settimana settimanale mese mensile trimestre anno annuale tempo
 """
 """They say what to compute, and only sometimes which column to compute it from."""
 
+NAME_PARTS = """
+bill ship start end first last full list postal hire sale key home work required modified updated
+count rate group class sub
+"""
+"""With the English words below, the parts that run-together names are cut into."""
+
 PREFIXES = "dim fact fct stg raw tbl tb d f t"
 
 IRREGULAR = {

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from bot.knowledge import vocabulary
 
 MOST_WORDS = 300
+LONGEST_NAME = 40
 EQUIVALENT = 0.9
 """The weight of a translation or another spelling. Merely related words weigh less."""
 RELATED = 0.5
@@ -50,8 +51,9 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> tuple[str, ...]:
-    """`InvoiceLineID`, `invoice_line_id` and `Invoice Line Id` have the same three."""
-    return tuple(plain(_SEAM.sub(" ", name)).split())
+    """`InvoiceLineID`, `invoice_line_id` and `invoicelineid` have the same three."""
+    words = plain(_SEAM.sub(" ", name)).split()
+    return tuple(part for word in words for part in _parts(word) or (word,))
 
 
 @lru_cache(maxsize=100_000)
@@ -112,6 +114,23 @@ def is_common(word: str) -> bool:
 
 def is_italian(word: str) -> bool:
     return re.search(rf"\s{re.escape(word)}=", vocabulary.ITALIAN) is not None
+
+
+def _parts(word: str) -> tuple[str, ...]:
+    """Engines that fold letter case run words together. Empty unless every part is known."""
+    if word in _english() or word.removesuffix("s") in _english() or word == "id":
+        return (word,)
+    for cut in range(len(word) - 2 if len(word) <= LONGEST_NAME else 0, 2, -1):
+        if word[:cut] in _english() and (rest := _parts(word[cut:])):
+            return (word[:cut], *rest)
+    return ()
+
+
+@cache
+def _english() -> frozenset[str]:
+    translations = re.sub(r"\w+=", " ", vocabulary.ITALIAN)
+    texts = (translations, vocabulary.SAME, vocabulary.RELATED, vocabulary.NAME_PARTS)
+    return frozenset(word for word in _WORD.findall(" ".join(texts)) if len(word) > 2)
 
 
 def _senses(word: str) -> dict[str, float]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from bot.knowledge.ddl import count_tokens
 from bot.knowledge.library import Library
 from bot.knowledge.spelling import identifier
+from bot.knowledge.words import name_words
 from bot.warehouse.opening import open_warehouse
 from tests.support.data import public
 from tests.support.merged import merged_defog, merged_spider, missed
@@ -145,3 +146,18 @@ def test_names_are_quoted_as_the_dialect_needs(name, dialect, written):
 async def test_search_finds_the_gold_tables_in_a_merged_catalogue(library_on, tmp_path, merge):
     url, questions = merge(tmp_path)
     assert len(await missed(library_on(url), questions)) <= 0.05 * len(questions)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("InvoiceLineID", "invoice line id"),
+        ("billingcountry", "billing country"),
+        ("orderlines", "order lines"),
+        ("Quantità 2", "quantita 2"),
+        ("shipment", "shipment"),
+        ("valid", "valid"),
+    ],
+)
+def test_names_are_cut_into_words(name, words):
+    assert name_words(name) == tuple(words.split())
