@@ -61,6 +61,7 @@ class Score:
     rule: str
     kept: int = 0
     caught: int = 0
+    warned: int = 0
     fixes: int = 0
     restored: int = 0
     """Fixes that give the rows of the right query."""
@@ -84,7 +85,7 @@ async def _mutant(query, mutate, chance):
         try:
             mutant = await mutate(Subject(query, chance))
         except (LookupError, ThothError):
-            return None
+            continue
         right, wrong = mutant.differing or (mutant.right or query.sql, mutant.wrong)
         database = mutant.database or query.database
         right_rows, wrong_rows = await query.database.rows(right), await database.rows(wrong)
@@ -104,6 +105,7 @@ async def _judge(query, mutant, right_rows, score, listing):
         found = [f for f in found if str(f.message) not in {str(b.message) for b in before}]
     score.kept += 1
     score.caught += bool(found)
+    score.warned += any(finding.severity == "warning" for finding in found)
     if fix := next((finding.fix for finding in found if finding.fix), None):
         score.fixes += 1
         restored = sorted(await database.rows(fix.sql) or []) == sorted(right_rows)
@@ -130,8 +132,8 @@ def print_mutants(scores):
     for score in scores:
         total.update(kept=score.kept, caught=score.caught)
         print(
-            f"{score.kind:20} {score.caught:3}/{score.kept:<3} caught, {score.restored:3}/"
-            f"{score.fixes:<3} fixes give the right query's rows: {score.rule}"
+            f"{score.kind:20} {score.caught:3}/{score.kept:<3} caught, {score.warned:3} by a warning;"
+            f" {score.restored:3}/{score.fixes:<3} fixes restore the rows: {score.rule}"
         )
     print(f"all: {total['caught']}/{total['kept']} = {total['caught'] / total['kept']:.1%}")
 

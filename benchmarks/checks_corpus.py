@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 
 from bot.errors import ThothError
@@ -79,6 +80,10 @@ class Gold:
     question: str
     sql: str
     database: Database = field(repr=False)
+
+    @cached_property
+    def query(self):
+        return load(self.sql, self.database.catalogue)
 
 
 async def gold(folder, sets=SETS):

@@ -12,7 +12,6 @@ from sqlglot import exp
 
 from bot.sql.dialects import identifier
 from bot.sql.parsing import parse
-from bot.sql.query import load
 from bot.sql.writing import write
 
 RULES = []
@@ -37,8 +36,7 @@ class Subject:
 
     def __init__(self, gold, random):
         self.db, self.random, self.gold = gold.database, random, gold
-        self.query = load(gold.sql, self.db.catalogue)
-        self.tree = self.query.resolved
+        self.query, self.tree = gold.query, gold.query.resolved.copy()
         self.selects = list(self.tree.find_all(exp.Select))
 
     def text(self, node=None):
@@ -193,9 +191,13 @@ async def _(s):
         return any(k.columns == (a.name,) and k.target_table.lower() == target for k in keys)
 
     sides = [(t.this, t.expression) for t in _equalities(s)]
-    column = s.pick(s.pick(p for p in sides if is_declared(*p) or is_declared(*p[::-1])))
+    pair = s.pick(p for p in sides if is_declared(*p) or is_declared(*p[::-1]))
+    column, other = s.random.sample(pair, 2)
     table = s.query.table_of(column)
     keys = {*table.primary_key, *(c for key in table.foreign_keys for c in key.columns)}
+    # A second key to the same table gives another meaning, and contradicts nothing.
+    target = s.query.table_of(other).name.lower()
+    keys -= {k.columns[0] for k in table.foreign_keys if k.target_table.lower() == target}
     column.replace(s.sql(s.name(column.table, s.pick(sorted(keys - {column.name})))))
     return Mutant(s.text())
 

@@ -116,6 +116,12 @@ class Source:
     def conditions(self) -> list[exp.Expr]:
         return operands(self.join.args.get("on")) if self.join else []
 
+    @property
+    def beside(self) -> set[str]:
+        """The sources for each of whose rows a lateral subquery or an UNNEST is evaluated."""
+        parts = (part for part in self.node.iter_expressions() if part.arg_key != "joins")
+        return {alias for part in parts for alias in self.block.aliases(part)}
+
     def output(self, name: str) -> exp.Expr | None:
         """What the inner SELECT computes for this column."""
         outputs = self.inner.outputs if self.inner else []
@@ -258,6 +264,12 @@ class Block:
 
     def aliases(self, node: exp.Expr) -> set[str]:
         return {column.table for column in self.columns(node)}
+
+    @property
+    def runs(self) -> list[exp.Expr]:
+        """The columns whose values tell apart the runs of a correlated subquery."""
+        ties = filter(self.correlated, self.filters)
+        return [c for tie in ties for c in self.columns(tie) if c.table in self.sources]
 
     def correlated(self, node: exp.Expr) -> bool:
         return not self.aliases(node) <= self.sources.keys()

@@ -27,6 +27,7 @@ def cartesian_join(block: Block) -> Iterator[Inquiry]:
         island
         for island in _islands(block)
         if any(source.alias in undecided and _reads_data(source) for source in island)
+        or _is_idle(block, island)
     ]
     if len(islands) > 1:
         yield _combined(block, islands)
@@ -36,9 +37,7 @@ def _islands(block: Block) -> list[list[Source]]:
     groups = [_linked(block, condition) for condition in block.conditions]
     pairs = set().union(*groups)
     for source in block.sources.values():
-        # A lateral subquery or an UNNEST is linked by the columns that it takes.
-        parts = (part for part in source.node.iter_expressions() if part.arg_key != "joins")
-        pairs |= {frozenset((source.alias, a)) for part in parts for a in _places(block, part)}
+        pairs |= {frozenset((source.alias, alias)) for alias in source.beside}
         if source.join and source.join.method == "POSITIONAL":
             pairs |= {frozenset((source.alias, alias)) for alias in block.sources}
     islands = _merged([*pairs, *(frozenset([alias]) for alias in block.sources)])
@@ -84,9 +83,11 @@ def _reads_data(source: Source) -> bool:
 def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
     large = []
     for island in islands:
-        if (size := (yield from count(block, _alone(block, island)))) > 1:
+        size = yield from count(block, _alone(block, island))
+        if size > 1 or (size and _is_idle(block, island)):
             large.append((island, size))
-    if len(large) < 2:
+    large.sort(key=lambda counted: counted[1] == 1)
+    if len(large) < 2 or large[0][1] == 1:
         return None
     (left, left_size), (right, right_size) = large[:2]
     found = [link for a in left for b in right for link in links(a, b)]
@@ -105,6 +106,15 @@ def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
     hint += f"Join them on {found[0].text}." if found else "Join them through their keys."
     repair = _link(block, found[0]) if len(found) == 1 else None
     return Finding("cartesian_join", severity, message, block.step, repair, hint)
+
+
+def _is_idle(block: Block, island: list[Source]) -> bool:
+    """Filtered tables that give nothing to the result: even one row of them lacks its link."""
+    aliases = {source.alias for source in island}
+    clauses = (n for n in block.node.iter_expressions() if n.arg_key not in ("where", "joins"))
+    used = any(block.aliases(clause) & aliases for clause in clauses)
+    filtered = any(block.aliases(part) & aliases for part in block.filters)
+    return filtered and not used and all(source.table for source in island)
 
 
 def _ignores_repeats(block: Block) -> bool:

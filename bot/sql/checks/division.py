@@ -91,6 +91,9 @@ def _values(block: Block, node: exp.Div, parts: list[exp.Expr], most: int | None
     if per_row or not (block.aggregated or has_aggregate(node)):
         where = [part for part in block.filters if not within(node, part)]
         sql = rows(block, ", ".join(map(block.sql, outputs)), where=where)
+    elif block.borrowed:
+        groups = ", ".join(map(block.sql, [*block.groups, *block.runs]))
+        sql = rows(block, ", ".join(map(block.sql, outputs))) + (groups and f" GROUP BY {groups}")
     else:
         select = variant(block)
         select.set(

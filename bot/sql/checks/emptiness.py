@@ -129,13 +129,11 @@ def _emptying_join(block: Block) -> Asking[tuple[Phrase, str] | None]:
         if join.args.get("on") and not (
             yield from exists(block, rows(block, where=(), sources=select))
         ):
-            condition = spelled(block, join.args["on"])
             message = phrase(
-                "There are no rows: nothing in {table} matches on “{condition}”.",
+                "No rows are left: the join with {table} removed the last of them.",
                 table=source.label,
-                condition=condition,
             )
-            return message, f"The join with {source.label} on {condition} leaves no rows."
+            return message, f"The join with {source.label} leaves no rows."
     return None
 
 

@@ -50,8 +50,7 @@ def _measures(block: Block) -> Iterator[Measure]:
         if not kind or isinstance(value, exp.Distinct) or (window and block.aggregated):
             continue
         groups = list(window.args.get("partition_by") or []) if window else list(block.groups)
-        for condition in filter(block.correlated, block.filters):
-            groups += [c for c in block.columns(condition) if c.table in block.sources]
+        groups += block.runs
         counts_rows = isinstance(value, exp.Star) or isinstance(node, exp.CountIf)
         groups = [group for group in groups if block.columns(group) and not has_aggregate(group)]
         yield Measure(node, kind, None if counts_rows else value, groups)

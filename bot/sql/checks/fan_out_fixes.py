@@ -110,7 +110,7 @@ def _join_to_exists(draft: Draft, block: Block, aliases: set[str]) -> None:
     plain = all(
         j.parent is block.node and not j.side and not draft[j].args.get("using") for j in joins
     )
-    if not plain or any(draft[join].args.get("method") for join in joins):
+    if not plain or any(draft[j].args.get("method") or j.kind in ("SEMI", "ANTI") for j in joins):
         raise NoFix
     moved = [part for part in block.conditions if block.aliases(part) & aliases]
     for part in block.node.iter_expressions():

@@ -25,8 +25,10 @@ class Grain:
     filters is seen through.
     """
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, *, filtered: bool = True) -> None:
+        """`filtered=False` describes the rows before the block's own WHERE."""
         self.block = block
+        self._ignored = set() if filtered else set(map(id, block.filters))
         self.units: list[Path] = []
         self.sources: dict[Path, Source] = {}
         self._rules: list[tuple[frozenset[Fact], Fact]] = []
@@ -37,7 +39,7 @@ class Grain:
         if isinstance(node, exp.Column) and node.table in block.sources:
             return (*path, node.table), node.name
         fact = path, f"\0{block.sql(node)}"
-        if not has_aggregate(node) and not node.find(exp.Window, exp.Rand):
+        if not has_aggregate(node) and not node.find(exp.Window, exp.Rand, exp.Star, exp.Columns):
             own = (c for c in block.columns(node) if c.table in block.sources)
             self._rules.append((frozenset(((*path, c.table), c.name) for c in own), fact))
         return fact
@@ -62,7 +64,7 @@ class Grain:
         for alias, source in block.sources.items():
             if source.join is None or source.join.kind not in ("SEMI", "ANTI"):
                 self._add_source(source, (*path, alias), is_row=is_row)
-        for condition in block.conditions:
+        for condition in (part for part in block.conditions if id(part) not in self._ignored):
             if isinstance(condition, exp.EQ | exp.NullSafeEQ) and not condition.find(exp.Any):
                 left, right = (
                     self.fact(side, block, path) for side in condition.iter_expressions()
@@ -77,6 +79,8 @@ class Grain:
         seen_through = inner is not None and _keeps_rows(inner)
         if is_row and not seen_through:
             self.units.append(path)
+            for alias in source.beside & source.block.sources.keys():
+                self._rules.append((frozenset([(path, ROW)]), ((*path[:-1], alias), ROW)))
         if source.table:
             for key in filter(None, (source.table.primary_key, *source.table.unique_keys)):
                 self.learn_key(path, key)

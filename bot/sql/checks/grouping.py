@@ -16,9 +16,6 @@ from bot.sql.checks.wording import named
 def bare_column(block: Block) -> Iterator[Inquiry]:
     if block.dialect not in ("sqlite", "mysql") or not block.aggregated:
         return
-    extremes = {node for node in block.aggregates if isinstance(node, exp.Min | exp.Max)}
-    if block.dialect == "sqlite" and len(extremes) == 1:
-        return  # SQLite takes the other columns from the row with that minimum or maximum
     order = block.node.args.get("order")
     used = [*([] if block.only_tested else block.outputs), *block.clause("having")]
     loose = [c for node in [*used, *filter(None, [order])] for c in _loose(block, node)]
@@ -62,15 +59,29 @@ def _varying(block: Block, columns: list[exp.Column]) -> Inquiry:
     names = [named(block, column) for column in columns if sizes[column] > 1]
     if not names:
         return None
-    message = phrase(
-        "The rows that are combined into one have up to {number} different values of {names}, and "
-        "the database picks any one of them.",
-        number=max(sizes.values()),
-        names=names,
-    )
+    return _finding(block, names, max(sizes.values()))
+
+
+def _finding(block: Block, names: list[str], number: int) -> Finding:
+    extremes = list({node for node in block.aggregates if isinstance(node, exp.Min | exp.Max)})
     hint = (
         f"{', '.join(names)}: neither in GROUP BY nor aggregated, and not constant within a "
         "group. Group by it, aggregate it or leave it out."
+    )
+    if block.dialect == "sqlite" and len(extremes) == 1:
+        message = phrase(
+            "The rows that are combined into one have up to {number} different values of {names}. "
+            "The one shown is from a row that gives {extreme}.",
+            number=number,
+            names=names,
+            extreme=named(block, extremes[0]),
+        )
+        return Finding("bare_column", "note", message, block.step, hint=hint)
+    message = phrase(
+        "The rows that are combined into one have up to {number} different values of {names}, and "
+        "the database picks any one of them.",
+        number=number,
+        names=names,
     )
     return Finding("bare_column", "warning", message, block.step, hint=hint)
 

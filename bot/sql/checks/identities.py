@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from bot.phrases import phrase
 from bot.sql.checks.blocks import Block, Source, relations
 from bot.sql.checks.grain import ROW, Fact, Grain, Path
 from bot.sql.checks.lineage import alternatives
+from bot.sql.checks.probes import Undecided
 from bot.sql.checks.syntax import bare, has_aggregate
 from bot.sql.dialects import identifier
 
@@ -111,6 +113,8 @@ def _widened(
         body, keys = _exposed(source.inner, wanted)
         for output, name in zip(body.expressions, source.names, strict=True):
             output.set("alias", identifier(name, source.block.dialect))
+    elif source.beside:
+        raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
     else:
         columns = [column_of(source, name) for name in source.names]
         body = exp.Select(expressions=columns, from_=exp.From(this=source.alone()))

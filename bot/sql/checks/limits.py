@@ -8,7 +8,7 @@ from bot.phrases import phrase
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.grain import Grain
-from bot.sql.checks.probes import Answer, Asking, Inquiry, Undecided, ask, variant
+from bot.sql.checks.probes import Answer, Asking, Inquiry, Undecided, ask, exists, rows, variant
 from bot.sql.checks.wording import named, shown
 
 MOST_TIED = 50
@@ -79,14 +79,25 @@ def _window(block: Block, select: exp.Expr, skip: int, take: int) -> Asking[Answ
     return (yield from ask(block, block.sql(select), take))
 
 
-def _arbitrary(block: Block, limit: int) -> Inquiry:
+def _leaves_rows_out(block: Block, limit: int) -> Asking[bool]:
+    ties = filter(block.correlated, block.filters)
+    by_equality = all(isinstance(tie, exp.EQ) for tie in ties)
+    if block.runs and by_equality and not block.aggregated and not block.node.args.get("distinct"):
+        counted = (
+            f"DISTINCT {block.sql(block.outputs[0])}" if limit == len(block.outputs) == 1 else "*"
+        )
+        runs = ", ".join(map(block.sql, block.runs))
+        crowded = f"{rows(block)} GROUP BY {runs} HAVING COUNT({counted}) > {limit}"
+        return (yield from exists(block, crowded))
     select, skip = variant(block), _offset(block)
     if limit == 1 and not skip and isinstance(select, exp.Select):
         select.set("distinct", exp.Distinct())  # any one of equal rows will do
-        more = len((yield from _window(block, select, 0, 2))) > 1
-    else:
-        more = bool((yield from _window(block, select, 0 if skip else limit, 1)))
-    if not more:
+        return len((yield from _window(block, select, 0, 2))) > 1
+    return bool((yield from _window(block, select, 0 if skip else limit, 1)))
+
+
+def _arbitrary(block: Block, limit: int) -> Inquiry:
+    if not (yield from _leaves_rows_out(block, limit)):
         return None
     message = (
         phrase("One row is kept out of several, with no order to say which, so it is arbitrary.")

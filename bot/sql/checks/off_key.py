@@ -1,5 +1,6 @@
 """Joins that contradict a declared key. A join that no key speaks of is fine."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -78,8 +79,17 @@ def _clash(catalogue: Catalogue, a: Origin, b: Origin, declared: list[Link]) -> 
     for key, other in (a, b), (b, a):
         # It may be a second, undeclared reference. Then its values are all among the keys.
         if _is_key(key) and declared and other.table and not _named_after(other, key):
-            return (yield from _strays(other, key))
+            return _is_no_reference(other, key) or (yield from _strays(other, key))
     return False
+
+
+def _is_no_reference(column: Origin, key: Origin) -> bool:
+    """Small numbers, such as a quantity, are among the keys by chance."""
+    keys = column.table.foreign_keys if column.table else ()
+    has_another = any(key.table and k.target_table == key.table.name for k in keys)
+    return has_another and not re.search(
+        "id|key|code|ref|by$|to$|no$|num", column.node.name.lower()
+    )
 
 
 def _strays(column: Origin, key: Origin) -> Asking[bool]:

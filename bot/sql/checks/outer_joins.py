@@ -69,7 +69,7 @@ def _dropped(block: Block, source: Source, filters: list[exp.Expr], marker: exp.
     shown = [*block.outputs, *block.groups]
     if not any(block.aliases(node) & set(kept) for node in shown):
         return None
-    grain = Grain(block)
+    grain = Grain(block, filtered=False)
     others = [(unit, ROW) for unit in grain.units if unit[0] in kept]
     is_lookup = not any(unit[0] == source.alias for unit in grain.undecided(others))
     movable = source.side == "LEFT" and all(

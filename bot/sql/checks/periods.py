@@ -1,7 +1,7 @@
 """A first or last period that the data covers only in part, set beside whole ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from sqlglot import exp
@@ -73,8 +73,11 @@ def _incomplete(block: Block, found: Origin, units: set[str]) -> Inquiry:
         if (yield from _is_partial(found, filters, edge, chance)):
             cut.append(edge)
     has_whole = len(cut) == 1 or edges[0].end < edges[1].start
-    cut = (yield from _in_result(block, found, cut)) if cut and has_whole else []
-    return _finding(block, found, unit, cut) if cut else None
+    cut = (yield from _in_result(block, found, cut)) if cut else []
+    if not cut:
+        return None
+    finding = _finding(block, found, unit, cut)
+    return finding if has_whole else replace(finding, severity="note", fix=None)
 
 
 def _is_partial(found: Origin, filters: list[str], edge: Edge, chance: float) -> Asking[bool]:

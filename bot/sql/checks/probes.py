@@ -55,16 +55,33 @@ def rows(
 ) -> str:
     """A SELECT of the block's rows before any grouping.
 
-    `where` replaces its filters, and `sources` is a SELECT whose FROM replaces its own. A filter
-    that ties a subquery to the row around it is left out, so the rows are those of all its runs.
+    `where` replaces its filters, and `sources` is a SELECT whose FROM replaces its own. For a
+    subquery that runs once for each row around it, these are the rows of all its runs.
     """
     filters = block.filters if where is None else where
-    conditions = [block.sql(part) for part in filters if not block.correlated(part)] + list(also)
+    conditions = [block.sql(part) for part in filters if not block.correlated(part)]
+    conditions += [*also, *_some_run(block, list(filter(block.correlated, filters)))]
     select = sources or block.node
     parts = [select.args.get("from_"), *(select.args.get("joins") or [])]
     parts += select.args.get("laterals") or []
     text = " ".join([f"SELECT {outputs}", *(block.sql(part) for part in parts if part)])
     return text + _where(conditions)
+
+
+def _around(block: Block) -> Block | None:
+    """The query for whose rows the block runs, if the two can be written inside out."""
+    outer = block.parent if block.borrowed else None
+    if not outer or outer.borrowed or outer.sources.keys() & block.sources.keys():
+        return None
+    return None if outer.clause_of(block.node) in ("from_", "joins", "with_") else outer
+
+
+def _some_run(block: Block, ties: list[exp.Expr]) -> list[str]:
+    outer = _around(block) if ties else None
+    if outer is None:
+        return []
+    where = [part for part in outer.filters if not within(block.node, part)]
+    return [f"EXISTS ({rows(outer, where=where, also=list(map(block.sql, ties)))})"]
 
 
 def stored(
@@ -113,17 +130,20 @@ def _steps(block: Block, root: exp.Expr) -> str:
     needed: dict[int, exp.CTE] = {}
     seen = set()
 
+    outer = _around(block) if root is block.node else None
+    owners = [block.node, *([outer.node] if outer else [])]
+
     def visit(node: exp.Expr) -> None:
         for table in node.find_all(exp.Table):
             cte = None if table.db else cte_of(table, block.dialect)
             if cte is None or cte.parent is None or id(cte) in seen:
                 continue
-            if cte.parent.parent is block.node or not within(cte, node):
+            if any(cte.parent.parent is owner for owner in owners) or not within(cte, node):
                 seen.add(id(cte))
                 visit(cte.this)
                 needed[id(cte)] = cte
 
-    visit(root)
+    visit(outer.node if outer else root)
     recursive = any(cte.parent and cte.parent.args.get("recursive") for cte in needed.values())
     listed = ", ".join(block.sql(cte) for cte in needed.values())
     return f"WITH {'RECURSIVE ' if recursive else ''}{listed} " if needed else ""

@@ -20,6 +20,7 @@ SELECT GenreId, Name, MAX(Milliseconds) FROM Track GROUP BY GenreId
 
 -- # SQLite does
 -- on: sqlite
+-- note: from a row that gives MAX(Milliseconds)
 SELECT GenreId, Name, MAX(Milliseconds) FROM Track GROUP BY GenreId
 
 -- # decided by the key

@@ -35,8 +35,14 @@ SELECT g.Name, m.Name FROM Genre g CROSS JOIN MediaType m
 -- # a grand total beside each row
 WITH overall AS (SELECT SUM(Total) AS amount FROM Invoice) SELECT i.Total / o.amount FROM Invoice i, overall o
 
--- # one row on the data
-SELECT t.Name FROM Track t, Genre g WHERE g.Name = 'Rock'
+-- # one row that was meant to filter
+-- warning: to Genre (1 row)
+SELECT COUNT(*) FROM Track t, Genre g WHERE g.Name = 'Jazz'
+-- fixed:
+SELECT 130
+
+-- # one row to compare with
+SELECT i.Total - big.Total FROM Invoice i, Invoice big WHERE big.Total > 25
 
 -- # a grid that a later join fills
 SELECT g.Name, m.Name, COUNT(t.TrackId) FROM Genre g CROSS JOIN MediaType m

@@ -13,7 +13,7 @@ SELECT Email FROM Customer JOIN buyers USING (CustomerId)
 SELECT Country FROM Customer GROUP BY Country HAVING COUNT(*) > 50
 
 -- # a join
--- warning: nothing in Artist matches
+-- warning: the join with Artist
 SELECT c.Email FROM Customer c JOIN Artist a ON a.Name = c.Email
 
 -- # two lists with nothing in common

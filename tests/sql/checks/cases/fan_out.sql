@@ -163,3 +163,7 @@ SELECT g.Name, COUNT(*) FROM Genre g JOIN Track t ON t.GenreId = g.GenreId GROUP
 
 -- # the tracks of one genre
 SELECT COUNT(*) FROM Genre g JOIN Track t ON t.GenreId = g.GenreId WHERE g.Name = 'Jazz'
+
+-- # the items of a list are rows of their own
+-- on: duckdb postgres trino
+SELECT SUM(u.n) FROM Genre g CROSS JOIN UNNEST(ARRAY[1, g.GenreId]) AS u (n)

@@ -48,3 +48,10 @@ SELECT COUNT(*) FROM Employee e JOIN Employee boss ON boss.EmployeeId = e.Report
 
 -- # a further equality beside the key
 SELECT COUNT(*) FROM Track t JOIN Genre g ON g.GenreId = t.GenreId AND t.MediaTypeId = g.GenreId
+
+-- # a quantity whose values are keys by chance
+-- on: sqlite duckdb postgres mysql
+-- warning: InvoiceLine.Quantity
+SELECT COUNT(DISTINCT t.TrackId) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.Quantity
+-- fixed:
+SELECT COUNT(DISTINCT TrackId) FROM InvoiceLine

@@ -30,3 +30,9 @@ SELECT COUNT(*) FROM Customer WHERE State <> 'CA' AND Country = 'USA'
 
 -- # asking for a value that is not blank
 SELECT COUNT(*) FROM Customer WHERE Company <> ''
+
+-- # in a subquery, only the rows that the query around it reaches
+-- warning: leaves out 7 rows
+SELECT (SELECT COUNT(*) FROM Invoice i WHERE i.CustomerId = c.CustomerId AND i.BillingState <> 'CA') FROM Customer c WHERE c.CustomerId = 2
+-- fixed:
+SELECT 7

@@ -30,3 +30,9 @@ SELECT a.Name FROM Artist a LEFT JOIN Album b ON b.ArtistId = a.ArtistId WHERE (
 
 -- # the filter is in the join
 SELECT a.Name FROM Artist a LEFT JOIN Album b ON b.ArtistId = a.ArtistId AND b.Title LIKE 'A%' WHERE a.ArtistId < 50
+
+-- # the filter completes the key of the optional table
+-- warning: 16 rows
+SELECT p.Name, t.TrackId FROM Playlist p LEFT JOIN PlaylistTrack t ON t.PlaylistId = p.PlaylistId WHERE t.TrackId = 2819 AND p.PlaylistId > 0
+-- fixed:
+SELECT p.Name, t.TrackId FROM Playlist p LEFT JOIN PlaylistTrack t ON t.PlaylistId = p.PlaylistId AND t.TrackId = 2819

@@ -64,3 +64,8 @@ SELECT strftime('%Y-%m', counted), SUM(boxes) FROM stock GROUP BY 1
 -- # nine quiet days do not make a year incomplete
 -- on: duckdb postgres mysql trino
 SELECT EXTRACT(YEAR FROM InvoiceDate), SUM(Total) FROM Invoice GROUP BY 1
+
+-- # no period is whole
+-- data: northwind
+-- note: Neither can be compared
+SELECT strftime('%Y', OrderDate), COUNT(*) FROM Orders WHERE OrderDate < '2017-03-01' GROUP BY 1

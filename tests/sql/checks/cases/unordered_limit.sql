@@ -28,3 +28,12 @@ SELECT Country FROM Customer WHERE City = 'Paris' LIMIT 1
 -- # under EXISTS
 -- on: sqlite duckdb postgres mysql
 SELECT Name FROM Artist a WHERE EXISTS (SELECT 1 FROM Album b WHERE b.ArtistId = a.ArtistId LIMIT 1)
+
+-- # any invoice of each customer
+-- on: sqlite duckdb postgres mysql
+-- warning: One row is kept
+SELECT (SELECT Total FROM Invoice i WHERE i.CustomerId = c.CustomerId LIMIT 1) FROM Customer c
+
+-- # a customer's invoices all have one country
+-- on: sqlite duckdb postgres mysql
+SELECT (SELECT BillingCountry FROM Invoice i WHERE i.CustomerId = c.CustomerId LIMIT 1) FROM Customer c
