@@ -11,14 +11,14 @@ from bot.phrases import Phrase, Value, phrase
 from bot.review import markup
 from bot.review.journal import Journal
 from bot.review.markup import Child, Markup, listed, row, table, tag
-from bot.review.messages import retraction, settlement
+from bot.review.messages import notices, retraction, settlement
 from bot.review.session import Session
 from bot.store.disk import Damaged
 from bot.warehouse.audit import AuditLog
 from bot.workflow.permissions import Actor
 from bot.workflow.proposals import Proposal
 from bot.workflow.records import THOTH, Record
-from bot.workflow.views import Rows
+from bot.workflow.views import Code, Rows
 from bot.workflow.works import current
 
 _HEAD = """<meta charset="utf-8">
@@ -137,8 +137,11 @@ class _Page:
         approval, cited = state.repeating or state.sql_approval, state.repeating
         facts: list[tuple[Phrase, Value | None]] = [
             (phrase("Asked by"), self._by(state.asker, session.manifest.created_at)),
-            (phrase("SQL approved by"), approval and self._by(approval.actor, approval.at)),
-            (phrase("Repeats the session"), cited and cited.session),
+            (
+                phrase("SQL approved by"),
+                self._by(approval.actor, approval.at) if approval else None,
+            ),
+            (phrase("Repeats the session"), cited.session if cited else None),
             (phrase("Follows the session"), session.manifest.follows),
             (phrase("Status"), phrase("Retracted") if state.retracted else _STATUS[state.status]),
             (phrase("Why there is no answer"), state.facts("clarify").declined),
@@ -187,10 +190,14 @@ class _Page:
         yield from self._records([r for r in self.session.records if r.type in _CORRECTIONS])
 
     def _documents(self) -> Iterator[Markup]:
+        sql = self.session.sql
         for document in self.session.documents():
             yield tag("h3", f"{document.phase} {document.phase_title} ", tag("code", document.name))
             yield tag("p", document.view.lead)
-            yield from (markup.part(part, self.journal.language) for part in document.view.parts)
+            for part in document.view.parts:
+                # The statement has a section of its own.
+                if not (isinstance(part, Code) and part.text == sql):
+                    yield markup.part(part, self.journal.language)
         if built := current(self.session.state, "build"):
             for path, file in built.folder.items():
                 yield tag("h4", tag("code", f"datamart/{path}"))
@@ -227,7 +234,9 @@ class _Page:
         said = _EVENTS.get(record.type) or settlement(self.journal.workflow, [record])
         words = self._say(said or record.type)
         lines: list[Child] = [tag("p", words)]
-        lines += [tag("p", t) for t in (record.detail, record.rationale) if t and t not in words]
+        skipped = record.type == "phase_skipped"
+        details = notices([record], self.journal.language) if skipped else [record.detail or ""]
+        lines += [tag("p", t) for t in (*details, record.rationale) if t and t not in words]
         for warning in record.data.get("warnings", ()):
             shown = phrase("Shown with the warning: {text}", text=warning["message"])
             lines.append(tag("p", self._say(shown)))

@@ -74,5 +74,7 @@ def _rows(rows: Rows, language: Language) -> Markup:
     elif rows.total > len(shown):
         note = phrase("The first {shown} of {total} rows.", shown=len(shown), total=rows.total)
     return tag(
-        "div", table(rows.columns, body), note and tag("p", language.say(note), style="quiet")
+        "div",
+        table(rows.columns, body),
+        tag("p", language.say(note), style="quiet") if note else None,
     )

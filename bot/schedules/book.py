@@ -105,7 +105,7 @@ class Book:
             AuditLog(self.workspace).write("schedule_removed", schedule=id, actor=actor.id)
 
     def pause(self, id: str, reason: Phrase | str, *, drop: bool = False) -> Schedule:
-        """With `drop`, results that wait to be posted are discarded, and their run is owed again."""
+        """With `drop`, unposted results are discarded, and their run is owed again."""
         with self.store.locked():
             return self._pause(self.store.read(id), reason, drop)
 

@@ -38,6 +38,8 @@ def start_schedules(desk: Desk) -> Callable[[], None]:
             next_run_time=datetime.now(UTC),
             coalesce=True,
             misfire_grace_time=None,
+            # `look` skips its own turn behind a slow one, which APScheduler would warn of.
+            max_instances=2,
         )
     scheduler.start()
 
@@ -51,7 +53,7 @@ def start_schedules(desk: Desk) -> Callable[[], None]:
 
 class _Keeper:
     def __init__(self, desk: Desk, engine: Engine) -> None:
-        self.stopped = False
+        self.stopped = self._looking = False
         self._desk, self._engine = desk, engine
         self._book = Book(engine.sessions)
         self._agenda = Agenda(self._book)
@@ -59,6 +61,9 @@ class _Keeper:
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
     async def look(self) -> None:
+        if self._looking:
+            return
+        self._looking = True
         try:
             pressing = await asyncio.to_thread(self._agenda.pressing)
         except asyncio.CancelledError:
@@ -66,6 +71,8 @@ class _Keeper:
         except ThothError as error:
             log.warning("The schedules of %s cannot be read: %s", self._book.workspace.name, error)
             return
+        finally:
+            self._looking = False
         for id in pressing:
             if id not in self._busy and not self.stopped:
                 self._busy.add(id)

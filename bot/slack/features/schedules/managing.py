@@ -104,5 +104,5 @@ def _origin(request: Request, schedule: Schedule) -> Json:
     channel = schedule.channel or ""
     owner = naming(request.say(phrase("Scheduled by {person}.", person=PEOPLE)), [schedule.owner])
     if channel.startswith("D"):
-        return paragraph(*owner, " → ", request.say(phrase("Your direct messages")))
-    return paragraph(*owner, " → ", {"type": "channel", "channel_id": channel})
+        return paragraph(request.say(phrase("Your direct messages")), " · ", *owner)
+    return paragraph({"type": "channel", "channel_id": channel}, " · ", *owner)
