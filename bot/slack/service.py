@@ -105,7 +105,7 @@ class SlackBot:
 
     async def _listen(self, stack: AsyncExitStack, app: AsyncApp, host: str, port: int) -> None:
         self.web_app.router.add_post("/slack/events", transport.http_handler(app))
-        runner = web.AppRunner(self.web_app, access_log=None, shutdown_timeout=3)
+        runner = web.AppRunner(self.web_app, access_log=None, shutdown_timeout=0.3)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         try:

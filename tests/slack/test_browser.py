@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageOps
 from playwright.async_api import expect
 
 from bot.model.client import ModelError
@@ -27,7 +28,6 @@ WITH sales AS (
 SELECT country, SUM(net_revenue) AS revenue FROM sales
 GROUP BY country ORDER BY revenue DESC LIMIT 5
 """
-ROOM = ".message { padding-block: 12px !important }"
 FANNED_OUT = """
 SELECT SUM(o.shipping_fee) AS fees FROM orders o JOIN order_lines l ON l.order_id = o.order_id
 """
@@ -71,7 +71,10 @@ class Visit:
         if picture and self.keep:
             path = self.pictures / f"{picture}.png"
             await self.screen.page.mouse.move(0, 0)
-            await (part.screenshot(path=path, style=ROOM) if part else self.screen.screenshot(path))
+            await (part.screenshot(path=path) if part else self.screen.screenshot(path))
+            with Image.open(path) as taken:
+                framed = ImageOps.expand(taken.convert("RGB"), (0, 20 if part else 0), "white")
+            framed.quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
     async def press(self, action):
         await self.screen.control(action).click()

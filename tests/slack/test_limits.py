@@ -10,7 +10,7 @@ from bot.phases.results import Series
 from bot.phrases import ENGLISH
 from bot.review.cards import Card, Choice
 from bot.sandbox.blocks import check_blocks, check_view
-from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, readable
+from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, readable
 from bot.slack.drawing import blocks, cards, charts, results
 from bot.slack.refs import Ref
 from bot.workflow.proposals import Finding
@@ -95,6 +95,8 @@ def check(content):
     check_blocks(sent["blocks"])
     for block in sent["blocks"]:
         assert Block.parse(block).to_dict()["type"] == block["type"]
+    # Phones have failed to report radio buttons, and anything in a message's input block.
+    assert not {node.get("type") for node in nodes(sent["blocks"])} & {"radio_buttons", "input"}
     assert sent["text"].strip() and length(sent["text"]) <= 4000
     assert mentioned(sent["text"]) | mentioned_in_blocks(sent["blocks"]) == set()
 

@@ -12,8 +12,8 @@ from bot.workflow.views import Bullets, Part, Rows, Text
 
 _LINE = 40
 """Characters, on a phone."""
-_ROOMY_LINES = 16
-_PARTS, _PART, _ROWS, _DENSE_ROWS = 7, 320, 5, 3
+_ROOMY_LINES, _MOST_LINES = 16, 24
+_PARTS, _PART, _ROWS, _FEW_ROWS = 7, 320, 5, 3
 
 
 @dataclass
@@ -26,13 +26,15 @@ class Brief:
 def brief(parts: Sequence[Part], language: Language, scale: float) -> Brief:
     """Lists that would fill the screen are run together as paragraphs."""
     shown, most = [part for part in parts if not part.folded], int(_PARTS * scale)
-    dense = scale < 1 or sum(map(_lines, shown)) > _ROOMY_LINES
-    size = _PART * scale if dense else _ROOMY_LINES * _LINE
+    lines = sum(map(_lines, shown))
+    dense, room = scale < 1 or lines > _MOST_LINES, _MOST_LINES * _LINE
+    size = max(room / max(len(shown), 1), _PART) * scale if dense else room
+    rows = _ROWS if lines <= _ROOMY_LINES and not dense else _FEW_ROWS
     drawn = Brief(cut=len(shown) > most)
     for part in shown[:most]:
         if isinstance(part, Rows):
             if not any(block["type"] == "table" for block in drawn.blocks):
-                drawn.blocks += tables.table(part, language, _DENSE_ROWS if dense else _ROWS)
+                drawn.blocks += tables.table(part, language, rows)
         elif not isinstance(part, Bullets):
             drawn.cut |= length(part.text) > size
             if isinstance(part, Text):

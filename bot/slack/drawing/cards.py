@@ -71,7 +71,8 @@ def gate(card: Card, ref: Ref, language: Language, setting: Setting) -> Content:
 
     warned = any(finding.severity == "warning" for finding in card.findings)
     summary = ["⚠️" * warned, line(card.title, 150), card.lead and line(card.lead, 200)]
-    return Content(" ".join([*summary, language.say(asked) if question else ""]), fitted(draw))
+    summary.append(question and language.say(asked))
+    return Content(" ".join(filter(None, summary)), fitted(draw))
 
 
 def _changes(card: Card, language: Language, scale: float) -> list[Json]:

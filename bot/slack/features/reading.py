@@ -33,7 +33,7 @@ async def details(request: Request) -> None:
     card = await asyncio.to_thread(lambda: session.card)
     if card is None or card.id != request.gate_id:
         raise InputError(phrase("That card is no longer open. See the latest one."))
-    await request.show(card.phase_title, cards.details(card, request.language))
+    await request.show(phrase("Details"), cards.details(card, request.language))
 
 
 @routes.on("click", "output")

@@ -1,6 +1,7 @@
 """Resumes a session, and gives it a thread if it has none that its reviewers can reach."""
 
 import asyncio
+from dataclasses import replace
 
 from bot.errors import InputError
 from bot.phrases import phrase
@@ -58,13 +59,15 @@ def _is_out_of_reach(request: Request, session: Session) -> bool:
     thread = session.manifest.thread
     if thread is None:
         return True
-    # Only the command moves a direct message into a channel: a menu entry gives no warning of it.
     into_channel = request.kind == "command" and not request.channel.startswith("D")
     return thread.channel.startswith("D") and into_channel
 
 
 async def _move(request: Request, session: Session, actor: Actor) -> None:
-    engine, thread = request.engine, await new_thread(request)
+    engine, old = request.engine, session.manifest.thread
+    # Only the command takes a private session into a channel: a menu gives no warning of that.
+    keep_private = old is not None and old.private and request.kind != "command"
+    thread = await new_thread(replace(request, channel="") if keep_private else request)
     served = request.desk.fleet.engine_for(thread.channel) is engine
     if not served and not thread.channel.startswith("D"):
         raise InputError(phrase("This channel is not connected to that session's data."))
