@@ -150,6 +150,8 @@ def settlement(workflow: Workflow, own: Sequence[Record]) -> Phrase | None:
         name = phrase("{phase} {title}", phase=first.subject, title=title)
         if first.type == "phase_reopened":
             return phrase("Went back to {phase}", phase=name)
+        if first.subject == workflow.phases[-1].id:
+            return phrase("Confirmed as correct")
         return phrase("{phase}: approved", phase=name)
     return _single(first)
 

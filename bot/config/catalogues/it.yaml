@@ -387,6 +387,7 @@
 "Meaning approved": "Significato approvato"
 "Approved": "Approvato"
 "{phase} {title}": "{phase} {title}"
+"Confirmed as correct": "Confermato come corretto"
 "{phase}: approved": "{phase}: fase approvata"
 "Rejected: {reason}": "Rifiutato: {reason}"
 "Rejected": "Rifiutato"
