@@ -8,10 +8,21 @@ from bot.datamart.blueprint import Expectation
 from bot.datamart.splitting import Piece
 from bot.sql.catalogue import Column, Table
 from bot.sql.grain import aggregates, multiplies, plain_keys, rows_of
-from bot.sql.origins import body_of, clause, definition, output_names, unbracketed
+from bot.sql.origins import (
+    body_of,
+    clause,
+    conjuncts,
+    definition,
+    equated,
+    joined_sources,
+    output_names,
+    unbracketed,
+)
 from bot.sql.query import Query
 
 _DEEPEST = 20
+
+_Shown = dict[tuple[str, str], int]
 
 
 def expectations(piece: Piece, query: Query) -> list[Expectation]:
@@ -76,7 +87,7 @@ def _grain(body: exp.Query, query: Query, depth: int) -> list[int] | None:
         found = None if keys is None else _positions(_essential(keys, values, query), values)
     elif not multiplies(body):
         sources = rows_of(body, query).sources
-        parts = [_key_of(source, values, query, depth) for source in sources]
+        parts = [_key_of(source, _shown(body), query, depth) for source in sources]
         if None not in parts:
             found = sorted({number for part in parts for number in part or ()})
     return everything if found is None and distinct else found
@@ -96,7 +107,22 @@ def _essential(keys: list[exp.Expr], values: list[exp.Expr], query: Query) -> li
     return [key for key in keys if not implied(key)]
 
 
-def _key_of(source: exp.Expr, values: list[exp.Expr], query: Query, depth: int) -> list[int] | None:
+def _shown(select: exp.Select) -> _Shown:
+    """The position of each column that is an output, or that an inner join makes equal to one."""
+    values = (output.unalias() for output in select.selects)
+    shown = {(v.table, v.name): n for n, v in enumerate(values) if isinstance(v, exp.Column)}
+    joins = [join for _, join in joined_sources(select) if join]
+    if any(join.side in ("RIGHT", "FULL") for join in joins):
+        return shown
+    conditions = [clause(select, "where"), *(clause(j, "on") for j in joins if not j.side)]
+    for pair in filter(None, (equated(part) for c in conditions for part in conjuncts(c))):
+        for a, b in (pair, pair[::-1]):
+            if (a.table, a.name) in shown:
+                shown.setdefault((b.table, b.name), shown[a.table, a.name])
+    return shown
+
+
+def _key_of(source: exp.Expr, shown: _Shown, query: Query, depth: int) -> list[int] | None:
     dialect = query.catalogue.dialect
     keys: list[Sequence[str]] = []
     if table := query.table_of(source):
@@ -104,10 +130,9 @@ def _key_of(source: exp.Expr, values: list[exp.Expr], query: Query, depth: int) 
     elif (body := body_of(source, dialect)) and (own := _grain(body, query, depth - 1)) is not None:
         names = output_names(source, dialect)
         keys = [[names[number] for number in own]]
-    shown = [(v.table, v.name) if isinstance(v, exp.Column) else None for v in values]
     for key in keys:
         if all((source.alias, name) in shown for name in key):
-            return [shown.index((source.alias, name)) for name in key]
+            return [shown[source.alias, name] for name in key]
     return None
 
 

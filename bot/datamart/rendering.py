@@ -112,4 +112,8 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+        if not set(value).isdisjoint("\x85\u2028\u2029"):
+            style = '"'  # unescaped, these line separators do not come back as they went in
+        elif "\n" in value:
+            style = "|"
+        return super().represent_scalar(tag, value, style)

@@ -2,16 +2,19 @@
 
 import json
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 
 import duckdb
+import psycopg
 import pytest
 import sqlglot
 
 from bot.datamart.dbt import run_dbt
 from bot.datamart.standalone import standalone_files
+from bot.datamart.targets import scratch_target
+from bot.errors import SqlError
 from bot.phrases import ENGLISH
 from bot.review.engine import Engine
 from tests.datamart.shop import JINJA, STATEMENTS, queries
@@ -78,24 +81,30 @@ def defog(engine):
     return url
 
 
-def gold(engine):
-    """Evenly spaced in each half: the queries with steps, and those without."""
-    lines = map(json.loads, public("defog/questions.jsonl").read_text().splitlines())
-    found = [(q["id"], q["gold"][0]) for q in lines if q["db"] in DEFOG and q["gold"]]
+async def gold(warehouse):
+    """Of those that the engine accepts, evenly spaced: half with steps and half without."""
+    found = []
+    for line in public("defog/questions.jsonl").read_text().splitlines():
+        question = json.loads(line)
+        if question["db"] in DEFOG and question["gold"]:
+            sql = question["gold"][0]
+            if warehouse.dialect != "postgres":
+                [sql] = sqlglot.transpile(sql, "postgres", warehouse.dialect)
+            with suppress(SqlError):
+                await warehouse.plan(sql)
+                found.append((question["id"], sql))
     chosen, half = {}, GOLD_QUERIES // 2
     for has_steps in (True, False):
         group = [pair for pair in found if pair[1].upper().startswith("WITH") == has_steps]
         chosen |= dict(group[:: len(group) // half][:half])
-    if engine == "postgres":
-        return chosen
-    return {id: sqlglot.transpile(sql, "postgres", "duckdb")[0] for id, sql in chosen.items()}
+    return chosen
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "postgres"])
 async def test_gold_queries_build_with_equal_rows(engine, tmp_path):
     workspace = make_workspace(tmp_path, defog(engine), datamart=scratch(engine, "mart_defog"))
     async with workshop(workspace) as at:
-        datamarts = [await at.design(sql, id) for id, sql in gold(engine).items()]
+        datamarts = [await at.design(sql, id) for id, sql in (await gold(at.warehouse)).items()]
         done = await at.verify(datamarts, tmp_path / "dbt")
     assert len(datamarts) == GOLD_QUERIES
     assert {d.name: v for d, v in zip(datamarts, done, strict=True) if v.level != "equal"} == {}
@@ -156,6 +165,20 @@ async def test_a_scratch_account_that_is_refused_is_reported_without_its_passwor
     assert done.level == "failed"
     assert "password authentication failed" in str(done.reason)
     assert "wrong-pw" not in str(done.reason)
+
+
+async def test_the_scratch_schema_goes_even_if_dbt_left_a_lock_on_it(tmp_path):
+    workspace = make_workspace(
+        tmp_path, shop("postgres"), datamart=scratch("postgres", "mart_shop")
+    )
+    async with scratch_target(workspace, "postgres", tmp_path) as target:
+        left = psycopg.connect(target.url)
+        left.execute(f"CREATE SCHEMA {target.schema} CREATE TABLE mart (id INTEGER)")
+        left.commit()
+        left.execute(f"LOCK TABLE {target.schema}.mart")
+        assert scratch_schemas("mart_shop") == [(target.schema,)]
+    left.close()
+    assert scratch_schemas("mart_shop") == []
 
 
 async def test_a_standalone_project_builds_as_its_readme_says(tmp_path):
