@@ -15,6 +15,7 @@ from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
+from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Ambiguity, Facts, Reading
 from bot.workflow.records import digest
 from bot.workflow.views import Bullets, Text, View
@@ -211,11 +212,8 @@ async def summarise(bench: Bench) -> Outcome:
     state = bench.state
     if declined := state.facts("clarify").declined:
         return Outcome(markdown_page(View(lead=declined)))
-    meanings = [
-        phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label) for m in state.clarified
-    ]
     parts = (
-        *bench.bullets(phrase("Agreed meanings"), meanings),
+        *bench.bullets(phrase("Agreed meanings"), agreed_meanings(state)),
         *bench.bullets(phrase("Corrections"), prompts.corrections(state, "clarify")),
     )
     nothing = Text(text=bench.say(phrase("Nothing in it needs clarifying.")), quiet=True)

@@ -15,6 +15,7 @@ from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.periods import Period, periods
 from bot.phrases import Phrase, phrase
 from bot.workflow.answers import TEXT_LIMIT
+from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Facts
 from bot.workflow.views import View
 
@@ -38,10 +39,7 @@ async def rewrite(bench: Bench) -> Outcome:
         " ".join([state.opening.question, *corrections]), bench.today
     )
     agreed = [
-        *(
-            phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label)
-            for m in state.clarified
-        ),
+        *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
         *map(spelled_out, dates),
     ]

@@ -21,6 +21,7 @@ from bot.sql.query import Query
 from bot.store.documents import Documents
 from bot.store.manifest import read_manifest
 from bot.warehouse.audit import AuditLog
+from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Checks, Facts, Finding
 from bot.workflow.records import digest
 from bot.workflow.views import View
@@ -83,10 +84,7 @@ def _description(bench: Bench, query: Query) -> str:
     """The question and what was agreed about it, as the earlier phases' documents have them."""
     state, told, approval = bench.state, synthesise(query), bench.state.sql_approval
     assert approval, "the workflow puts the datamart after the SQL's gate"
-    meanings = [
-        phrase("“{term}” means: {meaning}", term=meaning.term, meaning=meaning.label)
-        for meaning in state.clarified
-    ]
+    meanings = agreed_meanings(state)
     remembered = [meaning.label for meaning in state.remembered]
     lines: list[Value] = [*meanings, *remembered, told.grain, *told.measures, *told.filters]
     lines += [*told.order, *told.assumptions]

@@ -231,7 +231,9 @@ class _Page:
             yield table([self._say(name) for name in header], map(self._record, records))
 
     def _record(self, record: Record) -> Markup:
-        said = _EVENTS.get(record.type) or settlement(self.journal.workflow, [record])
+        said = _EVENTS.get(record.type) or settlement(
+            self.journal.workflow, self.session.state, [record]
+        )
         words = self._say(said or record.type)
         lines: list[Child] = [tag("p", words)]
         skipped = record.type == "phase_skipped"

@@ -12,10 +12,11 @@ from bot.knowledge.memory.grounding import quotes_values
 from bot.knowledge.memory.memory import TEXT_LIMIT, Kind, Mark, Memory, Source
 from bot.knowledge.memory.store import MemoryStore
 from bot.knowledge.memory.topics import agree
-from bot.phrases import Phrase, phrase
+from bot.phrases import Phrase
 from bot.review.session import Session
 from bot.store import disk
 from bot.store.manifest import Manifest, Thread, read_manifest
+from bot.workflow.meanings import agreed_meanings, statement
 from bot.workflow.proposals import FILTERS, Ambiguity
 from bot.workflow.records import Record, digest
 from bot.workflow.state import State
@@ -88,10 +89,7 @@ def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
             yield meaning.model_copy(update={**shared, "source": asked})
     question, say = answered_question(state), session.maker.language.say
     agreed: list[Phrase | str] = [
-        *(
-            phrase("“{term}” means: {meaning}", term=m.term, meaning=m.label)
-            for m in state.clarified
-        ),
+        *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
         *(record.detail for record in state.corrections if record.detail),
     ]
@@ -121,11 +119,11 @@ def _meaning(
     named = [c for c in _read_by(session) if "." in c and c.casefold() in rule.casefold()]
     columns = dict.fromkeys([c for r in chosen for c in r.columns] if chosen else named)
     kind: Kind = "join" if ambiguity.kind == "join" else "meaning"
-    statement = _statement(ambiguity, [pick.detail or "" for pick in picks], list(offered))
+    said = statement(ambiguity.term, [pick.detail or "" for pick in picks], ambiguity)
     return Memory(
         id=_id(session, ambiguity.key),
         kind="filter" if ambiguity.kind in FILTERS else kind,
-        text=session.maker.language.say(statement)[:TEXT_LIMIT],
+        text=session.maker.language.say(said)[:TEXT_LIMIT],
         term="" if ambiguity.kind in FILTERS else ambiguity.term,
         rule=rule,
         columns=tuple(columns),
@@ -133,15 +131,6 @@ def _meaning(
         stored_values=workspace.database.send_values and bool(chosen) and quotes_values(rule),
         approved=Mark(by=picks[0].actor, at=picks[0].at),
     )
-
-
-def _statement(ambiguity: Ambiguity, labels: list[str], columns: list[str]) -> Phrase:
-    table = columns[0].rpartition(".")[0] if columns else ambiguity.term
-    if ambiguity.kind == "status":
-        return phrase("For {table} that were called off: {choice}", table=table, choice=labels)
-    if ambiguity.kind == "date":
-        return phrase("The dates of {table} go by: {choice}", table=table, choice=labels)
-    return phrase("“{term}” means: {meaning}", term=ambiguity.term, meaning=labels)
 
 
 def _read_by(session: Session) -> Iterator[str]:

@@ -9,6 +9,7 @@ from bot.phrases import Language, Phrase, phrase
 from bot.review.cards import Card, CardMaker
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
+from bot.workflow.meanings import statement
 from bot.workflow.planner import plan
 from bot.workflow.records import THOTH, Frozen, Record
 from bot.workflow.state import State, fold
@@ -102,7 +103,7 @@ def _messages(
     say = maker.language.say
     own = [record for record in batch if record.actor != THOTH]
     first = own[0] if own else batch[0]
-    if own and (decided := settlement(maker.workflow, own)):
+    if own and (decided := settlement(maker.workflow, state, own)):
         yield {
             "kind": "settled",
             "text": say(decided),
@@ -130,12 +131,13 @@ def _messages(
         yield {"kind": "gate", "gate_id": gate.id, "card": maker.card(state, gate, documents)}
 
 
-def settlement(workflow: Workflow, own: Sequence[Record]) -> Phrase | None:
+def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phrase | None:
     """What a person's records decided, in one line."""
     first, types = own[0], {record.type for record in own}
     if first.type == "concept_clarified":
+        asked = {ambiguity.key: ambiguity for ambiguity in state.facts("clarify").ambiguities}
         labels = [record.detail or "" for record in own]
-        return phrase("“{term}” means: {meaning}", term=first.subject, meaning=labels)
+        return statement(first.subject, labels, asked.get(first.document_hash or ""))
     if first.repeats:
         return phrase("Running the approved query again")
     if "memory_applied" in types:
