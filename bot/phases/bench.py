@@ -76,6 +76,18 @@ class Bench:
         """For large files on their way into the session. It is removed when the work ends."""
         return self.folder / "scratch" / self._token
 
+    @property
+    def held_by_policy(self) -> Phrase | None:
+        if self.tools.workspace.database.preview == "after_approval":
+            return phrase("In this workspace no part of a query runs until its SQL is approved.")
+        return None
+
+    @property
+    def held(self) -> str | None:
+        """Why no part of the draft may run yet. The policy may be newer than the draft."""
+        policy = self.held_by_policy
+        return self.state.facts("draft").held or (self.say(policy) if policy else None)
+
     def say(self, value: Value) -> str:
         return self.tools.language.say(value)
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
+import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 from bot.errors import OutsideError, SqlError
 from bot.model.client import ModelError, Request, Turn
 from bot.model.replies import unfenced
-from bot.phases import prompts
+from bot.phases import prompts, withholding
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, Page
 from bot.phases.reporting import examine, stored
@@ -25,10 +26,12 @@ from bot.store.documents import Documents
 from bot.workflow.proposals import Checks, Facts
 from bot.workflow.state import REPEAT
 from bot.workflow.views import Code, View
+from bot.workflow.works import findings
 
 MOST_REPAIRS = 3
 _TRIAL_SECONDS = 5
 _LONGEST_REPLY = 4000
+_PASTED_FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=\r?\n)(.*)```\s*\Z", re.DOTALL)
 
 
 class Draft(BaseModel):
@@ -45,6 +48,7 @@ class _Candidate:
     held: Phrase | None
     changes: tuple[Phrase, ...] = ()
     report: Report | None = None
+    respelled: dict[str, str] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -76,17 +80,30 @@ async def check_own(bench: Bench, sql: str) -> Checks:
 async def _own(bench: Bench, sql: str) -> _Candidate:
     catalogue = await bench.tools.library.catalogue(bench.doing)
     functions = bench.tools.workspace.database.functions
-    query = await asyncio.to_thread(prepare, sql, catalogue, functions)
+    query = await asyncio.to_thread(prepare, _PASTED_FENCE.sub(r"\1", sql), catalogue, functions)
     return _Candidate(query, await _held(bench, query))
 
 
 async def draft(bench: Bench) -> Outcome:
     feedback = bench.state.pending.get("draft", [])
     if feedback and feedback[-1].type == "fix_requested":
-        return await own_draft(bench, feedback[-1].data["sql"])
+        return await _fixed(bench, feedback[-1].data["sql"])
     if bench.state.repeating and not feedback:
         return await _repeated(bench)
-    return _outcome(bench, await _best_candidate(bench), "model")
+    candidate = await _best_candidate(bench)
+    outcome = _outcome(bench, candidate, "model")
+    if chosen := _tables_not_kept_to(bench, candidate):
+        notice = phrase("The model did not keep to the chosen tables: {tables}.", tables=chosen)
+        return replace(outcome, notices=(*outcome.notices, bench.say(notice)))
+    return outcome
+
+
+async def _fixed(bench: Bench, sql: str) -> Outcome:
+    candidate = await _own(bench, sql)
+    if any((f.kind, f.fix_sql) == ("unknown_value", sql) for f in findings(bench.state)):
+        respelled = withholding.respelling(await bench.query(), candidate.query)
+        candidate = replace(candidate, respelled=respelled)
+    return _outcome(bench, candidate, "person")
 
 
 async def _repeated(bench: Bench) -> Outcome:
@@ -111,7 +128,7 @@ async def _best_candidate(bench: Bench) -> _Candidate:
                 return best
             raise
         try:
-            candidate = await _candidate(bench, sql)
+            candidate = await _candidate(bench, withholding.restore(bench, sql))
         except SqlError as error:
             if best:
                 return best
@@ -128,7 +145,7 @@ async def _best_candidate(bench: Bench) -> _Candidate:
         turns = (
             *opening,
             Turn("assistant", sql),
-            Turn("user", f"{problem}\nReply with the corrected SQL only."),
+            Turn("user", f"{withholding.hide(bench, problem)}\nReply with the corrected SQL only."),
         )
         # At temperature 0, a model that has repeated itself once would do so for ever.
         request = replace(
@@ -160,7 +177,7 @@ async def _request(bench: Bench) -> Request[Draft]:
     text = prompts.paragraphs(
         briefing.background,
         *state.examples,
-        before,
+        before and withholding.hide(bench, before),
         f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),
         prompts.listed("Corrections, all of which must hold:", corrections),
@@ -219,13 +236,16 @@ def _objection(bench: Bench, candidate: _Candidate) -> str:
     state = bench.state
     if candidate.hash in state.rejected("draft"):
         return "That is the query that was rejected. Answer the question in another way."
-    chosen = _chosen_tables(bench)
-    used = {table.name for table in link(candidate.query).tables}
-    if chosen and used != set(chosen):
+    if chosen := _tables_not_kept_to(bench, candidate):
         return f"The query must use these tables and no others: {', '.join(chosen)}."
     if "draft" in state.pending and candidate.hash == state.hash_of("draft"):
         return f"Nothing changed. Apply this: {state.pending['draft'][-1].detail}"
     return ""
+
+
+def _tables_not_kept_to(bench: Bench, candidate: _Candidate) -> list[str]:
+    chosen = _chosen_tables(bench) or []
+    return [] if {table.name for table in link(candidate.query).tables} == set(chosen) else chosen
 
 
 def _chosen_tables(bench: Bench) -> list[str] | None:
@@ -250,9 +270,7 @@ async def _held(bench: Bench, query: Query) -> Phrase | None:
             "No part of it runs until the SQL is approved.",
             rows=plan.rows,
         )
-    if bench.tools.workspace.database.preview == "after_approval":
-        return phrase("In this workspace no part of a query runs until its SQL is approved.")
-    return None
+    return bench.held_by_policy
 
 
 def _outcome(bench: Bench, candidate: _Candidate, author: Literal["model", "person"]) -> Outcome:
@@ -261,6 +279,7 @@ def _outcome(bench: Bench, candidate: _Candidate, author: Literal["model", "pers
         steps={step.name: step.digest for step in steps(candidate.query)},
         held=candidate.held and bench.say(candidate.held),
         repairs=tuple(map(bench.say, candidate.changes)),
+        respelled={**withholding.respelled(bench.state), **candidate.respelled},
         checks=candidate.report and stored(bench, candidate.report),
     )
     view = View(lead="", parts=(Code(text=candidate.text),))

@@ -4,10 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from rapidfuzz import process, utils
 
 from bot.errors import InputError
+from bot.knowledge.memory.grounding import dotted_names
 from bot.phases import prompts
 from bot.phases.bench import Bench
 from bot.phases.departures import with_departures
@@ -30,6 +31,11 @@ class LinkedTable(BaseModel):
     name: str
     columns: list[str] = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _text_alone_is_the_name(cls, table: object) -> object:
+        return {"name": table} if isinstance(table, str) else table
+
 
 class LinkingDocument(BaseModel):
     """`schema_linking.json`."""
@@ -45,9 +51,8 @@ class LinkingDocument(BaseModel):
 
 async def check(bench: Bench) -> Outcome:
     """A draft from the model has been checked already."""
-    draft = bench.state.facts("draft")
-    checks = draft.checks or stored(
-        bench, await examine(bench, await bench.query(), not draft.held)
+    checks = bench.state.facts("draft").checks or stored(
+        bench, await examine(bench, await bench.query(), not bench.held)
     )
     checks = await with_departures(bench, checks)
     return Outcome(markdown_page(report_view(bench, checks)), Facts(checks=checks))
@@ -95,8 +100,9 @@ def as_correction(text: str, catalogue: Catalogue) -> Entry:
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "the document"
+        problem = "It should be an object" if fault["type"] == "model_type" else fault["msg"]
         raise InputError(
-            f"That is not a schema linking: {place}: {fault['msg']}. "
+            f"That is not a schema linking: {place}: {problem}. "
             "Start from the session's schema_linking.json."
         ) from None
     except (ValueError, RecursionError) as error:
@@ -111,11 +117,22 @@ def as_correction(text: str, catalogue: Catalogue) -> Entry:
             if (column := table.column(name.strip())) is None:
                 raise _unknown(f"column of {table.name}", name, [c.name for c in table.columns])
             columns.append(f"{names[-1]}.{column.name}")
+    for condition in (*document.joins, *document.filters):
+        _check_columns(condition, catalogue)
     lists = {"Columns": columns, "Joins": document.joins, "Filters": document.filters}
     further = [
         clean_text(f"{title}: {'; '.join(items)}.") for title, items in lists.items() if items
     ]
     return table_correction(list(dict.fromkeys(names)), *further)
+
+
+def _check_columns(condition: str, catalogue: Catalogue) -> None:
+    """A condition may be prose, so only a name that starts with a real table is held to it."""
+    for dotted in dotted_names(condition):
+        label, _, name = dotted.rpartition(".")
+        table = catalogue.labelled(label)
+        if table and not table.column(name) and not catalogue.labelled(dotted):
+            raise _unknown(f"column of {table.name}", name, [c.name for c in table.columns])
 
 
 def _unknown(kind: str, name: str, known: list[str]) -> InputError:

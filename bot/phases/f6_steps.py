@@ -15,7 +15,7 @@ async def plan(bench: Bench) -> Outcome:
     query = await bench.query()
     found = steps(query)
     names = [step.name for step in found]
-    lines = [f"{step.name}: {' '.join(_words(bench, query, step)[:1])}" for step in found]
+    lines = [f"{step.name}: {' '.join(_words(bench, query, step)[:2])}" for step in found]
     unused = [
         Text(text=bench.say(phrase("Nothing uses the step “{name}”.", name=step.name)))
         for step in found
@@ -37,7 +37,7 @@ async def plan(bench: Bench) -> Outcome:
 
 
 async def test(bench: Bench) -> Outcome:
-    query, held = await bench.query(), bench.state.facts("draft").held
+    query, held = await bench.query(), bench.held
     pages, reports, lines = {}, [], []
     for step in steps(query):
         rows = None if held else await _run(bench, query, step)

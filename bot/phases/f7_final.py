@@ -20,7 +20,7 @@ from bot.workflow.works import current, findings
 
 
 async def preview(bench: Bench) -> Outcome:
-    query, held = await bench.query(), bench.state.facts("draft").held
+    query, held = await bench.query(), bench.held
     bench.doing(phrase("Fetching the first rows"))
     rows = Text(text=held, quiet=True) if held else await bench.first_rows(query.text, "preview")
     has_steps = bool(bench.state.facts("draft").steps)
@@ -71,8 +71,7 @@ async def run(bench: Bench) -> Outcome:
         approved_by=vouched.actor,
         approved_at=vouched.at.astimezone(tools.workspace.zone).isoformat(),
     )
-    held = bench.state.facts("draft").held
-    checks = stored(bench, await examine(bench, query, probe=True)) if held else None
+    checks = stored(bench, await examine(bench, query, probe=True)) if bench.held else None
     return Outcome(
         markdown_page(View(lead=result.sentence), approval.document_hash),
         Facts(checks=checks and await with_departures(bench, checks)),

@@ -255,4 +255,5 @@ def _inherited(parent: Session) -> Inherited:
         question=state.facts("rewrite").question or state.opening.question,
         meanings=(*state.clarified, *state.remembered),
         sql=parent.sql,
+        respelled=state.facts("draft").respelled,
     )

@@ -102,7 +102,8 @@ async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | 
     shown = await with_names(bench, memory.model_copy(update={"approved": approved}))
     view = _view(bench, shown, query, list(_dates(said, moved, bench.today)), warnings)
     hash = hashlib.sha256(moved.sql.encode()).hexdigest()
-    return Outcome(Page(hash, moved.sql, ".sql", view), Facts(citation=citation))
+    facts = Facts(citation=citation, respelled=origin.state.facts("draft").respelled)
+    return Outcome(Page(hash, moved.sql, ".sql", view), facts)
 
 
 def said_in(state: State) -> str:

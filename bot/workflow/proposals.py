@@ -103,6 +103,8 @@ class Facts(Frozen):
     """Why no part of the draft may run before its SQL is approved."""
     repairs: tuple[str, ...] = ()
     """Slips of the model that code put right."""
+    respelled: dict[str, str] = Field(default_factory=dict)
+    """Each literal that a fix took from the data, with the one that it replaced."""
     checks: Checks | None = None
     joins_project: bool = False
     """The datamart is for the team's dbt project, and goes there once it is approved."""
@@ -131,6 +133,7 @@ class Inherited(Frozen):
     question: str
     meanings: tuple[Meaning, ...]
     sql: str
+    respelled: dict[str, str] = Field(default_factory=dict)
 
 
 class Opening(Frozen):

@@ -1,5 +1,7 @@
 import hashlib
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -297,3 +299,22 @@ async def test_a_small_model_leaves_f1_to_code(tmp_path, question, declined):
     engine.tools.model.small = True
     session = await give(engine, await begin(engine, question), "approve")
     assert (session.status == "declined") is declined
+
+
+async def test_a_model_that_ignores_the_chosen_tables_is_pointed_out(tmp_path):
+    engine = make_engine(tmp_path, CLEAR, ONE_STEP, THREE_STEPS, THREE_STEPS)
+    session = await give(engine, await accept(engine, await begin(engine), until="F4"), "tables")
+    book = next(option.id for option in session.gate.options if option.label == "book")
+    assert (
+        "did not keep to the chosen tables: book" in (await give(engine, session, book)).notices[0]
+    )
+
+
+async def test_a_session_in_the_first_format_still_goes_on(tmp_path):
+    engine = make_engine(tmp_path)
+    store = engine.workspace.paths.sessions
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "session-v1.zip", store)
+    (folder,) = store.iterdir()
+    session = await engine.advance(folder.name)
+    assert (session.gate.kind, engine.sessions.verify(session.id)) == ("cte_result", [])
+    assert (await accept(engine, session)).result.rows == ROWS

@@ -210,6 +210,8 @@
   "Questa query è pesante: il warehouse prevede di elaborare circa {rows} righe. Nessuna sua parte viene eseguita finché l’SQL non è approvato."
 "In this workspace no part of a query runs until its SQL is approved.":
   "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
+"The model did not keep to the chosen tables: {tables}.":
+  "Il modello non si è attenuto alle tabelle scelte: {tables}."
 "Correcting the query": "Correzione della query"
 "Writing the query": "Scrittura della query"
 

@@ -21,7 +21,7 @@ def is_withheld(memory: Memory, policy: Database) -> bool:
     if not policy.hidden_columns:
         return False
     prose = " ".join([memory.text, memory.rule, *memory.agreed])
-    named = [name.casefold().split(".") for name in (*memory.columns, *_dotted(prose))]
+    named = [name.casefold().split(".") for name in (*memory.columns, *dotted_names(prose))]
     pairs = [parts[-2:] for parts in named if len(parts) > 1]
     words = {word.strip('"`').casefold() for word in _NAMES.findall(_STRING.sub("", memory.sql))}
     for entry in policy.hidden_columns:
@@ -38,7 +38,7 @@ def gone(memory: Memory, catalogue: Catalogue) -> list[str]:
     # In prose, "acme.com" is no column. Only a name that starts with a real table is taken for one.
     mentioned = [
         name
-        for name in _dotted(f"{memory.text} {memory.rule}")
+        for name in dotted_names(f"{memory.text} {memory.rule}")
         if catalogue.labelled(name.rpartition(".")[0])
     ]
     names = dict.fromkeys([*memory.columns, *mentioned])
@@ -47,7 +47,7 @@ def gone(memory: Memory, catalogue: Catalogue) -> list[str]:
 
 def columns_in(text: str, catalogue: Catalogue) -> tuple[str, ...]:
     """The columns that a person's text names beyond doubt."""
-    found = [name for name in _dotted(text) if _exists(name, catalogue)]
+    found = [name for name in dotted_names(text) if _exists(name, catalogue)]
     for word in _IDENTIFIER.findall(_DOTTED.sub(" ", text)):
         holders = [t for t in catalogue.tables if t.column(word) and not t.is_view]
         found += [f"{catalogue.label(holders[0])}.{word}"] if len(holders) == 1 else []
@@ -68,7 +68,7 @@ def without_values(sql: str) -> str:
     return re.sub(r"'((?:[^'\\]|''|\\.)*)'", masked, sql)
 
 
-def _dotted(text: str) -> Iterator[str]:
+def dotted_names(text: str) -> Iterator[str]:
     for name in _DOTTED.findall(_STRING.sub("", text)):
         yield name.replace('"', "").replace("`", "")
 
