@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +20,10 @@ from bot.cli.wiring import me, read_input, running_engine
 from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
+    import asyncio
+
     from bot.review.cards import Card
+    from bot.review.engine import Engine
     from bot.review.session import Session
     from bot.workflow.gates import Answer
 
@@ -32,32 +36,50 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Take a question through the review, gate by gate."""
-    from bot.cli.showing import session_text, show
+    from bot.cli.showing import command, heading, show
 
     if (question is None) == (session is None):
         raise typer.BadParameter("Give a question, or --session to go on with one.")
     own = None if sql is None else read_input(sql, "SQL file")
     with running_engine(config) as (engine, runner):
-        if session:
+        if session is not None:
             current = engine.sessions.resume(session, me())
         else:
             current = runner.run(opened(engine, question or "", own, None))
-        while card := (current := runner.run(engine.advance(current.id))).card:
-            text = harmless("\n" + "\n\n".join(session_text(current)))
-            print(text, file=sys.stderr if as_json else sys.stdout, flush=True)
-            try:
-                if (answer := _answer(card)) is None:
-                    runner.run(engine.edit_sql(current.id, _edited(current), me()))
-                else:
-                    runner.run(engine.answer(current.id, answer, me()))
-            except ThothError as error:
-                remark(f"\nWarning: {error}")
-            except EOFError:
-                remark(f"\nNo more input. Go on with: tht ask --session {current.id}")
-                if not as_json:
-                    return
-                break
-        show(current, as_json)
+        _say([heading(current)], as_json)
+        current = _converse(engine, runner, current.id, as_json)
+    if not current.read_only:
+        remark("\nGo on with: " + command(f"ask --session {current.id}", config))
+    if as_json:
+        show(current, config, as_json)
+
+
+def _converse(engine: Engine, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
+    """Until the session ends or pauses, or the input does."""
+    from bot.cli.showing import choices_text, heading, session_text
+
+    seen_gate = seen_result = None
+    while card := (current := runner.run(engine.advance(id))).card:
+        again = card.id == seen_gate
+        _say(choices_text(card) if again else session_text(current, seen_result), as_json)
+        seen_gate, seen_result = card.id, current.result
+        try:
+            if (answer := _answer(card)) is None:
+                runner.run(engine.edit_sql(id, _edited(current), me()))
+            else:
+                runner.run(engine.answer(id, answer, me()))
+        except ThothError as error:
+            remark(f"\nWarning: {error}")
+        except EOFError:
+            remark("\nNo more input.")
+            return current
+    _say([*session_text(current, seen_result), heading(current)], as_json)
+    return current
+
+
+def _say(texts: Iterable[str], as_json: bool) -> None:
+    text = harmless("\n" + "\n\n".join(texts))
+    print(text, file=sys.stderr if as_json else sys.stdout, flush=True)
 
 
 def _line(prompt: str) -> str:
@@ -71,7 +93,8 @@ def _answer(card: Card) -> Answer | None:
 
     controls = "b Go back · x Exit · o Other — specify" + " · e Edit SQL" * card.can_edit_sql
     several = "Numbers, with spaces between" + ", or `none`" * card.allow_empty
-    typed = _line(f"\n{controls}\n{several if card.widget == 'multiselect' else 'A number'}>")
+    wanted = several if card.widget == "multiselect" else "A number"
+    typed = _line(f"\n{controls}\n{wanted} (* is recommended)>")
     word = typed.lower()
     if word in ("b", "back", "x", "exit"):
         return Answer(card.id, control="back" if word.startswith("b") else "exit")

@@ -1,7 +1,10 @@
 """`tht decision` and `tht cte`: a session's ledger, for scripts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -11,15 +14,23 @@ from bot.cli.session import carry_on
 from bot.cli.wiring import me, open_sessions
 from bot.errors import InputError
 
+if TYPE_CHECKING:
+    from bot.review.session import Session
+
 _KEYS = ("seq", "type", "subject", "phase", "actor", "gate_id", "document_hash")
+
+
+def _intact(id: str, config: Path | None) -> Session:
+    """What is left of a damaged ledger would pass for the whole of it."""
+    session = open_sessions(config).read(id)
+    if session.damage:
+        raise InputError(f"Session {id} is damaged: {session.damage}.")
+    return session
 
 
 def list_(session: SessionOption, config: Config = None, as_json: Json = False) -> None:
     """List the decisions, voided ones too, oldest first."""
-    found = open_sessions(config).read(session)
-    if found.damage:
-        raise InputError(f"Session {session} is damaged: {found.damage}.")
-    decisions = [record for record in found.records if record.is_decision]
+    decisions = [record for record in _intact(session, config).records if record.is_decision]
     rows = [
         (r.seq, f"{r.at:%Y-%m-%d %H:%M %Z}", r.phase, r.type, r.subject, r.actor) for r in decisions
     ]
@@ -46,7 +57,7 @@ def add(
 
 def next_(session: SessionOption, config: Config = None, as_json: Json = False) -> None:
     """Name the first step that is not approved."""
-    name = open_sessions(config).read(session).state.next_step()
+    name = _intact(session, config).state.next_step()
     emit(as_json, {"name": name}, name or "No step is waiting for approval.")
 
 

@@ -21,16 +21,18 @@ if TYPE_CHECKING:
     from bot.store.index import Listed
 
 
-def _show(session: Session, as_json: bool) -> None:
+def _show(session: Session, config: Path | None, as_json: bool) -> None:
     from bot.cli.showing import show
 
-    show(session, as_json)
+    show(session, config, as_json)
 
 
 def carry_on(session: Session, config: Path | None, as_json: bool) -> None:
     """Work up to the next gate and print the session. The engine is loaded only if needed."""
     id = session.id
-    _show(with_engine(config, lambda e: e.advance(id)) if session.task else session, as_json)
+    _show(
+        with_engine(config, lambda e: e.advance(id)) if session.task else session, config, as_json
+    )
 
 
 async def opened(engine: Engine, question: str, sql: str | None, follows: str | None) -> Session:
@@ -55,12 +57,12 @@ def new(
     async def act(engine: Engine) -> Session:
         return await engine.advance((await opened(engine, question, own, follows)).id)
 
-    _show(with_engine(config, act), as_json)
+    _show(with_engine(config, act), config, as_json)
 
 
 def show(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Print a session and its open gate."""
-    _show(open_sessions(config).read(id), as_json)
+    _show(open_sessions(config).read(id), config, as_json)
 
 
 def documents(id: SessionId, config: Config = None, as_json: Json = False) -> None:
@@ -112,7 +114,7 @@ def resume(id: SessionId, config: Config = None, as_json: Json = False) -> None:
 
 def stop(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Cancel the work under way and close the session. It can be resumed."""
-    _show(open_sessions(config).stop(id, me()), as_json)
+    _show(open_sessions(config).stop(id, me()), config, as_json)
 
 
 def back(id: SessionId, phase: str, config: Config = None, as_json: Json = False) -> None:
@@ -128,7 +130,7 @@ def set_sql(id: SessionId, file: File, config: Config = None, as_json: Json = Fa
         await engine.edit_sql(id, sql, me())
         return await engine.advance(id)
 
-    _show(with_engine(config, act), as_json)
+    _show(with_engine(config, act), config, as_json)
 
 
 def set_schema_linking(
@@ -141,7 +143,7 @@ def set_schema_linking(
         await engine.set_schema_linking(id, document, me())
         return await engine.advance(id)
 
-    _show(with_engine(config, act), as_json)
+    _show(with_engine(config, act), config, as_json)
 
 
 def list_(
@@ -161,6 +163,7 @@ def list_(
     from bot.store.index import Filter
     from bot.workflow.answers import clean_text
 
+    waiting_for = clean_text(waiting_for)
     wanted = Filter(
         archived=None if archived else False,
         asker=me().id if mine else None,
@@ -176,7 +179,9 @@ def list_(
         return
     rows = [(s.id, _status(s), s.phase or "", s.group or "", s.name) for s in found]
     table = aligned(("ID", "STATUS", "PHASE", "GROUP", "NAME"), rows)
-    emit(False, None, table if found else "No sessions. Start one with `tht ask QUESTION`.")
+    narrowed = group or text or mine or waiting_for or page > 1
+    nothing = "No session fits." if narrowed else "No sessions. Start one with `tht ask QUESTION`."
+    emit(False, None, table if found else nothing)
 
 
 def _entry(listed: Listed) -> dict[str, object]:
@@ -184,7 +189,8 @@ def _entry(listed: Listed) -> dict[str, object]:
 
 
 def _status(listed: Listed) -> str:
-    return "damaged" if listed.damaged else "archived" if listed.archived else listed.status
+    marks = {"damaged": listed.damaged, "retracted": listed.retracted, "archived": listed.archived}
+    return ", ".join(mark for mark, holds in marks.items() if holds) or listed.status
 
 
 def set_name(id: SessionId, name: str, config: Config = None, as_json: Json = False) -> None:

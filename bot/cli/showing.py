@@ -1,7 +1,10 @@
 """A session, its gate and its result, as JSON and as text for a terminal."""
 
+import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
 
 from bot.cli.output import aligned, emit
 from bot.phases.results import cell
@@ -15,11 +18,17 @@ _ROWS_SHOWN = 20
 _CELL_WIDTH = 40
 
 
-def show(session: Session, as_json: bool) -> None:
+def show(session: Session, config: Path | None, as_json: bool) -> None:
     if as_json:
         emit(True, session_json(session), "")
     else:
-        emit(False, None, "\n\n".join([*session_text(session), *_next_step(session)]))
+        texts = [heading(session), *session_text(session), *_next_step(session, config)]
+        emit(False, None, "\n\n".join(texts))
+
+
+def command(words: str, config: Path | None) -> str:
+    """To be pasted, so it names the workspace if this one did."""
+    return f"tht {words} -c {shlex.quote(str(config))}" if config else f"tht {words}"
 
 
 def session_json(session: Session) -> dict[str, object]:
@@ -49,15 +58,20 @@ def _gate_json(session: Session, card: Card) -> dict[str, object]:
     }
 
 
-def session_text(session: Session) -> Iterator[str]:
+def heading(session: Session) -> str:
+    marks = {"retracted": session.state.retracted, "archived": session.manifest.archived}
+    status = ", ".join([session.status, *(mark for mark, holds in marks.items() if holds)])
+    return f"{session.id}  {session.manifest.name}  ({status})\n{session.manifest.question}"
+
+
+def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
+    """Leaves out the result if it is `seen`."""
     card, result, language = session.card, session.result, session.maker.language
-    status = f"{session.status}, archived" if session.manifest.archived else session.status
-    yield f"{session.id}  {session.manifest.name}  ({status})"
     yield from (notice for notice in session.notices if not card or notice != card.lead)
-    if result:
+    if result and result != seen:
         yield from _result_text(session, result)
     if card:
-        yield f"{card.phase} {card.phase_title}: {card.title}"
+        yield _title(card)
         if card.lead and not (result and card.lead == result.sentence):
             yield card.lead
         if changed := (*card.changes, *card.sql_changes):
@@ -65,6 +79,19 @@ def session_text(session: Session) -> Iterator[str]:
         yield from (part_text(part, language) for part in card.parts)
         yield from map(finding_text, card.findings)
         yield "\n".join(_options(card))
+
+
+def choices_text(card: Card) -> Iterator[str]:
+    """A gate once more, without the documents that are still on the screen."""
+    yield _title(card)
+    yield "\n".join(_options(card))
+
+
+def _title(card: Card) -> str:
+    spans_phases = card.kind in ("express", "repeat")
+    return (
+        f"== {card.title}" if spans_phases else f"== {card.phase} {card.phase_title}: {card.title}"
+    )
 
 
 def finding_text(finding: Finding) -> str:
@@ -91,7 +118,9 @@ def _table(part: Rows, language: Language) -> str:
         for row in shown
     ]
     lines = [aligned(part.columns, cells)]
-    if part.total is None:
+    if part.title and not part.rows:
+        lines.append(language.say(phrase("No rows match.")))
+    elif part.total is None:
         lines.append(language.say(phrase("There are more rows.")))
     elif part.total > len(shown):
         cut = phrase("The first {shown} of {total} rows.", shown=len(shown), total=part.total)
@@ -106,9 +135,8 @@ def _result_text(session: Session, result: Result) -> Iterator[str]:
         Rows(columns=result.columns, rows=result.rows[:_ROWS_SHOWN], total=total),
         session.maker.language,
     )
-    origin = phrase(
-        "Approved by {actor}. Ran at {time}.", actor=result.approved_by, time=result.ran_at
-    )
+    time = f"{datetime.fromisoformat(result.ran_at):%Y-%m-%d %H:%M %Z}"
+    origin = phrase("Approved by {actor}. Ran at {time}.", actor=result.approved_by, time=time)
     lines = [session.maker.language.say(origin), result.reach, f"CSV: {session.csv}"]
     yield "\n".join(filter(None, lines))
 
@@ -121,14 +149,17 @@ def _options(card: Card) -> Iterator[str]:
     width = max(len(option.id) for option in card.options)
     for number, option in enumerate(card.options, 1):
         mark = "*" if option.recommended else " "
-        detail = f" ({option.detail})" if option.detail else ""
-        yield f"{mark} {number}  {option.id:{width}}  {option.label}{detail}"
+        start = f"{mark} {number}  {option.id:{width}}  "
+        yield start + option.label
+        if option.detail:
+            yield textwrap.indent(option.detail, " " * len(start))
 
 
-def _next_step(session: Session) -> Iterator[str]:
+def _next_step(session: Session, config: Path | None) -> Iterator[str]:
     if session.gate:
         how = "--choice ID…" if session.gate.widget == "multiselect" else "--choice ID"
-        command = f"tht session answer {session.id} --gate {session.gate.id}"
-        yield f"Next: {command} {how} | --text T | --back | --exit"
+        none = " | --none" * session.gate.allow_empty
+        answer = command(f"session answer {session.id} --gate {session.gate.id}", config)
+        yield f"Next: {answer} {how}{none} | --text T | --back | --exit"
     elif not session.read_only:
-        yield f"Next: tht session resume {session.id}"
+        yield "Next: " + command(f"session resume {session.id}", config)

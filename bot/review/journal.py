@@ -29,6 +29,7 @@ from bot.workflow.planner import plan
 from bot.workflow.proposals import Opening, Proposal
 from bot.workflow.records import Chain, Entry, Record, seal
 from bot.workflow.state import State, fold
+from bot.workflow.works import current
 
 if TYPE_CHECKING:
     from bot.knowledge.memory.recall import Recall
@@ -237,9 +238,11 @@ class Journal:
 
 
 def _shown_fault(session: Session) -> str | None:
-    """Nobody may approve a statement or a document other than the one that the ledger names."""
+    """Nobody may approve a document or a result other than the one that the ledger names."""
     files = []
     for proposal in (*session.state.proposals.values(), *session.state.replaced.values()):
         for document in (proposal.document, *proposal.parts.values()):
             files += [document.file, document.view]
+    if run := current(session.state, "run"):
+        files.append(run.attachments["result"])
     return next(filter(None, map(session.files.fault, dict.fromkeys(files))), None)

@@ -135,7 +135,9 @@ class Session:
     def result(self) -> Result | None:
         """Only while the SQL's approval counts."""
         run = current(self.state, "run")
-        return self.read_result(run.attachments["result"]) if run else None
+        if run is None or (self.damage and self.files.fault(run.attachments["result"])):
+            return None
+        return self.read_result(run.attachments["result"])
 
     @property
     def csv(self) -> Path | None:
@@ -171,6 +173,13 @@ class Session:
             name: proposal.document.file if (proposal := current(self.state, work)) else None
             for work, name in self.maker.workflow.documents.items()
         }
+        # A repeat skips the preview, whose document is the statement itself.
+        statement, draft = (
+            self.maker.workflow.documents.get("preview"),
+            current(self.state, "draft"),
+        )
+        if statement and draft and self.state.repeating:
+            named[statement] = draft.document.file
         built = current(self.state, "build")
         for record in self.records:
             if (record.type, record.subject) == ("document_proposed", "build"):
@@ -217,4 +226,5 @@ class Session:
             barred=self.maker.rules.barred(self.state, gate) if gate else None,
             updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
             seq=len(self.records),
+            retracted=self.state.retracted is not None,
         )

@@ -38,6 +38,7 @@ class Listed:
     updated_at: str
     seq: int
     """The last record of the ledger."""
+    retracted: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = ex
 
 class Index:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "sessions-1.sqlite3"
+        self._path = folder / "sessions-2.sqlite3"
 
     def put(self, entries: Iterable[Listed]) -> None:
         rows = [

@@ -151,6 +151,8 @@ class State:
         }
 
     def next_step(self) -> str | None:
+        if self.repeating:
+            return None
         for name, step_hash in self.facts("draft").steps.items():
             if not any(r.subject == name for r in self.decided("cte_approved", step_hash)):
                 return name

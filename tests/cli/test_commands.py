@@ -208,7 +208,7 @@ def test_ask_is_the_same_review_as_a_conversation(config, monkeypatch):
 def test_stored_text_cannot_steer_the_terminal(config):
     sql = "SELECT char(27) || '[2J' AS shout"
     ran = tht("ask", "q", "--sql", "-", "-c", config, stdin=sql)
-    id = ran.err.split()[-1]
+    id = ran.out.split()[0]
     shown = tht("ask", "--session", id, "-c", config, stdin="1\n" * 5).out
     assert "[2J" in shown
     assert "\x1b" not in shown
@@ -251,3 +251,59 @@ def test_starting_loads_no_heavy_library(config, arguments):
     heavy = "aiohttp dbt duckdb matplotlib numpy openai slack_bolt sqlalchemy sqlglot yake"
     assert "typer" in loaded
     assert not loaded & set(heavy.split())
+
+
+def finished(ok, session):
+    while gate := session["gate"]:
+        session = answer(ok, session, "--choice", gate["options"][0]["id"])
+    return session
+
+
+def test_ask_says_each_thing_once_and_how_to_go_on(config, session):
+    keys = ["yes", *["1"] * 9, "x"]
+    ran = tht("ask", "--session", session["id"], "-c", config, stdin="\n".join(keys) + "\n")
+    assert QUESTION in ran.out
+    assert ran.out.count("Is this the right data to use?") == 2
+    assert ran.out.count("Tables and columns") == ran.out.count("Approved by") == 1
+    assert ran.err.endswith(f"tht ask --session {session['id']} -c {config}\n")
+
+
+def test_a_repeat_keeps_its_statement_and_shows_a_retraction(ok, config, session):
+    first = finished(ok, session)
+    again = finished(ok, ok("session", "new", QUESTION))
+    texts = {(Path(s["directory"]) / "sql_final.sql").read_text() for s in (first, again)}
+    assert len(texts) == 1
+    assert ok("cte", "next", "--session", again["id"]) == {"name": None}
+    assert ok("session", "verify", again["id"])["ok"]
+    ok("session", "retract", first["id"])
+    assert tht("session", "list", "-c", config).out.count("retracted") == 2
+
+
+def test_a_lost_result_is_damage_and_refuses_answers(ok, session):
+    while session["gate"]["kind"] != "datamart":
+        session = answer(ok, session, "--choice", "approve")
+    for file in (Path(session["directory"]) / "versions").iterdir():
+        if b"csv_truncated" in file.read_bytes():
+            file.unlink()
+    assert "damaged" in answer(ok, session, "--choice", "skip", code=5)["error"]
+    shown = ok("session", "show", session["id"])
+    assert (shown["status"], shown["gate"], shown["result"]) == ("open", None, None)
+    assert "damaged" in ok("cte", "next", "--session", session["id"], code=5)["error"]
+
+
+def test_sql_pasted_with_its_code_fence_is_read(ok):
+    assert ok("sql", "check", "--file", "-", stdin=f"```sql\r\n{ONE_STEP}```\n") == {"findings": []}
+    ok("sql", "check", "--file", "-", stdin="```\nSELECT 1\n```\n```\nSELECT 2\n```", code=5)
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        ([], "should be an object"),
+        ({"tables": ["book"], "joins": ["book.genre = genre.id"]}, "genre_id"),
+        ({"tables": ["book"], "filters": ["book.title = 'book.x' AND book.prize > 1"]}, "prize"),
+    ],
+)
+def test_a_schema_linking_is_held_against_the_catalogue(ok, session, document, cause):
+    arguments = ("session", "set-schema-linking", session["id"], "--file", "-")
+    assert cause in ok(*arguments, stdin=json.dumps(document), code=5)["error"]

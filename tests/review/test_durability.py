@@ -206,7 +206,7 @@ async def test_a_session_needs_only_its_directory(engine, session, tmp_path):
 
 
 async def test_a_garbled_index_is_built_again(engine, session):
-    (engine.workspace.paths.indexes / "sessions-1.sqlite3").write_bytes(b"junk" * 1000)
+    (engine.workspace.paths.indexes / "sessions-2.sqlite3").write_bytes(b"junk" * 1000)
     assert [entry.id for entry in engine.sessions.listing.find(Filter())] == [session.id]
 
 
