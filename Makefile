@@ -41,7 +41,7 @@ test-corpus: $(INSTALLED) ## The guard and the checks on whole public data sets
 
 test-dbt: $(INSTALLED) ## Datamarts under real dbt, on DuckDB and a throwaway PostgreSQL
 	scripts/install-servers.sh
-	$(PYTEST) -m dbt
+	$(PYTEST) -m dbt -n 2
 
 test-embedded: $(INSTALLED) ## Download, conversion and serving of a small real model
 	$(PYTEST) -m embedded

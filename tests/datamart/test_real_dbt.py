@@ -110,7 +110,6 @@ async def test_gold_queries_build_with_equal_rows(engine, tmp_path):
     assert {d.name: v for d, v in zip(datamarts, done, strict=True) if v.level != "equal"} == {}
     models = [model for datamart in datamarts for model in datamart.models]
     assert len(models) >= 36 and sum(len(model.tests) for model in models) >= 40
-    print(engine, len(models), "models,", sum(len(model.tests) for model in models), "tests")
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "postgres"])
