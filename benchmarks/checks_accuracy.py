@@ -132,7 +132,7 @@ def print_mutants(scores):
     for score in scores:
         total.update(kept=score.kept, caught=score.caught)
         print(
-            f"{score.kind:20} {score.caught:3}/{score.kept:<3} caught, {score.warned:3} by a warning;"
+            f"{score.kind:20} {score.caught:3}/{score.kept:<3} caught, {score.warned:3} warned;"
             f" {score.restored:3}/{score.fixes:<3} fixes restore the rows: {score.rule}"
         )
     print(f"all: {total['caught']}/{total['kept']} = {total['caught'] / total['kept']:.1%}")

@@ -1,4 +1,4 @@
--- on: sqlite duckdb postgres mariadb mysql trino
+-- on: sqlite duckdb postgres mariadb mysql
 SELECT SUM(i.Total) FROM ((Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId) JOIN Track t
   ON t.TrackId = l.TrackId) WHERE t.Composer <> 'x';
 SELECT SUM(c.SupportRepId) FROM Customer c LEFT JOIN (Invoice i JOIN InvoiceLine l ON l.InvoiceId
@@ -33,13 +33,13 @@ WITH r AS (SELECT CustomerId, Total, ROW_NUMBER() OVER (PARTITION BY CustomerId 
 SELECT a.Name FROM Artist a WHERE NOT EXISTS (SELECT 1 FROM Album b, Track t WHERE b.ArtistId =
   a.ArtistId AND t.AlbumId = b.AlbumId AND t.Composer <> a.Name);
 
--- on: sqlite duckdb postgres trino
+-- on: sqlite duckdb postgres
 SELECT SUM(i.Total) FILTER (WHERE l.Quantity > 0), COUNT(*) FILTER (WHERE i.Total > 9) FROM
   Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId;
 SELECT e.City, c.City FROM Employee e FULL JOIN Customer c ON c.City = e.City WHERE e.EmployeeId >
   1;
 
--- on: duckdb postgres trino
+-- on: duckdb postgres
 SELECT i.BillingCountry, SUM(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId =
   i.InvoiceId GROUP BY ROLLUP (i.BillingCountry);
 SELECT SUM(g.GenreId) FROM Genre g CROSS JOIN (VALUES (1), (2)) AS v (n);

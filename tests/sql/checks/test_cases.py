@@ -9,7 +9,7 @@ A case is a `-- # title`, some `-- key: value` lines and a query:
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -47,16 +47,25 @@ def read_cases():
             yield Case(kind, title, facts, query, fixed.strip())
 
 
+def cases_for(engine):
+    names = {engine, engine.replace("mariadb", "mysql")}
+    seen = set()
+    for case in read_cases():
+        hosts = HOSTS.get(case.facts.get("data"), [engine])
+        if engine not in hosts or not names & set(case.facts.get("on", engine).split()):
+            continue
+        # A statement takes Trino a hundred times as long: it gets each kind's first case, and
+        # those that reach into steps.
+        if engine != "trino" or case.kind not in seen or "step" in case.facts:
+            yield case
+        seen.add(case.kind)
+
+
 def runs():
     for engine in (*FILES, *SERVERS):
-        dialect = engine.replace("mariadb", "mysql")
-        for case in read_cases():
-            hosts = HOSTS.get(case.facts.get("data"), [engine])
-            if engine in hosts and {engine, dialect} & set(case.facts.get("on", engine).split()):
-                marks = [pytest.mark.servers] if engine in SERVERS else []
-                yield pytest.param(
-                    engine, case, marks=marks, id=f"{engine}-{case.kind}-{case.title}"
-                )
+        marks = [pytest.mark.servers, pytest.mark.timeout(600)] if engine in SERVERS else []
+        for case in cases_for(engine):
+            yield pytest.param(engine, case, marks=marks, id=f"{engine}-{case.kind}-{case.title}")
 
 
 class Watched:
@@ -77,10 +86,16 @@ def opened():
 
 async def open_once(opened, folder, data, engine):
     if (data, engine) not in opened:
-        policy = {"check_seconds": 60, "hidden_columns": ["van.driver"] if data == "depot" else []}
+        policy = {"check_seconds": 120, "timeout_seconds": 120}
+        policy["hidden_columns"] = ["van.driver"] if data == "depot" else []
         workspace = make_workspace(folder, url(data, engine), database=policy)
         warehouse = open_warehouse(workspace)
-        opened[data, engine] = workspace, warehouse, await warehouse.reflect()
+        catalogue = await warehouse.reflect()
+        if engine == "trino":  # which declares no keys; its tables are PostgreSQL's
+            *_, keyed = await open_once(opened, folder, data, "postgres")
+            tables = (replace(keyed.find(t.name), columns=t.columns) for t in catalogue.tables)
+            catalogue = replace(catalogue, tables=tuple(tables))
+        opened[data, engine] = workspace, warehouse, catalogue
     return opened[data, engine]
 
 

@@ -8,17 +8,17 @@ import pytest
 from bot.phases.checking import check
 from bot.sql.query import prepare
 from bot.warehouse.opening import open_warehouse
-from tests.support.servers import chinook, engine  # noqa: F401
+from tests.support.servers import FILES, ON_SERVERS, chinook  # noqa: F401
 
 
-def shapes(engine):  # noqa: F811
+def shapes(engine):
     text = Path(__file__).with_name("shapes.sql").read_text(encoding="utf-8")
     for part in text.split("-- on: ")[1:]:
         engines, _, queries = part.partition("\n")
         yield from queries.split(";")[:-1] if engine in engines.split() else ()
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.parametrize("engine", [*FILES, *(p for p in ON_SERVERS if p.values != ("trino",))])
 async def test_every_check_runs(chinook, engine):  # noqa: F811
     workspace = chinook(database={"check_seconds": 120})
     warehouse = open_warehouse(workspace)

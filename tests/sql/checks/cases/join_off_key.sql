@@ -1,24 +1,20 @@
 -- # two primary keys
--- on: sqlite duckdb postgres mysql
 -- warning: links these tables by Invoice.CustomerId = Customer.CustomerId
 SELECT SUM(i.Total) FROM Customer c JOIN Invoice i ON i.InvoiceId = c.CustomerId
 -- fixed:
 SELECT SUM(Total) FROM Invoice
 
 -- # a key to another table
--- on: sqlite duckdb postgres mysql
 -- warning: do not belong together
 SELECT g.Name, COUNT(*) FROM Track t JOIN Genre g ON t.MediaTypeId = g.GenreId GROUP BY g.Name
 -- fixed:
 SELECT g.Name, COUNT(*) FROM Track t JOIN Genre g ON t.GenreId = g.GenreId GROUP BY g.Name
 
 -- # a table in between is skipped
--- on: sqlite duckdb postgres mysql
 -- warning: the first identifies Album and the second Artist
 SELECT a.Name, COUNT(*) FROM Track t JOIN Artist a ON t.AlbumId = a.ArtistId GROUP BY a.Name
 
 -- # through a step
--- on: sqlite duckdb postgres mysql
 -- warning: Invoice.InvoiceId
 WITH big AS (SELECT InvoiceId AS id, CustomerId AS buyer FROM Invoice WHERE Total > 10)
 SELECT COUNT(*) FROM big JOIN Customer c ON c.CustomerId = big.id
@@ -26,7 +22,6 @@ SELECT COUNT(*) FROM big JOIN Customer c ON c.CustomerId = big.id
 SELECT COUNT(*) FROM Invoice WHERE Total > 10
 
 -- # in a subquery
--- on: sqlite duckdb postgres mysql
 -- warning: the first identifies Customer and the second Invoice
 SELECT Email FROM Customer WHERE CustomerId IN (SELECT InvoiceId FROM InvoiceLine)
 
@@ -50,7 +45,6 @@ SELECT COUNT(*) FROM Employee e JOIN Employee boss ON boss.EmployeeId = e.Report
 SELECT COUNT(*) FROM Track t JOIN Genre g ON g.GenreId = t.GenreId AND t.MediaTypeId = g.GenreId
 
 -- # a quantity whose values are keys by chance
--- on: sqlite duckdb postgres mysql
 -- warning: InvoiceLine.Quantity
 SELECT COUNT(DISTINCT t.TrackId) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.Quantity
 -- fixed:
