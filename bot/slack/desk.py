@@ -9,6 +9,7 @@ from bot.errors import OutsideError
 from bot.phrases import ENGLISH, Language
 from bot.review.engine import Engine
 from bot.review.fleet import Fleet
+from bot.review.session import Session
 from bot.slack.api import Api
 from bot.slack.caching import Cache
 from bot.slack.delivery.courier import Courier
@@ -53,10 +54,14 @@ class Desk:
         task.add_done_callback(self._ended)
         return task
 
-    def proceed(self, engine: Engine, id: str) -> None:
-        """Call after any change to a session: show it, and work up to the next gate."""
-        self.courier.deliver(engine, id)
-        self.spawn(self._advance(engine, id))
+    def proceed(self, engine: Engine, id: str, now: Session | None = None) -> None:
+        """Call after any change to a session: show it, and work up to the next gate.
+
+        `now` is the session as the change left it, which saves reading it again.
+        """
+        self.courier.deliver(engine, id, now=now)
+        if now is None or now.task:
+            self.spawn(self._advance(engine, id))
 
     async def close(self) -> None:
         while self.tasks:
@@ -69,7 +74,7 @@ class Desk:
         pause = self.pace.retry
         while True:
             try:
-                await engine.advance(id)
+                session = await engine.advance(id)
             except UnknownSession:
                 return
             except OutsideError as error:
@@ -78,7 +83,7 @@ class Desk:
                 await asyncio.sleep(pause)
                 pause = min(pause * 2, self.pace.longest_retry)
             else:
-                self.courier.deliver(engine, id)
+                self.courier.deliver(engine, id, now=session)
                 return
 
     def _ended(self, task: asyncio.Task[None]) -> None:

@@ -11,6 +11,8 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.slack.api import Api
@@ -66,7 +68,15 @@ def http_handler(app: AsyncApp) -> Callable[[web.Request], Awaitable[web.Respons
     return handle
 
 
+class _SocketHandler(AsyncSocketModeHandler):
+    async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
+        try:
+            await super().handle(client, req)
+        except ConnectionError:
+            log.info("The socket closed before an ack was sent")
+
+
 def socket_handler(app: AsyncApp, api: Api, token: str, ping: float) -> AsyncSocketModeHandler:
-    handler = AsyncSocketModeHandler(app, token, web_client=api.client, ping_interval=ping)
+    handler = _SocketHandler(app, token, web_client=api.client, ping_interval=ping)
     handler.client.proxy = api.client.proxy
     return handler

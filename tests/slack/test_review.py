@@ -9,6 +9,8 @@ from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, begin, decisions, give
 from tests.support.slack import EXPRESS, RESTATED, Thinking, with_sql
 
+CHROME = ["Go back", "Exit", "Other — specify"]
+
 
 async def finish(team, card):
     """Take every recommendation, and count the clicks."""
@@ -244,3 +246,11 @@ async def test_a_refused_question_gets_one_private_reason_and_no_session(team, a
     await ada.sees(reason, ephemeral=True)
     await team.idle()
     assert (len(team.said(reason)), team.sessions()) == (1, [])
+
+
+async def test_in_italian_only_the_chrome_is_english(team):
+    await team.start(language="it")
+    _, card = await team.review()
+    labels = {control.action_id: control.label for control in card.controls}
+    assert (labels["choice:approve"], labels["choice:reject"]) == ("Conferma e prosegui", "Rifiuta")
+    assert [labels[id] for id in ("back", "exit", "freetext")] == CHROME

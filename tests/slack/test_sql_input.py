@@ -58,10 +58,7 @@ async def test_sql_longer_than_a_box_is_edited_in_parts(team, ada):
     edited = first.element["initial_value"].replace("title", "price") + " -- cheaper"
     await ada.submit({"text": edited, others[-1].block_id: "ORDER BY price"})
     await team.next_card(card)
-    assert team.session.sql.split() == [*before.replace("title", "price").split(), *ORDER]
-
-
-ORDER = ("ORDER", "BY", "price")
+    assert team.session.sql.split() == f"{before.replace('title', 'price')} ORDER BY price".split()
 
 
 async def test_refused_or_outdated_sql_keeps_the_form_open(team, ada, bob):

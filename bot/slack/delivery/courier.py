@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from bot.errors import ThothError
 from bot.review.engine import Engine
+from bot.review.session import Session
 from bot.slack.delivery.office import Office
 from bot.slack.delivery.worker import Worker
 
@@ -21,10 +22,19 @@ class Courier:
         self.workers: dict[tuple[str, str], Worker] = {}
         self._closed = False
 
-    def deliver(self, engine: Engine, id: str, *, remind_of: str = "", deleted: str = "") -> None:
+    def deliver(
+        self,
+        engine: Engine,
+        id: str,
+        *,
+        now: Session | None = None,
+        remind_of: str = "",
+        deleted: str = "",
+    ) -> None:
         """`remind_of` is a gate that has waited too long; `deleted` a message that is gone."""
         if not self._closed:
             worker = self._worker(engine, id)
+            worker.latest = now
             worker.remind_of = remind_of or worker.remind_of
             worker.deleted |= {deleted} - {""}
             worker.posts.wake()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.phrases import Phrase, phrase
+from bot.review.cards import Card
 from bot.review.messages import Message
 from bot.review.session import Session
 from bot.slack.api import SlackFault
@@ -95,10 +96,10 @@ class Telling:
             await self._ended(message)
         record.done = place_of(message)
 
-    async def make_live(self) -> None:
+    async def make_live(self, card: Card | None) -> None:
         record, session = self.round.record, self.session
         paused = session.status == "closed" and not session.read_only
-        shows = session.gate.id if session.gate else PAUSED if paused else None
+        shows = card.id if card else PAUSED if paused else None
         if record.live and record.live.shows != shows:
             self._retire(self.say(session.read_only or phrase("No longer open.")))
         if record.uploads:
@@ -106,7 +107,7 @@ class Telling:
         if shows is None or record.live:
             return
         language, audience = self.round.engine.language, record.audience
-        if card := await asyncio.to_thread(lambda: session.card):
+        if card:
             audience = " ".join(card.waits_for) or "*"
             setting = self._setting(card.waits_for, told=audience == record.audience)
             content = cards.gate(card, self.round.ref(card.id), language, setting)
@@ -117,12 +118,10 @@ class Telling:
             self.round, "live", content, shows=shows, audience=audience, seq=seq, index=index
         )
 
-    async def remind(self, gate_id: str) -> None:
+    async def remind(self, card: Card) -> None:
         record, live = self.round.record, self.round.record.live
-        if not live or live.shows != gate_id or record.reminded == live.ts:
+        if not live or record.reminded == live.ts:
             return
-        card = await asyncio.to_thread(lambda: self.session.card)
-        assert card, "the live gate is the open one"
         if people := self._others(card.waits_for):
             words = phrase("{people}, this is still waiting for you:", people=PEOPLE)
         else:

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.phrases import phrase
+from bot.review.cards import Card
 from bot.review.engine import Engine
+from bot.review.messages import Message
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.delivery import sending, uploads
@@ -29,6 +31,8 @@ class Worker:
         self._office, self._engine, self._id, self._done = office, engine, id, done
         self._round: Round | None = None
         self._told = self._marked = 0
+        self.latest: Session | None = None
+        """The session as whoever last changed it left it, if they said."""
         self.remind_of = ""
         self.deleted: set[str] = set()
         """Messages of the thread that someone has removed."""
@@ -56,7 +60,7 @@ class Worker:
         await asyncio.to_thread(self._engine.sessions.listing.delivered, self._id, self._marked)
 
     async def _post(self) -> None:
-        session = await self._engine.read(self._id)
+        session = await self._session()
         thread = session.manifest.thread
         if thread and thread.channel:
             round = await self._open(session, thread)
@@ -75,6 +79,16 @@ class Worker:
                 self._edits.wake()
             self.status.wake()
         self._told = len(session.records)
+
+    async def _session(self) -> Session:
+        known, self.latest = self.latest, None
+        thread = known and known.manifest.thread
+        if known and thread and thread.ts and known.ledger_size() == known.chain.length:
+            # The ledger does not tell whether the session has since been given another thread.
+            record = (await self._open(known, thread)).record
+            if (record.channel, record.ts) == (thread.channel, thread.ts):
+                return known
+        return await self._engine.read(self._id)
 
     async def _open(self, session: Session, thread: Thread) -> Round:
         if self._round:
@@ -95,14 +109,21 @@ class Worker:
         if record.status is None:
             content = self._status_of(round, session)
             await sending.send(round, "status", content, shows=_fingerprint(content))
-        if not session.damage:
-            journal, after = self._engine.sessions.journal, max(record.done[0] - 1, 0)
-            for message in await asyncio.to_thread(journal.messages, session, after):
-                if place_of(message) > record.done:
-                    await telling.tell(message)
-        await telling.make_live()
+        messages, card = await asyncio.to_thread(self._outstanding, session, record.done)
+        for message in messages:
+            await telling.tell(message)
+        await telling.make_live(card)
         await telling.link_back()
-        await telling.remind(self.remind_of)
+        if card and card.id == self.remind_of:
+            await telling.remind(card)
+
+    def _outstanding(
+        self, session: Session, done: tuple[int, int]
+    ) -> tuple[list[Message], Card | None]:
+        if session.damage:
+            return [], None
+        messages = self._engine.sessions.journal.messages(session, max(done[0] - 1, 0))
+        return [message for message in messages if place_of(message) > done], session.card
 
     def _follow(self, round: Round, session: Session) -> None:
         """Notice that the session was given another thread, or that messages were deleted."""

@@ -34,12 +34,12 @@ async def _give(request: Request, answer: Answer) -> None:
     assert request.ref
     engine, id, actor = request.engine, request.ref.session, await request.actor()
     try:
-        await engine.answer(id, answer, actor)
+        session = await engine.answer(id, answer, actor)
     except InputError:
         # The thread may be behind, as when the session was archived at the terminal.
         request.desk.courier.deliver(engine, id)
         raise
-    request.desk.proceed(engine, id)
+    request.desk.proceed(engine, id, session)
 
 
 @routes.on("click", "choice", durable=True)

@@ -39,7 +39,7 @@ async def ask(
     session = await engine.start(
         question, actor, sql=sql, thread=thread, origin=origin, follows=follows
     )
-    request.desk.proceed(engine, session.id)
+    request.desk.proceed(engine, session.id, session)
     return session
 
 
