@@ -169,7 +169,7 @@ async def _request(bench: Bench) -> Request[Draft]:
     corrections = prompts.corrections(state, "clarify", "rewrite", "draft")
     about = " ".join([prompts.whole_question(state), *corrections])
     briefing = await prompts.brief(bench, about, _chosen_tables(bench) or ())
-    before = earlier and f"The query for an earlier question, to build on:\n{earlier.sql}"
+    before = f"The query for an earlier question, to build on:\n{earlier.sql}" if earlier else ""
     if "draft" in state.pending and "draft" in state.proposals:
         rejected = state.hash_of("draft") in state.rejected("draft")
         verdict = "was rejected. Write a different one" if rejected else "needs correcting"
@@ -177,7 +177,7 @@ async def _request(bench: Bench) -> Request[Draft]:
     text = prompts.paragraphs(
         briefing.background,
         *state.examples,
-        before and withholding.hide(bench, before),
+        withholding.hide(bench, before),
         f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),
         prompts.listed("Corrections, all of which must hold:", corrections),

@@ -96,7 +96,7 @@ async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
     settled = [meaning.instruction for meaning in state.clarified]
     text = prompts.paragraphs(
         briefing.background,
-        earlier and f"Earlier question: {earlier.question}",
+        f"Earlier question: {earlier.question}" if earlier else None,
         f"Question: {state.opening.question}",
         prompts.listed("Settled:", settled + prompts.corrections(state, "clarify")),
         prompts.listed("Already being asked about:", asked),
@@ -111,7 +111,8 @@ async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
 async def _assessed_by_code(bench: Bench, catalogue: Catalogue) -> Assessment:
     """No answer if the question names a column that does not exist, or matches nothing at all."""
     question = prompts.whole_question(bench.state)
-    known = {part.name.casefold() for table in catalogue.tables for part in (table, *table.columns)}
+    known = {table.name.casefold() for table in catalogue.tables}
+    known |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
     for quoted in _IDENTIFIER.findall(question):
         name = quoted.rpartition(".")[2]
         if name.casefold() not in known and not await bench.tools.library.is_value(name):

@@ -35,10 +35,10 @@ async def rewrite(bench: Bench) -> Outcome:
     to_weave_in = meanings and not bench.tools.model.small
     if to_weave_in or corrections or state.opening.inherited or state.rejected("rewrite"):
         question = await _restated(bench, [f"{m.term}: {m.label}" for m in meanings], corrections)
-    dates = periods(question, bench.today) or periods(
-        " ".join([state.opening.question, *corrections]), bench.today
-    )
-    agreed = [
+    # A correction may have taken a period away, so the first wording cannot bring it back.
+    said = " ".join(corrections) or state.opening.question
+    dates = periods(question, bench.today) or periods(said, bench.today)
+    agreed: list[Phrase | str] = [
         *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
         *map(spelled_out, dates),
@@ -57,7 +57,7 @@ async def _restated(bench: Bench, meanings: list[str], corrections: list[str]) -
     rejected = state.facts("rewrite").question if state.rejected("rewrite") else None
     language = prompts.LANGUAGES[bench.tools.language.code]
     text = prompts.paragraphs(
-        earlier and f"Earlier question: {earlier.question}",
+        f"Earlier question: {earlier.question}" if earlier else None,
         f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
         prompts.listed("Meanings:", meanings),
         prompts.listed("Corrections, which override the question:", corrections),

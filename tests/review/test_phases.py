@@ -318,3 +318,13 @@ async def test_a_session_in_the_first_format_still_goes_on(tmp_path):
     session = await engine.advance(folder.name)
     assert (session.gate.kind, engine.sessions.verify(session.id)) == ("cte_result", [])
     assert (await accept(engine, session)).result.rows == ROWS
+
+
+async def test_a_correction_can_take_a_period_away(tmp_path):
+    engine = make_engine(tmp_path, CLEAR, {"question": QUESTION}, ONE_STEP)
+    session = await begin(engine, "What did the books of each genre cost last month?")
+    session = await accept(engine, session, until="F3")
+    assert "“last month” is" in (session.directory / "question.md").read_text()
+    session = await give(engine, session, control="freetext", text="Over all time")
+    await accept(engine, session, until="F4")
+    assert "last month" not in engine.tools.model.prompts[-1]
