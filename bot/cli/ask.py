@@ -40,6 +40,8 @@ def ask(
 
     if (question is None) == (session is None):
         raise typer.BadParameter("Give a question, or --session to go on with one.")
+    if session is not None and sql is not None:
+        raise typer.BadParameter("--sql goes with a new question. Use `tht session set-sql`.")
     own = None if sql is None else read_input(sql, "SQL file")
     with running_engine(config) as (engine, runner):
         if session is not None:

@@ -163,6 +163,8 @@ def list_(
     from bot.store.index import Filter
     from bot.workflow.answers import clean_text
 
+    if page > 1 and limit is None:
+        raise typer.BadParameter("--page needs --limit, the size of a page.")
     waiting_for = clean_text(waiting_for)
     wanted = Filter(
         archived=None if archived else False,

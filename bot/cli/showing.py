@@ -76,9 +76,16 @@ def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
             yield card.lead
         if changed := (*card.changes, *card.sql_changes):
             yield "\n".join([language.say(phrase("What changed")), *map(_change, changed)])
-        yield from (part_text(part, language) for part in card.parts)
+        yield from (part_text(part, language) for part in _in_sight(card))
         yield from map(finding_text, card.findings)
         yield "\n".join(_options(card))
+
+
+def _in_sight(card: Card) -> Iterator[Part]:
+    """An express card's folded parts say the same again. `tht session documents` has them."""
+    for part in card.parts:
+        if card.kind != "express" or not part.folded or isinstance(part, Code):
+            yield part
 
 
 def choices_text(card: Card) -> Iterator[str]:

@@ -157,6 +157,8 @@ def test_bad_input_names_its_cause_and_leaves_no_file(ok, session, arguments, st
 
 
 def test_usage_errors_exit_2_and_stay_json(ok):
+    assert "--limit" in ok("session", "list", "--page", "2", code=2)["error"]
+    assert "set-sql" in ok("ask", "--session", "s0", "--sql", "-", code=2)["error"]
     assert "--gate" in ok("session", "answer", "s0123456789", code=2)["error"]
 
 
@@ -307,3 +309,9 @@ def test_sql_pasted_with_its_code_fence_is_read(ok):
 def test_a_schema_linking_is_held_against_the_catalogue(ok, session, document, cause):
     arguments = ("session", "set-schema-linking", session["id"], "--file", "-")
     assert cause in ok(*arguments, stdin=json.dumps(document), code=5)["error"]
+
+
+def test_an_express_card_shows_its_filters_once(tmp_path):
+    config = write_workspace(tmp_path, bookshop(tmp_path), review={"route": "express"})
+    out = tht("session", "new", QUESTION, "--sql", "-", "-c", config, stdin=THREE_STEPS).out
+    assert (out.count("\nFilters\n"), out.count("\nSQL\n")) == (1, 1)
