@@ -1,5 +1,8 @@
 """Whatever becomes of a call to Slack, a thread ends up with each message once and one gate."""
 
+import asyncio
+from random import Random
+
 import pytest
 
 from bot.slack.delivery.record import RECORD
@@ -164,3 +167,22 @@ async def test_a_lost_record_and_index_are_rebuilt_from_the_thread(team, record)
     await team.idle()
     assert outline(team, question) == WHOLE
     assert len(team.live_gates(question)) == 1
+
+
+async def test_threads_come_out_whole_under_a_random_mix_of_faults(team, slack):
+    await team.start(review=EXPRESS)
+    random = Random(7)
+
+    def now_and_then(sent):
+        # A failed look-up rightly refuses, which is not what this is about.
+        return "user" not in sent and random.random() < 0.08
+
+    for fault in PASSING:
+        slack.fail("*", fault, times=1000, when=now_and_then)
+    reviews = await asyncio.gather(*(team.review() for _ in range(4)))
+    await asyncio.gather(*(team.click(card, "choice:approve") for _, card in reviews))
+    slack.heal()
+    await team.idle()
+    assert sum(call.error in PASSING for call in slack.calls()) > 10
+    for question, _ in reviews:
+        assert (outline(team, question), len(team.live_gates(question))) == (WHOLE, 1)

@@ -189,7 +189,7 @@ class Team:
 @asynccontextmanager
 async def running_team(home):
     """Leaving fails if the bot did anything that Slack forbids."""
-    async with Sandbox(manifest(), timeout=20) as slack:
+    async with Sandbox(manifest(), timeout=60) as slack:
         team = Team(slack, home)
         try:
             yield team

@@ -54,13 +54,16 @@ class Courier:
                         "The sessions of %s cannot be listed: %s", engine.workspace.name, error
                     )
                     continue
-                busy = [id for id in ids if (engine.workspace.name, id) in self.workers]
-                new = [
-                    id for id in reversed(ids) if (engine.workspace.name, id) not in self.workers
-                ]
-                for id in busy + new[:_BACKLOG_AT_ONCE]:
-                    self.deliver(engine, id)
+                self._catch_up(engine, ids)
             await asyncio.sleep(self._office.pace.poll)
+
+    def _catch_up(self, engine: Engine, ids: list[str]) -> None:
+        workers = {id: self.workers.get((engine.workspace.name, id)) for id in reversed(ids)}
+        new = [id for id, worker in workers.items() if worker is None]
+        # A session counts as undelivered until its worker rests, which waking it would prevent.
+        behind = [id for id, worker in workers.items() if worker and worker.has_news()]
+        for id in behind + new[:_BACKLOG_AT_ONCE]:
+            self.deliver(engine, id)
 
     async def close(self) -> None:
         self._closed = True

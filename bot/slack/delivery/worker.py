@@ -20,6 +20,7 @@ from bot.slack.drawing.blocks import Content
 from bot.slack.drawing.cards import settled_by
 from bot.slack.drawing.status import status
 from bot.slack.drawing.text import is_person
+from bot.store.ledger import Ledger
 from bot.store.manifest import Thread
 from bot.workflow.records import THOTH, digest
 
@@ -30,7 +31,8 @@ class Worker:
     def __init__(self, office: Office, engine: Engine, id: str, done: Callable[[], None]) -> None:
         self._office, self._engine, self._id, self._done = office, engine, id, done
         self._round: Round | None = None
-        self._told = self._marked = 0
+        self._told = self._marked = self._stamp = 0
+        self._ledger = Ledger(engine.sessions.journal.folders.root / id)
         self.latest: Session | None = None
         """The session as whoever last changed it left it, if they said."""
         self.remind_of = ""
@@ -47,6 +49,9 @@ class Worker:
             )
         ]
 
+    def has_news(self) -> bool:
+        return self._ledger.stamp() != self._stamp
+
     def _idle(self) -> None:
         if any(lane.task for lane in self.lanes):
             return
@@ -60,6 +65,7 @@ class Worker:
         await asyncio.to_thread(self._engine.sessions.listing.delivered, self._id, self._marked)
 
     async def _post(self) -> None:
+        self._stamp = self._ledger.stamp()
         session = await self._session()
         thread = session.manifest.thread
         if thread and thread.channel:

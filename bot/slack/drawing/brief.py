@@ -12,7 +12,7 @@ from bot.workflow.views import Bullets, Part, Rows, Text
 
 _LINE = 40
 """Characters, on a phone."""
-_ROOMY_LINES, _MOST_LINES = 16, 24
+_ROOMY_LINES, _MOST_LINES = 16, 21
 _PARTS, _PART, _ROWS, _FEW_ROWS = 7, 320, 5, 3
 
 
