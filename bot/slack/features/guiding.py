@@ -9,6 +9,7 @@ from bot.slack.drawing.blocks import (
     VALUE,
     Content,
     Json,
+    Span,
     beside,
     bold,
     bullets,
@@ -85,7 +86,7 @@ async def help(request: Request) -> None:
         "It answers in a thread, after you have checked what it understood. "
         "To have your own SQL reviewed, add it in a code block."
     )
-    commands = [
+    commands: list[list[Span]] = [
         [styled(f"/thoth {command.usage}", "code"), " ", say(command.summary)]
         for command in request.desk.routes.commands.values()
     ]
