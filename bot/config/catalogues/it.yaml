@@ -340,6 +340,8 @@
   "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
 
 # bot/review/engine.py
+"That answer was retracted, so nothing can build on it.":
+  "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
 "The question is empty. Write what you want to know.":
   "La domanda è vuota. Scrivi che cosa vuoi sapere."
 "A follow-up needs a result to build on. Finish this review first.":
