@@ -7,7 +7,6 @@ Each data set's databases are merged into one catalogue. Run: python -m benchmar
 import asyncio
 import tempfile
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from bot.knowledge.library import Library
@@ -18,7 +17,6 @@ from tests.support.workspaces import make_workspace
 SETS = {
     "spider_dev": merged_spider,
     "defog": merged_defog,
-    "defog, no descriptions": partial(merged_defog, described=False),
 }
 
 

@@ -8,7 +8,7 @@ from bot.knowledge.index import Index
 from bot.knowledge.notes import annotate
 from bot.knowledge.profiles import Profile, profile_of
 from bot.knowledge.search import Ranking, TableSearch
-from bot.knowledge.values import Match, find_values
+from bot.knowledge.values import Match, StoredValues
 from bot.knowledge.words import STOP_WORDS, Term, name_words, stem, terms
 from bot.sql.catalogue import Column, Table
 
@@ -28,6 +28,7 @@ class Knowledge:
         self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace)
         self.profiles = dict(index.facts.profiles)
         self.search = TableSearch(self.catalogue)
+        self._values = StoredValues(index.db)
         self.send_values = workspace.database.send_values
 
     def profile(self, table: Table, column: Column) -> Profile:
@@ -35,7 +36,7 @@ class Knowledge:
 
     def read(self, text: str) -> Question:
         asked = terms(text)
-        matches = find_values(self.index.db, text, self.search.names_something)
+        matches = self._values.find(text, self.search.names_something)
         # In "United States", `states` is part of a value and names no column.
         inside = {n for m in matches if m.whole and len(m.span) > 1 for n in m.span}
         names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]

@@ -51,17 +51,27 @@ def store_values(db: sqlite3.Connection, values: Mapping[Place, Sequence[str]]) 
     db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
-def find_values(
-    db: sqlite3.Connection, question: str, names_something: Callable[[str], bool]
-) -> list[Match]:
-    """Best first. `names_something` tells the words that are names of tables or columns."""
-    finder = _Finder(db, written(question)[:MOST_WORDS], names_something)
-    found = [match for start in range(len(finder.words)) for match in finder.starting_at(start)]
-    best: dict[tuple[Place, str], Match] = {}
-    for match in sorted(found, key=lambda match: (-match.score, -len(match.span))):
-        if not any(_outdoes(other, match) for other in found):
-            best.setdefault((match.place, match.value), match)
-    return list(best.values())
+class StoredValues:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self._words: dict[str, list[str]] = {}
+
+    def find(self, question: str, names_something: Callable[[str], bool]) -> list[Match]:
+        """Best first. `names_something` tells the words that are names of tables or columns."""
+        finder = _Finder(self, written(question)[:MOST_WORDS], names_something)
+        found = [match for start in range(len(finder.words)) for match in finder.starting_at(start)]
+        best: dict[tuple[Place, str], Match] = {}
+        for match in sorted(found, key=lambda match: (-match.score, -len(match.span))):
+            if not any(_outdoes(other, match) for other in found):
+                best.setdefault((match.place, match.value), match)
+        return list(best.values())
+
+    def words_beginning(self, letter: str) -> list[str]:
+        if letter not in self._words:
+            sql = "SELECT term FROM stored_words WHERE term >= ? AND term < ?"
+            rows = self.db.execute(sql, [letter, chr(ord(letter) + 1)])
+            self._words[letter] = [term for (term,) in rows]
+        return self._words[letter]
 
 
 def _outdoes(other: Match, match: Match) -> bool:
@@ -75,9 +85,10 @@ def _outdoes(other: Match, match: Match) -> bool:
 
 class _Finder:
     def __init__(
-        self, db: sqlite3.Connection, texts: list[str], names_something: Callable[[str], bool]
+        self, stored: StoredValues, texts: list[str], names_something: Callable[[str], bool]
     ) -> None:
-        self._db = db
+        self._stored = stored
+        self._db = stored.db
         self._texts = texts
         self.words = [plain(text) for text in texts]
         self._ordinary = [is_common(word) or names_something(word) for word in self.words]
@@ -104,14 +115,10 @@ class _Finder:
         word = self.words[position]
         if len(word) < 5 or not word.isalpha() or word in STOP_WORDS:
             return {word: 1.0}
-        similar = self._db.execute(
-            "SELECT term FROM stored_words WHERE term >= ? AND term < ?",
-            [word[0], chr(ord(word[0]) + 1)],
-        )
         cutoff = 0.85 if self._ordinary[position] else 0.79
         near = process.extract(
             word,
-            [term for (term,) in similar],
+            self._stored.words_beginning(word[0]),
             scorer=OSA.normalized_similarity,
             score_cutoff=cutoff,
             limit=4,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from bot.config.workspace import Database
 from bot.errors import OutsideError
@@ -116,7 +116,9 @@ def _lines(rows: Batch) -> bytes:
 
 def _cells(column: tuple[object, ...]) -> Sequence[object]:
     """A column at a time, since most need no work at all."""
-    if set(map(type, column)) <= _WRITTEN_AS_IS:
+    kinds = set(map(type, column))
+    texts = cast("tuple[str, ...]", column)
+    if kinds <= _WRITTEN_AS_IS or (kinds == {str} and not any(map(_FORMULA.match, texts))):
         return column
     return [defused(value) if isinstance(value, str) else to_text(value) for value in column]
 

@@ -135,6 +135,7 @@ async def test_rows_are_called_off_in_many_ways(made, column, values, condition)
     assert (await asked(library, "How many orders?"))["status"].readings[0].condition == condition
 
 
+@pytest.mark.corpus
 async def test_the_sample_shops_traps_are_found(open_library, tmp_path):
     install_sample(tmp_path, TODAY)
     library = open_library(Deployment.open(tmp_path).workspaces()[0])

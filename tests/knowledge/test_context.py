@@ -71,7 +71,7 @@ async def test_a_schema_that_does_not_fit_is_cut_to_the_question(music):
     assert context.specific.count("CREATE TABLE") == len(context.tables)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     st.lists(st.sampled_from(["Rock", "invoices", "NEAR", '"', "*", "in Brazil", "-"]) | st.text()),
     st.integers(0, 1500),

@@ -35,11 +35,11 @@ def merged_spider(folder):
     return f"sqlite:///{path}", _questions("spider_dev", "sqlite", lambda _: "")
 
 
-def merged_defog(folder, *, described=True):
+def merged_defog(folder):
     """One DuckDB file with a schema a database, named so that it gives nothing away."""
     import duckdb
 
-    path = folder / f"defog-{described}.duckdb"
+    path = folder / "defog.duckdb"
     sources = sorted(public("defog/databases").glob("*.sql"))
     schemas = {source.stem: f"s{number}" for number, source in enumerate(sources)}
     with closing(duckdb.connect(path)) as db:
@@ -49,8 +49,7 @@ def merged_defog(folder, *, described=True):
             for statement in filter(None, sqlglot.parse(script, dialect="postgres")):
                 if statement.args.get("kind") != "SCHEMA":
                     db.execute(_for_duckdb(statement))
-            if described:
-                _describe(db, json.loads(source.with_suffix(".json").read_text()))
+            _describe(db, json.loads(source.with_suffix(".json").read_text()))
     return f"duckdb:///{path}", _questions("defog", "postgres", lambda name: f"{schemas[name]}.")
 
 

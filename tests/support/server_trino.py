@@ -7,7 +7,8 @@ from tests.support.server_processes import CACHE, HOST, PASSWORD, Server, free_p
 HOME = CACHE / "trino" / "opt" / "trino-server"
 JAVA_OPTIONS = (
     "-Xmx1500M -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djdk.attach.allowAttachSelf=true "
-    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Dfile.encoding=UTF-8 -Duser.timezone=UTC"
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote "
+    "-Dfile.encoding=UTF-8 -Duser.timezone=UTC"
 )
 RULES = {
     "catalogs": [{"user": "admin", "allow": "all"}, {"allow": "read-only"}],
