@@ -156,13 +156,13 @@ async def test_the_express_route_on_a_desktop(team, slack, shop, pictures):
     while "choice:skip" not in card.actions:
         [recommended] = [c for c in card.controls if c.element.get("style") == "primary"]
         card = await team.click(card, recommended.action_id)
-    size = {"width": 1100, "height": 1400}
+    size = {"width": 1280, "height": 1400}
     async with open_screen(slack.url, size, scale=1.25, timeout=60) as screen:
         visit = Visit(screen, team, pictures)
         await screen.open_channel("shop")
         await screen.open_thread(question)
         await visit.card("Is the result correct?")
-        await visit.look("session")
+        await visit.look("session", screen.thread)
 
 
 async def test_status_failure_warning_and_home_on_a_phone(team, slack, ada, shop, pictures):
