@@ -18,7 +18,7 @@ from bot.warehouse.opening import open_warehouse
 from tests.support.servers import write_file
 from tests.support.workspaces import make_workspace
 
-RUNS = 5
+RUNS = 3
 # No key is declared, as in most analytic warehouses. The lines are in no order.
 TABLES = """
 CREATE TABLE customer AS SELECT i AS customer_id, 'Customer ' || i AS name,

@@ -129,6 +129,8 @@ def _ignores_repeats(block: Block) -> bool:
 def _alone(block: Block, island: list[Source]) -> str:
     aliases = {source.alias for source in island}
     own = [part for part in block.conditions if block.aliases(part) <= aliases]
+    if island[0].side == "LEFT":  # WHERE also sees the rows without a match, which are not here
+        own = [part for part in own if block.clause_of(part) != "where"]
     select = exp.Select(from_=exp.From(this=island[0].alone()))
     for source in island[1:]:
         on = [part for part in source.conditions if any(part is other for other in own)]

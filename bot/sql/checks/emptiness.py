@@ -8,6 +8,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.checks.blocks import Block, Source
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import both
+from bot.sql.checks.limits import seen_rows
 from bot.sql.checks.lineage import optional
 from bot.sql.checks.probes import Asking, Inquiry, ask, count, exists, rows, stored, variant
 from bot.sql.checks.wording import amount, spelled
@@ -64,7 +65,7 @@ def _has_rows(block: Block) -> Asking[bool]:
 
 
 def _empty(block: Block, severity: Severity) -> Inquiry:
-    if (yield from _has_rows(block)):
+    if (yield from seen_rows(block)) or (yield from _has_rows(block)):
         return (yield from _empty_totals(block))
     if _is_total(block) and all(isinstance(node, exp.Count) for node in block.aggregates):
         severity = "note"  # a count of 0 is an answer

@@ -20,10 +20,26 @@ def unordered_limit(block: Block) -> Iterator[Inquiry]:
 
 
 def tie_at_limit(block: Block) -> Iterator[Inquiry]:
+    if _may_tie(block):
+        yield _tied(block, _keys(block), block.limit or 0)
+
+
+def seen_rows(block: Block) -> Asking[bool]:
+    """Whether the probe for ties, which runs anyway, saw any row."""
+    if not block.outputs or block.borrowed or not _may_tie(block) or block.node.args.get("offset"):
+        return False
+    return bool((yield from _around_cut(block, variant(block, *_keys(block)), block.limit or 0)))
+
+
+def _may_tie(block: Block) -> bool:
     keys = _keys(block)
     is_random = any(key.find(exp.Rand) for key in keys)
-    if _cuts(block) and keys and not is_random and not _decides_every_row(block, keys):
-        yield _tied(block, keys, block.limit or 0)
+    return _cuts(block) and bool(keys) and not is_random and not _decides_every_row(block, keys)
+
+
+def _around_cut(block: Block, select: exp.Expr, limit: int) -> Asking[Answer]:
+    before = min(limit, MOST_TIED)
+    return _window(block, select, _offset(block) + limit - before, before + MOST_TIED + 1)
 
 
 def _cuts(block: Block) -> bool:
@@ -121,8 +137,7 @@ def _tied(block: Block, keys: list[exp.Expr], limit: int) -> Inquiry:
     else:
         raise Undecided(phrase("The order is not by columns of the result."))
     shown_before = min(limit, MOST_TIED)
-    skip = _offset(block) + limit - shown_before
-    answer = yield from _window(block, select, skip, shown_before + MOST_TIED + 1)
+    answer = yield from _around_cut(block, select, limit)
     if len(answer) <= shown_before:
         return None
     if block.outputs:  # outputs that cannot be known beforehand shift the places

@@ -61,3 +61,9 @@ SELECT c.Email, x.Total FROM Customer c, LATERAL (SELECT Total FROM Invoice i WH
 -- # distinct counts are right all the same
 -- note: Nothing links
 SELECT COUNT(DISTINCT g.GenreId), COUNT(DISTINCT m.MediaTypeId) FROM Genre g, MediaType m
+
+-- # looking for rows without a match, with no link to match by
+-- warning: Nothing links
+SELECT COUNT(*) FROM Employee e LEFT JOIN Customer c ON e.EmployeeId = e.EmployeeId WHERE c.CustomerId IS NULL
+-- fixed:
+SELECT 5
