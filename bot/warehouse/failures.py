@@ -47,8 +47,8 @@ class Failures:
             )
         )
 
-    def timed_out(self, seconds: float, connected: bool) -> OutsideError:
-        if not connected:
+    def timed_out(self, seconds: float, in_query: bool) -> OutsideError:
+        if not in_query:
             return OutsideError(
                 phrase(
                     "The warehouse did not answer within {seconds} s. "

@@ -144,7 +144,7 @@ class Warehouse:
         except Unreachable as error:
             raise self._failures.unreachable(str(error)) from None
         except TimedOut:
-            raise self._failures.timed_out(seconds, job.connected) from None
+            raise self._failures.timed_out(seconds, job.connected and "sql" in audited) from None
 
     def _supervise(self, job: Job[T], audited: dict[str, str]) -> T:
         started = time.monotonic()

@@ -1,6 +1,7 @@
 """Accounts, TLS and lost connections."""
 
 import asyncio
+import socket
 
 import pytest
 import trustme
@@ -58,6 +59,14 @@ async def test_a_server_that_is_down_is_named_as_the_cause(connect, url, engine)
     with pytest.raises(OutsideError, match=r"not available.*refused") as raised:
         await connect(with_port(url, engine, free_port())).run("SELECT 1", purpose="test")
     assert PASSWORD not in str(raised.value)
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mysql", "trino"])
+async def test_a_frozen_server_is_given_up_on(connect, kind):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"{kind}://reader@127.0.0.1:{silent.getsockname()[1]}/shop"
+        with pytest.raises(OutsideError, match="did not answer"):
+            await connect(url, timeout_seconds=0.5).ping()
 
 
 @pooled
