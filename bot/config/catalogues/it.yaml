@@ -2,6 +2,7 @@
 
 # bot/cli/showing.py
 "Approved by {actor}. Ran at {time}.": "Approvata da {actor}. Eseguita il {time}."
+"No rows match.": "Nessuna riga corrisponde."
 "The first {shown} of {total} rows.": "Le prime {shown} righe di {total}."
 "There are more rows.": "Ci sono altre righe."
 "What changed": "Che cosa è cambiato"
@@ -181,6 +182,8 @@
   "Il file del modello {path} non esiste. Un admin deve controllare `embedded.path` nelle impostazioni."
 
 # bot/phases/bench.py
+"In this workspace no part of a query runs until its SQL is approved.":
+  "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
 "First rows": "Prime righe"
 
 # bot/phases/checking.py
@@ -203,15 +206,13 @@
   "Si discosta dalla definizione del team: {text}"
 
 # bot/phases/drafting.py
+"The model did not keep to the chosen tables: {tables}.":
+  "Il modello non si è attenuto alle tabelle scelte: {tables}."
 "The model could not write a query that works. The last problem: {problem}":
   "Il modello non è riuscito a scrivere una query che funzioni. L’ultimo problema: {problem}"
 "Checking the query": "Controllo della query"
 "This query is heavy: the warehouse expects to handle about {rows} rows. No part of it runs until the SQL is approved.":
   "Questa query è pesante: il warehouse prevede di elaborare circa {rows} righe. Nessuna sua parte viene eseguita finché l’SQL non è approvato."
-"In this workspace no part of a query runs until its SQL is approved.":
-  "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
-"The model did not keep to the chosen tables: {tables}.":
-  "Il modello non si è attenuto alle tabelle scelte: {tables}."
 "Correcting the query": "Correzione della query"
 "Writing the query": "Scrittura della query"
 
@@ -223,7 +224,6 @@
 "Nothing in this data matches the question.": "In questi dati nulla corrisponde alla domanda."
 "{reason} The nearest that it can answer: “{question}”":
   "{reason} La domanda più vicina a cui possono rispondere: «{question}»"
-"“{term}” means: {meaning}": "«{term}» significa: {meaning}"
 "Agreed meanings": "Significati concordati"
 "Corrections": "Correzioni"
 "Nothing in it needs clarifying.": "Non c’è nulla da chiarire."
@@ -321,7 +321,6 @@
   "Su {count} righe, il valore più alto di {measure} è {value}, per {label}."
 "More than {count} rows; the rest were cut off.":
   "Più di {count} righe; le altre sono state tagliate."
-"No rows match.": "Nessuna riga corrisponde."
 "{values}.": "{values}."
 "{measure} goes from {first} in {start} to {last} in {end}.":
   "{measure} passa da {first} ({start}) a {last} ({end})."
@@ -340,18 +339,57 @@
   "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
 
 # bot/review/engine.py
-"That answer was retracted, so nothing can build on it.":
-  "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
 "The question is empty. Write what you want to know.":
   "La domanda è vuota. Scrivi che cosa vuoi sapere."
+"That answer was retracted, so nothing can build on it.":
+  "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
 "A follow-up needs a result to build on. Finish this review first.":
   "Un approfondimento parte da un risultato. Prima completa questa revisione."
 "Thoth ran into a fault of its own ({kind}). Please tell its admin.":
   "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
 
-# bot/review/leaving.py
-"For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
-"The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
+# bot/review/exporting.py
+"Under review": "In revisione"
+"Paused": "In pausa"
+"Finished": "Conclusa"
+"Ended without an answer": "Conclusa senza risposta"
+"Question asked": "Domanda posta"
+"Document proposed": "Documento proposto"
+"Something failed": "Qualcosa non è riuscito"
+"Phase skipped": "Fase saltata"
+"Question to the asker": "Domanda a chi ha chiesto"
+"Shared with the team": "Condivisa con il team"
+"This session is damaged, so this page may be incomplete: {faults}.":
+  "Questa sessione è danneggiata, quindi la pagina potrebbe essere incompleta: {faults}."
+"Ran on {time}.": "Eseguita il {time}."
+"When": "Quando"
+"Who": "Chi"
+"Phase": "Fase"
+"What": "Che cosa"
+"Shown with the warning: {text}": "Mostrato con l’avviso: {text}"
+"Result": "Risultato"
+"SQL": "SQL"
+"Checks": "Controlli"
+"Decisions": "Decisioni"
+"Documents": "Documenti"
+"Earlier versions of the SQL": "Versioni precedenti dell’SQL"
+"Everything on record": "Tutto ciò che è agli atti"
+"Asked by": "Chiesto da"
+"SQL approved by": "SQL approvato da"
+"Repeats the session": "Ripete la sessione"
+"Follows the session": "Segue la sessione"
+"Status": "Stato"
+"Why there is no answer": "Perché non c’è risposta"
+"Session": "Sessione"
+"Exported": "Esportata"
+"Retracted": "Ritrattata"
+"Hash: {hash}": "Hash: {hash}"
+"The record and its documents were intact at the time of this export. Its last hash is {hash}.":
+  "Al momento dell’esportazione il registro e i suoi documenti erano integri. Il suo ultimo hash è {hash}."
+"Passed: {checks}": "Superati: {checks}"
+"This query is not approved.": "Questa query non è approvata."
+"The checks that ran found nothing.": "I controlli eseguiti non hanno trovato nulla."
+"No longer counts.": "Non vale più."
 
 # bot/review/memories.py
 "The memory is empty. Write it as a fact, in one sentence.":
@@ -391,7 +429,6 @@
 "Meaning approved": "Significato approvato"
 "Approved": "Approvato"
 "{phase} {title}": "{phase} {title}"
-"Confirmed as correct": "Confermato come corretto"
 "{phase}: approved": "{phase}: fase approvata"
 "Rejected: {reason}": "Rifiutato: {reason}"
 "Rejected": "Rifiutato"
@@ -409,8 +446,8 @@
 "Reviewing step by step": "Revisione passo per passo"
 "Handed over": "Passata a un’altra persona"
 "Resumed": "Ripresa"
-"Retracted": "Ritrattata"
 "Went back to {phase}": "Ritorno a {phase}"
+"Confirmed as correct": "Confermato come corretto"
 "Going back": "Ritorno indietro"
 "Changing the tables": "Cambio delle tabelle"
 "Stopped": "Interrotta"
@@ -584,6 +621,7 @@
 # bot/slack/delivery/uploads.py
 "The files could not be shared here ({code}). An admin finds them in session {id}.":
   "Non è stato possibile condividere qui i file ({code}). Un admin li trova nella sessione {id}."
+"Chart of {title}": "Grafico di {title}"
 
 # bot/slack/delivery/worker.py
 "Thoth can no longer post in the thread of “{name}” ({code}). Send “/thoth resume {id}” wherever you want to go on.":
@@ -594,16 +632,21 @@
 "{actor} already answered this on {time}, so nothing was changed.":
   "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
 
+# bot/slack/drawing/brief.py
+"… and {count} more": "… e altre {count}"
+
 # bot/slack/drawing/cards.py
+"Question: {question}": "Domanda: {question}"
 "Suggested: {ticked} / {count} {label}": "Suggerite: {ticked} / {count} {label}"
 "Not shown, and left as suggested: {count}.": "Non mostrate, e lasciate come suggerito: {count}."
+"SQL and details": "SQL e dettagli"
+"Show SQL": "Mostra l’SQL"
 "What changed in the SQL": "Che cosa è cambiato nell’SQL"
 "Resume": "Riprendi"
 "Hand to someone else": "Passa a un’altra persona"
 "Documents so far": "Documenti finora"
 "The SQL changed.": "L’SQL è cambiato."
 "Choose": "Scegli"
-"Show SQL": "Mostra l’SQL"
 "Ask the asker": "Scrivi a chi ha chiesto"
 "Details": "Dettagli"
 "Options": "Opzioni"
@@ -615,7 +658,6 @@
 "🔴 Damaged": "🔴 Danneggiata"
 "📦 Archived": "📦 Archiviata"
 "🟢 Finished": "🟢 Conclusa"
-"Documents": "Documenti"
 "Rename or group": "Rinomina o raggruppa"
 "Delete": "Elimina"
 "🟠 Working": "🟠 In corso"
@@ -625,7 +667,6 @@
 "Archive": "Archivia"
 
 # bot/slack/drawing/parts.py
-"… and {count} more": "… e altre {count}"
 "Too long for Slack. The session's files hold all of it.":
   "Troppo lungo per Slack. I file della sessione contengono tutto."
 "Now: {text}": "Ora: {text}"
@@ -649,6 +690,8 @@
 "Now: {phases}.": "Ora: {phases}."
 "Failed: {phases}.": "Non riuscite: {phases}."
 "To come: {phases}.": "Da fare: {phases}."
+"Waiting for {people}.": "In attesa di {people}."
+"Session {id}": "Sessione {id}"
 "Show all output": "Mostra tutto l’output"
 
 # bot/slack/drawing/tables.py
@@ -690,6 +733,15 @@
 "Use this SQL": "Usa questo SQL"
 "Your SQL replaces the query, and is reviewed like any other.":
   "Il tuo SQL sostituisce la query e viene revisionato come ogni altro."
+
+# bot/slack/features/exporting.py
+"Get a session's full record as a page.":
+  "Ottieni in una pagina tutto il registro di una sessione."
+"This session has no thread. An admin can run “tht session export {id}”.":
+  "Questa sessione non ha una conversazione. Un admin può eseguire «tht session export {id}»."
+"Export": "Esporta"
+"The page is in the thread of session {id}.":
+  "La pagina è nella conversazione della sessione {id}."
 
 # bot/slack/features/guiding.py
 "See what you can ask about.": "Scopri che cosa puoi chiedere."
@@ -812,6 +864,68 @@
 "Retract this answer": "Ritratta la risposta"
 "Retract": "Ritratta"
 
+# bot/slack/features/schedules/drawing.py
+"Next run: {time}.": "Prossima esecuzione: {time}."
+"Sent {when} ({zone}). {condition}.": "Invio: {when} ({zone}). {condition}."
+"Scheduled by {person}.": "Pianificata da {person}."
+"⚪ Withdrawn: {reason}": "⚪ Ritirata: {reason}"
+"Sent {when} ({zone}).": "Invio: {when} ({zone})."
+"The schedule “{name}” is paused.": "La pianificazione «{name}» è in pausa."
+"The schedule “{name}” has ended.": "La pianificazione «{name}» è terminata."
+"The schedule “{name}” has ended. Do not rely on the results that it sent.":
+  "La pianificazione «{name}» è terminata. Non fare affidamento sui risultati che ha inviato."
+"⏸️ Paused: {reason}": "⏸️ In pausa: {reason}"
+"Remove": "Rimuovi"
+
+# bot/slack/features/schedules/form.py
+"In this conversation": "In questa conversazione"
+"To me, as a direct message": "A me, con un messaggio diretto"
+"Monday to Friday": "Da lunedì a venerdì"
+"Every day": "Ogni giorno"
+"The last day of every month": "L’ultimo giorno di ogni mese"
+"Thoth runs this approved query again, unchanged, and posts the fresh result.":
+  "Thoth riesegue questa query approvata, senza modifiche, e pubblica il nuovo risultato."
+"Every {day}": "Ogni {day}"
+"Day {day} of every month": "Il giorno {day} di ogni mese"
+"Only if {column} is above the number": "Solo se {column} supera il numero"
+"Only if {column} is below the number": "Solo se {column} è sotto il numero"
+"Time zone: {zone}": "Fuso orario: {zone}"
+"This review has moved to another conversation. Continue there.":
+  "Questa revisione è stata spostata in un’altra conversazione. Prosegui lì."
+"On which days": "In quali giorni"
+"Send it": "Invialo"
+"Only for “above” and “below”.": "Solo per «supera» e «è sotto»."
+"Send this regularly": "Invio periodico"
+"Schedule": "Pianifica"
+"Scheduled.": "Pianificato."
+"That is scheduled already.": "È già pianificato."
+"At": "Alle"
+"Where": "Dove"
+"Give a time of day, like 09:00.": "Indica un orario, come 09:00."
+"Choose “above” or “below”, or leave the number empty.":
+  "Scegli «supera» o «è sotto», oppure lascia vuoto il numero."
+"The number": "Il numero"
+
+# bot/slack/features/schedules/managing.py
+"See, resume and remove what is sent regularly.": "Vedi, riprendi e rimuovi gli invii periodici."
+"Nothing is scheduled. Choose “Schedule” on a result to have it sent.":
+  "Non c’è nulla di pianificato. Scegli «Pianifica» su un risultato per riceverlo."
+"Schedules: {count}": "Pianificazioni: {count}"
+"The schedule is removed. Nothing more will be sent.":
+  "La pianificazione è stata rimossa. Non verrà inviato altro."
+"Resumed. {standing}": "Ripresa. {standing}"
+"Your direct messages": "I tuoi messaggi diretti"
+
+# bot/slack/features/schedules/posting.py
+"Slack would not take its result ({code}). Check that the channel is still open and that Thoth is in it.":
+  "Slack non ha accettato il risultato ({code}). Controlla che il canale sia ancora aperto e che Thoth ne faccia parte."
+"The chart and the CSV could not be shared ({code}).":
+  "Non è stato possibile condividere il grafico e il CSV ({code})."
+"Its owner may no longer use this workspace.":
+  "Chi l’ha creata non può più usare questo workspace."
+"Its stored result was lost before it could be posted.":
+  "Il risultato salvato è andato perso prima della pubblicazione."
+
 # bot/slack/features/settings.py
 "Admins: choose the workspace and the model.": "Per gli admin: scegli il workspace e il modello."
 "Only an admin can change the settings. The workspace files name the admins.":
@@ -931,8 +1045,8 @@
 "No rows are left once the two lists are compared with each other.":
   "Dopo il confronto tra i due elenchi non restano righe."
 "There are no rows.": "Non ci sono righe."
-"There are no rows: nothing in {table} matches on “{condition}”.":
-  "Non ci sono righe: nulla in {table} corrisponde a «{condition}»."
+"No rows are left: the join with {table} removed the last of them.":
+  "Non restano righe: il join con {table} ha tolto le ultime."
 "There are no rows: {table} is empty.": "Non ci sono righe: {table} è vuota."
 
 # bot/sql/checks/fan_out.py
@@ -972,6 +1086,12 @@
 # bot/sql/checks/grouping.py
 "The rows that are combined into one have up to {number} different values of {names}, and the database picks any one of them.":
   "Le righe riunite in una sola hanno fino a {number} valori diversi di {names}, e il database ne sceglie uno qualsiasi."
+"The rows that are combined into one have up to {number} different values of {names}. The one shown is from a row that gives {extreme}.":
+  "Le righe riunite in una sola hanno fino a {number} valori diversi di {names}. Quello mostrato viene da una riga che dà {extreme}."
+
+# bot/sql/checks/identities.py
+"This part runs once for each row, so it cannot be tried alone.":
+  "Questa parte viene eseguita per ogni riga, quindi non si può provare da sola."
 
 # bot/sql/checks/limits.py
 "The last row kept ties on {name} ({value}) with {others}. Which of them are kept is arbitrary.":
@@ -1022,13 +1142,11 @@
 "By {name}, the rows end on {day}, on day {number} of {days} of the last period.":
   "Secondo {name}, le righe finiscono il {day}, al giorno {number} su {days} dell’ultimo periodo."
 
-# bot/sql/checks/probes.py
-"This part runs once for each row, so it cannot be tried alone.":
-  "Questa parte viene eseguita per ogni riga, quindi non si può provare da sola."
-
 # bot/sql/checks/row_counts.py
 "The count is of combinations of {tables}, not of any one of them: a join repeats a row {times} times.":
   "Il conteggio riguarda le combinazioni di {tables}, non una sola di esse: un join ripete una riga {times} volte."
+"The count is of rows of {joined}, not of {table}: one row of {table} is counted {times} times.":
+  "Il conteggio riguarda le righe di {joined}, non di {table}: una riga di {table} è contata {times} volte."
 
 # bot/sql/checks/text_numbers.py
 "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.":
@@ -1369,6 +1487,11 @@
 # bot/workflow/gates.py
 "selected": "selezionate"
 "Confirm": "Conferma"
+
+# bot/workflow/meanings.py
+"“{term}” means: {meaning}": "«{term}» significa: {meaning}"
+"For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
+"The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
 
 # bot/workflow/offers.py
 "This did not work. What next?": "Non ha funzionato. Come procedere?"
