@@ -101,7 +101,11 @@ def _exposed(
         if any(path or columns is None for path, columns in here):
             body, names = _widened(source, here)
             alias = exp.TableAlias(this=identifier(source.alias, block.dialect))
-            node.replace(exp.Subquery(this=body, alias=alias, joins=node.args.get("joins")))
+            if isinstance(node, exp.Lateral):
+                node.set("this", exp.Subquery(this=body))
+                node.set("alias", alias)
+            else:
+                node.replace(exp.Subquery(this=body, alias=alias, joins=node.args.get("joins")))
         keys += [column_of(source, name) for name in names]
     return select, keys
 
