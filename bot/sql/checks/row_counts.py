@@ -62,7 +62,7 @@ def _other_rows(
     block, name = grain.block, _words(_name(measure))
     shown = {alias for node in (*block.outputs, *block.groups) for alias in block.aliases(node)}
     shown.add(next(iter(block.sources)))
-    named = (_ends_in(grain.sources[unit].label, word) for unit in counted for word in name)
+    named = (_mentions(grain.sources[unit].label, word) for unit in counted for word in name)
     if any(unit[0] in shown for unit in counted) or any(named):
         return None
     rest = {unit: others for unit, others in left.items() if unit not in counted}
@@ -122,9 +122,9 @@ def _name(measure: Measure) -> str:
     return measure.node.parent.alias if isinstance(measure.node.parent, exp.Alias) else ""
 
 
-def _ends_in(table: str, word: str) -> bool:
+def _mentions(table: str, word: str) -> bool:
     """Engines that fold letter case spell InvoiceLine as one word."""
-    return len(word) > 2 and "".join(_words(table)).endswith(word)
+    return len(word) > 2 and word in "".join(_words(table))
 
 
 def _table_words(grain: Grain, unit: Path) -> list[str]:
