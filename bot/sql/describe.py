@@ -52,7 +52,9 @@ def synthesise(query: Query) -> Synthesis:
     """The whole query. What a step or an inner part contributes is marked with its name."""
     main, parts = _accounts(_words(query), query.resolved, lambda part: True)
     measures, filters, order = main.measures, main.filters, main.order
-    assumptions = _basis(main)
+    # With one step and nothing else to read, saying that it is read tells nobody anything.
+    obvious = len(parts) == 1 and list(main.reads) == [parts[0][0]]
+    assumptions = main.assumptions if obvious else _basis(main)
     for name, told in parts:
         measures += _within(name, [told.grain, *told.measures])
         filters += _within(name, told.filters)

@@ -656,6 +656,7 @@
 
 # bot/slack/drawing/lists.py
 "🔴 Damaged": "🔴 Danneggiata"
+"🔴 Retracted": "🔴 Ritrattata"
 "📦 Archived": "📦 Archiviata"
 "🟢 Finished": "🟢 Conclusa"
 "Rename or group": "Rinomina o raggruppa"

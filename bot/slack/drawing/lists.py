@@ -35,6 +35,8 @@ def row(row: Row, language: Language, scale: float) -> list[Json]:
 def _standing(listed: Listed) -> Phrase | str:
     if listed.damaged:
         return phrase("🔴 Damaged")
+    if listed.retracted:
+        return phrase("🔴 Retracted")
     if listed.archived:
         return phrase("📦 Archived")
     if listed.gate_title:
