@@ -91,8 +91,7 @@ async def reach(tools: Tools, query: Query) -> str | None:
     used = {table.name: table.columns for table in link(query).tables}
     # Only a remark on the result, which must not be lost over it.
     with suppress(ThothError):
-        spans = [span for span in await tools.library.coverage(used)]
-        if spans:
+        if spans := await tools.library.coverage(used):
             span = max(spans, key=lambda span: span.column in used[span.table])
             return tools.language.say(
                 phrase(
