@@ -1,4 +1,4 @@
-"""Where a query departs from the definitions that an admin has certified."""
+"""Where a query departs from the team's certified definitions, or from what was agreed."""
 
 import asyncio
 
@@ -9,7 +9,7 @@ from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.sameness import senses, usage
 from bot.knowledge.memory.topics import gist, overruled, topic
 from bot.knowledge.words import EQUIVALENT
-from bot.phases import prompts
+from bot.phases import agreements, prompts
 from bot.phases.bench import Bench
 from bot.phases.moving_dates import without_dates
 from bot.phases.remembering import topic_of
@@ -41,7 +41,15 @@ async def departures(bench: Bench, query: Query) -> tuple[Finding, ...]:
 
 
 async def with_departures(bench: Bench, checks: Checks) -> Checks:
-    found = await departures(bench, await bench.query())
+    query = await bench.query()
+    found = list(await departures(bench, query))
+    for reading in agreements.ignored(bench.state, query):
+        message = phrase(
+            "“{meaning}” was agreed, but the query does not use {columns}.",
+            meaning=reading.label,
+            columns=reading.columns,
+        )
+        found.append(Finding(kind=agreements.KIND, severity="warning", message=bench.say(message)))
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
 
 

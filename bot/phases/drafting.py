@@ -13,6 +13,7 @@ from bot.errors import OutsideError, SqlError
 from bot.model.client import ModelError, Request, Turn
 from bot.model.replies import unfenced
 from bot.phases import prompts, withholding
+from bot.phases.agreements import ignored
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, Page
 from bot.phases.reporting import examine, stored
@@ -48,6 +49,8 @@ class _Candidate:
     held: Phrase | None
     changes: tuple[Phrase, ...] = ()
     report: Report | None = None
+    unmet: tuple[str, ...] = ()
+    """Agreed meanings that it does not follow."""
     respelled: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -62,7 +65,7 @@ class _Candidate:
     @property
     def warnings(self) -> list[str]:
         found = self.report.findings if self.report else ()
-        return [f.hint or f.kind for f in found if f.severity == "warning"]
+        return [*self.unmet, *(f.hint or f.kind for f in found if f.severity == "warning")]
 
 
 async def own_draft(bench: Bench, sql: str) -> Outcome:
@@ -228,7 +231,9 @@ async def _advice(bench: Bench, error: SqlError, sql: str) -> str:
 
 
 async def _examined(bench: Bench, candidate: _Candidate) -> _Candidate:
-    return replace(candidate, report=await examine(bench, candidate.query, not candidate.held))
+    report = await examine(bench, candidate.query, not candidate.held)
+    unmet = (f"It ignores this: {r.instruction}" for r in ignored(bench.state, candidate.query))
+    return replace(candidate, report=report, unmet=tuple(unmet))
 
 
 def _objection(bench: Bench, candidate: _Candidate) -> str:

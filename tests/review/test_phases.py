@@ -34,6 +34,7 @@ DOUBT = {
         }
     ],
 }
+STARS = "SELECT SUM(stars) AS total FROM review"
 FANNED_OUT = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
 
 
@@ -180,11 +181,11 @@ async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
 
 async def test_another_meaning_after_going_back_redrafts(tmp_path):
     restated = {"question": QUESTION}
-    engine = make_engine(tmp_path, DOUBT, restated, ONE_STEP, restated, THREE_STEPS)
+    engine = make_engine(tmp_path, DOUBT, restated, ONE_STEP, restated, STARS)
     session = await accept(engine, await begin(engine), until="F4")
     session = await give(engine, await give(engine, session, control="back"), "F1")
     session = await accept(engine, await give(engine, session, "r2"), until="F4")
-    assert "priced" in session.sql
+    assert "stars" in session.sql
     assert "The list price" not in engine.tools.model.prompts[-1]
 
 
@@ -328,3 +329,11 @@ async def test_a_correction_can_take_a_period_away(tmp_path):
     session = await give(engine, session, control="freetext", text="Over all time")
     await accept(engine, session, until="F4")
     assert "last month" not in engine.tools.model.prompts[-1]
+
+
+@pytest.mark.parametrize(("second", "kinds"), [(ONE_STEP, []), (STARS, ["meaning_ignored"])])
+async def test_a_draft_that_ignores_an_agreed_meaning_is_sent_back(tmp_path, second, kinds):
+    engine = make_engine(tmp_path, DOUBT, {"question": QUESTION}, STARS, second)
+    session = await accept(engine, await begin(engine), until="F4")
+    assert "book.price" in engine.tools.model.requests[-1].turns[-1].text
+    assert [finding.kind for finding in session.card.findings] == kinds

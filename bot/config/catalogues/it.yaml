@@ -200,6 +200,8 @@
 "The warehouse was not available.": "Il warehouse non era disponibile."
 
 # bot/phases/departures.py
+"“{meaning}” was agreed, but the query does not use {columns}.":
+  "Era stato concordato «{meaning}», ma la query non usa {columns}."
 "This is not the team's certified query for this question.":
   "Questa non è la query certificata dal team per questa domanda."
 "This departs from the team's definition: {text}":

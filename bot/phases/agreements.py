@@ -1,0 +1,28 @@
+"""Meanings that people agreed on, and that a query plainly does not follow."""
+
+from bot.sql.linking import link
+from bot.sql.query import Query
+from bot.workflow.proposals import Reading
+from bot.workflow.state import State
+
+KIND = "meaning_ignored"
+
+
+def ignored(state: State, query: Query) -> list[Reading]:
+    """Those whose column goes unread, although the query reads its table or a rival column."""
+    tables = link(query).tables
+    names = {table.name.casefold() for table in tables}
+    read = {f"{t.name}.{column}".casefold() for t in tables for column in t.columns}
+    agreed = {meaning.instruction for meaning in (*state.clarified, *state.remembered)}
+    groups = [ambiguity.readings for ambiguity in state.facts("clarify").ambiguities]
+    groups += [(memory,) for memory in state.facts("recall").choices if not memory.example]
+    found = []
+    for readings in groups:
+        offered = {column.casefold() for reading in readings for column in reading.columns}
+        for reading in readings:
+            own = {column.casefold() for column in reading.columns}
+            wanted = reading.instruction in agreed and "Do not filter" not in reading.instruction
+            within_reach = offered & read or names & {c.rpartition(".")[0] for c in own}
+            if wanted and own and within_reach and not own & read:
+                found.append(reading)
+    return found
