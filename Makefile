@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 PYTEST := $(BIN)/python -m pytest -q
 
 .PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
-	test-dbt test-install test-servers
+	test-dbt test-install test-kills test-servers
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
 	$(BIN)/tht demo --home .
@@ -48,6 +48,9 @@ test-embedded: $(INSTALLED) ## Download, conversion and serving of a small real 
 
 test-install: $(INSTALLED) ## The wheel and a git URL, installed outside the checkout
 	$(PYTEST) -m install
+
+test-kills: $(INSTALLED) ## SIGKILL in mid-review
+	$(PYTEST) -m kills
 
 test-servers: $(INSTALLED) ## PostgreSQL, MariaDB and Trino, on throwaway servers
 	scripts/install-servers.sh

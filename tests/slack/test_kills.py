@@ -1,9 +1,12 @@
+import pytest
+
 from bot.sandbox.server import Sandbox
 from tests.support.bot_process import scripted, survive
 from tests.support.model_server import ModelServer
 from tests.support.slack import manifest
 
 
+@pytest.mark.kills
 async def test_a_killed_bot_loses_and_doubles_nothing(tmp_path):
     with ModelServer(rule=scripted) as model:
         async with Sandbox(manifest()) as slack:
