@@ -201,3 +201,12 @@ async def test_the_export_button_shares_a_page_with_names(team, ada, bob):
     await bob.click(result, "export")
     [page] = (await ada.sees(thread=result, file=".html")).files
     assert "Ada Byron (U0ADA)" in page.content.decode()
+
+
+async def test_an_export_that_slack_loses_is_not_reported_as_shared(team, slack, ada):
+    await answered(team)
+    await team.idle()
+    slack.fail("files.completeUploadExternal", "file_not_found")
+    await ada.command(team.channel, f"/thoth export {team.session.id}")
+    await ada.sees("file_not_found", ephemeral=True)
+    assert team.said("The page is in the thread") == []

@@ -10,10 +10,10 @@ from bot.review.cards import Card
 from bot.review.messages import Message
 from bot.review.session import Session
 from bot.slack.api import SlackFault
+from bot.slack.delivery.files import file_stem
 from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Retiring, Upload
 from bot.slack.delivery.sending import send
-from bot.slack.delivery.uploads import file_stem
 from bot.slack.drawing import cards, results
 from bot.slack.drawing.blocks import PEOPLE, Content, Span, link, naming, paragraph, quote
 from bot.slack.drawing.text import clip, is_group, is_person

@@ -7,9 +7,8 @@ from bot.phrases import phrase
 from bot.review.engine import Engine
 from bot.review.exporting import export, people_in
 from bot.review.session import Session
-from bot.slack.delivery.uploads import file_stem
+from bot.slack.delivery import files
 from bot.slack.drawing.blocks import Json, button
-from bot.slack.features import files
 from bot.slack.finding import aim, names_session
 from bot.slack.requests import Request
 from bot.slack.routes import Routes
@@ -40,7 +39,7 @@ async def share_page(request: Request) -> None:
     people = sorted(people_in(session))
     names = dict(zip(people, await asyncio.gather(*map(desk.people.name, people)), strict=True))
     page = await asyncio.to_thread(export, journal, session.id, actor, names)
-    name = f"{file_stem(session.manifest.name)}-{session.id}.html"
+    name = f"{files.file_stem(session.manifest.name)}-{session.id}.html"
     staged = await files.stage(desk.api, [(name, name, page)])
     await files.share(desk.api, staged, thread.channel, thread.ts)
     if request.kind == "command":

@@ -8,20 +8,16 @@ import asyncio
 import logging
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from bot.phrases import Phrase, phrase
 from bot.review.engine import Engine
 from bot.schedules.book import Book
 from bot.schedules.schedule import Post, Schedule
 from bot.slack.api import SlackFault
-from bot.slack.delivery.uploads import file_stem
+from bot.slack.delivery import files
 from bot.slack.desk import Desk
-from bot.slack.drawing import charts
 from bot.slack.drawing.blocks import Content
-from bot.slack.drawing.results import series_of
 from bot.slack.drawing.text import is_person
-from bot.slack.features import files
 from bot.slack.features.schedules import drawing
 from bot.slack.features.schedules.access import can_see
 from bot.store.disk import Damaged
@@ -32,7 +28,6 @@ log = logging.getLogger(__name__)
 
 _EVENT = "thoth_schedule"
 _CLOCK_SKEW = 600
-_MOST_FAILURES = 8
 
 
 @dataclass(frozen=True)
@@ -74,41 +69,28 @@ class Poster:
             )
             if not await self._once(post, schedule.channel, content):
                 return
-        name = f"{file_stem(session.manifest.name)}-{found.ran_at[:10]}.csv"
+        name = f"{files.file_stem(session.manifest.name)}-{found.ran_at[:10]}.csv"
         csv = self.book.store.documents(self.id).path(post.shows.csv)
         try:
             await self._files(post, schedule.channel, found, (name, name, csv))
         except SlackFault as fault:
             failures = post.failures + (not fault.retry_after)
-            if fault.passing and failures < _MOST_FAILURES:
+            if fault.passing and failures < files.MOST_FAILURES:
                 await self._note(post, failures=failures)
                 raise
             # The table has arrived, so the schedule is still worth keeping.
             sorry = phrase("The chart and the CSV could not be shared ({code}).", code=fault.code)
             await self._apologise(schedule.channel, sorry)
 
-    async def _files(
-        self, post: Post, channel: str, found: Result, csv: tuple[str, str, Path]
-    ) -> None:
+    async def _files(self, post: Post, channel: str, found: Result, csv: files.Outgoing) -> None:
         if not found.total:
             return
         if not (staged := post.uploaded):
-            chart = await asyncio.to_thread(self._chart, found)
+            chart = await asyncio.to_thread(files.chart_of, found, self.engine.language)
             staged = await files.stage(self.desk.api, [*chart, csv])
             if await self._note(post, uploaded=staged) is None:
                 return
-        await files.share(self.desk.api, staged, channel)
-
-    def _chart(self, found: Result) -> list[tuple[str, str, bytes]]:
-        language = self.engine.language
-        series = series_of(found, language)
-        if series is None or not charts.suits(series):
-            return []
-        try:
-            return [("chart.png", charts.title(series, language), charts.chart(series, language))]
-        except Exception:
-            log.exception("A chart could not be drawn; the CSV goes without it")
-            return []
+        await files.share(self.desk.api, staged, channel, repeated=bool(post.uploaded))
 
     async def _notice(self, schedule: Schedule, post: Post) -> None:
         """The owner hears by direct message. An owner at the terminal has none."""
