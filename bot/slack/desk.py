@@ -40,6 +40,14 @@ class Desk:
         engine = self.fleet.engine_for("D") or next(iter(self.fleet.engines.values()), None)
         return engine.language if engine else ENGLISH
 
+    def serves(self, engine: Engine, channel: str) -> bool:
+        """Threads and schedules outlive the workspace file that put them in their channel."""
+        own = engine.workspace.slack.channels
+        if channel.startswith("D") or channel in own:
+            return True
+        others = self.fleet.engines.values()
+        return not own and all(channel not in e.workspace.slack.channels for e in others)
+
     async def permalink(self, channel: str | None, ts: str | None) -> str | None:
         if not (channel and ts):
             return None

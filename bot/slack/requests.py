@@ -15,7 +15,7 @@ from bot.slack.desk import Desk
 from bot.slack.drawing.blocks import Content, Json, modal
 from bot.slack.drawing.text import line
 from bot.slack.refs import Ref
-from bot.slack.typed import decode
+from bot.slack.typed import unescape
 from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
 
@@ -91,8 +91,11 @@ class Request:
         session = await self.engine.read(id)
         thread = session.manifest.thread
         within = thread is not None and bool(self.channel) and thread.channel == self.channel
-        if not within and not await self.desk.people.can_see(actor, thread):
-            raise UnknownSession(id)
+        if not within:
+            if not await self.desk.people.can_see(actor, thread):
+                raise UnknownSession(id)
+            if actor.id != session.state.asker:
+                self.engine.sessions.rules.check_ask(actor)
         return session, actor
 
     def entered(self, name: str, key: str = "value") -> Any:
@@ -175,12 +178,20 @@ class Request:
             await api.respond(url, body | content.arguments)
         elif self.kind == "click" and self.view and not (self._trigger_spent or self.replayed):
             await self.show("Thoth", content.arguments["blocks"])
-        elif self.channel:
-            place = {"channel": self.channel, "thread_ts": self.thread or None}
-            await api.call("chat.postEphemeral", user=self.user, **place, **content.arguments)
-        else:
+        elif not (self.channel and await self._in_place(content)):
             channel = await self.desk.people.direct(self.user)
             await api.once("chat.postMessage", channel=channel, **content.arguments)
+
+    async def _in_place(self, content: Content) -> bool:
+        """False for a form that a command opened where the bot cannot post."""
+        place = {"channel": self.channel, "thread_ts": self.thread or None, "user": self.user}
+        try:
+            await self.desk.api.call("chat.postEphemeral", **place, **content.arguments)
+        except SlackFault as fault:
+            if fault.passing or self.kind != "submission":
+                raise
+            return False
+        return True
 
 
 def read_request(desk: Desk, payload: Json) -> Request:
@@ -191,7 +202,7 @@ def read_request(desk: Desk, payload: Json) -> Request:
         if event.get("thread_ts") != event.get("ts"):
             request.thread = event.get("thread_ts", "")
     elif "command" in payload:
-        request.kind, request.text = "command", decode(payload.get("text", "")).strip()
+        request.kind, request.text = "command", unescape(payload.get("text", "")).strip()
         request.user, request.channel = payload["user_id"], payload["channel_id"]
     elif payload.get("type") in ("block_actions", "view_submission"):
         request.user = payload["user"]["id"]

@@ -24,8 +24,12 @@ def decode(text: str) -> str:
             return sign + (label or target[1:]).removeprefix(sign)
         return label or target.removeprefix("mailto:")
 
-    bare = _MARKUP.sub(words, text)
-    return bare.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return unescape(_MARKUP.sub(words, text))
+
+
+def unescape(text: str) -> str:
+    """All that a command needs: it has no links, so a bare `<>` in it is the person's own."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def without_mention(text: str, user: str) -> tuple[str, bool]:

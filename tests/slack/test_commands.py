@@ -2,6 +2,7 @@ import pytest
 
 from bot.slack.drawing.blocks import button
 from bot.slack.features.listing import PAGE
+from bot.slack.requests import read_request
 from bot.slack.routes import Routes
 from bot.workflow.permissions import Actor
 from tests.support.reviews import CLEAR
@@ -156,3 +157,18 @@ async def test_a_feature_can_be_added_from_outside(team, ada):
     await ada.click(card, "choice:approve")
     await ada.click(await ada.sees(action="pin"), "pin")
     await ada.sees("Pinned by U0ADA", thread=question)
+
+
+async def test_a_form_opened_where_the_bot_is_not_is_answered_directly(team, cy):
+    await team.start(slack={"admins": [cy.id]})
+    await cy.command(team.slack.add_channel("lonely", with_app=False), "/thoth settings")
+    await cy.submit({"thinking": "low"})
+    await cy.sees("Saved.", channel=cy.direct)
+
+
+@pytest.mark.parametrize(
+    "sent", ["a <> 1 AND b < 2 OR c > 3", "a &lt;&gt; 1 AND b &lt; 2 OR c > 3"]
+)
+async def test_comparisons_in_a_command_survive_escaped_or_not(sent):
+    payload = {"command": "/thoth", "text": sent, "user_id": "U0ADA", "channel_id": "C0DATA"}
+    assert read_request(None, payload).text == "a <> 1 AND b < 2 OR c > 3"

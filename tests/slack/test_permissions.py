@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.slack.reminders import is_due, remind
-from tests.support.reviews import QUESTION, bookshop
+from tests.support.reviews import ME, QUESTION, bookshop
 from tests.support.slack import EXPRESS, with_sql
 from tests.support.workspaces import make_workspace
 
@@ -187,3 +187,34 @@ def test_working_hours_are_the_workspaces(tmp_path, since, now, due):
     workspace = make_workspace(tmp_path, bookshop(tmp_path), timezone="Europe/Rome")
     times = (datetime.fromisoformat(f"{text}Z") for text in (since, now))
     assert is_due(workspace, *times) == due
+
+
+async def test_an_id_opens_nothing_for_someone_who_may_not_ask(team, slack, ada, bob):
+    elsewhere = slack.add_channel("elsewhere")
+    await team.start(slack={"askers": [ada.id]})
+    await team.review()
+    from_terminal = await team.engine.start(QUESTION, ME)
+    for session in team.sessions():
+        await bob.command(elsewhere, f"/thoth show {session.id}")
+    assert (len(team.said("not among those who may ask")), bob.modals) == (2, [])
+    await ada.command(elsewhere, f"/thoth show {from_terminal.id}")
+    await ada.modal(QUESTION)
+
+
+async def test_an_old_thread_takes_no_follow_up_once_its_channel_is_given_away(team, ada):
+    await team.start(review=EXPRESS)
+    question, card = await team.review()
+    await team.click(card, "choice:approve")
+    team.workspace("second", slack={"channels": [team.channel.id]})
+    await team.restart()
+    await ada.mention(team.channel, "Now by title", thread=question)
+    await ada.sees("not connected to that session's data", ephemeral=True)
+    assert len(team.sessions()) == 1
+
+
+async def test_a_gate_handed_to_the_only_reviewer_notifies_them_again(team, ada, bob):
+    await team.start(slack={"reviewers": [bob.id]})
+    _, card = await team.review()
+    await ada.choose(card, "menu", "hand_over")
+    await ada.submit({"person": bob.id})
+    assert (await team.next_card(card)).notifies == {bob.id}

@@ -210,3 +210,12 @@ async def test_an_export_that_slack_loses_is_not_reported_as_shared(team, slack,
     await ada.command(team.channel, f"/thoth export {team.session.id}")
     await ada.sees("file_not_found", ephemeral=True)
     assert team.said("The page is in the thread") == []
+
+
+async def test_nothing_is_posted_in_a_channel_that_another_workspace_has_taken(team, ada):
+    await scheduled(team)
+    team.workspace("zoo", slack={"channels": [team.channel.id]})
+    await team.restart()
+    team.later = timedelta(days=3)
+    await ada.sees("not connected to that session's data", channel=ada.direct)
+    assert await posts(team) == []

@@ -109,7 +109,8 @@ class Telling:
         language, audience = self.round.engine.language, record.audience
         if card:
             audience = " ".join(card.waits_for) or "*"
-            setting = self._setting(card.waits_for, told=audience == record.audience)
+            told = audience == record.audience and not session.state.handed_to
+            setting = self._setting(card.waits_for, told=told)
             content = cards.gate(card, self.round.ref(card.id), language, setting)
         else:
             content = cards.paused(self.round.ref(), language)

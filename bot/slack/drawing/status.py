@@ -61,7 +61,7 @@ def _doing(activity: Activity | None) -> Phrase | str:
 
 
 def _state(session: Session) -> Phrase:
-    if session.damage and session.read_only:
+    if (session.damage or session.state.retracted) and session.read_only:
         return session.read_only
     if session.status == "finalized":
         return phrase("Finished.")

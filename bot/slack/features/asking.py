@@ -33,6 +33,8 @@ async def ask(
 ) -> Session:
     """A thread without a `ts` is opened by the delivery."""
     engine, actor = request.engine, await request.actor()
+    if not request.desk.serves(engine, thread.channel):
+        raise InputError(phrase("This channel is not connected to that session's data."))
     question, sql = split_sql(text)
     if sql and not question:
         question = request.say(phrase("Review this query."))
@@ -113,4 +115,6 @@ async def follow_up_entered(request: Request) -> None:
 
 async def follow_up(request: Request, parent: Session, text: str, origin: str) -> None:
     thread = parent.manifest.thread or await new_thread(request)
-    await ask(request, text, thread.model_copy(update={"ts": ""}), origin, parent.id)
+    private = thread.private or (await request.desk.people.channel(thread.channel)).private
+    beside = Thread(channel=thread.channel, ts="", private=private)
+    await ask(request, text, beside, origin, parent.id)

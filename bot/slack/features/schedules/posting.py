@@ -58,6 +58,9 @@ class Poster:
         found = await asyncio.to_thread(self.book.store.result, self.id, post.shows)
         session = await self.engine.read(schedule.session)
         if not post.posted:
+            if not self.desk.serves(self.engine, schedule.channel):
+                await self._pause(phrase("This channel is not connected to that session's data."))
+                return
             if is_person(schedule.owner) and await self._owner(schedule) is None:
                 await self._pause(phrase("Its owner may no longer use this workspace."))
                 return
