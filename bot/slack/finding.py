@@ -12,7 +12,8 @@ from bot.slack.drawing.lists import Row
 from bot.slack.refs import Ref
 from bot.slack.requests import Request
 from bot.store.folders import UnknownSession
-from bot.store.index import Filter
+from bot.store.index import Filter, Listed
+from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor, Refused
 
 _ID = re.compile(r"s[0-9a-f]{10}")
@@ -73,13 +74,16 @@ async def page(
     """Page `number`, counted from 0, and whether there is another."""
     rows, end = [], (number + 1) * size
     for engine, actor in await admitted(request):
-        rows += await _visible(request, engine, actor, replace(wanted(actor), limit=end + 1))
+        rows += await _visible(request, engine, actor, wanted(actor), end + 1)
     rows.sort(key=lambda row: row.listed.updated_at, reverse=True)
     linked = await asyncio.gather(*(_linked(request, row) for row in rows[end - size : end]))
     return linked, len(rows) > end
 
 
-async def _visible(request: Request, engine: Engine, actor: Actor, wanted: Filter) -> list[Row]:
+async def _visible(
+    request: Request, engine: Engine, actor: Actor, wanted: Filter, count: int
+) -> list[Row]:
+    """The first `count` at least, if there are as many."""
     listing, people = engine.sessions.listing, request.desk.people
     channels = await asyncio.to_thread(
         listing.channels if actor.guest else listing.private_channels
@@ -87,7 +91,22 @@ async def _visible(request: Request, engine: Engine, actor: Actor, wanted: Filte
     inside = await asyncio.gather(*(people.is_in(actor.id, channel) for channel in channels))
     own = [channel for channel, within in zip(channels, inside, strict=True) if within]
     wanted = replace(wanted, private_channels=own, only_those=actor.guest)
-    return [Row(engine.workspace, found) for found in await asyncio.to_thread(listing.find, wanted)]
+    limit = count
+    while True:
+        found = await asyncio.to_thread(listing.find, replace(wanted, limit=limit))
+        hidden = await _made_private(request, actor, found)
+        rows = [Row(engine.workspace, one) for one in found if one.channel not in hidden]
+        if len(rows) >= count or len(found) < limit:
+            return rows
+        limit *= 4
+
+
+async def _made_private(request: Request, actor: Actor, found: list[Listed]) -> set[str]:
+    """The index knows only what a channel was when each question was asked."""
+    channels = list({one.channel for one in found if one.channel and not one.private})
+    threads = (Thread(channel=channel, ts="", private=False) for channel in channels)
+    seen = await asyncio.gather(*(request.desk.people.can_see(actor, t) for t in threads))
+    return {channel for channel, visible in zip(channels, seen, strict=True) if not visible}
 
 
 async def _linked(request: Request, row: Row) -> Row:

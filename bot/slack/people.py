@@ -100,7 +100,9 @@ class People:
         """A guest sees only the channels that they were invited to, public or not."""
         if thread is None:
             return not actor.guest
-        return not (thread.private or actor.guest) or await self.is_in(actor.id, thread.channel)
+        # A channel can be made private after a question was asked in it.
+        closed = thread.private or actor.guest or (await self.channel(thread.channel)).private
+        return not closed or await self.is_in(actor.id, thread.channel)
 
     async def _profile(self, id: str) -> Profile:
         user = (await self._api.call("users.info", user=id))["user"]

@@ -1,10 +1,13 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot.slack.features.listing import PAGE
 from bot.slack.reminders import is_due, remind
+from bot.store.manifest import Thread
 from tests.support.reviews import ME, QUESTION, bookshop
-from tests.support.slack import EXPRESS, with_sql
+from tests.support.slack import EXPRESS, Thinking, with_sql
 from tests.support.workspaces import make_workspace
 
 
@@ -218,3 +221,27 @@ async def test_a_gate_handed_to_the_only_reviewer_notifies_them_again(team, ada,
     await ada.choose(card, "menu", "hand_over")
     await ada.submit({"person": bob.id})
     assert (await team.next_card(card)).notifies == {bob.id}
+
+
+async def test_a_channel_made_private_takes_its_sessions_along(team, slack, ada, bob):
+    board = slack.add_channel("board", members=[ada])
+    await team.start(review=EXPRESS, pace={"directory": 0})
+    await team.review()
+    team.later = timedelta(minutes=1)
+    question, card = await team.review(channel=board)
+    await team.click(card, "choice:approve")
+    for _ in range(PAGE):
+        await team.engine.start(QUESTION, ME, thread=Thread(channel=board.id, ts="9"))
+    public, hidden, *_ = team.sessions()
+    board.type = "group"
+    await bob.command(team.channel, "/thoth list all")
+    listed = await bob.sees("All sessions", ephemeral=True)
+    assert re.findall(r"s[0-9a-f]{10}", listed.content) == [public.id]
+    await bob.command(team.channel, f"/thoth show {hidden.id}")
+    await bob.sees("There is no session", ephemeral=True)
+    await ada.command(team.channel, f"/thoth show {hidden.id}")
+    await ada.modal(QUESTION)
+    team.model.queue(Thinking())
+    await ada.mention(board, "Now by title", thread=question)
+    await ada.sees("Follow-up: Now by title", thread=question)
+    assert [s.manifest.thread.private for s in team.sessions() if s.manifest.follows] == [True]

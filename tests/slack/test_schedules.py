@@ -151,7 +151,8 @@ async def test_an_owner_who_lost_access_gets_no_more_rows(team, ada, bob):
     await scheduled(team, where="me")
     await team.restart(slack={"askers": [bob.id]})
     team.later = timedelta(days=3)
-    assert "books" not in (await ada.sees("is paused", channel=ada.direct)).content
+    notice = await ada.sees("is paused. An admin finds the reason", channel=ada.direct)
+    assert "books" not in notice.content
     assert await posts(team) == []
 
 

@@ -868,6 +868,8 @@
 "Retract": "Ritratta"
 
 # bot/slack/features/schedules/drawing.py
+"An admin finds the reason with “tht schedule list”.":
+  "Un admin trova il motivo con «tht schedule list»."
 "Next run: {time}.": "Prossima esecuzione: {time}."
 "Sent {when} ({zone}). {condition}.": "Invio: {when} ({zone}). {condition}."
 "Scheduled by {person}.": "Pianificata da {person}."

@@ -9,6 +9,5 @@ from bot.workflow.permissions import Actor
 async def can_see(desk: Desk, actor: Actor, schedule: Schedule) -> bool:
     if schedule.channel is None:
         return False
-    place = await desk.people.channel(schedule.channel)
-    thread = Thread(channel=schedule.channel, ts="", private=place.private)
+    thread = Thread(channel=schedule.channel, ts="", private=False)
     return await desk.people.can_see(actor, thread)

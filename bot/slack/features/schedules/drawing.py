@@ -100,7 +100,7 @@ def result(
 
 
 def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> Content:
-    """Without `in_full` it names the schedule by its id, and says no more."""
+    """Without `in_full` it names the schedule by its id, and leaves out the reason."""
     name = line(schedule.question, 200) if in_full and schedule.question else schedule.id
     lead = {
         "paused": phrase("The schedule “{name}” is paused.", name=name),
@@ -111,7 +111,8 @@ def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> 
     }[post.kind]
     said = engine.language.say(lead)
     if not in_full:
-        return Content(said)
+        where = phrase("An admin finds the reason with “tht schedule list”.")
+        return Content(f"{said} {engine.language.say(where)}")
     blocks = [paragraph(bold(said), "\n", clip(post.text, 1000))]
     if post.kind == "paused":
         blocks.append(controls(engine, schedule))
