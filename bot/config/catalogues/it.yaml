@@ -1063,6 +1063,8 @@
   "Un join ripete {times} volte una riga di {table}"
 "{evidence}, so the total of {name} counts the same amount several times.":
   "{evidence}, quindi il totale di {name} conta più volte lo stesso importo."
+"{evidence}, so the figure worked out from {name} gives the repeated rows more weight.":
+  "{evidence}, quindi il valore calcolato da {name} dà più peso alle righe ripetute."
 "{evidence}, so the average of {name} gives the repeated rows more weight.":
   "{evidence}, quindi la media di {name} dà più peso alle righe ripetute."
 "It is not known how the view {view} is built.": "Non si sa come è costruita la vista {view}."
@@ -1135,6 +1137,8 @@
 # bot/sql/checks/outer_joins.py
 "The join is meant to keep rows of {table} that have no match in {other}, but the filter “{filter}” removes them: {rows} in all.":
   "Il join dovrebbe tenere le righe di {table} senza corrispondenza in {other}, ma il filtro «{filter}» le toglie: {rows} in tutto."
+"The join is meant to keep rows of {table} that have no match in {other}, but the later join with {later} removes them: {rows} in all.":
+  "Il join dovrebbe tenere le righe di {table} senza corrispondenza in {other}, ma il join successivo con {later} le toglie: {rows} in tutto."
 "Keep the rows without a match": "Tieni le righe senza corrispondenza"
 
 # bot/sql/checks/periods.py

@@ -20,10 +20,17 @@ from bot.sql.checks.wording import named, spelled
 _MEASURES = {
     "sum": "total",
     "total": "total",
-    "avg": "average",
+    "fsum": "total",
     "count": "count",
     "countif": "count",
 }
+_MEANS = ("avg", "mean", "favg")
+_STATISTICS = (
+    *("median", "percentilecont", "percentiledisc", "quantile", "approxquantile"),
+    *("stddev", "stddevpop", "stddevsamp", "variance", "variancepop"),
+)
+# Like a mean, these are thrown off by rows that are repeated unevenly.
+_MEASURES |= dict.fromkeys(_MEANS + _STATISTICS, "average")
 
 
 def fan_out(block: Block) -> Iterator[Inquiry]:
@@ -47,6 +54,8 @@ def _measures(block: Block) -> Iterator[Measure]:
     for node in block.find(exp.AggFunc, exp.Anonymous):
         kind, window = _MEASURES.get(function_name(node)), window_of(node)
         value = next(iter(arguments(node)), None)
+        if isinstance(node.parent, exp.WithinGroup):
+            value = node.parent.expression.expressions[0].this
         if not kind or isinstance(value, exp.Distinct) or (window and block.aggregated):
             continue
         groups = list(window.args.get("partition_by") or []) if window else list(block.groups)
@@ -99,6 +108,12 @@ def _message(measure: Measure, evidence: Phrase, name: str) -> Phrase:
     if measure.kind == "total":
         return phrase(
             "{evidence}, so the total of {name} counts the same amount several times.",
+            evidence=evidence,
+            name=name,
+        )
+    if function_name(measure.node) in _STATISTICS:
+        return phrase(
+            "{evidence}, so the figure worked out from {name} gives the repeated rows more weight.",
             evidence=evidence,
             name=name,
         )

@@ -1,4 +1,4 @@
-"""A WHERE that turns an outer join into an inner one."""
+"""A WHERE, or a later inner join, that turns an outer join into an inner one."""
 
 from collections.abc import Iterator
 
@@ -22,8 +22,12 @@ def outer_join_filtered(block: Block) -> Iterator[Inquiry]:
     for source in filter(optional, block.sources.values()):
         filters = [part for part in block.filters if _rejects(part, source.alias)]
         marker = _marker(block, source)
-        if filters and marker and not block.only_tested and not _is_required(block, source):
+        if not marker or block.only_tested or _is_required(block, source):
+            continue
+        if filters:
             yield _dropped(block, source, filters, marker)
+        elif source.side == "LEFT" and (chain := _joined_to(block, source)):
+            yield _joined_away(block, source, chain, marker)
 
 
 def _rejects(condition: exp.Expr, alias: str) -> bool:
@@ -121,3 +125,60 @@ def _looked_up(source: Source) -> bool:
     """Whether the source is a table that the others refer to, rather than figures about them."""
     inner = source.inner
     return inner is None or not inner.aggregated
+
+
+def _joined_to(block: Block, source: Source) -> list[Source]:
+    """The later inner joins that need a row of `source`, directly or through one another."""
+    sources, chain = list(block.sources.values()), [source]
+    for later in sources[sources.index(source) + 1 :]:
+        is_inner = later.join and not later.side and later.join.kind in ("", "INNER")
+        # Within brackets, the inner join comes first and the outer one still holds.
+        is_outside = later.join and later.join.parent is block.node
+        needs = any(_rejects(part, s.alias) for part in later.conditions for s in chain)
+        if is_inner and is_outside and needs:
+            chain.append(later)
+    # With a filter on them, the joins are there to pick rows.
+    picks = any(_rejects(part, s.alias) for part in block.filters for s in chain)
+    return [] if picks else chain[1:]
+
+
+def _joined_away(block: Block, source: Source, chain: list[Source], marker: exp.Column) -> Inquiry:
+    order = list(block.sources)
+    partners = {alias for part in source.conditions for alias in block.aliases(part)}
+    kept = [alias for alias in order[: order.index(source.alias)] if alias in partners]
+    if not any(block.aliases(node) & set(kept) for node in (*block.outputs, *block.groups)):
+        return None
+
+    def loosen(join: exp.Expr) -> None:
+        join.set("kind", None)
+        join.set("side", "LEFT")
+
+    select = block.node.copy()
+    for node, join in relations(select):
+        if join and any(node.alias == later.alias for later in chain):
+            loosen(join)
+    unmatched = [f"{block.sql(marker)} IS NULL"]
+    lost = yield from count(block, rows(block, also=unmatched, sources=select))
+    if not lost:
+        return None
+    message = phrase(
+        "The join is meant to keep rows of {table} that have no match in {other}, but the later "
+        "join with {later} removes them: {rows} in all.",
+        table=block.sources[kept[0]].label,
+        other=source.label,
+        later=chain[0].label,
+        rows=amount(lost),
+    )
+    hint = (
+        f"The inner join with {chain[0].label} undoes the outer join with {source.label}. "
+        "Make both LEFT JOINs to keep unmatched rows, or both inner joins."
+    )
+
+    def edit(draft: Draft) -> None:
+        for later in chain:
+            if later.join is None or len(later.conditions) > 1:
+                raise NoFix  # a further condition would stop picking rows
+            loosen(draft[later.join])
+
+    repair = fix(block, phrase("Keep the rows without a match"), edit)
+    return Finding("outer_join_filtered", "warning", message, block.step, repair, hint)

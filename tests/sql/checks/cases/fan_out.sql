@@ -167,3 +167,22 @@ SELECT COUNT(*) FROM Genre g JOIN Track t ON t.GenreId = g.GenreId WHERE g.Name 
 -- # the items of a list are rows of their own
 -- on: duckdb postgres trino
 SELECT SUM(u.n) FROM Genre g CROSS JOIN UNNEST(ARRAY[1, g.GenreId]) AS u (n)
+
+-- # a median
+-- on: duckdb
+-- warning: the figure worked out from Invoice.Total
+SELECT MEDIAN(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+-- fixed:
+SELECT MEDIAN(Total) FROM Invoice
+
+-- # a percentile within a group
+-- on: duckdb
+-- warning: the figure worked out from Invoice.Total
+SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY i.Total)
+FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+-- fixed:
+SELECT MEDIAN(Total) FROM Invoice
+
+-- # a median of the finer rows
+-- on: duckdb
+SELECT MEDIAN(l.UnitPrice) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId

@@ -36,3 +36,26 @@ SELECT a.Name FROM Artist a LEFT JOIN Album b ON b.ArtistId = a.ArtistId AND b.T
 SELECT p.Name, t.TrackId FROM Playlist p LEFT JOIN PlaylistTrack t ON t.PlaylistId = p.PlaylistId WHERE t.TrackId = 2819 AND p.PlaylistId > 0
 -- fixed:
 SELECT p.Name, t.TrackId FROM Playlist p LEFT JOIN PlaylistTrack t ON t.PlaylistId = p.PlaylistId AND t.TrackId = 2819
+
+-- # an inner join after the outer one
+-- on: sqlite duckdb
+-- warning: the later join with Track removes them: 71 rows
+SELECT r.ArtistId, COUNT(t.TrackId) FROM Artist r
+LEFT JOIN Album a ON a.ArtistId = r.ArtistId JOIN Track t ON t.AlbumId = a.AlbumId
+GROUP BY r.ArtistId
+-- fixed:
+SELECT r.ArtistId, COUNT(t.TrackId) FROM Artist r
+LEFT JOIN Album a ON a.ArtistId = r.ArtistId LEFT JOIN Track t ON t.AlbumId = a.AlbumId
+GROUP BY r.ArtistId
+
+-- # an inner join inside the outer one
+-- on: sqlite duckdb
+SELECT r.ArtistId, COUNT(t.TrackId) FROM Artist r
+LEFT JOIN (Album a JOIN Track t ON t.AlbumId = a.AlbumId) ON a.ArtistId = r.ArtistId
+GROUP BY r.ArtistId
+
+-- # a later inner join with the kept table
+-- on: sqlite duckdb
+SELECT g.Name, COUNT(l.InvoiceLineId) FROM Track t
+LEFT JOIN InvoiceLine l ON l.TrackId = t.TrackId JOIN Genre g ON g.GenreId = t.GenreId
+GROUP BY g.Name
