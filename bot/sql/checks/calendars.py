@@ -23,6 +23,7 @@ _FORMATS |= {
 }
 _FORMATS |= {"%d": "day", "%-d": "day", "%j": "day", "%w": "day", "%H": "day", "%U": "day"}
 _PREFIXES = {"4": {"year"}, "7": {"year", "month"}}
+_TO_MONDAY = (["weekday 0", "-6 days"], ["-6 days", "weekday 1"])
 _CONVERSIONS = {"cast", "trycast", "date", "datetime", "tsordstodate", "tsordstotimestamp"}
 
 
@@ -64,6 +65,12 @@ def _units(node: exp.Expr) -> tuple[set[str], exp.Expr | None]:
     name, given = function_name(node), arguments(node)
     if isinstance(node, exp.DateTrunc | exp.TimestampTrunc | exp.DatetimeTrunc):
         return {"year", _unit(node.text("unit"))}, node.this
+    if isinstance(node, exp.DateBin) and not node.args.get("origin"):
+        return _bucket(node.this), node.expression
+    if isinstance(node, exp.LastDay):
+        return {"year", _unit(node.text("unit") or "month")}, node.this
+    if name == "monthname" and given:
+        return {"month"}, given[0]
     if isinstance(node, exp.Extract):
         return {_unit(node.name)}, node.expression
     if name in ("date_part", "datepart") and len(given) == 2:
@@ -81,7 +88,14 @@ def _units(node: exp.Expr) -> tuple[set[str], exp.Expr | None]:
         return _PREFIXES.get(node.text("expression"), set()), node.this
     if name == "date" and len(given) == 2 and given[1].name.startswith("start of "):
         return {"year", _unit(given[1].name.removeprefix("start of "))}, given[0]
+    if name == "date" and [step.name for step in given[1:]] in _TO_MONDAY:
+        return {"year", "week"}, given[0]
     return set(), None
+
+
+def _bucket(width: exp.Expr) -> set[str]:
+    is_one = isinstance(width, exp.Interval) and width.name == "1"
+    return {"year", _unit(width.text("unit")) if is_one else "day"}
 
 
 def _unit(name: str) -> str:

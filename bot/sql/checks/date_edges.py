@@ -10,8 +10,8 @@ from bot.phrases import phrase
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.dates import day_beside, day_of
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.fixes import Draft, both, fix, operand
-from bot.sql.checks.lineage import sort_of
+from bot.sql.checks.fixes import Draft, NoFix, both, fix, operand
+from bot.sql.checks.lineage import defined, sort_of
 from bot.sql.checks.probes import Inquiry, count, rows
 from bot.sql.checks.syntax import (
     MIRRORED,
@@ -31,14 +31,33 @@ _CONVERSIONS = {"cast", "date", "datetime", "timestamp", "tsordstodate", "strtod
 def date_range_edge(block: Block) -> Iterator[Inquiry]:
     for test, kind, value, bound in _bounds(block):
         day = _written_day(bound)
-        if not _has_times(block, value) or block.columns(bound) or block.correlated(value):
+        home, constant = defined(block, bound)  # perhaps a parameter kept in a step of its own
+        if not _is_testable(block, test, value):
             continue
-        if block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window):
+        # SQLite's text may hold either, so between two columns only their types can tell.
+        if home.columns(constant) and sort_of(block, value) != "moment":
             continue
         if kind is exp.LT and not (day and _closes_a_month(block, value, day)):
             continue
-        if kind in (exp.LT, exp.LTE, exp.EQ) and (day or sort_of(block, bound) == "date"):
+        is_day = _written_day(constant) or sort_of(block, bound) == "date"
+        if kind in (exp.LT, exp.LTE, exp.EQ) and is_day and not block.correlated(bound):
             yield _cut_short(block, test, kind, value, bound)
+    for listing in block.find(exp.In):
+        days = listing.expressions and all(map(_written_day, listing.expressions))
+        if days and not negated(listing) and _is_testable(block, listing, listing.this):
+            yield _first_cut_short(block, listing)
+
+
+def _is_testable(block: Block, test: exp.Expr, value: exp.Expr) -> bool:
+    is_folded = block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window)
+    return _has_times(block, value) and not block.correlated(value) and not is_folded
+
+
+def _first_cut_short(block: Block, listing: exp.In) -> Inquiry:
+    for day in listing.expressions:
+        if finding := (yield from _cut_short(block, listing, exp.EQ, listing.this, day)):
+            return finding
+    return None
 
 
 def _bounds(block: Block) -> Iterator[tuple[exp.Expr, type, exp.Expr, exp.Expr]]:
@@ -89,6 +108,8 @@ def _cut_short(
 
     beyond = exp.GTE if kind is exp.LT else exp.GT
     late = [beyond(this=operand(value), expression=operand(bound)), through(value, bound)]
+    if block.columns(bound):  # an equality lets the engine join without trying every pair
+        late[1] = exp.EQ(this=_day_part(value, block.dialect), expression=operand(bound))
     where = [part for part in block.filters if not within(test, part)]
     sources = block.node.copy()
     for join in sources.args.get("joins") or []:
@@ -101,6 +122,11 @@ def _cut_short(
         return None
 
     def edit(draft: Draft) -> None:
+        if isinstance(test, exp.In):
+            if any(":" in block.sql(item) for item in test.expressions):
+                raise NoFix  # as text, a day does not equal its midnight
+            draft.swap(value, lambda column: _day_part(column, block.dialect))
+            return
         column, last = draft[value], draft[bound]
         first = draft[test].args["low"] if isinstance(test, exp.Between) else last
         start = exp.GTE(this=column.copy(), expression=first.copy())

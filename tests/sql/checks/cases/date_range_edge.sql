@@ -60,3 +60,55 @@ SELECT COUNT(*) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-02-29'
 -- # before the next day, or up to its last second
 -- data: depot
 SELECT COUNT(*) FROM parcel WHERE sent >= '2024-02-01' AND sent < '2024-03-01' AND sent <= '2024-02-29 23:59:59'
+
+-- # a list of days
+-- data: depot
+-- on: sqlite duckdb
+-- warning: start of 2024-03-03
+SELECT COUNT(*) FROM parcel WHERE sent IN ('2023-01-01', '2024-03-03', '2024-03-04')
+-- fixed:
+SELECT 2
+
+-- # a list of days, on days
+-- data: depot
+-- on: sqlite duckdb
+SELECT COUNT(*) FROM parcel WHERE due IN ('2024-03-03', '2024-03-04')
+
+-- # bounds kept in a step of parameters
+-- data: depot
+-- on: sqlite
+-- warning: leaving out 1 row
+WITH span AS (SELECT '2024-02-01' AS opens, '2024-02-29' AS closes)
+SELECT COUNT(*) FROM parcel JOIN span ON sent BETWEEN span.opens AND span.closes
+-- fixed:
+SELECT 29
+
+-- # a typed parameter
+-- data: depot
+-- on: duckdb
+-- warning: leaving out 1 row
+WITH span AS (SELECT DATE '2024-01-31' AS closes)
+SELECT COUNT(*) FROM parcel, span WHERE sent <= closes
+-- fixed:
+SELECT 12
+
+-- # a moment against a column of days
+-- data: depot
+-- on: sqlite duckdb
+-- warning: leaving out 112 rows
+SELECT COUNT(*) FROM parcel WHERE sent <= due
+-- fixed:
+SELECT 112
+
+-- # a join of moments to days
+-- data: depot
+-- on: sqlite duckdb
+-- warning: leaving out 160 rows
+SELECT COUNT(*) FROM stock s JOIN parcel p ON p.sent = s.counted
+-- fixed:
+SELECT 160
+
+-- # a moment before a column of days
+-- data: depot
+-- on: sqlite duckdb
+SELECT COUNT(*) FROM stock s JOIN parcel p ON p.sent < s.counted

@@ -69,3 +69,27 @@ SELECT EXTRACT(YEAR FROM InvoiceDate), SUM(Total) FROM Invoice GROUP BY 1
 -- data: northwind
 -- note: Neither can be compared
 SELECT strftime('%Y', OrderDate), COUNT(*) FROM Orders WHERE OrderDate < '2017-03-01' GROUP BY 1
+
+-- # months by TIME_BUCKET
+-- data: depot
+-- on: duckdb
+-- warning: start on 2024-01-20, on day 20 of 31
+SELECT TIME_BUCKET(INTERVAL '1 month', sent), SUM(fee) FROM parcel GROUP BY 1
+-- fixed:
+SELECT TIME_BUCKET(INTERVAL '1 month', sent), SUM(fee) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-04-30' GROUP BY 1
+
+-- # months by LAST_DAY
+-- data: depot
+-- on: duckdb
+-- warning: start on 2024-01-20, on day 20 of 31
+SELECT LAST_DAY(sent), SUM(fee) FROM parcel GROUP BY 1
+-- fixed:
+SELECT LAST_DAY(sent), SUM(fee) FROM parcel WHERE due BETWEEN '2024-02-01' AND '2024-04-30' GROUP BY 1
+
+-- # weeks by SQLite's modifiers
+-- data: depot
+-- on: sqlite
+-- warning: start on 2024-01-20, on day 6 of 7
+SELECT DATE(sent, 'weekday 0', '-6 days'), COUNT(*) FROM parcel WHERE sent < '2024-02-05' GROUP BY 1
+-- fixed:
+SELECT '2024-01-22', 7 UNION SELECT '2024-01-29', 7
