@@ -35,6 +35,9 @@ def _is_meant(block: Block, node: exp.Div) -> bool:
         return True
     if isinstance(parent, exp.Cast) and sort_of(block, parent) == "integer":
         return True
+    remainders = {(bare(mod.this), bare(mod.expression)) for mod in block.find(exp.Mod)}
+    if (bare(node.this), divisor) in remainders:  # hours beside the minutes left over
+        return True
     if not divisor.is_int:
         return False
     if isinstance(parent, exp.Mul) and divisor in (bare(parent.this), bare(parent.expression)):

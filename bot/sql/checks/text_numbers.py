@@ -14,13 +14,15 @@ from bot.sql.checks.blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import Draft, fix
 from bot.sql.checks.lineage import defined, origin, sort_of
-from bot.sql.checks.probes import Asking, Inquiry, ask, rows, settled, stored
-from bot.sql.checks.syntax import COMPARISONS, MIRRORED, ORDERINGS, bare, within
+from bot.sql.checks.probes import Asking, Inquiry, ask, rows, settled, stored, variant
+from bot.sql.checks.syntax import COMPARISONS, MIRRORED, ORDERINGS, bare, function_name, within
 from bot.sql.checks.wording import named, quoted, spelled
 
 GLANCE, MOST_VALUES = 100, 5_000
 
 _NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?", re.ASCII)
+_SHOWN = re.compile(r"[$€£]? ?(-?\d[\d,]{0,40}(\.\d{1,30})?) ?[%$€£]?", re.ASCII)
+_FORMATTERS = {"printf", "format", "numbertostr", "dpipe", "concat"}
 _CODE = re.compile(r"zip|post_?(al)?_?code|phone|fax|isbn|sku", re.IGNORECASE)
 _HOLDS: dict[type, Callable[[Any, Any], bool]] = {
     exp.GT: operator.gt,
@@ -44,6 +46,45 @@ def text_as_number(block: Block) -> Iterator[Inquiry]:
         is_read = isinstance(made, _READINGS) and not made.find(exp.AggFunc, exp.Window)
         if (is_stored or is_read) and sort_of(block, node) == "text":
             yield _misordered(block, user, node, bounds)
+    order = block.node.args.get("order")
+    for key in order.expressions if order and block.outputs and not block.borrowed else ():
+        if _is_formatted(block, key.this):
+            yield _ordered_as_shown(block, key)
+
+
+def _is_formatted(block: Block, node: exp.Expr) -> bool:
+    """A figure made into text for show, such as `printf('%.2f', total)` or `share || '%'`."""
+    home, made = defined(block, node)
+    if function_name(made) not in _FORMATTERS:
+        return False
+    values = [part for part in made.iter_expressions() if not isinstance(part, exp.Literal)]
+    return len(values) == 1 and sort_of(home, values[0]) in ("integer", "fraction", "unknown")
+
+
+def _ordered_as_shown(block: Block, key: exp.Ordered) -> Inquiry:
+    select = variant(block, block.meaning(key.this))
+    select.set("offset", None)
+    select.set("limit", exp.Limit(expression=exp.Literal.number(GLANCE)))
+    answer = yield from ask(block, block.sql(select), GLANCE)
+    figures = [
+        (row[-1], Decimal(found[1].replace(",", "")))
+        for row in answer
+        if isinstance(row[-1], str) and (found := _SHOWN.fullmatch(row[-1]))
+    ]
+    wrong = [_before(a[0], b[0]) for a, b in pairwise(sorted(figures)) if a[1] > b[1]]
+    if not wrong:
+        return None
+    name = named(block, key.this)
+    hint = f"{name} is a number formatted as text. ORDER BY the number before it is formatted."
+    return Finding("text_as_number", "warning", _message(name, wrong[0]), block.step, hint=hint)
+
+
+def _message(name: str, evidence: Phrase) -> Phrase:
+    return phrase(
+        "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.",
+        name=name,
+        evidence=evidence,
+    )
 
 
 def _stored_values(block: Block, node: exp.Expr, how: str, most: int) -> Asking[list[str]]:
@@ -106,11 +147,7 @@ def _misordered(block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound
     if evidence is None:
         return None
     name = named(block, node)
-    message = phrase(
-        "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.",
-        name=name,
-        evidence=evidence,
-    )
+    message = _message(name, evidence)
     hint = f"{name} is text that holds numbers. CAST it to a number to order or compare it."
     repair = yield from _converted(block, user, node, bounds)
     return Finding("text_as_number", "warning", message, block.step, repair, hint)

@@ -32,7 +32,7 @@ _DATE_OR_TIME = re.compile(r"\d{4}-\d\d.*|\d\d:\d\d.*")
 @dataclass(frozen=True)
 class Wanted:
     side: exp.Expr
-    """The column, perhaps inside LOWER, UPPER or TRIM."""
+    """The column, perhaps inside LOWER, UPPER, TRIM or COALESCE."""
     column: exp.Column
     literal: exp.Expr
     pattern: exp.Expr | None = None
@@ -42,7 +42,7 @@ class Wanted:
 def unknown_value(block: Block) -> Iterator[Inquiry]:
     for side, literal, pattern in _comparisons(block):
         column, literal = side, bare(literal)
-        while isinstance(column, _RESPELLINGS):
+        while isinstance(column, _RESPELLINGS) or _has_default(column, literal):
             column = column.this
         is_word = literal.is_string and literal.name.strip(" %_")
         if not is_word or not isinstance(column, exp.Column) or _DATE_OR_TIME.match(literal.name):
@@ -51,6 +51,14 @@ def unknown_value(block: Block) -> Iterator[Inquiry]:
         is_period = isinstance(defined(block, column)[1], exp.TimeToStr)
         if found and not is_period and _may_be_text(block, found):
             yield _absent(block, Wanted(side, column, literal, pattern), found)
+
+
+def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
+    """`COALESCE(region, 'none')`, unless the filter asks for that very default."""
+    return isinstance(node, exp.Coalesce) and all(
+        default.is_string and _plain(default.name) != _plain(wanted.name)
+        for default in node.expressions
+    )
 
 
 def _may_be_text(block: Block, found: Origin) -> bool:

@@ -54,3 +54,14 @@ SELECT Quantity * 4 / 2 FROM InvoiceLine
 
 -- # buckets
 SELECT (Milliseconds / 60000) * 60000, FLOOR(Bytes / 1000) FROM Track
+
+-- # a quotient beside its remainder
+-- on: sqlite
+SELECT Milliseconds / 60000 AS minutes, Milliseconds % 60000 AS rest FROM Track
+
+-- # a share of rows that meet a condition
+-- on: sqlite
+-- warning: 9,100 ÷ 412 gives 22
+SELECT 100 * SUM(BillingCountry = 'USA') / COUNT(*) FROM Invoice
+-- fixed:
+SELECT 22.09

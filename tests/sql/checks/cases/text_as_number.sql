@@ -59,3 +59,24 @@ SELECT Email FROM Customer WHERE Country = 'USA' ORDER BY PostalCode, LastName
 WITH coded AS (SELECT REPLACE(CAST(GenreId AS CHAR(2)), ' ', '') AS code FROM Genre) SELECT MAX(code) FROM coded
 -- fixed:
 SELECT 25
+
+-- # an order by a formatted total
+-- on: sqlite duckdb
+-- warning: counts as less than
+SELECT BillingCountry, PRINTF('%.2f', SUM(Total)) AS revenue FROM Invoice
+GROUP BY BillingCountry ORDER BY revenue DESC LIMIT 3
+
+-- # an order by a share with its sign
+-- on: sqlite duckdb
+-- warning: counts as less than
+SELECT BillingCountry, ROUND(COUNT(*) / 4.12, 1) || '%' AS share FROM Invoice
+GROUP BY BillingCountry ORDER BY 2 DESC
+
+-- # a formatted total in the order of the number
+-- on: sqlite duckdb
+SELECT BillingCountry, PRINTF('%.2f', SUM(Total)) AS revenue FROM Invoice
+GROUP BY BillingCountry ORDER BY SUM(Total) DESC
+
+-- # numbers padded to one width
+-- on: sqlite duckdb
+SELECT PRINTF('%03d', CustomerId) AS code FROM Customer ORDER BY code

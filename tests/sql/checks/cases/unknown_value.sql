@@ -59,3 +59,14 @@ SELECT COUNT(*) FROM Customer WHERE Country = 'Brazil' AND City = 'Paris' AND Em
 -- # a date is not a word
 -- on: sqlite duckdb postgres mysql
 SELECT COUNT(*) FROM Invoice WHERE InvoiceDate = '1999-01-01'
+
+-- # behind a default
+-- on: sqlite duckdb
+-- warning: Nearest in the data: “CA”
+SELECT COUNT(*) FROM Customer WHERE COALESCE(State, 'none') = 'ca'
+-- fixed:
+SELECT 3
+
+-- # the default itself, where no row needs it
+-- on: sqlite duckdb
+SELECT COUNT(*) FROM Customer WHERE COALESCE(Country, 'none') <> 'none'
