@@ -70,7 +70,7 @@ width_bucket
 _DUCKDB = """
 age approx_count_distinct approx_quantile arbitrary arg_max arg_min argmax argmin array_concat
 array_contains array_distinct array_extract array_has array_length array_position array_slice
-array_sort array_to_string bool_and bool_or cardinality cbrt century columns contains count_if
+array_sort array_to_string bar bool_and bool_or cardinality cbrt century columns contains count_if
 count_star countif damerau_levenshtein date_add date_diff date_part date_sub datediff datepart
 datesub datetrunc day dayname dayofmonth dayofweek dayofyear decade divide editdist3 element_at
 ends_with entropy epoch epoch_ms epoch_ns epoch_us even factorial favg fdiv first flatten fmod

@@ -52,7 +52,7 @@ def collect(result: Result, most_rows: int, most_bytes: int, clock: Clock) -> Ro
         kept.extend(batch)
         if kept.truncated:
             break
-    return Rows(result.columns, tuple(kept.rows), kept.truncated)
+    return Rows(_headings(result), tuple(kept.rows), kept.truncated)
 
 
 def export(result: Result, path: Path, keep: int, limits: Database, clock: Clock) -> Export:
@@ -78,7 +78,12 @@ def export(result: Result, path: Path, keep: int, limits: Database, clock: Clock
                 cause=error.strerror or str(error),
             )
         ) from None
-    return Export(Rows(result.columns, tuple(kept.rows), kept.truncated or cut), total, cut)
+    return Export(Rows(_headings(result), tuple(kept.rows), kept.truncated or cut), total, cut)
+
+
+def _headings(result: Result) -> tuple[str, ...]:
+    """Some engines name a column without an alias after its SQL, indented lines and all."""
+    return tuple(re.sub(r"\n +", " ", name) for name in result.columns)
 
 
 def defused(text: str) -> str:
@@ -90,7 +95,7 @@ def _write(
     result: Result, file: BinaryIO, kept: _Kept, limits: Database, clock: Clock
 ) -> tuple[int, bool]:
     # Without the byte order mark, Excel reads accents in the local code page.
-    room = limits.max_export_bytes - file.write(codecs.BOM_UTF8 + _lines([result.columns]))
+    room = limits.max_export_bytes - file.write(codecs.BOM_UTF8 + _lines([_headings(result)]))
     total = 0
     for batch in _batches(result, limits.max_export_rows + 1, clock):
         with clock.paused():

@@ -221,3 +221,14 @@ def test_no_driver_is_imported_before_it_is_needed():
         "print(*sys.modules.keys() & {'duckdb', 'sqlalchemy', 'psycopg', 'pymysql', 'trino'})"
     )
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()
+
+
+async def test_a_heading_made_from_laid_out_sql_is_one_line(connect, engine, tmp_path):
+    write_file(engine, tmp_path / "one.db", ["CREATE TABLE t (i INTEGER)"])
+    warehouse = connect(f"{engine}:///{tmp_path}/one.db")
+    sql = "SELECT\n  CASE\n    WHEN i > 1\n    THEN 2\n  END\nFROM t"
+    (heading,) = (await warehouse.run(sql, purpose="test")).columns
+    await warehouse.export(sql, tmp_path / "rows.csv", keep=1)
+    assert heading.startswith("CASE")
+    assert "\n" not in heading
+    assert len((tmp_path / "rows.csv").read_bytes().splitlines()) == 1
