@@ -106,7 +106,8 @@ async def test_the_converted_model_makes_sense_keeps_a_schema_and_ends_when_clos
 async def test_it_restarts_after_a_crash_between_calls_or_during_one(model):
     await model.check()
     os.kill(crashed := model.pid, signal.SIGKILL)
-    await until(lambda: not running(crashed))
+    # Until its last thread is gone, so that the first call does not count as meeting the crash.
+    os.waitid(os.P_PID, crashed, os.WEXITED | os.WNOWAIT)
     killed = []
 
     def crash_once(_):
