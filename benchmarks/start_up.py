@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.support.reviews import ONE_STEP, QUESTION, bookshop
 from tests.support.workspaces import write_workspace
 
-ROUNDS = 15
+ROUNDS = 11
 THT = str(Path(sys.executable).with_name("tht"))
 
 
@@ -27,7 +27,7 @@ def seconds(command, environ):
 def main():
     with tempfile.TemporaryDirectory() as home:
         write_workspace(home, bookshop(Path(home)))
-        environ = {**os.environ, "THT_HOME": home}
+        environ = {**os.environ, "THT_HOME": home, "THT_CACHE": home}
         environ.pop("PYTHONDONTWRITEBYTECODE", None)
         new = [THT, "session", "new", QUESTION, "--sql", "-"]
         subprocess.run(new, env=environ, input=ONE_STEP.encode(), check=True, capture_output=True)
@@ -35,6 +35,7 @@ def main():
             "python -c pass": [sys.executable, "-c", "pass"],
             "tht --help": [THT, "--help"],
             "tht session list": [THT, "session", "list"],
+            "… with --mine": [THT, "session", "list", "--mine"],
         }
         rounds = [[seconds(c, environ) for c in commands.values()] for _ in range(ROUNDS)]
     for name, times in zip(commands, zip(*rounds, strict=True), strict=True):

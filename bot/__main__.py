@@ -1,3 +1,21 @@
-from bot.cli.main import main
+"""The entry point of `tht`."""
 
-main()
+import sys
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    if sys.argv[1:3] == ["session", "list"]:
+        from bot.cli.listing import by_shortcut
+
+        if by_shortcut(sys.argv[1:]):
+            return
+    from bot.cli import main as commands
+
+    commands.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -83,7 +83,4 @@ def main() -> None:
     if not os.environ.get("THT_DEBUG"):
         # Failures reach people as messages. Only `serve` and `demo` keep a log.
         logging.getLogger().addHandler(logging.NullHandler())
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
     sys.exit(run(sys.argv[1:]))

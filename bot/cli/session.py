@@ -11,14 +11,13 @@ import typer
 from typer import Argument, Option
 
 from bot.cli.options import Config, File, Json, OwnSql, SessionId
-from bot.cli.output import aligned, emit
-from bot.cli.wiring import me, open_sessions, read_input, with_engine
+from bot.cli.output import emit
+from bot.cli.wiring import me, open_deployment, open_sessions, read_input, with_engine
 from bot.errors import InputError
 
 if TYPE_CHECKING:
     from bot.review.engine import Engine
     from bot.review.session import Session
-    from bot.store.index import Listed
 
 
 def _show(session: Session, config: Path | None, as_json: bool) -> None:
@@ -160,6 +159,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List sessions, most recently active first."""
+    from bot.cli.listing import leave_shortcut, print_list
     from bot.store.index import Filter
     from bot.workflow.answers import clean_text
 
@@ -175,30 +175,23 @@ def list_(
         limit=limit,
         offset=(page - 1) * (limit or 0),
     )
-    found = open_sessions(config).listing.find(wanted)
-    if as_json:
-        emit(True, [_entry(listed) for listed in found], "")
-        return
-    rows = [(s.id, _status(s), s.phase or "", s.group or "", s.name) for s in found]
-    table = aligned(("ID", "STATUS", "PHASE", "GROUP", "NAME"), rows)
-    narrowed = group or text or mine or waiting_for or page > 1
-    nothing = "No session fits." if narrowed else "No sessions. Start one with `tht ask QUESTION`."
-    emit(False, None, table if found else nothing)
+    sessions = open_sessions(config)
+    narrowed = bool(group or text or mine or waiting_for or page > 1)
+    print_list(sessions.listing.find(wanted), as_json, narrowed=narrowed)
+    paths = sessions.workspace.paths
+    leave_shortcut(config, open_deployment(config).home, paths.sessions, paths.indexes)
 
 
-def _entry(listed: Listed) -> dict[str, object]:
-    return {key: getattr(listed, key) for key in ("id", "name", "status", "group", "archived")}
+def _entry(session: Session) -> dict[str, object]:
+    from bot.cli.listing import entry
 
-
-def _status(listed: Listed) -> str:
-    marks = {"damaged": listed.damaged, "retracted": listed.retracted, "archived": listed.archived}
-    return ", ".join(mark for mark, holds in marks.items() if holds) or listed.status
+    return entry(session.listed)
 
 
 def set_name(id: SessionId, name: str, config: Config = None, as_json: Json = False) -> None:
     """Rename a session."""
     session = open_sessions(config).set_name(id, name, me())
-    emit(as_json, _entry(session.listed), f"{id} is now called “{session.manifest.name}”.")
+    emit(as_json, _entry(session), f"{id} is now called “{session.manifest.name}”.")
 
 
 def set_group(
@@ -210,19 +203,19 @@ def set_group(
     """Put a session in a group."""
     session = open_sessions(config).set_group(id, group, me())
     place = f"the group “{session.manifest.group}”" if session.manifest.group else "no group"
-    emit(as_json, _entry(session.listed), f"{id} is now in {place}.")
+    emit(as_json, _entry(session), f"{id} is now in {place}.")
 
 
 def archive(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Make a session read-only and leave it out of lists."""
     session = open_sessions(config).set_archived(id, True, me())
-    emit(as_json, _entry(session.listed), f"{id} is archived.")
+    emit(as_json, _entry(session), f"{id} is archived.")
 
 
 def unarchive(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Bring a session back from the archive."""
     session = open_sessions(config).set_archived(id, False, me())
-    emit(as_json, _entry(session.listed), f"{id} is no longer archived.")
+    emit(as_json, _entry(session), f"{id} is no longer archived.")
 
 
 def delete(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from bot.cli.listing import by_shortcut
 from tests.support.model_server import Fail, ModelServer
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, bookshop
 from tests.support.terminal import tht
@@ -15,6 +16,7 @@ from tests.support.workspaces import write_workspace
 @pytest.fixture
 def config(tmp_path, monkeypatch):
     monkeypatch.setenv("THT_MODEL", "none")
+    monkeypatch.setenv("THT_CACHE", str(tmp_path / "cache"))
     return write_workspace(tmp_path, bookshop(tmp_path))
 
 
@@ -315,3 +317,20 @@ def test_an_express_card_shows_its_filters_once(tmp_path):
     config = write_workspace(tmp_path, bookshop(tmp_path), review={"route": "express"})
     out = tht("session", "new", QUESTION, "--sql", "-", "-c", config, stdin=THREE_STEPS).out
     assert (out.count("\nFilters\n"), out.count("\nSQL\n")) == (1, 1)
+
+
+def test_the_shortcut_to_the_list_is_taken_only_when_it_is_right(ok, session, config, capsys):
+    plain = ["session", "list", "-c", str(config), "--json"]
+    assert not by_shortcut(plain)
+    ok("session", "list")
+    ok("session", "archive", ok("session", "new", QUESTION)["id"])
+    for extra in ([], ["--archived"]):
+        assert by_shortcut(plain + extra)
+        assert json.loads(capsys.readouterr().out) == ok("session", "list", *extra)
+    assert not by_shortcut([*plain, "--mine"])
+    folder = Path(session["directory"])
+    folder.rename(folder.with_name("s0123456789"))
+    assert not by_shortcut(plain)
+    ok("session", "list")
+    config.write_text(config.read_text() + "langauge: it\n")
+    assert not by_shortcut(plain)
