@@ -109,7 +109,7 @@ def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
             slack.add_group(id.lower(), [people["U0REVIEWER"]], id=id)
         else:
             slack.add_person(id, id=id)
-    for number, workspace in enumerate(workspaces, 1):
+    for number, workspace in enumerate(sorted(workspaces, key=lambda w: w.name), 1):
         slack.add_channel(
             workspace.name.lower(),
             id=next(iter(workspace.slack.channels), f"C0DEMO{number}"),
