@@ -21,6 +21,7 @@ from bot.cli import (
     schema,
     serve,
     session,
+    settings,
     sql,
 )
 from bot.cli.output import complain
@@ -35,6 +36,7 @@ def build() -> typer.Typer:
     app = _group("Thoth turns a data question into SQL that people have reviewed.")
     for command in (demo.demo, init.init, doctor.doctor, serve.serve, ask.ask, audit.report):
         app.command()(command)
+    app.command()(settings.settings)
     app.command("eval")(evaluate.evaluate)
     of_sessions = session.COMMANDS | memory.SESSION_COMMANDS | audit.SESSION_COMMANDS
     for name, help, commands in (

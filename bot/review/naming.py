@@ -14,7 +14,9 @@ def name_of(question: str, language: str, limit: int) -> str:
     words = list({word.casefold(): word for word in _WORD.findall(question)}.values())
     chosen = [word for word in words if word.casefold() in keywords][:_MOST]
     # YAKE drops numbers and finds little in a short question. Years and long words say most.
-    rest = sorted((w for w in words if w not in chosen), key=lambda w: (not w.isdigit(), -len(w)))
+    # The first word usually only asks, so it comes last.
+    rest = [word for word in words if word not in chosen]
+    rest.sort(key=lambda word: (not word.isdigit(), word == words[0], -len(word)))
     years = sum(word.isdigit() for word in rest)
     chosen += rest[: max(_FEWEST - len(chosen), min(years, _MOST - len(chosen)))]
     name = " ".join(word for word in words if word in chosen) or " ".join(question.split())

@@ -334,3 +334,14 @@ def test_the_shortcut_to_the_list_is_taken_only_when_it_is_right(ok, session, co
     ok("session", "list")
     config.write_text(config.read_text() + "langauge: it\n")
     assert not by_shortcut(plain)
+
+
+def test_settings_are_shown_changed_and_checked(ok):
+    chosen = ok("settings", "--provider", "ollama", "--model", "qwen", "--thinking", "off")
+    assert chosen == {"workspace": None, "provider": "ollama", "model": "qwen", "thinking": "off"}
+    assert "olama" in ok("settings", "--provider", "olama", code=5)["error"]
+    assert ok("settings", "--model", "") == chosen | {"model": None}
+
+
+def test_a_short_question_is_named_without_its_question_word(ok):
+    assert ok("session", "new", "What was our revenue last year?")["name"] == "revenue last year"
