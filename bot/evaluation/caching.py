@@ -13,6 +13,7 @@ from bot.model.client import (
     Reply,
     Request,
     T,
+    Turn,
     UnusableReply,
     Usage,
 )
@@ -52,7 +53,8 @@ class CachingModel:
     async def ask(self, request: Request[T]) -> Reply[T]:
         turns = [asdict(turn) for turn in request.turns]
         manner = (request.max_tokens, request.temperature, request.plain, request.stop)
-        key = digest(self._identity, request.system, turns, schema_of(request.reply), manner)
+        prefix = "\0".join([request.system, *(turn.text for turn in request.examples)])
+        key = digest(self._identity, prefix, turns, schema_of(request.reply), manner)
         # Asked again at a temperature, a model gives another sample.
         self._asked[key] += bool(request.temperature)
         path = self._folder / f"{key[:40]}-{self._asked[key]}.json"
@@ -76,8 +78,8 @@ class CachingModel:
             raise
         return {"reply": reply.value.model_dump(mode="json"), "usage": asdict(reply.usage)}
 
-    async def warm(self, system: str) -> None:
-        await self._model.warm(system)
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
+        await self._model.warm(system, examples)
 
     async def check(self) -> None:
         await self._model.check()

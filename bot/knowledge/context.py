@@ -36,8 +36,13 @@ class Context:
 
 
 def build_context(
-    knowledge: Knowledge, question: Question, tokens: int, required: Sequence[Table]
+    knowledge: Knowledge,
+    question: Question,
+    tokens: int,
+    required: Sequence[Table],
+    terse: bool = False,
 ) -> Context:
+    """`terse` leaves out what a whole schema already tells, and lists that are mere guesses."""
     stable, has_notes = _whole_schema(knowledge, int(tokens * STABLE_SHARE))
     ranking = knowledge.rank(question, MOST_TABLES)
     room = tokens - count_tokens(stable) - 1
@@ -57,7 +62,10 @@ def build_context(
         leading = [table for table in leading if table in tables]
         room -= sum(count_tokens(line) + 1 for line in lines)
         has_notes = True
-    for hint in _hints(knowledge, question, leading, has_notes, None if stable else tables):
+    hints = _hints(
+        knowledge, question, leading, has_notes, None if stable else tables, terse and bool(stable)
+    )
+    for hint in hints:
         if (cost := count_tokens(hint) + 1) <= room:
             lines.append(hint)
             room -= cost
@@ -156,6 +164,7 @@ def _hints(
     leading: Sequence[Table],
     has_notes: bool,
     shown: Sequence[Table] | None = None,
+    terse: bool = False,
 ) -> Iterator[str]:
     """Comment lines, the most useful first."""
     catalogue = knowledge.catalogue
@@ -163,13 +172,13 @@ def _hints(
         yield f'-- "{ddl.short(term, 60)}" means: {ddl.short(meaning, 400)}'
     if knowledge.send_values:
         yield from _stored_values(knowledge, question, leading, shown)
-    for hop in connecting_hops(catalogue, leading):
+    for hop in () if terse else connecting_hops(catalogue, leading):
         pairs = (
             f"{column_name(hop.left, own, catalogue)} = {column_name(hop.right, other, catalogue)}"
             for own, other in hop.pairs
         )
         yield f"-- join: {' AND '.join(pairs)}"
-    yield from _value_lists(knowledge, question, leading, has_notes)
+    yield from _value_lists(knowledge, question, leading, has_notes, terse)
     for table in () if has_notes else leading:
         for column in table.columns:
             if _fit(question, column) >= 0.45 and (note := ddl.note(table, column)):
@@ -199,7 +208,7 @@ def _stored_values(
 
 
 def _value_lists(
-    knowledge: Knowledge, question: Question, leading: Sequence[Table], has_notes: bool
+    knowledge: Knowledge, question: Question, leading: Sequence[Table], has_notes: bool, terse: bool
 ) -> Iterator[str]:
     """All of a small column's values, for a word that may be one of them in other words."""
     matched = {position for match in question.matches if match.whole for position in match.span}
@@ -211,6 +220,7 @@ def _value_lists(
         and not knowledge.search.knows(term)
     ]
     named = any(term.text[0].isupper() and term.position > 0 for term in stray)
+    stray = stray if named or not terse else []
     lists: dict[frozenset[str], tuple[float, str]] = {}
     for table in _with_parents(knowledge, leading) if stray or not has_notes else ():
         for column in table.columns:
@@ -224,7 +234,10 @@ def _value_lists(
                 name = column_name(table, column.name, knowledge.catalogue)
                 line = f"-- {name} is one of {ddl.listed(values, knowledge.catalogue.dialect)}"
                 lists.setdefault(frozenset(values), (fit + (table in leading), line))
-    yield from (line for _, line in sorted(lists.values(), key=lambda e: -e[0])[:MOST_LISTS])
+    yield from (
+        line
+        for _, line in sorted(lists.values(), key=lambda e: -e[0])[: 1 if terse else MOST_LISTS]
+    )
 
 
 def _with_parents(knowledge: Knowledge, tables: Sequence[Table]) -> list[Table]:

@@ -13,6 +13,7 @@ from bot.knowledge.ambiguities import Ambiguity
 from bot.knowledge.context import Context, build_context
 from bot.knowledge.coverage import Coverage, measure_coverage
 from bot.knowledge.doubts.asking import find_ambiguities
+from bot.knowledge.examples import Example, worked_examples
 from bot.knowledge.index import FORMAT, Index, build_index, load_index, save_index
 from bot.knowledge.knowledge import Knowledge
 from bot.knowledge.near_misses import near_misses
@@ -59,11 +60,17 @@ class Library:
         knowledge = await self._current()
         return knowledge.rank(knowledge.read(question), limit).tables
 
-    async def context(self, question: str, *, tokens: int, tables: Iterable[str] = ()) -> Context:
+    async def context(
+        self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
+    ) -> Context:
         """`tables` are labels of tables that must be described whatever the question."""
         knowledge = await self._current()
         required = [table for name in tables if (table := knowledge.catalogue.labelled(name))]
-        return build_context(knowledge, knowledge.read(question), tokens, required)
+        return build_context(knowledge, knowledge.read(question), tokens, required, terse)
+
+    async def examples(self, *, tokens: int) -> tuple[Example, ...]:
+        """The same for every question."""
+        return worked_examples(await self._current(), tokens)
 
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""

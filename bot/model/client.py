@@ -42,6 +42,8 @@ class Request(Generic[T]):
     """Ask for bare text: no schema in the prompt and no JSON mode."""
     stop: tuple[str, ...] = ()
     """The answer ends before the first of these. For `plain` requests only."""
+    examples: tuple[Turn, ...] = ()
+    """Turns that come before `turns`. With `system` they are the prefix that may be cached."""
 
     def __post_init__(self) -> None:
         if self.plain and not hasattr(self.reply, "from_text"):
@@ -114,7 +116,7 @@ class Model(Protocol):
     async def ask(self, request: Request[T]) -> Reply[T]:
         """Raises `ModelError`. Cancelling the task ends the call."""
 
-    async def warm(self, system: str) -> None:
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         """Have a server that caches prompts read this prefix ahead of the first question.
 
         A failure is only logged: the first question will report it.

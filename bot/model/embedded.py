@@ -12,7 +12,7 @@ from typing import TypeVar
 from bot.config.providers import PROFILES, Thinking
 from bot.config.settings import Embedded
 from bot.model import failures
-from bot.model.client import ModelError, Progress, Reply, Request, T
+from bot.model.client import ModelError, Progress, Reply, Request, T, Turn
 from bot.model.endpoint import Endpoint, EndpointModel
 from bot.model.fairness import FairQueue
 from bot.model.prefixes import Prefixes, private_folder
@@ -69,17 +69,17 @@ class EmbeddedModel:
         async def asked(running: _Running) -> Reply[T]:
             clock = asyncio.get_running_loop().time
             started = clock()
-            await running.prefixes.load(request.system)
+            await running.prefixes.load(request.system, request.examples)
             reply = await running.model.ask(replace(request, on_queue=None))
             return Reply(reply.value, replace(reply.usage, seconds=clock() - started))
 
         async with self._queue.turn(request.owner, request.on_queue):
             return await self._with_process(asked)
 
-    async def warm(self, system: str) -> None:
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         try:
             async with self._queue.turn(""):
-                await self._with_process(lambda running: running.prefixes.load(system))
+                await self._with_process(lambda running: running.prefixes.load(system, examples))
         except ModelError as error:
             log.warning("The prompt could not be read ahead: %s", error)
 

@@ -104,20 +104,21 @@ class EndpointModel:
                 async with asyncio.timeout(self._endpoint.profile.timeout_seconds):
                     return Reply(await self._valid_reply(request, call), call.usage)
 
-    async def warm(self, system: str) -> None:
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         if self._endpoint.profile.warm:
             try:
-                await self.read(system)
+                await self.read(system, examples)
             except ModelError as error:
                 log.warning("The prompt could not be read ahead: %s", error)
 
     async def check(self) -> None:
         await self.read("")
 
-    async def read(self, system: str) -> None:
+    async def read(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         """Send this prefix and ask for next to nothing back."""
         tokens = 1 if system else 16  # some hosted models refuse a smaller limit
-        request = Request(system, (Turn("user", "Say OK."),), _Anything, tokens, plain=True)
+        turns = (Turn("user", "Say OK."),)
+        request = Request(system, turns, _Anything, tokens, plain=True, examples=examples)
         async with self._queue.turn(""):
             call = _Call()
             with self._in_words(call):
@@ -196,7 +197,9 @@ class EndpointModel:
     async def _answer(self, request: Request[Any], call: _Call) -> Answer:
         """One completion, through refusals of an option and failures that pass."""
         profile = self._endpoint.profile
-        size = len(request.system) + sum(len(turn.text) for turn in request.turns)
+        size = len(request.system) + sum(
+            len(turn.text) for turn in (*request.examples, *request.turns)
+        )
         if size // _CHARACTERS_A_TOKEN > profile.context_tokens:
             raise failures.overflow()
         tried, retries = [self._manners], 0

@@ -66,7 +66,7 @@ class Manners:
 
     def _messages(self, request: Request[Any]) -> list[dict[str, str]]:
         """The reply's shape comes last, so that the system text is one prefix for every call."""
-        turns = [[turn.role, turn.text] for turn in request.turns]
+        turns = [[turn.role, turn.text] for turn in (*request.examples, *request.turns)]
         if not turns or (turns[-1][0] != "user" and not request.plain):
             turns.append(["user", ""])
         if not request.plain:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bot.config.providers import endpoint_url, provider_at
 from bot.config.settings import Settings
-from bot.model.client import Model, ModelError, ModelOff, Progress, Reply, Request, T
+from bot.model.client import Model, ModelError, ModelOff, Progress, Reply, Request, T, Turn
 from bot.model.embedded import EmbeddedModel
 from bot.model.endpoint import Endpoint, EndpointModel
 from bot.phrases import Phrase, phrase
@@ -26,7 +26,7 @@ class _Absent:
     async def check(self) -> None:
         raise self._error(self._message)
 
-    async def warm(self, system: str) -> None:
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         """There is nothing to warm."""
 
     async def close(self) -> None:

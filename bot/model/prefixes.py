@@ -1,7 +1,7 @@
 """Keeps on disk what the embedded model has made of a prompt's prefix.
 
 Reading a prefix takes most of a small model's time, and each `tht` command is a new process. Only
-the system text is kept, never a question.
+the schema and its worked examples are kept, never anybody's question.
 """
 
 import asyncio
@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.model.answers import Broken, Refusal
+from bot.model.client import Turn
 from bot.model.endpoint import EndpointModel
 
 log = logging.getLogger(__name__)
@@ -37,21 +38,24 @@ class Prefixes:
     def __init__(self, folder: Path | None, model: EndpointModel, address: str, file: Path) -> None:
         self._folder, self._model, self._address = folder, model, address
         self._weights = f"{file}:{file.stat().st_mtime_ns}:{model.context_tokens}"
-        self._held: set[str] = set()
+        self._held = ""
 
-    async def load(self, system: str) -> None:
+    async def load(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         """Leave the model holding this prefix."""
-        name = hashlib.sha256(f"{self._weights}:{system!a}".encode()).hexdigest()[:32]
-        if self._folder is None or name in self._held or len(system) < _WORTH_KEEPING:
+        text = "\0".join([system, *(turn.text for turn in examples)])
+        name = hashlib.sha256(f"{self._weights}:{text!a}".encode()).hexdigest()[:32]
+        held, self._held = self._held, ""
+        if self._folder is None or name == held or len(text) < _WORTH_KEEPING:
+            self._held = name
             return
         kept = self._folder / f"{name}.state"
         if kept.exists() and await self._slot("restore", kept):
             with suppress(OSError):
                 os.utime(kept)
         else:
-            await self._model.read(system)
+            await self._model.read(system, examples)
             await self._save(kept)
-        self._held.add(name)
+        self._held = name
 
     async def _save(self, kept: Path) -> None:
         temporary = kept.with_suffix(f".{os.getpid()}")

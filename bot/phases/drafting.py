@@ -177,22 +177,29 @@ async def _request(bench: Bench) -> Request[Draft]:
         rejected = state.hash_of("draft") in state.rejected("draft")
         verdict = "was rejected. Write a different one" if rejected else "needs correcting"
         before = f"This query {verdict}:\n{bench.statement()}"
+    examples = await prompts.examples(bench.tools)
     text = prompts.paragraphs(
         briefing.background,
         *state.examples,
         withholding.hide(bench, before),
-        f"Question: {question}",
+        question if examples else f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),
         prompts.listed("Corrections, all of which must hold:", corrections),
         None if bench.tools.model.small else _style(bench),
-        f"Write one {prompts.dialect_name(bench.tools)} query that answers the question. "
-        "Reply with the SQL only.",
+        None if examples else prompts.task(bench.tools),
     )
     # A reviewer's "try again" must be able to give something else.
     again = state.moved.type == "retry_requested" or bool(state.rejected("draft"))
-    room = min(bench.tools.model.context_tokens // 8, _LONGEST_REPLY)
+    # A small model that runs on is going round in circles, and every token is slow.
+    room = min(bench.tools.model.context_tokens // (16 if examples else 8), _LONGEST_REPLY)
     return Request(
-        briefing.system, (Turn("user", text),), Draft, room, 0.5 if again else 0, plain=True
+        briefing.system,
+        (Turn("user", text),),
+        Draft,
+        room,
+        0.5 if again else 0,
+        plain=True,
+        examples=examples,
     )
 
 

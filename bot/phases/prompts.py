@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.knowledge.library import Context
+from bot.model.client import Turn
 from bot.phases.bench import Bench, Tools
 from bot.phrases import phrase
 from bot.workflow.state import State
@@ -31,8 +32,22 @@ def dialect_name(tools: Tools) -> str:
     return _DIALECTS.get(tools.warehouse.dialect, tools.warehouse.dialect)
 
 
+def task(tools: Tools) -> str:
+    return (
+        f"Write one {dialect_name(tools)} query that answers the question. Reply with the SQL only."
+    )
+
+
 async def prefix(tools: Tools) -> str:
     return _system(tools, await _context(tools, ""))
+
+
+async def examples(tools: Tools) -> tuple[Turn, ...]:
+    """Questions with their SQL, for a small model that is shown the whole schema."""
+    if not tools.model.small or not (await _context(tools, "")).stable:
+        return ()
+    found = await tools.library.examples(tokens=tools.model.context_tokens // 4)
+    return tuple(t for e in found for t in (Turn("user", e.question), Turn("assistant", e.sql)))
 
 
 async def brief(bench: Bench, about: str, tables: Iterable[str] = ()) -> Briefing:
@@ -45,7 +60,9 @@ async def brief(bench: Bench, about: str, tables: Iterable[str] = ()) -> Briefin
 async def _context(tools: Tools, about: str, tables: Iterable[str] = ()) -> Context:
     # Half of the room is left for the question, earlier drafts and the reply.
     tokens = min(tools.model.context_tokens // 2, _MOST_CONTEXT)
-    return await tools.library.context(about, tokens=tokens, tables=tuple(tables))
+    return await tools.library.context(
+        about, tokens=tokens, tables=tuple(tables), terse=tools.model.small
+    )
 
 
 def _system(tools: Tools, context: Context) -> str:

@@ -164,7 +164,9 @@ class Engine:
     async def warm(self) -> None:
         """Read the catalogue, and have the model read the prompts' prefix, before anyone waits."""
         await asyncio.to_thread(name_of, "warm start", self.language.code, LABEL_LIMIT)
-        await self.tools.model.warm(await prompts.prefix(self.tools))
+        await self.tools.model.warm(
+            await prompts.prefix(self.tools), await prompts.examples(self.tools)
+        )
 
     async def close(self) -> None:
         """The model is its owner's to close: several workspaces may share it."""

@@ -58,7 +58,7 @@ class ScriptedModel:
             raise UnusableReply(f"The model's reply was unusable: {fault}", usage) from fault
         return Reply(value, usage)
 
-    async def warm(self, system):
+    async def warm(self, system, examples=()):
         self.warmed.append(system)
 
     async def check(self):
