@@ -50,8 +50,7 @@ def _revealed(view: Table, catalogue: Catalogue, hidden: Hidden) -> set[str]:
     outputs = scope.expression.selects
     if len(outputs) != len(names) or any(output.is_star for output in outputs):
         return set(names)
-    tracer = _Tracer(catalogue, hidden)
-    return {name for position, name in enumerate(names) if tracer.reveals(scope, position)}
+    return {name for n, name in enumerate(names) if _Tracer(catalogue, hidden).reveals(scope, n)}
 
 
 def _scope(view: Table, catalogue: Catalogue) -> Scope | None:
@@ -78,13 +77,17 @@ def _scope(view: Table, catalogue: Catalogue) -> Scope | None:
 
 
 class _Tracer:
-    """Whatever it cannot follow counts as revealing."""
+    """Follows one column. Whatever it cannot follow counts as revealing."""
 
     def __init__(self, catalogue: Catalogue, hidden: Hidden) -> None:
         self._catalogue = catalogue
         self._hidden = hidden
+        self._followed: set[tuple[int, int]] = set()
 
     def reveals(self, scope: Scope, position: int) -> bool:
+        if (id(scope), position) in self._followed:  # a recursive step leads back to itself
+            return False
+        self._followed.add((id(scope), position))
         query = scope.expression
         if isinstance(query, exp.SetOperation):
             parts = scope.set_operation_scopes
@@ -117,14 +120,27 @@ class _Tracer:
     def _column(self, scope: Scope | None, column: exp.Column) -> bool:
         while scope and column.table not in scope.sources:
             scope = scope.parent
-        source = scope.sources[column.table] if scope else None
+        if scope is None or column.table not in scope.selected_sources:
+            return True
+        node, source = scope.selected_sources[column.table]
+        if scope.pivots or (isinstance(node, exp.Table) and node.alias_column_names):
+            return True  # the column may stand under another's name
         if isinstance(source, Scope) and isinstance(source.expression, exp.Query):
-            names = source.expression.named_selects
+            names, source = source.expression.named_selects, _whole_step(scope, source)
             return column.name not in names or self.reveals(source, names.index(column.name))
         if not isinstance(source, exp.Table):
             return True
         table = self._catalogue.find(source.name, source.db)
         real = table.column(column.name) if table else None
-        if not table or not real or source.alias_column_names:
+        if not table or not real:
             return True
         return real.name in self._hidden.get((table.schema, table.name), ())
+
+
+def _whole_step(reader: Scope | None, source: Scope) -> Scope:
+    """All of a step that reads itself, for which sqlglot gives only the first branch."""
+    while reader:
+        if reader.is_cte and source.expression.parent is reader.expression:
+            return reader
+        reader = reader.parent
+    return source

@@ -82,6 +82,8 @@ def test_an_entry_that_matches_nothing_is_an_error(policy, suggestion):
         "SELECT o.id, (SELECT max(email) FROM customer c WHERE c.id = o.customer_id) FROM orders o",
         "SELECT id, e FROM (SELECT *, email AS e FROM customer) s",
         "SELECT id, rank() OVER (ORDER BY email) FROM customer",
+        "WITH RECURSIVE r (n, shown, kept) AS (SELECT 1, '', '' UNION ALL"
+        " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
     ],
 )
 def test_a_view_loses_just_the_column_that_reveals(sql, dialect):
@@ -99,6 +101,19 @@ def test_a_view_loses_just_the_column_that_reveals(sql, dialect):
         "SELECT id, z FROM customer c(id, y, z)",
         "SELECT id, (SELECT count(*) FROM orders WHERE c.email LIKE 'a%') FROM customer c",
         "SELECT id, COLUMNS('Em.*') FROM customer",
+        "SELECT id, name FROM (SELECT id, email, name FROM customer) s(id, name, email)",
+        "SELECT id, x FROM (SELECT id, email AS x FROM customer) s(id)",
+        "WITH x AS (SELECT id, email, name FROM customer) SELECT id, name FROM x s(id, name, e)",
+        "WITH x AS (SELECT email, name FROM customer)"
+        " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
+        "SELECT id, x FROM customer c, LATERAL (SELECT c.email AS x) s",
+        "SELECT id, name FROM customer UNPIVOT (name FOR kind IN (email))",
+        "WITH RECURSIVE r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
+        " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
+        "WITH RECURSIVE r (n, shown, kept) AS (SELECT id, name, email FROM customer UNION ALL"
+        " SELECT n + 1, kept, kept FROM r WHERE n < 3) SELECT n, shown FROM r",
+        "WITH r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
+        " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
         "SELECT !! FROM customer",
         None,
     ],
