@@ -1,7 +1,5 @@
 """What a datamart says about its models and columns, in the words that its reviewers read."""
 
-import re
-
 from sqlglot import exp
 
 from bot.datamart.blueprint import Field
@@ -15,6 +13,7 @@ from bot.sql.origins import unbracketed
 from bot.sql.query import Query
 from bot.sql.value_words import VALUES
 from bot.sql.wording import Words
+from bot.warehouse.failures import blanked
 
 
 def step_description(step: str, query: Query, language: Language) -> str:
@@ -42,5 +41,4 @@ def fields(piece: Piece, query: Query, language: Language) -> tuple[Field, ...]:
 
 def discreet(description: str, table: Table) -> str:
     """A description from the catalogue, unless it gives away one of the table's hidden columns."""
-    names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in table.hidden_columns)
-    return "" if any(re.search(name, description, re.IGNORECASE) for name in names) else description
+    return description if blanked(description, table.hidden_columns) == description else ""

@@ -7,12 +7,13 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from bot.config.workspace import Workspace
 from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
+from bot.warehouse.opening import database_file
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +34,7 @@ async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> As
     """What is built outside `folder` is dropped afterwards."""
     if dialect == "duckdb":
         url = f"duckdb:///{quote(str(folder / DUCKDB_FILE))}"
-        path = workspace.database.url.get_secret_value().partition(":///")[2].partition("?")[0]
-        yield Target({"DBT_WAREHOUSE": unquote(path)}, url, "main")
+        yield Target({"DBT_WAREHOUSE": str(database_file(workspace))}, url, "main")
     elif workspace.datamart.scratch_url is None:
         # Compiling connects to nothing, but the profile has to be complete.
         blanks = ("DBT_DATABASE", "DBT_SCHEMA", "DBT_USER", "DBT_ENV_SECRET_PASSWORD")

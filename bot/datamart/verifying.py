@@ -20,6 +20,7 @@ from bot.datamart.targets import Target, scratch_target
 from bot.phrases import Phrase, phrase
 from bot.sql.steps import counting
 from bot.store import disk
+from bot.warehouse.failures import blanked
 from bot.warehouse.opening import open_warehouse
 from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
@@ -132,12 +133,10 @@ def _failure(datamart: Datamart, run: Run, target: Target) -> Verification | Non
 
 def _cause(message: str, datamart: Datamart, target: Target) -> str:
     """dbt's words, without the engine's hints, which may name hidden columns, or any secret."""
-    text = _ASIDES.split(message)[0]
     private = [name for origin in datamart.origins for name in origin.table.hidden_columns]
     for variable in ("DBT_ENV_SECRET_PASSWORD", "DBT_WAREHOUSE"):
         private += filter(None, [target.variables.get(variable)])
-    for word in private:
-        text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "…", text, flags=re.IGNORECASE)
+    text = blanked(_ASIDES.split(message)[0], private)
     return " ".join(re.sub(r"(?m)^\d\d:\d\d:\d\d", "", text).split())[:_LONGEST_CAUSE]
 
 

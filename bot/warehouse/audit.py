@@ -25,7 +25,9 @@ class AuditLog:
             with open(self.path, "a+b", buffering=0, opener=_private) as log:
                 end = log.seek(0, os.SEEK_END)
                 unfinished = end > 0 and os.pread(log.fileno(), 1, end - 1) != b"\n"
-                log.write(b"\n" + line if unfinished else line)
+                line = b"\n" + line if unfinished else line
+                if log.write(line) < len(line):
+                    raise OSError("only a part of the line was written")
         except OSError as error:
             raise OutsideError(
                 phrase(

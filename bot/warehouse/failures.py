@@ -1,6 +1,7 @@
 """An engine's failures in words for people, without secrets or values that policy keeps back."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from bot.config.workspace import Database
@@ -24,26 +25,25 @@ class Failures:
         self._send_values = database.send_values
         found = _SECRETS.findall(database.url.get_secret_value())
         self._secrets = {s for groups in found for g in groups if g for s in (g, unquote(g))}
-        self._hidden = {entry.rpartition(".")[2].strip() for entry in database.hidden_columns}
+        names = {entry.rpartition(".")[2].strip().strip('"`') for entry in database.hidden_columns}
+        # A table that is hidden whole is in no statement.
+        self._hidden = [_word(re.escape(n).replace(r"\*", r"\w*")) for n in names if n.strip("*")]
 
     def refused(self, cause: str, sql: str | None, ran: bool) -> ThothError:
         if sql is None:  # the statement was Thoth's own, so nobody could correct it
             return self.unreachable(cause)
         for name in self._hidden:  # engines suggest the names of columns
-            if name.casefold() not in sql.casefold():
-                cause = _blanked(cause, name)
+            cause = name.sub(lambda m: m[0] if m[0].casefold() in sql.casefold() else "…", cause)
         if ran and not self._send_values:  # the message may go to the model
             cause = _QUOTED.sub(lambda m: m[0] if m[0].strip("'\"") in sql else "…", cause)
         return SqlError(phrase("The warehouse refused the query: {cause}", cause=_brief(cause)))
 
     def unreachable(self, cause: str) -> OutsideError:
-        for secret in self._secrets:
-            cause = _blanked(cause, secret)
         return OutsideError(
             phrase(
                 "The warehouse is not available: {cause}. "
                 "Try again, or ask an admin to run “tht doctor”.",
-                cause=_brief(cause).rstrip("."),
+                cause=_brief(blanked(cause, self._secrets)).rstrip("."),
             )
         )
 
@@ -65,8 +65,15 @@ class Failures:
         )
 
 
-def _blanked(text: str, word: str) -> str:
-    return re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "…", text, flags=re.IGNORECASE)
+def blanked(text: str, words: Iterable[str]) -> str:
+    """The longest first, so that one which holds another is not left half readable."""
+    for word in sorted(words, key=len, reverse=True):
+        text = _word(re.escape(word)).sub("…", text)
+    return text
+
+
+def _word(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){pattern}(?!\w)", re.IGNORECASE)
 
 
 def _brief(cause: str) -> str:

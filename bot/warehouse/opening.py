@@ -9,7 +9,7 @@ from bot.phrases import phrase
 from bot.warehouse.engine import Engine
 from bot.warehouse.warehouse import Warehouse
 
-__all__ = ["Warehouse", "open_warehouse"]
+__all__ = ["Warehouse", "database_file", "open_warehouse"]
 
 OTHER_DIALECTS = {
     "awsathena": "athena",
@@ -35,11 +35,11 @@ def _engine(workspace: Workspace) -> Engine:
     if kind == "sqlite":
         from bot.warehouse.engines.sqlite import SqliteEngine
 
-        return SqliteEngine(_file(rest))
+        return SqliteEngine(database_file(workspace))
     if kind == "duckdb":
         from bot.warehouse.engines.duckdb import DuckdbEngine
 
-        return DuckdbEngine(_file(rest), workspace.timezone)
+        return DuckdbEngine(database_file(workspace), workspace.timezone)
     if kind in ("postgresql", "postgres"):
         from bot.warehouse.engines.postgres import PostgresEngine
 
@@ -67,6 +67,7 @@ def _engine(workspace: Workspace) -> Engine:
     )
 
 
-def _file(rest: str) -> Path:
+def database_file(workspace: Workspace) -> Path:
     """Options after a question mark are ignored: none may loosen the read-only session."""
+    rest = workspace.database.url.get_secret_value().strip().partition("://")[2]
     return Path(unquote(rest.removeprefix("/").partition("?")[0])).absolute()

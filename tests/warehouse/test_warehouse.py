@@ -3,6 +3,8 @@
 import asyncio
 import csv
 import json
+import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -95,8 +97,9 @@ async def test_the_audit_log_has_every_statement_and_no_stored_value(sandpit, tm
 
 
 @pytest.mark.parametrize("engine", ["duckdb"])
-async def test_errors_hold_no_stored_value_or_hidden_name_where_policy_says_so(sandpit):
-    warehouse = sandpit(send_values=False, hidden_columns=["customer.email"])
+@pytest.mark.parametrize("entry", ["customer.email", 'customer."email"', "customer.em*l"])
+async def test_errors_hold_no_stored_value_or_hidden_name_where_policy_says_so(sandpit, entry):
+    warehouse = sandpit(send_values=False, hidden_columns=[entry])
     with pytest.raises(SqlError, match="convert") as raised:
         await warehouse.run("SELECT CAST(name AS INTEGER) FROM customer", purpose="test")
     assert "Zo" not in str(raised.value)
@@ -111,6 +114,21 @@ def test_a_line_cut_off_by_a_crash_does_not_swallow_the_next(tmp_path):
     log.path.write_text(log.path.read_text()[:-9])
     log.write("deleted", name="two\nlines")
     assert json.loads(log.path.read_text().splitlines()[1])["name"] == "two\nlines"
+
+
+def test_a_line_that_is_written_only_in_part_is_a_failure(tmp_path):
+    log = AuditLog(make_workspace(tmp_path, "sqlite:///any.db"))
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    log.write("first")
+    # Large, because the limit also holds for the files that capture the tests' output.
+    os.truncate(log.path, 10**9)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**9 + 20, before[1]))
+    try:
+        with pytest.raises(OutsideError, match="audit log"):
+            log.write("second")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        log.path.unlink()
 
 
 async def test_nothing_is_returned_that_cannot_be_audited(sandpit, tmp_path):
