@@ -26,6 +26,7 @@ NEAR, SAME = 70, 80
 """The likeness from which a value is suggested, and from which it is offered as the fix."""
 
 _RESPELLINGS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren, exp.Collate)
+_SIGNS = re.compile(r"[+#<>=≤≥]|^-|-$|(?<=\d)\.(?=\d)")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d.*|\d\d:\d\d.*")
 
 
@@ -132,19 +133,18 @@ def _plain(text: str) -> str:
 
 def _likeness(text: str, value: str) -> float:
     a, b = _plain(text), _plain(value)
+    # Neither of "A+" and "A-", or of "Route 66" and "Route 67", is a misspelling of the other.
+    same_signs = _SIGNS.findall(text.strip()) == _SIGNS.findall(value.strip())
+    most = 100 if same_signs and re.findall(r"\d+", a) == re.findall(r"\d+", b) else SAME - 1
     if a == b:
-        return 100
+        return most
     initials = ["".join(word[0] for word in words.casefold().split()) for words in (text, value)]
     abbreviated = any(
         len(i) > 1 and o.startswith(i) and len(o) <= len(i) + 1
         for i, o in zip(initials, (b, a), strict=True)
     )
     contained = min(len(a), len(b)) > 2 and (a in b or b in a)
-    likeness = fuzz.ratio(a, b)
-    # "Route 66" and "Route 67" are alike, yet neither is a misspelling of the other.
-    if re.findall(r"\d+", a) != re.findall(r"\d+", b):
-        likeness = min(likeness, SAME - 1)
-    return max(likeness, NEAR + 5 if abbreviated or contained else 0)
+    return max(min(fuzz.ratio(a, b), most), NEAR + 5 if abbreviated or contained else 0)
 
 
 def _respelled(

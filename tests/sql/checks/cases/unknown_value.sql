@@ -70,3 +70,8 @@ SELECT 3
 -- # the default itself, where no row needs it
 -- on: sqlite duckdb
 SELECT COUNT(*) FROM Customer WHERE COALESCE(Country, 'none') <> 'none'
+
+-- # a sign makes it another value, not another spelling
+-- on: sqlite duckdb
+-- warning: Nearest in the data: “Rock”
+SELECT COUNT(*) FROM Genre WHERE Name = 'Rock+'
