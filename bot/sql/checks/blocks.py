@@ -1,6 +1,5 @@
 """A query as the checks see it: each SELECT with its sources, through steps and views."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -12,6 +11,7 @@ from bot.sql.catalogue import Table
 from bot.sql.checks.syntax import is_aggregate, operands, own_nodes, unwrapped, within
 from bot.sql.checks.views import definition
 from bot.sql.ctes import cte_of
+from bot.sql.origins import joined_sources
 from bot.sql.query import Query, resolve
 from bot.sql.steps import with_owner
 from bot.sql.writing import write
@@ -141,7 +141,7 @@ class Block:
 
     def __init__(self, outline: Outline, node: exp.Expr) -> None:
         self.outline, self.node, self.dialect = outline, node, outline.dialect
-        self.sources = {n.alias: Source(self, n, join) for n, join in relations(node)}
+        self.sources = {n.alias: Source(self, n, join) for n, join in joined_sources(node)}
         self.step = next((step.alias for step in outline.steps if within(node, step)), None)
 
     def sql(self, node: exp.Expr) -> str:
@@ -273,23 +273,6 @@ class Block:
 
     def correlated(self, node: exp.Expr) -> bool:
         return not self.aliases(node) <= self.sources.keys()
-
-
-def relations(select: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
-    """The sources of a SELECT in order, each with its join, whatever brackets stand around them."""
-    if isinstance(select, exp.Select) and (from_ := select.args.get("from_")):
-        yield from _relations(from_.this, None)
-        for join in select.args.get("joins") or []:
-            yield from _relations(join.this, join)
-
-
-def _relations(node: exp.Expr, join: exp.Join | None) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
-    if isinstance(node, exp.Subquery) and not node.alias:
-        yield from _relations(node.this, join)
-    else:
-        yield node, join
-    for further in node.args.get("joins") or []:
-        yield from _relations(further.this, further)
 
 
 def _is_query(node: exp.Expr) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.blocks import Block, Source, relations
+from bot.sql.checks.blocks import Block, Source
 from bot.sql.checks.grain import ROW, Fact, Grain, Path
 from bot.sql.checks.lineage import alternatives
 from bot.sql.checks.probes import Undecided
 from bot.sql.checks.syntax import bare, has_aggregate
 from bot.sql.dialects import identifier
+from bot.sql.origins import joined_sources
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _exposed(
 ) -> tuple[exp.Expr, list[exp.Expr]]:
     select = block.node.copy()
     keys: list[exp.Expr] = []
-    for node, _ in list(relations(select)):
+    for node, _ in list(joined_sources(select)):
         source = block.sources[node.alias]
         here = [(path[1:], columns) for path, columns in wanted if path[0] == source.alias]
         names = [name for path, columns in here if not path for name in columns or ()]

@@ -33,8 +33,10 @@ _RESULTS: dict[Sort, str] = {
     "other": "interval boolean",
 }
 _FUNCTIONS = {name: sort for sort, names in _RESULTS.items() for name in names.split()}
-_LIKE_FIRST = (exp.Min, exp.Max, exp.Abs, exp.Neg, exp.Nullif, exp.Window, exp.Filter, exp.Sum)
-_LIKE_FIRST_TOO = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue, exp.IgnoreNulls)
+_LIKE_FIRST = (
+    *(exp.Min, exp.Max, exp.Abs, exp.Neg, exp.Nullif, exp.Window, exp.Filter, exp.Sum),
+    *(exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue, exp.IgnoreNulls),
+)
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def sort_of(block: Block, node: exp.Expr) -> Sort:
         return _sort_of_type(node.to.sql(), block.dialect)
     if isinstance(node, exp.Subquery) and (inner := block.outline.block(node)) and inner.outputs:
         return sort_of(inner, inner.outputs[0])
-    if isinstance(node, _LIKE_FIRST + _LIKE_FIRST_TOO):
+    if isinstance(node, _LIKE_FIRST):
         return sort_of(block, node.this)
     if parts := alternatives(node):
         return _common({sort_of(block, part) for part in parts if not isinstance(part, exp.Null)})

@@ -41,7 +41,8 @@ def join_off_key(block: Block) -> Iterator[Inquiry]:
 
 def _contradicted(block: Block, condition: exp.Expr, a: Origin, b: Origin) -> Inquiry:
     catalogue = block.outline.catalogue
-    if _meanings(catalogue, a, inferred=True) & _meanings(catalogue, b, inferred=True):
+    left, right = (set(_references(catalogue, side, inferred=True)) for side in (a, b))
+    if left & right:
         return None
     sources = [block.sources.get(column.table) for column in block.columns(condition)]
     declared = []
@@ -151,10 +152,6 @@ def _is_joined(block: Block, link: Link) -> bool:
         if isinstance(part, exp.EQ)
     ]
     return all({(link.child.alias, a), (link.parent.alias, b)} in equal for a, b in link.pairs)
-
-
-def _meanings(catalogue: Catalogue, column: Origin, *, inferred: bool = False) -> set[Place]:
-    return set(_references(catalogue, column, inferred=inferred))
 
 
 def _references(catalogue: Catalogue, column: Origin, *, inferred: bool = False) -> list[Place]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.blocks import Block, Source, relations
+from bot.sql.checks.blocks import Block, Source
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import Draft, NoFix, both, fix
 from bot.sql.checks.grain import ROW, Grain
@@ -13,6 +13,7 @@ from bot.sql.checks.lineage import optional
 from bot.sql.checks.probes import Inquiry, count, rows
 from bot.sql.checks.syntax import COMPARISONS, bare, operands
 from bot.sql.checks.wording import amount, spelled
+from bot.sql.origins import joined_sources
 
 _TESTS = (*COMPARISONS, exp.Like, exp.ILike, exp.In, exp.Between, exp.RegexpLike, exp.Column)
 _TOLERANT = (exp.Coalesce, exp.Case, exp.If, exp.Is, exp.Concat, exp.ConcatWs, exp.Query)
@@ -82,7 +83,7 @@ def _dropped(block: Block, source: Source, filters: list[exp.Expr], marker: exp.
     # In the ON of a lookup, "country = 'Italy'" would bring back the rows of other countries.
     movable = movable and not (is_lookup and _looked_up(source))
     select = block.node.copy()
-    for node, join in relations(select):
+    for node, join in joined_sources(select):
         if movable and join and node.alias == source.alias:
             join.set("on", both(join.args.get("on"), *(part.copy() for part in filters)))
     rest = [part for part in block.filters if not any(part is own for own in filters)]
@@ -154,7 +155,7 @@ def _joined_away(block: Block, source: Source, chain: list[Source], marker: exp.
         join.set("side", "LEFT")
 
     select = block.node.copy()
-    for node, join in relations(select):
+    for node, join in joined_sources(select):
         if join and any(node.alias == later.alias for later in chain):
             loosen(join)
     unmatched = [f"{block.sql(marker)} IS NULL"]

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from bot.sql import grain
+
 ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 COMPARISONS = (exp.EQ, exp.NEQ, *ORDERINGS)
 MIRRORED: dict[type, type] = {exp.GT: exp.LT, exp.GTE: exp.LTE, exp.LT: exp.GT, exp.LTE: exp.GTE}
 
-_UNTYPED_AGGREGATES = {"total", "every", "arbitrary", "mean", "listagg", "string_agg", "bit_or"}
 _AGGREGATE_WRAPPERS = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 
 
@@ -74,8 +75,8 @@ def window_of(node: exp.Expr) -> exp.Window | None:
 
 def is_aggregate(node: exp.Expr) -> bool:
     """Whether `node` folds the rows of a group; one with OVER does not."""
-    untyped = isinstance(node, exp.Anonymous) and node.name.lower() in _UNTYPED_AGGREGATES
-    return (untyped or isinstance(node, exp.AggFunc)) and not window_of(node)
+    is_call = isinstance(node, exp.AggFunc | exp.Anonymous)
+    return is_call and grain.is_aggregate(node) and not window_of(node)
 
 
 def has_aggregate(node: exp.Expr) -> bool:
