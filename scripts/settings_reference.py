@@ -1,7 +1,4 @@
-"""Rewrites what is generated from the settings' models, and the sample's workspace files.
-
-.venv/bin/python scripts/settings_reference.py
-"""
+"""Rewrites the docs' tables of settings, and the sample's workspace files: `make docs`."""
 
 import re
 from collections.abc import Iterator
