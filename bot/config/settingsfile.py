@@ -1,19 +1,26 @@
 """Reads `settings.yaml`, and changes it without losing the comments that an admin wrote."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 import yaml
 from pydantic import ValidationError
 
 from bot.config.addresses import absolute
+from bot.config.locking import file_lock
 from bot.config.settings import FORMAT_VERSION, Settings
 from bot.config.textfiles import write_text
-from bot.config.yamlfiles import compose, error_at, explain, parse_model, read_yaml_text
+from bot.config.yamlfiles import (
+    compose,
+    error_at,
+    explain,
+    parse_model,
+    read_yaml_text,
+    written_until,
+)
 from bot.config.yamlvalues import key_form, suggestion
 from bot.errors import ConfigError, OutsideError
-
-_LOCK_SECONDS = 10
 
 
 def read_settings(path: Path) -> Settings:
@@ -22,19 +29,15 @@ def read_settings(path: Path) -> Settings:
 
 def change_settings(path: Path, fields: dict[str, object]) -> Settings:
     """None puts a field back to its default. A refused change leaves the file as it was."""
-    from filelock import FileLock, Timeout
-
-    values = _as_written(fields)
+    values, busy = _as_written(fields), f"Another process is changing {path}. Try again."
     try:
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS):
+        with file_lock(path.with_name(f".{path.name}.lock"), busy):
             text = _text(path)
             _refuse_newer(text, path)
             for key, value in {"format_version": FORMAT_VERSION, **values}.items():
                 text = _with_entry(text, path, key, value)
             settings = _parsed(text, path)
             write_text(path, text)
-    except Timeout:
-        raise OutsideError(f"Another process is changing {path}. Try again.") from None
     except OSError as error:
         raise OutsideError(f"Cannot write {path}: {error.strerror}.") from error
     return settings
@@ -95,19 +98,10 @@ def _with_entry(text: str, path: Path, key: str, value: object) -> str:
         text = yaml.serialize(block) if root.value else ""
         root = compose(text, path)
     entry = "" if value is None else yaml.safe_dump({key: value}, allow_unicode=True).rstrip("\n")
-    for name, old in root.value if root else ():
+    keys, end = ([name for name, _ in root.value], root.end_mark.index) if root else ([], 0)
+    for name, following in zip_longest(keys, keys[1:]):
         if key_form(name.value) == key_form(key):
-            start = name.start_mark.index
-            end = max(len(text[: _end(old)].rstrip()), name.end_mark.index + 1)
-            return text[:start] + entry + text[end:].removeprefix("" if entry else "\n")
-    end = root.end_mark.index if root else 0
+            rest = text[written_until(text, following.start_mark.index if following else end) :]
+            return text[: name.start_mark.index] + entry + rest.removeprefix("" if entry else "\n")
     before = text[:end].removesuffix("\n") + "\n" if end else ""
     return f"{before}{entry}\n{text[end:]}" if entry else text
-
-
-def _end(node: yaml.Node) -> int:
-    """Where a value's own text ends. The mark of a block lies beyond the comments after it."""
-    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        last = node.value[-1]
-        return _end(last[1] if isinstance(node, yaml.MappingNode) else last)
-    return int(node.end_mark.index)

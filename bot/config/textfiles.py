@@ -70,21 +70,41 @@ def read_text(path: Path, what: str = "file", limit: int = 1_000_000) -> str:
 
 
 @contextmanager
+def staging(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a temporary name, whose file takes the place of `path` if the block succeeds.
+
+    Without `durable` a power cut may lose it, which suits only what can be derived again.
+    """
+    # Cut, so that the longest name that a file system allows still has a temporary one.
+    temporary = path.with_name(f".{path.name[:200]}.{secrets.token_hex(4)}.tmp")
+    try:
+        yield temporary
+        if durable:
+            sync(temporary)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Make a file's content, or the names in a folder, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name, whose file takes the place of `path` if the block succeeds."""
+    """`staging` for a file that people look after: a link to it and its permissions stay."""
     target = path.resolve()
-    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with staging(target) as temporary:
             yield temporary
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())
             if target.exists():
                 temporary.chmod(target.stat().st_mode)
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise OutsideError(f"Cannot write {path}: {error.strerror or error}.") from error
 

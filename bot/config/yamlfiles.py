@@ -105,6 +105,16 @@ def compose(text: str, path: Path) -> yaml.MappingNode | None:
     raise ConfigError(f"{path}, line {root.start_mark.line + 1}: expected `key: value` lines.")
 
 
+def written_until(text: str, limit: int) -> int:
+    """Where the last thing before `limit` ends, comments apart.
+
+    A node's own mark will not do: a block's lies beyond its comments, and an alias has none.
+    """
+    marks = ((t.start_mark.index, t.end_mark.index) for t in yaml.scan(_with_plain_spaces(text)))
+    end = max((end for start, end in marks if start < min(end, limit)), default=0)
+    return len(text[:end].rstrip())
+
+
 def _with_plain_spaces(text: str) -> str:
     """Tabs and no-break spaces around keys and comments look like spaces, so they act as such.
 

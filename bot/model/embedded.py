@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from bot.config.cache import cache_folder
 from bot.config.providers import PROFILES, Thinking
 from bot.config.settings import Embedded
 from bot.model import failures
@@ -17,7 +18,6 @@ from bot.model.endpoint import Endpoint, EndpointModel
 from bot.model.fairness import FairQueue
 from bot.model.prefixes import Prefixes, private_folder
 from bot.model.supervision import Child
-from bot.model.weights import cache_folder
 from bot.phrases import phrase
 
 log = logging.getLogger(__name__)

@@ -1,12 +1,12 @@
 """Finds the embedded model's file on this machine, or fetches it from the Hugging Face hub."""
 
 import io
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bot.config.cache import cache_folder
 from bot.config.settings import Embedded, HubModel
 from bot.config.textfiles import replacing
 from bot.errors import OutsideError
@@ -19,12 +19,6 @@ _STEP = 5
 class Weights:
     name: str
     path: Path
-
-
-def cache_folder(environ: Mapping[str, str] = os.environ) -> Path:
-    """Holds what can be made again: converted models and prompts already read."""
-    usual = Path(environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "thoth"
-    return Path(environ.get("THT_CACHE") or usual).expanduser().absolute()
 
 
 def obtain(settings: Embedded, progress: Progress) -> Weights:

@@ -12,11 +12,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from bot.config.locking import file_lock
 from bot.config.textfiles import decode
 from bot.config.workspace import Workspace
-from bot.errors import InputError, OutsideError
+from bot.errors import InputError
 from bot.phrases import phrase
 from bot.schedules.schedule import VERSION, Schedule, Snapshot
 from bot.schedules.timing import read_timing
@@ -26,7 +25,6 @@ from bot.workflow.views import Result
 
 ID = re.compile(r"r[0-9a-f]{10}")
 _FILE = "schedule.json"
-_LOCK_SECONDS = 30
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -81,15 +79,8 @@ class Store:
         """Against other threads and processes. Never held during a query or a call to Slack."""
         with disk.reporting():
             self.root.mkdir(parents=True, exist_ok=True)
-            try:
-                lock = FileLock(self.root / ".lock", timeout=_LOCK_SECONDS).acquire(
-                    poll_interval=0.01
-                )
-            except Timeout:
-                raise OutsideError(
-                    phrase("Another Thoth process is holding the schedules. Try again shortly.")
-                ) from None
-            with lock:
+            busy = phrase("Another Thoth process is holding the schedules. Try again shortly.")
+            with file_lock(self.root / ".lock", busy):
                 yield
 
     def write(self, schedule: Schedule, files: Mapping[str, bytes | Path] | None = None) -> None:

@@ -1,11 +1,11 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
-import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bot.config.textfiles import staging
+from bot.config.textfiles import sync as sync
 from bot.errors import InputError, OutsideError
 from bot.phrases import phrase
 
@@ -15,26 +15,8 @@ class Damaged(InputError):
 
 
 def replace(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Without `durable` a power cut may lose it, which suits only what can be derived again."""
-    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
-    try:
-        with temporary.open("wb") as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def sync(path: Path) -> None:
-    """Make a file's content, or the names in a folder, survive a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    with staging(path, durable=durable) as temporary:
+        temporary.write_bytes(data)
 
 
 def read(path: Path) -> bytes | None:

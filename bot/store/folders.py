@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from bot.errors import InputError, OutsideError
+from bot.config.locking import file_lock
+from bot.errors import InputError
 from bot.phrases import phrase
 from bot.store import disk
 
 _ID = re.compile(r"s[0-9a-f]{10}")
-_LOCK_SECONDS = 30
 
 
 class UnknownSession(InputError):
@@ -58,20 +58,12 @@ class Folders:
     @contextmanager
     def locked(self, id: str) -> Iterator[Path]:
         """Against other threads, which would otherwise poll, and against other processes."""
-        from filelock import FileLock, Timeout
-
         with self._turns_guard:
             turn = self._turns.setdefault(id, threading.Lock())
-        with turn, disk.reporting():
-            folder = self.path(id)
-            try:
-                lock = FileLock(folder / ".lock", timeout=_LOCK_SECONDS).acquire(poll_interval=0.01)
-            except Timeout:
-                raise OutsideError(
-                    phrase("Another Thoth process is holding this session. Try again shortly.")
-                ) from None
-            with lock:
-                yield self.path(id)
+        busy = phrase("Another Thoth process is holding this session. Try again shortly.")
+        with turn, disk.reporting(), file_lock(self.path(id) / ".lock", busy):
+            # It may have been deleted during the wait.
+            yield self.path(id)
 
     @contextmanager
     def creating(self, id: str) -> Iterator[Path]:

@@ -4,9 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import example, given
+from hypothesis import settings as budget
+from hypothesis import strategies as st
 
 from bot.config.deployment import Deployment
 from bot.config.languages import load_language
+from bot.config.settingsfile import change_settings, read_settings
 from bot.config.shipped import shipped_file
 from bot.config.variables import read_env_file
 from bot.errors import ConfigError
@@ -143,6 +147,27 @@ def test_a_refused_change_leaves_the_file_alone(tmp_path, change, message):
     with pytest.raises(ConfigError, match=message):
         deployment.change_settings(**change)
     assert deployment.settings_file.read_text() == "model: a\n"
+
+
+KEYS = st.sampled_from(["model", "ca_file", "embedded", " path", "providers", " a", "<<", "- b"])
+VALUES = st.sampled_from(["", "a", "&a b", "*a", "&a", "|", "{}", "[*a]", "1e999", "~", "# c"])
+LINES = st.builds("{}: {}".format, KEYS, VALUES | st.text(":-[]{}&*!|>'\"#?~\\ \t\0a1", max_size=6))
+
+
+@budget(max_examples=40)
+@given(st.lists(LINES, max_size=4).map("\n".join).map(str.encode) | st.binary(max_size=30))
+@example(b"workspace: &a b\nmodel: *a")
+@example(b"model: &a\n - *a")
+@example(b"model: a\n<<: b")
+def test_any_settings_are_read_and_changed_or_refused_untouched(tmp_path_factory, content):
+    path = tmp_path_factory.getbasetemp() / "junk.yaml"
+    path.write_bytes(content)
+    for act in (lambda: read_settings(path), lambda: change_settings(path, {"model": "new"})):
+        try:
+            act()
+        except ConfigError as error:
+            assert str(path) in str(error) and path.read_bytes() == content
+    assert path.read_bytes() == content or read_settings(path).model == "new"
 
 
 def test_changes_at_once_are_all_kept(tmp_path):

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from bot.workflow.records import Frozen
 
 TEXT_LIMIT = 7000
 """Room for a follow-up together with the question that it follows."""
@@ -24,11 +26,7 @@ _ARTICLE = re.compile(r"^(?:(?:an?|the|our|il|lo|la|i|gli|le|un[oa]?|nostr[oaie]
 _LONGEST_TERM = 4
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-
-class Mark(_Section):
+class Mark(Frozen):
     """Who did something to a memory, and when."""
 
     by: str = ""
@@ -45,7 +43,7 @@ class Mark(_Section):
         return at if at is None or at.tzinfo else at.replace(tzinfo=UTC)
 
 
-class Source(_Section):
+class Source(Frozen):
     session: str = ""
     question: Line = ""
     link: str = ""
@@ -54,7 +52,7 @@ class Source(_Section):
     """The workspace named reviewers when the SQL was approved."""
 
 
-class Memory(_Section):
+class Memory(Frozen):
     version: Literal[1] = 1
     id: str = Field("", exclude=True)
     """The file's name decides."""

@@ -14,6 +14,7 @@ from typing import Any
 
 import yaml
 
+from bot.config.locking import file_lock
 from bot.config.textfiles import write_text
 from bot.config.workspace import Workspace
 from bot.config.yamlfiles import parse_model, read_yaml_text
@@ -25,7 +26,6 @@ from bot.store import disk
 PRIVATE = "private"
 _SUFFIXES = (".yaml", ".yml")
 _CACHE_FORMAT = 1
-_LOCK_SECONDS = 30
 _LONGEST_ID = 64
 
 
@@ -87,17 +87,12 @@ class MemoryStore:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold this from reading a memory to writing it. It is not reentrant."""
-        from filelock import FileLock, Timeout
-
+        busy = phrase("Another Thoth process is changing the memories. Try again shortly.")
         with self._guard:
             try:
                 self._cache.parent.mkdir(parents=True, exist_ok=True)
-                with FileLock(self._cache.with_suffix(".lock"), timeout=_LOCK_SECONDS):
+                with file_lock(self._cache.with_suffix(".lock"), busy):
                     yield
-            except Timeout:
-                raise OutsideError(
-                    phrase("Another Thoth process is changing the memories. Try again shortly.")
-                ) from None
             except OSError as error:
                 raise self._unusable(error) from error
 

@@ -1,0 +1,23 @@
+"""Keeps other processes from changing the same files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.errors import OutsideError
+from bot.phrases import Phrase
+
+_WAIT_SECONDS = 30
+
+
+@contextmanager
+def file_lock(path: Path, busy: Phrase | str) -> Iterator[None]:
+    """Raises `OutsideError(busy)` if the holder does not let go. It is not reentrant."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(path, timeout=_WAIT_SECONDS).acquire(poll_interval=0.01)
+    except Timeout:
+        raise OutsideError(busy) from None
+    with held:
+        yield
