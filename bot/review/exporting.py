@@ -18,8 +18,8 @@ from bot.warehouse.audit import AuditLog
 from bot.workflow.permissions import Actor
 from bot.workflow.proposals import Proposal
 from bot.workflow.records import THOTH, Record
-from bot.workflow.views import Code, Rows
-from bot.workflow.works import current
+from bot.workflow.views import Code
+from bot.workflow.works import current, latest_checks
 
 _HEAD = """<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -153,10 +153,8 @@ class _Page:
 
     def _result(self) -> Iterator[Markup]:
         if result := self.session.result:
-            total = None if result.csv_truncated else result.total
-            rows = Rows(columns=result.columns, rows=result.rows[: markup.ROWS_SHOWN], total=total)
             yield tag("p", result.sentence)
-            yield markup.part(rows, self.journal.language)
+            yield markup.part(result.table(markup.ROWS_SHOWN), self.journal.language)
             ran = phrase("Ran on {time}.", time=self._when(datetime.fromisoformat(result.ran_at)))
             yield self._quiet(" ".join(filter(None, (self._say(ran), result.reach))))
 
@@ -169,8 +167,7 @@ class _Page:
             yield self._quiet(phrase("Hash: {hash}", hash=state.hash_of("draft") or ""))
 
     def _checks(self) -> Iterator[Markup]:
-        proposals = filter(None, (current(self.session.state, work) for work in ("run", "check")))
-        if checks := next((p.facts.checks for p in proposals if p.facts.checks), None):
+        if checks := latest_checks(self.session.state):
             for finding in checks.findings:
                 kind = " · ".join(filter(None, (finding.kind, finding.step)))
                 grave = finding.severity == "warning"
@@ -205,13 +202,11 @@ class _Page:
 
     def _earlier(self) -> Iterator[Markup]:
         seen = {self.session.state.hash_of("draft")}
-        for record in self.session.records:
-            drafted = (record.type, record.subject) == ("document_proposed", "draft")
-            if drafted and record.document_hash not in seen:
+        for record, proposal in self.session.proposed():
+            if record.subject == "draft" and record.document_hash not in seen:
                 seen.add(record.document_hash)
-                file = Proposal.model_validate(record.data).document.file
                 yield tag("h4", f"#{record.seq} · {self._when(record.at)}")
-                yield tag("pre", self.session.files.read(file).decode())
+                yield tag("pre", self.session.files.read(proposal.document.file).decode())
 
     def _ledger(self, faults: Sequence[str]) -> Iterator[Markup]:
         records = self.session.records
@@ -263,11 +258,9 @@ class _Page:
 
     @cached_property
     def _replaced(self) -> set[str]:
-        records = [r for r in self.session.records if r.type == "document_proposed"]
-        ever = {hash for r in records for hash in _hashes(Proposal.model_validate(r.data))}
+        ever = {hash for _, proposal in self.session.proposed() for hash in _hashes(proposal)}
         return ever.difference(*map(_hashes, self.session.state.proposals.values()))
 
 
 def _hashes(proposal: Proposal) -> list[str]:
-    documents = (proposal.document, *proposal.parts.values())
-    return [*(document.hash for document in documents), *proposal.facts.steps.values()]
+    return [*(document.hash for document in proposal.documents), *proposal.facts.steps.values()]

@@ -26,7 +26,7 @@ from bot.store.manifest import MANIFEST, Manifest, Thread, read_manifest, write_
 from bot.store.outbox import Outbox
 from bot.workflow.definition import Workflow
 from bot.workflow.planner import plan
-from bot.workflow.proposals import Opening, Proposal
+from bot.workflow.proposals import Opening
 from bot.workflow.records import Chain, Entry, Record, seal
 from bot.workflow.state import State, fold
 from bot.workflow.works import current
@@ -134,13 +134,7 @@ class Journal:
         """Everything that is not as the ledger says it should be."""
         if held.damage:
             return [held.damage]
-        files: list[str] = []
-        for record in held.records:
-            if record.type == "document_proposed":
-                proposal = Proposal.model_validate(record.data)
-                for document in (proposal.document, *proposal.parts.values()):
-                    files += (document.file, document.view)
-                files += (*proposal.attachments.values(), *proposal.folder.values())
+        files = [file for _, proposal in held.proposed() for file in proposal.files]
         truth = {
             "id": held.id,
             "question": held.state.opening.question,
@@ -239,10 +233,9 @@ class Journal:
 
 def _shown_fault(session: Session) -> str | None:
     """Nobody may approve a document or a result other than the one that the ledger names."""
-    files = []
-    for proposal in (*session.state.proposals.values(), *session.state.replaced.values()):
-        for document in (proposal.document, *proposal.parts.values()):
-            files += [document.file, document.view]
+    proposals = (*session.state.proposals.values(), *session.state.replaced.values())
+    files = [file for proposal in proposals for file in proposal.document_files]
     if run := current(session.state, "run"):
         files.append(run.attachments["result"])
-    return next(filter(None, map(session.files.fault, dict.fromkeys(files))), None)
+    faults = (session.files.fault(file, thorough=False) for file in dict.fromkeys(files))
+    return next(filter(None, faults), None)

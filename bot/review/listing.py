@@ -14,7 +14,7 @@ class Listing:
         self._journal = journal
         workspace = journal.workspace
         # Whose turn it is, and in which words, is in the index and depends on these.
-        self._policy = digest(repr(journal.rules), workspace.language, str(journal.folders.root))
+        self.policy = digest(repr(journal.rules), workspace.language, str(journal.folders.root))
 
     def find(self, wanted: Filter) -> list[Listed]:
         """Most recently active first."""
@@ -48,7 +48,7 @@ class Listing:
     def _fresh(self) -> Index:
         index, folders = self._journal.index, self._journal.folders
         stamps, stamp = index.stamps(), str(folders.stamp())
-        same_policy = stamps.get("policy") == self._policy
+        same_policy = stamps.get("policy") == self.policy
         unsure = set(index.doubted())
         if not same_policy or stamps.get("folders") != stamp:
             known, present = index.ids(), folders.ids()
@@ -56,16 +56,20 @@ class Listing:
             unsure = (unsure & present) | (present - known) if same_policy else present
         elif not unsure:
             return index
-        entries = []
+        entries, complete = [], True
         for id in sorted(unsure):
-            # One session that cannot be read must not hide the others.
-            with suppress(UnknownSession, OutsideError), self._journal.holding(id) as session:
-                if session.status in ("finalized", "declined") and len(unsure) > 100:
-                    entries.append(session.listed)
-                else:
-                    # Under the lock, or a newer entry could be overwritten with this one.
-                    index.put([session.listed])
+            try:
+                with suppress(UnknownSession), self._journal.holding(id) as session:
+                    if session.status in ("finalized", "declined") and len(unsure) > 100:
+                        entries.append(session.listed)
+                    else:
+                        # Under the lock, or a newer entry could be overwritten with this one.
+                        index.put([session.listed])
+            except OutsideError:
+                # One that cannot be read must not hide the others, nor be forgotten itself.
+                index.doubt(id)
+                complete = False
         index.put(entries)
-        index.stamp("policy", self._policy)
-        index.stamp("folders", stamp)
+        index.stamp("policy", self.policy)
+        index.stamp("folders", stamp if complete else "")
         return index

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from statistics import median
 
+from bot.errors import OutsideError
 from bot.review.messages import appends
 from bot.review.session import Session
 from bot.review.sessions import Sessions
@@ -69,8 +70,11 @@ def overview(sessions: Sessions, days: int | None) -> Overview:
     found = sessions.listing.find(Filter(archived=None))
     for listed in found:
         if tally.covers(datetime.fromisoformat(listed.updated_at)):
-            with suppress(UnknownSession):
-                tally.take(sessions.read(listed.id))
+            try:
+                with suppress(UnknownSession):
+                    tally.take(sessions.read(listed.id))
+            except OutsideError:
+                tally.damaged.add(listed.id)
     backlog = [_waiting(listed, now) for listed in found if listed.gate_id]
     return Overview(
         workspace=sessions.workspace.name,

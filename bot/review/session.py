@@ -14,7 +14,7 @@ from bot.store.ledger import Ledger
 from bot.store.manifest import Manifest
 from bot.workflow.gates import Gate
 from bot.workflow.planner import Next, Task, plan
-from bot.workflow.proposals import Finding
+from bot.workflow.proposals import Finding, Proposal
 from bot.workflow.records import THOTH, Chain, Record
 from bot.workflow.state import State, Status, rank
 from bot.workflow.views import Result, View
@@ -70,6 +70,12 @@ class Session:
     @property
     def phase(self) -> str | None:
         return self.next.phase
+
+    @property
+    def place(self) -> str | None:
+        """The phase of the gate or the work, which on a card may be ahead of the approvals."""
+        at = self.next.gate or self.next.task
+        return at.phase if at else None
 
     @property
     def read_only(self) -> Phrase | None:
@@ -149,9 +155,8 @@ class Session:
 
     @property
     def dots(self) -> list[Dot]:
-        at = self.next.task or self.next.gate
-        here = at.phase if at else None
-        dots = []
+        here = self.place
+        dots: list[Dot] = []
         for phase in self.maker.workflow.phases:
             title = self.maker.language.say(Phrase(phase.title))
             if phase.id == here:
@@ -186,6 +191,11 @@ class Session:
                 for path in record.data["folder"]:
                     named[f"datamart/{path}"] = built.folder.get(path) if built else None
         return named
+
+    def proposed(self) -> list[tuple[Record, Proposal]]:
+        """Every proposal that was ever made, replaced ones too."""
+        records = (record for record in self.records if record.type == "document_proposed")
+        return [(record, Proposal.model_validate(record.data)) for record in records]
 
     def documents(self) -> list[PastDocument]:
         found = []

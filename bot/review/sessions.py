@@ -4,10 +4,10 @@ Everything here blocks and none of it calls a model or the warehouse: `Engine` d
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from bot.config.workspace import Workspace
-from bot.errors import InputError
+from bot.errors import InputError, OutsideError
 from bot.phrases import phrase
 from bot.review.cards import has_sql
 from bot.review.journal import Clock, Files, Journal, utc_now
@@ -45,6 +45,9 @@ class Sessions:
 
     def verify(self, id: str) -> list[str]:
         with self.journal.holding(id) as held:
+            # Damage and its repair happen behind the index's back.
+            with suppress(OutsideError):
+                self.journal.index.put([held.listed])
             return self.journal.faults(held)
 
     def answer(self, id: str, answer: Answer, actor: Actor) -> Session:
@@ -79,7 +82,7 @@ class Sessions:
     def back(self, id: str, phase: str, actor: Actor) -> Session:
         with self._open(id, actor) as held:
             phase = phase.strip().upper()
-            reached = [p.id for p in self.workflow.phases[: rank(_place(held))]]
+            reached = [p.id for p in self.workflow.phases[: rank(held.place)]]
             if phase not in reached:
                 raise InputError(
                     phrase(
@@ -91,7 +94,7 @@ class Sessions:
     def check_editable(self, session: Session, actor: Actor) -> None:
         self.rules.check_take_part(actor, session.state)
         _check_open(session)
-        if not has_sql(self.workflow, _place(session)):
+        if not has_sql(self.workflow, session.place):
             raise InputError(phrase("There is no query yet. Agree on the question first."))
 
     def revise(
@@ -211,14 +214,8 @@ class Sessions:
         return self.journal.commit(held, answers.signed(entries, actor.id, held.gate), files)
 
     def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:
-        placed = entry.model_copy(update={"phase": _place(held)})
+        placed = entry.model_copy(update={"phase": held.place})
         return self.journal.commit(held, answers.signed([placed], actor.id, held.gate))
-
-
-def _place(session: Session) -> str | None:
-    """The phase of the gate or the work, which on a card may be ahead of the approvals."""
-    at = session.next.gate or session.next.task
-    return at.phase if at else None
 
 
 def _query_of(session: Session) -> object:

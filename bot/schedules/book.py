@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
-from bot.errors import InputError
+from bot.errors import InputError, OutsideError
 from bot.phrases import Phrase, phrase
 from bot.review.session import Session
 from bot.review.sessions import Sessions
@@ -29,30 +29,38 @@ class Book:
 
     def all(self) -> tuple[list[Schedule], list[str]]:
         """The schedules, oldest first, and what is wrong with those that cannot be read."""
+        if not (ids := self.store.ids()):
+            return [], []
         found, faults = [], []
-        for id in self.store.ids():
-            try:
-                with suppress(UnknownSchedule):
-                    found.append(self.current(id))
-            except Damaged as error:
-                faults.append(str(error))
+        with self.store.locked():
+            for id in ids:
+                try:
+                    with suppress(UnknownSchedule):
+                        found.append(self._current(id))
+                except Damaged as error:
+                    faults.append(str(error))
+                except OutsideError as error:
+                    faults.append(f"{id}: {error}")
         return sorted(found, key=lambda schedule: schedule.created_at), faults
 
     def current(self, id: str) -> Schedule:
         """The schedule, first paused or withdrawn if what became of its session demands that."""
         with self.store.locked():
-            schedule = self.store.read(id)
-            try:
-                session = self.sessions.read(schedule.session)
-            except UnknownSession:
-                return self._withdraw(schedule, deleted=True)
-            if session.state.retracted:
-                return self._withdraw(schedule, deleted=False)
-            try:
-                self.check_standing(session, schedule.statement, schedule.channel)
-            except InputError as error:
-                return self._pause(schedule, error.message, drop=True)
-            return schedule
+            return self._current(id)
+
+    def _current(self, id: str) -> Schedule:
+        schedule = self.store.read(id)
+        try:
+            session = self.sessions.read(schedule.session)
+        except UnknownSession:
+            return self._withdraw(schedule, deleted=True)
+        if session.state.retracted:
+            return self._withdraw(schedule, deleted=False)
+        try:
+            self.check_standing(session, schedule.statement, schedule.channel)
+        except InputError as error:
+            return self._pause(schedule, error.message, drop=True)
+        return schedule
 
     def check_standing(self, session: Session, statement: str | None, channel: str | None) -> None:
         """Whether this statement of the session may be run, and sent to this conversation."""

@@ -2,14 +2,18 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from bot.store import disk
 
 _VERSION = re.compile(r"[0-9a-f]{64}\.\w+")
+_LARGE = 100_000
+_COARSEST_TICK_SECONDS = 2
 
 
 def content_hash(content: bytes | Path) -> str:
@@ -17,6 +21,22 @@ def content_hash(content: bytes | Path) -> str:
         return hashlib.sha256(content).hexdigest()
     with content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _quick_hash(path: Path) -> str:
+    """A large file is read again only if it has been touched, which its ctime cannot hide."""
+    seen = path.stat()
+    if seen.st_size < _LARGE:
+        return content_hash(path.read_bytes())
+    # A second write within the same tick of the file system's clock would leave no trace.
+    if time.time() - seen.st_ctime < _COARSEST_TICK_SECONDS:
+        return content_hash(path)
+    return _hash_as_of(path, (seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns))
+
+
+@lru_cache(maxsize=1024)
+def _hash_as_of(path: Path, stamp: tuple[int, ...]) -> str:
+    return content_hash(path)
 
 
 @dataclass(frozen=True)
@@ -47,11 +67,16 @@ class Documents:
             raise disk.Damaged(self.fault(file) or f"versions/{file} is being changed")
         return content
 
-    def fault(self, file: str) -> str | None:
-        path = self.path(file)
+    def fault(self, file: str, *, thorough: bool = True) -> str | None:
+        """Only a `thorough` look finds the decay of a large file that nothing has written to."""
+        try:
+            path = self.path(file)
+        except disk.Damaged as error:
+            return str(error)
         if not path.is_file():
             return f"versions/{file} is missing"
-        return None if content_hash(path) == path.stem else f"versions/{file} was changed"
+        found = content_hash(path) if thorough else _quick_hash(path)
+        return None if found == path.stem else f"versions/{file} was changed"
 
     def publish(self, named: Mapping[str, str | None]) -> None:
         """Give each name its current version, or remove it. A person's own edit is set aside."""

@@ -1,6 +1,7 @@
 """The ledger file, and the bookmark beside it that shows when its end has been cut off."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,14 +68,12 @@ class Ledger:
         disk.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode(), durable=False)
 
     def _head(self) -> tuple[int, str]:
-        fields = (disk.read(self.folder / _HEAD) or b"").split()
-        if len(fields) == 3 and fields[1].isdigit():
-            return int(fields[1]), fields[2].decode(errors="replace")
-        return 0, ""
+        found = re.match(rb"1 (\d{1,9}) (\w+)", disk.read(self.folder / _HEAD) or b"")
+        return (int(found[1]), found[2].decode()) if found else (0, "")
 
     def stamp(self) -> int:
         """Changes with every append, and costs next to nothing. Needs no lock."""
         try:
             return (self.folder / LEDGER).stat().st_size
-        except FileNotFoundError:
+        except OSError:
             return 0

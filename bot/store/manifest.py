@@ -7,7 +7,6 @@ import yaml
 from pydantic import AwareDatetime
 
 from bot.config.textfiles import decode
-from bot.errors import InputError
 from bot.store import disk
 from bot.workflow.records import Frozen
 from bot.workflow.state import Status
@@ -51,7 +50,7 @@ def read_manifest(folder: Path) -> Manifest:
         return Manifest.model_validate(fields)
     except disk.Damaged:
         raise
-    except (yaml.YAMLError, ValueError, InputError):
+    except Exception:  # a tag such as `!!bool` makes PyYAML raise errors of any kind
         raise disk.Damaged(f"{MANIFEST} is not a valid manifest") from None
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from bot.store import disk
 
 _OUTBOX = "outbox.jsonl"
+_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Outbox:
     folder: Path
 
     def add(self, seq: int, messages: Sequence[dict[str, Any]]) -> None:
-        line = json.dumps({"v": 1, "seq": seq, "messages": messages}).encode()
+        line = json.dumps({"v": _VERSION, "seq": seq, "messages": messages}).encode()
         with (self.folder / _OUTBOX).open("ab") as file:
             # The leading break keeps this line apart from any that a crash left unfinished.
             file.write(b"\n" + line if file.tell() else line)
@@ -29,6 +30,7 @@ class Outbox:
         for line in (disk.read(self.folder / _OUTBOX) or b"").split(b"\n"):
             try:
                 batch = json.loads(line)
-                yield int(batch["seq"]), list(batch["messages"])
-            except (ValueError, KeyError, TypeError):
+                if batch["v"] == _VERSION and isinstance(batch["seq"], int):
+                    yield batch["seq"], list(batch["messages"])
+            except (ValueError, KeyError, TypeError, RecursionError):
                 continue

@@ -125,6 +125,18 @@ class Proposal(Frozen):
     notices: tuple[str, ...] = ()
     usage: dict[str, float | None] = Field(default_factory=dict)
 
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        return self.document, *self.parts.values()
+
+    @property
+    def document_files(self) -> list[str]:
+        return [file for document in self.documents for file in (document.file, document.view)]
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.document_files, *self.attachments.values(), *self.folder.values()]
+
 
 class Inherited(Frozen):
     """What a follow-up takes from the session that it follows."""

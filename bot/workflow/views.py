@@ -91,3 +91,7 @@ class Result(Frozen):
     ran_at: str
     approved_by: str
     approved_at: str
+
+    def table(self, most: int) -> Rows:
+        total = None if self.csv_truncated else self.total
+        return Rows(columns=self.columns, rows=self.rows[:most], total=total)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.workflow.proposals import Finding, Proposal
+from bot.workflow.proposals import Checks, Finding, Proposal
 from bot.workflow.records import digest
 from bot.workflow.state import State, rank
 
@@ -76,10 +76,15 @@ def current(state: State, work: str) -> Proposal | None:
     return proposal if proposal and proposal.basis == basis(state, work) else None
 
 
-def findings(state: State) -> tuple[Finding, ...]:
-    """About the current draft. Checks that had to wait for approval come with the result."""
+def latest_checks(state: State) -> Checks | None:
+    """Of the current draft. Checks that had to wait for approval come with the result."""
     for work in ("run", "check"):
         proposal = current(state, work)
         if proposal and proposal.facts.checks:
-            return proposal.facts.checks.findings
-    return ()
+            return proposal.facts.checks
+    return None
+
+
+def findings(state: State) -> tuple[Finding, ...]:
+    checks = latest_checks(state)
+    return checks.findings if checks else ()

@@ -8,7 +8,8 @@ import pytest
 
 from bot.errors import InputError, OutsideError
 from bot.review.sessions import Sessions
-from bot.store.documents import Documents
+from bot.store import documents
+from bot.store.documents import Documents, content_hash
 from bot.store.index import Filter, Index
 from bot.store.ledger import LEDGER, Ledger
 from bot.store.outbox import Outbox
@@ -41,6 +42,10 @@ def engine(tmp_path):
 @pytest.fixture
 async def session(engine):
     return await accept(engine, await begin(engine, sql=ONE_STEP), until="sql")
+
+
+def full(*_):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def approval(session):
@@ -144,15 +149,50 @@ async def test_a_crash_at_each_write_loses_and_doubles_nothing(
 async def test_a_full_disk_refuses_the_answer_and_leaves_the_ledger_whole(
     engine, session, monkeypatch
 ):
-    def full(_):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
     before = (session.directory / LEDGER).read_bytes()
     with monkeypatch.context() as patch, pytest.raises(OutsideError, match="No space"):
         patch.setattr(os, "fsync", full)
         engine.sessions.answer(session.id, approval(session), ME)
     assert (session.directory / LEDGER).read_bytes() == before
     assert (await accept(engine, session)).status == "finalized"
+
+
+async def test_a_disk_that_fills_after_the_commit_keeps_the_answer(engine, session, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Outbox, "add", full)
+        engine.sessions.answer(session.id, approval(session), ME)
+        assert engine.sessions.read(session.id).state.sql_approval
+    done = await accept(engine, await engine.advance(session.id))
+    texts = [message.text for message in engine.sessions.journal.messages(done)]
+    assert (texts.count("Query approved"), engine.sessions.verify(done.id)) == (1, [])
+
+
+async def test_a_full_disk_leaves_no_half_of_a_new_session(engine, monkeypatch):
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OutsideError, match="No space"):
+        await engine.start(QUESTION, ME)
+    assert list(engine.workspace.paths.sessions.iterdir()) == []
+
+
+async def test_a_holder_that_never_lets_go_is_named(engine, session, monkeypatch):
+    monkeypatch.setattr("bot.config.locking._WAIT_SECONDS", 0)
+    with engine.sessions.journal.holding(session.id), pytest.raises(OutsideError, match="holding"):
+        Sessions(engine.workspace).read(session.id)
+
+
+def test_a_large_file_is_hashed_once_and_any_edit_is_still_seen(tmp_path, monkeypatch):
+    content, hashed = b"a" * 200_000, []
+    files, file = Documents(tmp_path), f"{content_hash(content)}.json"
+    files.keep({file: content})
+    path, written = files.path(file), files.path(file).stat()
+    monkeypatch.setattr(documents, "_COARSEST_TICK_SECONDS", -1)
+    monkeypatch.setattr(documents, "content_hash", lambda it: hashed.append(it) or content_hash(it))
+    assert [files.fault(file, thorough=False) for _ in range(3)] == [None] * 3
+    assert (len(hashed), files.fault(file), len(hashed)) == (1, None, 2)
+    while path.stat().st_ctime_ns == written.st_ctime_ns:
+        path.write_bytes(content.upper())
+        os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+    assert files.fault(file, thorough=False) == f"versions/{file} was changed"
 
 
 async def test_of_many_answers_at_once_one_counts(engine, session):

@@ -1,7 +1,5 @@
 import hashlib
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -309,16 +307,6 @@ async def test_a_model_that_ignores_the_chosen_tables_is_pointed_out(tmp_path):
     assert (
         "did not keep to the chosen tables: book" in (await give(engine, session, book)).notices[0]
     )
-
-
-async def test_a_session_in_the_first_format_still_goes_on(tmp_path):
-    engine = make_engine(tmp_path)
-    store = engine.workspace.paths.sessions
-    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "session-v1.zip", store)
-    (folder,) = store.iterdir()
-    session = await engine.advance(folder.name)
-    assert (session.gate.kind, engine.sessions.verify(session.id)) == ("cte_result", [])
-    assert (await accept(engine, session)).result.rows == ROWS
 
 
 async def test_a_correction_can_take_a_period_away(tmp_path):

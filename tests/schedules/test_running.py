@@ -257,3 +257,15 @@ async def test_one_unreadable_file_leaves_the_others_running(shop):
     assert "not a valid schedule" in faults and "needs a newer Thoth" in faults
     shop.book.remove(paths[0].parent.name, ME)
     assert not paths[0].parent.exists()
+
+
+async def test_a_session_that_cannot_be_opened_stops_only_its_own_schedule(shop):
+    blocked, folder = await shop.add(), shop.session.directory
+    await shop.approve("What do they cost?")
+    other = await shop.add()
+    (folder / "session_manifest.yaml").unlink()
+    (folder / "session_manifest.yaml").mkdir()
+    found, [fault] = shop.book.all()
+    assert (found, fault.partition(":")[0]) == ([other], blocked.id)
+    shop.now += timedelta(days=7)
+    assert Agenda(shop.book).pressing() == [other.id]

@@ -1,0 +1,130 @@
+"""Sessions that an earlier Thoth wrote must stay readable. Never write their fixtures again."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from bot.review.exporting import export
+from bot.review.overview import overview
+from bot.review.sessions import Sessions
+from bot.store.index import Filter
+from bot.store.ledger import LEDGER
+from bot.store.manifest import MANIFEST
+from bot.store.outbox import Outbox
+from tests.support.data import ROOT
+from tests.support.reviews import ME, ROWS, accept, make_engine
+from tests.support.workspaces import make_workspace
+
+HALF, FINISHED = "session-v1.zip", "session-v1-finished.zip"
+
+
+def unpacked(name, workspace):
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / name) as archive:
+        archive.extractall(workspace.paths.sessions)
+        return workspace.paths.sessions / archive.namelist()[0].partition("/")[0]
+
+
+@pytest.fixture
+def engine(tmp_path):
+    return make_engine(tmp_path)
+
+
+async def test_a_half_finished_session_goes_on(engine):
+    session = await engine.advance(unpacked(HALF, engine.workspace).name)
+    assert (session.gate.kind, engine.sessions.verify(session.id)) == ("cte_result", [])
+    done = await accept(engine, session)
+    assert (done.status, done.result.rows) == ("finalized", ROWS)
+    assert engine.sessions.verify(session.id) == []
+
+
+async def test_a_finished_session_opens_whole_and_can_be_followed_up(engine):
+    session = await engine.read(unpacked(FINISHED, engine.workspace).name)
+    journal = engine.sessions.journal
+    assert (session.status, engine.sessions.verify(session.id)) == ("finalized", [])
+    assert (session.result.rows, session.state.sql_approval.actor) == (ROWS, ME.id)
+    assert len(session.documents()) == 8
+    assert b"Leave out books that have no price" in export(journal, session.id, ME)
+    stored = journal.messages(session)
+    (session.directory / "outbox.jsonl").unlink()
+    assert [(m.key, m.kind) for m in journal.messages(session)] == [(m.key, m.kind) for m in stored]
+    inherited = (await engine.start("Only crime", ME, follows=session.id)).state.opening.inherited
+    assert (inherited.sql, inherited.meanings[0].label) == (session.sql, "The list price")
+
+
+async def test_what_a_session_writes_carries_its_version(engine):
+    folder = unpacked(HALF, engine.workspace)
+    await accept(engine, await engine.advance(folder.name))
+    lines = [line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines()]
+    assert {json.loads(line)["v"] for line in lines} == {1}
+    memories = list(engine.workspace.paths.artifacts.glob("memory/*.yaml"))
+    files = [folder / MANIFEST, *folder.glob("*.json"), *memories]
+    assert memories and {yaml.safe_load(path.read_bytes())["version"] for path in files} == {1}
+    assert (folder / "ledger_head").read_text().startswith("1 ")
+
+
+def test_a_later_format_is_never_read_as_this_one(engine):
+    folder = unpacked(HALF, engine.workspace)
+    (folder / "outbox.jsonl").write_text('{"v": 2, "seq": 1, "messages": []}')
+    assert Outbox(folder).read() == {}
+    (folder / MANIFEST).write_text("version: 2\n")
+    assert "needs a newer Thoth" in engine.sessions.verify(folder.name)[0]
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    workspace = make_workspace(tmp_path_factory.mktemp("junk"), "sqlite:///unused.db")
+    return Sessions(workspace), unpacked(HALF, workspace), unpacked(FINISHED, workspace)
+
+
+@settings(max_examples=10)
+@given(
+    name=st.sampled_from([LEDGER, MANIFEST, "ledger_head", "outbox.jsonl", "question.md"]),
+    start=st.integers(0, 20_000),
+    length=st.integers(0, 100),
+    junk=st.binary(max_size=20),
+)
+@example(name=MANIFEST, start=0, length=0, junk=b"a: !!bool maybe\n")
+@example(name="ledger_head", start=2, length=0, junk=b"9" * 5000)
+@example(name="outbox.jsonl", start=0, length=0, junk=b'{"v": 1, "seq": 1e999}\n')
+def test_junk_in_one_session_is_reported_or_harmless(store, name, start, length, junk):
+    sessions, folder, other = store
+    before, path = sessions.read(folder.name), folder / name
+    sound = path.read_bytes()
+    start %= len(sound)
+    try:
+        path.write_bytes(sound[:start] + junk + sound[start + length :])
+        shutil.rmtree(sessions.workspace.paths.indexes, ignore_errors=True)
+        listed = {entry.id: entry.damaged for entry in sessions.listing.find(Filter(archived=None))}
+        after = sessions.read(folder.name)
+        assert listed == {folder.name: bool(after.damage), other.name: False}
+        if after.damage:
+            assert after.gate is None and sessions.verify(folder.name) == [after.damage]
+        else:
+            assert (after.records, after.card) == (before.records, before.card)
+    finally:
+        shutil.rmtree(folder)
+        unpacked(HALF, sessions.workspace)
+
+
+def test_a_session_that_cannot_be_opened_hides_no_other_and_comes_back(engine):
+    sessions = engine.sessions
+    blocked, other = unpacked(HALF, engine.workspace), unpacked(FINISHED, engine.workspace)
+    ledger, aside = blocked / LEDGER, blocked / "aside"
+
+    def block():
+        ledger.rename(aside)
+        ledger.mkdir()
+
+    block()
+    assert [entry.id for entry in sessions.listing.find(Filter())] == [other.name]
+    ledger.rmdir()
+    aside.rename(ledger)
+    assert len(sessions.listing.find(Filter())) == 2
+    block()
+    report = overview(sessions, None)
+    assert (report.asked, report.damaged) == (1, (blocked.name,))
