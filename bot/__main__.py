@@ -8,7 +8,7 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
     if sys.argv[1:3] == ["session", "list"]:
-        from bot.cli.listing import by_shortcut
+        from bot.cli.shortcut import by_shortcut
 
         if by_shortcut(sys.argv[1:]):
             return

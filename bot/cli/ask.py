@@ -126,6 +126,6 @@ def _edited(session: Session) -> str:
         path.write_text(session.sql or "", encoding="utf-8")
         try:
             subprocess.run([*shlex.split(editor), str(path)], check=True)
-        except (OSError, subprocess.CalledProcessError) as error:
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
             raise InputError(f"The editor failed ({error}). Check $EDITOR.") from None
         return read_input(str(path), "SQL file")

@@ -181,18 +181,15 @@ async def _run_due(engine: Engine, as_json: bool) -> None:
 
 
 def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
-    from bot.cli.showing import part_text
+    from bot.cli.showing import result_json, rows_text
     from bot.schedules.store import Store
-    from bot.workflow.views import Rows
 
     schedule, result, post = ran.schedule, ran.result, ran.post
     documents = Store(engine.workspace).documents(schedule.id)
     csv = str(documents.path(post.shows.csv)) if post and post.shows else None
     lines = [_standing(schedule, engine.workspace)]
     if result:
-        total = None if result.csv_truncated else result.total
-        rows = Rows(columns=result.columns, rows=result.rows, total=total)
-        lines += [result.sentence, part_text(rows, engine.language)]
+        lines += [result.sentence, rows_text(result, engine.language)]
     if post:
         lines += [post.text, *(f"• {change}" for change in post.changes), *post.notes]
         lines += [*filter(None, [schedule.caveat]), f"CSV: {csv}"]
@@ -201,7 +198,7 @@ def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
     value = {
         **_entry(schedule, engine.workspace),
         "outcome": ran.outcome,
-        "result": result and result.model_dump(include={"columns", "rows", "truncated"}),
+        "result": result_json(result),
         "changes": list(post.changes) if post else [],
         "csv": csv,
     }

@@ -159,27 +159,21 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List sessions, most recently active first."""
-    from bot.cli.listing import leave_shortcut, print_list
-    from bot.store.index import Filter
+    from bot.cli.listing import Request
+    from bot.cli.shortcut import leave_shortcut
+    from bot.review.sessions import Sessions
     from bot.workflow.answers import clean_text
 
     if page > 1 and limit is None:
         raise typer.BadParameter("--page needs --limit, the size of a page.")
-    waiting_for = clean_text(waiting_for)
-    wanted = Filter(
-        archived=None if archived else False,
-        asker=me().id if mine else None,
-        group=clean_text(group) or None,
-        text=clean_text(text),
-        waiting_for=[me().id if waiting_for == "me" else waiting_for] if waiting_for else (),
-        limit=limit,
-        offset=(page - 1) * (limit or 0),
+    request = Request(
+        archived, mine, clean_text(group), clean_text(text), clean_text(waiting_for), limit, page
     )
-    sessions = open_sessions(config)
-    narrowed = bool(group or text or mine or waiting_for or page > 1)
-    print_list(sessions.listing.find(wanted), as_json, narrowed=narrowed)
+    deployment = open_deployment(config)
+    sessions = Sessions(deployment.workspace(config))
+    request.show(sessions.listing.find(request.filter), as_json)
     paths = sessions.workspace.paths
-    leave_shortcut(config, open_deployment(config).home, paths.sessions, paths.indexes)
+    leave_shortcut(config, deployment.home, paths.sessions, paths.indexes, sessions.listing.policy)
 
 
 def _entry(session: Session) -> dict[str, object]:

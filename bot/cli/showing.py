@@ -42,8 +42,12 @@ def session_json(session: Session) -> dict[str, object]:
         "gate": _gate_json(session, card) if card else None,
         "findings": findings_json(session.findings),
         "notices": session.notices,
-        "result": result and result.model_dump(include={"columns", "rows", "truncated"}),
+        "result": result_json(result),
     }
+
+
+def result_json(result: Result | None) -> dict[str, object] | None:
+    return result.model_dump(include={"columns", "rows", "truncated"}) if result else None
 
 
 def findings_json(findings: Sequence[Finding]) -> list[dict[str, object]]:
@@ -135,13 +139,13 @@ def _table(part: Rows, language: Language) -> str:
     return "\n".join(lines)
 
 
+def rows_text(result: Result, language: Language) -> str:
+    return _table(result.table(_ROWS_SHOWN), language)
+
+
 def _result_text(session: Session, result: Result) -> Iterator[str]:
-    total = None if result.csv_truncated else result.total
     yield result.sentence
-    yield _table(
-        Rows(columns=result.columns, rows=result.rows[:_ROWS_SHOWN], total=total),
-        session.maker.language,
-    )
+    yield rows_text(result, session.maker.language)
     time = f"{datetime.fromisoformat(result.ran_at):%Y-%m-%d %H:%M %Z}"
     origin = phrase("Approved by {actor}. Ran at {time}.", actor=result.approved_by, time=time)
     lines = [session.maker.language.say(origin), result.reach, f"CSV: {session.csv}"]

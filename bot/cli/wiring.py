@@ -25,14 +25,17 @@ T = TypeVar("T")
 _FILE_LIMIT = 1_000_000
 
 
+def my_id() -> str:
+    try:
+        return f"cli:{getpass.getuser()}"
+    except (KeyError, OSError):
+        return "cli:unknown"
+
+
 def me() -> Actor:
     from bot.workflow.permissions import Actor
 
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError):
-        user = "unknown"
-    return Actor(f"cli:{user}", trusted=True)
+    return Actor(my_id(), trusted=True)
 
 
 def open_deployment(config: Path | None) -> Deployment:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.listing import by_shortcut
+from bot.cli.shortcut import by_shortcut
 from tests.support.model_server import Fail, ModelServer
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, bookshop
 from tests.support.terminal import tht
@@ -283,6 +283,26 @@ def test_a_repeat_keeps_its_statement_and_shows_a_retraction(ok, config, session
     assert tht("session", "list", "-c", config).out.count("retracted") == 2
 
 
+@pytest.mark.parametrize(
+    ("pattern", "place"),
+    [
+        ("review_decisions.jsonl", "{} line 2 was changed"),
+        ("versions/*.sql", "versions/{} was changed"),
+        ("schema_linking.json", "{} is not the version that the ledger names"),
+    ],
+)
+def test_verify_names_the_place_of_an_edit(ok, config, session, pattern, place):
+    path = next(Path(session["directory"]).glob(pattern))
+    sound = path.read_bytes()
+    path.write_bytes(sound.replace(b"price", b"prize"))
+    assert place.format(path.name) in ok("session", "verify", session["id"], code=5)["error"]
+    read_only = pattern != "schema_linking.json"
+    assert ("damaged" in tht("session", "list", "-c", config).out) == read_only
+    path.write_bytes(sound)
+    assert ok("session", "verify", session["id"])["ok"]
+    assert "damaged" not in tht("session", "list", "-c", config).out
+
+
 def test_a_lost_result_is_damage_and_refuses_answers(ok, session):
     while session["gate"]["kind"] != "datamart":
         session = answer(ok, session, "--choice", "approve")
@@ -324,10 +344,17 @@ def test_the_shortcut_to_the_list_is_taken_only_when_it_is_right(ok, session, co
     assert not by_shortcut(plain)
     ok("session", "list")
     ok("session", "archive", ok("session", "new", QUESTION)["id"])
-    for extra in ([], ["--archived"]):
+    ok("session", "set-group", session["id"], "Città")
+    for extra in (
+        [],
+        ["--archived", "--limit", "1", "--page=2"],
+        ["--mine", "--group", "CITTÀ", "--text", "books cost", "--waiting-for", "me"],
+        ["--waiting-for=U0ADA"],
+    ):
         assert by_shortcut(plain + extra)
         assert json.loads(capsys.readouterr().out) == ok("session", "list", *extra)
-    assert not by_shortcut([*plain, "--mine"])
+    for doubtful in ("--page 2", "--limit 0", "--text", "--text \x1b", "--mine=1", "--help", "x"):
+        assert not by_shortcut(plain + doubtful.split())
     folder = Path(session["directory"])
     folder.rename(folder.with_name("s0123456789"))
     assert not by_shortcut(plain)
