@@ -44,6 +44,7 @@ class Team:
         self.groups: dict[str, Group] = {}
         self.channels: dict[str, Channel] = {}
         self.messages: dict[str, Message] = {}
+        self._replies: dict[str, list[str]] = {}
         self.files: dict[str, File] = {}
         self.file_seconds = 0.0
         self.homes: dict[str, View] = {}
@@ -84,16 +85,14 @@ class Team:
         return message
 
     def replies(self, root: Message) -> list[Message]:
-        return [
-            message
-            for message in self.messages.values()
-            if (message.channel, message.thread_ts) == (root.channel, root.ts)
-            and not message.only_for
-        ]
+        return [self.messages[k] for k in self._replies.get(root.key, ()) if k in self.messages]
 
     def store(self, message: Message) -> Message:
         before = self.messages.get(message.key)
         message = self.messages[message.key] = replace(message, version=self.journal.touch())
+        if message.thread_ts and not (before or message.only_for):
+            root = f"{message.channel}/{message.thread_ts}"
+            self._replies.setdefault(root, []).append(message.key)
         self.entries.draw(message.key, message.controls, before.controls if before else [])
         return message
 
