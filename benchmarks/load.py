@@ -4,38 +4,55 @@ Run: python -m benchmarks.load [click] [acks] [limits] [memory]
 """
 
 import asyncio
+import gc
+import json
 import multiprocessing
 import os
+import sqlite3
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager
+from collections import Counter
+from contextlib import asynccontextmanager, closing, suppress
+from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.sandbox.server import Sandbox
-from tests.support.bot_process import Crowd, deploy, scripted, start_bot
+from tests.support.bot_process import CHARTED, deploy, scripted, serving
+from tests.support.crowd import Crowd, is_result, new_question
 from tests.support.model_server import ModelServer
 from tests.support.reviews import THREE_STEPS
 from tests.support.slack import manifest, with_sql
 
+THREADS = 200
+THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 30, 75, 100
+SESSIONS, SAMPLES = 2000, 10
+SLOW = "SELECT COUNT(*) AS pairs FROM tick a JOIN tick b ON a.n + b.n = 7"
+
 
 @asynccontextmanager
-async def running(route="express"):
-    with tempfile.TemporaryDirectory() as home, ModelServer(rule=scripted) as model:
-        async with Sandbox(manifest(), timeout=60) as slack:
-            sessions = deploy(Path(home), route)
-            bot = start_bot(Path(home), slack.environ | model.environ)
-            try:
-                await slack.connected()
-                yield slack, sessions, bot
-            finally:
-                bot.terminate()
-                await asyncio.to_thread(bot.join)
+async def running(rule, route="express"):
+    with tempfile.TemporaryDirectory() as folder, ModelServer(rule=rule) as model:
+        home = Path(folder)
+        sessions = deploy(home, route)
+        with closing(sqlite3.connect(home / "books.sqlite")) as db, db:
+            db.execute("CREATE TABLE tick (n INTEGER NOT NULL)")
+            db.executemany("INSERT INTO tick VALUES (?)", [(n,) for n in range(6000)])
+        async with (
+            Sandbox(manifest(), timeout=60) as slack,
+            serving(slack, home, model.environ) as bot,
+        ):
+            yield SimpleNamespace(slack=slack, sessions=sessions, model=model, pid=bot.pid)
+
+
+def questions(count=sys.maxsize, sql=None):
+    return (with_sql(sql, new_question()) if sql else new_question() for _ in range(count))
 
 
 def bare_bot(environ):
@@ -72,7 +89,8 @@ async def timed_click(slack, person, card):
 
 async def click():
     """From a step's approval to the next step's gate, which needs no model and no query."""
-    async with running("full") as (slack, _, _), Sandbox(manifest()) as plain:
+    async with running(scripted(), "full") as run, Sandbox(manifest()) as plain:
+        slack = run.slack
         person, channel = slack.add_person("Ada"), slack.add_channel("data")
         other, room = plain.add_person("Ada"), plain.add_channel("data")
         bare = multiprocessing.get_context("spawn").Process(
@@ -104,54 +122,143 @@ async def click():
 
 
 def time_acks(slack):
-    courier, taken = slack.team.courier, []
-    send = courier.sockets.send
+    """When each payload was sent and acknowledged, and whether a person caused it."""
+    sockets, taken = slack.team.courier.sockets, []
+    send = sockets.send
 
     async def timed(delivery):
-        started = time.perf_counter()
+        event, sent = delivery.payload.get("event", {}), time.time()
         try:
             return await send(delivery)
         finally:
-            if "bot_id" not in delivery.payload.get("event", {}):
-                taken.append(1000 * (time.perf_counter() - started))
+            taken.append((sent, time.time(), not {"bot_id", "subtype"} & event.keys()))
 
-    courier.sockets.send = timed
+    sockets.send = timed
     return taken
 
 
+def slow_queries(sessions):
+    """By the bot's audit log."""
+    for line in (sessions.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines():
+        if "tick" in (entry := json.loads(line)).get("sql", "") and entry["seconds"] >= 1:
+            ended = datetime.fromisoformat(entry["time"]).timestamp()
+            yield ended - entry["seconds"], ended
+
+
+def charts(crowd):
+    """From the posting of a result to the upload of its picture."""
+    uploaded = {call.arguments["file"]: call.at for call in crowd.slack.calls("upload")}
+    for review in crowd.reviews:
+        thread = crowd.slack.team.replies(review.question)
+        for file in (file for message in thread for file in message.files if file.image_type):
+            yield float(next(filter(is_result, thread)).ts), uploaded[file.id]
+
+
+def summary(taken):
+    times = sorted(1000 * (acked - sent) for sent, acked, _ in taken)
+    return (
+        f"{len(times)} acks, median {statistics.median(times):.0f} ms, "
+        f"p99 {times[int(0.99 * len(times))]:.0f} ms, worst {times[-1]:.0f} ms, "
+        f"late {sum(took >= 3000 for took in times)}"
+    )
+
+
 async def acks():
-    """200 threads, whose people together act about ten times a second."""
-    async with running() as (slack, _, _):
-        crowd = Crowd(slack, width=200)
-        await crowd.work(lambda: crowd.ended, most=1)
-        taken = time_acks(slack)
-        await crowd.work(lambda: len(crowd.ended) > 200, most=201, pause=0.15)
-        cuts = statistics.quantiles(taken, n=100)
-        late = sum(took >= 3000 for took in taken)
-        print(f"{len(taken)} acks: median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms, late {late}")
+    """200 threads whose people answer in 30 s on average, and are replaced as they finish.
+
+    Beside them, someone runs one slow query after another. Every other result has a chart.
+    """
+    async with running(scripted(CHARTED, pause=0.04)) as run:
+        crowd, seats, open_threads = Crowd(run.slack, run.sessions, people=50, channels=10), [], []
+        await crowd.review(new_question())
+        for _ in range(THREADS):
+            # A few more, so that 200 are open while some are being replaced.
+            seats.append(asyncio.create_task(crowd.keep(1, questions(), THINK_SECONDS)))
+            await asyncio.sleep(0.2)
+        seats.append(asyncio.create_task(crowd.keep(1, questions(sql=SLOW))))
+        seats.append(asyncio.create_task(crowd.keep(1, questions())))
+        gc.disable()  # The sandbox's own pauses would count as the bot's.
+        taken, began = time_acks(run.slack), time.time()
+        while time.time() < began + MEASURED_SECONDS:
+            await asyncio.sleep(0.5)
+            open_threads.append(crowd.open)
+        gc.enable()
+        for seat in seats:
+            assert seat.cancel(), seat.exception()
+        work = {
+            "a model call": run.model.streamed,
+            "a slow query": list(slow_queries(run.sessions)),
+            "a chart": list(charts(crowd)),
+        }
+
+    def during(*kinds):
+        return [
+            ack
+            for ack in by_people
+            if all(any(start <= ack[0] <= end for start, end in work[kind]) for kind in kinds)
+        ]
+
+    by_people = [ack for ack in taken if ack[2]]
+    print(f"{min(open_threads)} to {max(open_threads)} threads open for {MEASURED_SECONDS} s")
+    print(f"Everything, with the echoes of the bot's own posts: {summary(taken)}")
+    print(f"Questions and clicks: {summary(by_people)}")
+    for kind, spans in work.items():
+        count = sum(end > began for _, end in spans)
+        print(f"  sent during {kind} (there were {count}): {summary(during(kind))}")
+    print(f"  sent during all three at once: {summary(during(*work))}")
+    assert min(open_threads) >= THREADS
+    assert all(len(during(kind)) >= FEWEST_ACKS for kind in work), "too few acks for a p99"
 
 
 async def limits():
-    """With Slack's rate limits, every gate must still arrive."""
-    async with running() as (slack, sessions, _):
-        slack.limit_rates()
-        crowd, started = Crowd(slack, width=10), time.perf_counter()
-        await crowd.work(lambda: len(crowd.ended) == 10, most=10)
-        while faults := await asyncio.to_thread(crowd.faults, sessions):
-            if time.perf_counter() - started > 600:
-                break
-            await asyncio.sleep(1)
-        print(f"10 reviews in one channel: {time.perf_counter() - started:.0f} s, faults {faults}")
+    """Under Slack's rate limits, 200 reviews at once in 10 channels, answered without delay."""
+    async with running(scripted()) as run:
+        run.slack.limit_rates()
+        crowd, began = Crowd(run.slack, run.sessions, people=50, channels=10), time.time()
+        work = []
+        for text in questions(THREADS):
+            work.append(asyncio.create_task(crowd.review(text)))
+            await asyncio.sleep(0.2)
+        await asyncio.gather(*work)
+        gates = sum(len(review.answered) for review in crowd.reviews)
+        print(f"{crowd.finished} reviews, {gates} gates: {time.time() - began:.0f} s", flush=True)
+        while crowd.unsettled():
+            await asyncio.sleep(5)
+        print(f"Every answered card had lost its buttons after {time.time() - began:.0f} s")
+        refused = Counter(call.method for call in run.slack.calls() if call.error == "ratelimited")
+        print(f"{len(run.slack.calls())} calls; refused with 429: {dict(refused)}")
+        faults = crowd.faults() + run.slack.violations
+        print(f"Lost, doubled, out of order or late: {faults}")
+        assert refused and not faults
+
+
+def resident(pid):
+    """In MB: now, and at most so far."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return [int(status.partition(key)[2].split()[0]) * 1024 / 1e6 for key in ("VmRSS:", "VmHWM:")]
+
+
+def children(pid):
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                yield stat.parent.name
 
 
 async def memory():
-    async with running() as (slack, _, bot):
-        crowd = Crowd(slack, width=4)
-        for count in (100, 500, 1000, 2000):
-            await crowd.work(lambda count=count: len(crowd.ended) >= count, most=count)
-            status = Path(f"/proc/{bot.pid}/status").read_text()
-            resident = int(status.partition("VmRSS:")[2].split()[0]) / 1024
-            print(f"After {count} sessions: {resident:.0f} MB", flush=True)
+    """Whole reviews of new questions, four at a time. Every tenth result has a chart."""
+    async with running(scripted(CHARTED, *[THREE_STEPS] * 9)) as run:
+        crowd, began = Crowd(run.slack, run.sessions, people=50, channels=10), time.time()
+        for _ in range(SAMPLES):
+            await crowd.keep(4, questions(SESSIONS // SAMPLES))
+            now, most = resident(run.pid)
+            others = [round(resident(child)[0]) for child in children(run.pid)]
+            print(
+                f"{crowd.finished} sessions, {len(list(charts(crowd)))} charts, "
+                f"{time.time() - began:.0f} s: {now:.0f} MB (peak {most:.0f}), children {others}",
+                flush=True,
+            )
+            gc.freeze()  # The sandbox keeps everything, and would search it all again and again.
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import logging
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -13,9 +15,12 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.errors import OutsideError
 from bot.phrases import phrase
-from bot.slack.drawing.blocks import Json
+from bot.slack.drawing.blocks import Content, Json
+
+log = logging.getLogger(__name__)
 
 CALL_SECONDS = 15
+_CLOCK_SKEW = 600
 _PAUSES = (0.1, 0.4)
 _LONGEST_WAIT = 30
 _TAKE_JSON = ("chat.postMessage", "chat.postEphemeral", "chat.update", "views.")
@@ -42,10 +47,6 @@ class SlackFault(OutsideError):
         """The same call may succeed later."""
         return self.unsure or self.code in _LIMITED | BAD_TOKEN | {"missing_scope"}
 
-    @property
-    def malformed(self) -> bool:
-        return self.code in _MALFORMED
-
 
 class Api:
     """Make one inside a running loop."""
@@ -58,23 +59,28 @@ class Api:
         if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):
             self.client.proxy = None
         self._not_before: dict[tuple[str, str], float] = {}
+        self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def close(self) -> None:
         await self._http.close()
 
     async def once(self, method: str, **arguments: object) -> Json:
-        """One attempt, after any pause that Slack has asked for."""
+        """A call that takes effect once at most, after any pause that Slack has asked for.
+
+        Calls that wait go one at a time, in order. Together they would all be refused again.
+        """
         given = {name: value for name, value in arguments.items() if value is not None}
         limit = (method, str(given["channel"]) if method == "chat.postMessage" else "")
-        while (wait := self._not_before.get(limit, 0) - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
-        self._not_before.pop(limit, None)
-        try:
-            return await self._send(method, given)
-        except SlackFault as fault:
-            if fault.retry_after:
-                self._not_before[limit] = time.monotonic() + fault.retry_after
-            raise
+        if limit not in self._not_before and limit not in self._queues:
+            return await self._in_turn(limit, given)
+        async with self._queues.setdefault(limit, asyncio.Lock()):
+            try:
+                return await self._in_turn(limit, given)
+            except SlackFault as fault:
+                if not fault.retry_after:
+                    raise
+            # The call before it used up the allowance, which should not cost this one its place.
+            return await self._in_turn(limit, given)
 
     async def call(self, method: str, **arguments: object) -> Json:
         """A few attempts, for a call that does no harm if it is made twice."""
@@ -96,6 +102,37 @@ class Api:
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
+    async def post(
+        self, channel: str, content: Content, thread: str = "", metadata: Json | None = None
+    ) -> str:
+        """Gives the message's `ts`. If Slack refuses the blocks, plainer ones follow."""
+        place = {"channel": channel, "thread_ts": thread or None, "metadata": metadata}
+        fixed = {**place, "unfurl_links": False, "unfurl_media": False}
+        try:
+            reply = await self.once("chat.postMessage", **fixed, **content.arguments)
+        except SlackFault as fault:
+            if fault.code not in _MALFORMED:
+                raise
+            log.error("Slack refused a message (%s); a plainer one follows", fault.code)
+            reply = await self.once("chat.postMessage", **fixed, **content.plainer().arguments)
+        return str(reply["ts"])
+
+    async def posted_by(
+        self, user: str, channel: str, thread: str, since: int
+    ) -> AsyncIterator[tuple[Json, Json]]:
+        """Each message of a thread, or of a channel since then, with its metadata's payload."""
+        messages = self.pages(
+            "conversations.replies" if thread else "conversations.history",
+            "messages",
+            channel=channel,
+            ts=thread or None,
+            oldest=None if thread else str(since - _CLOCK_SKEW),
+            include_all_metadata=True,
+        )
+        async for message in messages:
+            if isinstance(message, dict) and message.get("user") == user:
+                yield message, (message.get("metadata") or {}).get("event_payload") or {}
+
     async def permalink(self, channel: str, ts: str) -> str | None:
         try:
             found = await self.call("chat.getPermalink", channel=channel, message_ts=ts)
@@ -104,18 +141,18 @@ class Api:
         return str(found["permalink"])
 
     async def respond(self, response_url: str, body: Json) -> None:
-        await self._post("response_url", response_url, self._http.timeout, json=body)
+        await self._post_to("response_url", response_url, self._http.timeout, json=body)
 
     async def upload(self, url: str, content: bytes | Path) -> None:
         """A file is streamed, for as long as it takes."""
         timeout = aiohttp.ClientTimeout(total=3600, connect=self._seconds, sock_read=300)
         if isinstance(content, bytes):
-            await self._post("upload", url, timeout, data=content)
+            await self._post_to("upload", url, timeout, data=content)
             return
         with await asyncio.to_thread(content.open, "rb") as file:
-            await self._post("upload", url, timeout, data=file)
+            await self._post_to("upload", url, timeout, data=file)
 
-    async def _post(
+    async def _post_to(
         self,
         what: str,
         url: str,
@@ -134,6 +171,17 @@ class Api:
         # A proxy's error page may come with status 200.
         if response.status != 200 or answer.lstrip().startswith(b"<"):
             raise SlackFault(what, "no_answer")
+
+    async def _in_turn(self, limit: tuple[str, str], arguments: Json) -> Json:
+        while (wait := self._not_before.get(limit, 0) - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._not_before.pop(limit, None)
+        try:
+            return await self._send(limit[0], arguments)
+        except SlackFault as fault:
+            if fault.retry_after:
+                self._not_before[limit] = time.monotonic() + fault.retry_after
+            raise
 
     async def _send(self, method: str, arguments: Json) -> Json:
         try:

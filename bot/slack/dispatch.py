@@ -5,7 +5,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bot.errors import ThothError
+from bot.errors import OutsideError, ThothError
 from bot.phrases import phrase
 from bot.slack.desk import Desk
 from bot.slack.drawing.blocks import PEOPLE, Content, Json, naming, paragraph
@@ -30,25 +30,37 @@ class Dispatcher:
         if (route := desk.routes.find(request)) is None:
             return None
         task = desk.spawn(_carry_out(request, route))
-        await asyncio.wait([request.ack], timeout=desk.pace.ack)
+        bare = request.kind in ("event", "click")
+        await asyncio.wait([request.ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
         if not request.ack.done() and route.durable:
             engine = request.known_engine or next(iter(desk.fleet.engines.values()))
-            loop = asyncio.get_running_loop()
-            saved = await loop.run_in_executor(self._writer, Inbox(engine.workspace).keep, payload)
-            desk.spawn(_clear_after(task, saved))
-        request.acknowledge()
-        return request.ack.result()
+            desk.spawn(self._keep(Inbox(engine.workspace), request, task))
+        else:
+            request.acknowledge()
+        return await asyncio.shield(request.ack)
 
-    async def replay(self) -> None:
-        """Finish what was acknowledged before the last stop."""
+    async def left_over(self) -> list[tuple[Path, Json]]:
+        """What was acknowledged before the last stop. Ask before anything new can come in."""
+        inboxes = [Inbox(engine.workspace) for engine in self._desk.fleet.engines.values()]
+        return [saved for inbox in inboxes for saved in await asyncio.to_thread(inbox.waiting)]
+
+    def replay(self, saved: Path, payload: Json) -> None:
         desk = self._desk
-        for engine in desk.fleet.engines.values():
-            for saved, payload in await asyncio.to_thread(Inbox(engine.workspace).waiting):
-                request = read_request(desk, payload)
-                request.replayed = True
-                request.acknowledge()
-                if route := desk.routes.find(request):
-                    desk.spawn(_clear_after(desk.spawn(_carry_out(request, route)), saved))
+        request = read_request(desk, payload)
+        request.replayed = True
+        request.acknowledge()
+        if route := desk.routes.find(request):
+            desk.spawn(_clear_after(desk.spawn(_carry_out(request, route)), saved))
+
+    async def _keep(self, inbox: Inbox, request: Request, task: asyncio.Task[None]) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            saved = await loop.run_in_executor(self._writer, inbox.keep, request.payload)
+        except OutsideError as error:
+            log.warning("A request cannot be saved, so its ack waits until it is done: %s", error)
+            return
+        request.acknowledge()
+        await _clear_after(task, saved)
 
     def close(self) -> None:
         self._writer.shutdown(wait=False)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Pace:
     ack: float = 1.5
     """A request still under way by then is saved and acknowledged. Slack allows 3."""
+    bare_ack: float = 0.02
+    """The same for an event or a click, whose ack has no answer to wait for."""
     call: float = 15
     ping: float = 10
     """A socket that misses its pongs is replaced."""

@@ -179,8 +179,7 @@ class Request:
         elif self.kind == "click" and self.view and not (self._trigger_spent or self.replayed):
             await self.show("Thoth", content.arguments["blocks"])
         elif not (self.channel and await self._in_place(content)):
-            channel = await self.desk.people.direct(self.user)
-            await api.once("chat.postMessage", channel=channel, **content.arguments)
+            await api.post(await self.desk.people.direct(self.user), content)
 
     async def _in_place(self, content: Content) -> bool:
         """False for a form that a command opened where the bot cannot post."""

@@ -1,6 +1,7 @@
 """The bot as a whole: start it, and stop it."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 
@@ -25,6 +26,8 @@ from bot.store import disk
 
 SLACK_API_URL = "https://slack.com/api/"
 _CONNECT_SECONDS = 30
+_SWITCH_SECONDS = 0.0005
+"""An ack takes dozens of system calls, and after each a busy thread keeps Python for this long."""
 _WHERE = {
     "SLACK_BOT_TOKEN": "the app's Bot User OAuth Token (xoxb-…)",
     "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write",
@@ -53,6 +56,8 @@ class SlackBot:
         async with AsyncExitStack() as stack:
             for engine in self.fleet.engines.values():
                 stack.callback((await asyncio.to_thread(_claim, engine)).release)
+            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(_SWITCH_SECONDS)
             url = self.fleet.deployment.environ.get("SLACK_API_URL", "").strip() or SLACK_API_URL
             api = Api(self._token, url.rstrip("/") + "/", self.pace.call)
             stack.push_async_callback(api.close)
@@ -61,6 +66,7 @@ class SlackBot:
             dispatcher = Dispatcher(desk)
             stack.callback(dispatcher.close)
             stack.push_async_callback(desk.close)
+            left_over = await dispatcher.left_over()
             app = transport.bolt_app(api, me, None if by_socket else secret, dispatcher.receive)
             if http_port is None:
                 await self._connect(stack, app, api, secret)
@@ -68,7 +74,8 @@ class SlackBot:
                 await self._listen(stack, app, host, http_port)
             for engine in self.fleet.engines.values():
                 await _resume(stack, desk, engine)
-            await dispatcher.replay()
+            for saved, payload in left_over:
+                dispatcher.replay(saved, payload)
             desk.spawn(desk.courier.watch(self.fleet.engines.values()))
             stack.callback(start_reminders(desk))
             stack.callback(start_schedules(desk))

@@ -1,12 +1,11 @@
 """Whatever Slack and people send: each question gives one session, and each gate one decision."""
 
 import asyncio
-import os
-import sys
 
 import aiohttp
 import pytest
 
+from tests.support.bot_process import serving
 from tests.support.reviews import CLEAR, QUESTION
 from tests.support.slack import DOUBT, EXPRESS, RESTATED, Thinking, with_sql
 
@@ -179,26 +178,27 @@ async def test_work_under_way_is_taken_up_after_a_restart(team, ada):
     assert thinking.cancelled.is_set()
 
 
+async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team, slack, ada):
+    await team.start(pace={"bare_ack": 0, "directory": 0})
+    _, card = await team.review()
+    await team.idle()
+    inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
+    inbox.rmdir()
+    inbox.touch()
+    slack.fail("users.info", "slow", seconds=0.1)
+    assert (await ada.click(card, "choice:approve")).acked
+    assert approvals(team) == [("F4", ada.id)]
+
+
 async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, ada):
     await team.start()
     _, card = await team.review()
     await team.stop()
-    process = await asyncio.create_subprocess_exec(
-        sys.executable,
-        "-m",
-        "tests.support.slack_process",
-        team.home,
-        env=os.environ | slack.environ | {"THT_MODEL": "none"},
-    )
-    try:
-        await slack.connected(timeout=90)
+    async with serving(slack, team.home, {"THT_MODEL": "none"}):
         slack.fail("users.info", "slow", seconds=600, times=99)
         assert (await ada.click(card, "choice:approve")).acked
         mention = await ada.mention(team.channel, with_sql())
         assert (await ada.command(team.channel, f"/thoth {with_sql()}")).acked
-    finally:
-        process.kill()
-        await process.wait()
     inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
     assert (len(team.sessions()), approvals(team)) == (1, [])
     assert not any("token" in saved.read_text() for saved in inbox.iterdir())

@@ -1,19 +1,18 @@
 import pytest
 
-from bot.sandbox.server import Sandbox
-from tests.support.bot_process import scripted, survive
-from tests.support.model_server import ModelServer
-from tests.support.slack import manifest
+from tests.support.kills import busy, rigged
 
 
 @pytest.mark.kills
 async def test_a_killed_bot_loses_and_doubles_nothing(tmp_path):
-    with ModelServer(rule=scripted) as model:
-        async with Sandbox(manifest()) as slack:
-            lives = [2, 0.3, 60, 90, 1.0, 120]
-            crowd, faults = await survive(slack, tmp_path, slack.environ | model.environ, lives)
-    assert crowd.answered
-    assert faults == []
+    async with rigged(tmp_path) as rig:
+        assert await rig.kill_at(("fsync review_decisions.jsonl", 1))
+        assert await rig.kill_at(("open outbox.jsonl", 4))
+        assert await rig.kill_at(("rename slack_thread.json", 3))
+        async with busy(rig.crowd):
+            await rig.kill_after(0.3, recovering=0.05)
+            await rig.kill_after(1)
+    assert rig.crowd.finished >= 7
     log = (tmp_path / "bot.log").read_text()
     assert "session_opened" in log
-    assert not any(private in log for private in (slack.bot_token, "genre", "Poetry"))
+    assert not any(private in log for private in (rig.slack.bot_token, "genre", "Poetry"))

@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 from slack_sdk.models.blocks import Block
 from slackblocks import _limits as theirs
 
+from bot.config.languages import load_language
 from bot.phases.results import Series
 from bot.phrases import ENGLISH
 from bot.review.cards import Card, Choice
 from bot.sandbox.blocks import check_blocks, check_view
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, readable
-from bot.slack.drawing import blocks, cards, charts, results
+from bot.slack.drawing import blocks, cards, results
+from bot.slack.drawing.painter import PAINTER
 from bot.slack.refs import Ref
 from bot.workflow.proposals import Finding
 from bot.workflow.views import Bullets, Change, Code, Result, Rows, Text
@@ -142,9 +144,16 @@ def test_odd_cells_display_and_whatever_is_left_out_is_stated():
 
 
 @pytest.mark.parametrize("kind", ["time", "ranking"])
-def test_any_labels_can_be_charted(kind):
+async def test_any_labels_can_be_charted(kind):
     series = Series(kind, "$x^$", tuple(NASTY), tuple(n * 1e9 - 4e9 for n in range(len(NASTY))))
-    assert charts.chart(series, ENGLISH).startswith(b"\x89PNG")
+    assert (await PAINTER.chart(series, ENGLISH)).startswith(b"\x89PNG")
+
+
+async def test_a_chart_that_fails_does_not_spoil_the_next():
+    with pytest.raises(EOFError):
+        await PAINTER.chart(None, ENGLISH)
+    series = Series("ranking", "total", ("a", "b", "c"), (3, 2, 1))
+    assert (await PAINTER.chart(series, load_language("it"))).startswith(b"\x89PNG")
 
 
 def test_our_limits_agree_with_slackblocks():

@@ -5,7 +5,9 @@ from random import Random
 
 import pytest
 
+from bot.slack.api import SlackFault
 from bot.slack.delivery.record import RECORD
+from bot.slack.drawing.blocks import Content
 from tests.support.slack import EXPRESS, with_sql
 
 PASSING = ["server_error", "not_json", "drop_before", "drop_after", "internal_error"]
@@ -56,6 +58,16 @@ async def test_retry_after_is_honoured(team, slack):
     await team.review()
     refused, repeated, *_ = slack.calls("chat.postMessage")
     assert repeated.at - refused.at >= 1
+
+
+async def test_calls_that_wait_for_a_rate_limit_keep_their_order(team, slack):
+    await team.start()
+    api, channel = team.bot.desk.api, team.channel.id
+    slack.fail("chat.postMessage", "ratelimited", times=2, when=lambda sent: sent["text"] in "ab")
+    with pytest.raises(SlackFault):
+        await api.post(channel, Content("a"))
+    await asyncio.gather(*(api.post(channel, Content(text)) for text in "bcd"))
+    assert [message.text for message in slack.messages] == ["b", "c", "d"]
 
 
 async def test_edits_that_hang_do_not_delay_a_gate(team, slack):

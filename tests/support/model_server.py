@@ -9,6 +9,7 @@ import json
 import select
 import socket
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ class Say:
     usage: tuple[int, int] | None = (100, 10)
     then: str = "end"
     """After the text of a stream: `end`, `drop` the connection, or `hang` until the client goes."""
+    pause: float = 0
+    """Seconds after each piece of a stream."""
 
 
 @dataclass
@@ -56,6 +59,8 @@ class ModelServer:
         self.replies = deque(replies)
         self.rule, self.models = rule, models
         self.requests, self.headers, self.paths = [], [], []
+        self.streamed = []
+        """When each whole stream began and ended."""
         self.unscripted = 0
         self.hanging, self.hung_up, self.closing = (threading.Event() for _ in range(3))
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -137,14 +142,17 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200, {"choices": [choice], "usage": _usage(reply)})
 
     def _stream(self, reply, body):
+        script, began = self.server.script, time.time()
         self._send(200, b": waiting\n\n", {"Content-Type": "text/event-stream"})
         self._event({"choices": [{"delta": {"role": "assistant", **reply.extra}}]})
         text = _text(reply)
         for start in range(0, len(text), 8):
             self._event({"choices": [{"delta": _message(text[start : start + 8], body)}]})
+            script.closing.wait(reply.pause)
         if reply.then != "end":
             self._break_off(reply)
             return
+        script.streamed.append((began, time.time()))
         self._event({"choices": [{"delta": {}, "finish_reason": reply.finish}]})
         if body.get("stream_options"):
             self._event({"choices": [], "usage": _usage(reply)})

@@ -18,6 +18,7 @@ from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, bookshop
 from tests.support.workspaces import write_workspace
 
 QUICK = Pace(
+    bare_ack=1.5,  # so that a click has taken effect when it returns
     poll=0.1,
     retry=0.02,
     longest_retry=0.2,

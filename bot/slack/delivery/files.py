@@ -1,5 +1,6 @@
 """Hands files to Slack in two steps, so that a caller can note the first before the second."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Iterable, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from bot.phrases import Language, phrase
 from bot.slack.api import Api, SlackFault
 from bot.slack.drawing import charts
+from bot.slack.drawing.painter import PAINTER
 from bot.slack.drawing.results import series_of
 from bot.workflow.views import Result
 
@@ -22,14 +24,14 @@ def file_stem(name: str) -> str:
     return re.sub(r"\W+", "-", name.casefold()).strip("-")[:60] or "result"
 
 
-def chart_of(result: Result, language: Language) -> list[Outgoing]:
-    """One, if the rows suit it. It blocks."""
-    series = series_of(result, language)
+async def chart_of(result: Result, language: Language) -> list[Outgoing]:
+    """One, if the rows suit it."""
+    series = await asyncio.to_thread(series_of, result, language)
     if series is None or not charts.suits(series):
         return []
     try:
         title = phrase("Chart of {title}", title=charts.title(series, language))
-        return [("chart.png", language.say(title), charts.chart(series, language))]
+        return [("chart.png", language.say(title), await PAINTER.chart(series, language))]
     except Exception:
         log.exception("A chart could not be drawn; the CSV goes without it")
         return []

@@ -5,7 +5,6 @@ reply or a crash, the thread is searched for it before anything else is posted.
 """
 
 import asyncio
-import logging
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -16,10 +15,7 @@ from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Live, Post, Retiring, Role
 from bot.slack.drawing.blocks import Content, Json
 
-log = logging.getLogger(__name__)
-
 _EVENT = "thoth_post"
-_CLOCK_SKEW = 600
 
 
 async def send(round: Round, role: Role, content: Content, **fields: object) -> None:
@@ -29,8 +25,9 @@ async def send(round: Round, role: Role, content: Content, **fields: object) -> 
     own = {"key": secrets.token_hex(8), "session": round.id, "role": role, "at": int(time.time())}
     post = record.sending = Post.model_validate(place | own | fields)
     await round.save()
+    metadata = {"event_type": _EVENT, "event_payload": post.model_dump()}
     try:
-        ts = await _posted(round, post, content)
+        ts = await round.office.api.post(post.channel, content, post.thread, metadata)
     except SlackFault as fault:
         if not fault.unsure:
             record.sending = None
@@ -62,28 +59,6 @@ async def rebuild(round: Round) -> None:
         record.linked = True
 
 
-async def _posted(round: Round, post: Post, content: Content) -> str:
-    async def attempt(content: Content) -> str:
-        reply = await round.office.api.once(
-            "chat.postMessage",
-            channel=post.channel,
-            thread_ts=post.thread or None,
-            metadata={"event_type": _EVENT, "event_payload": post.model_dump()},
-            unfurl_links=False,
-            unfurl_media=False,
-            **content.arguments,
-        )
-        return str(reply["ts"])
-
-    try:
-        return await attempt(content)
-    except SlackFault as fault:
-        if not fault.malformed:
-            raise
-        log.error("Slack refused a message of %s (%s); a plainer one follows", round.id, fault.code)
-        return await attempt(content.plainer())
-
-
 async def _landed(round: Round, post: Post, ts: str) -> None:
     record = round.record
     if post.role == "root":
@@ -113,21 +88,12 @@ def _give_thread(round: Round, channel: str, ts: str) -> None:
 async def _own_posts(
     round: Round, channel: str, thread: str, since: int
 ) -> AsyncIterator[tuple[Post, Json]]:
-    messages = round.office.api.pages(
-        "conversations.replies" if thread else "conversations.history",
-        "messages",
-        channel=channel,
-        ts=thread or None,
-        oldest=None if thread else str(since - _CLOCK_SKEW),
-        include_all_metadata=True,
-    )
+    office = round.office
     try:
-        async for message in messages:
-            if isinstance(message, dict) and message.get("user") == round.office.me.user:
-                with suppress(ValueError, KeyError):
-                    post = Post.model_validate(message["metadata"]["event_payload"])
-                    if post.session == round.id:
-                        yield post, message
+        async for message, payload in office.api.posted_by(office.me.user, channel, thread, since):
+            with suppress(ValueError):
+                if (post := Post.model_validate(payload)).session == round.id:
+                    yield post, message
     except SlackFault as fault:
         # A conversation that is gone holds nothing, and the next post will say why.
         if fault.passing:

@@ -38,17 +38,18 @@ async def _share(round: Round, upload: Upload) -> None:
     api, record, repeated = round.office.api, round.record, bool(upload.sent)
     if not repeated:
         documents = Documents(round.engine.sessions.journal.folders.path(round.id))
-        outgoing = await asyncio.to_thread(_gather, upload, documents, round.engine.language)
+        outgoing = await _gather(upload, documents, round.engine.language)
         upload.sent = await files.stage(api, outgoing)
         await round.save()
     await files.share(api, upload.sent, record.channel, record.ts, repeated=repeated)
 
 
-def _gather(upload: Upload, documents: Documents, language: Language) -> list[files.Outgoing]:
+async def _gather(upload: Upload, documents: Documents, language: Language) -> list[files.Outgoing]:
     chart = []
     if upload.chart_of:
-        result = Result.model_validate_json(documents.read(upload.chart_of))
-        chart = files.chart_of(result, language)
+        stored = await asyncio.to_thread(documents.read, upload.chart_of)
+        result = await asyncio.to_thread(Result.model_validate_json, stored)
+        chart = await files.chart_of(result, language)
     named = upload.files.items()
     return [*chart, *((name.replace("/", "-"), name, documents.path(f)) for name, f in named)]
 
@@ -60,10 +61,6 @@ async def _apologise(round: Round, code: str) -> None:
         code=code,
         id=round.id,
     )
+    content = Content(round.engine.language.say(text))
     with suppress(SlackFault):
-        await round.office.api.once(
-            "chat.postMessage",
-            channel=round.record.channel,
-            thread_ts=round.record.ts,
-            **Content(round.engine.language.say(text)).arguments,
-        )
+        await round.office.api.post(round.record.channel, content, round.record.ts)

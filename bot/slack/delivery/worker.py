@@ -159,8 +159,7 @@ class Worker:
             )
             with suppress(SlackFault):
                 channel = await self._office.people.direct(asker)
-                content = Content(self._engine.language.say(words))
-                await api.once("chat.postMessage", channel=channel, **content.arguments)
+                await api.post(channel, Content(self._engine.language.say(words)))
         round.record.lost = code
 
     async def _retire(self) -> None:

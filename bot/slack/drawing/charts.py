@@ -1,8 +1,7 @@
-"""A series as a picture that can be read on a phone. Drawing blocks, so use a thread."""
+"""A series as a picture that can be read on a phone. The bot has its `painter` draw them."""
 
 import io
 import math
-import threading
 import warnings
 from typing import TYPE_CHECKING
 
@@ -15,15 +14,11 @@ if TYPE_CHECKING:
 
 _BARS, _TICKS, _FEWEST = 12, 4, 3
 _INK, _COLOUR, _GRID = "#1d1c1d", "#2f6fb0", "#e3e3e3"
-# Matplotlib's fonts and settings are shared by all figures.
-_turn = threading.Lock()
 
 
-def suits(series: Series | None) -> bool:
-    return (
-        series is not None
-        and len(series.values) >= _FEWEST
-        and all(math.isfinite(value) and abs(value) < 1e21 for value in series.values)
+def suits(series: Series) -> bool:
+    return len(series.values) >= _FEWEST and all(
+        math.isfinite(value) and abs(value) < 1e21 for value in series.values
     )
 
 
@@ -43,7 +38,7 @@ def chart(series: Series, language: Language) -> bytes:
     from matplotlib.figure import Figure
 
     style = {"text.parse_math": False, "font.size": 10, "text.color": _INK}
-    with _turn, rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         # A letter that the font lacks is drawn as a box; the table has the real one.
         warnings.filterwarnings("ignore", "Glyph")
         bars = min(len(series.values), _BARS)

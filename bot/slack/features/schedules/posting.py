@@ -27,7 +27,6 @@ from bot.workflow.views import Result
 log = logging.getLogger(__name__)
 
 _EVENT = "thoth_schedule"
-_CLOCK_SKEW = 600
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ class Poster:
         if not found.total:
             return
         if not (staged := post.uploaded):
-            chart = await asyncio.to_thread(files.chart_of, found, self.engine.language)
+            chart = await files.chart_of(found, self.engine.language)
             staged = await files.stage(self.desk.api, [*chart, csv])
             if await self._note(post, uploaded=staged) is None:
                 return
@@ -127,44 +126,20 @@ class Poster:
         if not (post.tried_at and await self._arrived(post.key, channel, post.tried_at)):
             if await self._note(post, tried_at=post.tried_at or int(time.time())) is None:
                 return False
-            try:
-                await self._send(post.key, channel, content)
-            except SlackFault as fault:
-                if not fault.malformed:
-                    raise
-                log.error("Slack refused a message of %s; a plainer one follows", self.id)
-                await self._send(post.key, channel, content.plainer())
+            metadata = {"event_type": _EVENT, "event_payload": {"key": post.key}}
+            await self.desk.api.post(channel, content, metadata=metadata)
         return await self._note(post, posted=True) is not None
 
-    async def _send(self, key: str, channel: str, content: Content) -> None:
-        await self.desk.api.once(
-            "chat.postMessage",
-            channel=channel,
-            metadata={"event_type": _EVENT, "event_payload": {"key": key}},
-            unfurl_links=False,
-            unfurl_media=False,
-            **content.arguments,
-        )
-
     async def _arrived(self, key: str, channel: str, since: int) -> bool:
-        messages = self.desk.api.pages(
-            "conversations.history",
-            "messages",
-            channel=channel,
-            oldest=str(since - _CLOCK_SKEW),
-            include_all_metadata=True,
-        )
-        async for message in messages:
-            if isinstance(message, dict) and message.get("user") == self.desk.me.user:
-                payload = (message.get("metadata") or {}).get("event_payload") or {}
-                if payload.get("key") == key:
-                    return True
+        async for _, payload in self.desk.api.posted_by(self.desk.me.user, channel, "", since):
+            if payload.get("key") == key:
+                return True
         return False
 
     async def _apologise(self, channel: str, words: Phrase) -> None:
         content = Content(self.engine.language.say(words))
         try:
-            await self.desk.api.once("chat.postMessage", channel=channel, **content.arguments)
+            await self.desk.api.post(channel, content)
         except SlackFault as fault:
             log.warning("The files of the schedule %s were not shared: %s", self.id, fault.code)
 
