@@ -5,9 +5,11 @@ Run: python -m benchmarks.load [click] [acks] [limits] [memory]
 
 import asyncio
 import gc
+import itertools
 import json
 import multiprocessing
 import os
+import random
 import sqlite3
 import statistics
 import sys
@@ -24,15 +26,15 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.sandbox.server import Sandbox
-from tests.support.bot_process import CHARTED, deploy, scripted, serving
+from tests.support.bot_process import CHARTED, UNCHARTED, deploy, scripted, serving
 from tests.support.crowd import Crowd, is_result, new_question
 from tests.support.model_server import ModelServer
 from tests.support.reviews import THREE_STEPS
 from tests.support.slack import manifest, with_sql
 
 THREADS = 200
-THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 30, 75, 100
-SESSIONS, SAMPLES = 2000, 10
+THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 45, 100, 100
+SESSIONS, SAMPLES, NEW_EVERY = 2000, 10, 5
 SLOW = "SELECT COUNT(*) AS pairs FROM tick a JOIN tick b ON a.n + b.n = 7"
 
 
@@ -43,7 +45,7 @@ async def running(rule, route="express"):
         sessions = deploy(home, route)
         with closing(sqlite3.connect(home / "books.sqlite")) as db, db:
             db.execute("CREATE TABLE tick (n INTEGER NOT NULL)")
-            db.executemany("INSERT INTO tick VALUES (?)", [(n,) for n in range(6000)])
+            db.executemany("INSERT INTO tick VALUES (?)", [(n,) for n in range(4500)])
         async with (
             Sandbox(manifest(), timeout=60) as slack,
             serving(slack, home, model.environ) as bot,
@@ -140,7 +142,7 @@ def time_acks(slack):
 def slow_queries(sessions):
     """By the bot's audit log."""
     for line in (sessions.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines():
-        if "tick" in (entry := json.loads(line)).get("sql", "") and entry["seconds"] >= 1:
+        if "tick" in (entry := json.loads(line)).get("sql", "") and entry["seconds"] >= 0.5:
             ended = datetime.fromisoformat(entry["time"]).timestamp()
             yield ended - entry["seconds"], ended
 
@@ -164,19 +166,18 @@ def summary(taken):
 
 
 async def acks():
-    """200 threads whose people answer in 30 s on average, and are replaced as they finish.
+    """200 threads, whose people answer in 45 s on average and ask anew when they have finished.
 
-    Beside them, someone runs one slow query after another. Every other result has a chart.
+    The model streams slowly. One more person runs slow queries, and another asks for charts.
     """
-    async with running(scripted(CHARTED, pause=0.04)) as run:
+    async with running(scripted(CHARTED, pause=0.3)) as run:
         crowd, seats, open_threads = Crowd(run.slack, run.sessions, people=50, channels=10), [], []
-        await crowd.review(new_question())
-        for _ in range(THREADS):
-            # A few more, so that 200 are open while some are being replaced.
+        await crowd.review(charted := new_question())
+        for _ in range(THREADS + 5):  # so that 200 are open while some are being replaced
             seats.append(asyncio.create_task(crowd.keep(1, questions(), THINK_SECONDS)))
             await asyncio.sleep(0.2)
         seats.append(asyncio.create_task(crowd.keep(1, questions(sql=SLOW))))
-        seats.append(asyncio.create_task(crowd.keep(1, questions())))
+        seats.append(asyncio.create_task(crowd.keep(1, itertools.repeat(charted))))
         gc.disable()  # The sandbox's own pauses would count as the bot's.
         taken, began = time_acks(run.slack), time.time()
         while time.time() < began + MEASURED_SECONDS:
@@ -245,12 +246,26 @@ def children(pid):
                 yield stat.parent.name
 
 
+def partly_repeated():
+    asked, chance = [], random.Random(0)
+    for number in itertools.count():
+        if number % NEW_EVERY and len(asked) > 10:
+            yield chance.choice(asked[:-5])
+        else:
+            asked.append(new_question())
+            yield asked[-1]
+
+
 async def memory():
-    """Whole reviews of new questions, four at a time. Every tenth result has a chart."""
-    async with running(scripted(CHARTED, *[THREE_STEPS] * 9)) as run:
+    """Four sessions at a time. One result in ten has a chart.
+
+    One question in five is new, and its review leaves a memory. The rest run an approved query.
+    """
+    async with running(scripted(CHARTED, *[UNCHARTED] * 9)) as run:
         crowd, began = Crowd(run.slack, run.sessions, people=50, channels=10), time.time()
+        asked = partly_repeated()
         for _ in range(SAMPLES):
-            await crowd.keep(4, questions(SESSIONS // SAMPLES))
+            await crowd.keep(4, itertools.islice(asked, SESSIONS // SAMPLES))
             now, most = resident(run.pid)
             others = [round(resident(child)[0]) for child in children(run.pid)]
             print(

@@ -109,11 +109,19 @@ async def test_a_file_that_is_not_ready_holds_nothing_up(team, slack, ada):
     assert outline(team, question) == WHOLE
 
 
-async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, ada):
-    await team.start(review=EXPRESS)
-    slack.fail("files.getUploadURLExternal", "file_uploads_disabled")
+@pytest.mark.parametrize(
+    ("step", "fault", "code"),
+    [
+        ("files.getUploadURLExternal", "file_uploads_disabled", "file_uploads_disabled"),
+        ("upload", "server_error", "no_answer"),
+        ("files.completeUploadExternal", "access_denied", "access_denied"),
+    ],
+)
+async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, step, fault, code):
+    await team.start(review=EXPRESS, pace={"longest_retry": 0.02})
+    slack.fail(step, fault, times=99)
     await through_to_result(team)
-    assert len(team.said("could not be shared here (file_uploads_disabled)")) == 1
+    assert len(team.said(f"could not be shared here ({code})")) == 1
     assert len(team.said("Crime | 30")) == 1
 
 

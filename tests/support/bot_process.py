@@ -10,15 +10,16 @@ from contextlib import asynccontextmanager, suppress
 from bot.config.deployment import Deployment
 from bot.review.sessions import Sessions
 from tests.support.model_server import Say
-from tests.support.reviews import CLEAR, THREE_STEPS, bookshop
+from tests.support.reviews import CLEAR, bookshop
 from tests.support.workspaces import write_workspace
 
 CHARTED = "SELECT title, price FROM book ORDER BY price DESC"
+UNCHARTED = "SELECT genre_id, SUM(price) AS total FROM book GROUP BY genre_id"
 
 
 def scripted(*queries, pause=0):
     """A `ModelServer` rule that finds every question clear, and drafts these queries in turn."""
-    drafts = itertools.cycle(queries or [THREE_STEPS])
+    drafts = itertools.cycle(queries or [UNCHARTED])
 
     def rule(body):
         clarifying = "answerable" in json.dumps(body["messages"])

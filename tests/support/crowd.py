@@ -67,7 +67,7 @@ class Crowd:
             return
         self.open += 1
         while "back" in (card := await eventually(lambda: self._next(review))).actions:
-            await asyncio.sleep(random.uniform(0, 2 * think))
+            await asyncio.sleep(think * random.expovariate(1))
             await self.going.wait()
             action = next((a for a in _RECOMMENDED if a in card.actions), None)
             assert action, card.content

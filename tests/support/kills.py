@@ -20,7 +20,12 @@ from tests.support.slack import manifest
 _FORKS = multiprocessing.get_context("forkserver")
 # Otherwise most of each life would go on imports.
 _FORKS.set_forkserver_preload(
-    ["__main__", __name__, "bot.cli.main", "bot.cli.hosting", "openai.resources.chat", "yake"]
+    [
+        __name__,
+        *("bot.cli.main", "bot.cli.hosting", "bot.model.wire", "bot.warehouse.engines.sqlite"),
+        *("openai.resources.chat.completions", "openai.lib.streaming.chat", "httpcore2", "yake"),
+        *(f"sqlglot.dialects.{name}" for name in ("sqlite", "mysql", "duckdb")),
+    ]
 )
 _PATIENCE = 90
 _RANDOM = re.compile(r"[0-9a-f]{8,}|\d{9,}")

@@ -179,6 +179,8 @@ class Telling:
 
     async def _ended(self, message: Message) -> None:
         """An ending that a person caused, such as a retraction, is a warning and names them."""
+        if self.round.record.uploads:
+            await self.share()
         spans = ["🏁 ", " ".join([*self.round.record.notes, message.text])]
         if message.actor:
             spans = ["⚠️ ", message.text, " · ", await self.round.office.people.name(message.actor)]
