@@ -212,10 +212,10 @@ async def acks():
 
 
 async def limits():
-    """Under Slack's rate limits, 200 reviews at once in 10 channels, answered without delay."""
+    """Under Slack's rate limits, 200 reviews at once in two channels, answered without delay."""
     async with running(scripted()) as run:
         run.slack.limit_rates()
-        crowd, began = Crowd(run.slack, run.sessions, people=50, channels=10), time.time()
+        crowd, began = Crowd(run.slack, run.sessions, people=50, channels=2), time.time()
         work = []
         for text in questions(THREADS):
             work.append(asyncio.create_task(crowd.review(text)))
