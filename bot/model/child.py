@@ -22,6 +22,9 @@ _CLEAN_UP_SECONDS = 2
 # A cancelled prompt is dropped between batches, so a small batch makes Stop quick.
 _BATCH = 64
 _PROMPT_CACHE_MIB = 1024
+# SQL repeats names and joins of its prompt, so the next tokens are guessed from where the last
+# two stood before. Checking three guesses costs little more than writing one token.
+_GUESS_FROM, _GUESSED = 2, 3
 
 
 def usable_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
@@ -46,6 +49,13 @@ def _serve(path: Path, settings: Embedded, orders: dict[str, Any]) -> Any:
     params.n_ctx, params.n_parallel = settings.context_tokens, 1
     params.n_batch = params.n_ubatch = _BATCH
     params.cache_ram_mib = _PROMPT_CACHE_MIB
+    # Unlike a mapped file, memory of our own can have huge pages.
+    params.load_mode = type(params.load_mode).LLAMA_LOAD_MODE_NONE
+    params.speculative.types = [
+        xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE
+    ]
+    params.speculative.ngram_simple.size_n = _GUESS_FROM
+    params.speculative.ngram_simple.size_m = _GUESSED
     if orders["prefixes"]:
         params.slot_save_path = orders["prefixes"] + os.sep
     threads = settings.threads or min(usable_cores(), _MOST_THREADS)

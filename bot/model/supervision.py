@@ -17,7 +17,10 @@ from bot.phrases import phrase
 _EXTRA = ("xllamacpp", "huggingface_hub", "gguf")
 _SECRETS = ("SLACK_", "THT_MODEL")
 # On a busy machine, threads that spin while waiting for each other bring the model to a halt.
-_DEFAULTS = {"GOMP_SPINCOUNT": "1000"}
+_DEFAULTS = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages: weights are read faster
+    "GOMP_SPINCOUNT": "1000",
+}
 _EXIT_SECONDS = 3
 # The package's place comes last, so that it never shadows what the interpreter would find.
 _LAUNCH = "import sys; sys.path.append(sys.argv[1]); from bot.model.child import main; main()"
