@@ -169,15 +169,24 @@ async def acks():
     """200 threads, whose people answer in 45 s on average and ask anew when they have finished.
 
     The model streams slowly. One more person runs slow queries, and another asks for charts.
+    Those are brief, so half of the clicks are held back until a result has just been posted.
     """
+
+    async def think():
+        await asyncio.sleep(random.expovariate(1 / THINK_SECONDS))
+        if measuring and random.random() < 0.5:
+            await run.slack.until(lambda: is_result(run.slack.messages[-1]))
+
+    measuring = False
     async with running(scripted(CHARTED, pause=0.3)) as run:
         crowd, seats, open_threads = Crowd(run.slack, run.sessions, people=50, channels=10), [], []
         await crowd.review(charted := new_question())
         for _ in range(THREADS + 5):  # so that 200 are open while some are being replaced
-            seats.append(asyncio.create_task(crowd.keep(1, questions(), THINK_SECONDS)))
+            seats.append(asyncio.create_task(crowd.keep(1, questions(), think)))
             await asyncio.sleep(0.2)
         seats.append(asyncio.create_task(crowd.keep(1, questions(sql=SLOW))))
         seats.append(asyncio.create_task(crowd.keep(1, itertools.repeat(charted))))
+        measuring = True
         gc.disable()  # The sandbox's own pauses would count as the bot's.
         taken, began = time_acks(run.slack), time.time()
         while time.time() < began + MEASURED_SECONDS:
@@ -219,7 +228,7 @@ async def limits():
         work = []
         for text in questions(THREADS):
             work.append(asyncio.create_task(crowd.review(text)))
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.5)
         await asyncio.gather(*work)
         gates = sum(len(review.answered) for review in crowd.reviews)
         print(f"{crowd.finished} reviews, {gates} gates: {time.time() - began:.0f} s", flush=True)
@@ -228,9 +237,9 @@ async def limits():
         print(f"Every answered card had lost its buttons after {time.time() - began:.0f} s")
         refused = Counter(call.method for call in run.slack.calls() if call.error == "ratelimited")
         print(f"{len(run.slack.calls())} calls; refused with 429: {dict(refused)}")
-        faults = crowd.faults() + run.slack.violations
-        print(f"Lost, doubled, out of order or late: {faults}")
-        assert refused and not faults
+        faults, violations = crowd.faults(), dict(Counter(run.slack.violations))
+        print(f"Lost, doubled or out of order: {faults}; late or forbidden: {violations}")
+        assert refused and not (faults or violations)
 
 
 def resident(pid):

@@ -1,6 +1,7 @@
 """Carries out requests so that none is acknowledged before it is safe, and none is late."""
 
 import asyncio
+import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,7 @@ class Dispatcher:
         self._desk = desk
         # Its own, since the shared threads may all be taken by what made a request slow.
         self._writer = ThreadPoolExecutor(2, "inbox")
+        self._slow_clicks: dict[str, Request] = {}
 
     async def receive(self, payload: Json) -> Json | None:
         """Returns the ack's body when the request is done, refused, or saved to be finished."""
@@ -29,12 +31,19 @@ class Dispatcher:
         request = read_request(desk, payload)
         if (route := desk.routes.find(request)) is None:
             return None
+        click = _click_key(request)
+        if first := self._slow_clicks.get(click):
+            # People click again when the bot is behind, which must not put it further behind.
+            return await asyncio.shield(first.ack)
         task = desk.spawn(_carry_out(request, route))
         bare = request.kind in ("event", "click")
         await asyncio.wait([request.ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
         if not request.ack.done() and route.durable:
             engine = request.known_engine or next(iter(desk.fleet.engines.values()))
             desk.spawn(self._keep(Inbox(engine.workspace), request, task))
+            if click:
+                self._slow_clicks[click] = request
+                task.add_done_callback(lambda _: self._slow_clicks.pop(click, None))
         else:
             request.acknowledge()
         return await asyncio.shield(request.ack)
@@ -53,17 +62,28 @@ class Dispatcher:
             desk.spawn(_clear_after(desk.spawn(_carry_out(request, route)), saved))
 
     async def _keep(self, inbox: Inbox, request: Request, task: asyncio.Task[None]) -> None:
-        loop = asyncio.get_running_loop()
+        def keep() -> Path | None:
+            return None if request.ack.done() else inbox.keep(request.payload)
+
         try:
-            saved = await loop.run_in_executor(self._writer, inbox.keep, request.payload)
+            saved = await asyncio.get_running_loop().run_in_executor(self._writer, keep)
         except OutsideError as error:
             log.warning("A request cannot be saved, so its ack waits until it is done: %s", error)
             return
         request.acknowledge()
-        await _clear_after(task, saved)
+        if saved:
+            await _clear_after(task, saved)
 
     def close(self) -> None:
         self._writer.shutdown(wait=False)
+
+
+def _click_key(request: Request) -> str:
+    """Equal for one person's repeated use of one control. Empty for what is no click."""
+    if request.kind != "click":
+        return ""
+    what = [request.user, request.name, request.text, request.ref and request.ref.block()]
+    return json.dumps([*what, request.payload.get("container"), request.state])
 
 
 async def _clear_after(task: asyncio.Task[None], saved: Path) -> None:

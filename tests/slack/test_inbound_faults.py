@@ -1,6 +1,7 @@
 """Whatever Slack and people send: each question gives one session, and each gate one decision."""
 
 import asyncio
+import shutil
 
 import aiohttp
 import pytest
@@ -183,10 +184,23 @@ async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team,
     _, card = await team.review()
     await team.idle()
     inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
-    inbox.rmdir()
+    shutil.rmtree(inbox, ignore_errors=True)
     inbox.touch()
     slack.fail("users.info", "slow", seconds=0.1)
     assert (await ada.click(card, "choice:approve")).acked
+    assert approvals(team) == [("F4", ada.id)]
+
+
+async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, ada):
+    await team.start(pace={"bare_ack": 0, "directory": 0})
+    _, card = await team.review()
+    await team.idle()
+    slack.fail("users.info", "slow", seconds=600)
+    for _ in range(3):
+        assert (await ada.click(card, "choice:approve")).acked
+    assert len(list((team.engine.workspace.paths.artifacts / "slack_inbox").iterdir())) == 1
+    slack.clock.advance(600)
+    await team.next_card(card)
     assert approvals(team) == [("F4", ada.id)]
 
 

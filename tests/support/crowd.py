@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import random
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -46,7 +45,7 @@ class Crowd:
         self.going.set()
         self._sound = {}
 
-    async def keep(self, width, questions, think=0):
+    async def keep(self, width, questions, think=None):
         """Review all these questions, `width` at a time."""
         questions = iter(questions)
 
@@ -56,8 +55,8 @@ class Crowd:
 
         await asyncio.gather(*(seat() for _ in range(width)))
 
-    async def review(self, text, think=0):
-        """Take every recommendation, after `think` seconds on average."""
+    async def review(self, text, think=None):
+        """Take every recommendation, after awaiting `think()`."""
         await self.going.wait()
         person, start = next(self._people), len(self.slack.deliveries)
         review = Review(await person.mention(next(self._channels), text), start)
@@ -67,7 +66,8 @@ class Crowd:
             return
         self.open += 1
         while "back" in (card := await eventually(lambda: self._next(review))).actions:
-            await asyncio.sleep(think * random.expovariate(1))
+            if think:
+                await think()
             await self.going.wait()
             action = next((a for a in _RECOMMENDED if a in card.actions), None)
             assert action, card.content

@@ -110,7 +110,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         script = self.server.script
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        if len(sent := self.rfile.read(length)) < length:
+            return  # the client was killed
+        body = json.loads(sent)
         script.headers.append(self.headers)
         script.paths.append(self.path)
         if not self.path.startswith("/v1/chat/completions"):
