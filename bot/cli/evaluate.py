@@ -14,6 +14,7 @@ from bot.errors import InputError
 
 if TYPE_CHECKING:
     from bot.config.deployment import Deployment
+    from bot.config.settings import Settings
     from bot.evaluation.trials import Trial
     from bot.model.client import Model
 
@@ -75,8 +76,7 @@ def evaluate(
         try:
             for each in opened:
                 await each.check()
-            thinking = deployment.settings().thinking
-            models = {f"{m.name}, thinking {thinking}" if thinking else m.name: m for m in opened}
+            models = {_label(each, deployment.settings()): each for each in opened}
             run = Run(chosen, sources, models, modes, retries, out, cache or out / "cache")
             return await run_trials(run, _progress)
         finally:
@@ -100,6 +100,17 @@ def _open(deployment: Deployment, choice: str) -> Model:
     else:
         name = choice
     return open_model(settings, {**environ, "THT_MODEL": name} if name else environ, remark)
+
+
+def _label(model: Model, settings: Settings) -> str:
+    """Kept replies go by it, so it holds each setting that changes them."""
+    from bot.model.embedded import EmbeddedModel
+
+    parts = [model.name, settings.thinking and f"thinking {settings.thinking}"]
+    converted = any(m.repository == model.name and not m.file for m in settings.embedded.models)
+    if isinstance(model, EmbeddedModel) and converted:
+        parts.append(settings.embedded.quantisation)
+    return ", ".join(filter(None, parts))
 
 
 def _progress(done: int, total: int, trial: Trial) -> None:

@@ -34,12 +34,13 @@ async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> l
         run.databases.workspace_for(question)
     done, trials = _read(run.folder / "trials.jsonl"), list[Trial]()
     total = len(run.questions) * len(run.models) * len(run.modes)
-    for (name, model), mode in product(run.models.items(), run.modes):
+    for name, model in run.models.items():
         caching = CachingModel(model, run.cache, name)
+        # A database at a time: its prefixes are read once, and the modes are timed side by side.
         for workspace, questions in groupby(run.questions, run.databases.workspace_for):
             engine = Engine(workspace, caching)
             try:
-                for question in questions:
+                for mode, question in product(run.modes, questions):
                     key = digest(name, mode, run.retries, question.model_dump())[:24]
                     if key not in done:
                         done[key] = await _trial(engine, caching, question, run, key, name, mode)
@@ -48,7 +49,7 @@ async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> l
                     progress(len(trials), total, done[key])
             finally:
                 await engine.close()
-    return trials
+    return sorted(trials, key=lambda t: ([*run.models].index(t.model), run.modes.index(t.mode)))
 
 
 async def _trial(

@@ -42,6 +42,8 @@ class Score(BaseModel):
     silently_wrong: Share
     failed: Share
     """Includes those that were declined although they had an answer."""
+    right_with_warning: Share
+    """Of the right ones: what the warnings cost a reviewer."""
     needlessly_declined: Share
     unanswerable_declined: Share
     asked_to_clarify: Share
@@ -59,6 +61,7 @@ def scores(trials: Sequence[Trial]) -> list[Score]:
 def _score(trials: list[Trial]) -> Score:
     answerable = [trial for trial in trials if trial.answerable]
     drafted = answerable if trials[0].mode != "clarify" else []
+    right = [trial for trial in drafted if trial.verdict == "right"]
 
     def ended(among: list[Trial], *verdicts: str) -> Share:
         return share(sum(trial.verdict in verdicts for trial in among), len(among))
@@ -71,6 +74,7 @@ def _score(trials: list[Trial]) -> Score:
         wrong_with_warning=ended(drafted, "warned"),
         silently_wrong=ended(drafted, "silent"),
         failed=ended(drafted, "failed", "declined"),
+        right_with_warning=share(sum(bool(trial.warnings) for trial in right), len(right)),
         needlessly_declined=ended(answerable, "declined"),
         unanswerable_declined=ended([t for t in trials if not t.answerable], "declined"),
         asked_to_clarify=share(sum(bool(t.clarifications) for t in answerable), len(answerable)),

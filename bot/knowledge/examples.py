@@ -15,7 +15,7 @@ from bot.knowledge.profiles import event_dates, is_key
 from bot.knowledge.spelling import column_name, identifier, literal, table_name
 from bot.knowledge.words import name_words
 from bot.sql.catalogue import Column, Table
-from bot.sql.joins import Hop, neighbours
+from bot.sql.joins import Hop, neighbours, parallel_hops
 from bot.sql.naming import singular
 
 S = TypeVar("S")
@@ -46,7 +46,8 @@ def worked_examples(knowledge: Knowledge, tokens: int) -> tuple[Example, ...]:
         if (child := by_name.get((hop.right.schema, hop.right.name)))
         and not hop.to_one
         and child is not parent
-        and hop.pairs == _first_key(hop)
+        and len(hop.pairs) == 1
+        and hop is parallel_hops(knowledge.catalogue, hop)[0]
         and parent.label
     ]
     found = []
@@ -108,16 +109,6 @@ class _Link:
     def label(self) -> tuple[str, str]:
         assert self.parent.label
         return _said(self.parent.label.name), self.parent.full(self.parent.label.name)
-
-
-def _first_key(hop: Hop) -> tuple[tuple[str, str], ...]:
-    """Of several keys between two tables, the earliest is usually the owner. Empty if composite."""
-    names = [column.name for column in hop.right.columns]
-    keys = [
-        k for k in hop.right.foreign_keys if k.target_table.casefold() == hop.left.name.casefold()
-    ]
-    earliest = min((names.index(n) for k in keys for n in k.columns if n in names), default=0)
-    return hop.pairs if [name for _, name in hop.pairs] == [names[earliest]] else ()
 
 
 def _is_figures(knowledge: Knowledge, table: Table, column: Column) -> bool:

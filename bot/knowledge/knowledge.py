@@ -12,6 +12,9 @@ from bot.knowledge.values import Match, StoredValues
 from bot.knowledge.words import STOP_WORDS, Term, name_words, stem, terms
 from bot.sql.catalogue import Column, Table
 
+STRANGE_FOR_EACH_KNOWN = 6
+"""In a long question about something else, a word or two match by chance."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -42,6 +45,14 @@ class Knowledge:
         names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]
         glossary = {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
         return Question(text, tuple(names), tuple(matches), glossary)
+
+    def is_unrelated(self, question: Question) -> bool:
+        """Hardly a word of it matches a name, a description, a term or a stored value."""
+        telling = [term for term in question.terms if not term.weak] or question.terms
+        matched = {position for match in question.matches for position in match.span}
+        known = matched | {term.position for term in telling if self.search.knows(term)}
+        strange = {term.position for term in telling} - known
+        return not question.glossary and len(strange) >= STRANGE_FOR_EACH_KNOWN * len(known)
 
     def rank(self, question: Question, limit: int) -> Ranking:
         """A glossary's meaning names tables and columns that the term itself does not."""

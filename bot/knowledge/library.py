@@ -14,6 +14,7 @@ from bot.knowledge.context import Context, build_context
 from bot.knowledge.coverage import Coverage, measure_coverage
 from bot.knowledge.doubts.asking import find_ambiguities
 from bot.knowledge.examples import Example, worked_examples
+from bot.knowledge.fit.asked import Asked
 from bot.knowledge.index import FORMAT, Index, build_index, load_index, save_index
 from bot.knowledge.knowledge import Knowledge
 from bot.knowledge.near_misses import near_misses
@@ -72,6 +73,11 @@ class Library:
         """The same for every question."""
         return worked_examples(await self._current(), tokens)
 
+    async def asked(self, question: str, agreed: str = "") -> Asked:
+        knowledge = await self._current()
+        read = knowledge.read(question)
+        return Asked(knowledge, read, " ".join([agreed, *read.glossary.values()]).strip())
+
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
         knowledge = await self._current()
@@ -100,11 +106,8 @@ class Library:
         return self._coverage[labels][1]
 
     async def unrelated(self, question: str) -> bool:
-        """No word of the question matches a name, a description, a term or a stored value."""
         knowledge = await self._current()
-        asked = knowledge.read(question)
-        telling = [term for term in asked.terms if not term.weak] or asked.terms
-        return not (asked.matches or asked.glossary or any(map(knowledge.search.knows, telling)))
+        return knowledge.is_unrelated(knowledge.read(question))
 
     async def is_value(self, text: str) -> bool:
         """Whether it is, or is close to, a stored value or a term of the glossary."""

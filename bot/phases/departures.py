@@ -4,6 +4,7 @@ import asyncio
 
 from sqlglot import exp
 
+from bot.knowledge.fit.misfits import KIND as MISMATCH
 from bot.knowledge.memory.grounding import gone
 from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.sameness import senses, usage
@@ -50,6 +51,8 @@ async def with_departures(bench: Bench, checks: Checks) -> Checks:
             columns=reading.columns,
         )
         found.append(Finding(kind=agreements.KIND, severity="warning", message=bench.say(message)))
+    drafted = bench.state.facts("draft").checks or Checks()
+    found += [f for f in drafted.findings if f.kind == MISMATCH and f not in checks.findings]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
 
 

@@ -42,6 +42,18 @@ def neighbours(catalogue: Catalogue, table: Table) -> tuple[Hop, ...]:
     return tuple(_graph(catalogue).get(_key(table), ()))
 
 
+def parallel_hops(catalogue: Catalogue, hop: Hop) -> list[Hop]:
+    """The keys that lead the same way, in their columns' order. The owner tends to be first."""
+    holder, side = (hop.left, 0) if hop.to_one else (hop.right, 1)
+    names = [column.name for column in holder.columns]
+    found = [
+        h
+        for h in neighbours(catalogue, hop.left)
+        if h.right is hop.right and h.to_one == hop.to_one
+    ]
+    return sorted(found, key=lambda other: names.index(other.pairs[0][side]))
+
+
 def join_paths(catalogue: Catalogue, a: Table, b: Table) -> tuple[JoinPath, ...]:
     """The equally short ways from `a` to `b`, likeliest first; none if no keys link them."""
     return _shortest(_graph(catalogue), [a], [b])

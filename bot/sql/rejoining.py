@@ -76,7 +76,7 @@ def mend_condition(
             continue
         bridge, alias = _join(hop, alias, None, catalogue, outer=bool(join.side))
         joins.insert(next(at for at, other in enumerate(joins) if other is join), bridge)
-    join.set("on", _condition(last, alias, right.alias, catalogue.dialect))
+    join.set("on", key_condition(last, alias, right.alias, catalogue.dialect))
     join.parent.set("joins", joins)
     return _note(paths[0], catalogue)
 
@@ -118,17 +118,22 @@ def _join(
     outer: bool,
 ) -> tuple[exp.Join, exp.Identifier]:
     dialect = catalogue.dialect
-    table = exp.Table(this=identifier(hop.right.name, dialect))
-    if hop.right.schema != catalogue.default_schema:
-        table.set("db", identifier(hop.right.schema, dialect))
+    table = table_node(hop.right, catalogue)
     if alias:
         table.set("alias", exp.TableAlias(this=alias.copy()))
     name = alias or table.this
-    on = _condition(hop, start, name, dialect)
+    on = key_condition(hop, start, name, dialect)
     return exp.Join(this=table, on=on, side="LEFT" if outer else None), name
 
 
-def _condition(hop: Hop, left: exp.Identifier, right: exp.Identifier, dialect: str) -> exp.Expr:
+def table_node(table: Table, catalogue: Catalogue) -> exp.Table:
+    node = exp.Table(this=identifier(table.name, catalogue.dialect))
+    if table.schema != catalogue.default_schema:
+        node.set("db", identifier(table.schema, catalogue.dialect))
+    return node
+
+
+def key_condition(hop: Hop, left: exp.Identifier, right: exp.Identifier, dialect: str) -> exp.Expr:
     def column(name: str, table: exp.Identifier) -> exp.Column:
         return exp.Column(this=identifier(name, dialect), table=table.copy())
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql import translating
@@ -18,6 +20,8 @@ from bot.sql.guard import UnknownFunction, guard
 from bot.sql.joins import connecting_hops, paths_from
 from bot.sql.parsing import MOST_CHARACTERS, Unreadable
 from bot.sql.query import Query, prepare, resolve
+from bot.sql.regrouping import regroup
+from bot.sql.relinking import relink
 from bot.sql.renaming import mend_name
 from bot.sql.sources import AmbiguousName, NameFault, UnknownName, nearest
 from bot.sql.translating import Mended
@@ -43,14 +47,19 @@ class Repaired:
     changes: tuple[Phrase, ...]
 
 
-def repair(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Repaired:
-    """For a model's draft only. Raises the first fault that cannot be mended."""
+def repair(
+    text: str, catalogue: Catalogue, functions: Iterable[str] = (), *, bold: bool = False
+) -> Repaired:
+    """For a model's draft only. Raises the first fault that cannot be mended.
+
+    `bold` also writes joins afresh by the likeliest keys, where the draft's names do not resolve.
+    """
     functions = tuple(functions)
     sql = extract(text) if len(text) <= MOST_CHARACTERS else text
     whole = sql.strip() == text.removeprefix("\ufeff").strip()
     changes = [] if whole else [phrase("Left out the text around the SQL.")]
     for _ in range(MOST_CHANGES):
-        mended = _mend(sql, catalogue, functions)
+        mended = _mend(sql, catalogue, functions, bold)
         if mended is None:
             break
         sql, change = mended
@@ -89,7 +98,7 @@ def advice(error: SqlError, text: str, catalogue: Catalogue) -> str:
     return "\n".join(lines)
 
 
-def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...]) -> Mended | None:
+def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool) -> Mended | None:
     """The text after one change; None once there is nothing left to change."""
     dialect = catalogue.dialect
     try:
@@ -104,7 +113,7 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...]) -> Mended 
         if mended := translating.quotes(sql, catalogue):
             return mended
         raise
-    if change := translating.operators(tree, dialect):
+    if change := translating.operators(tree, dialect) or regroup(tree):
         return regenerate(tree, dialect), change
     try:
         resolve(tree.copy(), catalogue)
@@ -113,8 +122,17 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...]) -> Mended 
             return regenerate(tree, dialect), change
         if mended := translating.quotes(sql, catalogue):
             return mended
+        if bold and (mended := _relinked(tree, catalogue, fault)):
+            return mended
         raise
     return None
+
+
+def _relinked(tree: exp.Query, catalogue: Catalogue, fault: NameFault) -> Mended | None:
+    names = (n for n in tree.find_all(exp.Identifier) if n.meta_get("start", -1) == fault.start)
+    select = next((name.parent_select for name in names), None)
+    change = relink(select, catalogue) if select else None
+    return (regenerate(tree, catalogue.dialect), change) if change else None
 
 
 def _has(source: str, columns: list[str]) -> str:

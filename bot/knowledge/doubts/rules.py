@@ -12,7 +12,8 @@ from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.profiles import event_dates, is_key
 from bot.knowledge.values import Match
 from bot.knowledge.words import Term, name_stems, stem, stems, subject_stems
-from bot.sql.catalogue import Table
+from bot.sql.catalogue import Catalogue, Table
+from bot.sql.joins import Hop
 
 MOST_OPTIONS = 4
 
@@ -37,7 +38,7 @@ class Case:
 def suspect(case: Case) -> list[Doubt]:
     """One doubt for each set of columns, however many words raise it."""
     found: dict[object, Doubt] = {}
-    for rule in (_tables, _measures, _statuses, _dates, _values, _columns, _joins):
+    for rule in (_tables, _measures, _statuses, _dates, _values, _columns, _joins, _copies):
         for doubt in rule(case):
             places = frozenset((id(option.route), option.column.name) for option in doubt.options)
             found.setdefault(places, doubt)
@@ -185,6 +186,42 @@ def _tables(case: Case) -> Iterator[Doubt]:
         if shared <= said and not said & (set.union(*words) - set.intersection(*words)):
             options = [Option(Route(table), table.columns[0]) for table in alike]
             yield Doubt("table", term.text, tuple(options[:MOST_OPTIONS]))
+
+
+def _copies(case: Case) -> Iterator[Doubt]:
+    """A column that a side table holds too, under the same key: an extract, or a snapshot."""
+    named = (Route(t) for t in case.knowledge.catalogue.tables if is_named(t, case.terms))
+    routes = {id(route.table): route for route in (*named, *reversed(case.subject.routes))}
+    valued = {match.place for match in case.question.matches if match.whole}
+    for route in routes.values():
+        table = route.table
+        for hop in _to_copies(case.knowledge.catalogue, table):
+            for twin in hop.right.columns:
+                column, words = table.column(twin.name), name_stems(twin.name)
+                said = [t for t in case.question.terms if any(map(t.means, words))]
+                own = set(words) - set(name_stems(table.name)) or set(words)
+                asked = any(t.means(word) for t in said for word in own)
+                if not column or column.name in table.primary_key:
+                    continue
+                if asked or (table.schema, table.name, column.name) in valued:
+                    copy = Option(Route(hop.right, (*route.path, hop)), twin)
+                    term = said[-1].text if said else column.name
+                    yield Doubt("column", term, (Option(route, column), copy))
+
+
+def _to_copies(catalogue: Catalogue, table: Table) -> Iterator[Hop]:
+    parents = {key.target_table for key in table.foreign_keys if not key.inferred}
+    for other in catalogue.tables if table.primary_key else ():
+        if (
+            set(subject_stems(table.name)) < set(name_stems(other.name))
+            and other.name not in parents
+            and all(table.column(column.name) for column in other.columns)
+            and all(map(other.column, table.primary_key))
+            and (other.row_count or 0) <= (table.row_count or 0)
+        ):
+            keys = (other.column(name) for name in table.primary_key)
+            pairs = tuple(zip(table.primary_key, (key.name for key in keys if key), strict=True))
+            yield Hop(table, other, pairs, to_one=True, inferred=True)
 
 
 def _alike(a: Table, b: Table) -> bool:

@@ -1,0 +1,39 @@
+"""Where a query and its question plainly disagree. Only words are compared, so some escape."""
+
+from collections.abc import Iterator
+
+from bot.knowledge.fit import conditions, figures
+from bot.knowledge.fit.asked import spoken
+from bot.knowledge.fit.case import Case, Misfit, unasked, unused
+from bot.knowledge.fit.outputs import missing_outputs, unasked_outputs
+from bot.knowledge.spelling import table_name
+
+KIND = "question_mismatch"
+
+
+def misfits(case: Case) -> tuple[Misfit, ...]:
+    rules = [*conditions.IN_ANY_LANGUAGE]
+    if case.is_english:
+        rules += [_names, _outputs, *conditions.IN_ENGLISH, *figures.IN_ENGLISH]
+    return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
+
+
+def _names(case: Case) -> Iterator[Misfit]:
+    """A word that names a column or a table, while nothing that the query reads is called so."""
+    for term in case.unread:
+        if table := next((t for t, _ in case.columns if case.names_table(t, term)), None):
+            yield unused(term.text, f"Use {table_name(table, case.knowledge.catalogue)}.")
+        elif place := next((p for p in case.columns if case.names_column(p, term)), None):
+            yield unused(term.text, f"Use {case.sql(place)}.")
+
+
+def _outputs(case: Case) -> Iterator[Misfit]:
+    missing = list(missing_outputs(case))
+    for item, places in missing:
+        yield unused(spoken(item), f"Select {case.sql(places[0])}.")
+    if not missing and len(case.outputs) < len(longest := max(case.lists, key=len, default=[])):
+        words = ", ".join(item[-1].text for item in longest)
+        yield unused(words, f"Select all of: {words}.")
+    for position in unasked_outputs(case):
+        name = case.written(case.outputs[position])
+        yield unasked(name, f"Do not select {name}.")

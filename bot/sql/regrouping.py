@@ -1,0 +1,57 @@
+"""Moves totals and counts to where SQL allows them."""
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
+
+from bot.phrases import Phrase, phrase
+from bot.sql.origins import clause, conjuncts
+
+
+def regroup(tree: exp.Query) -> Phrase | None:
+    """Changes `tree` in place, and only where no engine would run it as it is."""
+    for select in tree.find_all(exp.Select):
+        if change := _filter_on_total(select) or _missing_groups(select):
+            return change
+    return None
+
+
+def totals(node: exp.Expr | None) -> list[exp.AggFunc]:
+    """The calls under `node` that combine the rows of its own SELECT."""
+    if node is None or isinstance(node, exp.Query):
+        return []
+    return [
+        call
+        for call in find_all_in_scope(node, exp.AggFunc)
+        if not isinstance(call.find_ancestor(exp.Window, exp.Select), exp.Window)
+        and not (isinstance(call, exp.Max | exp.Min) and call.expressions)
+    ]
+
+
+def _filter_on_total(select: exp.Select) -> Phrase | None:
+    conditions = conjuncts(clause(select, "where"))
+    wrong = next((condition for condition in conditions if totals(condition)), None)
+    if wrong is None or not (from_ := clause(select, "from_")):
+        return None
+    call = totals(wrong)[0]
+    beside = any(not c.find_ancestor(exp.AggFunc) for c in find_all_in_scope(wrong, exp.Column))
+    if beside and not isinstance(call, exp.Count):
+        joins = [join.copy() for join in select.args.get("joins") or []]
+        call.replace(
+            exp.Select(expressions=[call.copy()], from_=from_.copy(), joins=joins).subquery()
+        )
+        return phrase("Worked out {total} over all rows before filtering.", total=call.sql())
+    rest = [condition for condition in conditions if condition is not wrong]
+    select.set("where", exp.Where(this=exp.and_(*rest)) if rest else None)
+    select.having(wrong, copy=False)
+    return phrase("Applied the condition on {total} after grouping.", total=call.sql())
+
+
+def _missing_groups(select: exp.Select) -> Phrase | None:
+    outputs = select.selects
+    later = totals(clause(select, "order")) or totals(clause(select, "having"))
+    plain = all(type(output.unalias()) is exp.Column and not output.is_star for output in outputs)
+    if clause(select, "group") or not later or not plain:
+        return None
+    columns = [output.unalias().copy() for output in outputs]
+    select.group_by(*columns, copy=False)
+    return phrase("Grouped the rows by {columns}.", columns=[column.name for column in columns])

@@ -1,0 +1,207 @@
+"""What code does for a small model's draft: repair, mends from the question, and warnings."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bot.knowledge.fit.case import Case
+from bot.knowledge.fit.mends import mends
+from bot.knowledge.fit.misfits import misfits
+from bot.review.engine import Engine
+from bot.sql.query import prepare
+from tests.support.models import ScriptedModel
+from tests.support.reviews import accept, begin, give
+from tests.support.workspaces import make_workspace
+
+CLUB = """
+CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT, city TEXT, budget INTEGER);
+CREATE TABLE player (
+    id INTEGER PRIMARY KEY, name TEXT, position TEXT, age INTEGER, salary INTEGER,
+    team_id INTEGER NOT NULL REFERENCES team (id)
+);
+CREATE TABLE goal (id INTEGER PRIMARY KEY, minute INTEGER, player_id INTEGER REFERENCES player (id));
+INSERT INTO team VALUES (1, 'Otters', 'Leeds', 90), (2, 'Herons', 'Bath', 40), (3, 'Voles', 'Leeds', 9);
+INSERT INTO player VALUES (1, 'Ann', 'wing', 20, 5, 1), (2, 'Bo', 'wing', 30, 9, 1),
+    (3, 'Ann', 'keeper', 35, 2, 2), (4, 'Cy', 'back', 25, 7, 1);
+INSERT INTO goal VALUES (1, 10, 1), (2, 20, 3), (3, 30, 2), (4, 40, 2);
+"""
+JOINED = "player JOIN team ON team.id = player.team_id"
+
+
+@pytest.fixture
+async def club(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "club.sqlite")) as db:
+        db.executescript(CLUB)
+    model = ScriptedModel(context_tokens=4096)
+    model.small = True
+    url = f"sqlite:///{tmp_path / 'club.sqlite'}"
+    engine = Engine(make_workspace(tmp_path, url, review={"route": "express"}), model)
+    yield engine
+    await engine.close()
+
+
+async def drafted(engine, question, *replies):
+    engine.tools.model.queue(*replies)
+    session = await begin(engine, question)
+    while session.sql is None:
+        assert session.gate.kind != "error", session.gate.reason
+        session = await give(engine, session, session.gate.options[0].id)
+    return session
+
+
+async def rows(engine, sql):
+    return list((await engine.tools.warehouse.run(sql, purpose="test")).rows)
+
+
+async def case(engine, question, sql):
+    asked = await engine.tools.library.asked(question)
+    query = prepare(sql, await engine.tools.library.catalogue())
+    return Case(asked.knowledge, asked.question, asked.agreed, query)
+
+
+def warnings(session):
+    return [finding.message for finding in session.findings if finding.severity == "warning"]
+
+
+MENDED = [
+    (
+        "How many goals did the Herons score?",
+        "SELECT COUNT(*) FROM goal WHERE city = 'Herons'",
+        [(1,)],
+    ),
+    (
+        "Which position has at least 2 players?",
+        "SELECT position FROM player WHERE COUNT(*) > 2",
+        [("wing",)],
+    ),
+    (
+        "List the names of players with a salary above the average.",
+        "SELECT name FROM player WHERE salary > AVG(salary)",
+        [("Bo",), ("Cy",)],
+    ),
+    (
+        "What is the name of the oldest player?",
+        "SELECT name, age FROM player ORDER BY age LIMIT 1",
+        [("Ann",)],
+    ),
+    (
+        "What is the age of the player with the highest salary?",
+        "SELECT age FROM player ORDER BY age DESC LIMIT 1",
+        [(30,)],
+    ),
+    ("What is the average salary?", "SELECT AVG(age) FROM player", [(5.75,)]),
+    ("List the different cities.", f"SELECT city FROM {JOINED}", [("Leeds",), ("Bath",)]),
+    ("How many different cities are there?", "SELECT COUNT(city) FROM team", [(2,)]),
+    (
+        "Show the name and city of teams with a budget under 10.",
+        "SELECT name FROM team WHERE budget < 10",
+        [("Voles", "Leeds")],
+    ),
+    (
+        "How many teams are in each city?",
+        "SELECT city, COUNT(*) FROM team",
+        [("Bath", 1), ("Leeds", 2)],
+    ),
+    (
+        "Show the names of players with at least 2 goals.",
+        "SELECT name FROM player JOIN goal ON player.id = player_id GROUP BY name HAVING COUNT(*) >= 2",
+        [("Bo",)],
+    ),
+    (
+        "How many goals did teams from Bath score?",
+        "SELECT COUNT(*) FROM goal JOIN team ON goal.id = team.id WHERE city = 'Bath'",
+        [(1,)],
+    ),
+]
+
+
+async def test_slips_are_mended_without_a_second_call_and_are_recorded(club):
+    for question, sql, wanted in MENDED:
+        session = await drafted(club, question, sql)
+        assert await rows(club, session.sql) == wanted, question
+        assert session.state.facts("draft").repairs, question
+        assert warnings(session) == [], question
+
+
+MISFITS = [
+    ("Which players are over 28?", "SELECT name FROM player", "“28”"),
+    ("How many teams are from Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
+    ("How many goals are there?", "SELECT COUNT(*) FROM player", "“goals”"),
+    ("How many players are there?", "SELECT COUNT(*) FROM player WHERE age > 18", "age > 18"),
+    ("How many players are there?", "SELECT name FROM player", "“how many”"),
+    ("What is the mean age?", "SELECT SUM(age) FROM player", "“mean”"),
+    ("What is the total budget?", "SELECT budget FROM team", "“total”"),
+    ("Who is the youngest player?", "SELECT name FROM player", "“youngest”"),
+    ("What is the minimum age?", "SELECT MAX(age) FROM player", "“minimum”"),
+    ("List the teams.", "SELECT name FROM team ORDER BY name LIMIT 1", "LIMIT"),
+    ("List the teams in alphabetical order.", "SELECT name FROM team", "order”"),
+    ("Which teams have no players?", f"SELECT team.name FROM {JOINED}", "“no”"),
+    (
+        "Teams from Leeds or Bath",
+        "SELECT 1 FROM team WHERE city = 'Leeds' AND city = 'Bath'",
+        "“or”",
+    ),
+    ("How many players has each team?", f"SELECT COUNT(*) FROM {JOINED}", "“each”"),
+    ("Quante squadre ci sono a Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
+]
+
+
+async def test_a_query_is_held_against_the_words_of_its_question(club):
+    for question, sql, evidence in MISFITS:
+        found = [str(misfit.message) for misfit in misfits(await case(club, question, sql))]
+        assert any(evidence in message for message in found), (question, found)
+
+
+FITS = [
+    ("Players older than 24", "SELECT name FROM player WHERE age >= 25"),
+    ("Players not older than 24", "SELECT name FROM player WHERE age <= 24"),
+    ("Players aged 30 or more", "SELECT name FROM player WHERE age >= 30"),
+    ("Players per position", "SELECT position, COUNT(*) FROM player GROUP BY position"),
+    ("What is the budget of the Leeds teams?", "SELECT SUM(budget) FROM team WHERE city = 'Leeds'"),
+    ("Top 2 teams by budget", "SELECT name, budget FROM team ORDER BY budget DESC LIMIT 2"),
+    (
+        "What is the most common name of players?",
+        "SELECT name FROM player GROUP BY name ORDER BY COUNT(*) DESC LIMIT 1",
+    ),
+    ("Qual è l'età media per ruolo?", "SELECT position, AVG(age) FROM player GROUP BY position"),
+]
+
+
+async def test_a_right_query_is_left_alone(club):
+    for question, sql in FITS:
+        fitting = await case(club, question, sql)
+        assert (misfits(fitting), list(mends(fitting))) == ((), []), question
+
+
+async def test_the_second_try_gets_the_lesson_and_not_the_faulty_query(club):
+    wrong = "SELECT COUNT(*) FROM team WHERE id > 0"
+    session = await drafted(club, "How many goals are there?", wrong, "SELECT COUNT(*) FROM goal")
+    assert (await rows(club, session.sql), warnings(session)) == ([(4,)], [])
+    first, second = club.tools.model.requests
+    assert [turn.text for turn in second.turns] == ["How many goals are there?\nUse goal."]
+    assert (first.system, first.examples) == (second.system, second.examples)
+
+
+async def test_a_misfit_that_remains_stays_a_warning_up_to_the_result(club):
+    wrong = "SELECT COUNT(*) FROM team"
+    session = await drafted(club, "How many teams are from Leeds?", wrong, wrong)
+    said = ["The question says “Leeds”, but the query does not follow that."]
+    assert warnings(session) == said
+    assert warnings(await accept(club, session, until="datamart")) == said
+
+
+async def test_a_correction_outranks_the_question(club):
+    session = await drafted(club, "What is the average salary?", "SELECT AVG(salary) FROM player")
+    club.tools.model.queue("SELECT AVG(age) FROM player")
+    session = await give(club, session, control="freetext", text="I meant their age")
+    assert (await rows(club, session.sql), warnings(session)) == ([(27.5,)], [])
+
+
+async def test_every_worked_example_runs_and_fits_its_own_question(club):
+    examples = await club.tools.library.examples(tokens=2000)
+    assert len(examples) > 10
+    for example in examples:
+        await rows(club, example.sql)
+        assert misfits(await case(club, example.question, example.sql)) == (), example
+    assert await club.tools.library.examples(tokens=80) == examples[-2:]
