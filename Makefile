@@ -52,7 +52,7 @@ test-install: $(INSTALLED) ## The wheel and a git URL, installed outside the che
 test-kills: $(INSTALLED) ## SIGKILL in mid-review
 	$(PYTEST) -m kills
 
-test-servers: $(INSTALLED) ## PostgreSQL, MariaDB and Trino, on throwaway servers
+test-servers: $(INSTALLED) ## PostgreSQL, MariaDB, MySQL and Trino, on throwaway servers
 	scripts/install-servers.sh
 	$(PYTEST) -m servers
 

@@ -53,7 +53,7 @@ class Profile(Section):
     key_header: str | None = Field(
         None, pattern=r"^[\w-]+$", description="A header for the key, besides `Authorization`."
     )
-    small: bool = Field(False, description="Treat it as the embedded model: F1 is left to code.")
+    small: bool = Field(False, description="Treat it as the embedded model, which code helps more.")
     context_tokens: int = Field(32_768, ge=512, description="Room for a prompt and its reply.")
     cuts_prompts: bool = Field(
         False, description="Whether the server shortens a prompt in silence. That is then an error."

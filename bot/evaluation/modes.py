@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from bot.evaluation.questions import Question
 from bot.evaluation.trials import Ending, Judge
+from bot.knowledge.spelling import identifier, table_name
 from bot.model.client import ModelError, Request, Turn
 from bot.phases import prompts
-from bot.phases.drafting import Draft
+from bot.phases.drafting import Draft, reply_room
 from bot.review.engine import Engine
 from bot.review.session import Session
 from bot.sql.catalogue import Catalogue, Table
@@ -77,24 +78,32 @@ async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
     catalogue = await engine.tools.library.catalogue()
     dialect = prompts.dialect_name(engine.tools)
     schema = "\n".join(_create_table(catalogue, table) for table in catalogue.tables)
-    system = f"You write {dialect} queries for this database.\n\n{schema}"
+    role, model = f"You write {dialect} queries for this database.", engine.tools.model
+    # The control is told whatever Thoth's draft is told of the workspace and the day.
+    today = None if model.small else f"Today is {engine.tools.now().date()}."
+    system = prompts.paragraphs(role, engine.workspace.description, schema, today)
     text = (
         f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
     )
-    return Request(system, (Turn("user", text),), Draft, 500, plain=True)
+    return Request(
+        system, (Turn("user", text),), Draft, 500 if model.small else reply_room(model), plain=True
+    )
 
 
 def _create_table(catalogue: Catalogue, table: Table) -> str:
-    lines = [f"{column.name} {column.type}".strip() for column in table.columns]
+    def names(*columns: str) -> str:
+        return ", ".join(identifier(name, catalogue.dialect) for name in columns)
+
+    lines = [f"{names(column.name)} {column.type}".strip() for column in table.columns]
     if table.primary_key and not table.primary_key_inferred:
-        lines.append(f"PRIMARY KEY ({', '.join(table.primary_key)})")
+        lines.append(f"PRIMARY KEY ({names(*table.primary_key)})")
     lines += [
-        f"FOREIGN KEY ({', '.join(key.columns)}) "
-        f"REFERENCES {key.target_table} ({', '.join(key.target_columns)})"
+        f"FOREIGN KEY ({names(*key.columns)}) "
+        f"REFERENCES {names(key.target_table)} ({names(*key.target_columns)})"
         for key in table.foreign_keys
         if not key.inferred
     ]
-    return f"CREATE TABLE {catalogue.label(table)} ({', '.join(lines)});"
+    return f"CREATE TABLE {table_name(table, catalogue)} ({', '.join(lines)});"
 
 
 async def _bare(engine: Engine, request: Request[Draft], judge: Judge) -> Ending:

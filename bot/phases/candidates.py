@@ -28,6 +28,8 @@ from bot.workflow.proposals import Checks, Finding
 _TRIAL_SECONDS = 5
 _MOST_MENDS = 8
 _MOST_FIXES = 3
+_LONGEST_QUESTION = 500
+"""In characters. In a longer one, too many words are no part of what is asked."""
 _PASTED_FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=\r?\n)(.*)```\s*\Z", re.DOTALL)
 _SLIPS = {"join_off_key", "null_comparison", "not_in_null", "integer_division", "text_as_number"}
 """Their fixes do not change what the query sets out to do, so a small model's draft takes them."""
@@ -149,9 +151,13 @@ async def _repaired(bench: Bench, sql: str) -> Repaired:
 async def _fitted(bench: Bench, draft: Repaired) -> Repaired:
     """With each mend that the question's words call for, and that repair can make whole."""
     seen = {draft.query.text}
+    # A mend may have been the very reason for a rejection.
+    refused = bench.state.facts("draft").repairs if bench.state.rejected("draft") else ()
     for _ in range(_MOST_MENDS):
         case = await _case(bench, draft.query)
         for mend in mends(case) if case else ():
+            if bench.say(mend.note) in refused:
+                continue
             tree = draft.query.tree.copy()
             mend.change(tree)
             with suppress(SqlError):
@@ -170,6 +176,8 @@ async def _case(bench: Bench, query: Query) -> Case | None:
     state = bench.state
     corrected = any(r.detail or r.data.get("tables") for r in state.corrections)
     if not bench.tools.model.small or corrected or state.opening.inherited:
+        return None
+    if len(state.opening.question) > _LONGEST_QUESTION:
         return None
     agreed = " ".join(state.facts("rewrite").instructions)
     asked = await bench.tools.library.asked(prompts.whole_question(state), agreed)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from bot.errors import OutsideError, SqlError
 from bot.knowledge.fit.misfits import KIND as MISMATCH
-from bot.model.client import ModelError, Request, Turn
+from bot.model.client import Model, ModelError, Request, Turn
 from bot.model.replies import unfenced
 from bot.phases import prompts, withholding
 from bot.phases.bench import Bench
@@ -195,7 +195,7 @@ async def _request(bench: Bench) -> Request[Draft]:
     # A reviewer's "try again" must be able to give something else.
     again = state.moved.type == "retry_requested" or bool(state.rejected("draft"))
     # A small model that runs on is going round in circles, and every token is slow.
-    room = min(bench.tools.model.context_tokens // (16 if examples else 8), _LONGEST_REPLY)
+    room = reply_room(bench.tools.model) // (2 if examples else 1)
     return Request(
         briefing.system,
         (Turn("user", text),),
@@ -205,6 +205,10 @@ async def _request(bench: Bench) -> Request[Draft]:
         plain=True,
         examples=examples,
     )
+
+
+def reply_room(model: Model) -> int:
+    return min(model.context_tokens // 8, _LONGEST_REPLY)
 
 
 def _style(bench: Bench) -> str:

@@ -4,7 +4,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import Phrase, phrase
-from bot.sql.origins import clause, conjuncts
+from bot.sql.origins import clause, conjuncts, sources
 
 
 def regroup(tree: exp.Query) -> Phrase | None:
@@ -33,8 +33,12 @@ def _filter_on_total(select: exp.Select) -> Phrase | None:
     if wrong is None or not (from_ := clause(select, "from_")):
         return None
     call = totals(wrong)[0]
+    own = {source.alias_or_name.lower() for source in sources(select)}
+    own |= set() if select.parent_select else {""}
+    if any(column.table.lower() not in own for column in call.find_all(exp.Column)):
+        return None  # it may be a total of the query around this one
     beside = any(not c.find_ancestor(exp.AggFunc) for c in find_all_in_scope(wrong, exp.Column))
-    if beside and not isinstance(call, exp.Count):
+    if beside and not isinstance(call, exp.Count) and not clause(select, "group"):
         joins = [join.copy() for join in select.args.get("joins") or []]
         call.replace(
             exp.Select(expressions=[call.copy()], from_=from_.copy(), joins=joins).subquery()

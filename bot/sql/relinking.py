@@ -32,7 +32,8 @@ def relink(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
     conditions = [c for join in joins for c in conjuncts(clause(join, "on"))]
     filters = [c for c in conditions if not equated(c)]
     owners = _owners(select, filters, present, catalogue)
-    if owners is None:
+    # A second equality in one join says something that no key does.
+    if owners is None or len(conditions) - len(filters) > len(joins):
         return None
     tables = list({id(t): t for t in (*present.values(), *(t for _, t, _ in owners))}.values())
     hops = [_as_written(hop, conditions, catalogue) for hop in connecting_hops(catalogue, tables)]

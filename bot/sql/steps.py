@@ -64,13 +64,6 @@ def split(tree: exp.Query, dialect: str) -> tuple[Step, ...]:
     )
 
 
-def final_select(query: Query) -> str:
-    """The statement without its steps, for reading."""
-    tree = query.tree.copy()
-    with_owner(tree).set("with_", None)
-    return write(tree, query.catalogue.dialect, pretty=True)
-
-
 def counting(sql: str, dialect: str) -> str:
     """A statement that counts the rows of `sql`."""
     tree = parse(sql, dialect)

@@ -17,7 +17,7 @@ class AuditLog:
     def write(self, event: str, **fields: object) -> None:
         """Append a line. Fields must hold no secret and no value from a row."""
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        record = {"time": now, "workspace": self._workspace, "event": event, **fields}
+        record = {"v": 1, "time": now, "workspace": self._workspace, "event": event, **fields}
         line = json.dumps(record, default=str).encode() + b"\n"
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -180,3 +180,16 @@ def test_other_talk_of_time_narrows_nothing(words):
 
 def test_may_is_not_always_a_month():
     assert not time_words("May I see the orders?")
+
+
+@pytest.mark.parametrize(("height", "places"), [(30, []), (31, ["tower", "tower_snapshot"])])
+async def test_a_side_table_with_the_same_column_is_raised_if_it_disagrees(made, height, places):
+    library = made(
+        "CREATE TABLE tower (code INTEGER PRIMARY KEY, name TEXT, height INTEGER)",
+        "CREATE TABLE tower_snapshot (code INTEGER, height INTEGER)",
+        "INSERT INTO tower VALUES (1, 'North', 20), (2, 'South', 30)",
+        f"INSERT INTO tower_snapshot VALUES (1, 20), (2, {height})",
+    )
+    found = await library.ambiguities("List the height of each tower", TODAY)
+    assert [column for each in found for column in columns(each)] == [f"{p}.height" for p in places]
+    assert await library.ambiguities("List the name of each tower", TODAY) == ()

@@ -90,6 +90,7 @@ async def test_near_misses_hold_something_that_was_asked_for(music):
     ("question", "unrelated"),
     [
         ("What is the weather today?", True),
+        ("Which poet wrote about a sailor, an albatross, ice and a cursed ship's title?", True),
         ("Quante fatture?", False),
         ("Anything by Queen?", False),
     ],

@@ -68,3 +68,30 @@ def test_a_completion_of_any_shape_is_text_or_a_refusal(part):
     except Refusal as refusal:
         assert 400 <= refusal.status < 600
     assert isinstance(answer.text, str)
+
+
+BITS = [
+    "{",
+    "}",
+    "[",
+    '"text"',
+    '"parts"',
+    ":",
+    ",",
+    '"a"',
+    "1",
+    "\\",
+    "```",
+    "<think>",
+    "</think>",
+]
+
+
+@given(st.lists(st.sampled_from(BITS) | st.text(max_size=3)).map("".join))
+def test_junk_is_a_valid_answer_or_is_called_invalid(said):
+    try:
+        note = read_reply(said, Note)
+    except InvalidReply as fault:
+        assert str(fault)
+    else:
+        assert "{" in said and isinstance(note, Note)

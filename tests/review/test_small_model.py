@@ -20,8 +20,9 @@ CREATE TABLE player (
     id INTEGER PRIMARY KEY, name TEXT, position TEXT, age INTEGER, salary INTEGER,
     team_id INTEGER NOT NULL REFERENCES team (id)
 );
-CREATE TABLE goal (id INTEGER PRIMARY KEY, minute INTEGER, player_id INTEGER REFERENCES player (id));
-INSERT INTO team VALUES (1, 'Otters', 'Leeds', 90), (2, 'Herons', 'Bath', 40), (3, 'Voles', 'Leeds', 9);
+CREATE TABLE goal (id INTEGER PRIMARY KEY, minute INTEGER, player_id INTEGER REFERENCES player);
+INSERT INTO team VALUES (1, 'Otters', 'Leeds', 90), (2, 'Herons', 'Bath', 40),
+    (3, 'Voles', 'Leeds', 9);
 INSERT INTO player VALUES (1, 'Ann', 'wing', 20, 5, 1), (2, 'Bo', 'wing', 30, 9, 1),
     (3, 'Ann', 'keeper', 35, 2, 2), (4, 'Cy', 'back', 25, 7, 1);
 INSERT INTO goal VALUES (1, 10, 1), (2, 20, 3), (3, 30, 2), (4, 40, 2);
@@ -66,6 +67,11 @@ def warnings(session):
 
 MENDED = [
     (
+        "What is the age of the player with the lowest salary?",
+        "SELECT age FROM player WHERE age = (SELECT MIN(age) FROM player)",
+        [(35,)],
+    ),
+    (
         "How many goals did the Herons score?",
         "SELECT COUNT(*) FROM goal WHERE city = 'Herons'",
         [(1,)],
@@ -105,7 +111,8 @@ MENDED = [
     ),
     (
         "Show the names of players with at least 2 goals.",
-        "SELECT name FROM player JOIN goal ON player.id = player_id GROUP BY name HAVING COUNT(*) >= 2",
+        "SELECT name FROM player JOIN goal ON player.id = player_id "
+        "GROUP BY name HAVING COUNT(*) >= 2",
         [("Bo",)],
     ),
     (
@@ -154,6 +161,21 @@ async def test_a_query_is_held_against_the_words_of_its_question(club):
 
 
 FITS = [
+    ("Players, ignoring those under 25", "SELECT name FROM player WHERE age >= 25"),
+    ("Players at or above 25", "SELECT name FROM player WHERE age >= 25"),
+    ("Show the salary of players", "SELECT name, salary FROM player"),
+    (
+        "List the prolific players",
+        "SELECT DISTINCT name FROM player JOIN goal ON player_id = player.id",
+    ),
+    (
+        "Who has the highest salary surplus?",
+        "SELECT name, salary - age AS s FROM player ORDER BY s DESC LIMIT 1",
+    ),
+    (
+        "List the players",
+        "SELECT p.name FROM player p JOIN (team t JOIN goal g ON 1 = 1) ON t.id = p.team_id",
+    ),
     ("Players older than 24", "SELECT name FROM player WHERE age >= 25"),
     ("Players not older than 24", "SELECT name FROM player WHERE age <= 24"),
     ("Players aged 30 or more", "SELECT name FROM player WHERE age >= 30"),
@@ -205,3 +227,17 @@ async def test_every_worked_example_runs_and_fits_its_own_question(club):
         await rows(club, example.sql)
         assert misfits(await case(club, example.question, example.sql)) == (), example
     assert await club.tools.library.examples(tokens=80) == examples[-2:]
+
+
+async def test_a_doubtful_direction_is_warned_of_and_not_turned(club):
+    sql = "SELECT name FROM player ORDER BY salary LIMIT 1"
+    doubtful = await case(club, "Who is the most affordable player?", sql)
+    assert (len(misfits(doubtful)), list(mends(doubtful))) == (1, [])
+
+
+async def test_a_rejected_mend_is_not_made_again(club):
+    sql = "SELECT AVG(age) FROM player"
+    session = await drafted(club, "What is the average salary?", sql)
+    club.tools.model.queue(sql, sql)
+    session = await give(club, session, "reject")
+    assert await rows(club, session.sql) == [(27.5,)]

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.sql.query import prepare
-from bot.sql.steps import counting, final_select, steps
+from bot.sql.steps import counting, steps
 from tests.support.catalogues import shop
 
 THREE = """
@@ -26,7 +26,6 @@ def test_a_step_runs_with_those_it_reads_and_no_others(shop_rows):
     assert "people" not in found["totals"].runnable
     assert shop_rows(found["totals"].runnable) == [(18.5,)]
     assert shop_rows(counting(found["paid"].runnable, "sqlite")) == [(2,)]
-    assert final_select(prepare(THREE, shop())).split() == ["SELECT", "revenue", "FROM", "totals"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from bot.knowledge.words import (
     STOP_WORDS,
     Term,
     is_common,
+    is_italian,
     name_words,
     plain,
     stem,
@@ -68,7 +69,8 @@ class Asked:
 
     @cached_property
     def is_english(self) -> bool:
-        return bool(cues.ENGLISH.search(self.words)) or not cues.ITALIAN.search(self.words)
+        italian = cues.ITALIAN.search(self.words) or any(map(is_italian, self.words.split()))
+        return bool(cues.ENGLISH.search(self.words)) or not italian
 
     @cached_property
     def columns(self) -> list[Place]:

@@ -10,7 +10,8 @@ from bot.knowledge.fit.asked import MOST_TABLES, Asked, Place, says, telling
 from bot.knowledge.words import Term, stems
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Table
-from bot.sql.origins import rewritten, unbracketed
+from bot.sql.dialects import identifier
+from bot.sql.origins import clause, rewritten, sources, unbracketed
 from bot.sql.query import Query
 from bot.sql.writing import write
 
@@ -40,6 +41,10 @@ class Mend:
     note: Phrase
     change: Callable[[exp.Query], object]
     """Works in place on a copy of the query's `tree`."""
+
+
+def following(words: str) -> Phrase:
+    return phrase("Made the query follow “{words}” in the question.", words=words)
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,35 @@ class Case(Asked):
             if not (term.weak or any(map(term.means, _EVERYWHERE)) or term.text in self.agreed)
             and not any(says(term, word) or word in term.senses for word in covered)
         ]
+
+    @cached_property
+    def idle_tables(self) -> list[tuple[int, Table]]:
+        """By place in FROM: those that end a chain of joins, give no column and are not named."""
+        top = self.top
+        joins: list[exp.Join] = (top and top.args.get("joins")) or []
+        if not top or self.query.tree.is_star or len(sources(top)) != len(joins) + 1:
+            return []
+        counts_rows = clause(top, "group") and top.find(exp.Star)
+        if not joins or counts_rows or any(j.side or not j.args.get("on") for j in joins):
+            return []
+        found = []
+        for position, source in enumerate(sources(top)):
+            uses = [c.parent for c in top.find_all(exp.Column) if c.table == source.alias]
+            is_idle = len(uses) == 1 and uses[0] is joins[max(position - 1, 0)].args["on"]
+            if (
+                is_idle
+                and (table := self.query.table_of(source))
+                and not self.mentioned(table.name)
+            ):
+                found.append((position, table))
+        return found
+
+    def node(self, place: Place, select: exp.Expr | None) -> exp.Column:
+        """By the table's alias in `select`. Repair joins a table that is not there yet."""
+        (table, column), dialect = place, self.query.catalogue.dialect
+        own = [s for s in sources(select) if s.name.lower() == table.name.lower()] if select else []
+        alias = identifier((own[0].alias if own else "") or table.name, dialect)
+        return exp.Column(this=identifier(column.name, dialect), table=alias)
 
     def read_in(self, nodes: Iterable[exp.Expr]) -> Iterator[Place]:
         for column in (found for node in nodes for found in node.find_all(exp.Column)):

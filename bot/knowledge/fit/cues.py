@@ -14,7 +14,7 @@ _HIGH = "highest|largest|biggest|greatest|maximum|max|(?<!at )most|longest|lates
 _LOW = "lowest|smallest|(?<!at )least|fewest|minimum|min|shortest|earliest|lightest|cheapest"
 
 ENGLISH = _any("the|of|what|which|how|who|by|and|for|with")
-ITALIAN = _any("il|la|le|gli|di|del|della|dei|che|chi|qual[ie]?|quant[aeio]|per|nel|con")
+ITALIAN = _any("il|la|le|gli|di|del|della|dei|che|chi|qual[ie]?|quant[aeio]|per|nell?|con")
 
 COUNT = _any("how many|(?:number|count) of|count the")
 MAY_COUNT = _any(r"how many|how much|how often|numbers?|count\w*|frequenc\w+|amount|total|times")
@@ -40,7 +40,7 @@ EACH = _any("each|per|every")
 MAY_GROUP = _any(
     r"each|per|every|by|different|distinct|correspond\w+|respective\w*|across|and|\w+ly"
 )
-DISTINCT = _any("distinct|different|unique")
+DISTINCT = _any("distinct|different(?! from| than)|unique")
 COMMON = _any("common|frequent|same|share|shared")
 FOR_EACH = _any("each|every")
 BY_GROUP = _any(r"each|per|every|(?<!ed )(?<!order )by")
@@ -58,9 +58,10 @@ ADDS_MORE = re.compile(
 )
 """In what follows a question's list."""
 LARGE = _any("dozen|hundreds?|thousands?|millions?|billions?|half")
+ANOTHER_RANKING = _any(r"top|bottom|(?:minimum|maximum) of \w+")
 BOTH = _any("both")
 _BEYOND = "more|less|fewer|above|below|later|earlier|higher|lower|after|before"
-EITHER = _any(rf"(?<! in )(?<! on )or(?! equal| (?:{_BEYOND})(?! than| \d))")
+EITHER = _any(rf"(?<! in )(?<! on )(?<! at )(?<! to )or(?! equal| (?:{_BEYOND})(?! than| \d))")
 CONTAINS = _any(
     r"substring|contain(?:s|ing)? the (?:word|letter)|(?:start|end|begin)(?:s|ing)? with"
 )
@@ -68,7 +69,7 @@ COMPARES = _any(r"(?:more|less|fewer|\w{3,}er) than")
 
 _COUNTING = "zero one,once,single two,twice,both three four five six seven eight nine ten"
 NUMBERS = {word: n for n, words in enumerate(_COUNTING.split()) for word in words.split(",")}
-BOUNDS: tuple[tuple[str, type[exp.Predicate]], ...] = (
+BOUNDS: tuple[tuple[str, type[exp.Binary]], ...] = (
     (r"at least {n}|{n} or (?:more|above|later|higher)|(?:in|on) or after {n}", exp.GTE),
     (r"at most {n}|{n} or (?:less|fewer|below|earlier|lower)|(?:in|on) or before {n}", exp.LTE),
     (r"(?:(?:more|greater|higher|larger|bigger|longer|later) than|over|above|after) {n}", exp.GT),

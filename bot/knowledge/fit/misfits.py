@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from bot.knowledge.fit import conditions, figures
 from bot.knowledge.fit.asked import spoken
 from bot.knowledge.fit.case import Case, Misfit, unasked, unused
 from bot.knowledge.fit.outputs import missing_outputs, unasked_outputs
 from bot.knowledge.spelling import table_name
+from bot.sql.joins import neighbours
 
 KIND = "question_mismatch"
 
@@ -14,7 +17,7 @@ KIND = "question_mismatch"
 def misfits(case: Case) -> tuple[Misfit, ...]:
     rules = [*conditions.IN_ANY_LANGUAGE]
     if case.is_english:
-        rules += [_names, _outputs, *conditions.IN_ENGLISH, *figures.IN_ENGLISH]
+        rules += [_names, _joins, _outputs, *conditions.IN_ENGLISH, *figures.IN_ENGLISH]
     return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
 
 
@@ -25,6 +28,15 @@ def _names(case: Case) -> Iterator[Misfit]:
             yield unused(term.text, f"Use {table_name(table, case.knowledge.catalogue)}.")
         elif place := next((p for p in case.columns if case.names_column(p, term)), None):
             yield unused(term.text, f"Use {case.sql(place)}.")
+
+
+def _joins(case: Case) -> Iterator[Misfit]:
+    """A table that nobody named, and that does nothing but repeat rows."""
+    for _, table in () if case.has(exp.Distinct, exp.Group) else case.idle_tables:
+        if any(
+            h.to_one and h.right in case.tables for h in neighbours(case.query.catalogue, table)
+        ):
+            yield unasked(table.name, f"Do not join {table.name}.")
 
 
 def _outputs(case: Case) -> Iterator[Misfit]:

@@ -64,6 +64,12 @@ def _is_unasked_column(case: Case, output: exp.Column, surplus: bool) -> bool:
     if is_group and any(map(totals, case.outputs)):
         return False
     is_label = telling(place[1].name) & LABELS or (is_key(*place) and case.mentioned(place[0].name))
+    # Bare numbers say nothing without whose they are, or when.
+    others = (p for p in case.read_in(case.outputs) if p != place)
+    if (is_label or case.knowledge.profile(*place).kind == "date") and all(
+        map(case.is_amount, others)
+    ):
+        return False
     is_order = any(isinstance(n, exp.Ordered) and n.this.name == output.name for n in case.nodes)
     is_spare = len(case.outputs) > len(case.wanted) or any(missing_outputs(case))
     is_explained = is_label or is_group or is_order or case.mentioned(place[1].name)
