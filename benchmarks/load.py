@@ -27,13 +27,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.sandbox.server import Sandbox
 from tests.support.bot_process import CHARTED, UNCHARTED, deploy, scripted, serving
-from tests.support.crowd import Crowd, is_result, new_question
+from tests.support.crowd import Crowd, eventually, is_result, new_question
 from tests.support.model_server import ModelServer
 from tests.support.reviews import THREE_STEPS
 from tests.support.slack import manifest, with_sql
 
 THREADS = 200
-THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 45, 100, 100
+THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 45, 90, 100
 SESSIONS, SAMPLES, NEW_EVERY = 2000, 10, 5
 SLOW = "SELECT COUNT(*) AS pairs FROM tick a JOIN tick b ON a.n + b.n = 7"
 
@@ -172,21 +172,26 @@ async def acks():
     Those are brief, so half of the clicks are held back until a result has just been posted.
     """
 
+    measuring, reading = asyncio.Event(), []
+
     async def think():
+        reading.append(None)
+        await measuring.wait()
         await asyncio.sleep(random.expovariate(1 / THINK_SECONDS))
-        if measuring and random.random() < 0.5:
+        if random.random() < 0.5:
             await run.slack.until(lambda: is_result(run.slack.messages[-1]))
 
-    measuring = False
     async with running(scripted(CHARTED, pause=0.3)) as run:
         crowd, seats, open_threads = Crowd(run.slack, run.sessions, people=50, channels=10), [], []
         await crowd.review(charted := new_question())
         for _ in range(THREADS + 5):  # so that 200 are open while some are being replaced
             seats.append(asyncio.create_task(crowd.keep(1, questions(), think)))
-            await asyncio.sleep(0.2)
+            # No faster than first gates come, or the backlog of the opening would be measured.
+            await eventually(lambda: len(seats) - len(reading) < 8)
+        await eventually(lambda: len(reading) == len(seats))
         seats.append(asyncio.create_task(crowd.keep(1, questions(sql=SLOW))))
         seats.append(asyncio.create_task(crowd.keep(1, itertools.repeat(charted))))
-        measuring = True
+        measuring.set()
         gc.disable()  # The sandbox's own pauses would count as the bot's.
         taken, began = time_acks(run.slack), time.time()
         while time.time() < began + MEASURED_SECONDS:
@@ -231,7 +236,8 @@ async def limits():
             await asyncio.sleep(0.5)
         await asyncio.gather(*work)
         gates = sum(len(review.answered) for review in crowd.reviews)
-        print(f"{crowd.finished} reviews, {gates} gates: {time.time() - began:.0f} s", flush=True)
+        took = time.time() - began
+        print(f"{crowd.finished} reviews finished, {gates} answers acknowledged: {took:.0f} s")
         while crowd.unsettled():
             await asyncio.sleep(5)
         print(f"Every answered card had lost its buttons after {time.time() - began:.0f} s")
