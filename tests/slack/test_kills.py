@@ -12,7 +12,7 @@ async def test_a_killed_bot_loses_and_doubles_nothing(tmp_path):
         async with busy(rig.crowd):
             await rig.kill_after(0.3, recovering=0.05)
             await rig.kill_after(1)
-    assert rig.crowd.finished >= 7
+    assert rig.crowd.finished >= 6  # one for each write, and the three that were under way
     log = (tmp_path / "bot.log").read_text()
     assert "session_opened" in log
     assert not any(private in log for private in (rig.slack.bot_token, "genre", "Poetry"))
