@@ -1,6 +1,7 @@
 """Keeps the bot running, for `serve` and `demo`: start-up, warming and a clean end."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Coroutine
@@ -52,6 +53,8 @@ async def _warm(fleet: Fleet) -> None:
             await engine.warm()
         except ThothError as error:
             log.warning("Workspace %s is not ready: %s", name, error)
+    # A full collection stops every thread while it walks the libraries and catalogues.
+    gc.freeze()
 
 
 async def until_signal(work: Coroutine[None, None, None]) -> None:

@@ -3,14 +3,16 @@
 import asyncio
 import json
 import logging
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.errors import OutsideError, ThothError
 from bot.phrases import phrase
+from bot.slack import inbox
 from bot.slack.desk import Desk
 from bot.slack.drawing.blocks import PEOPLE, Content, Json, naming, paragraph
-from bot.slack.inbox import Inbox
 from bot.slack.requests import Request, read_request
 from bot.slack.routes import Route
 from bot.workflow.answers import StaleAnswer
@@ -18,11 +20,23 @@ from bot.workflow.answers import StaleAnswer
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Errand:
+    request: Request
+    route: Route
+    finished: Future[None] = field(default_factory=Future)
+    """Stays open if the bot stops first."""
+
+
 class Dispatcher:
+    """Make it on the bot's loop, where the requests are carried out. `receive` runs on another."""
+
     def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+        self._desk, self._loop = desk, asyncio.get_running_loop()
         # Its own, since the shared threads may all be taken by what made a request slow.
-        self._writer = ThreadPoolExecutor(2, "inbox")
+        self._writer = ThreadPoolExecutor(1, "inbox")
+        self._unsaved: dict[Path, list[_Errand]] = {}
+        self._saving: asyncio.Task[None] | None = None
         self._slow_clicks: dict[str, Request] = {}
 
     async def receive(self, payload: Json) -> Json | None:
@@ -34,48 +48,78 @@ class Dispatcher:
         click = _click_key(request)
         if first := self._slow_clicks.get(click):
             # People click again when the bot is behind, which must not put it further behind.
-            return await asyncio.shield(first.ack)
-        task = desk.spawn(_carry_out(request, route))
+            return await asyncio.shield(asyncio.wrap_future(first.ack))
+        errand, ack = _Errand(request, route), asyncio.wrap_future(request.ack)
+        self._loop.call_soon_threadsafe(self._start, errand)
         bare = request.kind in ("event", "click")
-        await asyncio.wait([request.ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
+        await asyncio.wait([ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
         if not request.ack.done() and route.durable:
-            engine = request.known_engine or next(iter(desk.fleet.engines.values()))
-            desk.spawn(self._keep(Inbox(engine.workspace), request, task))
+            self._save_soon(errand)
             if click:
                 self._slow_clicks[click] = request
-                task.add_done_callback(lambda _: self._slow_clicks.pop(click, None))
+                errand.finished.add_done_callback(lambda _: self._slow_clicks.pop(click, None))
         else:
             request.acknowledge()
-        return await asyncio.shield(request.ack)
+        return await asyncio.shield(ack)
 
-    async def left_over(self) -> list[tuple[Path, Json]]:
+    async def left_over(self) -> list[tuple[Path, list[Json]]]:
         """What was acknowledged before the last stop. Ask before anything new can come in."""
-        inboxes = [Inbox(engine.workspace) for engine in self._desk.fleet.engines.values()]
-        return [saved for inbox in inboxes for saved in await asyncio.to_thread(inbox.waiting)]
+        folders = [inbox.inbox_of(engine.workspace) for engine in self._desk.fleet.engines.values()]
+        return [saved for own in folders for saved in await asyncio.to_thread(inbox.waiting, own)]
 
-    def replay(self, saved: Path, payload: Json) -> None:
-        desk = self._desk
-        request = read_request(desk, payload)
-        request.replayed = True
-        request.acknowledge()
-        if route := desk.routes.find(request):
-            desk.spawn(_clear_after(desk.spawn(_carry_out(request, route)), saved))
-
-    async def _keep(self, inbox: Inbox, request: Request, task: asyncio.Task[None]) -> None:
-        def keep() -> Path | None:
-            return None if request.ack.done() else inbox.keep(request.payload)
-
-        try:
-            saved = await asyncio.get_running_loop().run_in_executor(self._writer, keep)
-        except OutsideError as error:
-            log.warning("A request cannot be saved, so its ack waits until it is done: %s", error)
-            return
-        request.acknowledge()
-        if saved:
-            await _clear_after(task, saved)
+    def replay(self, saved: Path, payloads: Sequence[Json]) -> None:
+        errands = []
+        for payload in payloads:
+            request = read_request(self._desk, payload)
+            request.replayed = True
+            request.acknowledge()
+            if route := self._desk.routes.find(request):
+                errands.append(_Errand(request, route))
+                self._start(errands[-1])
+        self._clear_later(saved, errands)
 
     def close(self) -> None:
         self._writer.shutdown(wait=False)
+
+    def _start(self, errand: _Errand) -> None:
+        task = self._desk.spawn(_carry_out(errand.request, errand.route))
+        task.add_done_callback(lambda _: task.cancelled() or errand.finished.set_result(None))
+
+    def _save_soon(self, errand: _Errand) -> None:
+        engine = errand.request.known_engine or next(iter(self._desk.fleet.engines.values()))
+        self._unsaved.setdefault(inbox.inbox_of(engine.workspace), []).append(errand)
+        if self._saving is None or self._saving.done():
+            self._saving = asyncio.create_task(self._save())
+
+    async def _save(self) -> None:
+        """What comes in during one write shares the next, so a burst waits for two at most."""
+        loop = asyncio.get_running_loop()
+        while self._unsaved:
+            folder = next(iter(self._unsaved))
+            errands = [e for e in self._unsaved.pop(folder) if not e.request.ack.done()]
+            if not (payloads := [errand.request.payload for errand in errands]):
+                continue
+            try:
+                saved = await loop.run_in_executor(self._writer, inbox.keep, folder, payloads)
+            except OutsideError as error:
+                log.warning("A request cannot be saved, so its ack waits for the work: %s", error)
+                continue
+            self._loop.call_soon_threadsafe(self._clear_later, saved, errands)
+            for errand in errands:
+                errand.request.acknowledge()
+
+    def _clear_later(self, saved: Path, errands: list[_Errand]) -> None:
+        self._desk.spawn(_clear(saved, errands))
+
+
+async def _clear(saved: Path, errands: list[_Errand]) -> None:
+    """Each request leaves the file when it is done, so that no restart undoes what came later."""
+    ends = {asyncio.wrap_future(errand.finished): errand.request.payload for errand in errands}
+    while ends:
+        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        if ends := {end: payload for end, payload in ends.items() if not end.done()}:
+            await asyncio.to_thread(inbox.leave, saved, list(ends.values()))
+    await asyncio.to_thread(inbox.leave, saved, [])
 
 
 def _click_key(request: Request) -> str:
@@ -84,11 +128,6 @@ def _click_key(request: Request) -> str:
         return ""
     what = [request.user, request.name, request.text, request.ref and request.ref.block()]
     return json.dumps([*what, request.payload.get("container"), request.state])
-
-
-async def _clear_after(task: asyncio.Task[None], saved: Path) -> None:
-    await task
-    await asyncio.to_thread(saved.unlink, missing_ok=True)
 
 
 async def _carry_out(request: Request, route: Route) -> None:

@@ -2,8 +2,10 @@
 
 import json
 import logging
+import os
 import secrets
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from bot.config.workspace import Workspace
@@ -15,28 +17,52 @@ log = logging.getLogger(__name__)
 VERSION = 1
 
 
-class Inbox:
-    def __init__(self, workspace: Workspace) -> None:
-        self._folder = workspace.paths.artifacts / "slack_inbox"
+def inbox_of(workspace: Workspace) -> Path:
+    return workspace.paths.artifacts / "slack_inbox"
 
-    def keep(self, payload: Json) -> Path:
-        kept = {key: value for key, value in payload.items() if key not in ("token", "message")}
-        path = self._folder / f"{time.time_ns()}-{secrets.token_hex(4)}.json"
-        with disk.reporting():
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            disk.replace(path, json.dumps({"v": VERSION, "payload": kept}).encode())
-            disk.sync(self._folder)
-        return path
 
-    def waiting(self) -> list[tuple[Path, Json]]:
-        """Oldest first. A file that cannot be read is left where it is."""
-        found = []
-        for path in sorted(self._folder.glob("*.json")):
-            try:
-                saved = json.loads(path.read_bytes())
-                if saved["v"] != VERSION:
-                    raise ValueError("it needs another version of Thoth")
-                found.append((path, dict(saved["payload"])))
-            except (OSError, ValueError, KeyError, TypeError) as error:
-                log.warning("The saved request %s was not carried out: %s", path, error)
-        return found
+def keep(inbox: Path, payloads: Sequence[Json]) -> Path:
+    """In one file, with as few system calls as can be: after each, other threads get a turn."""
+    path, data = inbox / f"{time.time_ns()}-{secrets.token_hex(4)}.json", _encoded(payloads)
+    with disk.reporting():
+        inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+        disk.sync(inbox)
+    return path
+
+
+def leave(path: Path, payloads: Sequence[Json]) -> None:
+    """Only these are still to be done."""
+    with disk.reporting():
+        if payloads:
+            disk.replace(path, _encoded(payloads))
+        else:
+            path.unlink(missing_ok=True)
+
+
+def waiting(inbox: Path) -> list[tuple[Path, list[Json]]]:
+    """Oldest first. A file that cannot be read is left where it is."""
+    found = []
+    for path in sorted(inbox.glob("*.json")):
+        try:
+            if not (data := path.read_bytes()):
+                path.unlink()  # It was never written, and so never acknowledged.
+                continue
+            saved = json.loads(data)
+            if saved["v"] != VERSION:
+                raise ValueError("it needs another version of Thoth")
+            found.append((path, [dict(payload) for payload in saved["payloads"]]))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            log.warning("The saved requests in %s were not carried out: %s", path, error)
+    return found
+
+
+def _encoded(payloads: Sequence[Json]) -> bytes:
+    kept = [{k: v for k, v in p.items() if k not in ("token", "message")} for p in payloads]
+    return json.dumps({"v": VERSION, "payloads": kept}).encode()

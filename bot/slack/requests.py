@@ -1,8 +1,8 @@
 """An event, command, click or submission in one shape, with the ways of answering it."""
 
-import asyncio
 import json
 import logging
+from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,7 +39,8 @@ class Request:
     kept: Json = field(default_factory=dict)
     """What `open_form` was asked to keep for the submission."""
     replayed: bool = False
-    ack: asyncio.Future[Json | None] = field(default_factory=asyncio.Future)
+    ack: Future[Json | None] = field(default_factory=Future)
+    """Shared with the thread that sends it."""
     _trigger_spent: bool = False
 
     @property
@@ -108,9 +109,10 @@ class Request:
 
     def acknowledge(self, body: Json | None = None) -> bool:
         """Whatever the request changes must be on disk by now. False if it was done before."""
-        if self.ack.done():
+        try:
+            self.ack.set_result(body)
+        except InvalidStateError:
             return False
-        self.ack.set_result(body)
         return True
 
     async def tell(self, what: Content | Phrase | str, *, replace: bool = False) -> None:

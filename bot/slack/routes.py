@@ -17,6 +17,8 @@ class Route:
     handler: Handler
     durable: bool = False
     """If it outlasts the ack it is saved, and run again after a crash. That must be harmless."""
+    wants: Callable[[Request], bool] | None = None
+    """A quick look that changes nothing. What it turns down costs no more than its ack."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,18 @@ class Routes:
     commands: dict[str, Command] = field(default_factory=dict)
     result_buttons: list[ResultButtons] = field(default_factory=list)
 
-    def on(self, kind: str, *names: str, durable: bool = False) -> Callable[[H], H]:
+    def on(
+        self,
+        kind: str,
+        *names: str,
+        durable: bool = False,
+        wants: Callable[[Request], bool] | None = None,
+    ) -> Callable[[H], H]:
         """Handle a `click` by action id (up to any colon) or menu entry, a `submission` by
         callback id, or an `event` by type."""
 
         def register(handler: H) -> H:
-            self.handlers |= {(kind, name): Route(handler, durable) for name in names}
+            self.handlers |= {(kind, name): Route(handler, durable, wants) for name in names}
             return handler
 
         return register
@@ -89,4 +97,5 @@ class Routes:
         if request.kind == "command" and (found := self.command_for(request.text)):
             command, request.text = found
             return command.route
-        return self.handlers.get((request.kind, request.name.partition(":")[0]))
+        route = self.handlers.get((request.kind, request.name.partition(":")[0]))
+        return None if route and route.wants and not route.wants(request) else route

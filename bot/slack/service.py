@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 from aiohttp import ClientError, web
+from aiohttp.typedefs import Handler
 from filelock import FileLock, Timeout
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.errors import SlackApiError
@@ -17,6 +18,7 @@ from bot.slack import transport
 from bot.slack.api import BAD_TOKEN, Api, SlackFault
 from bot.slack.desk import Desk
 from bot.slack.dispatch import Dispatcher
+from bot.slack.door import Door, run_on
 from bot.slack.features.all import all_routes
 from bot.slack.features.schedules.keeper import start_schedules
 from bot.slack.pace import Pace
@@ -27,7 +29,7 @@ from bot.store import disk
 SLACK_API_URL = "https://slack.com/api/"
 _CONNECT_SECONDS = 30
 _SWITCH_SECONDS = 0.0005
-"""An ack takes dozens of system calls, and after each a busy thread keeps Python for this long."""
+"""An ack takes a dozen system calls, and after each a busy thread keeps Python for this long."""
 _WHERE = {
     "SLACK_BOT_TOKEN": "the app's Bot User OAuth Token (xoxb-…)",
     "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write",
@@ -68,14 +70,16 @@ class SlackBot:
             stack.push_async_callback(desk.close)
             left_over = await dispatcher.left_over()
             app = transport.bolt_app(api, me, None if by_socket else secret, dispatcher.receive)
+            door = Door()
+            stack.push_async_callback(door.close)
             if http_port is None:
-                await self._connect(stack, app, api, secret)
+                await self._connect(stack, door, app, api, secret)
             else:
-                await self._listen(stack, app, host, http_port)
+                await self._listen(stack, door, app, host, http_port)
             for engine in self.fleet.engines.values():
                 await _resume(stack, desk, engine)
-            for saved, payload in left_over:
-                dispatcher.replay(saved, payload)
+            for saved, payloads in left_over:
+                dispatcher.replay(saved, payloads)
             desk.spawn(desk.courier.watch(self.fleet.engines.values()))
             stack.callback(start_reminders(desk))
             stack.callback(start_schedules(desk))
@@ -93,15 +97,17 @@ class SlackBot:
             raise ConfigError(f"{name} holds stray characters. Copy {_WHERE[name]} again.")
         return value
 
-    async def _connect(self, stack: AsyncExitStack, app: AsyncApp, api: Api, token: str) -> None:
-        handler = transport.socket_handler(app, api, token, self.pace.ping)
-        stack.push_async_callback(handler.client.close)
+    async def _connect(
+        self, stack: AsyncExitStack, door: Door, app: AsyncApp, api: Api, token: str
+    ) -> None:
+        handler = await door.run(transport.socket_handler(app, api, token, self.pace.ping))
+        stack.push_async_callback(lambda: door.run(handler.client.close()))  # type: ignore[no-untyped-call]
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 # Left to itself, the client would retry a bad token for ever.
                 opened = await api.client.apps_connections_open(app_token=token)
                 handler.client.wss_uri = opened["url"]
-                await handler.client.connect()  # type: ignore[no-untyped-call]
+                await door.run(handler.client.connect())  # type: ignore[no-untyped-call]
         except SlackApiError as error:
             data = getattr(error.response, "data", None)
             if isinstance(data, dict) and error.response.status_code == 200:
@@ -110,13 +116,30 @@ class SlackBot:
         except (ClientError, TimeoutError):
             raise _unreachable() from None
 
-    async def _listen(self, stack: AsyncExitStack, app: AsyncApp, host: str, port: int) -> None:
-        self.web_app.router.add_post("/slack/events", transport.http_handler(app))
+    async def _listen(
+        self, stack: AsyncExitStack, door: Door, app: AsyncApp, host: str, port: int
+    ) -> None:
+        own, loop = transport.http_handler(app), asyncio.get_running_loop()
+
+        @web.middleware
+        async def on_the_bots_loop(request: web.Request, handler: Handler) -> web.StreamResponse:
+            """So that a health check notices when that loop hangs."""
+
+            async def handle() -> web.StreamResponse:
+                return await handler(request)
+
+            if handler is own:
+                return await handle()
+            await request.read()
+            return await run_on(loop, handle())
+
+        self.web_app.middlewares.append(on_the_bots_loop)
+        self.web_app.router.add_post("/slack/events", own)
         runner = web.AppRunner(self.web_app, access_log=None, shutdown_timeout=0.3)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
+        await door.run(runner.setup())
+        stack.push_async_callback(lambda: door.run(runner.cleanup()))
         try:
-            await web.TCPSite(runner, host, port).start()
+            await door.run(web.TCPSite(runner, host, port).start())
         except (OSError, OverflowError) as error:
             raise ConfigError(f"Cannot listen on {host}:{port}: {error}. Choose another.") from None
         self.port = runner.addresses[0][1]

@@ -76,7 +76,11 @@ class _SocketHandler(AsyncSocketModeHandler):
             log.info("The socket closed before an ack was sent")
 
 
-def socket_handler(app: AsyncApp, api: Api, token: str, ping: float) -> AsyncSocketModeHandler:
-    handler = _SocketHandler(app, token, web_client=api.client, ping_interval=ping)
-    handler.client.proxy = api.client.proxy
+async def socket_handler(
+    app: AsyncApp, api: Api, token: str, ping: float
+) -> AsyncSocketModeHandler:
+    """It belongs to the loop that makes it, and so cannot share the connections of `api`."""
+    client = AsyncWebClient(base_url=api.client.base_url, retry_handlers=[])
+    handler = _SocketHandler(app, token, web_client=client, ping_interval=ping)
+    client.proxy = handler.client.proxy = api.client.proxy
     return handler

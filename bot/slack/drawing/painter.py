@@ -6,6 +6,7 @@ The process starts with the first chart. It ends when its input closes, however 
 
 import asyncio
 import atexit
+import os
 import pickle
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from bot.phrases import Language
 from bot.slack.drawing.charts import chart
 
 _LAUNCH = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
+_POLITENESS = 10
+"""On a busy machine, a picture can wait and an acknowledgement cannot."""
 
 
 class Painter:
@@ -40,7 +43,7 @@ class Painter:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # a traceback could quote a row
-                start_new_session=True,  # Ctrl-C is for the parent to act on
+                process_group=0,  # Ctrl-C is for the parent to act on
             )
         assert self._process.stdin and self._process.stdout
         try:
@@ -59,6 +62,7 @@ class Painter:
 
 
 def serve() -> None:
+    os.nice(_POLITENESS)
     orders, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:

@@ -23,18 +23,26 @@ routes = Routes()
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 
 
-@routes.on("event", "app_mention", "message", durable=True)
+def _may_concern_us(request: Request) -> bool:
+    """Most messages are people's talk in a channel, or echoes of the bot's own posts."""
+    event, me = request.payload["event"], request.desk.me.user
+    if event.get("subtype") == "message_deleted":
+        return True
+    from_bot = event.get("bot_id") or request.user in ("", me)
+    if from_bot or event.get("edited") or event.get("subtype") not in _FROM_PEOPLE:
+        return False
+    _, mentioned = without_mention(event.get("text") or "", me)
+    return bool(mentioned or request.thread or request.channel.startswith("D"))
+
+
+@routes.on("event", "app_mention", "message", durable=True, wants=_may_concern_us)
 async def message(request: Request) -> None:
     event = request.payload["event"]
     if event.get("subtype") == "message_deleted":
         await _deleted(request, event)
-    from_bot = event.get("bot_id") or request.user in ("", request.desk.me.user)
-    if from_bot or event.get("subtype") not in _FROM_PEOPLE:
         return
     raw, mentioned = without_mention(event.get("text") or "", request.desk.me.user)
     direct = request.channel.startswith("D")
-    if event.get("edited") or not (mentioned or direct or request.thread):
-        return
     origin = f"{request.channel}/{event['ts']}"
     root = request.thread or event["ts"]
     async with request.desk.turns.take(f"{request.channel}/{root}", origin) as new:
