@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import TypeVar
 
-from bot.knowledge import ddl
+from bot.knowledge import ddl, vocabulary
 from bot.knowledge.knowledge import Knowledge
 from bot.knowledge.profiles import event_dates, is_key
 from bot.knowledge.spelling import column_name, identifier, literal, table_name
@@ -21,7 +21,6 @@ from bot.sql.naming import singular
 S = TypeVar("S")
 
 _TOKENS_A_TURN = 5
-_NAMING = {"name", "title"}
 _MONTH = {
     "sqlite": "STRFTIME('%Y-%m', {})",
     "mysql": "DATE_FORMAT({}, '%Y-%m')",
@@ -70,7 +69,7 @@ class _Subject:
         plain = [c for c in table.columns if not is_key(table, c)]
         kinds = {c: knowledge.profile(table, c).kind for c in plain}
         texts = [c for c in plain if kinds[c] == "text" and not _is_figures(knowledge, table, c)]
-        named = [c for c in texts if _NAMING & set(name_words(c.name))]
+        named = [c for c in texts if {*name_words(c.name)} & {*vocabulary.LABELS.split()}]
         self.label = next(iter(named or texts), None)
         self.numbers = [c for c in plain if kinds[c] == "number"]
         self.date = next(iter(event_dates(knowledge.profiles, table)), None)

@@ -38,6 +38,9 @@ count rate group class sub
 
 PREFIXES = "dim fact fct stg raw tbl tb d f t"
 
+LABELS = "name title"
+"""In the name of a column by which people know a row."""
+
 IRREGULAR = {
     "people": "person",
     "children": "child",

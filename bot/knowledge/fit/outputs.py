@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
+from bot.knowledge import vocabulary
 from bot.knowledge.doubts.subject import is_money
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import Place, says, share_said, telling
@@ -12,7 +13,7 @@ from bot.knowledge.profiles import is_key
 from bot.knowledge.words import Term, plain, stems
 from bot.sql.regrouping import totals
 
-LABELS = stems("name title")
+LABELS = stems(vocabulary.LABELS)
 _VAGUE = LABELS | stems("id code type")
 
 
