@@ -16,6 +16,7 @@ from bot.model.client import (
     Turn,
     UnusableReply,
     Usage,
+    prefix_text,
 )
 from bot.model.replies import schema_of
 from bot.workflow.records import digest
@@ -53,7 +54,7 @@ class CachingModel:
     async def ask(self, request: Request[T]) -> Reply[T]:
         turns = [asdict(turn) for turn in request.turns]
         manner = (request.max_tokens, request.temperature, request.plain, request.stop)
-        prefix = "\0".join([request.system, *(turn.text for turn in request.examples)])
+        prefix = prefix_text(request.system, request.examples)
         key = digest(self._identity, prefix, turns, schema_of(request.reply), manner)
         # Asked again at a temperature, a model gives another sample.
         self._asked[key] += bool(request.temperature)

@@ -19,6 +19,11 @@ class Turn:
     text: str
 
 
+def prefix_text(system: str, examples: tuple[Turn, ...]) -> str:
+    """What tells one prefix from another. Kept replies and prefixes are filed under its hash."""
+    return "\0".join([system, *(turn.text for turn in examples)])
+
+
 @dataclass(frozen=True)
 class Request(Generic[T]):
     """One question to the model, whose answer must validate as `reply`.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.model.answers import Broken, Refusal
-from bot.model.client import Turn
+from bot.model.client import Turn, prefix_text
 from bot.model.endpoint import EndpointModel
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Prefixes:
 
     async def load(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         """Leave the model holding this prefix."""
-        text = "\0".join([system, *(turn.text for turn in examples)])
+        text = prefix_text(system, examples)
         name = hashlib.sha256(f"{self._weights}:{text!a}".encode()).hexdigest()[:32]
         held, self._held = self._held, ""
         if self._folder is None or name == held or len(text) < _WORTH_KEEPING:
