@@ -8,16 +8,21 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import yaml
-
+from bot.config.dbtfiles import (
+    LARGEST_MANIFEST,
+    PROJECT_FILE,
+    YAML_SUFFIXES,
+    entries,
+    folders,
+    read_file,
+    read_yaml,
+)
 from bot.config.textfiles import read_text
 from bot.datamart.blueprint import Origin
 from bot.errors import ConfigError, InputError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
 
-_LARGEST_FILE = 20_000_000
-_LARGEST_MANIFEST = 500_000_000
 _NODES = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",)}
 _SETTING = r"""config\s*\(.*?\b{}\s*=\s*['"]?([^'",)\s]+)"""
 _SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
@@ -51,8 +56,8 @@ class TeamProject:
 
 
 def read_project(folder: Path) -> TeamProject:
-    folder = folder.parent if folder.name == "dbt_project.yml" else folder
-    if not (folder / "dbt_project.yml").is_file():
+    folder = folder.parent if folder.name == PROJECT_FILE else folder
+    if not (folder / PROJECT_FILE).is_file():
         raise ConfigError(
             phrase(
                 "The workspace's datamart.project is {path}, which has no dbt_project.yml. "
@@ -60,21 +65,21 @@ def read_project(folder: Path) -> TeamProject:
                 path=str(folder),
             )
         )
-    settings = _yaml(folder / "dbt_project.yml")
+    settings = read_yaml(folder / PROJECT_FILE)
     project = TeamProject(folder, _home(settings, "model"), _home(settings, "test"))
     configs: dict[str, dict[str, Any]] = {}
     described: list[Path] = []
     for kind, suffixes in _NODES.items():
-        for root in _paths(settings, kind):
+        for root in folders(settings, kind):
             for path in sorted((folder / root).rglob("[!.]*")):
                 if path.is_dir():
                     project.names.add(path.name.lower())
                 elif path.suffix.lower() in suffixes:
                     configs.update(_nodes(path, kind))
-                elif path.suffix.lower() in (".yml", ".yaml"):
+                elif path.suffix.lower() in YAML_SUFFIXES:
                     described.append(path)
     for path in described:
-        _take_properties(project, _yaml(path), configs)
+        _take_properties(project, read_yaml(path), configs)
     project.nodes = {name.lower() for name in configs}
     for name, config in configs.items():
         alias = str(config.get("alias") or name)
@@ -90,14 +95,9 @@ def _place(table: Table) -> tuple[str, str]:
     return table.schema.lower(), table.name.lower()
 
 
-def _paths(settings: dict[str, Any], kind: str) -> list[str]:
-    named = settings.get(f"{kind}-paths") or [f"{kind}s"]
-    return [str(name).replace("\\", "/") for name in (named if type(named) is list else [named])]
-
-
 def _home(settings: dict[str, Any], kind: str) -> str:
     """Where new files of this kind go."""
-    for path in map(PurePosixPath, _paths(settings, kind)):
+    for path in map(PurePosixPath, folders(settings, kind)):
         if not path.is_absolute() and ".." not in path.parts and "{" not in str(path):
             return str(path)
     raise ConfigError(
@@ -110,7 +110,7 @@ def _home(settings: dict[str, Any], kind: str) -> str:
 
 
 def _nodes(path: Path, kind: str) -> dict[str, dict[str, Any]]:
-    text = "" if kind == "seed" else read_text(path, "dbt file", _LARGEST_FILE)
+    text = "" if kind == "seed" else read_file(path)
     found = {
         key: re.search(_SETTING.format(key), text, re.DOTALL)
         for key in ("alias", "materialized", "enabled")
@@ -123,16 +123,16 @@ def _nodes(path: Path, kind: str) -> dict[str, dict[str, Any]]:
 def _take_properties(
     project: TeamProject, content: dict[str, Any], configs: dict[str, dict[str, Any]]
 ) -> None:
-    for source in _entries(content, "sources"):
+    for source in _having(content, "sources"):
         name = str(source.get("name"))
         project.names.add(name.lower())
-        for table in _entries(source, "tables"):
+        for table in _having(source, "tables"):
             place = str(source.get("schema") or name), str(table.get("identifier") or table["name"])
             if "{" not in name + str(table["name"]):
                 found = (name, str(table["name"]))
                 project.sources.setdefault((place[0].lower(), place[1].lower()), found)
     for kind in ("models", "seeds", "snapshots"):
-        for node in _entries(content, kind):
+        for node in _having(content, kind):
             name, config = str(node["name"]), node.get("config")
             project.names.add(name.lower())
             if name in configs or kind == "snapshots":
@@ -141,34 +141,18 @@ def _take_properties(
                     **configs.get(name, {}),
                 }
             # A version's file is not a name that `ref` takes, so its table is read as a source.
-            for version in _entries(node, "versions", "v"):
+            for version in _having(node, "versions", "v"):
                 file = str(version.get("defined_in") or f"{name}_v{version['v']}")
                 configs.setdefault(file, {})["enabled"] = "false"
 
 
-def _entries(content: dict[str, Any], key: str, needed: str = "name") -> Iterator[dict[str, Any]]:
-    found = content.get(key)
-    entries = found if isinstance(found, list) else []
-    return (entry for entry in entries if isinstance(entry, dict) and needed in entry)
-
-
-def _yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.load(read_text(path, "dbt file", _LARGEST_FILE), yaml.BaseLoader)
-    except yaml.YAMLError:
-        raise ConfigError(
-            phrase(
-                "The team's dbt project has a file that is not valid YAML: {path}. "
-                "“dbt parse” gives details.",
-                path=str(path),
-            )
-        ) from None
-    return content if isinstance(content, dict) else {}
+def _having(content: dict[str, Any], key: str, needed: str = "name") -> Iterator[dict[str, Any]]:
+    return (entry for entry in entries(content, key) if needed in entry)
 
 
 def _last_built(target: Path) -> dict[str, str]:
     # The manifest only breaks ties, so a missing or half-written one is no fault.
     with suppress(InputError, ValueError, LookupError, TypeError, AttributeError):
-        manifest = json.loads(read_text(target / "manifest.json", "manifest", _LARGEST_MANIFEST))
+        manifest = json.loads(read_text(target / "manifest.json", "manifest", LARGEST_MANIFEST))
         return {node["name"]: node["schema"].lower() for node in manifest["nodes"].values()}
     return {}

@@ -2,18 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from bot.config.dbtfiles import (
+    LARGEST_MANIFEST,
+    PROJECT_FILE,
+    YAML_SUFFIXES,
+    entries,
+    folders,
+    read_file,
+    read_yaml,
+)
 from bot.config.textfiles import read_text
 from bot.errors import ConfigError
-
-LARGEST_MANIFEST = 500_000_000
-LARGEST_FILE = 20_000_000
 
 _DOC_BLOCK = re.compile(r"{%-?\s*docs\s+(\w+)\s*-?%}(.*?){%-?\s*enddocs\s*-?%}", re.DOTALL)
 _DOC_CALL = re.compile(r"""{{-?\s*doc\([^)]*?['"](\w+)['"]\s*\)\s*-?}}""")
@@ -36,11 +39,11 @@ class DbtNotes:
 
 
 def read_dbt(path: Path) -> DbtNotes:
-    if path.name == "dbt_project.yml":
+    if path.name == PROJECT_FILE:
         path = path.parent
     if path.is_file():
         return _from_manifest(path)
-    if (path / "dbt_project.yml").is_file():
+    if (path / PROJECT_FILE).is_file():
         return _from_project(path)
     if (path / "manifest.json").is_file():
         return _from_manifest(path / "manifest.json")
@@ -60,7 +63,7 @@ def _from_manifest(path: Path) -> DbtNotes:
     if not isinstance(manifest, dict) or "nodes" not in manifest:
         raise ConfigError(f"{path} is not a dbt manifest. Name target/manifest.json instead.")
     notes = DbtNotes()
-    for node in _entries(manifest, "nodes", "sources"):
+    for node in entries(manifest, "nodes", "sources"):
         if node.get("resource_type") in ("model", "seed", "snapshot", "source"):
             notes.tables.append(_described(node, _text(node, "schema"), {}))
     _add_metrics(notes, manifest, {})
@@ -68,46 +71,25 @@ def _from_manifest(path: Path) -> DbtNotes:
 
 
 def _from_project(folder: Path) -> DbtNotes:
-    project = _yaml(folder / "dbt_project.yml")
-    roots = []
-    for kind in ("model", "seed", "snapshot", "docs", "macro"):
-        named = project.get(f"{kind}-paths", [f"{kind.removesuffix('s')}s"])
-        roots += [folder / str(name) for name in (named if isinstance(named, list) else [named])]
+    project = read_yaml(folder / PROJECT_FILE)
+    kinds = ("model", "seed", "snapshot", "docs", "macro")
+    roots = [folder / name for kind in kinds for name in folders(project, kind)]
     files = sorted({path for root in roots for path in root.rglob("[!.]*") if path.is_file()})
     docs = {
         name: text
         for path in files
         if path.suffix.lower() == ".md"
-        for name, text in _DOC_BLOCK.findall(read_text(path, "dbt file", LARGEST_FILE))
+        for name, text in _DOC_BLOCK.findall(read_file(path))
     }
     notes = DbtNotes()
-    for content in (_yaml(path) for path in files if path.suffix.lower() in (".yml", ".yaml")):
-        for node in _entries(content, "models", "seeds", "snapshots"):
+    for content in (read_yaml(path) for path in files if path.suffix.lower() in YAML_SUFFIXES):
+        for node in entries(content, "models", "seeds", "snapshots"):
             notes.tables.append(_described(node, "", docs))
-        for source in _entries(content, "sources"):
+        for source in entries(content, "sources"):
             schema = _text(source, "schema") or _text(source, "name")
-            notes.tables += [_described(node, schema, docs) for node in _entries(source, "tables")]
+            notes.tables += [_described(node, schema, docs) for node in entries(source, "tables")]
         _add_metrics(notes, content, docs)
     return notes
-
-
-def _yaml(path: Path) -> dict[str, Any]:
-    try:
-        # The base loader keeps every scalar as text: a column may be called `no` or `on`.
-        content = yaml.load(read_text(path, "dbt file", LARGEST_FILE), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else str(path)
-        raise ConfigError(f"{place}: not valid YAML. `dbt parse` gives details.") from None
-    return content if isinstance(content, dict) else {}
-
-
-def _entries(content: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
-    """Projects hold lists where manifests hold mappings."""
-    for key in keys:
-        found = content.get(key)
-        entries = found.values() if isinstance(found, dict) else found or ()
-        yield from (entry for entry in entries if isinstance(entry, dict))
 
 
 def _text(node: object, key: str) -> str:
@@ -122,11 +104,11 @@ def _description(node: dict[str, Any], docs: dict[str, str]) -> str:
 
 def _described(node: dict[str, Any], schema: str, docs: dict[str, str]) -> Described:
     name = _text(node, "alias") or _text(node.get("config"), "alias") or _text(node, "identifier")
-    columns = {_text(c, "name"): _description(c, docs) for c in _entries(node, "columns")}
+    columns = {_text(c, "name"): _description(c, docs) for c in entries(node, "columns")}
     return Described(schema, name or _text(node, "name"), _description(node, docs), columns)
 
 
 def _add_metrics(notes: DbtNotes, content: dict[str, Any], docs: dict[str, str]) -> None:
-    for metric in _entries(content, "metrics"):
+    for metric in entries(content, "metrics"):
         if meaning := _description(metric, docs):
             notes.glossary[_text(metric, "label") or _text(metric, "name")] = meaning

@@ -154,6 +154,14 @@ async def test_dbt_files_are_read_as_people_save_them(made, tmp_path, encoding):
     assert catalogue.find("orders").description == "Qualità"
 
 
+async def test_dbt_folders_may_be_written_as_on_windows_and_a_faulty_line_is_named(made, tmp_path):
+    (folder := tmp_path / "dbt" / "src" / "models").mkdir(parents=True)
+    (tmp_path / "dbt" / "dbt_project.yml").write_text(r"model-paths: ['src\models']")
+    (folder / "shop.yml").write_text("models:\n- name: a: b\n")
+    with pytest.raises(ConfigError, match=r"not valid YAML: .*shop\.yml:2\."):
+        await made(*JAFFLE, dbt_project=tmp_path / "dbt").catalogue()
+
+
 async def test_a_manifest_gives_descriptions_and_terms(made, tmp_path):
     node = {
         "resource_type": "model",
