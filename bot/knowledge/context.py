@@ -43,7 +43,7 @@ def build_context(
     terse: bool = False,
 ) -> Context:
     """`terse` leaves out what a whole schema already tells, and lists that are mere guesses."""
-    stable, has_notes = _whole_schema(knowledge, int(tokens * STABLE_SHARE))
+    stable, has_notes = knowledge.once(whole_schema, tokens)
     ranking = knowledge.rank(question, MOST_TABLES)
     room = tokens - count_tokens(stable) - 1
     leading = _leading(knowledge, question, ranking, required)
@@ -72,8 +72,9 @@ def build_context(
     return Context(stable, "\n".join(lines), tuple(map(knowledge.catalogue.label, tables)))
 
 
-def _whole_schema(knowledge: Knowledge, room: int) -> tuple[str, bool]:
-    tables = knowledge.catalogue.tables
+def whole_schema(knowledge: Knowledge, tokens: int) -> tuple[str, bool]:
+    """Empty if it does not fit; and whether there was room for descriptions and values too."""
+    tables, room = knowledge.catalogue.tables, int(tokens * STABLE_SHARE)
     if 2 * sum(len(table.columns) for table in tables) <= room:
         for notes in (True, False):
             text = "\n".join(ddl.create_table(knowledge, table, notes=notes) for table in tables)

@@ -1,7 +1,9 @@
 """All that is known of a warehouse at one moment, and what a question touches of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar, cast
 
 from bot.config.workspace import Workspace
 from bot.knowledge.index import Index
@@ -9,14 +11,18 @@ from bot.knowledge.notes import annotate
 from bot.knowledge.profiles import Profile, profile_of
 from bot.knowledge.search import Ranking, TableSearch
 from bot.knowledge.values import Match, StoredValues
-from bot.knowledge.words import STOP_WORDS, Term, name_words, stem, terms
+from bot.knowledge.words import STOP_WORDS, Term, meanings, name_words, stem, terms
 from bot.sql.catalogue import Column, Table
 
+R = TypeVar("R")
+
+KEPT_QUESTIONS = 64
+"""Every phase of a session reads its question again."""
 STRANGE_FOR_EACH_KNOWN = 6
 """In a long question about something else, a word or two match by chance."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     text: str
     terms: tuple[Term, ...]
@@ -24,8 +30,14 @@ class Question:
     glossary: Mapping[str, str]
     """The entries whose term it uses."""
 
+    @cached_property
+    def meant(self) -> frozenset[str]:
+        return meanings(self.terms)
+
 
 class Knowledge:
+    """Threads and sessions share it, and so must not change what it gives them."""
+
     def __init__(self, index: Index, workspace: Workspace) -> None:
         self.index = index
         self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace)
@@ -33,11 +45,20 @@ class Knowledge:
         self.search = TableSearch(self.catalogue)
         self._values = StoredValues(index.db)
         self.send_values = workspace.database.send_values
+        self.read = lru_cache(KEPT_QUESTIONS)(self._read)
+        self.rank = lru_cache(3 * KEPT_QUESTIONS)(self._rank)
+        self._made: dict[object, Any] = {}
+
+    def once(self, make: Callable[["Knowledge", int], R], tokens: int) -> R:
+        """Keeps a part of the prompt that depends on no question, only on its room."""
+        if (make, tokens) not in self._made:
+            self._made[make, tokens] = make(self, tokens)
+        return cast(R, self._made[make, tokens])
 
     def profile(self, table: Table, column: Column) -> Profile:
         return profile_of(self.profiles, table, column)
 
-    def read(self, text: str) -> Question:
+    def _read(self, text: str) -> Question:
         asked = terms(text)
         matches = self._values.find(text, self.search.names_something)
         # In "United States", `states` is part of a value and names no column.
@@ -54,7 +75,7 @@ class Knowledge:
         strange = {term.position for term in telling} - known
         return not question.glossary and len(strange) >= STRANGE_FOR_EACH_KNOWN * len(known)
 
-    def rank(self, question: Question, limit: int) -> Ranking:
+    def _rank(self, question: Question, limit: int) -> Ranking:
         """A glossary's meaning names tables and columns that the term itself does not."""
         defined = [
             Term(term.text, term.position, {s: w / 2 for s, w in term.senses.items()}, term.weak)

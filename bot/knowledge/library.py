@@ -10,13 +10,13 @@ from datetime import date
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
 from bot.knowledge.ambiguities import Ambiguity
-from bot.knowledge.context import Context, build_context
+from bot.knowledge.context import Context, build_context, whole_schema
 from bot.knowledge.coverage import Coverage, measure_coverage
 from bot.knowledge.doubts.asking import find_ambiguities
 from bot.knowledge.examples import Example, worked_examples
 from bot.knowledge.fit.asked import Asked
 from bot.knowledge.index import FORMAT, Index, build_index, load_index, save_index
-from bot.knowledge.knowledge import Knowledge
+from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.near_misses import near_misses
 from bot.phrases import Phrase
 from bot.sql.catalogue import Catalogue, Table
@@ -58,39 +58,43 @@ class Library:
 
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""
-        knowledge = await self._current()
-        return knowledge.rank(knowledge.read(question), limit).tables
+        knowledge, read = await self._read(question)
+        return (await asyncio.to_thread(knowledge.rank, read, limit)).tables
 
     async def context(
         self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
     ) -> Context:
         """`tables` are labels of tables that must be described whatever the question."""
+        knowledge, read = await self._read(question)
+        required = _labelled(knowledge, tables)
+        return await asyncio.to_thread(build_context, knowledge, read, tokens, required, terse)
+
+    async def schema(self, *, tokens: int) -> str:
+        """The stable part of every context of that size: empty unless the whole schema fits."""
         knowledge = await self._current()
-        required = [table for name in tables if (table := knowledge.catalogue.labelled(name))]
-        return build_context(knowledge, knowledge.read(question), tokens, required, terse)
+        return (await asyncio.to_thread(knowledge.once, whole_schema, tokens))[0]
 
     async def examples(self, *, tokens: int) -> tuple[Example, ...]:
         """The same for every question."""
-        return worked_examples(await self._current(), tokens)
+        knowledge = await self._current()
+        return await asyncio.to_thread(knowledge.once, worked_examples, tokens)
 
     async def asked(self, question: str, agreed: str = "") -> Asked:
-        knowledge = await self._current()
-        read = knowledge.read(question)
+        knowledge, read = await self._read(question)
         return Asked(knowledge, read, " ".join([agreed, *read.glossary.values()]).strip())
 
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
-        knowledge = await self._current()
-        tables = [table for name in used if (table := knowledge.catalogue.labelled(name))]
-        return near_misses(knowledge, knowledge.read(question), tables)
+        knowledge, read = await self._read(question)
+        return await asyncio.to_thread(near_misses, knowledge, read, _labelled(knowledge, used))
 
     async def ambiguities(
         self, question: str, today: date, *, session: str = ""
     ) -> tuple[Ambiguity, ...]:
         """What the question leaves open, where the choice changes the result."""
-        knowledge = await self._current()
+        knowledge, read = await self._read(question)
         return await find_ambiguities(
-            knowledge, question, today, self._warehouse, self._workspace.database, session
+            knowledge, read, today, self._warehouse, self._workspace.database, session
         )
 
     async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
@@ -106,13 +110,17 @@ class Library:
         return self._coverage[labels][1]
 
     async def unrelated(self, question: str) -> bool:
-        knowledge = await self._current()
-        return knowledge.is_unrelated(knowledge.read(question))
+        knowledge, read = await self._read(question)
+        return await asyncio.to_thread(knowledge.is_unrelated, read)
 
     async def is_value(self, text: str) -> bool:
         """Whether it is, or is close to, a stored value or a term of the glossary."""
-        asked = (await self._current()).read(text)
-        return bool(asked.matches or asked.glossary)
+        _, read = await self._read(text)
+        return bool(read.matches or read.glossary)
+
+    async def _read(self, text: str) -> tuple[Knowledge, Question]:
+        knowledge = await self._current()
+        return knowledge, await asyncio.to_thread(knowledge.read, text)
 
     async def _current(self, progress: Progress | None = None, *, check: bool = False) -> Knowledge:
         async with self._lock:
@@ -158,6 +166,10 @@ class Library:
             return self._path.stat().st_mtime_ns
         except OSError:
             return None
+
+
+def _labelled(knowledge: Knowledge, labels: Iterable[str]) -> list[Table]:
+    return [table for label in labels if (table := knowledge.catalogue.labelled(label))]
 
 
 def _serves(index: Index, key: str) -> bool:

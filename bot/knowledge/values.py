@@ -1,9 +1,12 @@
 """Finds the stored values that a question's words stand for."""
 
 import sqlite3
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -24,6 +27,7 @@ CREATE VIRTUAL TABLE stored_words USING fts5vocab(stored, 'row');
 """
 # Rows were inserted shortest first, so the first hits are the closest.
 _FIND = "SELECT words, value, schema, tab, col, size FROM stored WHERE stored MATCH ? LIMIT 60"
+_Row = tuple[str, str, str, str, str, int]
 
 
 @dataclass(frozen=True)
@@ -53,25 +57,37 @@ def store_values(db: sqlite3.Connection, values: Mapping[Place, Sequence[str]]) 
 
 class StoredValues:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
+        self._db = db
+        self._lock = threading.Lock()
         self._words: dict[str, list[str]] = {}
 
     def find(self, question: str, names_something: Callable[[str], bool]) -> list[Match]:
         """Best first. `names_something` tells the words that are names of tables or columns."""
         finder = _Finder(self, written(question)[:MOST_WORDS], names_something)
         found = [match for start in range(len(finder.words)) for match in finder.starting_at(start)]
+        covering: dict[int, list[Match]] = defaultdict(list)
+        for match in found:
+            for position in match.span:
+                covering[position].append(match)
         best: dict[tuple[Place, str], Match] = {}
         for match in sorted(found, key=lambda match: (-match.score, -len(match.span))):
-            if not any(_outdoes(other, match) for other in found):
+            if not any(_outdoes(other, match) for other in covering[match.span.start]):
                 best.setdefault((match.place, match.value), match)
         return list(best.values())
+
+    def holding(self, phrase: str) -> list[_Row]:
+        return self._rows(_FIND, f'"{phrase}"')
 
     def words_beginning(self, letter: str) -> list[str]:
         if letter not in self._words:
             sql = "SELECT term FROM stored_words WHERE term >= ? AND term < ?"
-            rows = self.db.execute(sql, [letter, chr(ord(letter) + 1)])
+            rows = self._rows(sql, letter, chr(ord(letter) + 1))
             self._words[letter] = [term for (term,) in rows]
         return self._words[letter]
+
+    def _rows(self, sql: str, *parameters: str) -> list[Any]:
+        with self._lock:  # questions are read in threads, which share the connection
+            return self._db.execute(sql, parameters).fetchall()
 
 
 def _outdoes(other: Match, match: Match) -> bool:
@@ -88,7 +104,6 @@ class _Finder:
         self, stored: StoredValues, texts: list[str], names_something: Callable[[str], bool]
     ) -> None:
         self._stored = stored
-        self._db = stored.db
         self._texts = texts
         self.words = [plain(text) for text in texts]
         self._ordinary = [is_common(word) or names_something(word) for word in self.words]
@@ -105,7 +120,7 @@ class _Finder:
             }
             phrases = {}
             for phrase, score in longer.items():
-                if rows := self._db.execute(_FIND, [f'"{phrase}"']).fetchall():
+                if rows := self._stored.holding(phrase):
                     phrases[phrase] = score
                     yield from self._matches(rows, phrase, span, score)
             if self._is_meaningful(span):
@@ -125,13 +140,7 @@ class _Finder:
         )
         return {**{term: score for term, score, _ in near}, word: 1.0}
 
-    def _matches(
-        self,
-        rows: list[tuple[str, str, str, str, str, int]],
-        phrase: str,
-        span: range,
-        score: float,
-    ) -> Iterator[Match]:
+    def _matches(self, rows: list[_Row], phrase: str, span: range, score: float) -> Iterator[Match]:
         if not self._is_meaningful(span):
             return
         ordinary = all(self._ordinary[n] for n in span)
@@ -151,7 +160,7 @@ class _Finder:
         if len(text) == 2 and not text.isupper():
             return
         for name in _places().get(plain(text), ()):
-            for words, value, schema, table, column, size in self._db.execute(_FIND, [f'"{name}"']):
+            for words, value, schema, table, column, size in self._stored.holding(name):
                 # Two letters are a country only in a column of countries: CA is also California.
                 fits = len(name) > 2 or any(w in column.lower() for w in ("countr", "paes", "naz"))
                 if words == name and size <= CATEGORY and fits:

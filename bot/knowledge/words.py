@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -34,6 +34,11 @@ class Term:
 
     def means(self, word: str) -> bool:
         return self.senses.get(word, 0) >= EQUIVALENT
+
+
+def meanings(said: Iterable[Term]) -> frozenset[str]:
+    """The stems that any of the terms means."""
+    return frozenset(word for term in said for word in term.senses if term.means(word))
 
 
 def written(text: str) -> list[str]:

@@ -193,3 +193,13 @@ async def test_a_side_table_with_the_same_column_is_raised_if_it_disagrees(made,
     found = await library.ambiguities("List the height of each tower", TODAY)
     assert [column for each in found for column in columns(each)] == [f"{p}.height" for p in places]
     assert await library.ambiguities("List the name of each tower", TODAY) == ()
+
+
+@pytest.mark.parametrize(("gross", "has_figures"), [("1e30", True), ("1e999", False)])
+async def test_a_total_out_of_all_range_still_leaves_the_question(made, gross, has_figures):
+    library = made(
+        "CREATE TABLE sales (id INTEGER PRIMARY KEY, gross_amount REAL, net_amount REAL)",
+        f"INSERT INTO sales VALUES (1, {gross}, 5)",
+    )
+    found = (await asked(library, "What is our revenue?"))["measure"]
+    assert [bool(reading.figure) for reading in found.readings] == [has_figures] * 2

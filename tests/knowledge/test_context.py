@@ -1,5 +1,6 @@
 """Search, and what a model is told."""
 
+import asyncio
 import sqlite3
 
 import pytest
@@ -62,6 +63,27 @@ async def test_the_stable_part_is_the_same_for_every_question_and_valid_sql(musi
     db = sqlite3.connect(":memory:")
     db.executescript(stable)
     assert db.execute("SELECT count(*) FROM sqlite_master WHERE type = 'table'").fetchone() == (11,)
+
+
+async def test_what_was_worked_out_is_kept_until_the_index_is_built_again(agency):
+    library = agency()
+
+    async def parts():
+        read = (await library.asked("Clients in Brazil")).question
+        return read, await library.schema(tokens=2000), await library.examples(tokens=500)
+
+    first, again = await parts(), await parts()
+    assert all(a is b for a, b in zip(first, again, strict=True))
+    assert first[1] == (await library.context("Bookings", tokens=2000)).stable
+    assert not await library.schema(tokens=20)
+    await library.reindex()
+    assert not any(a is b for a, b in zip(first, await parts(), strict=True))
+
+
+async def test_questions_read_at_once_each_get_their_own_values(music):
+    places = ["Chile", "Norway", "India", "Lisbon", "Dublin", "Prague"]
+    read = await asyncio.gather(*(music.asked(f"Who lives in {place}?") for place in places))
+    assert [{match.value for match in each.values} for each in read] == [{p} for p in places]
 
 
 async def test_a_schema_that_does_not_fit_is_cut_to_the_question(music):

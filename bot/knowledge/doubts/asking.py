@@ -28,18 +28,13 @@ MOST_PROBES = 8
 
 async def find_ambiguities(
     knowledge: Knowledge,
-    text: str,
+    question: Question,
     today: date,
     warehouse: Warehouse,
     policy: Database,
     session: str,
 ) -> tuple[Ambiguity, ...]:
-    question = knowledge.read(text)
-    subject = find_subject(knowledge, question)
-    if subject is None:
-        return tuple(_from_glossary(knowledge, question, set()))
-    case = Case(knowledge, question, subject, Chooser(knowledge, question, subject))
-    scope = Scope(period_of(text, today), date_options(case))
+    doubts, scope, found = await asyncio.to_thread(_suspicions, knowledge, question, today)
     clock = asyncio.get_running_loop().time
     deadline = clock() + policy.check_seconds
 
@@ -56,17 +51,28 @@ async def find_ambiguities(
         except (SqlError, QueryTimeout) as error:
             log.info("Readings were not compared on the data (%s).", type(error).__name__)
             return None
-        table = knowledge.catalogue.label(probe.root)
-        return Measured(probe.read(found.rows[0]), table, additive, scope.period is not None)
+        evidence, table = probe.read(found.rows[0]), knowledge.catalogue.label(probe.root)
+        return evidence and Measured(evidence, table, additive, scope.period is not None)
 
-    doubts = suspect(case)[:MOST_PROBES]
-    found = list(_from_glossary(knowledge, question, {doubt.term for doubt in doubts}))
     for doubt in doubts:
         if len(found) < MOST_QUESTIONS:
             measured = await measure(doubt)
             kept = _different(doubt.options, _sameness(knowledge, doubt, measured))
             found += [word(knowledge, doubt, kept, measured)] if len(kept) > 1 else []
     return tuple(found[:MOST_QUESTIONS])
+
+
+def _suspicions(
+    knowledge: Knowledge, question: Question, today: date
+) -> tuple[list[Doubt], Scope, list[Ambiguity]]:
+    """What to try on the data and within which scope, and what the glossary alone leaves open."""
+    doubts: list[Doubt] = []
+    dates: list[Option] = []
+    if subject := find_subject(knowledge, question):
+        case = Case(knowledge, question, subject, Chooser(knowledge, question, subject))
+        doubts, dates = suspect(case)[:MOST_PROBES], date_options(case)
+    undefined = list(_from_glossary(knowledge, question, {doubt.term for doubt in doubts}))
+    return doubts, Scope(period_of(question.text, today), dates), undefined
 
 
 def _sameness(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from bot.knowledge.doubts.subject import Route, Subject, is_money, is_named
@@ -65,6 +66,7 @@ class Doubt:
     """The likeliest first."""
 
 
+@lru_cache(maxsize=10_000)
 def head(column: Column) -> str:
     """What a column's name is a kind of: `billing_country` and `paese_fattura` are countries."""
     words = [word for word in name_words(column.name) if stem(word) not in _FILLER]
@@ -90,6 +92,9 @@ class Chooser:
                 senses = dict.fromkeys(stems(_DIRECTIONS[word]), 1)
                 self._said.append(Term(word, _NOWHERE, senses, weak=True))
         self._defined = [_apart(term) for term in terms(" ".join(question.glossary.values()))]
+        self._beside = [
+            (a, [b for b in question.terms if self._together(a, b)]) for a in question.terms
+        ]
         self._spent: dict[int, set[str]] = {}
         for route, column in subject.columns():
             dated = knowledge.profile(route.table, column).kind == "date"
@@ -100,7 +105,7 @@ class Chooser:
         said = [self._support(o, options, about, self._said) for o in options]
         if max(said, default=0) > 0:  # also when it names several: then it wants them all
             return [options[said.index(max(said))]]
-        named = [o for o in options if is_named(o.table, self._question.terms)]
+        named = [o for o in options if is_named(o.table, self._question.meant)]
         nearest = min((self._distance(option.table, at) for option in named), default=0)
         remaining = [o for o in named if self._distance(o.table, at) == nearest] or list(options)
         defined = [o for o in remaining if self._support(o, options, about, self._defined) > 0]
@@ -127,8 +132,7 @@ class Chooser:
     def _spend(self, column: Column, about: str) -> None:
         """In "shipping country", `shipping` is used up and says nothing about the ship date."""
         words = {*name_stems(column.name), about} - (_FILLER - {about})
-        for anchor in (term for term in self._question.terms if term.means(about)):
-            near = [t for t in self._question.terms if self._together(t, anchor)]
+        for near in (near for anchor, near in self._beside if anchor.means(about)):
             if len(words) > 1 and all(any(t.means(word) for t in near) for word in words):
                 for term in near:
                     if any(map(term.means, words)):

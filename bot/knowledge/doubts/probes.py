@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from itertools import combinations
 
 from bot.knowledge.doubts.options import Doubt, Option
@@ -45,8 +45,14 @@ class Probe:
         self._whole_tables = doubt.kind in ("measure", "table")
         self.sql = self._totals(additive) if self._whole_tables else self._comparison()
 
-    def read(self, row: Sequence[object]) -> Evidence:
-        numbers = [None if value is None else Decimal(str(value)) for value in row]
+    def read(self, row: Sequence[object]) -> Evidence | None:
+        """None where a total is no number: an infinity, or money with its currency's sign."""
+        try:
+            numbers = [None if value is None else Decimal(str(value)) for value in row]
+        except InvalidOperation:
+            return None
+        if not all(number is None or number.is_finite() for number in numbers):
+            return None
         figures = tuple(numbers[: len(self._doubt.options)])
         if self._whole_tables:
             rounded = [None if n is None else f"{n:.12g}" if n else "0" for n in figures]

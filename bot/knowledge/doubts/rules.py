@@ -1,8 +1,9 @@
 """Rules that suspect a question of having several readings. The data has the last word."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.knowledge.doubts import statuses
 from bot.knowledge.doubts.options import DATE, Chooser, Doubt, Kind, Option, head
@@ -11,7 +12,7 @@ from bot.knowledge.doubts.subject import Route, Subject, is_money, is_named, mea
 from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.profiles import event_dates, is_key
 from bot.knowledge.values import Match
-from bot.knowledge.words import Term, name_stems, stem, stems, subject_stems
+from bot.knowledge.words import Term, meanings, name_stems, stem, stems, subject_stems
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.joins import Hop
 
@@ -27,9 +28,14 @@ class Case:
     subject: Subject
     chooser: Chooser
 
-    @property
+    @cached_property
     def terms(self) -> list[Term]:
         return [term for term in self.question.terms if not term.weak]
+
+    @cached_property
+    def meant(self) -> frozenset[str]:
+        """By its own terms, which leave out the weak ones."""
+        return meanings(self.terms)
 
     def kind(self, option: Option) -> str:
         return self.knowledge.profile(option.table, option.column).kind
@@ -132,9 +138,9 @@ def _joins(case: Case) -> Iterator[Doubt]:
     valued = {match.place[:2] for match in case.question.matches if match.whole}
     for routes in by_table.values():
         table = routes[0].table
-        others = [c for c in table.columns if any(t.means(head(c)) for t in case.terms)]
+        others = [c for c in table.columns if head(c) in case.meant]
         covered = (table.schema, table.name) in valued or any(not is_key(table, c) for c in others)
-        if len(routes) > 1 and is_named(table, case.terms) and not covered:
+        if len(routes) > 1 and is_named(table, case.meant) and not covered:
             options = [
                 Option(route, column)
                 for route in routes
@@ -167,21 +173,17 @@ def _statuses(case: Case) -> Iterator[Doubt]:
 
 def _tables(case: Case) -> Iterator[Doubt]:
     """`online_orders` and `store_orders`, with much the same columns and no plain `orders`."""
+    question = case.question
+    said = {*(s for t in question.terms for s in t.senses), *name_stems(question.text)}
+    stored = [(t, subject_stems(t.name)) for t in case.knowledge.catalogue.tables if not t.is_view]
     for term in case.terms:
-        tables = [
-            table
-            for table in case.knowledge.catalogue.tables
-            if not table.is_view and any(map(term.means, subject_stems(table.name)))
-        ]
-        named = [table for table in tables if is_named(table, case.question.terms)] or tables
+        meant = meanings([term])
+        tables = [table for table, name in stored if not meant.isdisjoint(name)]
+        named = [table for table in tables if is_named(table, question.meant)] or tables
         alike = [table for table in named if _alike(table, named[0])]
-        words = [{*name_stems(table.name), *name_stems(table.schema)} for table in alike]
-        said = {
-            *(s for t in case.question.terms for s in t.senses),
-            *name_stems(case.question.text),
-        }
         if len(alike) < 2:
             continue
+        words = [{*name_stems(table.name), *name_stems(table.schema)} for table in alike]
         shared = set.intersection(*(set(subject_stems(table.name)) for table in alike))
         if shared <= said and not said & (set.union(*words) - set.intersection(*words)):
             options = [Option(Route(table), table.columns[0]) for table in alike]
@@ -190,7 +192,7 @@ def _tables(case: Case) -> Iterator[Doubt]:
 
 def _copies(case: Case) -> Iterator[Doubt]:
     """A column that a side table holds too, under the same key: an extract, or a snapshot."""
-    named = (Route(t) for t in case.knowledge.catalogue.tables if is_named(t, case.terms))
+    named = (Route(t) for t in case.knowledge.catalogue.tables if is_named(t, case.meant))
     routes = {id(route.table): route for route in (*named, *reversed(case.subject.routes))}
     valued = {match.place for match in case.question.matches if match.whole}
     for route in routes.values():
@@ -198,14 +200,14 @@ def _copies(case: Case) -> Iterator[Doubt]:
         for hop in _to_copies(case.knowledge.catalogue, table):
             for twin in hop.right.columns:
                 column, words = table.column(twin.name), name_stems(twin.name)
-                said = [t for t in case.question.terms if any(map(t.means, words))]
                 own = set(words) - set(name_stems(table.name)) or set(words)
-                asked = any(t.means(word) for t in said for word in own)
+                asked = not own.isdisjoint(case.question.meant)
                 if not column or column.name in table.primary_key:
                     continue
                 if asked or (table.schema, table.name, column.name) in valued:
                     copy = Option(Route(hop.right, (*route.path, hop)), twin)
-                    term = said[-1].text if said else column.name
+                    said = (t.text for t in case.question.terms[::-1] if any(map(t.means, words)))
+                    term = next(said, column.name)
                     yield Doubt("column", term, (Option(route, column), copy))
 
 
@@ -230,5 +232,5 @@ def _alike(a: Table, b: Table) -> bool:
 
 
 def _names_table(case: Case, term: Term) -> bool:
-    routes: Sequence[Route] = case.subject.routes
-    return not is_money(term) and any(is_named(route.table, [term]) for route in routes)
+    meant = meanings([term])
+    return not is_money(term) and any(is_named(r.table, meant) for r in case.subject.routes)

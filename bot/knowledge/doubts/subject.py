@@ -58,9 +58,9 @@ def find_subject(knowledge: Knowledge, question: Question) -> Subject | None:
     return max(subjects, key=reached, default=None)
 
 
-def is_named(table: Table, terms: Sequence[Term]) -> bool:
+def is_named(table: Table, meant: frozenset[str]) -> bool:
     words = subject_stems(table.name)
-    return bool(words) and all(any(term.means(word) for term in terms) for word in words)
+    return bool(words) and meant.issuperset(words)
 
 
 def is_money(term: Term) -> bool:
@@ -82,7 +82,7 @@ def _table_for(
     knowledge: Knowledge, question: Question, term: Term, tables: Sequence[Table]
 ) -> Table | None:
     """The table that a word names, or that holds its numbers, or that it only suggests."""
-    named = [table for table in tables if is_named(table, question.terms)]
+    named = [table for table in tables if is_named(table, question.meant)]
     by_name = [table for table in named if any(map(term.means, subject_stems(table.name)))]
     holding = [
         table

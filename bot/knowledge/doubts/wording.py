@@ -136,7 +136,7 @@ def _figure(doubt: Doubt, measured: Measured, n: int, rival: int, other: Phrase 
     evidence = measured.evidence
     figure = evidence.figures[n] or Decimal(0)
     if doubt.kind == "measure":
-        amount = figure.quantize(Decimal("0.01")) if figure % 1 else int(figure)
+        amount = figure.quantize(Decimal("0.01")) if figure != int(figure) else int(figure)
         if measured.additive:
             return phrase("Total in all the data: {amount}", amount=amount)
         return phrase("Average in all the data: {amount}", amount=amount)
