@@ -8,8 +8,9 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import Phrase, Value, phrase
 from bot.sql.condition_words import all_of
 from bot.sql.grain import multiplies, plain_keys
+from bot.sql.order_words import sort_keys
 from bot.sql.origins import clause, conjuncts, equated, joined_sources, sources
-from bot.sql.value_words import never_missing, sort_keys
+from bot.sql.value_words import never_missing
 from bot.sql.wording import Words, only
 
 _TOLD = {"with_", "this", "expression", "expressions", "from_", "joins", "where", "group", "having"}

@@ -43,6 +43,10 @@ def identifier(name: str, dialect: str) -> exp.Identifier:
     return exp.Identifier(this=name, quoted=folds or not plain)
 
 
+def quoted(name: str, dialect: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql(dialect)
+
+
 def as_typed(label: str, dialect: str) -> str:
     """A dotted name for a suggestion, with the quotes that PostgreSQL needs around capitals."""
     return re.sub(r"[^.]*[A-Z ][^.]*", r'"\g<0>"', label) if dialect == "postgres" else label

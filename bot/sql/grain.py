@@ -5,15 +5,10 @@ from dataclasses import dataclass
 from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
+from bot.sql.aggregating import is_aggregate
 from bot.sql.origins import body_of, clause, conjuncts, equated, joined_sources, output_names
 from bot.sql.query import Query
 
-_UNTYPED_AGGREGATES = {
-    *("total", "every", "mean", "product", "mad", "entropy", "geomean", "geometric_mean", "fsum"),
-    *("favg", "wavg", "weighted_avg", "sem", "histogram", "count_star", "std", "map_agg"),
-    *("json_arrayagg", "json_objectagg", "jsonb_agg", "json_agg", "json_group_array", "arbitrary"),
-    *("json_group_object", "json_object_agg", "jsonb_object_agg", "percentile", "st_union_agg"),
-}
 _SET_RETURNING = (exp.Explode, exp.Unnest, exp.ExplodingGenerateSeries)
 _SET_RETURNING_NAMES = ("_array_elements", "_each", "_to_table", "_object_keys", "_subscripts")
 
@@ -57,21 +52,7 @@ def aggregates(select: exp.Expr) -> bool:
     """Whether it reduces its rows to groups, or to one row."""
     if clause(select, "group") or clause(select, "having"):
         return True
-    calls = find_all_in_scope(select, exp.AggFunc, exp.Anonymous)
-    return any(is_aggregate(call) and not windowed(call) for call in calls)
-
-
-def is_aggregate(call: exp.Expr) -> bool:
-    if isinstance(call, exp.Min | exp.Max):
-        return not call.expressions  # SQLite's MAX(a, b) compares values
-    return isinstance(call, exp.AggFunc) or call.name.lower() in _UNTYPED_AGGREGATES
-
-
-def windowed(call: exp.Expr) -> bool:
-    wrappers = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
-    while isinstance(call.parent, wrappers) and call.arg_key == "this":
-        call = call.parent
-    return isinstance(call.parent, exp.Window) and call.arg_key == "this"
+    return any(map(is_aggregate, find_all_in_scope(select, exp.Func)))
 
 
 def multiplies(select: exp.Select) -> bool:

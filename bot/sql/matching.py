@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import OSA
 
+from bot.sql.catalogue import Catalogue
 from bot.sql.naming import singular
 
 
@@ -18,6 +19,11 @@ def respellings(name: str, names: Iterable[str]) -> list[str]:
     names = list(dict.fromkeys(names))
     same = [other for other in names if other.casefold() == name.casefold()]
     return same or [other for other in names if squashed(other) == squashed(name)]
+
+
+def is_hidden(name: str, catalogue: Catalogue) -> bool:
+    """Whether `name` could mean a hidden column of any table."""
+    return bool(respellings(name, (n for table in catalogue.tables for n in table.hidden_columns)))
 
 
 def typos(name: str, names: Iterable[str]) -> list[str]:

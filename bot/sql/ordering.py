@@ -7,6 +7,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.errors import SqlError
 from bot.phrases import phrase
+from bot.sql.aggregating import is_aggregate
 from bot.sql.binding import Binder
 from bot.sql.dialects import key
 from bot.sql.sources import UNNAMED, Frame, Names
@@ -23,7 +24,7 @@ class OutputClauses:
             return
         if group.args.get("all") and not group.expressions and not select.is_star:
             values = [output.unalias() for output in select.expressions]
-            kept = [v for v in values if v.find(exp.Column) and not v.find(exp.AggFunc, exp.Window)]
+            kept = [v for v in values if v.find(exp.Column) and not _combines(v)]
             select.set("group", exp.Group(expressions=[v.copy() for v in kept]) if kept else None)
             return
         for node in list(group.iter_expressions()):
@@ -89,6 +90,12 @@ class OutputClauses:
 
     def _names(self, column: exp.Column, name: exp.Expr) -> bool:
         return key(column.this, self.dialect) == key(name, self.dialect)
+
+
+def _combines(value: exp.Expr) -> bool:
+    """What a subquery adds up is a plain value to the SELECT around it."""
+    own = value.walk(prune=lambda node: isinstance(node, exp.Query))
+    return any(is_aggregate(node) or isinstance(node, exp.Window) for node in own)
 
 
 def _at_position(node: exp.Expr, outputs: list[exp.Expr]) -> exp.Alias | None:

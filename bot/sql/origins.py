@@ -23,6 +23,11 @@ def joined_sources(select: exp.Expr) -> list[tuple[exp.Expr, exp.Join | None]]:
     return [*_flatten(from_.this, None), *_joins(select)] if from_ else []
 
 
+def in_join(node: exp.Expr) -> bool:
+    """Whether `node` is part of one of its own SELECT's joins."""
+    return isinstance(node.find_ancestor(exp.Join, exp.Select), exp.Join)
+
+
 def source_of(column: exp.Column) -> exp.Expr | None:
     select = column.parent_select
     while select:

@@ -4,6 +4,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import Phrase, phrase
+from bot.sql.aggregating import is_aggregate, with_options
 from bot.sql.origins import clause, conjuncts, sources
 
 
@@ -15,16 +16,11 @@ def regroup(tree: exp.Query) -> Phrase | None:
     return None
 
 
-def totals(node: exp.Expr | None) -> list[exp.AggFunc]:
+def totals(node: exp.Expr | None) -> list[exp.Func]:
     """The calls under `node` that combine the rows of its own SELECT."""
     if node is None or isinstance(node, exp.Query):
         return []
-    return [
-        call
-        for call in find_all_in_scope(node, exp.AggFunc)
-        if not isinstance(call.find_ancestor(exp.Window, exp.Select), exp.Window)
-        and not (isinstance(call, exp.Max | exp.Min) and call.expressions)
-    ]
+    return [call for call in find_all_in_scope(node, exp.Func) if is_aggregate(call)]
 
 
 def _filter_on_total(select: exp.Select) -> Phrase | None:
@@ -33,15 +29,17 @@ def _filter_on_total(select: exp.Select) -> Phrase | None:
     if wrong is None or not (from_ := clause(select, "from_")):
         return None
     call = totals(wrong)[0]
+    total = with_options(call)
     own = {source.alias_or_name.lower() for source in sources(select)}
     own |= set() if select.parent_select else {""}
-    if any(column.table.lower() not in own for column in call.find_all(exp.Column)):
+    if any(column.table.lower() not in own for column in total.find_all(exp.Column)):
         return None  # it may be a total of the query around this one
-    beside = any(not c.find_ancestor(exp.AggFunc) for c in find_all_in_scope(wrong, exp.Column))
+    inside = {id(node) for other in totals(wrong) for node in with_options(other).walk()}
+    beside = any(id(column) not in inside for column in find_all_in_scope(wrong, exp.Column))
     if beside and not isinstance(call, exp.Count) and not clause(select, "group"):
         joins = [join.copy() for join in select.args.get("joins") or []]
-        call.replace(
-            exp.Select(expressions=[call.copy()], from_=from_.copy(), joins=joins).subquery()
+        total.replace(
+            exp.Select(expressions=[total.copy()], from_=from_.copy(), joins=joins).subquery()
         )
         return phrase("Worked out {total} over all rows before filtering.", total=call.sql())
     rest = [condition for condition in conditions if condition is not wrong]

@@ -6,10 +6,11 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import Phrase, phrase
+from bot.sql.aggregating import combines_rows
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects import identifier
 from bot.sql.joins import Hop, JoinPath, join_paths, paths_from, turns
-from bot.sql.origins import equated
+from bot.sql.origins import clause, equated, in_join
 from bot.sql.sources import Source
 
 MOST_HOPS = 3
@@ -21,7 +22,7 @@ def join_missing(
     """Joins the nearest of `targets`, each of which has `column`, if one way leads there."""
     select = column.parent_select
     present = [source.table for source in sources if source.table]
-    if not select or not present or column.find_ancestor(exp.Join, exp.Select) is not select:
+    if not select or not present or in_join(column):
         return None
     named = any(column.table.casefold() == table.name.casefold() for table in targets)
     paths = [
@@ -57,7 +58,8 @@ def mend_condition(
 ) -> Phrase | None:
     """Replaces an ON that uses a column that does not exist with the keys between its tables."""
     join = column.find_ancestor(exp.Join, exp.Select)
-    if not isinstance(join, exp.Join) or not (pair := equated(join.args["on"].unnest())):
+    on = clause(join, "on") if join else None
+    if not isinstance(join, exp.Join) or not on or not (pair := equated(on.unnest())):
         return None
     by_alias = {source.alias.name.lower(): source for source in sources}
     ends = sorted(pair, key=lambda side: side.table.lower() == join.this.alias_or_name.lower())
@@ -85,12 +87,12 @@ def _may_multiply(
     column: exp.Column, select: exp.Select, sources: Sequence[Source], named: bool
 ) -> bool:
     """Rows may be multiplied for a column that is summed up, unless others are summed up too."""
-    calls = list(find_all_in_scope(select, exp.AggFunc))
+    calls = list(filter(combines_rows, find_all_in_scope(select, exp.Func)))
     for call in calls:
         names = [inner.name for inner in call.find_all(exp.Column)]
         if all(any(s.table and s.table.column(name) for s in sources) for name in names):
             return False
-    return named or isinstance(column.find_ancestor(exp.AggFunc, exp.Select), exp.AggFunc)
+    return named or any(node is column for call in calls for node in call.walk())
 
 
 def _qualify_shared(select: exp.Select, sources: Sequence[Source], added: list[Table]) -> None:

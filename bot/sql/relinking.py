@@ -13,8 +13,8 @@ from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects import identifier
 from bot.sql.joins import Hop, connecting_hops, neighbours, parallel_hops, paths_from, turns
-from bot.sql.matching import respellings
-from bot.sql.origins import clause, conjuncts, equated, sources
+from bot.sql.matching import is_hidden, respellings
+from bot.sql.origins import clause, conjuncts, equated, in_join, sources
 from bot.sql.rejoining import key_condition, table_node
 
 MOST_TABLES = 5
@@ -27,7 +27,7 @@ def relink(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
     """Changes `select` in place. None, and no change, where that would take more than keys."""
     joins: list[exp.Join] = select.args.get("joins") or []
     present = _present(select, catalogue)
-    if not present or any(join.side or join.args.get("using") or join.method for join in joins):
+    if not present or not all(map(_is_plain, joins)):
         return None
     conditions = [c for join in joins for c in conjuncts(clause(join, "on"))]
     filters = [c for c in conditions if not equated(c)]
@@ -60,6 +60,10 @@ def relink(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
     return phrase("Joined the tables afresh by the database’s keys: {keys}.", keys=keys)
 
 
+def _is_plain(join: exp.Join) -> bool:
+    return not (join.side or join.method or join.is_semi_or_anti_join or join.args.get("using"))
+
+
 def _present(select: exp.Select, catalogue: Catalogue) -> _Named:
     """Empty unless all sources are different tables of the catalogue, or mere inventions."""
     steps = {cte.alias.lower() for cte in select.root().find_all(exp.CTE)}
@@ -88,11 +92,7 @@ def _owners(
     aliases = {output.alias.lower() for output in select.selects} - {""}
     around = select.parent_select
     outer = {source.alias_or_name.lower() for source in sources(around)} if around else set()
-    columns = [
-        column
-        for column in find_all_in_scope(select, exp.Column)
-        if not isinstance(column.find_ancestor(exp.Join, exp.Select), exp.Join)
-    ]
+    columns = [column for column in find_all_in_scope(select, exp.Column) if not in_join(column)]
     found = []
     for column in [*columns, *(c for f in filters for c in find_all_in_scope(f, exp.Column))]:
         is_output = not column.table and column.name.lower() in aliases
@@ -107,7 +107,7 @@ def _owners(
 
 
 def _owner(column: exp.Column, present: _Named, catalogue: Catalogue) -> tuple[Table, str] | None:
-    if respellings(column.name, (n for table in catalogue.tables for n in table.hidden_columns)):
+    if is_hidden(column.name, catalogue):
         return None  # any other column would answer another question
 
     def holding(tables: Sequence[Table]) -> list[tuple[Table, str]]:

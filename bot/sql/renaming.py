@@ -8,9 +8,9 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.dialects import identifier
-from bot.sql.matching import respellings, squashed, typos
+from bot.sql.matching import is_hidden, respellings, squashed, typos
 from bot.sql.naming import VAGUE
-from bot.sql.origins import clause, conjuncts, equated
+from bot.sql.origins import clause, conjuncts, equated, in_join
 from bot.sql.rejoining import join_missing, mend_condition
 from bot.sql.sources import AmbiguousName, NameFault, Source
 
@@ -18,16 +18,15 @@ _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Like, exp
 
 
 def mend_name(fault: NameFault, tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
-    names = (n for n in tree.find_all(exp.Identifier) if n.meta_get("start", -1) == fault.start)
-    node = next((name.parent for name in names), None)
+    name = fault.name_in(tree)
+    node = name.parent if name else None
     if isinstance(node, exp.Table):
         return _table(node, tree, catalogue)
     if not isinstance(node, exp.Column):
         return None
     if isinstance(fault, AmbiguousName):
         return _ambiguous(node, fault.sources)
-    hidden = (name for table in catalogue.tables for name in table.hidden_columns)
-    if respellings(node.name, hidden) and not _has(fault.sources, node.name, node.table):
+    if is_hidden(node.name, catalogue) and not _has(fault.sources, node.name, node.table):
         return None  # any other column would answer another question
     return _column(node, fault.sources, catalogue)
 
@@ -67,7 +66,7 @@ def _ambiguous(column: exp.Column, sources: Sequence[Source]) -> Phrase | None:
     select = column.parent_select
     joins = select.args.get("joins") or [] if select else []
     shown = isinstance(column.parent, exp.Select | exp.Alias | exp.Group | exp.Ordered)
-    if not select or column.find_ancestor(exp.Join, exp.Select) is not select:
+    if not select or in_join(column):
         return None
     conditions = conjuncts(clause(select, "where"))
     for join in joins:
@@ -96,7 +95,7 @@ def _column(column: exp.Column, seen: Sequence[Source], catalogue: Catalogue) ->
         return _changed(f'"{column.name}"', f"'{column.name}'")
     if note := _point(column, [(s, n) for s in meant for n in _with_table_name(column.name, s)]):
         return note
-    if column.find_ancestor(exp.Join, exp.Select).__class__ is exp.Join and _is_key(column):
+    if in_join(column) and _is_key(column):
         return mend_condition(column, near, catalogue)
     # `customer.name` may mean `first_name`; it does not mean the `name` of a track.
     ending = squashed(column.name)
@@ -153,12 +152,11 @@ def _is_text(column: exp.Column) -> bool:
     parent = column.parent
     compared = isinstance(parent, _COMPARISONS) and column.arg_key == "expression"
     listed = isinstance(parent, exp.In | exp.Between) and column.arg_key != "this"
-    joins = isinstance(column.find_ancestor(exp.Join, exp.Select), exp.Join)
     pattern = column.name.startswith("%")
     return (
         bool(column.this.args.get("quoted"))
         and not column.table
-        and (pattern or ((compared or listed) and not joins))
+        and (pattern or ((compared or listed) and not in_join(column)))
     )
 
 

@@ -18,6 +18,7 @@ from bot.sql.extracting import extract
 from bot.sql.functions import allowed_functions
 from bot.sql.guard import UnknownFunction, guard
 from bot.sql.joins import connecting_hops, paths_from
+from bot.sql.operators import mend_operator
 from bot.sql.parsing import MOST_CHARACTERS, Unreadable
 from bot.sql.query import Query, prepare, resolve
 from bot.sql.regrouping import regroup
@@ -113,7 +114,7 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool
         if mended := translating.quotes(sql, catalogue):
             return mended
         raise
-    if change := translating.operators(tree, dialect) or regroup(tree):
+    if change := mend_operator(tree, dialect) or regroup(tree):
         return regenerate(tree, dialect), change
     try:
         resolve(tree.copy(), catalogue)
@@ -129,8 +130,8 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool
 
 
 def _relinked(tree: exp.Query, catalogue: Catalogue, fault: NameFault) -> Mended | None:
-    names = (n for n in tree.find_all(exp.Identifier) if n.meta_get("start", -1) == fault.start)
-    select = next((name.parent_select for name in names), None)
+    name = fault.name_in(tree)
+    select = name.parent_select if name else None
     change = relink(select, catalogue) if select else None
     return (regenerate(tree, catalogue.dialect), change) if change else None
 
@@ -159,10 +160,9 @@ def _where_it_is(name: str, read: list[Table], catalogue: Catalogue) -> list[str
         for table in catalogue.tables
         if (column := table.column(name))
     ]
+    ways.sort(key=lambda way: (way[0] is None, len(way[0] or ())))
     lines = []
-    for path, table, column in sorted(ways, key=lambda way: 99 if way[0] is None else len(way[0]))[
-        :2
-    ]:
+    for path, table, column in ways[:2]:
         joins = "; ".join(hop.condition(catalogue) for hop in path or ())
         place = f"{column.name} is in {catalogue.label(table)}"
         lines.append(f"{place}: join on {joins}." if joins else f"{place}.")

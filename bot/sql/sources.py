@@ -90,6 +90,11 @@ class NameFault(SqlError):
         self.start, self.sources = name.meta_get("start"), tuple(sources)
         return self
 
+    def name_in(self, tree: exp.Expr) -> exp.Identifier | None:
+        """The name at fault, in any tree that was read from the same text."""
+        names = tree.find_all(exp.Identifier)
+        return next((name for name in names if name.meta_get("start", -1) == self.start), None)
+
 
 class UnknownName(NameFault):
     """`kind` is `table` or `column`. A hidden column is reported exactly like a missing one."""

@@ -1,4 +1,4 @@
-"""Rewrites another dialect's habits in a draft, where they can mean only one thing.
+"""Rewrites another dialect's habits in a draft's text, where they can mean only one thing.
 
 Each function returns the text after one change and a note of it, or None.
 """
@@ -13,9 +13,8 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
-from bot.sql.dialects import identifier
-from bot.sql.parsing import parse, tokenise
-from bot.sql.spelling import spelling_of
+from bot.sql.dialects import identifier, quoted
+from bot.sql.parsing import tokenise
 from bot.sql.writing import write
 
 Mended = tuple[str, Phrase]
@@ -54,15 +53,25 @@ def quotes(text: str, catalogue: Catalogue) -> Mended | None:
     def requote(found: re.Match[str]) -> str:
         if found.lastgroup is None:
             return found[0]
-        if found.lastgroup == "text":
-            return write(exp.Literal.string(found["text"]), dialect)
-        return write(exp.to_identifier(found["name"], quoted=True), dialect)
+        word = found[found.lastgroup]
+        if found.lastgroup == "name" or (found[0][0] == "“" and _is_name(found, catalogue)):
+            return quoted(word, dialect)
+        return write(exp.Literal.string(word), dialect)
 
     for pattern in patterns:
         mended = re.sub(rf'{_STRING}|"[^"]*"|{pattern}', requote, text, flags=re.I)
         if mended != text:
             return mended, phrase("Changed the quotation marks to those of this database.")
     return None
+
+
+def _is_name(found: re.Match[str], catalogue: Catalogue) -> bool:
+    """Curly double quotes stand around names as well as around text."""
+    word, text = found["text"], found.string
+    if re.search(r"(=|<>|\b(I?LIKE|THEN|ELSE)|\bIN\s*\([^()]*)\s*$", text[: found.start()], re.I):
+        return False
+    given = re.search(rf"\bAS\s+{re.escape(found[0])}", text, re.I)
+    return bool(given or catalogue.named(word) or any(t.column(word) for t in catalogue.tables))
 
 
 def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
@@ -72,14 +81,21 @@ def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
     tokens = tokenise(text, "mysql")
     tables = [table for token in tokens for table in catalogue.named(token.text)]
     places = (T.SELECT, T.DISTINCT, T.WHERE, T.ON, T.GROUP_BY, T.ORDER_BY, T.DOT, T.FROM, T.JOIN)
-    listing = False
+    listing = reading = False
     for before, token in pairwise(tokens):
         if before.token_type in (*places, T.L_PAREN, T.AND, T.OR):
             listing = (
                 before.token_type != T.L_PAREN
                 or "IN" not in text[: before.start].upper().split()[-1:]
             )
-        named = catalogue.named(token.text) or any(table.column(token.text) for table in tables)
+            reading = before.token_type in (T.FROM, T.JOIN) or (
+                reading and before.token_type == T.DOT
+            )
+        # Anywhere else a table's name is a label, as in a UNION of counts.
+        is_table = reading or text[token.end + 1 : token.end + 2] == "."
+        named = any(table.column(token.text) for table in tables) or (
+            is_table and catalogue.named(token.text)
+        )
         placed = before.token_type in (*places, T.AND, T.OR, T.COMMA, T.L_PAREN) and listing
         if text[token.start] == '"' and named and placed:
             new = write(identifier(token.text, "mysql"), "mysql")
@@ -114,49 +130,22 @@ def function(text: str, name: str, dialect: str) -> Mended | None:
         if token.text.lower() != name or tokens[at + 1].token_type != T.L_PAREN:
             continue
         inside = _same_level(tokens, at + 2)
-        closing = tokens[tokens.index(inside[-1]) + 1 if inside else at + 2]
-        cuts = [tokens[at + 1], *(t for t in inside if t.token_type in (T.COMMA, T.FROM)), closing]
-        arguments = [text[a.end + 1 : b.start].strip() for a, b in pairwise(cuts)]
-        new = _translation(name, arguments if inside else [], dialect)
+        end = tokens.index(inside[-1]) + 1 if inside else at + 2
+        commas = (tokens.index(t) for t in inside if t.token_type in (T.COMMA, T.FROM))
+        # From token to token: a comment at an argument's end would swallow what follows it.
+        arguments = [
+            text[tokens[a + 1].start : tokens[b - 1].end + 1]
+            for a, b in pairwise([at + 1, *commas, end])
+        ]
+        new, closing = _translation(name, arguments if inside else [], dialect), tokens[end]
         old = " ".join(text[token.start : closing.end + 1].split())
         return (_replaced(text, token, closing, new), instead(old, new)) if new else None
     return None
 
 
-def operators(tree: exp.Query, dialect: str) -> Phrase | None:
-    """Changes in `tree` one thing that parses in any dialect but fails or misleads in this one."""
-    for node in list(tree.walk()):
-        if new := _operator(node, dialect):
-            note = instead(write(node, dialect), new)
-            node.replace(parse(new, dialect))
-            return note
-    return None
-
-
-def _operator(node: exp.Expr, dialect: str) -> str | None:
-    if isinstance(node, exp.ILike) and dialect in ("sqlite", "mysql", "trino", "bigquery"):
-        left, right = write(node.left, dialect), write(node.right, dialect)
-        return f"LOWER({left}) {'NOT ' * bool(node.args.get('negate'))}LIKE LOWER({right})"
-    if dialect != "sqlite":
-        return None
-    if isinstance(node, exp.Cast) and (spelling := spelling_of(node)):
-        value = write(node.this, dialect)
-        if node.to.is_type("date", "datetime", "timestamp"):  # SQLite would keep only the year
-            return f"DATE({value})" if node.to.is_type("date") else f"DATETIME({value})"
-        if "::" in spelling.parts:
-            fractional = node.to.is_type(*exp.DataType.REAL_TYPES)
-            return f"CAST({value} AS {'REAL' if fractional else write(node.to, dialect)})"
-    if isinstance(node, exp.Add | exp.Sub) and isinstance(span := node.right, exp.Interval):
-        unit = span.text("unit").lower().removesuffix("s")
-        if span.name.isdigit() and unit in ("day", "month", "year"):
-            call = "DATETIME" if isinstance(node.left, exp.CurrentTimestamp) else "DATE"
-            sign = "+" if isinstance(node, exp.Add) else "-"
-            if isinstance(node.left, exp.CurrentDate | exp.CurrentTimestamp | exp.Date):
-                return f"{call}({write(node.left, dialect)}, '{sign}{span.name} {unit}')"
-    return None
-
-
 def _translation(name: str, arguments: list[str], dialect: str) -> str | None:
+    if name == "left" and arguments and arguments[-1].startswith("-"):
+        return None  # it counts from the end, which SUBSTR's length does not
     if template := _SAME_EVERYWHERE.get((name, len(arguments))):
         return template.format(*arguments)
     if len(arguments) == 1 and name in (*_PARTS, "quarter"):
@@ -175,8 +164,9 @@ def _translation(name: str, arguments: list[str], dialect: str) -> str | None:
             pattern = re.sub(letters, code, pattern, flags=re.I) if name == "to_char" else pattern
         if re.fullmatch(r"""(['"])(%[Ymd]|[-/. ])+\1""", pattern):
             return _formatted(pattern[1:-1], value, dialect)
-    if (name, dialect) == ("group_concat", "postgres"):
-        return f"STRING_AGG(CAST({first} AS TEXT), {second})"
+    if (name, dialect) == ("group_concat", "postgres") and re.fullmatch(_STRING, second):
+        distinct = "DISTINCT " if re.match(r"DISTINCT\b", first, re.I) else ""
+        return f"STRING_AGG({distinct}CAST({first[len(distinct.strip()) :]} AS TEXT), {second})"
     return None
 
 
@@ -185,6 +175,9 @@ def _date_part(unit: str, value: str, dialect: str) -> str | None:
         return None
     if dialect != "sqlite":
         return f"EXTRACT({unit.upper()} FROM {value})"
+    kinds = {token.token_type for token in tokenise(value, dialect)}
+    if T.DASH in kinds and T.INTERVAL not in kinds:
+        return None  # a part of a span of time, which STRFTIME would take for a date
     number = f"CAST(STRFTIME('{_PARTS.get(unit, '%m')}', {value}) AS INTEGER)"
     return f"(({number} + 2) / 3)" if unit == "quarter" else number
 

@@ -1,69 +1,19 @@
-"""Wordings for constants, arithmetic, aggregates, dates and windows."""
+"""Wordings for constants, arithmetic, aggregates and subqueries, and the table of all values."""
 
 from __future__ import annotations
 
-from functools import cache
-
 from sqlglot import exp
 
-from bot.phrases import Phrase, Value, phrase
-from bot.sql.grain import aggregates, rows_of, windowed
+from bot.phrases import Value, phrase
+from bot.sql.aggregating import window_of
+from bot.sql.date_words import DATES
+from bot.sql.grain import aggregates, rows_of
+from bot.sql.kinds import is_whole
+from bot.sql.order_words import window
 from bot.sql.origins import clause, conjuncts, sources, unbracketed
-from bot.sql.parsing import parse
-from bot.sql.spelling import spelling_of
 from bot.sql.wording import Wording, Words, bracket, only, series
 
 _SYMBOLS = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
-_TRUNCATIONS = (exp.DateTrunc, exp.TimestampTrunc)
-_FORMATS = {"%Y": "YEAR", "%Y-%m": "MONTH", "%Y-%m-%d": "DAY"}
-
-
-def sorting(words: Words, ordered: exp.Expr) -> Value:
-    """One key of an ORDER BY, with its direction."""
-    if not only(ordered, "this", "desc", "nulls_first"):
-        return words.names.sql(ordered)
-    node, down = ordered.this, bool(ordered.args.get("desc"))
-    value = None
-    if isinstance(node, exp.Column) and not node.table:
-        query = node.find_ancestor(exp.Query)
-        output = next((o for o in query.selects if o.alias == node.name), None) if query else None
-        if output is not None and (isinstance(query, exp.Select) or not words.names.output(output)):
-            node, name = output.this, words.names.output(output)
-            value = phrase("“{text}”", text=name) if name and type(node) is not exp.Column else None
-    key = _direction(value or words.inner(node), words.kind(node), down)
-    first = bool(ordered.args.get("nulls_first"))
-    if first == _nulls_first_by_default(words.dialect, down):
-        return key
-    if first:
-        return phrase("{key} with missing values first", key=key)
-    return phrase("{key} with missing values last", key=key)
-
-
-def sort_keys(words: Words, order: exp.Expr) -> Value:
-    keys = [sorting(words, ordered) for ordered in order.expressions]
-    if len(keys) == 1:
-        return keys[0]
-    return phrase("{first}, then by {rest}", first=keys[0], rest=series(keys[1:]))
-
-
-def _direction(value: Value, kind: str, down: bool) -> Phrase:
-    if kind == "time" and down:
-        return phrase("{value} (latest first)", value=value)
-    if kind == "time":
-        return phrase("{value} (earliest first)", value=value)
-    if kind == "text" and down:
-        return phrase("{value} (Z to A)", value=value)
-    if kind == "text":
-        return phrase("{value} (A to Z)", value=value)
-    if down:
-        return phrase("{value} (highest first)", value=value)
-    return phrase("{value} (lowest first)", value=value)
-
-
-@cache
-def _nulls_first_by_default(dialect: str, down: bool) -> bool:
-    tree = parse("SELECT 1 ORDER BY x" + " DESC" * down, dialect)
-    return bool(tree.args["order"].expressions[0].args.get("nulls_first"))
 
 
 def _literal(words: Words, node: exp.Literal) -> Value:
@@ -78,8 +28,7 @@ def _arithmetic(words: Words, node: exp.Binary) -> Value:
         return words.value(operand) if type(operand) in _SYMBOLS else words.operand(operand)
 
     left, right = side(node.left), side(node.right)
-    whole = words.kind(node.left) == words.kind(node.right) == "whole"
-    if isinstance(node, exp.Div) and node.args.get("typed") and whole:
+    if isinstance(node, exp.Div) and is_whole(node, words.query):
         return phrase("the whole part of ({left} ÷ {right})", left=left, right=right)
     return phrase("{left} {symbol} {right}", left=left, symbol=_SYMBOLS[type(node)], right=right)
 
@@ -125,7 +74,7 @@ def _average(words: Words, node: exp.Avg) -> Value | None:
     if not only(node, "this") or not select:
         return None
     value, unit = _argument(words, node), None
-    if not isinstance(node.this, exp.Distinct) and not (windowed(node) and aggregates(select)):
+    if not isinstance(node.this, exp.Distinct) and not (window_of(node) and aggregates(select)):
         unit = words.input_row(select) if sources(select) else None
     if unit is None:
         return phrase("the average of {value}", value=value)
@@ -216,98 +165,6 @@ def _case(words: Words, node: exp.Case | exp.If) -> Value:
     return phrase("{cases}, otherwise {rest}", cases=series(branches), rest=rest)
 
 
-def _period(words: Words, node: exp.Expr) -> Value | None:
-    """A date cut down to the period that it falls in."""
-    if not only(node, "this", "unit", "format"):
-        return None
-    unit = node.text("unit").upper() or _FORMATS.get(node.text("format"))
-    date = _as_written(node.this)
-    if isinstance(node, exp.TimeToStr) and isinstance(date, _TRUNCATIONS):
-        date = date.this if date.text("unit").upper() == unit else date
-    period = _period_of(unit or "", words.inner(date))
-    if (
-        period
-        and isinstance(node, _TRUNCATIONS)
-        and isinstance(node.parent, exp.Binary | exp.Between)
-    ):
-        return phrase("the start of {period}", period=period)
-    return period
-
-
-def _period_of(unit: str, value: Value) -> Phrase | None:
-    return {
-        "YEAR": phrase("the year of {value}", value=value),
-        "QUARTER": phrase("the quarter of {value}", value=value),
-        "MONTH": phrase("the month of {value}", value=value),
-        "WEEK": phrase("the week of {value}", value=value),
-        "DAY": phrase("the day of {value}", value=value),
-    }.get(unit)
-
-
-def _date_part(words: Words, node: exp.Expr) -> Value | None:
-    extract = isinstance(node, exp.Extract)
-    value = words.inner(_as_written(node.expression if extract else node.this))
-    return {
-        "YEAR": phrase("the year of {value}", value=value),
-        "QUARTER": phrase("the quarter number (1 to 4) of {value}", value=value),
-        "MONTH": phrase("the month number (1 to 12) of {value}", value=value),
-    }.get(node.name.upper() if extract else node.key.upper())
-
-
-def _as_written(node: exp.Expr) -> exp.Expr:
-    """Without the conversion that sqlglot puts around a date argument."""
-    added = isinstance(node, exp.TsOrDsToDate | exp.TsOrDsToTimestamp) and not spelling_of(node)
-    return node.this if added else node
-
-
-def _interval(words: Words, node: exp.Interval) -> Value | None:
-    if not isinstance(node.this, exp.Literal) or not node.name.isdigit():
-        return None
-    number = node.name
-    forms = {
-        "DAY": (phrase("1 day"), phrase("{number} days", number=number)),
-        "WEEK": (phrase("1 week"), phrase("{number} weeks", number=number)),
-        "MONTH": (phrase("1 month"), phrase("{number} months", number=number)),
-        "YEAR": (phrase("1 year"), phrase("{number} years", number=number)),
-    }.get(node.text("unit").upper().removesuffix("S"))
-    return forms[number != "1"] if forms else None
-
-
-def _window(words: Words, node: exp.Window) -> Value | None:
-    if not only(node, "this", "partition_by", "order", "over"):
-        return None
-    order = clause(node, "order")
-    value = _in_order(words, node.this, sort_keys(words, order)) if order else None
-    if not order and isinstance(node.this, exp.Sum | exp.Count | exp.Avg | exp.Min | exp.Max):
-        value = words.value(node.this)
-    if value is None:
-        return None
-    if groups := [words.inner(key) for key in node.args.get("partition_by") or []]:
-        return phrase("{value}, among the rows with the same {groups}", value=value, groups=groups)
-    return value if order else phrase("{value}, over all rows", value=value)
-
-
-def _in_order(words: Words, call: exp.Expr, order: Value) -> Value | None:
-    if isinstance(call, exp.RowNumber):
-        return phrase("the position when sorted by {order}", order=order)
-    if isinstance(call, exp.Rank):
-        return phrase("the rank by {order}, with gaps after ties", order=order)
-    if isinstance(call, exp.DenseRank):
-        return phrase("the rank by {order}, without gaps after ties", order=order)
-    if not only(call, "this", "offset") or not call.this:
-        return None
-    if clause(call, "offset") not in (None, exp.Literal.number(1)):
-        return None
-    value = words.inner(call.this)
-    if isinstance(call, exp.Lag):
-        return phrase("{value} in the previous row by {order}", value=value, order=order)
-    if isinstance(call, exp.Lead):
-        return phrase("{value} in the next row by {order}", value=value, order=order)
-    if isinstance(call, exp.Sum):
-        return phrase("the running total of {value} by {order}", value=value, order=order)
-    return None
-
-
 def inline(words: Words, query: exp.Query, *, rows_only: bool = False) -> Value | None:
     """A subquery over one source, if it is simple enough to say in passing."""
     select = unbracketed(query)
@@ -362,11 +219,7 @@ VALUES: dict[type[exp.Expr], Wording] = {
     exp.If: _case,
     exp.Lower: lambda words, node: phrase("{value} in lower case", value=words.operand(node.this)),
     exp.Upper: lambda words, node: phrase("{value} in capitals", value=words.operand(node.this)),
-    exp.CurrentDate: lambda words, node: phrase("today") if only(node) else None,
-    exp.CurrentTimestamp: lambda words, node: phrase("now") if only(node) else None,
-    **dict.fromkeys((*_TRUNCATIONS, exp.TimeToStr), _period),
-    **dict.fromkeys((exp.Extract, exp.Year, exp.Quarter, exp.Month), _date_part),
-    exp.Interval: _interval,
-    exp.Window: _window,
+    **DATES,
+    exp.Window: window,
     exp.Subquery: _subquery,
 }

@@ -8,7 +8,8 @@ from typing import Any
 from sqlglot import exp
 
 from bot.phrases import Phrase, Value, phrase
-from bot.sql.grain import aggregates, multiplies, plain_keys, rows_of, windowed
+from bot.sql.aggregating import window_of
+from bot.sql.grain import aggregates, multiplies, plain_keys, rows_of
 from bot.sql.kinds import Kind, kind_of
 from bot.sql.naming import Naming
 from bot.sql.origins import body_of, clause, source_of
@@ -92,7 +93,7 @@ class Words:
         """The rows that an aggregate sees, in the plural."""
         select = call.parent_select
         found = rows_of(select, self.query).sources if select else ()
-        if not select or not found or (windowed(call) and aggregates(select)):
+        if not select or not found or (window_of(call) and aggregates(select)):
             return phrase("rows")
         things = [self.names.source(source) for source in found]
         if len(found) > 1 and rows_of(select, self.query).outer:

@@ -71,6 +71,8 @@ JOINED = "FROM customer c {} JOIN orders o ON o.customer_id = c.id"
         ("SELECT sum(total) OVER () FROM orders", "One row for each order record"),
         ("SELECT rank() OVER (ORDER BY sum(total)) FROM orders", "One row in all"),
         ("SELECT geomean(total) FROM orders", "One row in all"),
+        ("SELECT status, geomean(total) FROM orders GROUP BY ALL", "One row for each status."),
+        ("SELECT id + (SELECT max(1)) AS x, count(*) FROM orders GROUP BY ALL", "for each “x”"),
         ("SELECT unnest([id, 1]) FROM orders", "reshaped"),
         ("SELECT id FROM orders LIMIT 3", "nothing decides which"),
         ("SELECT id FROM orders WHERE status = NULL", "status = NULL"),
@@ -96,10 +98,19 @@ def test_wording(sql, words):
     assert words in said(sql)
 
 
-def test_a_truncating_division_is_not_called_a_division():
-    sql = "SELECT count(*) / 2 FROM orders"
-    assert "whole part" in said(sql, "sqlite")
-    assert "whole part" not in said(sql, "duckdb")
+@pytest.mark.parametrize(
+    ("value", "truncating"),
+    [
+        ("count(*) / 2", ["sqlite", "postgres"]),
+        ("100 * sum(CASE WHEN total > 9 THEN 1 END) / nullif(count(*), 0)", ["sqlite", "postgres"]),
+        ("sum(count(*)) OVER () / 2", ["sqlite"]),
+        ("100.0 * count(*) / 2", []),
+        ("sum(CASE WHEN id > 1 THEN 1 ELSE total END) / 2", []),
+    ],
+)
+def test_a_truncating_division_is_not_called_a_division(value, truncating):
+    sql, dialects = f"SELECT {value} FROM orders", ("sqlite", "postgres", "duckdb")
+    assert [d for d in dialects if "whole part" in said(sql, d)] == truncating
 
 
 VARIANTS = {

@@ -95,6 +95,28 @@ def test_the_statement_is_taken_out_of_the_reply(reply):
         ('SELECT GenreId FROM Genre WHERE Name IN ("Jazz", "Rock")', "VALUES (1), (2)"),
         ("SELECT GenreId FROM Genre WHERE Name = ‘Jazz’", "SELECT 2"),
         ("SELECT GenreId FROM Genre WHERE Name ILIKE 'jaz%'", "SELECT 2"),
+        (
+            "SELECT Name FROM Genre WHERE Name IN (‘Rock’, “Jazz”, “Name”) ORDER BY “Name”",
+            "VALUES ('Jazz'), ('Rock')",
+        ),
+        (
+            "SELECT '2024-03-01'::date - CAST('2023-12-31 10:00' AS DATE), '2024-02-29'::date + 1",
+            "SELECT 61, '2024-03-01'",
+        ),
+        (
+            "SELECT '2024-03-01 10:30'::timestamptz, '2024-03-01 10:30'::time",
+            "SELECT '2024-03-01 10:30:00', '10:30:00'",
+        ),
+        ("SELECT len('abc' -- three\n)", "SELECT 3"),
+        (
+            "SELECT count(*) FROM Invoice WHERE Total > avg(Total) FILTER (WHERE Total > 20)",
+            "SELECT count(*) FROM Invoice"
+            " WHERE Total > (SELECT avg(Total) FROM Invoice WHERE Total > 20)",
+        ),
+        (
+            "SELECT BillingCountry FROM Invoice WHERE total(Total) FILTER (WHERE Total > 1) > 400",
+            "SELECT 'USA'",
+        ),
     ],
 )
 def test_a_slip_with_one_reading_is_mended_and_reported(draft, meant, chinook):
@@ -114,7 +136,10 @@ def test_a_slip_with_one_reading_is_mended_and_reported(draft, meant, chinook):
         "SELECT count(*), sum(Total) FROM Customer",
         "SELECT sum(Total), sum(Quantity) FROM Invoice",
         "SELECT count(ArtistId) FROM Artist a LEFT JOIN Album b ON a.ArtistId = b.ArtistId",
+        "SELECT total(SupportRepId), sum(Total) FROM Customer",
         "SELECT Revenue FROM Invoice",
+        "SELECT EXTRACT(DAY FROM CURRENT_DATE - InvoiceDate) FROM Invoice",
+        "SELECT left(Name, -1) FROM Genre",
         "SELECT * FROM Sales",
         "SELECT TOP 1 Name FROM Genre UNION SELECT Name FROM Artist",
         "SELECT DATEDIFF(InvoiceDate, InvoiceDate) FROM Invoice",
@@ -139,6 +164,16 @@ def test_what_has_no_single_reading_is_left_to_the_model(draft, chinook):
         ("postgres", "SELECT Staff.StaffId FROM Staff", 'SELECT "Staff"."StaffId" FROM "Staff"'),
         ("postgres", "SELECT amount FROM refunds", "SELECT amount FROM finance.refund"),
         ("postgres", "SELECT `id` FROM `orders`", 'SELECT "id" FROM "orders"'),
+        (
+            "postgres",
+            "SELECT group_concat(DISTINCT status, ',') FROM orders",
+            "SELECT string_agg(DISTINCT CAST(status AS TEXT), ',') FROM orders",
+        ),
+        (
+            "mysql",
+            'SELECT "customer" AS kind, "orders"."id" FROM "orders", "customer"',
+            "SELECT 'customer' AS kind, orders.id FROM orders, customer",
+        ),
         ("duckdb", "SELECT [id] FROM [orders]", 'SELECT "id" FROM "orders"'),
         (
             "postgres",
@@ -166,6 +201,22 @@ def test_what_has_no_single_reading_is_left_to_the_model(draft, chinook):
 )
 def test_slips_in_other_dialects(dialect, draft, meant):
     assert repair(draft, shop(dialect)).query.text == prepare(meant, shop(dialect)).text
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "SELECT name FROM customer c ANTI JOIN orders o ON o.buyer = c.id AND o.total > 1",
+        "SELECT 1 FROM orders o CROSS JOIN unnest([o.buyer = o.id])",
+    ],
+)
+def test_an_unusual_join_is_not_written_afresh(draft):
+    with pytest.raises(SqlError, match=r"no column o\.buyer"):
+        repair(draft, shop("duckdb"), bold=True)
+
+
+def test_a_sum_of_dates_in_an_unknown_unit_is_not_made_to_run():
+    assert not repair("SELECT placed::date - id FROM orders", shop()).changes
 
 
 def test_a_right_draft_is_not_changed():

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from sqlglot import exp
 
+from bot.sql.aggregating import is_aggregate
 from bot.sql.catalogue import Table
-from bot.sql.checks.syntax import is_aggregate, operands, own_nodes, unwrapped, within
+from bot.sql.checks.syntax import operands, own_nodes, unwrapped, within
 from bot.sql.checks.views import definition
 from bot.sql.ctes import cte_of
 from bot.sql.origins import joined_sources

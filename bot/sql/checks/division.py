@@ -7,12 +7,13 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 
 from bot.phrases import phrase
+from bot.sql.aggregating import is_aggregate
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix, operand
 from bot.sql.checks.lineage import sort_of
 from bot.sql.checks.probes import Answer, Asking, Inquiry, ask, rows, variant
-from bot.sql.checks.syntax import bare, has_aggregate, holder, is_aggregate, within
+from bot.sql.checks.syntax import bare, has_aggregate, holder, within
 from bot.sql.checks.wording import named, shown, spelled
 
 GLANCE = 200

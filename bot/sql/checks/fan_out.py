@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
+from bot.sql.aggregating import window_of
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.fan_out_fixes import once_each
 from bot.sql.checks.findings import Finding
@@ -13,7 +14,7 @@ from bot.sql.checks.identities import Identity, identities, own_identity
 from bot.sql.checks.probes import Inquiry, Undecided
 from bot.sql.checks.repeats import Measure, mixes_rows, multipliers, tallied
 from bot.sql.checks.row_counts import counted_rows, named_unit
-from bot.sql.checks.syntax import arguments, function_name, has_aggregate, window_of
+from bot.sql.checks.syntax import arguments, function_name, has_aggregate
 from bot.sql.checks.views import may_repeat_rows
 from bot.sql.checks.wording import named, spelled
 

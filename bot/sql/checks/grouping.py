@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.phrases import phrase
+from bot.sql.aggregating import is_aggregate
 from bot.sql.checks.blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.grain import Grain
 from bot.sql.checks.probes import Inquiry, ask, variant, whole_number
-from bot.sql.checks.syntax import is_aggregate
 from bot.sql.checks.wording import named
 
 

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from bot.sql import grain
+from bot.sql.aggregating import is_aggregate
 
 ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 COMPARISONS = (exp.EQ, exp.NEQ, *ORDERINGS)
 MIRRORED: dict[type, type] = {exp.GT: exp.LT, exp.GTE: exp.LTE, exp.LT: exp.GT, exp.LTE: exp.GTE}
-
-_AGGREGATE_WRAPPERS = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 
 
 def bare(node: exp.Expr) -> exp.Expr:
@@ -65,18 +63,6 @@ def whole(node: exp.Expr) -> exp.Expr:
     while isinstance(parent := holder(node), exp.Not | exp.Escape):
         node = parent
     return node
-
-
-def window_of(node: exp.Expr) -> exp.Window | None:
-    while node.arg_key == "this" and isinstance(node.parent, _AGGREGATE_WRAPPERS):
-        node = node.parent
-    return node.parent if node.arg_key == "this" and isinstance(node.parent, exp.Window) else None
-
-
-def is_aggregate(node: exp.Expr) -> bool:
-    """Whether `node` folds the rows of a group; one with OVER does not."""
-    is_call = isinstance(node, exp.AggFunc | exp.Anonymous)
-    return is_call and grain.is_aggregate(node) and not window_of(node)
 
 
 def has_aggregate(node: exp.Expr) -> bool:

@@ -1,0 +1,38 @@
+"""Which calls combine rows, and whether they do so by groups or over a window."""
+
+from sqlglot import exp
+
+_UNTYPED = {
+    *("total", "every", "mean", "product", "mad", "entropy", "geomean", "geometric_mean", "fsum"),
+    *("favg", "wavg", "weighted_avg", "sem", "histogram", "count_star", "std", "map_agg"),
+    *("json_arrayagg", "json_objectagg", "jsonb_agg", "json_agg", "json_group_array", "arbitrary"),
+    *("json_group_object", "json_object_agg", "jsonb_object_agg", "percentile", "st_union_agg"),
+}
+"""Aggregates that sqlglot reads as ordinary functions."""
+_OPTIONS = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
+
+
+def combines_rows(node: exp.Expr) -> bool:
+    """With or without OVER."""
+    if isinstance(node, exp.Min | exp.Max):
+        return not node.expressions  # SQLite's MAX(a, b) compares values
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower() in _UNTYPED
+    return isinstance(node, exp.AggFunc)
+
+
+def is_aggregate(node: exp.Expr) -> bool:
+    """Whether `node` folds the rows of a group; one with OVER does not."""
+    return combines_rows(node) and not window_of(node)
+
+
+def window_of(call: exp.Expr) -> exp.Window | None:
+    node = with_options(call)
+    return node.parent if node.arg_key == "this" and isinstance(node.parent, exp.Window) else None
+
+
+def with_options(call: exp.Expr) -> exp.Expr:
+    """`call` together with its FILTER, WITHIN GROUP and the like."""
+    while call.arg_key == "this" and isinstance(call.parent, _OPTIONS):
+        call = call.parent
+    return call
