@@ -52,6 +52,9 @@ class Paths(Section):
 class Review(Section):
     route: str = Field("full", description="A route of `workflow.yaml`: `full` or `express`.")
     four_eyes: bool = Field(False, description="The asker cannot approve their own SQL.")
+    second_draft: bool | None = Field(
+        None, description="Compare the draft's result with another's. Unset: for a small model."
+    )
     questions_per_hour: int = Field(60, gt=0, description="From one person in Slack.")
     remind_after_hours: float = Field(4, gt=0, description="Working hours before a reminder.")
     working_days: fields.Days = Field(

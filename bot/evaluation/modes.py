@@ -8,7 +8,7 @@ from bot.evaluation.trials import Ending, Judge
 from bot.knowledge.spelling import identifier, table_name
 from bot.model.client import ModelError, Request, Turn
 from bot.phases import prompts
-from bot.phases.drafting import Draft, reply_room
+from bot.phases.draft_requests import Draft, reply_room
 from bot.review.engine import Engine
 from bot.review.session import Session
 from bot.sql.catalogue import Catalogue, Table

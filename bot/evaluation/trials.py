@@ -6,10 +6,10 @@ from typing import Literal, Self, TypeAlias
 from pydantic import BaseModel
 
 from bot.errors import InputError, OutsideError, SqlError
-from bot.evaluation.comparing import Table, same_rows
 from bot.evaluation.questions import Question
 from bot.review.engine import Engine
 from bot.sql.guard import guard
+from bot.warehouse.comparing import Table, same_rows
 
 Verdict: TypeAlias = Literal["right", "warned", "silent", "failed", "declined"]
 """`warned` is wrong with a warning; `silent` is wrong without one."""

@@ -173,6 +173,7 @@ class EndpointModel:
                 raise failures.declined()
             said = visible(answer.text, request.stop)
             cut_off = answer.finish == "length" and said == visible(answer.text)
+            room = self._manners.room
             if cut_off or not said:
                 self._make_room(answer)
             try:
@@ -183,6 +184,9 @@ class EndpointModel:
                 )
             except InvalidReply as fault:
                 faults.append(str(fault))
+                # A small model that runs on is going round in circles, and would do so again.
+                if cut_off and said and self.small and self._manners.room == room:
+                    break
                 attempt = _repair(request, said, faults)
         raise _unusable(faults[-1])
 

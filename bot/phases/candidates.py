@@ -13,7 +13,7 @@ from bot.errors import OutsideError, SqlError
 from bot.knowledge.fit.case import Case, Misfit
 from bot.knowledge.fit.mends import mends
 from bot.knowledge.fit.misfits import KIND, misfits
-from bot.phases import prompts
+from bot.phases import prompts, withholding
 from bot.phases.agreements import ignored
 from bot.phases.bench import Bench
 from bot.phases.reporting import examine, stored
@@ -44,6 +44,8 @@ class Candidate:
     unmet: tuple[str, ...] = ()
     """Agreed meanings that it does not follow."""
     misfits: tuple[Misfit, ...] = ()
+    disputes: tuple[Finding, ...] = ()
+    """What a second draft says against it."""
     respelled: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -68,7 +70,7 @@ class Candidate:
         checks = stored(bench, self.report)
         said = (bench.say(misfit.message) for misfit in self.misfits)
         found = (Finding(kind=KIND, severity="warning", message=message) for message in said)
-        return checks.model_copy(update={"findings": (*found, *checks.findings)})
+        return checks.model_copy(update={"findings": (*found, *self.disputes, *checks.findings)})
 
 
 async def from_person(bench: Bench, sql: str) -> Candidate:
@@ -79,8 +81,12 @@ async def from_person(bench: Bench, sql: str) -> Candidate:
     return Candidate(query, await _held(bench, query))
 
 
-async def from_model(bench: Bench, sql: str) -> Candidate:
-    """Raises `SqlError` for what cannot be repaired."""
+async def from_reply(bench: Bench, sql: str) -> Candidate:
+    """Repaired, mended and examined. Raises `SqlError` for what cannot be repaired."""
+    return await _without_slips(bench, await _from_model(bench, withholding.restore(bench, sql)))
+
+
+async def _from_model(bench: Bench, sql: str) -> Candidate:
     bench.doing(phrase("Checking the query"))
     repaired = await _repaired(bench, sql)
     fitted = await _fitted(bench, repaired)
@@ -108,16 +114,16 @@ async def examined(bench: Bench, candidate: Candidate) -> Candidate:
     report = await examine(bench, candidate.query, not candidate.held)
     unmet = (f"It ignores this: {r.instruction}" for r in ignored(bench.state, candidate.query))
     case = await _case(bench, candidate.query)
-    found = misfits(case) if case else ()
+    found = await asyncio.to_thread(misfits, case) if case else ()
     return replace(candidate, report=report, unmet=tuple(unmet), misfits=found)
 
 
-async def without_slips(bench: Bench, candidate: Candidate) -> Candidate:
+async def _without_slips(bench: Bench, candidate: Candidate) -> Candidate:
     """An examined draft of a small model, with each sure fix that leaves fewer warnings."""
     for _ in range(_MOST_FIXES if bench.tools.model.small else 0):
         for sql, change in _fixes(bench, candidate):
             with suppress(SqlError):
-                fixed = await examined(bench, await from_model(bench, sql))
+                fixed = await _from_model(bench, sql)
                 if len(fixed.warnings) < len(candidate.warnings):
                     candidate = replace(fixed, changes=(*candidate.changes, change, *fixed.changes))
                     break
@@ -155,7 +161,7 @@ async def _fitted(bench: Bench, draft: Repaired) -> Repaired:
     refused = bench.state.facts("draft").repairs if bench.state.rejected("draft") else ()
     for _ in range(_MOST_MENDS):
         case = await _case(bench, draft.query)
-        for mend in mends(case) if case else ():
+        for mend in await asyncio.to_thread(list, mends(case)) if case else ():
             if bench.say(mend.note) in refused:
                 continue
             tree = draft.query.tree.copy()
@@ -187,7 +193,7 @@ async def _case(bench: Bench, query: Query) -> Case | None:
 async def _tried(bench: Bench, repaired: Repaired) -> Candidate:
     candidate = Candidate(repaired.query, await _held(bench, repaired.query), repaired.changes)
     await try_out(bench, candidate)
-    return candidate
+    return await examined(bench, candidate)
 
 
 async def _held(bench: Bench, query: Query) -> Phrase | None:

@@ -4,7 +4,6 @@ import asyncio
 
 from sqlglot import exp
 
-from bot.knowledge.fit.misfits import KIND as MISMATCH
 from bot.knowledge.memory.grounding import gone
 from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.sameness import senses, usage
@@ -15,6 +14,7 @@ from bot.phases.bench import Bench
 from bot.phases.moving_dates import without_dates
 from bot.phases.remembering import topic_of
 from bot.phrases import Phrase, phrase
+from bot.sql.checks.findings import KINDS
 from bot.sql.linking import link
 from bot.sql.query import Query
 from bot.workflow.proposals import Checks, Finding
@@ -52,7 +52,8 @@ async def with_departures(bench: Bench, checks: Checks) -> Checks:
         )
         found.append(Finding(kind=agreements.KIND, severity="warning", message=bench.say(message)))
     drafted = bench.state.facts("draft").checks or Checks()
-    found += [f for f in drafted.findings if f.kind == MISMATCH and f not in checks.findings]
+    # What was found while drafting, other than by the checks, cannot be looked for again.
+    found += [f for f in drafted.findings if f.kind not in KINDS and f not in checks.findings]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
 
 

@@ -2,30 +2,25 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Literal, Self
-
-from pydantic import BaseModel, Field
+from typing import Literal
 
 from bot.errors import OutsideError, SqlError
-from bot.knowledge.fit.misfits import KIND as MISMATCH
-from bot.model.client import Model, ModelError, Request, Turn
-from bot.model.replies import unfenced
-from bot.phases import prompts, withholding
+from bot.model.client import ModelError, Request, UnusableReply
+from bot.phases import draft_requests, second_draft, withholding
 from bot.phases.bench import Bench
 from bot.phases.candidates import (
     Candidate,
     examined,
-    from_model,
     from_person,
+    from_reply,
     try_out,
-    without_slips,
 )
+from bot.phases.draft_requests import VARIED, Draft
 from bot.phases.outcome import Outcome, Page
 from bot.phases.reporting import examine, stored
 from bot.phrases import phrase
 from bot.sql.linking import link
 from bot.sql.query import load
-from bot.sql.repair import advice
 from bot.sql.steps import steps
 from bot.store.documents import Documents
 from bot.workflow.proposals import Checks, Facts
@@ -34,16 +29,6 @@ from bot.workflow.views import Code, View
 from bot.workflow.works import findings
 
 MOST_REPAIRS = 3
-_LONGEST_REPLY = 4000
-_MOST_HINTS = 3
-
-
-class Draft(BaseModel):
-    sql: str = Field(min_length=1)
-
-    @classmethod
-    def from_text(cls, text: str) -> Self:
-        return cls(sql=unfenced(text))
 
 
 async def own_draft(bench: Bench, sql: str) -> Outcome:
@@ -63,7 +48,12 @@ async def draft(bench: Bench) -> Outcome:
         return await _fixed(bench, feedback[-1].data["sql"])
     if bench.state.repeating and not feedback:
         return await _repeated(bench)
-    candidate = await _best_candidate(bench)
+    request = await draft_requests.first_request(bench)
+    candidate = await _best_candidate(bench, request)
+    if second_draft.is_wanted(bench, candidate):
+        other = await second_draft.written(bench, request)
+        if other and not _objection(bench, other):
+            candidate = await second_draft.compared(bench, candidate, other)
     outcome = _outcome(bench, candidate, "model")
     if chosen := _tables_not_kept_to(bench, candidate):
         notice = phrase("The model did not keep to the chosen tables: {tables}.", tables=chosen)
@@ -76,9 +66,7 @@ async def _fixed(bench: Bench, sql: str) -> Outcome:
     if any((f.kind, f.fix_sql) == ("unknown_value", sql) for f in findings(bench.state)):
         respelled = withholding.respelling(await bench.query(), candidate.query)
         candidate = replace(candidate, respelled=respelled)
-    if any(finding.kind == MISMATCH for finding in findings(bench.state)):
-        candidate = await examined(bench, candidate)
-    return _outcome(bench, candidate, "person")
+    return _outcome(bench, await examined(bench, candidate), "person")
 
 
 async def _repeated(bench: Bench) -> Outcome:
@@ -89,37 +77,41 @@ async def _repeated(bench: Bench) -> Outcome:
     return _outcome(bench, Candidate(query, None), "person")
 
 
-async def _best_candidate(bench: Bench) -> Candidate:
+async def _best_candidate(bench: Bench, first: Request[Draft]) -> Candidate:
     """Ask, check, and ask again with what was wrong. Warnings get one more try."""
-    request = first = await _request(bench)
-    best, failure, seen = None, None, set[str]()
+    request, best, failure, seen = first, None, None, set[str]()
     for attempt in range(1 + MOST_REPAIRS):
         bench.doing(phrase("Correcting the query") if attempt else phrase("Writing the query"))
         try:
             sql = (await bench.ask(request)).sql
-        except ModelError:
+        except ModelError as error:
             if best:
                 return best
-            raise
+            if attempt or not (first.examples and isinstance(error, UnusableReply)):
+                raise
+            request = await draft_requests.afresh(bench, first, [])
+            continue
         try:
-            candidate = await from_model(bench, withholding.restore(bench, sql))
+            candidate = await from_reply(bench, sql)
         except SqlError as error:
             if best:
                 return best
-            failure, request = error, await _after_failure(bench, first, sql, error)
+            failure, request = error, await draft_requests.after_failure(bench, first, sql, error)
         else:
-            candidate = await without_slips(bench, await examined(bench, candidate))
             if objection := _objection(bench, candidate):
                 if attempt:
                     return best or candidate
-                request = _answering(bench, first, sql, objection)
+                request = draft_requests.answering(bench, first, sql, objection)
             elif best or not candidate.warnings:
                 return min(best or candidate, candidate, key=lambda c: len(c.warnings))
             else:
-                best, request = candidate, await _after_warnings(bench, first, sql, candidate)
+                best, request = (
+                    candidate,
+                    await draft_requests.after_warnings(bench, first, sql, candidate),
+                )
         # At temperature 0, a model that has repeated itself once would do so for ever.
         if sql in seen or (attempt and first.examples):
-            request = replace(request, temperature=0.7)
+            request = replace(request, temperature=VARIED)
         seen.add(sql)
     if best:
         return best
@@ -128,93 +120,6 @@ async def _best_candidate(bench: Bench) -> Candidate:
             "The model could not write a query that works. The last problem: {problem}",
             problem=failure.message if failure else "",
         )
-    )
-
-
-def _answering(bench: Bench, first: Request[Draft], sql: str, problem: str) -> Request[Draft]:
-    reply = Turn("user", f"{withholding.hide(bench, problem)}\nReply with the corrected SQL only.")
-    return replace(first, turns=(*first.turns, Turn("assistant", sql), reply))
-
-
-async def _afresh(bench: Bench, first: Request[Draft], hints: list[str]) -> Request[Draft]:
-    """A small model copies a faulty query that it is shown, so it gets only the lesson."""
-    asked = await bench.tools.library.asked(prompts.whole_question(bench.state))
-    lesson = " ".join(dict.fromkeys([*filter(None, [asked.pointers()]), *hints]))
-    text = f"{first.turns[0].text}\n{withholding.hide(bench, lesson)}".rstrip()
-    return replace(
-        first, turns=(Turn("user", text),), temperature=first.temperature if lesson else 0.7
-    )
-
-
-async def _after_failure(
-    bench: Bench, first: Request[Draft], sql: str, error: SqlError
-) -> Request[Draft]:
-    if first.examples:
-        return await _afresh(bench, first, [])
-    catalogue = await bench.tools.library.catalogue()
-    return _answering(bench, first, sql, await asyncio.to_thread(advice, error, sql, catalogue))
-
-
-async def _after_warnings(
-    bench: Bench, first: Request[Draft], sql: str, candidate: Candidate
-) -> Request[Draft]:
-    problems = candidate.warnings
-    if bench.tools.workspace.database.send_values and candidate.report:
-        values = (f for f in candidate.report.findings if f.kind == "unknown_value")
-        problems += [str(finding.message) for finding in values]
-    if first.examples:
-        return await _afresh(bench, first, problems[:_MOST_HINTS])
-    doubts = prompts.listed("The query runs, but its result looks wrong:", problems)
-    return _answering(bench, first, sql, doubts)
-
-
-async def _request(bench: Bench) -> Request[Draft]:
-    state, earlier = bench.state, bench.state.opening.inherited
-    agreed = state.facts("rewrite")
-    question = agreed.question or state.opening.question
-    corrections = prompts.corrections(state, "clarify", "rewrite", "draft")
-    about = " ".join([prompts.whole_question(state), *corrections])
-    briefing = await prompts.brief(bench, about, _chosen_tables(bench) or ())
-    examples = await prompts.examples(bench.tools)
-    before = f"The query for an earlier question, to build on:\n{earlier.sql}" if earlier else ""
-    if "draft" in state.pending and "draft" in state.proposals:
-        rejected = state.hash_of("draft") in state.rejected("draft")
-        verdict = "was rejected. Write a different one" if rejected else "needs correcting"
-        if corrections or not examples:
-            before = f"This query {verdict}:\n{bench.statement()}"
-    text = prompts.paragraphs(
-        briefing.background,
-        *state.examples,
-        withholding.hide(bench, before),
-        question if examples else f"Question: {question}",
-        prompts.listed("Agreed meanings:", agreed.instructions),
-        prompts.listed("Corrections, all of which must hold:", corrections),
-        None if bench.tools.model.small else _style(bench),
-        None if examples else prompts.task(bench.tools),
-    )
-    # A reviewer's "try again" must be able to give something else.
-    again = state.moved.type == "retry_requested" or bool(state.rejected("draft"))
-    # A small model that runs on is going round in circles, and every token is slow.
-    room = reply_room(bench.tools.model) // (2 if examples else 1)
-    return Request(
-        briefing.system,
-        (Turn("user", text),),
-        Draft,
-        room,
-        (0.8 if examples else 0.5) if again else 0,
-        plain=True,
-        examples=examples,
-    )
-
-
-def reply_room(model: Model) -> int:
-    return min(model.context_tokens // 8, _LONGEST_REPLY)
-
-
-def _style(bench: Bench) -> str:
-    return (
-        f"Today is {bench.today}. If the question takes several steps, give each a CTE with a "
-        "telling name. Give the result's columns names that a person can read."
     )
 
 
@@ -231,14 +136,8 @@ def _objection(bench: Bench, candidate: Candidate) -> str:
 
 
 def _tables_not_kept_to(bench: Bench, candidate: Candidate) -> list[str]:
-    chosen = _chosen_tables(bench) or []
+    chosen = draft_requests.chosen_tables(bench)
     return [] if {table.name for table in link(candidate.query).tables} == set(chosen) else chosen
-
-
-def _chosen_tables(bench: Bench) -> list[str] | None:
-    """Those of the latest correction, if it named them. A later one may need others."""
-    latest = [r for r in bench.state.corrections if r.type == "correction_given"][-1:]
-    return latest[0].data.get("tables") if latest else None
 
 
 def _outcome(bench: Bench, candidate: Candidate, author: Literal["model", "person"]) -> Outcome:

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.evaluation.comparing import same_rows
+from bot.warehouse.comparing import same_rows
 from bot.evaluation.scoring import share
 from tests.support.model_server import Fail, ModelServer
 from tests.support.reviews import ONE_STEP, QUESTION, bookshop

@@ -227,6 +227,12 @@ async def test_a_cut_off_reply_fails_even_if_it_parses(serve):
         await model.ask(ASK)
 
 
+async def test_a_small_model_that_runs_on_is_not_asked_to_do_so_again(serve):
+    _, model = serve(Say(GOOD, finish="length"), GOOD, profile={"small": True})
+    with pytest.raises(UnusableReply, match="cut off"):
+        await model.ask(ASK)
+
+
 async def test_a_model_that_reasons_its_limit_away_gets_room(serve):
     server, model = serve(Say("", finish="length", extra={"reasoning": "hm"}), GOOD, GOOD)
     await model.ask(ASK)

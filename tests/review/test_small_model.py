@@ -1,68 +1,29 @@
 """What code does for a small model's draft: repair, mends from the question, and warnings."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from bot.knowledge.fit.case import Case
 from bot.knowledge.fit.mends import mends
 from bot.knowledge.fit.misfits import misfits
-from bot.review.engine import Engine
+from bot.model.client import UnusableReply
 from bot.sql.query import prepare
-from tests.support.models import ScriptedModel
-from tests.support.reviews import accept, begin, give
-from tests.support.workspaces import make_workspace
+from tests.support.club import drafted, open_club, rows, warnings
+from tests.support.reviews import accept, give
 
-CLUB = """
-CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT, city TEXT, budget INTEGER);
-CREATE TABLE player (
-    id INTEGER PRIMARY KEY, name TEXT, position TEXT, age INTEGER, salary INTEGER,
-    team_id INTEGER NOT NULL REFERENCES team (id)
-);
-CREATE TABLE goal (id INTEGER PRIMARY KEY, minute INTEGER, player_id INTEGER REFERENCES player);
-INSERT INTO team VALUES (1, 'Otters', 'Leeds', 90), (2, 'Herons', 'Bath', 40),
-    (3, 'Voles', 'Leeds', 9);
-INSERT INTO player VALUES (1, 'Ann', 'wing', 20, 5, 1), (2, 'Bo', 'wing', 30, 9, 1),
-    (3, 'Ann', 'keeper', 35, 2, 2), (4, 'Cy', 'back', 25, 7, 1);
-INSERT INTO goal VALUES (1, 10, 1), (2, 20, 3), (3, 30, 2), (4, 40, 2);
-"""
 JOINED = "player JOIN team ON team.id = player.team_id"
 
 
 @pytest.fixture
 async def club(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "club.sqlite")) as db:
-        db.executescript(CLUB)
-    model = ScriptedModel(context_tokens=4096)
-    model.small = True
-    url = f"sqlite:///{tmp_path / 'club.sqlite'}"
-    engine = Engine(make_workspace(tmp_path, url, review={"route": "express"}), model)
+    engine = open_club(tmp_path, second_draft=False)
     yield engine
     await engine.close()
-
-
-async def drafted(engine, question, *replies):
-    engine.tools.model.queue(*replies)
-    session = await begin(engine, question)
-    while session.sql is None:
-        assert session.gate.kind != "error", session.gate.reason
-        session = await give(engine, session, session.gate.options[0].id)
-    return session
-
-
-async def rows(engine, sql):
-    return list((await engine.tools.warehouse.run(sql, purpose="test")).rows)
 
 
 async def case(engine, question, sql):
     asked = await engine.tools.library.asked(question)
     query = prepare(sql, await engine.tools.library.catalogue())
     return Case(asked.knowledge, asked.question, asked.agreed, query)
-
-
-def warnings(session):
-    return [finding.message for finding in session.findings if finding.severity == "warning"]
 
 
 MENDED = [
@@ -241,3 +202,10 @@ async def test_a_rejected_mend_is_not_made_again(club):
     club.tools.model.queue(sql, sql)
     session = await give(club, session, "reject")
     assert await rows(club, session.sql) == [(27.5,)]
+
+
+async def test_a_reply_that_runs_on_is_followed_by_one_fresh_try(club):
+    question, sql = "How many goals are there?", "SELECT COUNT(*) FROM goal"
+    session = await drafted(club, question, UnusableReply("cut off"), sql)
+    assert await rows(club, session.sql) == [(4,)]
+    assert club.tools.model.requests[1].turns[0].text == f"{question}\nUse goal."

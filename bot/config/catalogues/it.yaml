@@ -1581,3 +1581,6 @@
 "Kept rows of {table} that share a name apart.": "Le righe di {table} con lo stesso nome sono state tenute distinte."
 "The question says “{words}”, but the query does not follow that.": "La domanda dice «{words}», ma la query non ne tiene conto."
 "The query uses {what}, but the question does not ask for that.": "La query usa {what}, ma la domanda non lo chiede."
+"Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
+"Asked twice, the model wrote two queries with different results. The other: {difference}": "Interrogato due volte, il modello ha scritto due query con risultati diversi. L’altra: {difference}"
+"Use the other query": "Usa l’altra query"

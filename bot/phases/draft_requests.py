@@ -1,0 +1,121 @@
+"""How the model is asked for the draft, and asked again."""
+
+import asyncio
+from dataclasses import replace
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from bot.errors import SqlError
+from bot.model.client import Model, Request, Turn
+from bot.model.replies import unfenced
+from bot.phases import prompts, withholding
+from bot.phases.bench import Bench
+from bot.phases.candidates import Candidate
+from bot.sql.repair import advice
+
+VARIED = 0.7
+"""The temperature at which a model gives another answer to the same request."""
+_LONGEST_REPLY = 4000
+_MOST_HINTS = 3
+
+
+class Draft(BaseModel):
+    sql: str = Field(min_length=1)
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(sql=unfenced(text))
+
+
+def reply_room(model: Model) -> int:
+    return min(model.context_tokens // 8, _LONGEST_REPLY)
+
+
+def chosen_tables(bench: Bench) -> list[str]:
+    """Those of the latest correction, if it named them. A later one may need others."""
+    latest = [r for r in bench.state.corrections if r.type == "correction_given"][-1:]
+    return (latest[0].data.get("tables") if latest else None) or []
+
+
+async def first_request(bench: Bench) -> Request[Draft]:
+    state, earlier = bench.state, bench.state.opening.inherited
+    agreed = state.facts("rewrite")
+    question = agreed.question or state.opening.question
+    corrections = prompts.corrections(state, "clarify", "rewrite", "draft")
+    about = " ".join([prompts.whole_question(state), *corrections])
+    briefing = await prompts.brief(bench, about, chosen_tables(bench))
+    examples = await prompts.examples(bench.tools)
+    before = f"The query for an earlier question, to build on:\n{earlier.sql}" if earlier else ""
+    if "draft" in state.pending and "draft" in state.proposals:
+        rejected = state.hash_of("draft") in state.rejected("draft")
+        verdict = "was rejected. Write a different one" if rejected else "needs correcting"
+        if corrections or not examples:
+            before = f"This query {verdict}:\n{bench.statement()}"
+    text = prompts.paragraphs(
+        briefing.background,
+        *state.examples,
+        withholding.hide(bench, before),
+        question if examples else f"Question: {question}",
+        prompts.listed("Agreed meanings:", agreed.instructions),
+        prompts.listed("Corrections, all of which must hold:", corrections),
+        None if bench.tools.model.small else _style(bench),
+        None if examples else prompts.task(bench.tools),
+    )
+    # A reviewer's "try again" must be able to give something else.
+    again = state.moved.type == "retry_requested" or bool(state.rejected("draft"))
+    # A small model that runs on is going round in circles, and every token is slow.
+    room = reply_room(bench.tools.model) // (2 if examples else 1)
+    return Request(
+        briefing.system,
+        (Turn("user", text),),
+        Draft,
+        room,
+        (0.8 if examples else 0.5) if again else 0,
+        plain=True,
+        examples=examples,
+    )
+
+
+def answering(bench: Bench, first: Request[Draft], sql: str, problem: str) -> Request[Draft]:
+    reply = Turn("user", f"{withholding.hide(bench, problem)}\nReply with the corrected SQL only.")
+    return replace(first, turns=(*first.turns, Turn("assistant", sql), reply))
+
+
+async def afresh(bench: Bench, first: Request[Draft], hints: list[str]) -> Request[Draft]:
+    """A small model copies a faulty query that it is shown, so it gets only the lesson."""
+    asked = await bench.tools.library.asked(prompts.whole_question(bench.state))
+    lesson = " ".join(dict.fromkeys([*filter(None, [asked.pointers()]), *hints]))
+    text = f"{first.turns[0].text}\n{withholding.hide(bench, lesson)}".rstrip()
+    return replace(
+        first, turns=(Turn("user", text),), temperature=first.temperature if lesson else VARIED
+    )
+
+
+async def after_failure(
+    bench: Bench, first: Request[Draft], sql: str, error: SqlError
+) -> Request[Draft]:
+    if first.examples:
+        return await afresh(bench, first, [])
+    catalogue = await bench.tools.library.catalogue()
+    return answering(bench, first, sql, await asyncio.to_thread(advice, error, sql, catalogue))
+
+
+async def after_warnings(
+    bench: Bench, first: Request[Draft], sql: str, candidate: Candidate
+) -> Request[Draft]:
+    problems = candidate.warnings
+    if bench.tools.workspace.database.send_values and candidate.report:
+        values = (f for f in candidate.report.findings if f.kind == "unknown_value")
+        problems += [str(finding.message) for finding in values]
+    if first.examples:
+        return await afresh(bench, first, problems[:_MOST_HINTS])
+    doubts = prompts.listed("The query runs, but its result looks wrong:", problems)
+    return answering(bench, first, sql, doubts)
+
+
+def _style(bench: Bench) -> str:
+    return (
+        f"Today is {bench.today}. If the question takes several steps, give each a CTE with a "
+        "telling name. Give the result's columns names that a person can read."
+    )

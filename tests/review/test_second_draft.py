@@ -1,0 +1,55 @@
+"""A small model is asked twice, and the reviewer hears of it when the results differ."""
+
+import pytest
+
+from bot.model.client import ModelError
+from tests.support.club import drafted, open_club, rows, warnings
+from tests.support.reviews import accept, give
+
+QUESTION = "Show the names of players over 25."
+BY_AGE = "SELECT name FROM player WHERE age > 25"
+BY_BUDGET = "SELECT player.name FROM player JOIN team ON team.id = team_id WHERE budget > 25"
+
+
+@pytest.fixture
+async def club(tmp_path, request):
+    engine = open_club(tmp_path, **getattr(request, "param", {}))
+    yield engine
+    await engine.close()
+
+
+async def test_a_different_result_is_a_warning_up_to_the_end(club):
+    session = await drafted(club, QUESTION, BY_AGE, BY_BUDGET)
+    [warning] = warnings(session)
+    assert "two queries with different results" in warning and "budget" in warning
+    assert await rows(club, session.sql) == [("Bo",), ("Ann",)]
+    first, second = club.tools.model.requests
+    assert (first.turns, first.temperature) == (second.turns, 0) and second.temperature > 0
+    assert warnings(await accept(club, session, until="datamart")) == [warning]
+
+
+async def test_one_tap_takes_the_other_query(club):
+    session = await give(club, await drafted(club, QUESTION, BY_AGE, BY_BUDGET), "fix1")
+    assert (len(await rows(club, session.sql)), warnings(session)) == (4, [])
+
+
+async def test_agreement_or_no_second_draft_changes_nothing(club):
+    same_rows = "SELECT name AS who FROM player WHERE age >= 26 ORDER BY age DESC"
+    for second in (BY_AGE, same_rows, "SELECT nothing FROM nowhere", ModelError("It is down.")):
+        session = await drafted(club, QUESTION, BY_AGE, second)
+        assert (await rows(club, session.sql), warnings(session)) == ([("Bo",), ("Ann",)], [])
+        assert not club.tools.model.replies
+
+
+async def test_a_rejected_query_is_not_offered_again(club):
+    session = await drafted(club, QUESTION, BY_BUDGET, BY_BUDGET)
+    club.tools.model.queue(BY_AGE, BY_BUDGET)
+    assert warnings(await give(club, session, "reject")) == []
+
+
+@pytest.mark.parametrize(
+    "club", [{"second_draft": False}, {"database": {"preview": "after_approval"}}], indirect=True
+)
+async def test_there_is_none_where_it_is_off_or_could_not_run(club):
+    await drafted(club, QUESTION, BY_AGE)
+    assert len(club.tools.model.requests) == 1
