@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -38,6 +39,7 @@ log = logging.getLogger(__name__)
 
 Clock = Callable[[], datetime]
 Files = Mapping[str, bytes | Path]
+_RECENT = 32
 
 
 def utc_now() -> datetime:
@@ -54,6 +56,7 @@ class Journal:
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language)
+        self._recent: deque[Session] = deque(maxlen=_RECENT)
 
     @cached_property
     def memory(self) -> "Recall":
@@ -105,6 +108,7 @@ class Journal:
         chain = Ledger(held.directory).append(held.chain, records)
         self._appended(held.id, records)
         session = replace(held, chain=chain, state=state)
+        self._recent.appendleft(session)
         # The append was the commit, so the answer stands even if the rest has to wait.
         with suppress(OSError, OutsideError):
             return self._follow_up(session, held.records[-1].seq)
@@ -197,6 +201,10 @@ class Journal:
             manifest: Manifest | None = read_manifest(folder)
         except disk.Damaged as error:
             manifest, damage = None, damage or str(error)
+        # The files are read every time. What follows from the same bytes need not be worked out.
+        for known in () if damage else tuple(self._recent):
+            if (known.id, known.chain, known.manifest) == (folder.name, chain, manifest):
+                return _looked_over(known)
         try:
             state = fold(chain.records)
         except ValueError:
@@ -205,7 +213,10 @@ class Journal:
         session = Session(
             folder, manifest or self._stand_in(folder, state), chain, state, damage, self._maker
         )
-        return session if damage else replace(session, damage=_shown_fault(session))
+        if damage:
+            return session
+        self._recent.appendleft(session)
+        return _looked_over(session)
 
     def _blank(self, manifest: Manifest | None) -> State:
         """For a session whose ledger says nothing, so that it can still be listed and deleted."""
@@ -231,11 +242,12 @@ class Journal:
         )
 
 
-def _shown_fault(session: Session) -> str | None:
+def _looked_over(session: Session) -> Session:
     """Nobody may approve a document or a result other than the one that the ledger names."""
     proposals = (*session.state.proposals.values(), *session.state.replaced.values())
     files = [file for proposal in proposals for file in proposal.document_files]
     if run := current(session.state, "run"):
         files.append(run.attachments["result"])
     faults = (session.files.fault(file, thorough=False) for file in dict.fromkeys(files))
-    return next(filter(None, faults), None)
+    damage = next(filter(None, faults), None)
+    return replace(session, damage=damage) if damage else session

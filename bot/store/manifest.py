@@ -1,5 +1,6 @@
 """`session_manifest.yaml`: what a session is called, and where it lives in Slack."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from bot.workflow.records import Frozen
 from bot.workflow.state import Status
 
 MANIFEST = "session_manifest.yaml"
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Thread(Frozen):
@@ -42,9 +44,13 @@ def read_manifest(folder: Path) -> Manifest:
     data = disk.read(folder / MANIFEST)
     if data is None:
         raise disk.Damaged(f"{MANIFEST} is missing")
+    return _parsed(data)
+
+
+@lru_cache(maxsize=64)
+def _parsed(data: bytes) -> Manifest:
     try:
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        fields = yaml.load(decode(data, MANIFEST), loader)
+        fields = yaml.load(decode(data, MANIFEST), _LOADER)
         if isinstance(fields, dict) and fields.get("version", 1) != 1:
             raise disk.Damaged(f"{MANIFEST} has a format version that needs a newer Thoth")
         return Manifest.model_validate(fields)
@@ -57,7 +63,7 @@ def read_manifest(folder: Path) -> Manifest:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     fields = manifest.model_dump(mode="json")
     text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
-    if yaml.safe_load(text) != fields:
+    if yaml.load(text, _LOADER) != fields:
         # Unescaped, some line separators do not come back as they went in.
         text = yaml.safe_dump(fields, sort_keys=False)
     disk.replace(folder / MANIFEST, text.encode())

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
@@ -11,6 +12,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 VERSION = 1
 THOTH = "thoth"
 """The actor of whatever no person did."""
+_LONG_LINE = 8000
 
 DecisionType = Literal[
     "concept_clarified",
@@ -145,6 +147,16 @@ def read_chain(data: bytes) -> Chain:
 
 
 def _read_line(line: bytes, before: Record | None) -> Record:
+    record = _remembered(line) if len(line) < _LONG_LINE else _parsed(line)
+    expected = (before.seq + 1, before.hash) if before else (1, "")
+    if (record.seq, record.prev) != expected:
+        raise ValueError("does not follow the line before: one was removed, moved or changed")
+    if (record.type == "session_opened") != (before is None):
+        raise ValueError("is out of place: a ledger opens once, in its first line")
+    return record
+
+
+def _parsed(line: bytes) -> Record:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError):
@@ -156,12 +168,10 @@ def _read_line(line: bytes, before: Record | None) -> Record:
     if fields.get("hash") != digest({k: v for k, v in fields.items() if k != "hash"}):
         raise ValueError("was changed: its content does not match its hash")
     try:
-        record = Record.model_validate(fields)
+        return Record.model_validate(fields)
     except ValidationError as error:
         raise ValueError(f"has an invalid {error.errors()[0]['loc'][0]}") from None
-    expected = (before.seq + 1, before.hash) if before else (1, "")
-    if (record.seq, record.prev) != expected:
-        raise ValueError("does not follow the line before: one was removed, moved or changed")
-    if (record.type == "session_opened") != (before is None):
-        raise ValueError("is out of place: a ledger opens once, in its first line")
-    return record
+
+
+_remembered = lru_cache(maxsize=512)(_parsed)
+"""A ledger is read whole at every step. Only a line of the very same bytes is spared the work."""
