@@ -2,7 +2,7 @@
 
 import re
 
-from sqlglot import exp
+from bot.sql.dialects import quoted
 
 # Jinja also turns a carriage return into a line feed, which would change a literal.
 _ACTIVE = re.compile(r"\{(?=[{%#\r])|\r")
@@ -11,10 +11,6 @@ _ACTIVE = re.compile(r"\{(?=[{%#\r])|\r")
 def inert(text: str) -> str:
     """A template that renders as `text`. A `raw` block would not do: the text could close it."""
     return _ACTIVE.sub(lambda found: "{{ " + repr(found[0]) + " }}", text)
-
-
-def quoted(name: str, dialect: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql(dialect)
 
 
 def relation(schema: str, name: str, dialect: str) -> str:

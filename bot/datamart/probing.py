@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from bot.datamart.blueprint import Expectation
-from bot.datamart.escaping import quoted, relation
+from bot.datamart.escaping import relation
 from bot.datamart.splitting import Piece, Splitter
 from bot.errors import SqlError
+from bot.sql.dialects import quoted
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.rows import Rows
 

@@ -6,6 +6,7 @@ from functools import cache
 from sqlglot import Dialect, exp
 
 from bot.sql.catalogue import Catalogue, Table
+from bot.sql.dialects import quoted
 
 _SIMPLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _KEYWORDS = """
@@ -24,10 +25,6 @@ def identifier(name: str, dialect: str) -> str:
         and (dialect not in _FOLDS_CASE or name == name.lower())
     )
     return name if bare else quoted(name, dialect)
-
-
-def quoted(name: str, dialect: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql(dialect)
 
 
 def table_name(table: Table, catalogue: Catalogue) -> str:
