@@ -119,6 +119,8 @@ async def test_tables_that_are_alike_can_count_together(made):
     assert tables.multiple
     assert {reading.label for reading in tables.readings} == {"web_orders", "store_orders"}
     assert not await asked(library, "How many web orders?")
+    twice = await library.ambiguities("How many orders, and the largest order?", TODAY)
+    assert [ambiguity.kind for ambiguity in twice].count("table") == 1
 
 
 @pytest.mark.parametrize(

@@ -176,16 +176,18 @@ def _tables(case: Case) -> Iterator[Doubt]:
     question = case.question
     said = {*(s for t in question.terms for s in t.senses), *name_stems(question.text)}
     stored = [(t, subject_stems(t.name)) for t in case.knowledge.catalogue.tables if not t.is_view]
+    asked: list[list[Table]] = []
     for term in case.terms:
         meant = meanings([term])
         tables = [table for table, name in stored if not meant.isdisjoint(name)]
         named = [table for table in tables if is_named(table, question.meant)] or tables
         alike = [table for table in named if _alike(table, named[0])]
-        if len(alike) < 2:
+        if len(alike) < 2 or alike in asked:
             continue
         words = [{*name_stems(table.name), *name_stems(table.schema)} for table in alike]
         shared = set.intersection(*(set(subject_stems(table.name)) for table in alike))
         if shared <= said and not said & (set.union(*words) - set.intersection(*words)):
+            asked.append(alike)
             options = [Option(Route(table), table.columns[0]) for table in alike]
             yield Doubt("table", term.text, tuple(options[:MOST_OPTIONS]))
 
