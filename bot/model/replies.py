@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
@@ -20,6 +21,7 @@ class InvalidReply(ValueError):
     """Its text tells the model what to put right."""
 
 
+@cache
 def schema_of(reply: type[BaseModel], *, strict: bool = False) -> dict[str, Any]:
     """The JSON schema without titles. A strict one requires every field and allows no others."""
     return _trimmed(reply.model_json_schema(), strict)

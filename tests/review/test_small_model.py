@@ -58,6 +58,11 @@ MENDED = [
         [(30,)],
     ),
     ("What is the average salary?", "SELECT AVG(age) FROM player", [(5.75,)]),
+    (
+        "What is the maximum budget for the different cities?",
+        "SELECT MAX(budget) FROM team GROUP BY city",
+        [("Bath", 40), ("Leeds", 90)],
+    ),
     ("List the different cities.", f"SELECT city FROM {JOINED}", [("Leeds",), ("Bath",)]),
     ("How many different cities are there?", "SELECT COUNT(city) FROM team", [(2,)]),
     (
@@ -111,6 +116,16 @@ MISFITS = [
         "“or”",
     ),
     ("How many players has each team?", f"SELECT COUNT(*) FROM {JOINED}", "“each”"),
+    (
+        "What is the average age in each position?",
+        "SELECT AVG(age) FROM player WHERE age IN (SELECT age FROM player GROUP BY age)",
+        "“each”",
+    ),
+    (
+        "How many players does each city have?",
+        f"SELECT city, COUNT(*) FROM {JOINED} GROUP BY position",
+        "“each city”",
+    ),
     ("Quante squadre ci sono a Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
 ]
 

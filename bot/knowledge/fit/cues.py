@@ -37,6 +37,7 @@ MAY_NEGATE = _any(
     rf"{NOT.pattern}|un\w+|non\w*|exclud\w+|missing|lack\w*|only|other|outside|yet|but"
 )
 EACH = _any("each|per|every")
+FOR_ALL_KINDS = _any("(?:for|in|across|by) (?:all )?(?:the )?(?:different|various)")
 MAY_GROUP = _any(
     r"each|per|every|by|different|distinct|correspond\w+|respective\w*|across|and|\w+ly"
 )

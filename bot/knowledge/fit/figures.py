@@ -87,7 +87,8 @@ def _groups(case: Case) -> Iterator[Misfit]:
     if not case.top or not figures or case.has(exp.CTE):
         return
     only_figures = len(figures) == len(case.outputs)
-    if not case.has(exp.Group):
+    # A grouped subquery in a filter does not give the result its rows.
+    if not any(isinstance(n, exp.Group) and not n.find_ancestor(exp.Where) for n in case.nodes):
         if words := case.cue(cues.FOR_EACH):
             yield unused(words, "Use GROUP BY.")
         counts = case.has(exp.Count) and not case.has(exp.Distinct, exp.Subquery)
@@ -102,4 +103,18 @@ def _groups(case: Case) -> Iterator[Misfit]:
             yield unasked("GROUP BY", "Do not use GROUP BY.")
 
 
-IN_ENGLISH = (_average, _count, _sum, _extremes, _ranking, _groups)
+def _group_keys(case: Case) -> Iterator[Misfit]:
+    """A figure "for each" of one thing, that is grouped by something else."""
+    group, words = case.top and clause(case.top, "group"), case.cue(cues.EACH)
+    keys = list(case.read_in(group.expressions)) if group and case.shows_tables else []
+    said = case.after(f"{words} ") if words and keys else []
+    meant = [p for p in case.columns if case.named(p, said)]
+    tables = [t for t, _ in case.columns if share_said(telling(t.name), said) == 1]
+    names = [name for table, column in keys for name in (table.name, column.name)]
+    names += [k.target_table for t, c in keys for k in t.foreign_keys if c.name in k.columns]
+    if (meant or tables) and not any(share_said(telling(name), said) for name in names):
+        target = tables[0].name if tables else case.sql(meant[0])
+        yield unused(f"{words} {said[0].text}", f"Group by {target}.")
+
+
+IN_ENGLISH = (_average, _count, _sum, _extremes, _ranking, _groups, _group_keys)

@@ -93,7 +93,7 @@ def _hide(position: int, tree: exp.Query) -> None:
 
 
 def _groups(case: Case) -> Iterator[Mend]:
-    top, words = case.top, case.cue(cues.EACH)
+    top, words = case.top, case.cue(cues.EACH) or case.cue(cues.FOR_ALL_KINDS)
     if not top or not words or case.has(exp.CTE) or not any(map(totals, case.outputs)):
         return
     tree, group = case.query.tree, clause(case.query.tree, "group")
