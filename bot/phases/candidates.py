@@ -44,8 +44,8 @@ class Candidate:
     unmet: tuple[str, ...] = ()
     """Agreed meanings that it does not follow."""
     misfits: tuple[Misfit, ...] = ()
-    disputes: tuple[Finding, ...] = ()
-    """What a second draft says against it."""
+    doubts: tuple[Finding, ...] = ()
+    """What came of holding it against a second draft."""
     respelled: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -70,7 +70,7 @@ class Candidate:
         checks = stored(bench, self.report)
         said = (bench.say(misfit.message) for misfit in self.misfits)
         found = (Finding(kind=KIND, severity="warning", message=message) for message in said)
-        return checks.model_copy(update={"findings": (*found, *self.disputes, *checks.findings)})
+        return checks.model_copy(update={"findings": (*found, *self.doubts, *checks.findings)})
 
 
 async def from_person(bench: Bench, sql: str) -> Candidate:

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from bot.errors import OutsideError, SqlError
@@ -50,10 +51,7 @@ async def draft(bench: Bench) -> Outcome:
         return await _repeated(bench)
     request = await draft_requests.first_request(bench)
     candidate = await _best_candidate(bench, request)
-    if second_draft.is_wanted(bench, candidate):
-        other = await second_draft.written(bench, request)
-        if other and not _objection(bench, other):
-            candidate = await second_draft.compared(bench, candidate, other)
+    candidate = await second_draft.confirmed(bench, request, candidate, partial(_objection, bench))
     outcome = _outcome(bench, candidate, "model")
     if chosen := _tables_not_kept_to(bench, candidate):
         notice = phrase("The model did not keep to the chosen tables: {tables}.", tables=chosen)

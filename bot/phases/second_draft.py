@@ -1,62 +1,89 @@
 """A draft that passes every check may still be a guess. Asked again, a guessing model differs."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.errors import OutsideError, SqlError
-from bot.model.client import Request
+from bot.model.client import Request, UnusableReply
 from bot.phases.bench import Bench
 from bot.phases.candidates import Candidate, from_reply
-from bot.phases.draft_requests import VARIED, Draft
+from bot.phases.draft_requests import Draft
 from bot.phrases import Phrase, phrase
+from bot.sql.checks.findings import Severity
 from bot.sql.describe import summary, synthesise
 from bot.warehouse.comparing import same_rows
 from bot.warehouse.rows import Rows
 from bot.workflow.proposals import Finding
 
-KIND = "drafts_disagree"
+KIND = "unconfirmed_draft"
+_MOST_TRIES = 2
+_TEMPERATURE = 1
+"""At which a model picks each word as often as it believes in it."""
+_SPARE_TOKENS = 30
 _MOST_ROWS = 20_000
 _MOST_DIFFERENCES = 2
 
 
-def is_wanted(bench: Bench, draft: Candidate) -> bool:
+async def confirmed(
+    bench: Bench, first: Request[Draft], draft: Candidate, is_barred: Callable[[Candidate], object]
+) -> Candidate:
+    """The draft, with a warning unless another gives the same rows.
+
+    Only a sound one counts against it. After one that is not, the model gets a further try.
+    """
+    if not _is_wanted(bench, draft):
+        return draft
+    bench.doing(phrase("Writing a second draft to compare"))
+    # A token is about three characters, so this stops only a reply that is much longer.
+    room = min(first.max_tokens, len(draft.text) // 2 + _SPARE_TOKENS)
+    request = replace(first, temperature=_TEMPERATURE, max_tokens=room)
+    for _ in range(_MOST_TRIES):
+        try:
+            other = await from_reply(bench, (await bench.ask(request)).sql)
+            if other.held:
+                continue
+            if await _agree(bench, draft, other):
+                return draft
+        except (UnusableReply, SqlError):
+            continue
+        except OutsideError:
+            return _doubted(bench, draft, phrase("No second draft was compared."), "note")
+        if not (other.warnings or is_barred(other)):
+            return _disputed(bench, draft, other)
+    message = phrase("The model is unsure: asked twice more, it did not arrive at this result.")
+    return _doubted(bench, draft, message, "warning")
+
+
+def _is_wanted(bench: Bench, draft: Candidate) -> bool:
     """A draft with a warning is looked at closely anyway, and a held one may not run."""
     chosen = bench.tools.workspace.review.second_draft
     is_on = bench.tools.model.small if chosen is None else chosen
     return is_on and not (draft.warnings or draft.held)
 
 
-async def written(bench: Bench, first: Request[Draft]) -> Candidate | None:
-    """None if the model gives nothing that runs."""
-    bench.doing(phrase("Writing a second draft to compare"))
-    with suppress(OutsideError, SqlError):
-        reply = await bench.ask(replace(first, temperature=VARIED))
-        return await from_reply(bench, reply.sql)
-    return None
+def _doubted(
+    bench: Bench, draft: Candidate, why: Phrase, severity: Severity, **fix: str
+) -> Candidate:
+    doubt = Finding(kind=KIND, severity=severity, message=bench.say(why), **fix)
+    return replace(draft, doubts=(doubt,))
 
 
-async def compared(bench: Bench, draft: Candidate, other: Candidate) -> Candidate:
-    """The draft, with a warning if the other gives different rows."""
-    if other.hash == draft.hash or other.held:
-        return draft
-    try:
-        ours, theirs = await _rows(bench, draft), await _rows(bench, other)
-    except (OutsideError, SqlError):
-        return draft
-    if (ours.truncated and theirs.truncated) or same_rows(ours.rows, theirs.rows, ordered=False):
-        return draft
+def _disputed(bench: Bench, draft: Candidate, other: Candidate) -> Candidate:
     message = phrase(
         "Asked twice, the model wrote two queries with different results. The other: {difference}",
         difference=" ".join(_differences(bench, draft, other)),
     )
-    dispute = Finding(
-        kind=KIND,
-        severity="warning",
-        message=bench.say(message),
-        fix_label=bench.say(phrase("Use the other query")),
-        fix_sql=other.query.text,
-    )
-    return replace(draft, disputes=(dispute,))
+    label = bench.say(phrase("Use the other query"))
+    return _doubted(bench, draft, message, "warning", fix_label=label, fix_sql=other.query.text)
+
+
+async def _agree(bench: Bench, draft: Candidate, other: Candidate) -> bool:
+    if other.hash == draft.hash:
+        return True
+    ours, theirs = await _rows(bench, draft), await _rows(bench, other)
+    if ours.truncated and theirs.truncated:
+        raise OutsideError("Both results are too long to compare.")
+    return same_rows(ours.rows, theirs.rows, ordered=False)
 
 
 async def _rows(bench: Bench, candidate: Candidate) -> Rows:

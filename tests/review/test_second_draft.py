@@ -2,13 +2,14 @@
 
 import pytest
 
-from bot.model.client import ModelError
+from bot.model.client import ModelError, UnusableReply
 from tests.support.club import drafted, open_club, rows, warnings
 from tests.support.reviews import accept, give
 
 QUESTION = "Show the names of players over 25."
 BY_AGE = "SELECT name FROM player WHERE age > 25"
 BY_BUDGET = "SELECT player.name FROM player JOIN team ON team.id = team_id WHERE budget > 25"
+BROKEN, FLAWED = "SELECT nothing FROM nowhere", "SELECT name FROM player"
 
 
 @pytest.fixture
@@ -33,17 +34,28 @@ async def test_one_tap_takes_the_other_query(club):
     assert (len(await rows(club, session.sql)), warnings(session)) == (4, [])
 
 
-async def test_agreement_or_no_second_draft_changes_nothing(club):
+async def test_one_agreeing_draft_confirms_it(club):
     same_rows = "SELECT name AS who FROM player WHERE age >= 26 ORDER BY age DESC"
-    for second in (BY_AGE, same_rows, "SELECT nothing FROM nowhere", ModelError("It is down.")):
-        session = await drafted(club, QUESTION, BY_AGE, second)
-        assert (await rows(club, session.sql), warnings(session)) == ([("Bo",), ("Ann",)], [])
+    for further in ([BY_AGE], [same_rows], [BROKEN, BY_AGE], [FLAWED, same_rows]):
+        session = await drafted(club, QUESTION, BY_AGE, *further)
+        assert (await rows(club, session.sql), session.findings) == ([("Bo",), ("Ann",)], ())
         assert not club.tools.model.replies
+
+
+async def test_unsound_drafts_leave_it_unconfirmed_and_are_not_offered(club):
+    for further in ([BROKEN, FLAWED], [UnusableReply("cut off"), BROKEN]):
+        [finding] = (await drafted(club, QUESTION, BY_AGE, *further)).findings
+        assert (finding.severity, finding.fix_sql) == ("warning", None)
+
+
+async def test_an_outage_costs_only_the_comparison_and_is_noted(club):
+    [finding] = (await drafted(club, QUESTION, BY_AGE, ModelError("It is down."))).findings
+    assert (finding.severity, finding.message) == ("note", "No second draft was compared.")
 
 
 async def test_a_rejected_query_is_not_offered_again(club):
     session = await drafted(club, QUESTION, BY_BUDGET, BY_BUDGET)
-    club.tools.model.queue(BY_AGE, BY_BUDGET)
+    club.tools.model.queue(BY_AGE, BY_BUDGET, BY_AGE)
     assert warnings(await give(club, session, "reject")) == []
 
 

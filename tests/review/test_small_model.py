@@ -126,6 +126,11 @@ MISFITS = [
         f"SELECT city, COUNT(*) FROM {JOINED} GROUP BY position",
         "“each city”",
     ),
+    (
+        "Which team has most players?",
+        f"SELECT team.name FROM {JOINED} GROUP BY player.id ORDER BY COUNT(*) DESC LIMIT 1",
+        "a single row",
+    ),
     ("Quante squadre ci sono a Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
 ]
 

@@ -1584,3 +1584,6 @@
 "Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
 "Asked twice, the model wrote two queries with different results. The other: {difference}": "Interrogato due volte, il modello ha scritto due query con risultati diversi. L’altra: {difference}"
 "Use the other query": "Usa l’altra query"
+"No second draft was compared.": "Non è stata confrontata una seconda bozza."
+"The model is unsure: asked twice more, it did not arrive at this result.": "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
+"The query groups by the key of {table}, so each group has a single row.": "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."

@@ -15,7 +15,7 @@ KIND = "question_mismatch"
 
 
 def misfits(case: Case) -> tuple[Misfit, ...]:
-    rules = [*conditions.IN_ANY_LANGUAGE]
+    rules = [*conditions.IN_ANY_LANGUAGE, *figures.IN_ANY_LANGUAGE]
     if case.is_english:
         rules += [_names, _joins, _outputs, *conditions.IN_ENGLISH, *figures.IN_ENGLISH]
     return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
