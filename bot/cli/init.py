@@ -15,6 +15,7 @@ from bot.errors import InputError, OutsideError
 
 _WORKSPACE = """\
 # Every setting is described in docs/settings.md. Relative paths start at this file.
+format_version: 1
 name: {name}
 language: en
 timezone: UTC

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.config.addresses import absolute, database_url
 from bot.config.variables import expand
-from bot.config.workspace import Paths, Workspace
+from bot.config.workspace import FORMAT_VERSION, Paths, Workspace
 from bot.config.yamlfiles import Data, Loc, error_at, read_model
 
 WORKSPACES = "workspaces"
@@ -55,4 +55,4 @@ def load_workspace(path: Path, environ: Mapping[str, str]) -> Workspace:
             data["paths"] = {kind: home / kind / name for kind in Paths.model_fields} | paths
         return data
 
-    return read_model(path, Workspace, prepare=prepare)
+    return read_model(path, Workspace, prepare=prepare, newest=FORMAT_VERSION)

@@ -1,6 +1,5 @@
 """Reads `settings.yaml`, and changes it without losing the comments that an admin wrote."""
 
-import re
 from itertools import zip_longest
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from bot.config.yamlfiles import (
     explain,
     parse_model,
     read_yaml_text,
+    refuse_newer,
     written_until,
 )
 from bot.config.yamlvalues import key_form, suggestion
@@ -33,7 +33,7 @@ def change_settings(path: Path, fields: dict[str, object]) -> Settings:
     try:
         with file_lock(path.with_name(f".{path.name}.lock"), busy):
             text = _text(path)
-            _refuse_newer(text, path)
+            refuse_newer(compose(text, path), path, FORMAT_VERSION)
             for key, value in {"format_version": FORMAT_VERSION, **values}.items():
                 text = _with_entry(text, path, key, value)
             settings = _parsed(text, path)
@@ -48,8 +48,7 @@ def _text(path: Path) -> str:
 
 
 def _parsed(text: str, path: Path) -> Settings:
-    _refuse_newer(text, path)
-    settings = parse_model(text, path, Settings)
+    settings = parse_model(text, path, Settings, newest=FORMAT_VERSION)
 
     def placed(value: Path | None, *loc: str) -> Path | None:
         try:
@@ -64,16 +63,6 @@ def _parsed(text: str, path: Path) -> Settings:
             "embedded": settings.embedded.model_copy(update={"path": model_file}),
         }
     )
-
-
-def _refuse_newer(text: str, path: Path) -> None:
-    """Checked before the keys, which a newer format may have added to."""
-    root = compose(text, path)
-    for key, value in root.value if root else ():
-        version = str(value.value) if key_form(key.value) == "formatversion" else ""
-        if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > FORMAT_VERSION:
-            message = f"this Thoth reads version {FORMAT_VERSION}, not {version}. Upgrade Thoth."
-            raise error_at(path, ("format_version",), message)
 
 
 def _as_written(fields: dict[str, object]) -> dict[str, object]:

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, m
 
 from bot.config import fields
 
+FORMAT_VERSION = 1
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -56,6 +58,9 @@ class Review(Section):
         None, description="Compare the draft's result with another's. Unset: for a small model."
     )
     questions_per_hour: int = Field(60, gt=0, description="From one person in Slack.")
+    corrections_per_hour: int = Field(
+        120, gt=0, description="Corrections, rejections and retries by one person in Slack."
+    )
     remind_after_hours: float = Field(4, gt=0, description="Working hours before a reminder.")
     working_days: fields.Days = Field(
         ("mon", "tue", "wed", "thu", "fri"), min_length=1, description="Days with reminders."
@@ -106,6 +111,9 @@ class TableNotes(Section):
 
 
 class Workspace(Section):
+    format_version: int = Field(
+        1, ge=1, le=FORMAT_VERSION, description="The version of this file's format."
+    )
     name: fields.Name = Field(description="Letters, digits, `-` and `_`.")
     description: str = Field("", description="What the data is about, in a sentence.")
     language: Literal["en", "it"] = Field("en", description="Of notices, labels and documents.")

@@ -43,9 +43,15 @@ _PLAIN_WORDS = {
 }
 
 
-def read_model(path: Path, model: type[M], *, prepare: Callable[[Data], Data] | None = None) -> M:
-    """`prepare` may complete the file's values before they are validated."""
-    return parse_model(read_yaml_text(path), path, model, prepare=prepare)
+def read_model(
+    path: Path,
+    model: type[M],
+    *,
+    prepare: Callable[[Data], Data] | None = None,
+    newest: int | None = None,
+) -> M:
+    """`prepare` may complete the values before they are validated. `newest` is a format version."""
+    return parse_model(read_yaml_text(path), path, model, prepare=prepare, newest=newest)
 
 
 def read_yaml_text(path: Path) -> str:
@@ -56,9 +62,16 @@ def read_yaml_text(path: Path) -> str:
 
 
 def parse_model(
-    text: str, path: Path, model: type[M], *, prepare: Callable[[Data], Data] | None = None
+    text: str,
+    path: Path,
+    model: type[M],
+    *,
+    prepare: Callable[[Data], Data] | None = None,
+    newest: int | None = None,
 ) -> M:
     root = compose(text, path)
+    if newest:
+        refuse_newer(root, path, newest)
     try:
         data = Reader(model).value(root, model) if root else {}
     except Fault as fault:
@@ -73,6 +86,15 @@ def parse_model(
         faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
         lines = [_place(path, root, f["loc"], explain(f)) for f in faults[:_FAULTS_SHOWN]]
         raise ConfigError("\n".join(lines)) from None
+
+
+def refuse_newer(root: yaml.MappingNode | None, path: Path, newest: int) -> None:
+    """Checked before the keys, which a newer format may have added to."""
+    for key, value in root.value if root else ():
+        version = str(value.value) if key_form(key.value) == "formatversion" else ""
+        if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > newest:
+            message = f"this Thoth reads version {newest}, not {version}. Upgrade Thoth."
+            raise error_at(path, ("format_version",), message)
 
 
 def error_at(path: Path, loc: Loc, message: str) -> ConfigError:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeVar, cast
+from weakref import proxy
 
 from bot.config.workspace import Workspace
 from bot.knowledge.index import Index
@@ -45,8 +46,9 @@ class Knowledge:
         self.search = TableSearch(self.catalogue)
         self._values = StoredValues(index.db)
         self.send_values = workspace.database.send_values
-        self.read = lru_cache(KEPT_QUESTIONS)(self._read)
-        self.rank = lru_cache(3 * KEPT_QUESTIONS)(self._rank)
+        me = proxy(self)  # A cycle would keep a replaced index for the garbage collector to find.
+        self.read = lru_cache(KEPT_QUESTIONS)(partial(Knowledge._read, me))
+        self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(Knowledge._rank, me))
         self._made: dict[object, Any] = {}
 
     def once(self, make: Callable[["Knowledge", int], R], tokens: int) -> R:

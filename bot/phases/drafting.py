@@ -78,6 +78,7 @@ async def _repeated(bench: Bench) -> Outcome:
 async def _best_candidate(bench: Bench, first: Request[Draft]) -> Candidate:
     """Ask, check, and ask again with what was wrong. Warnings get one more try."""
     request, best, failure, seen = first, None, None, set[str]()
+    ran_on = False
     for attempt in range(1 + MOST_REPAIRS):
         bench.doing(phrase("Correcting the query") if attempt else phrase("Writing the query"))
         try:
@@ -85,9 +86,10 @@ async def _best_candidate(bench: Bench, first: Request[Draft]) -> Candidate:
         except ModelError as error:
             if best:
                 return best
-            if attempt or not (first.examples and isinstance(error, UnusableReply)):
+            if ran_on or not (first.examples and isinstance(error, UnusableReply)):
                 raise
-            request = await draft_requests.afresh(bench, first, [])
+            ran_on, request = True, await draft_requests.afresh(bench, first, [])
+            request = replace(request, temperature=VARIED) if attempt else request
             continue
         try:
             candidate = await from_reply(bench, sql)
@@ -103,10 +105,8 @@ async def _best_candidate(bench: Bench, first: Request[Draft]) -> Candidate:
             elif best or not candidate.warnings:
                 return min(best or candidate, candidate, key=lambda c: len(c.warnings))
             else:
-                best, request = (
-                    candidate,
-                    await draft_requests.after_warnings(bench, first, sql, candidate),
-                )
+                best = candidate
+                request = await draft_requests.after_warnings(bench, first, sql, candidate)
         # At temperature 0, a model that has repeated itself once would do so for ever.
         if sql in seen or (attempt and first.examples):
             request = replace(request, temperature=VARIED)

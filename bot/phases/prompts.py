@@ -24,7 +24,6 @@ class Briefing:
     system: str
     background: str
     """What bears on this question. It follows the prefix and comes before the question."""
-    tables: tuple[str, ...]
 
 
 def dialect_name(tools: Tools) -> str:
@@ -56,7 +55,7 @@ async def brief(bench: Bench, about: str, tables: Iterable[str] = ()) -> Briefin
     context = await tools.library.context(
         about, tokens=_room(tools), tables=tables, terse=tools.model.small
     )
-    return Briefing(_system(tools, context.stable), context.specific, context.tables)
+    return Briefing(_system(tools, context.stable), context.specific)
 
 
 async def _schema(tools: Tools) -> str:

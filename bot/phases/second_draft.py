@@ -1,5 +1,6 @@
 """A draft that passes every check may still be a guess. Asked again, a guessing model differs."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from bot.phases.draft_requests import Draft
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import Severity
 from bot.sql.describe import summary, synthesise
+from bot.sql.origins import clause
 from bot.warehouse.comparing import same_rows
 from bot.warehouse.rows import Rows
 from bot.workflow.proposals import Finding
@@ -31,7 +33,7 @@ async def confirmed(
 
     Only a sound one counts against it. After one that is not, the model gets a further try.
     """
-    if not _is_wanted(bench, draft):
+    if not _is_wanted(bench, draft) or is_barred(draft):
         return draft
     bench.doing(phrase("Writing a second draft to compare"))
     # A token is about three characters, so this stops only a reply that is much longer.
@@ -40,14 +42,15 @@ async def confirmed(
     for _ in range(_MOST_TRIES):
         try:
             other = await from_reply(bench, (await bench.ask(request)).sql)
-            if other.held:
-                continue
-            if await _agree(bench, draft, other):
-                return draft
+            agrees = await _agree(bench, draft, other)
         except (UnusableReply, SqlError):
             continue
         except OutsideError:
+            agrees = None
+        if agrees is None:
             return _doubted(bench, draft, phrase("No second draft was compared."), "note")
+        if agrees:
+            return draft
         if not (other.warnings or is_barred(other)):
             return _disputed(bench, draft, other)
     message = phrase("The model is unsure: asked twice more, it did not arrive at this result.")
@@ -70,20 +73,28 @@ def _doubted(
 
 def _disputed(bench: Bench, draft: Candidate, other: Candidate) -> Candidate:
     message = phrase(
-        "Asked twice, the model wrote two queries with different results. The other: {difference}",
-        difference=" ".join(_differences(bench, draft, other)),
+        "Asked twice, the model wrote two queries with different results. {difference}",
+        difference=_difference(bench, draft, other),
     )
     label = bench.say(phrase("Use the other query"))
     return _doubted(bench, draft, message, "warning", fix_label=label, fix_sql=other.query.text)
 
 
-async def _agree(bench: Bench, draft: Candidate, other: Candidate) -> bool:
+async def _agree(bench: Bench, draft: Candidate, other: Candidate) -> bool | None:
+    """None where their rows cannot be compared. Raises `SqlError` if the other fails."""
     if other.hash == draft.hash:
         return True
-    ours, theirs = await _rows(bench, draft), await _rows(bench, other)
+    if other.held:
+        return None
+    theirs = await _rows(bench, other)
+    try:
+        ours = await _rows(bench, draft)
+    except SqlError:
+        return None
     if ours.truncated and theirs.truncated:
-        raise OutsideError("Both results are too long to compare.")
-    return same_rows(ours.rows, theirs.rows, ordered=False)
+        return None
+    ordered = all(clause(candidate.query.tree, "order") for candidate in (draft, other))
+    return await asyncio.to_thread(same_rows, ours.rows, theirs.rows, ordered=ordered)
 
 
 async def _rows(bench: Bench, candidate: Candidate) -> Rows:
@@ -96,11 +107,17 @@ async def _rows(bench: Bench, candidate: Candidate) -> Rows:
     )
 
 
-def _differences(bench: Bench, draft: Candidate, other: Candidate) -> list[str]:
+def _difference(bench: Bench, draft: Candidate, other: Candidate) -> Phrase:
     ours, theirs = (list(map(bench.say, _account(c))) for c in (draft, other))
-    return [line for line in theirs if line not in ours][:_MOST_DIFFERENCES] or theirs[:1]
+    if added := [line for line in theirs if line not in ours][:_MOST_DIFFERENCES]:
+        return phrase("The other: {lines}", lines=" ".join(added))
+    if dropped := [line for line in ours if line not in theirs][:_MOST_DIFFERENCES]:
+        return phrase("The other lacks this: {lines}", lines=" ".join(dropped))
+    if (shown := summary(other.query)) != summary(draft.query):
+        return phrase("The other: {lines}", lines=shown)
+    return phrase("Only their SQL shows how they differ.")
 
 
 def _account(candidate: Candidate) -> list[Phrase]:
     told = synthesise(candidate.query)
-    return [summary(candidate.query), *told.filters, *told.measures, *told.order, told.grain]
+    return [*told.filters, *told.measures, *told.order, told.grain]

@@ -20,7 +20,7 @@ from bot.phases.drafting import check_own, own_draft
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import repeats
-from bot.review.allowance import Allowance
+from bot.review.allowance import Allowance, too_many_corrections, too_many_questions
 from bot.review.journal import Clock, Files, utc_now
 from bot.review.naming import name_of
 from bot.review.proposing import proposed
@@ -66,7 +66,8 @@ class Engine:
         self.tools = Tools(workspace, self.language, warehouse, library, model, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
-        self._allowance = Allowance(workspace.review.questions_per_hour)
+        self._questions = Allowance(workspace.review.questions_per_hour, too_many_questions)
+        self._corrections = Allowance(workspace.review.corrections_per_hour, too_many_corrections)
         self._activities: dict[str, Activity] = {}
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -86,7 +87,7 @@ class Engine:
         id = session_id(origin and f"{self.workspace.name} {origin}")
         if self.sessions.journal.folders.exists(id):
             return await self.read(id)
-        self._allowance.spend(actor, self.tools.clock())
+        self._questions.spend(actor, self.tools.clock())
         opening = Opening(
             question=question,
             route=self.workspace.review.route,
@@ -120,6 +121,9 @@ class Engine:
         return await asyncio.to_thread(self.sessions.read, id)
 
     async def answer(self, id: str, answer: Answer, actor: Actor) -> Session:
+        if answer.control == "freetext" or answer.choices in (("reject",), ("retry",)):
+            self.sessions.gate_for(await self.read(id), answer.gate, actor)
+            self._corrections.spend(actor, self.tools.clock())
         return await asyncio.to_thread(self.sessions.answer, id, answer, actor)
 
     async def edit_sql(self, id: str, sql: str, actor: Actor) -> Session:

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -10,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
@@ -39,7 +39,6 @@ log = logging.getLogger(__name__)
 
 Clock = Callable[[], datetime]
 Files = Mapping[str, bytes | Path]
-_RECENT = 32
 
 
 def utc_now() -> datetime:
@@ -56,7 +55,7 @@ class Journal:
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language)
-        self._recent: deque[Session] = deque(maxlen=_RECENT)
+        self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
 
     @cached_property
     def memory(self) -> "Recall":
@@ -107,8 +106,7 @@ class Journal:
         held.files.keep(files or {})
         chain = Ledger(held.directory).append(held.chain, records)
         self._appended(held.id, records)
-        session = replace(held, chain=chain, state=state)
-        self._recent.appendleft(session)
+        session = self._in_use[held.id] = replace(held, chain=chain, state=state)
         # The append was the commit, so the answer stands even if the rest has to wait.
         with suppress(OSError, OutsideError):
             return self._follow_up(session, held.records[-1].seq)
@@ -202,9 +200,9 @@ class Journal:
         except disk.Damaged as error:
             manifest, damage = None, damage or str(error)
         # The files are read every time. What follows from the same bytes need not be worked out.
-        for known in () if damage else tuple(self._recent):
-            if (known.id, known.chain, known.manifest) == (folder.name, chain, manifest):
-                return _looked_over(known)
+        known = None if damage else self._in_use.get(folder.name)
+        if known and (known.chain, known.manifest) == (chain, manifest):
+            return _looked_over(known)
         try:
             state = fold(chain.records)
         except ValueError:
@@ -215,7 +213,7 @@ class Journal:
         )
         if damage:
             return session
-        self._recent.appendleft(session)
+        self._in_use[session.id] = session
         return _looked_over(session)
 
     def _blank(self, manifest: Manifest | None) -> State:

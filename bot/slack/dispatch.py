@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,6 +39,7 @@ class Dispatcher:
         self._unsaved: dict[Path, list[_Errand]] = {}
         self._saving: asyncio.Task[None] | None = None
         self._slow_clicks: dict[str, Request] = {}
+        self._early: list[_Errand] | None = []
 
     async def receive(self, payload: Json) -> Json | None:
         """Returns the ack's body when the request is done, refused, or saved to be finished."""
@@ -50,7 +52,7 @@ class Dispatcher:
             # People click again when the bot is behind, which must not put it further behind.
             return await asyncio.shield(asyncio.wrap_future(first.ack))
         errand, ack = _Errand(request, route), asyncio.wrap_future(request.ack)
-        self._loop.call_soon_threadsafe(self._start, errand)
+        self._loop.call_soon_threadsafe(self._admit, errand)
         bare = request.kind in ("event", "click")
         await asyncio.wait([ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
         if not request.ack.done() and route.durable:
@@ -67,7 +69,18 @@ class Dispatcher:
         folders = [inbox.inbox_of(engine.workspace) for engine in self._desk.fleet.engines.values()]
         return [saved for own in folders for saved in await asyncio.to_thread(inbox.waiting, own)]
 
-    def replay(self, saved: Path, payloads: Sequence[Json]) -> None:
+    def begin(self, left_over: Sequence[tuple[Path, list[Json]]]) -> None:
+        """What was acknowledged before the last stop goes ahead of what has come since."""
+        for saved, payloads in left_over:
+            self._replay(saved, payloads)
+        early, self._early = self._early, None
+        for errand in early or ():
+            self._start(errand)
+
+    def close(self) -> None:
+        self._writer.shutdown(wait=False)
+
+    def _replay(self, saved: Path, payloads: Sequence[Json]) -> None:
         errands = []
         for payload in payloads:
             request = read_request(self._desk, payload)
@@ -78,8 +91,11 @@ class Dispatcher:
                 self._start(errands[-1])
         self._clear_later(saved, errands)
 
-    def close(self) -> None:
-        self._writer.shutdown(wait=False)
+    def _admit(self, errand: _Errand) -> None:
+        if self._early is None:
+            self._start(errand)
+        else:
+            self._early.append(errand)
 
     def _start(self, errand: _Errand) -> None:
         task = self._desk.spawn(_carry_out(errand.request, errand.route))
@@ -118,7 +134,8 @@ async def _clear(saved: Path, errands: list[_Errand]) -> None:
     while ends:
         await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         if ends := {end: payload for end, payload in ends.items() if not end.done()}:
-            await asyncio.to_thread(inbox.leave, saved, list(ends.values()))
+            with suppress(OutsideError):  # A full disk must not keep the file from its removal.
+                await asyncio.to_thread(inbox.leave, saved, list(ends.values()))
     await asyncio.to_thread(inbox.leave, saved, [])
 
 

@@ -31,9 +31,12 @@ def keep(inbox: Path, payloads: Sequence[Json]) -> Path:
             while data:
                 data = data[os.write(descriptor, data) :]
             os.fsync(descriptor)
+            disk.sync(inbox)
+        except OSError:
+            path.unlink()
+            raise
         finally:
             os.close(descriptor)
-        disk.sync(inbox)
     return path
 
 

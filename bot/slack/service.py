@@ -78,8 +78,7 @@ class SlackBot:
                 await self._listen(stack, door, app, host, http_port)
             for engine in self.fleet.engines.values():
                 await _resume(stack, desk, engine)
-            for saved, payloads in left_over:
-                dispatcher.replay(saved, payloads)
+            dispatcher.begin(left_over)
             desk.spawn(desk.courier.watch(self.fleet.engines.values()))
             stack.callback(start_reminders(desk))
             stack.callback(start_schedules(desk))

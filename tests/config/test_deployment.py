@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bot.config.deployment import Deployment
 from bot.config.languages import load_language
+from bot.config.loading import load_workspace
 from bot.config.settingsfile import change_settings, read_settings
 from bot.config.shipped import shipped_file
 from bot.config.variables import read_env_file
@@ -184,6 +185,12 @@ def test_a_newer_format_is_neither_read_nor_overwritten(tmp_path):
     for act in (deployment.settings, lambda: deployment.change_settings(model="a")):
         with pytest.raises(ConfigError, match=r"line 2.*Upgrade Thoth"):
             act()
+
+
+def test_a_workspace_of_a_newer_format_asks_for_an_upgrade(tmp_path):
+    path = write_workspace(tmp_path, "sqlite:///a.sqlite", format_version=2, novelty=1)
+    with pytest.raises(ConfigError, match=r"version 1, not 2\. Upgrade Thoth"):
+        load_workspace(path, {})
 
 
 def test_a_profile_in_the_settings_changes_only_what_it_names(tmp_path):

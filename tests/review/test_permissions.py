@@ -6,6 +6,7 @@ import pytest
 from bot.errors import InputError
 from bot.store.index import Filter
 from bot.store.manifest import Thread
+from bot.workflow.gates import Answer
 from bot.workflow.permissions import Actor, Refused
 from tests.support.reviews import CLEAR, ME, ONE_STEP, QUESTION, accept, begin, give, make_engine
 
@@ -140,3 +141,13 @@ async def test_one_persons_questions_are_limited_by_the_hour(tmp_path):
     await engine.start(QUESTION, OTHER)
     engine.tools.clock = lambda: noon + timedelta(hours=1)
     await engine.start(QUESTION, ASKER)
+
+
+async def test_so_is_asking_the_model_again_but_never_approving(tmp_path):
+    engine = make_engine(tmp_path, CLEAR, CLEAR, review={"corrections_per_hour": 1})
+    session = await begin(engine, actor=ASKER)
+    session = await give(engine, session, control="freetext", text="Only crime", actor=ASKER)
+    with pytest.raises(Refused, match="1 corrections and retries an hour"):
+        await give(engine, session, "reject", actor=ASKER)
+    assert (await engine.read(session.id)).records == session.records
+    await engine.answer(session.id, Answer(session.gate.id, ("approve",)), ASKER)

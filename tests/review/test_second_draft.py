@@ -29,6 +29,18 @@ async def test_a_different_result_is_a_warning_up_to_the_end(club):
     assert warnings(await accept(club, session, until="datamart")) == [warning]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        (f"{BY_AGE} ORDER BY age", f"{BY_AGE} ORDER BY age DESC", "The other: "),
+        (f"{BY_AGE} AND salary > age / 4.0", BY_AGE, "The other lacks this: Only rows where sal"),
+    ],
+)
+async def test_the_warning_says_how_they_differ(club, first, second, said):
+    [warning] = warnings(await drafted(club, QUESTION, first, second))
+    assert said in warning
+
+
 async def test_one_tap_takes_the_other_query(club):
     session = await give(club, await drafted(club, QUESTION, BY_AGE, BY_BUDGET), "fix1")
     assert (len(await rows(club, session.sql)), warnings(session)) == (4, [])

@@ -1,12 +1,19 @@
 """Whatever Slack and people send: each question gives one session, and each gate one decision."""
 
 import asyncio
+import json
 import shutil
+import time
+from contextlib import closing
+from http.client import HTTPConnection
 
 import aiohttp
 import pytest
+from slack_sdk.signature import SignatureVerifier
 
+from bot.slack.inbox import inbox_of, keep
 from tests.support.bot_process import serving
+from tests.support.crowd import eventually
 from tests.support.reviews import CLEAR, QUESTION
 from tests.support.slack import DOUBT, EXPRESS, RESTATED, Thinking, with_sql
 
@@ -183,7 +190,7 @@ async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team,
     await team.start(pace={"bare_ack": 0, "directory": 0})
     _, card = await team.review()
     await team.idle()
-    inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
+    inbox = inbox_of(team.engine.workspace)
     shutil.rmtree(inbox, ignore_errors=True)
     inbox.touch()
     slack.fail("users.info", "slow", seconds=0.1)
@@ -198,7 +205,7 @@ async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, 
     slack.fail("users.info", "slow", seconds=600)
     for _ in range(3):
         assert (await ada.click(card, "choice:approve")).acked
-    assert len(list((team.engine.workspace.paths.artifacts / "slack_inbox").iterdir())) == 1
+    assert len(list(inbox_of(team.engine.workspace).iterdir())) == 1
     slack.clock.advance(600)
     await team.next_card(card)
     assert approvals(team) == [("F4", ada.id)]
@@ -213,7 +220,7 @@ async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, a
         assert (await ada.click(card, "choice:approve")).acked
         mention = await ada.mention(team.channel, with_sql())
         assert (await ada.command(team.channel, f"/thoth {with_sql()}")).acked
-    inbox = team.engine.workspace.paths.artifacts / "slack_inbox"
+    inbox = inbox_of(team.engine.workspace)
     assert (len(team.sessions()), approvals(team)) == (1, [])
     assert not any("token" in saved.read_text() for saved in inbox.iterdir())
     slack.heal()
@@ -224,3 +231,49 @@ async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, a
     assert (len(team.sessions()), approvals(team)) == (3, [("F4", ada.id)])
     assert len([message for message in slack.messages if "back" in message.actions]) == 3
     assert list(inbox.iterdir()) == []
+
+
+async def test_a_question_is_saved_and_acknowledged_while_the_bots_loop_stands_still(team, slack):
+    await team.start(http=True, pace={"bare_ack": 0})
+    await team.review()
+    await team.idle()
+    payload = next(d.payload for d in slack.deliveries if d.payload["event"]["user"] == team.ada.id)
+    inbox = inbox_of(team.engine.workspace)
+
+    def send(**event):
+        """Blocks the loop that the test shares with the bot."""
+        body, now = json.dumps(payload | {"event": payload["event"] | event}), str(int(time.time()))
+        signer = SignatureVerifier(slack.environ["SLACK_SIGNING_SECRET"])
+        headers = {
+            "Content-Type": "application/json",
+            "X-Slack-Request-Timestamp": now,
+            "X-Slack-Signature": signer.generate_signature(timestamp=now, body=body),
+        }
+        with closing(HTTPConnection("127.0.0.1", team.bot.port, timeout=30)) as connection:
+            connection.request("POST", "/slack/events", body, headers)
+            return connection.getresponse().status, len(list(inbox.iterdir()))
+
+    assert send(bot_id="B1") == (200, 0)
+    assert send() == (200, 1)
+    await team.idle()
+    assert (len(team.sessions()), list(inbox.iterdir())) == (1, [])
+
+
+async def test_requests_that_were_saved_together_leave_the_inbox_one_by_one(team, slack, ada):
+    await team.start()
+    _, card = await team.review()
+    slow = (await ada.click(card, "back")).payload
+    await team.next_card(card)
+    quick = {"event": {"type": "message", "subtype": "message_deleted", "channel": "C1"}}
+    await team.stop()
+    folder = inbox_of(team.engine.workspace)
+    saved = keep(folder, [slow, quick])
+    (folder / "never-written.json").touch()
+    slack.fail("users.info", "slow", seconds=600)
+    await team.start()
+    async with asyncio.timeout(slack.timeout):
+        await eventually(lambda: "message_deleted" not in saved.read_text())
+    assert "block_actions" in saved.read_text()
+    slack.clock.advance(600)
+    await team.idle()
+    assert list(folder.iterdir()) == []

@@ -35,12 +35,12 @@ def deploy(home, route="express"):
 
 
 @asynccontextmanager
-async def serving(slack, home, environ):
+async def serving(slack, home, environ, *options):
     """Gives the process once it has connected, and kills it afterwards."""
     environ = os.environ | slack.environ | environ | {"THT_HOME": str(home)}
     with (home / "bot.log").open("a") as log:
         bot = await asyncio.create_subprocess_exec(
-            sys.executable, "-m", "bot", "serve", env=environ, stdout=log, stderr=log
+            sys.executable, "-m", "bot", "serve", *options, env=environ, stdout=log, stderr=log
         )
     try:
         await slack.connected(timeout=90)

@@ -7,6 +7,10 @@
 "There are more rows.": "Ci sono altre righe."
 "What changed": "Che cosa è cambiato"
 
+# bot/config/dbtfiles.py
+"The team's dbt project has a file that is not valid YAML: {path}. “dbt parse” gives details.":
+  "Il progetto dbt del team ha un file che non è YAML valido: {path}. «dbt parse» dà i dettagli."
+
 # bot/datamart/adding.py
 "The team's dbt project now has something else called {name}, so nothing was added. Go back to F8 and build the datamart again: it will get a free name.":
   "Il progetto dbt del team ora contiene altro con il nome {name}, quindi non è stato aggiunto nulla. Torna a F8 e ricrea il datamart: avrà un nome libero."
@@ -67,8 +71,6 @@
   "Il progetto dbt del team non ha una cartella propria sotto {setting}. Chiedi a un admin di aggiungerne una in dbt_project.yml."
 "The workspace's datamart.project is {path}, which has no dbt_project.yml. Ask an admin to correct the path.":
   "Il valore datamart.project del workspace è {path}, dove manca dbt_project.yml. Chiedi a un admin di correggere il percorso."
-"The team's dbt project has a file that is not valid YAML: {path}. “dbt parse” gives details.":
-  "Il progetto dbt del team ha un file che non è YAML valido: {path}. «dbt parse» dà i dettagli."
 
 # bot/datamart/verifying.py
 "Thoth can run dbt only on DuckDB and PostgreSQL.":
@@ -102,6 +104,28 @@
 "Count them all": "Contale tutte"
 "Total in all the data: {amount}": "Totale su tutti i dati: {amount}"
 "Leave them out, and those that were given back": "Escludile, insieme ai resi"
+
+# bot/knowledge/fit/case.py
+"Made the query follow “{words}” in the question.":
+  "La query è stata adeguata a «{words}» nella domanda."
+"The question says “{words}”, but the query does not follow that.":
+  "La domanda dice «{words}», ma la query non ne tiene conto."
+"The query uses {what}, but the question does not ask for that.":
+  "La query usa {what}, ma la domanda non lo chiede."
+
+# bot/knowledge/fit/criteria.py
+"Looked for {value} in {column}, where it is stored.":
+  "{value} è stato cercato in {column}, dove si trova."
+
+# bot/knowledge/fit/figures.py
+"The query groups by the key of {table}, so each group has a single row.":
+  "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."
+
+# bot/knowledge/fit/mends.py
+"Left out {name}, which the question does not ask for.":
+  "È stato tolto {name}, che la domanda non chiede."
+"Kept rows of {table} that share a name apart.":
+  "Le righe di {table} con lo stesso nome sono state tenute distinte."
 
 # bot/knowledge/index.py
 "Reading the list of tables": "Lettura dell’elenco delle tabelle"
@@ -186,6 +210,12 @@
   "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
 "First rows": "Prime righe"
 
+# bot/phases/candidates.py
+"Checking the query": "Controllo della query"
+"This query is heavy: the warehouse expects to handle about {rows} rows. No part of it runs until the SQL is approved.":
+  "Questa query è pesante: il warehouse prevede di elaborare circa {rows} righe. Nessuna sua parte viene eseguita finché l’SQL non è approvato."
+"Applied the fix “{fix}”.": "È stata applicata la correzione «{fix}»."
+
 # bot/phases/checking.py
 "Thoth could not follow this part of the query.":
   "Thoth non è riuscito a seguire questa parte della query."
@@ -212,9 +242,6 @@
   "Il modello non si è attenuto alle tabelle scelte: {tables}."
 "The model could not write a query that works. The last problem: {problem}":
   "Il modello non è riuscito a scrivere una query che funzioni. L’ultimo problema: {problem}"
-"Checking the query": "Controllo della query"
-"This query is heavy: the warehouse expects to handle about {rows} rows. No part of it runs until the SQL is approved.":
-  "Questa query è pesante: il warehouse prevede di elaborare circa {rows} righe. Nessuna sua parte viene eseguita finché l’SQL non è approvato."
 "Correcting the query": "Correzione della query"
 "Writing the query": "Scrittura della query"
 
@@ -302,7 +329,6 @@
 
 # bot/phases/remembering.py
 "Approved by {who} on {day}": "Approvata da {who} il {day}"
-"Team definition": "Definizione del team"
 "Written in the team's files": "Scritta nei file del team"
 "Team definition, certified by {who} on {day}":
   "Definizione del team, certificata da {who} il {day}"
@@ -333,12 +359,26 @@
 "{count} rows.": "{count} righe."
 "{count} rows": "{count} righe"
 
+# bot/phases/second_draft.py
+"Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
+"Asked twice, the model wrote two queries with different results. {difference}":
+  "Interrogato due volte, il modello ha scritto due query con risultati diversi. {difference}"
+"The other: {lines}": "L’altra: {lines}"
+"The other lacks this: {lines}": "All’altra manca questo: {lines}"
+"Only their SQL shows how they differ.": "Solo il loro SQL mostra in che cosa differiscono."
+"Use the other query": "Usa l’altra query"
+"No second draft was compared.": "Non è stata confrontata una seconda bozza."
+"The model is unsure: asked twice more, it did not arrive at this result.":
+  "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
+
 # bot/phrases.py
 "{most} and {last}": "{most} e {last}"
 
 # bot/review/allowance.py
 "You have reached the limit of {limit} questions an hour. Ask again in {minutes} min.":
   "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
+"You have reached the limit of {limit} corrections and retries an hour. Try again in {minutes} min, or edit the SQL yourself.":
+  "Hai raggiunto il limite di {limit} correzioni e nuovi tentativi all’ora. Riprova tra {minutes} min, oppure modifica tu l’SQL."
 
 # bot/review/engine.py
 "The question is empty. Write what you want to know.":
@@ -602,6 +642,9 @@
 "Slack answered {method} with {code}. Try again.":
   "Slack ha risposto a {method} con {code}. Riprova."
 
+# bot/slack/delivery/files.py
+"Chart of {title}": "Grafico di {title}"
+
 # bot/slack/delivery/telling.py
 "{asker}, {person} has a question for you:": "{asker}, {person} ha una domanda per te:"
 "Follow-up: {question}": "Approfondimento: {question}"
@@ -623,7 +666,6 @@
 # bot/slack/delivery/uploads.py
 "The files could not be shared here ({code}). An admin finds them in session {id}.":
   "Non è stato possibile condividere qui i file ({code}). Un admin li trova nella sessione {id}."
-"Chart of {title}": "Grafico di {title}"
 
 # bot/slack/delivery/worker.py
 "Thoth can no longer post in the thread of “{name}” ({code}). Send “/thoth resume {id}” wherever you want to go on.":
@@ -821,6 +863,7 @@
 "Open the thread": "Apri la conversazione"
 
 # bot/slack/features/remembering.py
+"Team definition": "Definizione del team"
 "Add a fact to the team's memory": "Aggiungi un fatto alle memory del team"
 "List what the team has settled": "Elenca ciò che il team ha stabilito"
 "Withdraw a memory": "Ritira una memory"
@@ -1213,6 +1256,25 @@
 "A step cannot be built from its own result: {steps}. If it means a table of the same name, rename the step.":
   "Un passaggio non può basarsi sul proprio risultato: {steps}. Se si intende una tabella con lo stesso nome, rinomina il passaggio."
 
+# bot/sql/date_words.py
+"the start of {period}": "l’inizio di {period}"
+"today": "oggi"
+"now": "adesso"
+"the year of {value}": "l’anno di {value}"
+"the quarter of {value}": "il trimestre di {value}"
+"the month of {value}": "il mese di {value}"
+"the week of {value}": "la settimana di {value}"
+"the quarter number (1 to 4) of {value}": "il numero del trimestre (da 1 a 4) di {value}"
+"the month number (1 to 12) of {value}": "il numero del mese (da 1 a 12) di {value}"
+"1 day": "1 giorno"
+"{number} days": "{number} giorni"
+"1 week": "1 settimana"
+"{number} weeks": "{number} settimane"
+"1 month": "1 mese"
+"{number} months": "{number} mesi"
+"1 year": "1 anno"
+"{number} years": "{number} anni"
+
 # bot/sql/describe.py
 "{values} for each {unit}": "{values} per ogni {unit}"
 "{values}, from {tables}": "{values}, da {tables}"
@@ -1260,6 +1322,28 @@
 "part {number}": "parte {number}"
 "{table} records": "record di {table}"
 
+# bot/sql/order_words.py
+"{key} with missing values last": "{key} con i valori mancanti in fondo"
+"{first}, then by {rest}": "{first}, poi di {rest}"
+"{value} (lowest first)": "{value} (dal più basso)"
+"{key} with missing values first": "{key} con i valori mancanti in cima"
+"{value} (latest first)": "{value} (dal più recente)"
+"{value} (earliest first)": "{value} (dal meno recente)"
+"{value} (Z to A)": "{value} (dalla Z alla A)"
+"{value} (A to Z)": "{value} (dalla A alla Z)"
+"{value} (highest first)": "{value} (dal più alto)"
+"{value}, among the rows with the same {groups}":
+  "{value}, tra le righe con lo stesso valore di {groups}"
+"{value}, over all rows": "{value}, su tutte le righe"
+"the position when sorted by {order}": "la posizione in ordine di {order}"
+"the rank by {order}, with gaps after ties":
+  "la posizione in classifica per {order}, con salti dopo i pari merito"
+"the rank by {order}, without gaps after ties":
+  "la posizione in classifica per {order}, senza salti dopo i pari merito"
+"{value} in the previous row by {order}": "{value} nella riga precedente in ordine di {order}"
+"{value} in the next row by {order}": "{value} nella riga successiva in ordine di {order}"
+"the running total of {value} by {order}": "il totale progressivo di {value} in ordine di {order}"
+
 # bot/sql/ordering.py
 "This ORDER BY can only use the columns of the result. Add it to them.":
   "Questo ORDER BY può usare solo le colonne del risultato. Aggiungila a quelle."
@@ -1287,9 +1371,21 @@
 "The SQL is too intricate to check. Split it into steps.":
   "L’SQL è troppo intricato da controllare. Dividilo in passaggi."
 
+# bot/sql/regrouping.py
+"Applied the condition on {total} after grouping.":
+  "La condizione su {total} è stata applicata dopo il raggruppamento."
+"Worked out {total} over all rows before filtering.":
+  "{total} è stato calcolato su tutte le righe prima di filtrare."
+"Grouped the rows by {columns}.": "Le righe sono state raggruppate per {columns}."
+
 # bot/sql/rejoining.py
 "Joined {table} by the database’s keys: {keys}.":
   "Collegata {table} con le chiavi del database: {keys}."
+
+# bot/sql/relinking.py
+"Read every column from {table}.": "Tutte le colonne sono state lette da {table}."
+"Joined the tables afresh by the database’s keys: {keys}.":
+  "Le tabelle sono state ricollegate con le chiavi del database: {keys}."
 
 # bot/sql/renaming.py
 "Changed {old} to {new}.": "Sostituito {old} con {new}."
@@ -1326,9 +1422,6 @@
   "Le virgolette sono state adattate a questo database."
 
 # bot/sql/value_words.py
-"{key} with missing values last": "{key} con i valori mancanti in fondo"
-"{first}, then by {rest}": "{first}, poi di {rest}"
-"{value} (lowest first)": "{value} (dal più basso)"
 "{left} {symbol} {right}": "{left} {symbol} {right}"
 "the number of {rows} that have a value for {value}":
   "il numero di {rows} con un valore per {value}"
@@ -1339,12 +1432,6 @@
 "the first of {values} that is not missing": "il primo valore non mancante tra {values}"
 "{value}, unless that is {other}": "{value}, a meno che sia {other}"
 "{cases}, otherwise {rest}": "{cases}, altrimenti {rest}"
-"{key} with missing values first": "{key} con i valori mancanti in cima"
-"{value} (latest first)": "{value} (dal più recente)"
-"{value} (earliest first)": "{value} (dal meno recente)"
-"{value} (Z to A)": "{value} (dalla Z alla A)"
-"{value} (A to Z)": "{value} (dalla A alla Z)"
-"{value} (highest first)": "{value} (dal più alto)"
 "empty text": "testo vuoto"
 "the whole part of ({left} ÷ {right})": "la parte intera di ({left} ÷ {right})"
 "the number of different values of {values}": "il numero di valori diversi di {values}"
@@ -1361,18 +1448,6 @@
 "{value} as a whole number": "{value} come numero intero"
 "{value} as an exact number": "{value} come numero esatto"
 "{value}, or {other} if that is missing": "{value}, oppure {other} se manca"
-"the start of {period}": "l’inizio di {period}"
-"{value}, among the rows with the same {groups}":
-  "{value}, tra le righe con lo stesso valore di {groups}"
-"{value}, over all rows": "{value}, su tutte le righe"
-"the position when sorted by {order}": "la posizione in ordine di {order}"
-"the rank by {order}, with gaps after ties":
-  "la posizione in classifica per {order}, con salti dopo i pari merito"
-"the rank by {order}, without gaps after ties":
-  "la posizione in classifica per {order}, senza salti dopo i pari merito"
-"{value} in the previous row by {order}": "{value} nella riga precedente in ordine di {order}"
-"{value} in the next row by {order}": "{value} nella riga successiva in ordine di {order}"
-"the running total of {value} by {order}": "il totale progressivo di {value} in ordine di {order}"
 "{rows} where {conditions}": "{rows} in cui {conditions}"
 "the result of {part}": "il risultato di {part}"
 "−{value}": "−{value}"
@@ -1387,22 +1462,6 @@
 "{values} in {table}": "{values} in {table}"
 "true": "vero"
 "false": "falso"
-"today": "oggi"
-"now": "adesso"
-"the year of {value}": "l’anno di {value}"
-"the quarter of {value}": "il trimestre di {value}"
-"the month of {value}": "il mese di {value}"
-"the week of {value}": "la settimana di {value}"
-"the quarter number (1 to 4) of {value}": "il numero del trimestre (da 1 a 4) di {value}"
-"the month number (1 to 12) of {value}": "il numero del mese (da 1 a 12) di {value}"
-"1 day": "1 giorno"
-"{number} days": "{number} giorni"
-"1 week": "1 settimana"
-"{number} weeks": "{number} settimane"
-"1 month": "1 mese"
-"{number} months": "{number} mesi"
-"1 year": "1 anno"
-"{number} years": "{number} anni"
 
 # bot/sql/wording.py
 "({words})": "({words})"
@@ -1569,21 +1628,3 @@
 "Is the result correct?": "Il risultato è corretto?"
 "Is this datamart ready to keep?": "Questo datamart è pronto per essere tenuto?"
 "Is this the right way to answer it?": "È questo il modo giusto di rispondere?"
-"Applied the condition on {total} after grouping.": "La condizione su {total} è stata applicata dopo il raggruppamento."
-"Worked out {total} over all rows before filtering.": "{total} è stato calcolato su tutte le righe prima di filtrare."
-"Grouped the rows by {columns}.": "Le righe sono state raggruppate per {columns}."
-"Read every column from {table}.": "Tutte le colonne sono state lette da {table}."
-"Joined the tables afresh by the database’s keys: {keys}.": "Le tabelle sono state ricollegate con le chiavi del database: {keys}."
-"Applied the fix “{fix}”.": "È stata applicata la correzione «{fix}»."
-"Made the query follow “{words}” in the question.": "La query è stata adeguata a «{words}» nella domanda."
-"Looked for {value} in {column}, where it is stored.": "{value} è stato cercato in {column}, dove si trova."
-"Left out {name}, which the question does not ask for.": "È stato tolto {name}, che la domanda non chiede."
-"Kept rows of {table} that share a name apart.": "Le righe di {table} con lo stesso nome sono state tenute distinte."
-"The question says “{words}”, but the query does not follow that.": "La domanda dice «{words}», ma la query non ne tiene conto."
-"The query uses {what}, but the question does not ask for that.": "La query usa {what}, ma la domanda non lo chiede."
-"Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
-"Asked twice, the model wrote two queries with different results. The other: {difference}": "Interrogato due volte, il modello ha scritto due query con risultati diversi. L’altra: {difference}"
-"Use the other query": "Usa l’altra query"
-"No second draft was compared.": "Non è stata confrontata una seconda bozza."
-"The model is unsure: asked twice more, it did not arrive at this result.": "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
-"The query groups by the key of {table}, so each group has a single row.": "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."
