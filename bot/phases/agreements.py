@@ -8,11 +8,13 @@ from bot.workflow.state import State
 KIND = "meaning_ignored"
 
 
+def columns_read(query: Query) -> set[str]:
+    return {f"{t.name}.{column}".casefold() for t in link(query).tables for column in t.columns}
+
+
 def ignored(state: State, query: Query) -> list[Reading]:
     """Those whose column goes unread, although the query reads its table or a rival column."""
-    tables = link(query).tables
-    names = {table.name.casefold() for table in tables}
-    read = {f"{t.name}.{column}".casefold() for t in tables for column in t.columns}
+    read, names = columns_read(query), {table.name.casefold() for table in link(query).tables}
     agreed = {meaning.instruction for meaning in (*state.clarified, *state.remembered)}
     groups = [ambiguity.readings for ambiguity in state.facts("clarify").ambiguities]
     groups += [(memory,) for memory in state.facts("recall").choices if not memory.example]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from sqlglot import exp
 
@@ -14,6 +15,7 @@ from bot.knowledge.fit.case import Case, Misfit
 from bot.knowledge.fit.mends import mends
 from bot.knowledge.fit.misfits import KIND, misfits
 from bot.phases import prompts, withholding
+from bot.phases.agreed_mends import agreed_mends
 from bot.phases.agreements import ignored
 from bot.phases.bench import Bench
 from bot.phases.reporting import examine, stored
@@ -161,7 +163,8 @@ async def _fitted(bench: Bench, draft: Repaired) -> Repaired:
     refused = bench.state.facts("draft").repairs if bench.state.rejected("draft") else ()
     for _ in range(_MOST_MENDS):
         case = await _case(bench, draft.query)
-        for mend in await asyncio.to_thread(list, mends(case)) if case else ():
+        found = chain(agreed_mends(bench.state, case), mends(case)) if case else iter(())
+        for mend in await asyncio.to_thread(list, found):
             if bench.say(mend.note) in refused:
                 continue
             tree = draft.query.tree.copy()

@@ -205,6 +205,10 @@
 "The model file {path} does not exist. An admin should check `embedded.path` in the settings.":
   "Il file del modello {path} non esiste. Un admin deve controllare `embedded.path` nelle impostazioni."
 
+# bot/phases/agreed_mends.py
+"Made the query follow “{meaning}”, as agreed.":
+  "La query è stata adeguata a «{meaning}», come concordato."
+
 # bot/phases/bench.py
 "In this workspace no part of a query runs until its SQL is approved.":
   "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."

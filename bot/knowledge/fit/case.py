@@ -143,6 +143,12 @@ class Case(Asked):
         alias = identifier((own[0].alias if own else "") or table.name, dialect)
         return exp.Column(this=identifier(column.name, dialect), table=alias)
 
+    def swap(self, name: str, place: Place, tree: exp.Query) -> None:
+        """Changes a copy of the query's `tree`, to read `place` for each column of that name."""
+        for column in list(tree.find_all(exp.Column)):
+            if column.name.lower() == name.lower():
+                column.replace(self.node(place, column.parent_select))
+
     def read_in(self, nodes: Iterable[exp.Expr]) -> Iterator[Place]:
         for column in (found for node in nodes for found in node.find_all(exp.Column)):
             if (table := self.query.table_of(column)) and (own := table.column(column.name)):

@@ -80,13 +80,7 @@ def other_column(case: Case) -> Iterator[Mend]:
         compared = (node.parent for node in case.nodes if node.is_string)
         is_filter = any(c.name == stray for _, c in case.read_in(filter(None, compared)))
         if not is_filter and kind == case.knowledge.profile(*place).kind:
-            yield Mend(following(term.text), partial(_swap, case, stray, place))
-
-
-def _swap(case: Case, name: str, place: Place, tree: exp.Query) -> None:
-    for column in list(tree.find_all(exp.Column)):
-        if column.name.lower() == name.lower():
-            column.replace(case.node(place, column.parent_select))
+            yield Mend(following(term.text), partial(case.swap, stray, place))
 
 
 def ranked_by(case: Case) -> Iterator[Mend]:
