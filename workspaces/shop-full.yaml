@@ -1,4 +1,5 @@
 # The sample shop on the `full` route. `tht demo` builds its data and keeps edits to this file.
+format_version: 1
 name: shop-full
 description: An online shop for outdoor gear. Amounts are in euros.
 database:

@@ -1,4 +1,5 @@
 # The sample shop on the `express` route. `tht demo` builds its data and keeps edits to this file.
+format_version: 1
 name: shop
 description: An online shop for outdoor gear. Amounts are in euros.
 database:

@@ -137,6 +137,7 @@ class EmbeddedModel:
                     "context_tokens": self._settings.context_tokens,
                     "timeout_seconds": self._settings.timeout_seconds,
                     "retries": 1,
+                    "small": True,
                 }
             )
             url = f"{child.address}/v1"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, cast
 
@@ -21,10 +21,14 @@ class InvalidReply(ValueError):
     """Its text tells the model what to put right."""
 
 
-@cache
 def schema_of(reply: type[BaseModel], *, strict: bool = False) -> dict[str, Any]:
     """The JSON schema without titles. A strict one requires every field and allows no others."""
-    return _trimmed(reply.model_json_schema(), strict)
+    return _trimmed(_schema(reply.model_json_schema), strict)
+
+
+@cache
+def _schema(make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    return make()
 
 
 def _trimmed(schema: dict[str, Any], strict: bool) -> dict[str, Any]:

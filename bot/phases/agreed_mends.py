@@ -35,7 +35,7 @@ def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
                 yield Mend(note, change)
 
 
-def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[object] | None:
+def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
     if found := _FILTER.fullmatch(reading.instruction):
         return partial(_filter, parse(found[1], case.query.catalogue.dialect))
     place = _place(case, reading)

@@ -3,10 +3,13 @@
 import asyncio
 import json
 import logging
+import time
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from bot.errors import OutsideError, ThothError
@@ -20,6 +23,10 @@ from bot.workflow.answers import StaleAnswer
 
 log = logging.getLogger(__name__)
 
+_BARE = ("event", "click")
+"""Their ack carries no answer."""
+_REMEMBERED = 3
+
 
 @dataclass(frozen=True)
 class _Errand:
@@ -27,6 +34,7 @@ class _Errand:
     route: Route
     finished: Future[None] = field(default_factory=Future)
     """Stays open if the bot stops first."""
+    came: float = field(default_factory=time.monotonic)
 
 
 class Dispatcher:
@@ -39,6 +47,7 @@ class Dispatcher:
         self._unsaved: dict[Path, list[_Errand]] = {}
         self._saving: asyncio.Task[None] | None = None
         self._slow_clicks: dict[str, Request] = {}
+        self._took = deque([0.0], maxlen=_REMEMBERED)
         self._early: list[_Errand] | None = []
 
     async def receive(self, payload: Json) -> Json | None:
@@ -53,8 +62,10 @@ class Dispatcher:
             return await asyncio.shield(asyncio.wrap_future(first.ack))
         errand, ack = _Errand(request, route), asyncio.wrap_future(request.ack)
         self._loop.call_soon_threadsafe(self._admit, errand)
-        bare = request.kind in ("event", "click")
-        await asyncio.wait([ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
+        if request.kind not in _BARE:
+            await asyncio.wait([ack], timeout=desk.pace.ack)
+        elif not (route.durable and self._is_behind):
+            await asyncio.wait([ack], timeout=desk.pace.bare_ack)
         if not request.ack.done() and route.durable:
             self._save_soon(errand)
             if click:
@@ -99,7 +110,18 @@ class Dispatcher:
 
     def _start(self, errand: _Errand) -> None:
         task = self._desk.spawn(_carry_out(errand.request, errand.route))
-        task.add_done_callback(lambda _: task.cancelled() or errand.finished.set_result(None))
+        task.add_done_callback(partial(self._ended, errand))
+
+    def _ended(self, errand: _Errand, task: asyncio.Task[None]) -> None:
+        if errand.route.durable and errand.request.kind in _BARE:
+            self._took.append(time.monotonic() - errand.came)
+        if not task.cancelled():
+            errand.finished.set_result(None)
+
+    @property
+    def _is_behind(self) -> bool:
+        """The last requests all had to be saved, so waiting would only delay this ack."""
+        return min(tuple(self._took)) > self._desk.pace.bare_ack
 
     def _save_soon(self, errand: _Errand) -> None:
         engine = errand.request.known_engine or next(iter(self._desk.fleet.engines.values()))

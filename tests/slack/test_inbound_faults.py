@@ -237,7 +237,7 @@ async def test_a_question_is_saved_and_acknowledged_while_the_bots_loop_stands_s
     await team.start(http=True, pace={"bare_ack": 0})
     await team.review()
     await team.idle()
-    payload = next(d.payload for d in slack.deliveries if d.payload["event"]["user"] == team.ada.id)
+    payload = next(d.payload for d in slack.deliveries if "event" in d.payload)
     inbox = inbox_of(team.engine.workspace)
 
     def send(**event):

@@ -52,7 +52,7 @@ async def find_ambiguities(
             log.info("Readings were not compared on the data (%s).", type(error).__name__)
             return None
         evidence, table = probe.read(found.rows[0]), knowledge.catalogue.label(probe.root)
-        return evidence and Measured(evidence, table, additive, scope.period is not None)
+        return Measured(evidence, table, additive, scope.period is not None) if evidence else None
 
     for doubt in doubts:
         if len(found) < MOST_QUESTIONS:
