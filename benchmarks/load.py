@@ -285,7 +285,8 @@ async def memory():
             others = [round(resident(child)[0]) for child in children(run.pid)]
             print(
                 f"{crowd.finished} sessions, {len(list(charts(crowd)))} charts, "
-                f"{time.time() - began:.0f} s: {now:.0f} MB (peak {most:.0f}), children {others}",
+                f"{time.time() - began:.0f} s: {now:.0f} MB (peak {most:.0f}), children {others}, "
+                f"together {now + sum(others):.0f} MB",
                 flush=True,
             )
             gc.freeze()  # The sandbox keeps everything, and would search it all again and again.

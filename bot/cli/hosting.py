@@ -1,7 +1,6 @@
 """Keeps the bot running, for `serve` and `demo`: start-up, warming and a clean end."""
 
 import asyncio
-import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Coroutine
@@ -9,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from aiohttp import web
 
+from bot.cli import footprint
 from bot.cli.monitoring import monitoring_routes
 from bot.errors import OutsideError, ThothError
 from bot.review.fleet import Fleet
@@ -25,6 +25,7 @@ async def hosting(
     status_port: int | None = None,
     host: str = "127.0.0.1",
 ) -> AsyncIterator[SlackBot]:
+    footprint.share_heaps()
     async with AsyncExitStack() as stack:
         stack.push_async_callback(fleet.close)
         bot, routes = SlackBot(fleet), monitoring_routes(fleet)
@@ -53,8 +54,7 @@ async def _warm(fleet: Fleet) -> None:
             await engine.warm()
         except ThothError as error:
             log.warning("Workspace %s is not ready: %s", name, error)
-    # A full collection stops every thread while it walks the libraries and catalogues.
-    gc.freeze()
+    footprint.exempt_from_collection()
 
 
 async def until_signal(work: Coroutine[None, None, None]) -> None:

@@ -58,10 +58,10 @@ async def confirmed(
 
 
 def _is_wanted(bench: Bench, draft: Candidate) -> bool:
-    """A draft with a warning is looked at closely anyway, and a held one may not run."""
+    """After a warning or a rejection people look closely anyway. A held draft may not run."""
     chosen = bench.tools.workspace.review.second_draft
     is_on = bench.tools.model.small if chosen is None else chosen
-    return is_on and not (draft.warnings or draft.held)
+    return is_on and not (draft.warnings or draft.held or bench.state.rejected("draft"))
 
 
 def _doubted(

@@ -65,10 +65,10 @@ async def test_an_outage_costs_only_the_comparison_and_is_noted(club):
     assert (finding.severity, finding.message) == ("note", "No second draft was compared.")
 
 
-async def test_a_rejected_query_is_not_offered_again(club):
+async def test_whoever_rejects_a_draft_waits_for_only_one_more(club):
     session = await drafted(club, QUESTION, BY_BUDGET, BY_BUDGET)
-    club.tools.model.queue(BY_AGE, BY_BUDGET, BY_AGE)
-    assert warnings(await give(club, session, "reject")) == []
+    club.tools.model.queue(BY_AGE)
+    assert (await give(club, session, "reject")).findings == ()
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ The process starts with the first chart. It ends when its input closes, however 
 
 import asyncio
 import atexit
+import gc
 import os
 import pickle
 import subprocess
@@ -68,6 +69,7 @@ def serve() -> None:
         while True:
             pickle.dump(chart(*pickle.load(orders)), pictures)
             pictures.flush()
+            gc.collect()  # A figure is full of cycles, and holds its pixels until then.
 
 
 PAINTER = Painter()
