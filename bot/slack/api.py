@@ -23,6 +23,7 @@ CALL_SECONDS = 15
 _CLOCK_SKEW = 600
 _PAUSES = (0.1, 0.4)
 _LONGEST_WAIT = 30
+_WARY_SECONDS = 300
 _TAKE_JSON = ("chat.postMessage", "chat.postEphemeral", "chat.update", "views.")
 _LIMITED = {"ratelimited", "rate_limited"}
 _UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
@@ -59,10 +60,15 @@ class Api:
         if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):
             self.client.proxy = None
         self._not_before: dict[tuple[str, str], float] = {}
+        self._wary_until: dict[str, float] = {}
         self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def close(self) -> None:
         await self._http.close()
+
+    def was_limited(self, method: str) -> bool:
+        """Whether Slack has lately refused it for its rate."""
+        return time.monotonic() < self._wary_until.get(method, 0)
 
     async def once(self, method: str, **arguments: object) -> Json:
         """A call that takes effect once at most, after any pause that Slack has asked for.
@@ -181,6 +187,7 @@ class Api:
         except SlackFault as fault:
             if fault.retry_after:
                 self._not_before[limit] = time.monotonic() + fault.retry_after
+                self._wary_until[limit[0]] = self._not_before[limit] + _WARY_SECONDS
             raise
 
     async def _send(self, method: str, arguments: Json) -> Json:

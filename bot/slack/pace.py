@@ -23,6 +23,8 @@ class Pace:
     """Between edits of one status message."""
     status_spacing: float = 3
     """Between edits of any, after a burst. That leaves most of `chat.update`'s rate to gates."""
+    longest_status_wait: float = 30
+    """Unless Slack is refusing edits. Each waiting one keeps its session's worker in memory."""
     files: float = 1.5
     """A gate waits this long for a result's files, so as to be the last thing in the thread."""
     directory: float = 60

@@ -1,13 +1,18 @@
 """What an admin sees of a running bot, and a person of the queue for its model."""
 
+import asyncio
 import json
 import logging
 import socket
 
 import aiohttp
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bot.cli.logs import JsonLines
+from bot.slack.api import SlackFault
+from bot.slack.delivery.office import Office
+from bot.slack.pace import Pace
 from tests.support.bot_process import CHARTED, deploy, scripted, serving
 from tests.support.crowd import Crowd
 from tests.support.model_server import ModelServer
@@ -70,3 +75,27 @@ async def test_a_waiting_asker_sees_their_place(team, ada):
     for place in (3, 2):
         team.model.requests[0].on_queue(place)
         await ada.sees(thread=question, text=f"number {place} in line")
+
+
+async def test_status_edits_queue_without_end_only_while_slack_refuses_them(
+    team, slack, monkeypatch
+):
+    await team.start()
+    desk, waits = team.bot.desk, []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    async def longest_of_a_hundred():
+        office = Office(desk.api, desk.me, desk.people, Pace(), ())
+        with monkeypatch.context() as patch:
+            patch.setattr(asyncio, "sleep", sleep)
+            for _ in range(100):
+                await office.status_turn()
+        return max(waits)
+
+    assert await longest_of_a_hundred() == pytest.approx(Pace().longest_status_wait)
+    slack.fail("chat.update", "ratelimited")
+    with pytest.raises(SlackFault):
+        await desk.api.once("chat.update", channel=team.channel.id, ts="1.0", text="Hello")
+    assert await longest_of_a_hundred() > 200

@@ -28,9 +28,14 @@ class Office:
     _status_due: float = 0
 
     async def status_turn(self) -> None:
-        """Keeps status edits of all threads together to an even rate, after a short burst."""
+        """Keeps status edits of all threads together to an even rate, after a short burst.
+
+        Their queue grows past `longest_status_wait` only while Slack itself is refusing edits.
+        """
         now, spacing = time.monotonic(), self.pace.status_spacing
         self._status_due = max(self._status_due, now - spacing * _STATUS_BURST) + spacing
+        if not self.api.was_limited("chat.update"):
+            self._status_due = min(self._status_due, now + self.pace.longest_status_wait)
         await asyncio.sleep(self._status_due - now)
 
 
