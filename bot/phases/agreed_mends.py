@@ -23,10 +23,11 @@ _PERIOD = re.compile(r"means >= '([\d-]+)' and < '([\d-]+)'")
 
 
 def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
-    if not case.top or len(list(case.query.tree.find_all(exp.Select))) > 1:
+    ambiguities = state.facts("clarify").ambiguities
+    if not (ambiguities and case.top) or len(list(case.query.tree.find_all(exp.Select))) > 1:
         return
     unmet = ignored(state, case.query)
-    for ambiguity in state.facts("clarify").ambiguities:
+    for ambiguity in ambiguities:
         for reading in ambiguity.readings:
             if reading in unmet and (change := _change(case, ambiguity, reading)):
                 note = phrase(

@@ -1,6 +1,6 @@
 """Meanings that people agreed on, and that a query plainly does not follow."""
 
-from bot.sql.linking import link
+from bot.sql.linking import Linking, link
 from bot.sql.query import Query
 from bot.workflow.proposals import Reading
 from bot.workflow.state import State
@@ -8,13 +8,14 @@ from bot.workflow.state import State
 KIND = "meaning_ignored"
 
 
-def columns_read(query: Query) -> set[str]:
-    return {f"{t.name}.{column}".casefold() for t in link(query).tables for column in t.columns}
+def columns_read(linked: Linking) -> set[str]:
+    return {f"{t.name}.{column}".casefold() for t in linked.tables for column in t.columns}
 
 
 def ignored(state: State, query: Query) -> list[Reading]:
     """Those whose column goes unread, although the query reads its table or a rival column."""
-    read, names = columns_read(query), {table.name.casefold() for table in link(query).tables}
+    linked = link(query)
+    read, names = columns_read(linked), {table.name.casefold() for table in linked.tables}
     agreed = {meaning.instruction for meaning in (*state.clarified, *state.remembered)}
     groups = [ambiguity.readings for ambiguity in state.facts("clarify").ambiguities]
     groups += [(memory,) for memory in state.facts("recall").choices if not memory.example]

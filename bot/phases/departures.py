@@ -70,7 +70,7 @@ def _departs(state: State, query: Query, memory: Memory, said: dict[str, float])
     if not memory.columns:
         # Nothing in the query can show that plain words were followed, but a tick can.
         return not holds and (named or (offered and _recommended(state, memory)))
-    read = agreements.columns_read(query)
+    read = agreements.columns_read(link(query))
     own = {column.casefold() for column in memory.columns}
     others = read & {column.casefold() for column in memory.instead_of}
     if memory.kind != "filter":
