@@ -10,6 +10,7 @@ from aiohttp import web
 
 from bot.cli import footprint
 from bot.cli.monitoring import monitoring_routes
+from bot.cli.pool import Pool
 from bot.errors import OutsideError, ThothError
 from bot.review.fleet import Fleet
 from bot.slack.service import SlackBot
@@ -26,6 +27,7 @@ async def hosting(
     host: str = "127.0.0.1",
 ) -> AsyncIterator[SlackBot]:
     footprint.share_heaps()
+    asyncio.get_running_loop().set_default_executor(Pool())
     async with AsyncExitStack() as stack:
         stack.push_async_callback(fleet.close)
         bot, routes = SlackBot(fleet), monitoring_routes(fleet)
