@@ -105,11 +105,12 @@ class EndpointModel:
                     return Reply(await self._valid_reply(request, call), call.usage)
 
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
-        if self._endpoint.profile.warm:
-            try:
+        try:
+            await self.wire()  # which loads the client library
+            if self._endpoint.profile.warm:
                 await self.read(system, examples)
-            except ModelError as error:
-                log.warning("The prompt could not be read ahead: %s", error)
+        except ModelError as error:
+            log.warning("The prompt could not be read ahead: %s", error)
 
     async def check(self) -> None:
         await self.read("")
