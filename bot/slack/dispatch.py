@@ -26,15 +26,17 @@ log = logging.getLogger(__name__)
 _BARE = ("event", "click")
 """Their ack carries no answer."""
 _REMEMBERED = 3
+_HEAD_START = 0.002
+"""Seconds for acks to be sent, before the work on their requests competes with them."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Errand:
     request: Request
     route: Route
     finished: Future[None] = field(default_factory=Future)
     """Stays open if the bot stops first."""
-    came: float = field(default_factory=time.monotonic)
+    passed_on: float = 0
 
 
 class Dispatcher:
@@ -44,6 +46,7 @@ class Dispatcher:
         self._desk, self._loop = desk, asyncio.get_running_loop()
         # Its own, since the shared threads may all be taken by what made a request slow.
         self._writer = ThreadPoolExecutor(1, "inbox")
+        self._held: deque[_Errand] = deque()
         self._unsaved: dict[Path, list[_Errand]] = {}
         self._saving: asyncio.Task[None] | None = None
         self._slow_clicks: dict[str, Request] = {}
@@ -61,11 +64,12 @@ class Dispatcher:
             # People click again when the bot is behind, which must not put it further behind.
             return await asyncio.shield(asyncio.wrap_future(first.ack))
         errand, ack = _Errand(request, route), asyncio.wrap_future(request.ack)
-        self._loop.call_soon_threadsafe(self._admit, errand)
-        if request.kind not in _BARE:
-            await asyncio.wait([ack], timeout=desk.pace.ack)
-        elif not (route.durable and self._is_behind):
-            await asyncio.wait([ack], timeout=desk.pace.bare_ack)
+        self._held.append(errand)
+        bare = request.kind in _BARE
+        # A bot that is behind saves first: the work on a burst would slow down its own acks.
+        if not (bare and route.durable and self._is_behind):
+            self._pass_on(errand)
+            await asyncio.wait([ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
         if not request.ack.done() and route.durable:
             self._save_soon(errand)
             if click:
@@ -102,6 +106,13 @@ class Dispatcher:
                 self._start(errands[-1])
         self._clear_later(saved, errands)
 
+    def _pass_on(self, last: _Errand) -> None:
+        """To the bot's loop, in the order of their coming."""
+        while last in self._held:
+            errand = self._held.popleft()
+            errand.passed_on = time.monotonic()
+            self._loop.call_soon_threadsafe(self._admit, errand)
+
     def _admit(self, errand: _Errand) -> None:
         if self._early is None:
             self._start(errand)
@@ -114,7 +125,7 @@ class Dispatcher:
 
     def _ended(self, errand: _Errand, task: asyncio.Task[None]) -> None:
         if errand.route.durable and errand.request.kind in _BARE:
-            self._took.append(time.monotonic() - errand.came)
+            self._took.append(time.monotonic() - errand.passed_on)
         if not task.cancelled():
             errand.finished.set_result(None)
 
@@ -141,10 +152,11 @@ class Dispatcher:
                 saved = await loop.run_in_executor(self._writer, inbox.keep, folder, payloads)
             except OutsideError as error:
                 log.warning("A request cannot be saved, so its ack waits for the work: %s", error)
-                continue
-            self._loop.call_soon_threadsafe(self._clear_later, saved, errands)
-            for errand in errands:
-                errand.request.acknowledge()
+            else:
+                self._loop.call_soon_threadsafe(self._clear_later, saved, errands)
+                for errand in errands:
+                    errand.request.acknowledge()
+            loop.call_later(_HEAD_START, self._pass_on, errands[-1])
 
     def _clear_later(self, saved: Path, errands: list[_Errand]) -> None:
         self._desk.spawn(_clear(saved, errands))

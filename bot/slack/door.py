@@ -4,11 +4,15 @@ On the bot's loop, each step of an acknowledgement would queue behind all the se
 """
 
 import asyncio
+import selectors
 import threading
+import time
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_LOOK_SECONDS = 0.002
 
 
 async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
@@ -16,9 +20,22 @@ async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) 
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
+class _Selector(selectors.DefaultSelector):
+    """asyncio looks at its sockets between any two steps, and each look lets other threads in."""
+
+    _looked = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if timeout == 0 and time.monotonic() < self._looked + _LOOK_SECONDS:
+            return []
+        ready = super().select(timeout)
+        self._looked = time.monotonic()
+        return ready
+
+
 class Door:
     def __init__(self) -> None:
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._runner = asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(_Selector()))
         self._loop = self._runner.get_loop()
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._serve, name="door", daemon=True)

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-import secrets
+import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +15,7 @@ from bot.store import disk
 log = logging.getLogger(__name__)
 
 VERSION = 1
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
 def inbox_of(workspace: Workspace) -> Path:
@@ -23,10 +24,13 @@ def inbox_of(workspace: Workspace) -> Path:
 
 def keep(inbox: Path, payloads: Sequence[Json]) -> Path:
     """In one file, with as few system calls as can be: after each, other threads get a turn."""
-    path, data = inbox / f"{time.time_ns()}-{secrets.token_hex(4)}.json", _encoded(payloads)
+    path, data = inbox / f"{time.time_ns()}-{random.getrandbits(32):08x}.json", _encoded(payloads)
     with disk.reporting():
-        inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        try:
+            descriptor = os.open(path, _NEW_FILE, 0o600)
+        except FileNotFoundError:
+            inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
+            descriptor = os.open(path, _NEW_FILE, 0o600)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]

@@ -198,6 +198,21 @@ async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team,
     assert approvals(team) == [("F4", ada.id)]
 
 
+@pytest.mark.parametrize("can_save", [True, False])
+async def test_a_bot_that_is_behind_saves_first_and_still_does_the_work(team, ada, can_save):
+    await team.start(pace={"bare_ack": 0})
+    cards = [(await team.review())[1] for _ in range(3)]  # each too slow for its ack
+    await team.idle()
+    if not can_save:
+        shutil.rmtree(inbox := inbox_of(team.engine.workspace), ignore_errors=True)
+        inbox.touch()
+    clicks = await asyncio.gather(*(ada.click(card, "choice:approve") for card in cards))
+    assert all(click.acked for click in clicks)
+    for card in cards:
+        await team.next_card(card)
+    assert approvals(team) == [("F4", ada.id)] * 3
+
+
 async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, ada):
     await team.start(pace={"bare_ack": 0, "directory": 0})
     _, card = await team.review()
