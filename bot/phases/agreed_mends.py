@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlglot import exp
 
+from bot.knowledge import instructions
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import Place
 from bot.knowledge.fit.case import Case, Mend
@@ -17,9 +18,6 @@ from bot.sql.parsing import parse
 from bot.sql.regrouping import totals
 from bot.workflow.proposals import Ambiguity, Reading
 from bot.workflow.state import State
-
-_FILTER = re.compile(r"Keep only rows where (.+)\.")
-_PERIOD = re.compile(r"means >= '([\d-]+)' and < '([\d-]+)'")
 
 
 def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
@@ -37,11 +35,11 @@ def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
 
 
 def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
-    if found := _FILTER.fullmatch(reading.instruction):
-        return partial(_filter, parse(found[1], case.query.catalogue.dialect))
+    if condition := instructions.condition_of(reading.instruction):
+        return partial(_filter, parse(condition, case.query.catalogue.dialect))
     place = _place(case, reading)
     # Which of two keys leads to a column is more than its name can say.
-    if not place or ambiguity.multiple or "Join on" in reading.instruction:
+    if not place or ambiguity.multiple or instructions.names_a_join(reading.instruction):
         return None
     if ambiguity.kind not in ("measure", "date", "column"):
         return None
@@ -49,8 +47,8 @@ def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None]
     if read := [p for p in case.read_in([case.query.resolved]) if p in rivals]:
         return partial(case.swap, read[0][1].name, place)
     node = case.node(place, case.query.tree)
-    if ambiguity.kind == "date" and len(periods := _PERIOD.findall(case.agreed)) == 1:
-        first, after = map(exp.Literal.string, periods[0])
+    if ambiguity.kind == "date" and len(periods := instructions.periods_in(case.agreed)) == 1:
+        first, after = map(exp.Literal.string, periods[0][1:])
         return partial(_filter, exp.and_(node >= first, node < after))
     by_it = re.search(rf"{cues.BY_GROUP.pattern} {re.escape(plain(ambiguity.term))}", case.words)
     is_one_figure = all(map(totals, case.outputs)) and not clause(case.query.tree, "group")

@@ -1,5 +1,6 @@
 """Meanings that people agreed on, and that a query plainly does not follow."""
 
+from bot.knowledge import instructions
 from bot.sql.linking import Linking, link
 from bot.sql.query import Query
 from bot.workflow.proposals import Reading
@@ -24,7 +25,8 @@ def ignored(state: State, query: Query) -> list[Reading]:
         offered = {column.casefold() for reading in readings for column in reading.columns}
         for reading in readings:
             own = {column.casefold() for column in reading.columns}
-            wanted = reading.instruction in agreed and "Do not filter" not in reading.instruction
+            said = reading.instruction
+            wanted = said in agreed and not instructions.forbids_a_filter(said)
             within_reach = offered & read or names & {c.rpartition(".")[0] for c in own}
             if wanted and own and within_reach and not own & read:
                 found.append(reading)

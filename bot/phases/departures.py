@@ -4,6 +4,7 @@ import asyncio
 
 from sqlglot import exp
 
+from bot.knowledge import instructions
 from bot.knowledge.memory.grounding import gone
 from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.sameness import senses, usage
@@ -95,4 +96,4 @@ def _drops_filter(query: Query, memory: Memory, own: set[str]) -> bool:
         for column in query.resolved.find_all(exp.Column)
         if (table := query.table_of(column)) and column.find_ancestor(exp.Predicate)
     }
-    return (own <= filtered) == memory.instruction.startswith("Do not filter")
+    return (own <= filtered) == instructions.forbids_a_filter(memory.instruction)

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from pydantic import BaseModel, Field
 
+from bot.knowledge import instructions
 from bot.model.client import Request, Turn
 from bot.phases import prompts
 from bot.phases.bench import Bench
@@ -95,4 +96,4 @@ def spelled_out(period: Period) -> Phrase:
 
 
 def _instruction(period: Period) -> str:
-    return f""""{period.words}" means >= '{period.first}' and < '{period.last + timedelta(1)}'."""
+    return instructions.period(period.words, period.first, period.last + timedelta(1))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from bot.knowledge import instructions
 from bot.knowledge.ambiguities import Ambiguity, Reading
 from bot.knowledge.ddl import short
 from bot.knowledge.doubts import statuses
@@ -87,7 +88,7 @@ def _reading(
         )
         instruction = f'"{doubt.term}" means {joins}.'
     if twins and joins not in instruction:
-        instruction += f" Join on {joins}."
+        instruction = instructions.with_join(instruction, joins)
     title = _title(doubt, option, twins, len({id(rival.table) for rival in rivals}) > 1)
     return Reading(title, short(option.column.description) or place, instruction, (place,), joins)
 
@@ -115,7 +116,7 @@ def _joins(knowledge: Knowledge, option: Option) -> str:
 def _status(knowledge: Knowledge, option: Option, place: str, name: str) -> Reading:
     if option.excluded is None:
         detail = phrase("Every row counts, whatever {column} says.", column=place)
-        return Reading(phrase("Count them all"), detail, f"Do not filter on {name}.", (place,))
+        return Reading(phrase("Count them all"), detail, instructions.no_filter(name), (place,))
     condition = kept_rows(knowledge, option, name)
     label = phrase("Leave them out")
     if option.excluded and knowledge.send_values:
@@ -129,7 +130,7 @@ def _status(knowledge: Knowledge, option: Option, place: str, name: str) -> Read
         if any(marker in statuses.UNDONE for marker in markers):
             label = phrase("Leave them out, and those that were given back")
     detail = phrase("Rows that {column} marks this way do not count.", column=place)
-    return Reading(label, detail, f"Keep only rows where {condition}.", (place,), condition)
+    return Reading(label, detail, instructions.keep_rows(condition), (place,), condition)
 
 
 def _figure(doubt: Doubt, measured: Measured, n: int, rival: int, other: Phrase | str) -> Phrase:

@@ -1,10 +1,10 @@
 """Conditions of the question that the query lacks, and conditions that come from nowhere."""
 
-import re
 from collections.abc import Iterator
 
 from sqlglot import exp
 
+from bot.knowledge import instructions
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import QUOTED, numbers_in
 from bot.knowledge.fit.case import Case, Misfit, unasked, unused
@@ -15,7 +15,6 @@ _SCALES = (1, 0.01, 1e3, 1e6)
 """5% may be written as 0.05, and 5 million in full."""
 _RANGES = (exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 _PLAIN = (exp.Column, exp.AggFunc)
-_PERIOD = re.compile(r'"([^"]+)" means >= \'(\d{4})-')
 
 
 def _forms(number: float) -> set[float]:
@@ -31,8 +30,8 @@ def _numbers(case: Case) -> Iterator[Misfit]:
     for word, number in said.items():
         if not _forms(number) & used and word not in written:
             yield unused(word, f"Use {word} in a condition.")
-    for words, year in _PERIOD.findall(case.agreed):
-        if year not in written and not case.has(exp.CurrentDate, exp.CurrentTimestamp):
+    for words, first, _ in instructions.periods_in(case.agreed):
+        if first[:4] not in written and not case.has(exp.CurrentDate, exp.CurrentTimestamp):
             yield unused(words, f"Filter on the dates of {words}.")
 
 
