@@ -36,7 +36,7 @@ class _Errand:
     route: Route
     finished: Future[None] = field(default_factory=Future)
     """Stays open if the bot stops first."""
-    passed_on: float = 0
+    passed_on: float = field(default_factory=time.monotonic)
 
 
 class Dispatcher:
@@ -106,9 +106,9 @@ class Dispatcher:
                 self._start(errands[-1])
         self._clear_later(saved, errands)
 
-    def _pass_on(self, last: _Errand) -> None:
-        """To the bot's loop, in the order of their coming."""
-        while last in self._held:
+    def _pass_on(self, *errands: _Errand) -> None:
+        """To the bot's loop, after any that came before them."""
+        while any(errand in self._held for errand in errands):
             errand = self._held.popleft()
             errand.passed_on = time.monotonic()
             self._loop.call_soon_threadsafe(self._admit, errand)
@@ -156,7 +156,7 @@ class Dispatcher:
                 self._loop.call_soon_threadsafe(self._clear_later, saved, errands)
                 for errand in errands:
                     errand.request.acknowledge()
-            loop.call_later(_HEAD_START, self._pass_on, errands[-1])
+            loop.call_later(_HEAD_START, self._pass_on, *errands)
 
     def _clear_later(self, saved: Path, errands: list[_Errand]) -> None:
         self._desk.spawn(_clear(saved, errands))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shutil
+import threading
 import time
 from contextlib import closing
 from http.client import HTTPConnection
@@ -211,6 +212,36 @@ async def test_a_bot_that_is_behind_saves_first_and_still_does_the_work(team, ad
     for card in cards:
         await team.next_card(card)
     assert approvals(team) == [("F4", ada.id)] * 3
+
+
+async def test_a_held_click_is_carried_out_when_saved_with_an_earlier_command(
+    team, slack, ada, monkeypatch
+):
+    await team.start(pace={"bare_ack": 0, "ack": 0.2, "directory": 0})
+    cards = [(await team.review())[1] for _ in range(3)]
+    await team.idle()
+    writing, written = threading.Event(), threading.Event()
+
+    def slowly(*arguments):
+        writing.set()
+        written.wait(30)
+        return keep(*arguments)
+
+    monkeypatch.setattr("bot.slack.inbox.keep", slowly)
+    slack.fail("users.info", "slow", seconds=600, times=99)
+    sent = [asyncio.create_task(ada.click(cards[0], "choice:approve"))]
+    await eventually(writing.is_set)
+    sent.append(asyncio.create_task(ada.command(team.channel, f"/thoth {with_sql()}")))
+    await asyncio.sleep(0.05)
+    sent.append(asyncio.create_task(ada.click(cards[1], "choice:approve")))
+    await asyncio.sleep(0.3)  # The command outlasts its ack, and queues behind the click.
+    written.set()
+    await asyncio.gather(*sent)
+    slack.heal()
+    slack.clock.advance(600)
+    await team.next_card(cards[1])
+    await team.idle()
+    assert approvals(team) == [("F4", ada.id)] * 2
 
 
 async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, ada):
