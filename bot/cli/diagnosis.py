@@ -1,5 +1,6 @@
 """The doctor's checks. One that fails never keeps the others from running."""
 
+import asyncio
 import shutil
 import tempfile
 from collections.abc import Awaitable, Mapping, Sequence
@@ -15,11 +16,18 @@ from bot.cli.output import remark
 from bot.config.deployment import Deployment
 from bot.config.shipped import shipped_file
 from bot.config.workspace import Workspace
+from bot.datamart.targets import try_scratch_account
+from bot.datamart.team import read_project
+from bot.datamart.verifying import unavailable
 from bot.errors import ThothError
 from bot.model.client import Model, ModelOff
+from bot.phases.results import Series
+from bot.phrases import ENGLISH
 from bot.review.engine import Engine
 from bot.review.fleet import Fleet
+from bot.slack.drawing.painter import PAINTER
 from bot.store import disk
+from bot.store.folders import UnknownSession
 from bot.store.index import Filter
 
 Status: TypeAlias = Literal["ok", "warning", "failed"]
@@ -42,8 +50,10 @@ async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> l
             checks.append(await _check(f"{name}: warehouse", _warehouse(engine)))
             if checks[-1].status != "failed":
                 checks.append(await _check(f"{name}: account", _account(engine)))
+                checks.append(await _check(f"{name}: datamarts", _datamarts(engine)))
             checks.append(await _check(f"{name}: sessions", _store(engine)))
         checks.append(await _check("model", _model(fleet.model)))
+        checks.append(await _check("charts", _charts()))
         checks.append(await _check("slack", _slack(deployment.environ)))
     finally:
         await fleet.close()
@@ -77,11 +87,43 @@ async def _store(engine: Engine) -> Verdict:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
     sessions = engine.sessions.listing.find(Filter(archived=None))
-    if damaged := [session.id for session in sessions if session.damaged]:
+    if damaged := [session.id for session in sessions if _is_damaged(engine, session.id)]:
         return "warning", f"Damaged: {', '.join(damaged[:10])}. See `tht session verify`."
     if (free := shutil.disk_usage(engine.workspace.paths.sessions).free) < _LOW_SPACE:
         return "warning", f"Only {free // 1_000_000} MB are free on the disk."
     return "ok", f"{len(sessions)} in {engine.workspace.paths.sessions}"
+
+
+def _is_damaged(engine: Engine, id: str) -> bool:
+    """By its files, since the index does not know of an edit or of a partial restore."""
+    try:
+        return bool(engine.sessions.verify(id))
+    except UnknownSession:
+        return False
+    except ThothError:
+        return True
+
+
+async def _datamarts(engine: Engine) -> Verdict:
+    workspace, dialect = engine.workspace, engine.tools.warehouse.dialect
+    if workspace.datamart.project:
+        await asyncio.to_thread(read_project, workspace.datamart.project)
+    if reason := unavailable(dialect):
+        return "warning", f"They will be written, but not verified. {ENGLISH.say(reason)}"
+    if dialect == "duckdb":
+        return "ok", "dbt is installed, and builds in a scratch file."
+    if workspace.datamart.scratch_url is None:
+        return "ok", "dbt is installed. Without `datamart.scratch_url` it only compiles."
+    await try_scratch_account(workspace, workspace.datamart.scratch_url)
+    return "ok", "dbt is installed, and the scratch account can sign in."
+
+
+async def _charts() -> Verdict:
+    try:
+        await PAINTER.chart(Series("ranking", "total", ("a", "b"), (2, 1)), ENGLISH)
+    except (EOFError, OSError):
+        return "failed", "The process that draws them ended. Install matplotlib again."
+    return "ok", "One was drawn."
 
 
 async def _model(model: Model) -> Verdict:

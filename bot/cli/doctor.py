@@ -10,7 +10,7 @@ from bot.cli.wiring import all_workspaces, open_deployment
 
 
 def doctor(config: Config = None, as_json: Json = False) -> None:
-    """Check the warehouse, the session store, the model and Slack. Exits 1 if one fails."""
+    """Check the warehouse, dbt, each session, the model, charts and Slack. Exits 1 on a failure."""
     import asyncio
 
     from bot.cli.diagnosis import diagnose

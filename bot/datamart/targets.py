@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from pydantic import SecretStr
+
 from bot.config.workspace import Workspace
 from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.warehouse.opening import database_file
+from bot.warehouse.opening import database_file, open_warehouse
+from bot.warehouse.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +48,21 @@ async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> As
             yield target
         finally:
             await asyncio.to_thread(_drop, target)
+
+
+def opened(workspace: Workspace, url: str) -> Warehouse:
+    """For reading what dbt built. The caller closes it."""
+    database = workspace.database.model_copy(update={"url": SecretStr(url)})
+    return open_warehouse(workspace.model_copy(update={"database": database}))
+
+
+async def try_scratch_account(workspace: Workspace, url: SecretStr) -> None:
+    """Raises `ConfigError` or `OutsideError` unless it can sign in."""
+    scratch = opened(workspace, _postgres(workspace, url.get_secret_value()).url or "")
+    try:
+        await scratch.ping()
+    finally:
+        await scratch.close()
 
 
 def _postgres(workspace: Workspace, text: str) -> Target:

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import SecretStr
-
 from bot.config.workspace import Workspace
 from bot.datamart.blueprint import Datamart, Origin
 from bot.datamart.comparing import same_rows
@@ -16,12 +14,11 @@ from bot.datamart.dbt import Run, installed, run_dbt
 from bot.datamart.escaping import inert, relation
 from bot.datamart.rendering import Files, model_files, sources, to_yaml
 from bot.datamart.standalone import project_files, source_database
-from bot.datamart.targets import Target, scratch_target
+from bot.datamart.targets import Target, opened, scratch_target
 from bot.phrases import Phrase, phrase
 from bot.sql.steps import counting
 from bot.store import disk
 from bot.warehouse.failures import blanked
-from bot.warehouse.opening import open_warehouse
 from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
@@ -49,7 +46,7 @@ async def verify(
     session: str = "",
 ) -> list[Verification]:
     """One run of dbt for all of them, in `folder`, which is the caller's to remove."""
-    if reason := _unavailable(warehouse.dialect):
+    if reason := unavailable(warehouse.dialect):
         return [Verification("none", reason=reason)] * len(datamarts)
     files = _scratch_project(datamarts, warehouse.dialect, workspace.timezone)
     await asyncio.to_thread(_write, folder, files)
@@ -67,8 +64,7 @@ async def verify(
             return [Verification("failed", reason=reason)] * len(datamarts)
         if target.url is None:
             return [_failure(d, run, target) or Verification("compiled") for d in datamarts]
-        database = workspace.database.model_copy(update={"url": SecretStr(target.url)})
-        scratch = open_warehouse(workspace.model_copy(update={"database": database}))
+        scratch = opened(workspace, target.url)
         try:
             return [
                 _failure(datamart, run, target)
@@ -79,7 +75,7 @@ async def verify(
             await scratch.close()
 
 
-def _unavailable(dialect: str) -> Phrase | None:
+def unavailable(dialect: str) -> Phrase | None:
     if dialect not in _ADAPTERS:
         return phrase("Thoth can run dbt only on DuckDB and PostgreSQL.")
     if missing := [name for name in ("dbt-core", _ADAPTERS[dialect]) if not installed(name)]:

@@ -232,8 +232,21 @@ def test_init_makes_a_deployment_that_works(tmp_path, monkeypatch):
         "warning",
         "warning",
     )
+    assert (checks["main: datamarts"], checks["charts"]) == ("warning", "ok")
     (tmp_path / "books.sqlite").unlink()
     assert tht("doctor").code == 1
+
+
+def test_the_doctor_finds_an_edited_ledger_and_a_missing_dbt_project(tmp_path, config, ok):
+    (tmp_path / "own.sql").write_text(ONE_STEP)
+    id = ok("session", "new", QUESTION, "--sql", tmp_path / "own.sql")["id"]
+    ok("session", "list")
+    (ledger,) = tmp_path.rglob("review_decisions.jsonl")
+    ledger.write_text(ledger.read_text().replace(QUESTION, QUESTION.swapcase()))
+    config.write_text(config.read_text() + "datamart: {project: nowhere}\n")
+    checks = {c["name"].split()[-1]: c for c in ok("doctor", code=1)["checks"]}
+    assert id in checks["sessions"]["message"]
+    assert "dbt_project.yml" in checks["datamarts"]["message"]
 
 
 def test_init_keeps_a_password_out_of_the_workspace(tmp_path):

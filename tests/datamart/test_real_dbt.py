@@ -10,11 +10,12 @@ import duckdb
 import psycopg
 import pytest
 import sqlglot
+from pydantic import SecretStr
 
 from bot.datamart.dbt import run_dbt
 from bot.datamart.standalone import standalone_files
-from bot.datamart.targets import scratch_target
-from bot.errors import SqlError
+from bot.datamart.targets import scratch_target, try_scratch_account
+from bot.errors import SqlError, ThothError
 from bot.phrases import ENGLISH
 from bot.review.engine import Engine
 from tests.datamart.shop import JINJA, STATEMENTS, queries
@@ -164,6 +165,15 @@ async def test_a_scratch_account_that_is_refused_is_reported_without_its_passwor
     assert done.level == "failed"
     assert "password authentication failed" in str(done.reason)
     assert "wrong-pw" not in str(done.reason)
+
+
+async def test_the_scratch_account_can_be_tried_without_building(tmp_path):
+    url = scratch("postgres", shop("postgres").rpartition("/")[2])["scratch_url"]
+    workspace = make_workspace(tmp_path, shop("postgres"))
+    await try_scratch_account(workspace, SecretStr(url))
+    with pytest.raises(ThothError) as refused:
+        await try_scratch_account(workspace, SecretStr(url.replace(PASSWORD, "wrong-pw")))
+    assert "wrong-pw" not in str(refused.value)
 
 
 async def test_the_scratch_schema_goes_even_if_dbt_left_a_lock_on_it(tmp_path):
