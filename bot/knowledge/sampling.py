@@ -79,7 +79,7 @@ class Sampler:
                 sql, purpose="index", max_rows=most, timeout=STATEMENT_SECONDS
             )
         except (SqlError, QueryTimeout) as error:
-            log.warning("Left out of the index (%s): %.200s", type(error).__name__, sql)
+            log.warning("The index lacks a sample (%s). See the audit log.", type(error).__name__)
             return None
 
     async def _table(self, table: Table, share: int) -> None:
