@@ -7,12 +7,13 @@ from functools import partial
 from sqlglot import exp
 
 from bot.knowledge import instructions
+from bot.knowledge.doubts.periods import is_open_ended
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import Place
 from bot.knowledge.fit.case import Case, Mend
 from bot.knowledge.words import plain
 from bot.phases.agreements import ignored
-from bot.phrases import phrase
+from bot.phrases import Phrase, phrase
 from bot.sql.origins import clause
 from bot.sql.parsing import parse
 from bot.sql.regrouping import totals
@@ -21,38 +22,80 @@ from bot.workflow.state import State
 
 
 def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
+    if period := _period(case):
+        words, first, after = period
+        if _loose_starts(first, case.query.tree):
+            yield Mend(_following(words), partial(_bound, first, after))
     ambiguities = state.facts("clarify").ambiguities
     if not (ambiguities and case.top) or len(list(case.query.tree.find_all(exp.Select))) > 1:
         return
     unmet = ignored(state, case.query)
     for ambiguity in ambiguities:
         for reading in ambiguity.readings:
-            if reading in unmet and (change := _change(case, ambiguity, reading)):
-                note = phrase(
-                    "Made the query follow “{meaning}”, as agreed.", meaning=reading.label
-                )
-                yield Mend(note, change)
+            change = _change(case, ambiguity, reading) if reading in unmet else None
+            if change := change or _grouping(case, ambiguity, reading):
+                yield Mend(_following(reading.label), change)
+
+
+def _following(meaning: str) -> Phrase:
+    return phrase("Made the query follow “{meaning}”, as agreed.", meaning=meaning)
+
+
+def _period(case: Case) -> tuple[str, str, str] | None:
+    """The agreed period, where it is all the time that the question is about."""
+    periods = instructions.periods_in(case.agreed)
+    return periods[0] if len(periods) == 1 and not is_open_ended(case.question.text) else None
+
+
+def _loose_starts(first: str, tree: exp.Query) -> list[exp.Binary]:
+    """Tests for the period's start that lose its first day, or that nothing ends."""
+    starts = [test for test in tree.find_all(exp.GT, exp.GTE) if test.right.name == first]
+    ended = {test.this for test in tree.find_all(exp.LT, exp.LTE)}
+    return [test for test in starts if isinstance(test, exp.GT) or test.this not in ended]
+
+
+def _bound(first: str, after: str, tree: exp.Query) -> None:
+    for test in _loose_starts(first, tree):
+        test.replace(exp.paren(_within(test.this, first, after)))
+
+
+def _within(day: exp.Expr, first: str, after: str) -> exp.Expr:
+    return exp.and_(day >= exp.Literal.string(first), day < exp.Literal.string(after))
 
 
 def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
     if condition := instructions.condition_of(reading.instruction):
         return partial(_filter, parse(condition, case.query.catalogue.dialect))
-    place = _place(case, reading)
-    # Which of two keys leads to a column is more than its name can say.
-    if not place or ambiguity.multiple or instructions.names_a_join(reading.instruction):
-        return None
-    if ambiguity.kind not in ("measure", "date", "column"):
+    if not (place := _chosen(case, ambiguity, reading)):
         return None
     rivals = [_place(case, other) for other in ambiguity.readings]
     if read := [p for p in case.read_in([case.query.resolved]) if p in rivals]:
         return partial(case.swap, read[0][1].name, place)
-    node = case.node(place, case.query.tree)
-    if ambiguity.kind == "date" and len(periods := instructions.periods_in(case.agreed)) == 1:
-        first, after = map(exp.Literal.string, periods[0][1:])
-        return partial(_filter, exp.and_(node >= first, node < after))
+    if ambiguity.kind == "date" and (period := _period(case)):
+        return partial(_filter, _within(case.node(place, case.query.tree), *period[1:]))
+    return None
+
+
+def _grouping(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
+    """For one figure, where the question asks for one by the agreed column."""
     by_it = re.search(rf"{cues.BY_GROUP.pattern} {re.escape(plain(ambiguity.term))}", case.words)
     is_one_figure = all(map(totals, case.outputs)) and not clause(case.query.tree, "group")
-    return partial(_group, node) if by_it and is_one_figure and ambiguity.kind == "column" else None
+    place = _chosen(case, ambiguity, reading)
+    if not (place and by_it and is_one_figure and ambiguity.kind == "column"):
+        return None
+    if place in case.read_in(case.outputs):  # An average per country may count the countries.
+        return None
+    return partial(_group, case.node(place, case.query.tree))
+
+
+def _chosen(case: Case, ambiguity: Ambiguity, reading: Reading) -> Place | None:
+    """The one column that was agreed on."""
+    if ambiguity.multiple or ambiguity.kind not in ("measure", "date", "column"):
+        return None
+    said = reading.instruction
+    # Which of two keys leads to a column is more than its name can say.
+    is_agreed = said and said in case.agreed and not instructions.names_a_join(said)
+    return _place(case, reading) if is_agreed else None
 
 
 def _place(case: Case, reading: Reading) -> Place | None:

@@ -1,6 +1,7 @@
 """Meanings that people agreed on, and that a query plainly does not follow."""
 
 from bot.knowledge import instructions
+from bot.sql.joins import neighbours
 from bot.sql.linking import Linking, link
 from bot.sql.query import Query
 from bot.workflow.proposals import Reading
@@ -14,7 +15,10 @@ def columns_read(linked: Linking) -> set[str]:
 
 
 def ignored(state: State, query: Query) -> list[Reading]:
-    """Those whose column goes unread, although the query reads its table or a rival column."""
+    """Those whose column goes unread, although the query reads its table or a rival column.
+
+    A filter also holds for the rows that belong to its table's, as lines do to an order.
+    """
     linked = link(query)
     read, names = columns_read(linked), {table.name.casefold() for table in linked.tables}
     agreed = {meaning.instruction for meaning in (*state.clarified, *state.remembered)}
@@ -27,7 +31,15 @@ def ignored(state: State, query: Query) -> list[Reading]:
             own = {column.casefold() for column in reading.columns}
             said = reading.instruction
             wanted = said in agreed and not instructions.forbids_a_filter(said)
-            within_reach = offered & read or names & {c.rpartition(".")[0] for c in own}
+            tables = names | _owners(query, linked) if instructions.condition_of(said) else names
+            within_reach = offered & read or tables & {c.rpartition(".")[0] for c in own}
             if wanted and own and within_reach and not own & read:
                 found.append(reading)
     return found
+
+
+def _owners(query: Query, linked: Linking) -> set[str]:
+    catalogue = query.catalogue
+    tables = filter(None, (catalogue.labelled(table.name) for table in linked.tables))
+    hops = (hop for table in tables for hop in neighbours(catalogue, table))
+    return {catalogue.label(hop.right).casefold() for hop in hops if hop.to_one}

@@ -63,7 +63,12 @@ def time_words(question: str) -> str:
 def period_of(question: str, today: date) -> Period | None:
     text = plain(question)
     found = [period for words in _TIME.findall(text) for period in _periods(words, today)]
-    return found[0] if len(found) == 1 and not _OPEN_ENDED.search(text) else None
+    return found[0] if len(found) == 1 and not is_open_ended(question) else None
+
+
+def is_open_ended(question: str) -> bool:
+    """A period may be only one end of what is wanted, as in "since last year"."""
+    return bool(_OPEN_ENDED.search(plain(question)))
 
 
 def _periods(words: str, today: date) -> Iterator[Period]:
