@@ -9,12 +9,15 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import asynccontextmanager
+from itertools import islice
 from pathlib import Path
 
 from tests.support.kills import busy, rigged
 
 _ROUNDS, _KILLS_A_ROUND, _TWICE_EVERY = 10, 20, 4
 _RIGS, _TRIES = 3, 3
+_WRITES_A_RIG = 8
+"""After about 30 like questions, F2 offers none as an example, and a session has fewer writes."""
 
 
 @asynccontextmanager
@@ -47,16 +50,19 @@ async def writes():
     print(f"{len(listed)} writes: {dict(Counter(name for name, _ in listed))}", flush=True)
     left = iter(listed)
 
+    async def strike(rig, write):
+        # How often the status and the index are written depends on timing.
+        for _ in range(_TRIES):
+            if await rig.kill_at(write):
+                tally["kills"] += 1
+                return
+        missed.append(write)
+
     async def work():
-        async with counted(tally, "express") as rig:
-            for write in left:
-                # How often the status and the index are written depends on timing.
-                for _ in range(_TRIES):
-                    if await rig.kill_at(write):
-                        tally["kills"] += 1
-                        break
-                else:
-                    missed.append(write)
+        while batch := list(islice(left, _WRITES_A_RIG)):
+            async with counted(tally, "express") as rig:
+                for write in batch:
+                    await strike(rig, write)
 
     await asyncio.gather(*(work() for _ in range(_RIGS)))
     print(f"Write boundaries, no fault: {dict(tally)}; never reached again: {missed}")
