@@ -86,6 +86,58 @@ MENDED = [
         "SELECT COUNT(*) FROM goal JOIN team ON goal.id = team.id WHERE city = 'Bath'",
         [(1,)],
     ),
+    (
+        "What is the name of the player with the most goals?",
+        "SELECT name FROM player WHERE age > 0 AND id IN (SELECT player_id FROM goal) "
+        "GROUP BY name, id ORDER BY COUNT(*) DESC LIMIT 1",
+        [("Bo",)],
+    ),
+    (
+        "What is the name of the team with the fewest players?",
+        "SELECT t.name FROM team t GROUP BY t.id ORDER BY COUNT(*) LIMIT 1",
+        [("Voles",)],
+    ),
+    (
+        "Which team has most players?",
+        f"SELECT team.name FROM {JOINED} GROUP BY player.id ORDER BY COUNT(*) DESC LIMIT 1",
+        [("Otters",)],
+    ),
+    (
+        "Which position is the most common?",
+        "SELECT position FROM player GROUP BY id ORDER BY COUNT(*) DESC LIMIT 1",
+        [("wing",)],
+    ),
+    (
+        "How many teams are from Leeds or Bath, with a budget over 10?",
+        "SELECT COUNT(*) FROM team WHERE city = 'Leeds' AND budget > 10 AND city = 'Bath'",
+        [(2,)],
+    ),
+    (
+        "How many players have an age over 32 or under 22?",
+        "SELECT COUNT(*) FROM player WHERE age > 32 AND age < 22",
+        [(2,)],
+    ),
+    (
+        "What are the names of teams with players in both the wing and the back position?",
+        f"SELECT team.name FROM {JOINED} WHERE position = 'wing' AND position = 'back'",
+        [("Otters",)],
+    ),
+    (
+        "Which position has both a player with an age under 22 and one over 28?",
+        "SELECT position FROM player WHERE age < 22 AND age > 28",
+        [("wing",)],
+    ),
+    (
+        "Which teams have no players?",
+        "SELECT team.name FROM team INNER JOIN player ON team.id = team_id WHERE team_id IS NULL",
+        [("Voles",)],
+    ),
+    (
+        "How many players with an age under 28 does each team have?",
+        f"SELECT team.name, COUNT(*) FROM {JOINED} JOIN goal ON player_id = player.id "
+        "WHERE age < 28 GROUP BY team.id",
+        [("Otters", 2)],
+    ),
 ]
 
 
@@ -131,6 +183,12 @@ MISFITS = [
         f"SELECT team.name FROM {JOINED} GROUP BY player.id ORDER BY COUNT(*) DESC LIMIT 1",
         "a single row",
     ),
+    (
+        "Which player has most goals?",
+        "SELECT name FROM player WHERE id IN (SELECT player_id FROM goal WHERE minute > 0) "
+        "GROUP BY id ORDER BY COUNT(*) DESC LIMIT 1",
+        "a single row",
+    ),
     ("Quante squadre ci sono a Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
 ]
 
@@ -156,6 +214,11 @@ FITS = [
     (
         "List the players",
         "SELECT p.name FROM player p JOIN (team t JOIN goal g ON 1 = 1) ON t.id = p.team_id",
+    ),
+    ("Players both over 22 and under 32", "SELECT name FROM player WHERE age > 22 AND age < 32"),
+    (
+        "How many players does each team have?",
+        f"SELECT team.name, COUNT(*) FROM {JOINED} GROUP BY team.id",
     ),
     ("Players older than 24", "SELECT name FROM player WHERE age >= 25"),
     ("Players not older than 24", "SELECT name FROM player WHERE age <= 24"),

@@ -117,9 +117,11 @@
 "Looked for {value} in {column}, where it is stored.":
   "{value} è stato cercato in {column}, dove si trova."
 
-# bot/knowledge/fit/figures.py
+# bot/knowledge/fit/counting.py
 "The query groups by the key of {table}, so each group has a single row.":
   "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."
+"Made the query count the rows of {table}.":
+  "La query ora conta le righe di {table}."
 
 # bot/knowledge/fit/mends.py
 "Left out {name}, which the question does not ask for.":

@@ -11,6 +11,7 @@ from bot.knowledge.words import Term, stems
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Table
 from bot.sql.dialects import identifier
+from bot.sql.joins import neighbours
 from bot.sql.origins import clause, rewritten, sources, unbracketed
 from bot.sql.query import Query
 from bot.sql.writing import write
@@ -121,8 +122,8 @@ class Case(Asked):
         joins: list[exp.Join] = (top and top.args.get("joins")) or []
         if not top or self.query.tree.is_star or len(sources(top)) != len(joins) + 1:
             return []
-        counts_rows = clause(top, "group") and top.find(exp.Star)
-        if not joins or counts_rows or any(j.side or not j.args.get("on") for j in joins):
+        may_be_counted = clause(top, "group") and top.find(exp.Star) and not self._counts_named_rows
+        if not joins or may_be_counted or any(j.side or not j.args.get("on") for j in joins):
             return []
         found = []
         for position, source in enumerate(sources(top)):
@@ -135,6 +136,15 @@ class Case(Asked):
             ):
                 found.append((position, table))
         return found
+
+    @cached_property
+    def _counts_named_rows(self) -> bool:
+        """Each group has many rows of a joined table that the question names."""
+        group = self.top and clause(self.top, "group")
+        grouped = [table for table, _ in self.read_in(group.expressions if group else ())]
+        hops = (hop for table in grouped for hop in neighbours(self.query.catalogue, table))
+        many = (hop.right for hop in hops if not hop.to_one and hop.right in self.tables)
+        return any(self.names_table(table, term) for table in many for term in self.terms)
 
     def node(self, place: Place, select: exp.Expr | None) -> exp.Column:
         """By the table's alias in `select`. Repair joins a table that is not there yet."""

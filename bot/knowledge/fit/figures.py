@@ -8,10 +8,8 @@ from sqlglot import exp
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import numbers_in, share_said, telling
 from bot.knowledge.fit.case import Case, Misfit, unasked, unused
-from bot.phrases import phrase
-from bot.sql.catalogue import Table
-from bot.sql.joins import neighbours
-from bot.sql.origins import clause, sources
+from bot.knowledge.fit.counting import groups_of_one
+from bot.sql.origins import clause
 from bot.sql.regrouping import totals
 
 
@@ -120,34 +118,5 @@ def _group_keys(case: Case) -> Iterator[Misfit]:
         yield unused(f"{words} {said[0].text}", f"Group by {target}.")
 
 
-def _groups_of_one(case: Case) -> Iterator[Misfit]:
-    """Grouped by the key of the very rows that are counted, so that every count is 1."""
-    top = case.top
-    group = top and clause(top, "group")
-    if not (top and group and top.find(exp.Count)) or case.has(exp.Subquery, exp.CTE):
-        return
-    keys = list(case.read_in(key for key in group.expressions if isinstance(key, exp.Column)))
-    for table in case.tables if len(sources(top)) == len(case.tables) else ():
-        own = {column.name for owner, column in keys if owner is table}
-        if table.primary_key and own >= {*table.primary_key} and _only_looks_up(case, table):
-            message = phrase(
-                "The query groups by the key of {table}, so each group has a single row.",
-                table=table.name,
-            )
-            yield Misfit(message, f"Do not group by {table.name}.{table.primary_key[0]}.")
-
-
-def _only_looks_up(case: Case, start: Table) -> bool:
-    """Whichever key joins them, each other table gives a row of `start` one row at most."""
-    reached = [start]
-    for table in reached:
-        hops = neighbours(case.query.catalogue, table)
-        onward = [hop for hop in hops if hop.right in case.tables and hop.right not in reached]
-        if not all(hop.to_one for hop in onward):
-            return False
-        reached += {id(hop.right): hop.right for hop in onward}.values()
-    return len(reached) == len(case.tables)
-
-
-IN_ANY_LANGUAGE = (_groups_of_one,)
+IN_ANY_LANGUAGE = (groups_of_one,)
 IN_ENGLISH = (_average, _count, _sum, _extremes, _ranking, _groups, _group_keys)

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from bot.knowledge.fit import criteria, cues
+from bot.knowledge.fit import counting, criteria, cues, impossible
 from bot.knowledge.fit.asked import spoken, telling
 from bot.knowledge.fit.case import Case, Mend, following
 from bot.knowledge.fit.outputs import LABELS, held, missing_outputs, unasked_outputs
@@ -22,7 +22,8 @@ def mends(case: Case) -> Iterator[Mend]:
     rules = [criteria.stored_elsewhere]
     if case.is_english:
         rules += [criteria.other_column, criteria.ranked_by, criteria.edges, criteria.direction]
-        rules += [_shown, _groups, _namesakes, _needless_tables, _distinct]
+        rules += [impossible.pair, impossible.unmatched, _shown, _groups, counting.meant_rows]
+        rules += [_namesakes, _needless_tables, _distinct]
     for rule in rules:
         yield from rule(case)
 
