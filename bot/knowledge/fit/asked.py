@@ -42,6 +42,11 @@ def spoken(item: Sequence[Term]) -> str:
     return " ".join(dict.fromkeys(term.text for term in item))
 
 
+def sole_key(table: Table) -> Column | None:
+    """Its primary key, if that is one column."""
+    return table.column(table.primary_key[0]) if len(table.primary_key) == 1 else None
+
+
 def telling(name: str) -> set[str]:
     """The stems of a name without those that nobody would say."""
     words = {stem(word) for word in name_words(name) if word not in STOP_WORDS}

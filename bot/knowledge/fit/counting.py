@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.knowledge.fit.asked import telling
 from bot.knowledge.fit.case import Case, Mend, Misfit
@@ -37,7 +38,7 @@ def meant_rows(case: Case) -> Iterator[Mend]:
         owner is table and (column.name in table.primary_key or telling(column.name) & LABELS)
         for owner, column in case.read_in(shown)
     )
-    only_counts = all(_is_row_count(call) for call in _own(case.query.tree, exp.AggFunc))
+    only_counts = all(map(_is_row_count, find_all_in_scope(case.query.tree, exp.AggFunc)))
     if hop := _named_children(case, table):
         if only_counts and len(sources(case.query.tree)) == 1:
             yield _counting(hop.right, partial(_count_children, case, hop))
@@ -49,10 +50,6 @@ def _counting(table: Table, change: Callable[[exp.Query], None]) -> Mend:
     return Mend(phrase("Made the query count the rows of {table}.", table=table.name), change)
 
 
-def _own(select: exp.Expr, kind: type[exp.Expr]) -> list[exp.Expr]:
-    return [node for node in select.find_all(kind) if node.parent_select is select]
-
-
 def _is_row_count(call: exp.Expr) -> bool:
     return isinstance(call, exp.Count) and isinstance(call.this, exp.Star)
 
@@ -61,7 +58,7 @@ def _counted_singly(case: Case) -> Table | None:
     """The table whose rows are counted, if the query groups by its key."""
     top = case.top
     group = top and clause(top, "group")
-    if not (top and group and _own(top, exp.Count)) or case.has(exp.CTE):
+    if not (top and group and any(find_all_in_scope(top, exp.Count))) or case.has(exp.CTE):
         return None
     joined = list({id(t): t for s in sources(top) if (t := case.query.table_of(s))}.values())
     keys = list(case.read_in(key for key in group.expressions if isinstance(key, exp.Column)))
@@ -116,13 +113,13 @@ def _count_children(case: Case, hop: Hop, tree: exp.Query) -> None:
     if test := _membership(tree, hop):
         rest = [other for other in conjuncts(clause(tree, "where")) if other is not test]
         tree.set("where", exp.Where(this=exp.and_(*rest)) if rest else None)
-    for column in _own(tree, exp.Column):
+    for column in list(find_all_in_scope(tree, exp.Column)):
         if own := hop.left.column(column.name):
             column.replace(case.node((hop.left, own), tree))
     key, reference = hop.left.column(hop.pairs[0][0]), hop.right.column(hop.pairs[0][1])
     assert key and reference
     child = case.node((hop.right, reference), None)
-    for call in _own(tree, exp.Count):
+    for call in list(find_all_in_scope(tree, exp.Count)):
         call.set("this", child.copy())
     join = exp.Join(
         this=table_node(hop.right, case.query.catalogue),

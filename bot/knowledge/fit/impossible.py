@@ -7,6 +7,7 @@ from itertools import combinations
 from sqlglot import exp
 
 from bot.knowledge.fit import cues
+from bot.knowledge.fit.asked import sole_key
 from bot.knowledge.fit.case import Case, Mend, following
 from bot.sql.origins import clause, conjuncts, equated
 
@@ -71,7 +72,7 @@ def _holder(case: Case, test: exp.Expr) -> exp.Column | None:
     table = shown[0][0]
     if table is tested[0]:
         return case.node(shown[0], case.query.tree) if len(shown) == 1 else None
-    key = table.column(table.primary_key[0]) if len(table.primary_key) == 1 else None
+    key = sole_key(table)
     is_one_table = all(owner is table for owner, _ in shown)
     return case.node((table, key), case.query.tree) if key and is_one_table else None
 

@@ -6,7 +6,7 @@ from functools import partial
 from sqlglot import exp
 
 from bot.knowledge.fit import counting, criteria, cues, impossible
-from bot.knowledge.fit.asked import spoken, telling
+from bot.knowledge.fit.asked import sole_key, spoken, telling
 from bot.knowledge.fit.case import Case, Mend, following
 from bot.knowledge.fit.outputs import LABELS, held, missing_outputs, unasked_outputs
 from bot.knowledge.profiles import is_key
@@ -114,7 +114,7 @@ def _namesakes(case: Case) -> Iterator[Mend]:
     if case.cue(cues.COMMON) or any(is_key(*place) for place in keys):
         return
     for table, column in keys:
-        key = table.column(table.primary_key[0]) if len(table.primary_key) == 1 else None
+        key = sole_key(table)
         hops = neighbours(case.query.catalogue, table)
         is_parent = any(not hop.to_one and hop.right in case.tables for hop in hops)
         may_repeat = telling(column.name) & LABELS and (column.name,) not in table.unique_keys
