@@ -20,8 +20,9 @@ def load_language(code: str) -> Language:
     if code not in _SEPARATORS:
         known = ", ".join((ENGLISH.code, *_SEPARATORS))
         raise ConfigError(f"There is no language `{code}`. Choose from: {known}.")
-    path = CATALOGUES / f"{code}.yaml"
     # The base loader keeps `No` as text; its C version reads a catalogue ten times as fast.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    translations = yaml.load(path.read_bytes(), loader) if path.exists() else None
-    return Language(code, translations or {}, *_SEPARATORS[code])
+    translations: dict[str, str] = {}
+    for path in sorted((CATALOGUES / code).glob("*.yaml")):
+        translations |= yaml.load(path.read_bytes(), loader)
+    return Language(code, translations, *_SEPARATORS[code])

@@ -82,6 +82,9 @@ class Slack(Section):
     """People are user ids (U…, W…) or user group ids (S…)."""
 
     channels: fields.Channels = Field((), description="Channel ids served; empty means all.")
+    cleared_channels: fields.Channels = Field(
+        (), description="Channels whose guests and people from other organisations may see data."
+    )
     askers: fields.People = Field((), description="Who may ask; empty means every full member.")
     reviewers: fields.People = Field((), description="If set, only they approve from F4 on.")
     phase_reviewers: dict[fields.PhaseId, fields.People] = Field(

@@ -14,8 +14,8 @@ def placeholders(template):
 
 def test_the_catalogues_have_the_same_keys():
     english = templates()
-    assert sorted(english.keys() - ITALIAN.keys()) == [], "add these to it.yaml"
-    assert sorted(ITALIAN.keys() - english.keys()) == [], "remove these from it.yaml"
+    assert sorted(english.keys() - ITALIAN.keys()) == [], "add these to catalogues/it"
+    assert sorted(ITALIAN.keys() - english.keys()) == [], "remove these from catalogues/it"
 
 
 def test_the_catalogues_have_the_same_placeholders():
