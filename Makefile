@@ -3,6 +3,7 @@ PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+OLD_DBT := .tools/dbt-1.9/bin/dbt
 PYTEST := $(BIN)/python -m pytest -q
 
 .PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
@@ -39,7 +40,7 @@ test-browser: $(INSTALLED) chromium ## Whole sessions in Chromium
 test-corpus: $(INSTALLED) ## The guard and the checks on whole public data sets
 	$(PYTEST) -m corpus -n auto
 
-test-dbt: $(INSTALLED) ## Datamarts under real dbt, on DuckDB and a throwaway PostgreSQL
+test-dbt: $(INSTALLED) $(OLD_DBT) ## Datamarts under real dbt, on DuckDB and a throwaway PostgreSQL
 	scripts/install-servers.sh
 	$(PYTEST) -m dbt -n 2
 
@@ -66,6 +67,10 @@ $(INSTALLED): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --all-extras --compile-bytecode --python $(PYTHON)
 	$(BIN)/python -m compileall -q bot
 	touch $@
+
+$(OLD_DBT): | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .tools/dbt-1.9
+	$(UV) pip install --quiet --python .tools/dbt-1.9 'dbt-core==1.9.*' 'dbt-duckdb==1.9.*'
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

@@ -36,21 +36,20 @@ async def probe(
     return {t: not count for t, count in zip(expected, exceptions, strict=True)} if total else {}
 
 
-def repeated(columns: Sequence[str], rows: str, dialect: str) -> str:
-    """A statement that gives the combinations of `columns` that occur more than once."""
-    names = ", ".join(quoted(name, dialect) for name in columns)
-    return f"SELECT {names}\nFROM {rows}\nGROUP BY {names}\nHAVING COUNT(*) > 1"
+def failing_rows(test: Expectation, rows: str, parent: str, dialect: str) -> str:
+    """A statement that gives what contradicts a `unique` or a `relationships` test."""
+    names = ", ".join(quoted(name, dialect) for name in test.columns)
+    if test.kind == "unique":
+        return f"SELECT {names}\nFROM {rows}\nGROUP BY {names}\nHAVING COUNT(*) > 1"
+    key = f"parent.{quoted(test.target_column, dialect)}"
+    return (
+        f"SELECT child.{names}\nFROM {rows} child\nLEFT JOIN {parent} parent"
+        f" ON {key} = child.{names}\nWHERE child.{names} IS NOT NULL AND {key} IS NULL"
+    )
 
 
 def _exceptions(test: Expectation, rows: str, dialect: str) -> str:
-    column = quoted(test.columns[0], dialect)
-    if test.kind == "unique":
-        return f"(SELECT COUNT(*) FROM ({repeated(test.columns, rows, dialect)}) repeats)"
-    if test.target is None:
-        return f"COUNT(*) - COUNT({column})"
-    target = relation(test.target.schema, test.target.name, dialect)
-    parent = f"parent.{quoted(test.target_column, dialect)}"
-    return (
-        f"(SELECT COUNT(*) FROM {rows} child LEFT JOIN {target} parent"
-        f" ON {parent} = child.{column} WHERE child.{column} IS NOT NULL AND {parent} IS NULL)"
-    )
+    if test.kind == "not_null":
+        return f"COUNT(*) - COUNT({quoted(test.columns[0], dialect)})"
+    parent = relation(test.target.schema, test.target.name, dialect) if test.target else ""
+    return f"(SELECT COUNT(*) FROM ({failing_rows(test, rows, parent, dialect)}) failing)"

@@ -9,15 +9,15 @@ import yaml
 from bot.datamart.blueprint import Datamart, Expectation, Model, Origin
 from bot.datamart.descriptions import discreet
 from bot.datamart.escaping import inert
-from bot.datamart.probing import repeated
+from bot.datamart.probing import failing_rows
 from bot.sql.dialects import identifier
 
 Files = dict[str, str]
 """Contents by their path within a dbt project."""
 Node = dict[str, Any]
 
-_ROWS = "\0"
-"""Stands for a model's `ref` while the text around it is escaped."""
+_ROWS, _PARENT = "\0rows\0", "\0parent\0"
+"""Stand for a `ref` or a `source` while the text around it is escaped."""
 
 
 def model_files(
@@ -32,11 +32,9 @@ def model_files(
         found = sources(declared, database, datamart)
         files[str(folder / "_sources.yml")] = to_yaml({"version": 2, "sources": found})
     for model in datamart.models:
-        # dbt's own `unique` takes one column, and a package is not worth a dependency.
-        for test in (test for test in model.tests if len(test.columns) > 1):
+        for test in (test for test in model.tests if not _is_generic(test)):
             path = PurePosixPath(tests, datamart.mart.name, f"{model.test_name(test)}.sql")
-            sql = inert(repeated(test.columns, _ROWS, datamart.dialect))
-            files[str(path)] = sql.replace(_ROWS, f"{{{{ ref({model.name!r}) }}}}") + "\n"
+            files[str(path)] = _singular_test(test, model, datamart)
     return files
 
 
@@ -74,7 +72,7 @@ def _model(model: Model, datamart: Datamart) -> Node:
             "name": inert(field.name),
             "description": inert(field.description),
             "quote": identifier(field.name, datamart.dialect).quoted,
-            "data_tests": list(_tests(field.name, model, datamart)),
+            "tests": list(_tests(field.name, model)),
         }
         for field in model.fields
     ]
@@ -88,19 +86,27 @@ def _model(model: Model, datamart: Datamart) -> Node:
     )
 
 
-def _tests(column: str, model: Model, datamart: Datamart) -> Iterator[Node]:
+def _is_generic(test: Expectation) -> bool:
+    """Whether it can be one of dbt's own tests, without arguments.
+
+    No spelling of arguments suits every version: dbt 1.9 refuses a whole project over
+    `arguments:`, and later versions deprecate doing without it. SQL files suit them all.
+    """
+    return len(test.columns) == 1 and test.target is None
+
+
+def _tests(column: str, model: Model) -> Iterator[Node]:
     for test in model.tests:
-        if test.columns == (column,):
-            body = {"name": model.test_name(test), "arguments": _arguments(test, datamart)}
-            yield {test.kind: _filled(body)}
+        if test.columns == (column,) and _is_generic(test):
+            yield {test.kind: {"name": model.test_name(test)}}
 
 
-def _arguments(test: Expectation, datamart: Datamart) -> Node:
+def _singular_test(test: Expectation, model: Model, datamart: Datamart) -> str:
+    sql = inert(failing_rows(test, _ROWS, _PARENT, datamart.dialect))
     for origin in datamart.origins:
         if origin.table == test.target:
-            field = identifier(test.target_column, datamart.dialect).sql(datamart.dialect)
-            return {"to": origin.call, "field": field}
-    return {}
+            sql = sql.replace(_PARENT, f"{{{{ {origin.call} }}}}")
+    return sql.replace(_ROWS, f"{{{{ ref({model.name!r}) }}}}") + "\n"
 
 
 def _filled(node: Node) -> Node:

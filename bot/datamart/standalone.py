@@ -21,7 +21,7 @@ def project_files(name: str, dialect: str, timezone: str) -> Files:
         "name": name,
         "config-version": 2,
         "profile": name,
-        "require-dbt-version": ">=1.11.0",
+        "require-dbt-version": ">=1.9.0",
     }
     files = {"dbt_project.yml": to_yaml(project)}
     if output := _output(dialect, timezone):
