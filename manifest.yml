@@ -21,7 +21,7 @@ oauth_config:
     bot:
       - app_mentions:read # questions
       - channels:history # replies in a thread; whether a post went through
-      - channels:read # whether a channel is private
+      - channels:read # whether a channel is private or shared, and who is in it
       - chat:write
       - commands
       - files:write # charts and CSV files
@@ -29,6 +29,9 @@ oauth_config:
       - groups:read # who is in a private channel, and so may see its sessions
       - im:history
       - im:write # a thread in someone's direct messages
+      - mpim:history
+      - mpim:read
+      - mpim:write # a review that leaves a shared channel, with its reviewers
       - usergroups:read # reviewers named by group
       - users:read # guests, bots and people from other organisations
 settings:
@@ -36,9 +39,14 @@ settings:
     bot_events:
       - app_home_opened
       - app_mention
+      - channel_shared
+      - member_joined_channel
+      - member_left_channel
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
+      - user_change
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

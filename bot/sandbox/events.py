@@ -1,15 +1,20 @@
-"""Changes to messages, each with the events that Slack sends a subscribed app for it."""
+"""Changes to messages and members, each with the events that Slack sends a subscribed app for it."""
 
 import asyncio
 from dataclasses import replace
 
 from bot.sandbox.installation import APP_ID, BOT_USER_ID
 from bot.sandbox.markup import mentioned
-from bot.sandbox.records import TEAM_ID, Channel, Json, Message, new_id
+from bot.sandbox.records import OTHER_TEAM_ID, TEAM_ID, Channel, Json, Message, User, new_id
 from bot.sandbox.team import Team
-from bot.sandbox.wire import message_json, view_json
+from bot.sandbox.wire import message_json, user_json, view_json
 
-_SUBSCRIPTIONS = {"channel": "message.channels", "group": "message.groups", "im": "message.im"}
+_SUBSCRIPTIONS = {
+    "channel": "message.channels",
+    "group": "message.groups",
+    "im": "message.im",
+    "mpim": "message.mpim",
+}
 
 
 def post(team: Team, message: Message) -> tuple[Message, asyncio.Task[None]]:
@@ -53,6 +58,33 @@ def home_opened(team: Team, user: str, tab: str) -> asyncio.Task[None]:
     if tab == "home" and user in team.homes:
         event["view"] = view_json(team, team.homes[user])
     return _emit(team, channel, [event])
+
+
+def join(team: Team, channel: Channel, user: User) -> asyncio.Task[None]:
+    events = [_membership(team, channel, user, "member_joined_channel")]
+    if user.kind == "outsider" and not team.is_shared(channel):
+        channel.pending_share = False
+        shared = {"type": "channel_shared", "connected_team_id": OTHER_TEAM_ID}
+        events.insert(0, {**shared, "channel": channel.id, "event_ts": team.clock.next_ts()})
+    channel.members.add(user.id)
+    team.journal.touch()
+    return _emit(team, channel, events)
+
+
+def leave(team: Team, channel: Channel, user: User) -> asyncio.Task[None]:
+    channel.members.discard(user.id)
+    team.journal.touch()
+    return _emit(team, channel, [_membership(team, channel, user, "member_left_channel")])
+
+
+def user_changed(team: Team, user: User) -> asyncio.Task[None]:
+    event = {"type": "user_change", "user": user_json(user), "event_ts": team.clock.next_ts()}
+    return _emit(team, team.direct_channel(user.id), [event])
+
+
+def _membership(team: Team, channel: Channel, user: User, kind: str) -> Json:
+    where = {"channel": channel.id, "channel_type": "C", "team": user.team_id}
+    return {"type": kind, "user": user.id, **where, "event_ts": team.clock.next_ts()}
 
 
 def _mention(team: Team, channel: Channel, message: Message) -> list[Json]:

@@ -13,6 +13,10 @@ EVENT_SCOPES = {
     "message.groups": "groups:history",
     "message.im": "im:history",
     "message.mpim": "mpim:history",
+    "member_joined_channel": "channels:read",
+    "member_left_channel": "channels:read",
+    "channel_shared": "channels:read",
+    "user_change": "users:read",
 }
 
 

@@ -49,13 +49,15 @@ class Group:
 class Channel:
     id: str
     name: str
-    type: Literal["channel", "group", "im"]
+    type: Literal["channel", "group", "im", "mpim"]
     members: set[str]
     # Full members of the workspace join such a channel as they are added.
     everyone: bool = False
     topic: str = ""
     suggestions: tuple[str, ...] = ()
     archived: bool = False
+    # Another organisation has been invited, and has yet to accept.
+    pending_share: bool = False
 
 
 @dataclass

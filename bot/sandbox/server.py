@@ -167,8 +167,22 @@ class Sandbox:
         return group
 
     def invite(self, channel: Channel, *people: Person) -> None:
-        channel.members.update(person.id for person in people)
-        self.team.journal.touch()
+        """They are members at once. The events follow, as they do in Slack."""
+        if channel.type in ("im", "mpim"):
+            raise ValueError("Nobody can be added to a direct message.")
+        for person in people:
+            events.join(self.team, channel, person.user)
+
+    def remove(self, channel: Channel, person: Person) -> None:
+        events.leave(self.team, channel, person.user)
+
+    def offer_to_share(self, channel: Channel) -> None:
+        """Invite another organisation. Slack sends no event until that is accepted."""
+        channel.pending_share = True
+
+    def change_kind(self, person: Person, kind: Kind) -> None:
+        person.user.kind = kind
+        events.user_changed(self.team, person.user)
 
     def keep_history(self, folder: Path) -> None:
         """Load earlier messages from `folder` and save new ones. Add people and channels first."""

@@ -9,7 +9,7 @@ from bot.sandbox.courier import Courier
 from bot.sandbox.installation import BOT_USER_ID, Installation
 from bot.sandbox.journal import Journal
 from bot.sandbox.markup import BROADCASTS
-from bot.sandbox.records import Channel, File, Group, Message, User, View
+from bot.sandbox.records import Channel, File, Group, Message, User, View, new_id
 from bot.sandbox.refusals import Refusal
 
 
@@ -56,6 +56,18 @@ class Team:
         id = "D" + user[1:]
         return self.channels.setdefault(id, Channel(id, "directmessage", "im", {user, BOT_USER_ID}))
 
+    def group_message(self, users: set[str]) -> Channel:
+        """The same people always get the same one. Its id looks like a channel's."""
+        members = users | {BOT_USER_ID}
+        for channel in self.channels.values():
+            if channel.type == "mpim" and channel.members == members:
+                return channel
+        name = "mpdm-" + "--".join(sorted(self.users[user].handle for user in members)) + "-1"
+        channel = Channel(new_id("C"), name, "mpim", members)
+        self.channels[channel.id] = channel
+        self.journal.touch()
+        return channel
+
     def can_read(self, user: str, channel: Channel) -> bool:
         browses = self.users[user].kind in ("member", "admin")
         return user in channel.members or (browses and channel.type == "channel")
@@ -98,7 +110,7 @@ class Team:
 
     def notified(self, channel: Channel, author: str, mentions: set[str]) -> frozenset[str]:
         """The people whom these mentions ping. A direct message always pings."""
-        if channel.type == "im" or mentions & BROADCASTS:
+        if channel.type in ("im", "mpim") or mentions & BROADCASTS:
             pinged = set(channel.members)
         else:
             pinged = {u.id for u in self.users.values() if {u.id, u.handle} & mentions}

@@ -33,12 +33,12 @@ METHODS = {
     "chat.postEphemeral": Method(chat.post_ephemeral, "chat:write", TIER_4),
     "chat.postMessage": Method(chat.post_message, "chat:write", 60),
     "chat.update": Method(chat.update, "chat:write", TIER_3),
-    # The scope of these four depends on the kind of conversation.
+    # The scope of these five depends on the kind of conversation.
     "conversations.history": Method(directory.history, None, TIER_3),
     "conversations.info": Method(directory.channel_info, None, TIER_3),
     "conversations.members": Method(directory.channel_members, None, TIER_4),
     "conversations.replies": Method(directory.replies, None, TIER_3),
-    "conversations.open": Method(directory.open_conversation, "im:write", TIER_3),
+    "conversations.open": Method(directory.open_conversation, None, TIER_3),
     "files.completeUploadExternal": Method(files.complete_upload, "files:write", TIER_4),
     "files.getUploadURLExternal": Method(files.get_upload_url, "files:write", TIER_4),
     "files.info": Method(files.file_info, "files:read", TIER_4),
@@ -47,6 +47,7 @@ METHODS = {
     "usergroups.list": Method(directory.list_groups, "usergroups:read", TIER_2),
     "usergroups.users.list": Method(directory.group_members, "usergroups:read", TIER_2),
     "users.info": Method(directory.user_info, "users:read", TIER_4),
+    "users.list": Method(directory.list_users, "users:read", TIER_2),
     "views.open": Method(views.open_view, None, TIER_4),
     "views.publish": Method(views.publish_view, None, TIER_4),
     "views.push": Method(views.push_view, None, TIER_4),

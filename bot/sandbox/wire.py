@@ -3,7 +3,7 @@
 import mimetypes
 
 from bot.sandbox.installation import APP_ID, BOT_USER_ID
-from bot.sandbox.records import TEAM_ID, Channel, File, Json, Message, User, View
+from bot.sandbox.records import OTHER_TEAM_ID, TEAM_ID, Channel, File, Json, Message, User, View
 from bot.sandbox.team import Team
 
 
@@ -37,11 +37,14 @@ def channel_json(team: Team, channel: Channel) -> Json:
         "name": channel.name,
         "is_channel": True,
         "is_group": False,
-        "is_mpim": False,
-        "is_private": channel.type == "group",
+        "is_mpim": channel.type == "mpim",
+        "is_private": channel.type != "channel",
         "is_member": BOT_USER_ID in channel.members,
         "is_shared": team.is_shared(channel),
         "is_ext_shared": team.is_shared(channel),
+        "is_org_shared": False,
+        "is_pending_ext_shared": channel.pending_share,
+        "pending_shared": [OTHER_TEAM_ID] if channel.pending_share else [],
         "topic": {"value": channel.topic},
     }
 

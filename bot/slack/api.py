@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
@@ -30,13 +30,16 @@ _UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", 
 BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _MALFORMED = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long", "block_mismatch"}
 
+Check = Callable[[], Awaitable[None]]
+"""Run just before a call is sent. It stops the call by raising."""
+
 
 class SlackFault(OutsideError):
     def __init__(self, method: str, code: str, retry_after: float = 0) -> None:
         super().__init__(
             phrase("Slack answered {method} with {code}. Try again.", method=method, code=code)
         )
-        self.code, self.retry_after = code, retry_after
+        self.method, self.code, self.retry_after = method, code, retry_after
 
     @property
     def unsure(self) -> bool:
@@ -59,6 +62,8 @@ class Api:
         self.client = AsyncWebClient(token, base_url=url, session=self._http, retry_handlers=[])
         if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):
             self.client.proxy = None
+        self.scopes = frozenset[str]()
+        """What the token may do, as of Slack's last answer."""
         self._not_before: dict[tuple[str, str], float] = {}
         self._wary_until: dict[str, float] = {}
         self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
@@ -70,7 +75,7 @@ class Api:
         """Whether Slack has lately refused it for its rate."""
         return time.monotonic() < self._wary_until.get(method, 0)
 
-    async def once(self, method: str, **arguments: object) -> Json:
+    async def once(self, method: str, check: Check | None = None, /, **arguments: object) -> Json:
         """A call that takes effect once at most, after any pause that Slack has asked for.
 
         Calls that wait go one at a time, in order. Together they would all be refused again.
@@ -78,15 +83,15 @@ class Api:
         given = {name: value for name, value in arguments.items() if value is not None}
         limit = (method, str(given["channel"]) if method == "chat.postMessage" else "")
         if limit not in self._not_before and limit not in self._queues:
-            return await self._in_turn(limit, given)
+            return await self._in_turn(limit, given, check)
         async with self._queues.setdefault(limit, asyncio.Lock()):
             try:
-                return await self._in_turn(limit, given)
+                return await self._in_turn(limit, given, check)
             except SlackFault as fault:
                 if not fault.retry_after:
                     raise
             # The call before it used up the allowance, which should not cost this one its place.
-            return await self._in_turn(limit, given)
+            return await self._in_turn(limit, given, check)
 
     async def call(self, method: str, **arguments: object) -> Json:
         """A few attempts, for a call that does no harm if it is made twice."""
@@ -99,28 +104,38 @@ class Api:
             await asyncio.sleep(pause)
         return await self.once(method, **arguments)
 
-    async def pages(self, method: str, key: str, **arguments: object) -> AsyncIterator[Json | str]:
+    async def pages(
+        self, method: str, key: str, size: int = 200, /, **arguments: object
+    ) -> AsyncIterator[Json | str]:
         cursor = None
         while True:
-            page = await self.call(method, cursor=cursor, limit=200, **arguments)
+            page = await self.call(method, cursor=cursor, limit=size, **arguments)
             for item in page.get(key, ()):
                 yield item
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
     async def post(
-        self, channel: str, content: Content, thread: str = "", metadata: Json | None = None
+        self,
+        channel: str,
+        content: Content,
+        thread: str = "",
+        metadata: Json | None = None,
+        *,
+        check: Check | None = None,
     ) -> str:
         """Gives the message's `ts`. If Slack refuses the blocks, plainer ones follow."""
         place = {"channel": channel, "thread_ts": thread or None, "metadata": metadata}
         fixed = {**place, "unfurl_links": False, "unfurl_media": False}
         try:
-            reply = await self.once("chat.postMessage", **fixed, **content.arguments)
+            reply = await self.once("chat.postMessage", check, **fixed, **content.arguments)
         except SlackFault as fault:
             if fault.code not in _MALFORMED:
                 raise
             log.error("Slack refused a message (%s); a plainer one follows", fault.code)
-            reply = await self.once("chat.postMessage", **fixed, **content.plainer().arguments)
+            reply = await self.once(
+                "chat.postMessage", check, **fixed, **content.plainer().arguments
+            )
         return str(reply["ts"])
 
     async def posted_by(
@@ -178,10 +193,12 @@ class Api:
         if response.status != 200 or answer.lstrip().startswith(b"<"):
             raise SlackFault(what, "no_answer")
 
-    async def _in_turn(self, limit: tuple[str, str], arguments: Json) -> Json:
+    async def _in_turn(self, limit: tuple[str, str], arguments: Json, check: Check | None) -> Json:
         while (wait := self._not_before.get(limit, 0) - time.monotonic()) > 0:
             await asyncio.sleep(wait)
         self._not_before.pop(limit, None)
+        if check:
+            await check()
         try:
             return await self._send(limit[0], arguments)
         except SlackFault as fault:
@@ -203,6 +220,9 @@ class Api:
             raise SlackFault(method, "no_answer") from None
         if not isinstance(response.data, dict):
             raise SlackFault(method, "no_answer")
+        for name, value in response.headers.items():
+            if name.lower() == "x-oauth-scopes":
+                self.scopes = frozenset(value.replace(" ", "").split(","))
         return response.data
 
 

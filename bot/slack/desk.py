@@ -11,6 +11,7 @@ from bot.review.engine import Engine
 from bot.review.fleet import Fleet
 from bot.review.session import Session
 from bot.slack.api import Api
+from bot.slack.audience import Audiences
 from bot.slack.caching import Cache
 from bot.slack.delivery.courier import Courier
 from bot.slack.delivery.office import Office
@@ -29,7 +30,9 @@ class Desk:
     def __init__(self, fleet: Fleet, api: Api, me: Identity, routes: "Routes", pace: Pace) -> None:
         self.fleet, self.api, self.me, self.routes, self.pace = fleet, api, me, routes, pace
         self.people = People(api, me, pace.directory)
-        self.courier = Courier(Office(api, me, self.people, pace, routes.result_buttons))
+        self.audiences = Audiences(api, self.people, pace)
+        office = Office(api, me, self.people, self.audiences, pace, routes.result_buttons)
+        self.courier = Courier(office)
         self.turns = Turns()
         self._permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
         self.tasks: set[asyncio.Task[None]] = set()
@@ -47,6 +50,10 @@ class Desk:
             return True
         others = self.fleet.engines.values()
         return not own and all(channel not in e.workspace.slack.channels for e in others)
+
+    async def is_served(self, engine: Engine, channel: str) -> bool:
+        """As `serves`, and also a group message, where a review may have been taken."""
+        return self.serves(engine, channel) or (await self.people.channel(channel)).group_message
 
     async def permalink(self, channel: str | None, ts: str | None) -> str | None:
         if not (channel and ts):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.phrases import phrase
 from bot.slack.api import Api, SlackFault
 from bot.slack.caching import Cache
+from bot.slack.drawing.blocks import Json
 from bot.slack.drawing.text import is_group, is_person
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor, Refused, Rules
@@ -27,12 +28,16 @@ class Profile:
     guest: bool
     colleague: bool
     """A person, with a live account, of this organisation."""
+    outsider: bool
+    """A person, with a live account, of another."""
 
 
 @dataclass(frozen=True)
 class Channel:
     private: bool
     joined: bool
+    group_message: bool = False
+    """A direct message among several people."""
 
 
 class People:
@@ -46,12 +51,11 @@ class People:
 
     async def actor(self, user: str, rules: Rules) -> Actor:
         """Raises `Refused`."""
-        groups = sorted(set(filter(is_group, rules.named)))
         try:
             profile = await self._profiles.get(user)
             if not profile.colleague:
                 raise Refused(phrase("Only people of this organisation can use Thoth."))
-            members = await asyncio.gather(*map(self._groups.get, groups))
+            own = await self.groups_of(user, rules)
         except SlackFault as fault:
             raise Refused(
                 phrase(
@@ -60,10 +64,28 @@ class People:
                     code=fault.code,
                 )
             ) from None
-        own = frozenset(g for g, people in zip(groups, members, strict=True) if user in people)
         actor = Actor(user, own, profile.guest)
         rules.check_known(actor)
         return actor
+
+    async def groups_of(self, user: str, rules: Rules) -> frozenset[str]:
+        """Of the groups that the rules name. Raises `SlackFault`."""
+        groups = sorted(set(filter(is_group, rules.named)))
+        members = await asyncio.gather(*map(self._groups.get, groups))
+        return frozenset(g for g, people in zip(groups, members, strict=True) if user in people)
+
+    async def in_group(self, group: str) -> frozenset[str]:
+        """Raises `SlackFault`."""
+        return await self._groups.get(group)
+
+    async def members(self, channel: str) -> frozenset[str]:
+        """Raises `SlackFault`."""
+        return await self._members.get(channel)
+
+    def forget(self, id: str) -> None:
+        """Slack has reported a change to this person or channel."""
+        for cache in (self._profiles, self._members, self._channels):
+            cache.forget(id)
 
     async def name(self, id: str) -> str:
         try:
@@ -105,16 +127,21 @@ class People:
         return not closed or await self.is_in(actor.id, thread.channel)
 
     async def _profile(self, id: str) -> Profile:
-        user = (await self._api.call("users.info", user=id))["user"]
+        return self.profile_of((await self._api.call("users.info", user=id))["user"])
+
+    def profile_of(self, user: Json) -> Profile:
+        id = user["id"]
         enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
         ours = user.get("team_id") == self._me.team or (
             enterprise is not None and enterprise == self._me.enterprise
         )
-        barred = any(user.get(flag) for flag in ("is_bot", "is_app_user", "is_stranger", "deleted"))
+        ours = ours and not user.get("is_stranger")
+        person = id != "USLACKBOT" and not any(map(user.get, ("is_bot", "is_app_user", "deleted")))
         return Profile(
             name=user.get("real_name") or user.get("name") or id,
             guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
-            colleague=ours and not barred and id != "USLACKBOT",
+            colleague=person and ours,
+            outsider=person and not ours,
         )
 
     async def _group(self, id: str) -> frozenset[str]:
@@ -131,8 +158,10 @@ class People:
 
     async def _channel(self, id: str) -> Channel:
         found = (await self._api.call("conversations.info", channel=id))["channel"]
-        joined = bool(found.get("is_member")) and not found.get("is_archived")
-        return Channel(private=bool(found.get("is_private", True)), joined=joined)
+        joined = bool(found.get("is_member") or found.get("is_mpim")) and not found.get(
+            "is_archived"
+        )
+        return Channel(bool(found.get("is_private", True)), joined, bool(found.get("is_mpim")))
 
     async def _open_direct(self, user: str) -> str:
         return str((await self._api.call("conversations.open", users=user))["channel"]["id"])

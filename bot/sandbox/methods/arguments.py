@@ -10,7 +10,7 @@ from bot.sandbox.refusals import Refusal, breach
 from bot.sandbox.team import Team
 
 T = TypeVar("T")
-_SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im"}
+_SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 
 
 class Arguments:

@@ -7,6 +7,8 @@ from bot.sandbox.refusals import Refusal, breach
 from bot.sandbox.team import Team
 from bot.sandbox.wire import channel_json, message_json, user_json
 
+MOST_IN_GROUP_MESSAGE = 8
+
 
 def auth_test(team: Team, arguments: Arguments) -> Json:
     return {
@@ -29,6 +31,12 @@ def user_info(team: Team, arguments: Arguments) -> Json:
     if not (user := team.users.get(arguments.required("user"))):
         raise Refusal("user_not_found")
     return {"user": user_json(user)}
+
+
+def list_users(team: Team, arguments: Arguments) -> Json:
+    """People of other organisations are not listed."""
+    users, more = arguments.page([u for u in team.users.values() if u.team_id == TEAM_ID], 1000)
+    return {"members": [user_json(user) for user in users], **more}
 
 
 def list_groups(team: Team, arguments: Arguments) -> Json:
@@ -61,15 +69,19 @@ def channel_members(team: Team, arguments: Arguments) -> Json:
 
 
 def open_conversation(team: Team, arguments: Arguments) -> Json:
-    if "," in (id := arguments.required("users")):
-        raise breach("invalid_arguments", "the sandbox has no group direct messages")
-    if not (user := team.users.get(id)):
-        raise Refusal("user_not_found")
-    if user.kind == "bot":
-        raise Refusal("cannot_dm_bot")
-    if user.deactivated:
-        raise Refusal("user_disabled")
-    return {"channel": channel_json(team, team.direct_channel(id))}
+    ids = set(arguments.required("users").split(","))
+    need_channel_scope(team, "mpim" if len(ids) > 1 else "im", "write")
+    if len(ids) > MOST_IN_GROUP_MESSAGE:
+        raise breach("too_many_users")
+    for id in ids:
+        if not (user := team.users.get(id)):
+            raise Refusal("user_not_found")
+        if user.kind == "bot":
+            raise Refusal("cannot_dm_bot")
+        if user.deactivated:
+            raise Refusal("user_disabled")
+    channel = team.group_message(ids) if len(ids) > 1 else team.direct_channel(*ids)
+    return {"channel": channel_json(team, channel)}
 
 
 def replies(team: Team, arguments: Arguments) -> Json:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bot.phrases import Language, phrase
-from bot.slack.api import Api, SlackFault
+from bot.slack.api import Api, Check, SlackFault
 from bot.slack.drawing import charts
 from bot.slack.drawing.painter import PAINTER
 from bot.slack.drawing.results import series_of
@@ -52,7 +52,13 @@ async def stage(api: Api, files: Iterable[Outgoing]) -> dict[str, str]:
 
 
 async def share(
-    api: Api, staged: Mapping[str, str], channel: str, thread: str = "", *, repeated: bool = False
+    api: Api,
+    staged: Mapping[str, str],
+    channel: str,
+    thread: str = "",
+    *,
+    repeated: bool = False,
+    check: Check | None = None,
 ) -> None:
     """`repeated` says that an earlier attempt may have shared them."""
     if not staged:
@@ -60,13 +66,14 @@ async def share(
     try:
         await api.once(
             "files.completeUploadExternal",
+            check,
             files=[{"id": id, "title": title} for id, title in staged.items()],
             channel_id=channel,
             thread_ts=thread or None,
         )
     except SlackFault as fault:
         if fault.passing and not repeated:
-            await share(api, staged, channel, thread, repeated=True)
+            await share(api, staged, channel, thread, repeated=True, check=check)
         # An upload completes only once, so this refusal means that the earlier attempt did.
         elif not (repeated and fault.code == "file_not_found"):
             raise

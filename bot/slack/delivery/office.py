@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from bot.review.engine import Engine
 from bot.review.session import Session
-from bot.slack.api import Api
+from bot.slack.api import Api, Check
+from bot.slack.audience import Audiences
 from bot.slack.delivery.record import ThreadRecord, write_record
 from bot.slack.drawing.blocks import Json
 from bot.slack.pace import Pace
@@ -23,6 +24,7 @@ class Office:
     api: Api
     me: Identity
     people: People
+    audiences: Audiences
     pace: Pace
     result_buttons: Sequence[ResultButtons]
     _status_due: float = 0
@@ -55,6 +57,9 @@ class Round:
 
     def ref(self, at: str = "") -> Ref:
         return Ref(self.engine.workspace.name, self.id, at)
+
+    def check(self, channel: str) -> Check:
+        return self.office.audiences.check(self.engine, channel)
 
     async def save(self) -> None:
         async with self._saving:

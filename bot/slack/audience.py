@@ -1,0 +1,193 @@
+"""Whether stored values may be shown in a channel now, judged by who can read it."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakValueDictionary
+
+from bot.errors import InputError
+from bot.phrases import Phrase, phrase
+from bot.review.engine import Engine
+from bot.slack.api import Api, Check, SlackFault
+from bot.slack.drawing.blocks import Json
+from bot.slack.pace import Pace
+from bot.slack.people import People, Profile
+
+Reason = Literal["shared", "guests", "unknown"]
+REASONS: dict[Reason, Phrase] = {
+    "shared": phrase(
+        "This channel is shared with another organisation, so Thoth shows no data here."
+    ),
+    "guests": phrase("This channel has guests, so Thoth shows no data here."),
+    "unknown": phrase(
+        "Slack does not tell who can read this channel, so Thoth shows no data here."
+    ),
+}
+LOOK_UPS = (
+    "conversations.info",
+    "conversations.members",
+    "users.info",
+    "users.list",
+    "usergroups.users.list",
+)
+GROUP_SCOPES = frozenset({"mpim:history", "mpim:read", "mpim:write"})
+"""Slack does not say which events an app gets. These came into the manifest with the events."""
+
+_SHARED = ("is_ext_shared", "is_pending_ext_shared", "pending_shared", "pending_connected_team_ids")
+_BURST, _SPACING = 20, 2
+"""30 look-ups a minute, of the 50 that Slack allows `conversations.info`."""
+_MOST_SINGLE_LOOK_UPS = 20
+_PROFILE_SECONDS = 3600
+_MOST_CHANNELS = 1000
+
+
+class Withheld(InputError):
+    """Something was not sent, because of who can read the channel."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(REASONS[reason])
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class _Readers:
+    asked_at: float
+    shared: bool
+    guests: frozenset[str] = frozenset()
+
+
+class Audiences:
+    """Slack is asked before every post, as far as its rate limits allow.
+
+    Past that, a recent answer is used again, but only while Slack's events would report a change.
+    """
+
+    def __init__(self, api: Api, people: People, pace: Pace) -> None:
+        self._api, self._people, self._pace = api, people, pace
+        self.connected_since: Callable[[], float | None] = lambda: None
+        """Since when, on the monotonic clock, events have reached the bot without a gap."""
+        self._readers: OrderedDict[str, _Readers] = OrderedDict()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._changed_at: dict[str, float] = {}
+        self._profiles: dict[str, tuple[float, Profile]] = {}
+        self._listing = asyncio.Lock()
+        self._next_look_up = 0.0
+
+    async def may_show(self, engine: Engine, channel: str) -> bool:
+        """Raises `SlackFault` if Slack may be able to tell later, or the channel is gone."""
+        return await self.objection(engine, channel) is None
+
+    def check(self, engine: Engine, channel: str) -> Check:
+        """For `Api`, which runs it after any wait for a rate limit. It raises `Withheld`."""
+
+        async def run() -> None:
+            if reason := await self.objection(engine, channel):
+                raise Withheld(reason)
+
+        return run
+
+    async def objection(self, engine: Engine, channel: str) -> Reason | None:
+        """Why not, for `may_show`."""
+        if channel.startswith("D") or channel in engine.workspace.slack.cleared_channels:
+            return None
+        rules = engine.sessions.rules
+        try:
+            readers = await self._current(channel)
+            if readers.shared:
+                return "shared"
+            for guest in readers.guests.difference(rules.named):
+                if not await self._people.groups_of(guest, rules):
+                    return "guests"
+        except SlackFault as fault:
+            if fault.code == "channel_not_found" or (
+                fault.passing and fault.code != "missing_scope"
+            ):
+                raise
+            return "unknown"
+        return None
+
+    def channel_changed(self, channel: str) -> None:
+        self._changed_at[channel] = time.monotonic()
+
+    def person_changed(self, user: Json) -> None:
+        """Most such events are about a status or a picture, which changes nothing here."""
+        before, now = self._profiles.get(user["id"]), self._people.profile_of(user)
+        self._profiles[user["id"]] = (time.monotonic(), now)
+        if before and _standing(before[1]) != _standing(now):
+            self._people.forget(user["id"])
+            self._changed_at[""] = time.monotonic()
+
+    def _events_cover(self, moment: float) -> bool:
+        since = self.connected_since()
+        return since is not None and since <= moment and self._api.scopes >= GROUP_SCOPES
+
+    async def _current(self, channel: str) -> _Readers:
+        """Those who ask during one look-up share the next."""
+        wanted_at = time.monotonic()
+        async with self._locks.setdefault(channel, asyncio.Lock()):
+            known = self._readers.get(channel)
+            while known is None or not self._holds(channel, known, wanted_at):
+                known = self._readers[channel] = await self._look_up(channel)
+            self._readers.move_to_end(channel)
+            if len(self._readers) > _MOST_CHANNELS:
+                self._readers.popitem(last=False)
+            return known
+
+    def _holds(self, channel: str, known: _Readers, wanted_at: float) -> bool:
+        if known.asked_at < max(self._changed_at.get(key, 0) for key in (channel, "")):
+            return False
+        if known.asked_at >= wanted_at:
+            return True
+        now = time.monotonic()
+        busy = now < self._next_look_up
+        recent = now < known.asked_at + self._pace.directory
+        return busy and recent and self._events_cover(known.asked_at)
+
+    async def _look_up(self, channel: str) -> _Readers:
+        now = time.monotonic()
+        due = max(self._next_look_up, now - _BURST * _SPACING) + _SPACING
+        self._next_look_up = min(due, now + _BURST * _SPACING)
+        found = (await self._api.call("conversations.info", channel=channel))["channel"]
+        if any(found.get(flag) for flag in _SHARED):
+            return _Readers(now, shared=True)
+        pages = self._api.pages("conversations.members", "members", 1000, channel=channel)
+        members = [str(member) async for member in pages]
+        await self._learn(members)
+        profiles = {id: self._profiles[id][1] for id in members}
+        guests = frozenset(id for id, p in profiles.items() if p.guest and p.colleague)
+        return _Readers(now, any(p.outsider for p in profiles.values()), guests)
+
+    async def _learn(self, members: list[str]) -> None:
+        """One by one, the accounts of a channel of 2,000 would take Slack's limit 20 minutes."""
+        began = time.monotonic()
+
+        def unknown() -> list[str]:
+            return [id for id in members if not self._is_known(id, began)]
+
+        if len(unknown()) > _MOST_SINGLE_LOOK_UPS:
+            async with self._listing:
+                if len(unknown()) > _MOST_SINGLE_LOOK_UPS:
+                    async for user in self._api.pages("users.list", "members", 500):
+                        assert isinstance(user, dict)
+                        self._note(user, began)
+        for id in unknown():
+            self._note((await self._api.call("users.info", user=id))["user"], began, id)
+
+    def _note(self, user: Json, asked_at: float, id: str = "") -> None:
+        """An event that came while Slack was being asked is newer than the answer."""
+        id = id or user["id"]
+        if id not in self._profiles or self._profiles[id][0] <= asked_at:
+            self._profiles[id] = (time.monotonic(), self._people.profile_of(user))
+
+    def _is_known(self, id: str, now: float) -> bool:
+        if id not in self._profiles:
+            return False
+        at = self._profiles[id][0]
+        return now < at + (_PROFILE_SECONDS if self._events_cover(at) else self._pace.directory)
+
+
+def _standing(profile: Profile) -> tuple[bool, ...]:
+    return profile.guest, profile.colleague, profile.outsider
