@@ -11,6 +11,23 @@ class Column:
     """As the engine spells it; may be empty on SQLite."""
     nullable: bool = True
     description: str = ""
+    fields: tuple[tuple[str, ...], ...] = ()
+    """The path to each field of a composite type on PostgreSQL; `[]` stands for an element."""
+
+
+@dataclass(frozen=True)
+class Function:
+    """One overload of a function that was added to a PostgreSQL database, or of its namesake."""
+
+    schema: str
+    name: str
+    on_path: bool
+    """It can be called without its schema."""
+    immutable: bool
+    security_definer: bool
+    language: str
+    body: str
+    """With the defaults of its arguments. Empty unless it is immutable SQL or PL/pgSQL."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,9 @@ class Catalogue:
     """The sqlglot dialect."""
     default_schema: str
     tables: tuple[Table, ...]
+    database: str = ""
+    """The connected database, where a table's name can begin with it."""
+    functions: tuple[Function, ...] = ()
 
     def find(self, name: str, schema: str | None = None) -> Table | None:
         """Look a table up, preferring exact letter case. No schema means the default one."""
