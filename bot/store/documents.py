@@ -55,6 +55,7 @@ class Documents:
         (self.folder / "versions").mkdir(exist_ok=True)
         for file, content in files.items():
             if isinstance(content, Path):
+                disk.restrict(content)
                 disk.sync(content)
                 content.replace(self.path(file))
             elif disk.read(self.path(file)) != content:
