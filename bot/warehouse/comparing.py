@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
 from itertools import islice
 
-from bot.warehouse.rows import to_json
+from bot.warehouse.rows import as_number, to_json
 
 Table = Sequence[Sequence[object]]
 _MOST_ARRANGEMENTS = 1000
@@ -35,9 +36,9 @@ def _columns(rows: Table) -> list[_Column]:
 
 def _comparable(value: object) -> Hashable:
     plain = to_json(value)
-    if isinstance(plain, float):
+    if isinstance(number := as_number(plain), float | Decimal):
         # Sums differ in their last digits with the order of the rows.
-        return int(plain) if plain.is_integer() else float(f"{plain:.9g}")
+        return int(number) if number == int(number) else float(f"{number:.9g}")
     return repr(plain) if isinstance(plain, list | dict) else plain
 
 

@@ -2,14 +2,20 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from pydantic import JsonValue
 
 Row = tuple[object, ...]
+
+LONGEST_NUMBER = 308
+"""Digits before the point. Beyond them a number is text, since no float comes near it."""
+
+_FRACTION = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{LONGEST_NUMBER - 1}}})\.[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,14 @@ def to_json(value: object) -> JsonValue:
     return value.isoformat() if isinstance(value, datetime) else to_text(value)
 
 
+def as_number(value: JsonValue) -> int | float | Decimal | None:
+    """The number in a cell of `to_json`, which writes a decimal that no float holds as text."""
+    if isinstance(value, str) and _FRACTION.fullmatch(value):
+        number = Decimal(value)
+        return number if isinstance(_json_decimal(number), str) else None
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
 def to_text(value: object) -> str:
     """A value in full, as a CSV holds it. NULL is empty."""
     if value is None:
@@ -63,6 +77,8 @@ def to_text(value: object) -> str:
         return value.isoformat(sep=" ")
     if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, timedelta) and value < timedelta():
+        return f"-({-value})" if value <= timedelta(days=-1) else f"-{-value}"
     if isinstance(value, bytes | bytearray | memoryview):
         return "0x" + value.hex()
     if isinstance(value, Mapping | list | tuple):
@@ -80,6 +96,8 @@ def _size(value: object) -> int:
         return len(value) if value.isascii() else len(value.encode(errors="replace"))
     if isinstance(value, bytes | bytearray | memoryview):
         return len(value)
+    if isinstance(value, Decimal):
+        return max(8, abs(value.adjusted()))
     if isinstance(value, dict):
         return size(tuple(value.items()))
     return size(tuple(value)) if isinstance(value, list | tuple) else 8
@@ -88,9 +106,9 @@ def _size(value: object) -> int:
 def _json_decimal(value: Decimal) -> JsonValue:
     if not value.is_finite():
         return str(value)
+    if value.adjusted() >= LONGEST_NUMBER:
+        return format(value, "f")
     if value == value.to_integral_value():
         return int(value)
     number = float(value)
-    # Digits far behind the point come from a division. Those up to the cents are data.
-    exact = Decimal(repr(number)) == value
-    return number if exact or abs(number) < 1e13 else format(value, "f")
+    return number if Decimal(repr(number)) == value else format(value, "f")
