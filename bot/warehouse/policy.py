@@ -13,9 +13,12 @@ from bot.warehouse.views import revealing_columns
 
 
 def restrict(catalogue: Catalogue, database: Database) -> Catalogue:
-    _require_matches("schemas", database.schemas, {t.schema for t in catalogue.tables})
-    _require_matches("tables", database.tables, (n for t in catalogue.tables for n in _names(t)))
-    schemas, tables = _pattern(database.schemas or ("*",)), _pattern(database.tables or ("*",))
+    require_matches("schemas", database.schemas, {t.schema for t in catalogue.tables})
+    require_matches("tables", database.tables, (n for t in catalogue.tables for n in _names(t)))
+    schemas, tables = (
+        name_pattern(database.schemas or ("*",)),
+        name_pattern(database.tables or ("*",)),
+    )
     hidden = _hidden(catalogue, database.hidden_columns)
     allowed = [
         _without(table, hidden.get((table.schema, table.name), set()))
@@ -35,8 +38,8 @@ def _hidden(catalogue: Catalogue, entries: tuple[str, ...]) -> dict[tuple[str, s
         for column in table.columns
     }
     # A misspelt or renamed column would otherwise be shown to everyone, silently.
-    _require_matches("hidden_columns", entries, (n for ns in spellings.values() for n in ns))
-    pattern = _pattern(entries)
+    require_matches("hidden_columns", entries, (n for ns in spellings.values() for n in ns))
+    pattern = name_pattern(entries)
     hidden: dict[tuple[str, str], set[str]] = {}
     for (schema, table, column), names in spellings.items():
         if any(map(pattern.fullmatch, names)):
@@ -48,17 +51,17 @@ def _names(table: Table) -> tuple[str, str]:
     return table.name, f"{table.schema}.{table.name}"
 
 
-def _pattern(entries: Iterable[str]) -> re.Pattern[str]:
+def name_pattern(entries: Iterable[str]) -> re.Pattern[str]:
     """Only `*` is special. Letter case, quotes and spaces around the dots do not count."""
     names = (".".join(part.strip().strip('"`') for part in e.split(".")) for e in entries)
     choices = (re.escape(name).replace(r"\*", ".*") for name in names)
     return re.compile("|".join(choices), re.IGNORECASE | re.DOTALL)
 
 
-def _require_matches(setting: str, entries: tuple[str, ...], names: Iterable[str]) -> None:
+def require_matches(setting: str, entries: tuple[str, ...], names: Iterable[str]) -> None:
     known = list(names) if entries else []
     for entry in entries:
-        if any(map(_pattern([entry]).fullmatch, known)):
+        if any(map(name_pattern([entry]).fullmatch, known)):
             continue
         by_case = {name.casefold(): name for name in known}
         if near := get_close_matches(entry.casefold(), by_case, n=1):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.sql.catalogue import Catalogue, Column, ForeignKey, Table
+from bot.sql.catalogue import Catalogue, Column, ForeignKey, Function, Table
 
 Records = Sequence[Sequence[Any]]
 
@@ -21,17 +21,29 @@ class Schema:
     keys: Records
     """schema, table, key name, kind (P, U or F), column, and the target's schema, table and
     column: in the key's order"""
+    database: str = ""
+    """The connected database, where a table's name can begin with it."""
+    functions: Records = ()
+    """as the fields of `Function`"""
+    fields: Records = ()
+    """schema, table, column, the path to a field of its composite type"""
 
     def fingerprint(self) -> str:
         """Changes with the structure and the comments, not with the rows."""
-        parts = ([row[:5] for row in self.tables], self.columns, self.keys)
-        text = repr([self.default, *([tuple(row) for row in part] for part in parts)])
+        tables = [row[:5] for row in self.tables]
+        parts = (tables, self.columns, self.keys, self.functions, self.fields)
+        text = repr([self.default, self.database, *(list(map(tuple, part)) for part in parts)])
         return hashlib.sha256(text.encode()).hexdigest()
 
     def catalogue(self, dialect: str) -> Catalogue:
+        paths: dict[tuple[str, str, str], list[tuple[str, ...]]] = defaultdict(list)
+        for schema, table, name, path in self.fields:
+            paths[schema, table, name].append(tuple(path))
         columns: dict[tuple[str, str], list[Column]] = defaultdict(list)
         for schema, table, name, kind, nullable, comment in self.columns:
-            columns[schema, table].append(Column(name, kind or "", bool(nullable), comment or ""))
+            fields = tuple(paths.get((schema, table, name), ()))
+            column = Column(name, kind or "", bool(nullable), comment or "", fields=fields)
+            columns[schema, table].append(column)
         keys: dict[tuple[str, str], dict[tuple[str, str], list[Any]]] = defaultdict(dict)
         for schema, table, name, kind, *rest in self.keys:
             keys[schema, table].setdefault((kind, name), []).append(rest)
@@ -40,7 +52,8 @@ class Schema:
             for row in self.tables
             if columns[row[0], row[1]]
         )
-        declared = Catalogue(dialect, self.default, tables)
+        functions = tuple(Function(*row) for row in self.functions)
+        declared = Catalogue(dialect, self.default, tables, self.database, functions)
         return replace(declared, tables=tuple(_resolved(declared, table) for table in tables))
 
 

@@ -139,7 +139,8 @@ class _Connection(Connection):
             for schema, table, name, kind, own, target, theirs in constraints
             for n, column in enumerate(own)
         ]
-        return Schema("main", tables, columns, keys)
+        ((database,),) = self._cursor.execute("SELECT current_database()").fetchall()
+        return Schema("main", tables, columns, keys, database)
 
     def _require_query(self, sql: str) -> None:
         """A read-only connection still runs several statements, and makes temporary tables."""

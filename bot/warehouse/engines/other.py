@@ -89,7 +89,10 @@ class _Connection(Connection):
                     for c in described
                 ]
             keys += _keys(inspector, schema)
-        return Schema(inspector.default_schema_name or "", tables, columns, keys)
+        url = self._engine.url
+        database = url.host if url.get_backend_name() == "bigquery" else url.database
+        default = inspector.default_schema_name or ""
+        return Schema(default, tables, columns, keys, (database or "").partition("/")[0])
 
     def write_access(self) -> str | None:
         return "Thoth cannot tell what this account may do, and cannot make its session read-only."

@@ -70,6 +70,31 @@ JOIN pg_index i ON i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.i
 WHERE u.position <= i.indnkeyatts
 ORDER BY 1, 2, 3, 9
 """
+_FUNCTIONS = """
+SELECT n.nspname, p.proname, n.nspname = ANY(%s), p.provolatile = 'i', p.prosecdef, l.lanname,
+    CASE WHEN p.provolatile = 'i' AND l.lanname IN ('sql', 'plpgsql')
+        THEN concat_ws(E'\\n;', pg_get_expr(p.proargdefaults, 0), {body}) ELSE '' END
+FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+WHERE p.proname IN (SELECT proname FROM pg_proc WHERE pronamespace
+    NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace))
+ORDER BY 1, 2, p.oid
+"""
+_FIELDS = f"""
+WITH RECURSIVE inside(nspname, relname, attname, type, path) AS (
+    SELECT n.nspname, c.relname, a.attname, a.atttypid, ARRAY[]::text[] COLLATE "C"
+    {_RELATIONS} JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+    UNION ALL
+    SELECT i.nspname, i.relname, i.attname, part.type, i.path || part.step
+    FROM inside i JOIN pg_type t ON t.oid = i.type AND t.typnamespace <> 'pg_catalog'::regnamespace,
+    LATERAL (
+        SELECT atttypid, ARRAY[attname::text] FROM pg_attribute
+        WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
+        UNION ALL SELECT t.typelem, ARRAY['[]'] WHERE t.typelem <> 0
+        UNION ALL SELECT t.typbasetype, ARRAY[]::text[] WHERE t.typbasetype <> 0
+    ) part(type, step)
+)
+SELECT DISTINCT nspname, relname, attname, path FROM inside WHERE path <> '{{}}' ORDER BY 1, 2, 3, 4
+"""
 _WRITING = f"""
 SELECT 'is a superuser' FROM pg_roles WHERE rolname = current_user AND rolsuper
 UNION ALL
@@ -157,7 +182,10 @@ class _Connection(Connection):
         return _rows(plans[0]["Plan"])
 
     def schema(self, *, counts: bool) -> Schema:
-        ((default,),) = self._db.execute("SELECT current_schema()").fetchall()
+        place = "SELECT current_schema(), current_database(), current_schemas(true)::text[]"
+        ((default, database, path),) = self._db.execute(place).fetchall()
+        parsed = self._db.info.server_version >= 140000
+        body = "COALESCE(pg_get_function_sqlbody(p.oid), p.prosrc)" if parsed else "p.prosrc"
         # With no schema on the path, the text of views names each table's own.
         self._db.execute("SET LOCAL search_path = pg_catalog; SET LOCAL jit = off")
         return Schema(
@@ -165,6 +193,9 @@ class _Connection(Connection):
             self._db.execute(_TABLES, [counts]).fetchall(),
             self._db.execute(_COLUMNS).fetchall(),
             [row[:-1] for row in self._db.execute(_KEYS)],
+            database,
+            self._db.execute(_FUNCTIONS.format(body=body), [path]).fetchall(),
+            self._db.execute(_FIELDS).fetchall(),
         )
 
     def write_access(self) -> str | None:

@@ -134,7 +134,9 @@ class _Connection(Connection):
         wanted = f"IN ({', '.join(names)})" if exact else _NOT_OURS
         tables = self._ask(_TABLES.format(wanted=wanted, catalog=_text(self._db.catalog.lower())))
         columns = self._ask(_COLUMNS.format(wanted=wanted))
-        return Schema((self._db.schema or "").lower(), tables, columns, ())
+        return Schema(
+            (self._db.schema or "").lower(), tables, columns, (), self._db.catalog.lower()
+        )
 
     def write_access(self) -> str | None:
         """Validating an INSERT has the access rules checked and changes nothing."""
