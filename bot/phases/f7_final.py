@@ -15,8 +15,9 @@ from bot.sql.query import Query
 from bot.store import disk
 from bot.warehouse.rows import to_json
 from bot.workflow.proposals import Checks, Facts
+from bot.workflow.standing import standing_warnings
 from bot.workflow.views import Code, Result, Text, View
-from bot.workflow.works import current, findings
+from bot.workflow.works import current
 
 
 async def preview(bench: Bench) -> Outcome:
@@ -57,6 +58,12 @@ async def run(bench: Bench) -> Outcome:
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     truncated = export.truncated or export.total > len(rows)
     vouched = bench.state.repeating or approval
+    checks = None
+    if bench.held:
+        checks = await with_departures(bench, stored(bench, await examine(bench, query, True)))
+    departed = tuple(finding.message for finding in await departures(bench, query))
+    standing = (finding.message for finding in standing_warnings(bench.state, checks))
+    warnings = tuple(dict.fromkeys([*standing, *departed]))
     result = Result(
         columns=export.rows.columns,
         rows=rows,
@@ -70,20 +77,15 @@ async def run(bench: Bench) -> Outcome:
         ran_at=tools.now().isoformat(timespec="seconds"),
         approved_by=vouched.actor,
         approved_at=vouched.at.astimezone(tools.workspace.zone).isoformat(),
+        warnings=warnings,
     )
-    checks = stored(bench, await examine(bench, query, probe=True)) if bench.held else None
     return Outcome(
         markdown_page(View(lead=result.sentence), approval.document_hash),
-        Facts(checks=checks and await with_departures(bench, checks)),
+        Facts(checks=checks),
         attachments={"result": result.model_dump_json().encode(), "result.csv": csv},
-        notices=await _caveats(bench, query),
+        # A repeat has no later gate to show its warnings on.
+        notices=warnings if bench.state.repeating else departed,
     )
-
-
-async def _caveats(bench: Bench, query: Query) -> tuple[str, ...]:
-    """What must stand beside the result itself. A repeat has no later gate to show warnings on."""
-    found = findings(bench.state) if bench.state.repeating else await departures(bench, query)
-    return tuple(finding.message for finding in found if finding.severity == "warning")
 
 
 async def reach(tools: Tools, query: Query) -> str | None:

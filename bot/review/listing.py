@@ -8,13 +8,18 @@ from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Index, Listed
 from bot.workflow.records import digest
 
+_RULES_VERSION = 2
+"""Raised when the same settings make it someone else's turn, so that the index is made again."""
+
 
 class Listing:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         workspace = journal.workspace
         # Whose turn it is, and in which words, is in the index and depends on these.
-        self.policy = digest(repr(journal.rules), workspace.language, str(journal.folders.root))
+        self.policy = digest(
+            _RULES_VERSION, repr(journal.rules), workspace.language, str(journal.folders.root)
+        )
 
     def find(self, wanted: Filter) -> list[Listed]:
         """Most recently active first."""

@@ -12,6 +12,7 @@ from bot.workflow.definition import Workflow
 from bot.workflow.meanings import statement
 from bot.workflow.planner import plan
 from bot.workflow.records import THOTH, Frozen, Record
+from bot.workflow.standing import retraction as retraction
 from bot.workflow.state import State, fold
 
 
@@ -24,16 +25,20 @@ class Message(Frozen):
     - `result`: `files["result"]` holds a `Result`, and `files["result.csv"]` the rows in full.
     - `files`: hand these over under their names.
     - `question`: `actor` asks the asker `text`.
+    - `flag`: `actor` put the answer in doubt, or kept it. `people` are to decide, if anyone is.
     - `closed`: the session can be resumed. `ended`: it is over.
     """
 
     key: str
     """Unique within the session, and the same whenever the message is derived again."""
     seq: int
-    kind: Literal["gate", "settled", "notice", "result", "files", "question", "closed", "ended"]
+    kind: Literal[
+        "gate", "settled", "notice", "result", "files", "question", "flag", "closed", "ended"
+    ]
     at: AwareDatetime
     text: str = ""
     actor: str | None = None
+    people: tuple[str, ...] = ()
     gate_id: str | None = None
     card: Card | None = None
     files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
@@ -87,14 +92,6 @@ def notices(records: Sequence[Record], language: Language) -> list[str]:
         elif record.type == "phase_skipped" and record.gate_id is None:
             said.append(language.say(_SKIPPED[record.detail or ""]))
     return list(dict.fromkeys(said))
-
-
-def retraction(record: Record) -> Phrase:
-    if not record.detail:
-        return phrase("This answer was retracted. Do not rely on it.")
-    return phrase(
-        "This answer was retracted. Do not rely on it. The reason: {reason}", reason=record.detail
-    )
 
 
 def _messages(

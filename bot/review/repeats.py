@@ -72,7 +72,7 @@ def _approved(
         return None
     if wording(answered_question(origin.state)) != wording(question):
         return None
-    enough = journal.rules.would_accept(approval, origin.state.asker, memory.source.by_reviewer)
+    enough = journal.rules.would_accept(origin.state, memory.source.by_reviewer)
     return (memory, origin) if enough else None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.workflow.gates import Gate
-from bot.workflow.records import Entry, Record
+from bot.workflow.records import Entry
 from bot.workflow.state import State
 
 TERMINAL = "cli:"
@@ -91,20 +91,35 @@ class Rules:
                 )
         if self._needs_other_eyes(approvals) and actor.id == state.asker:
             raise Refused(phrase("Someone other than the asker must approve the SQL."))
+        if self._needs_other_eyes(approvals) and actor.id in state.authors:
+            raise Refused(phrase("You edited this SQL, so someone else must approve it."))
 
-    def would_accept(self, approval: Record, asker: str, by_reviewer: bool) -> bool:
+    def would_accept(self, origin: State, by_reviewer: bool) -> bool:
         """Whether an earlier approval of SQL may be repeated, if the rules have tightened since."""
+        if (approval := origin.sql_approval) is None:
+            return False
         if approval.actor.startswith(TERMINAL):
             return True
         reviewers = self.reviewers.get(approval.phase or "")
         if reviewers and not (by_reviewer or approval.actor in reviewers):
             return False
-        return not (self.four_eyes and approval.actor == asker)
+        return not (self.four_eyes and approval.actor in (origin.asker, *origin.authors))
 
     def check_manage(self, actor: Actor, state: State) -> None:
         """Stopping, resuming, naming, grouping and archiving."""
         if not self.is_admin(actor):
             self.check_take_part(actor, state)
+
+    def check_keep(self, actor: Actor, state: State) -> None:
+        """Deciding that a flagged answer is right."""
+        self.check_known(actor)
+        if not (self.is_admin(actor) or actor.id == state.approver):
+            raise Refused(phrase("Only whoever approved this query, or an admin, can keep it."))
+
+    def check_retract(self, actor: Actor, state: State) -> None:
+        self.check_known(actor)
+        if actor.id != state.approver:
+            self.check_manage(actor, state)
 
     def check_delete(self, actor: Actor, state: State) -> None:
         self.check_known(actor)
@@ -118,15 +133,25 @@ class Rules:
             )
 
     def waits_for(self, state: State, gate: Gate) -> tuple[str, ...]:
-        """The users and groups whose turn it is. Empty means anyone but the asker."""
-        if state.handed_to:
+        """The users and groups whose turn it is. Empty means anyone who is not `excluded`.
+
+        `TERMINAL` alone means that every reviewer is excluded.
+        """
+        excluded = self.excluded(state, gate)
+        if state.handed_to and state.handed_to not in excluded:
             return (state.handed_to,)
         approvals = _approvals(gate.decisions)
         named = (p for entry in approvals for p in self.reviewers.get(entry.phase or "", ()))
         people = tuple(dict.fromkeys(named))
-        if self._needs_other_eyes(approvals):
-            return tuple(person for person in people if person != state.asker)
-        return people or (state.asker,)
+        if excluded and people:
+            return tuple(person for person in people if person not in excluded) or (TERMINAL,)
+        return () if excluded else people or (state.asker,)
+
+    def excluded(self, state: State, gate: Gate) -> tuple[str, ...]:
+        """Who cannot approve this gate, whatever group they are in: the asker, then any editors."""
+        if not self._needs_other_eyes(_approvals(gate.decisions)):
+            return ()
+        return (state.asker, *sorted(state.authors - {state.asker}))
 
     def barred(self, state: State, gate: Gate) -> str | None:
         """The one person who cannot approve this gate, whatever group they are in."""

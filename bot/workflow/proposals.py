@@ -109,6 +109,10 @@ class Facts(Frozen):
     joins_project: bool = False
     """The datamart is for the team's dbt project, and goes there once it is approved."""
     citation: Citation | None = None
+    warnings: tuple[Finding, ...] = ()
+    """Those that stood against the answer that a repeat offers."""
+    views: dict[str, str] | None = None
+    """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
 
 
 class Proposal(Frozen):

@@ -46,6 +46,8 @@ NoteType = Literal[
     "session_declined",
     "session_finalized",
     "session_retracted",
+    "session_flagged",
+    "flag_cleared",
     "sharing_agreed",
 ]
 DECISION_TYPES: tuple[str, ...] = get_args(DecisionType)

@@ -1,6 +1,6 @@
 """The fold: everything known about a session, from its ledger alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -25,6 +25,8 @@ _KEEP_THE_GATE = {
     "gate_handed_over",
     "asker_questioned",
     "sharing_agreed",
+    "session_flagged",
+    "flag_cleared",
 }
 _KEEP_A_FAILURE = {"picker_opened", "picker_closed", "route_changed"}
 _FEEDBACK = {"correction_given", "proposal_rejected", "fix_requested"}
@@ -73,6 +75,15 @@ class State:
     """The asker's consent that what a private conversation settles may reach the team."""
     retracted: Record | None = None
     """Who withdrew the answer, when and why. It is never undone."""
+    flags: dict[str, Record] = field(default_factory=dict)
+    """Doubts that nobody has decided on, by the retracted session that raised each."""
+    cleared: set[str] = field(default_factory=set)
+    """The retracted sessions in spite of which the answer was kept."""
+    views: dict[str, str] = field(default_factory=dict)
+    """The latest fingerprint of each view that any draft has read."""
+    editors: frozenset[str] = frozenset()
+    written_by: dict[str, frozenset[str]] = field(default_factory=dict)
+    """For each draft's hash, who had edited the SQL when that draft first appeared."""
 
     def copy(self) -> "State":
         """Records and proposals never change, so only what holds them is copied."""
@@ -104,6 +115,32 @@ class State:
         """The earlier approval that this session runs on, for as long as the query is that one."""
         approvals = self.decided("sql_approved", self.hash_of("draft") or self.hash_of(REPEAT))
         return self.facts(REPEAT).citation if approvals and approvals[-1].repeats else None
+
+    @property
+    def approver(self) -> str | None:
+        """Who vouches for the query: in a repeat, whoever approved the original."""
+        vouched = self.repeating or self.sql_approval
+        return vouched.actor if vouched else None
+
+    @property
+    def authors(self) -> frozenset[str]:
+        """Who edited this draft or one before it, since a redraft starts from the last."""
+        return self.written_by.get(self.hash_of("draft") or "", frozenset())
+
+    @property
+    def flagged(self) -> Record | None:
+        """The latest open doubt. Its `detail` says why, in the workspace's language."""
+        return None if self.retracted else next(reversed(self.flags.values()), None)
+
+    def redefined(self, views: Mapping[str, str]) -> list[str]:
+        """Which of these fingerprints are not the reviewed ones. An unrecorded view counts."""
+        last = self.proposals.get("draft") or self.proposals.get(REPEAT)
+        unrecorded = last is not None and last.facts.views is None
+        return [
+            name
+            for name, now in views.items()
+            if self.views.get(name, "" if unrecorded else now) != now
+        ]
 
     def readings(self, ambiguity: Ambiguity) -> tuple[Reading, ...]:
         """Its readings, after any typed ones, of which the latest is the recommendation."""
@@ -206,6 +243,13 @@ def _apply(state: State, record: Record) -> None:
         state.helpers.add(record.subject)
     elif record.type == "sharing_agreed":
         state.shared = record
+    elif record.type == "sql_edited":
+        state.editors |= {record.actor}
+    elif record.type == "session_flagged":
+        state.flags[record.subject] = record
+    elif record.type == "flag_cleared":
+        state.flags.pop(record.subject, None)
+        state.cleared.add(record.subject)
     elif record.type == "session_retracted":
         state.retracted = record
         state.status = "closed" if state.status == "open" else state.status
@@ -230,10 +274,17 @@ def _reopen(state: State, phase: str) -> None:
 
 
 def _propose(state: State, record: Record) -> None:
-    work = record.subject
+    work, proposal = record.subject, Proposal.model_validate(record.data)
+    if views := proposal.facts.views:
+        if work == "draft" and state.redefined(views):
+            # The same text now means something else, so its hashes no longer vouch for it.
+            state.standing = [r for r in state.standing if rank(r.phase) < rank(record.phase)]
+        state.views |= views
+    if work == "draft":
+        state.written_by.setdefault(proposal.document.hash, state.editors)
     if work in state.proposals:
         state.replaced[work] = state.proposals[work]
-    state.proposals[work] = Proposal.model_validate(record.data)
+    state.proposals[work] = proposal
     state.proposed_at[work] = record.seq
     state.pending.pop(work, None)
 

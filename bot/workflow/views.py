@@ -91,6 +91,10 @@ class Result(Frozen):
     ran_at: str
     approved_by: str
     approved_at: str
+    warnings: tuple[str, ...] = ()
+    """Those that stood against the query when it ran."""
+    figures: tuple[int, ...] | None = None
+    """The places of the columns that are figures, the likeliest answer first. None if unknown."""
 
     def table(self, most: int) -> Rows:
         total = None if self.csv_truncated else self.total
