@@ -2,24 +2,35 @@
 
 import io
 import math
+import textwrap
 import warnings
 from typing import TYPE_CHECKING
 
-from bot.phases.results import Series, cell
+from bot.phases.results import Series, cell, figure_text
 from bot.phrases import Language, phrase
 from bot.slack.drawing.text import line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_BARS, _TICKS, _FEWEST = 12, 4, 3
+_BARS, _TICKS, _FEWEST, _PANELS = 12, 4, 3, 4
+_LABEL, _LABEL_LINES = 22, 4
 _INK, _COLOUR, _GRID = "#1d1c1d", "#2f6fb0", "#e3e3e3"
 
 
 def suits(series: Series) -> bool:
-    return len(series.values) >= _FEWEST and all(
-        math.isfinite(value) and abs(value) < 1e21 for value in series.values
-    )
+    """Whether a chart can show the first figure, with labels that still tell the rows apart."""
+    if series.kind == "ranking":
+        labels = _bar_labels(series)
+        if len(set(labels)) < len(labels) or any(t.count("\n") >= _LABEL_LINES for t in labels):
+            return False
+    return len(series.values) >= _FEWEST and _can_be_drawn(series)
+
+
+def _can_be_drawn(series: Series) -> bool:
+    shown = series.values if series.kind == "time" else series.values[:_BARS]
+    present = [value for value in shown if value is not None]
+    return len(present) > 1 and all(abs(value) < 1e21 for value in present)
 
 
 def title(series: Series, language: Language) -> str:
@@ -33,24 +44,28 @@ def title(series: Series, language: Language) -> str:
 
 
 def chart(series: Series, language: Language) -> bytes:
-    """A PNG."""
+    """A PNG, with a panel for each figure."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    panels = [series, *filter(_can_be_drawn, series.others)][:_PANELS]
     style = {"text.parse_math": False, "font.size": 10, "text.color": _INK}
     with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         # A letter that the font lacks is drawn as a box; the table has the real one.
         warnings.filterwarnings("ignore", "Glyph")
-        bars = min(len(series.values), _BARS)
-        height = 2.8 if series.kind == "time" else 0.6 + 0.25 * bars
-        figure = Figure(figsize=(4.4, height), dpi=200)
+        labels = _bar_labels(series)
+        lines = max(label.count("\n") for label in labels) + 1
+        height = 2.8 if series.kind == "time" else 0.6 + (0.08 + 0.17 * lines) * len(labels)
+        figure = Figure(figsize=(4.4, height * len(panels)), dpi=200)
         figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
-        axes = figure.subplots()
-        (_line if series.kind == "time" else _bars)(axes, series, language)
-        figure.suptitle(title(series, language), x=0.03, ha="left", fontweight="bold")
-        axes.tick_params(length=0, colors=_INK)
-        for spine in axes.spines.values():
-            spine.set_visible(False)
+        frames = figure.subfigures(len(panels), squeeze=False)[:, 0]
+        for frame, panel in zip(frames, panels, strict=True):
+            axes = frame.subplots()
+            (_line if series.kind == "time" else _bars)(axes, panel, language)
+            frame.suptitle(title(panel, language), x=0.03, ha="left", fontweight="bold")
+            axes.tick_params(length=0, colors=_INK)
+            for spine in axes.spines.values():
+                spine.set_visible(False)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
     return picture.getvalue()
@@ -58,20 +73,32 @@ def chart(series: Series, language: Language) -> bytes:
 
 def _line(axes: "Axes", series: Series, language: Language) -> None:
     count = len(series.values)
-    axes.plot(series.values, color=_COLOUR, marker="o" if count <= 24 else "", markersize=4)
+    points = [math.nan if value is None else float(value) for value in series.values]
+    # A point between two gaps has no line, and needs its marker to be seen.
+    marker = "o" if count <= 24 or None in series.values else ""
+    axes.plot(points, color=_COLOUR, marker=marker, markersize=4)
     places = range(0, count, math.ceil(count / _TICKS))
-    axes.set_xticks(places, [series.labels[place][:10] for place in places])
+    ticks = (series.labels[place] for place in places)
+    axes.set_xticks(places, [f"{tick[:10]}\n{tick[11:16]}".strip() for tick in ticks])
     axes.yaxis.set_major_formatter(lambda value, _: cell(float(value), "", language))
     axes.grid(axis="y", color=_GRID)
-    if min(series.values) >= 0:
-        axes.set_ylim(0, max(series.values) * 1.1 or 1)
+    present = [point for point in points if not math.isnan(point)]
+    if min(present) >= 0:
+        axes.set_ylim(0, max(present) * 1.1 or 1)
+
+
+def _bar_labels(series: Series) -> list[str]:
+    """Each column's part is cut by itself, so that a long one cannot push another out."""
+    parts = ([line(part, _LABEL) for part in label.split("\n")] for label in series.labels[:_BARS])
+    return [textwrap.fill(" ".join(label), _LABEL) for label in parts]
 
 
 def _bars(axes: "Axes", series: Series, language: Language) -> None:
     values = series.values[:_BARS]
-    drawn = axes.barh(range(len(values)), values, color=_COLOUR, height=0.7)
-    axes.set_yticks(range(len(values)), [line(label, 20) for label in series.labels[:_BARS]])
-    axes.bar_label(drawn, [cell(value, "", language) for value in values], padding=3, fontsize=9)
+    widths = [float(value or 0) for value in values]
+    drawn = axes.barh(range(len(values)), widths, color=_COLOUR, height=0.7)
+    axes.set_yticks(range(len(values)), _bar_labels(series))
+    axes.bar_label(drawn, [figure_text(value, language) for value in values], padding=3, fontsize=9)
     axes.invert_yaxis()
     axes.set_xticks([])
     axes.margins(x=0.4, y=0.01)

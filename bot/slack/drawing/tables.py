@@ -1,11 +1,12 @@
-"""Rows as a table that fits a phone, with a note on whatever was left out."""
+"""Rows as a table with every column that Slack has room for, and a note on what was left out."""
 
 from collections.abc import Sequence
 
-from bot.phases.results import cell
+from bot.phases.results import cell, is_figure
 from bot.phrases import Language, Phrase, phrase
 from bot.slack.drawing.blocks import Json, aside, code
 from bot.slack.drawing.text import line
+from bot.warehouse.rows import as_number
 from bot.workflow.views import Rows
 
 _PHONE_WIDTH = 40
@@ -13,25 +14,27 @@ _PHONE_WIDTH = 40
 _PADDING = 3
 _CELL = 60
 _WORD = 18
-_LISTED_COLUMNS = 12
+_MOST_COLUMNS = 20
+"""Slack's limit. A table that is wider than the screen scrolls."""
 
 
-def table(rows: Rows, language: Language, most: int, *, keep: str = "") -> list[Json]:
-    """One table block and its note. `keep` names a column that must be among those shown."""
+def table(
+    rows: Rows, language: Language, most: int, *, figures: Sequence[int] = (), keep: str = ""
+) -> list[Json]:
+    """One table block and its note. `figures` are places of columns, the most wanted first."""
     if not rows.rows or not rows.columns:
         return [aside(language.say(phrase("No rows.")))]
     grid = _grid(rows, language, most)
-    figures = [_is_figure(rows, index, most) for index in range(len(rows.columns))]
-    shown = _narrow(grid, figures, rows.columns.index(keep) if keep in rows.columns else 0)
-    count = len(grid) - 1
-    if count == 1 and len(shown) < len(rows.columns):
+    shown, count = _chosen(rows, figures), len(grid) - 1
+    if count == 1 and len(shown) > 2 and _width(grid) > _PHONE_WIDTH:
         # One wide row reads better on its side.
-        shown = list(range(min(len(rows.columns), _LISTED_COLUMNS, most * 2)))
         names = [language.say(phrase("Column")), language.say(phrase("Value"))]
         block = _block([names, *([grid[0][i], grid[1][i]] for i in shown)], [False, False])
     else:
-        block = _block([[row[i] for i in shown] for row in grid], [figures[i] for i in shown])
-    return [block, *_note(rows, count, len(shown), language)]
+        numbers = [i in figures or _holds_numbers(rows, i) for i in shown]
+        block = _block([[row[i] for i in shown] for row in grid], numbers)
+    left = [name for i, name in enumerate(grid[0]) if i not in shown]
+    return [block, *_note(rows, count, left, language)]
 
 
 def listing(rows: Rows, language: Language, most: int) -> list[Json]:
@@ -45,7 +48,7 @@ def listing(rows: Rows, language: Language, most: int) -> list[Json]:
     else:
         pairs = (zip(names, row, strict=True) for row in body)
         lines = ["".join(f"{name}: {value}\n" for name, value in pair) for pair in pairs]
-    return [*code("\n".join(lines).strip()), *_note(rows, len(body), len(names), language)]
+    return [*code("\n".join(lines).strip()), *_note(rows, len(body), (), language)]
 
 
 def _grid(rows: Rows, language: Language, most: int) -> list[list[str]]:
@@ -59,25 +62,33 @@ def _grid(rows: Rows, language: Language, most: int) -> list[list[str]]:
     return [[line(name, _CELL) for name in rows.columns], *body]
 
 
-def _is_figure(rows: Rows, index: int, most: int) -> bool:
-    values = [row[index] for row in rows.rows[:most] if row[index] is not None]
-    return bool(values) and all(type(value) in (int, float) for value in values)
+def _holds_numbers(rows: Rows, index: int) -> bool:
+    values = [row[index] for row in rows.rows if row[index] is not None]
+    return bool(values) and all(as_number(value) is not None for value in values)
 
 
-def _narrow(grid: list[list[str]], figures: list[bool], keep: int) -> list[int]:
-    """The first column, the kept one, and as many of the next as fit."""
+def _width(grid: list[list[str]]) -> int:
+    words = (" ".join(column).split() for column in zip(*grid, strict=True))
+    return sum(min(max(map(len, column), default=1), _WORD) + _PADDING for column in words)
 
-    def width(index: int) -> int:
-        words = [word for row in grid for word in row[index].split()]
-        longest = max(map(len, words), default=1)
-        return (longest if figures[index] else min(longest, _WORD)) + _PADDING
 
-    shown = {0, keep}
-    for index in range(len(figures)):
-        if len(shown) > 1 and sum(map(width, shown | {index})) > _PHONE_WIDTH:
-            break
-        shown.add(index)
-    return sorted(shown)
+def _chosen(rows: Rows, figures: Sequence[int]) -> list[int]:
+    """Of too many columns: those that tell the rows apart, then figures, then the first."""
+    places = range(len(rows.columns))
+    if len(places) <= _MOST_COLUMNS:
+        return list(places)
+    values = list(zip(*rows.rows, strict=True))
+    # Without word from the query, the last come first: that is where computed ones stand.
+    figures = figures or [i for i in places[::-1] if is_figure(rows.columns[i], values[i])]
+    labels, keys = [], [""] * len(rows.rows)
+    others = [i for i in places if i not in figures]
+    for index in others:
+        finer = [key + repr(value) for key, value in zip(keys, values[index], strict=True)]
+        if len(set(finer)) > len(set(keys)):
+            labels.append(index)
+            keys = finer
+    wanted = dict.fromkeys([*figures[:1], *labels, *others[:2], *figures, *others])
+    return sorted(list(wanted)[:_MOST_COLUMNS])
 
 
 def _block(grid: Sequence[Sequence[str]], figures: Sequence[bool]) -> Json:
@@ -90,13 +101,15 @@ def _block(grid: Sequence[Sequence[str]], figures: Sequence[bool]) -> Json:
     }
 
 
-def _note(rows: Rows, count: int, columns: int, language: Language) -> list[Json]:
+def _note(rows: Rows, count: int, left: Sequence[str], language: Language) -> list[Json]:
     notes: list[Phrase] = []
     if rows.total is None:
         notes.append(phrase("Rows shown: {count}. There are more.", count=count))
     elif rows.total > count:
         notes.append(phrase("Rows shown: {count} of {total}.", count=count, total=rows.total))
-    if columns < len(rows.columns):
+    if left:
         total = len(rows.columns)
-        notes.append(phrase("Columns shown: {count} of {total}.", count=columns, total=total))
+        shown = total - len(left)
+        notes.append(phrase("Columns shown: {count} of {total}.", count=shown, total=total))
+        notes.append(phrase("Not shown: {columns}", columns=line(", ".join(left), 300)))
     return [aside(" ".join(map(language.say, notes)))] if notes else []

@@ -1,0 +1,43 @@
+"""Which columns of a result are figures, and which of them the question most likely asks for.
+
+This only sets their order. A wrong guess cannot hide a column.
+"""
+
+from bot.knowledge.words import meanings, name_stems, terms
+from bot.phases.results import is_figure, is_numeric, sentence
+from bot.phrases import Language
+from bot.sql.outputs import outputs
+from bot.sql.query import Query
+from bot.workflow.views import Result
+
+
+def described(result: Result, query: Query, question: str, language: Language) -> Result:
+    """The result with its `figures` and its `sentence`."""
+    figures = _figures(result, query, question)
+    said = sentence(
+        result.columns, result.rows, result.total, result.csv_truncated, language, figures
+    )
+    return result.model_copy(update={"figures": figures, "sentence": language.say(said)})
+
+
+def _figures(result: Result, query: Query, question: str) -> tuple[int, ...]:
+    facts, found, grouped = outputs(query, len(result.columns)), [], []
+    for place, (name, output) in enumerate(zip(result.columns, facts, strict=True)):
+        values = [row[place] for row in result.rows]
+        if output.role == "aggregate":
+            found.append(place)
+        elif output.role != "identifier" and is_figure(name, values):
+            (grouped if output.role == "group" else found).append(place)
+    # A price that is grouped by beside its product is a figure. A rating alone names its row.
+    rest = [place for place in range(len(facts)) if place not in (*found, *grouped)]
+    if rest and len({repr([row[i] for i in rest]) for row in result.rows}) == len(result.rows):
+        found += grouped
+    asked = meanings(terms(question))
+
+    def likelihood(place: int) -> tuple[int, ...]:
+        words = name_stems(result.columns[place])
+        named = sum(word in asked for word in words)
+        numeric = is_numeric([row[place] for row in result.rows])
+        return 0 < named == len(words), facts[place].sorts, named, place not in grouped, numeric
+
+    return tuple(sorted(found, key=likelihood, reverse=True))
