@@ -82,7 +82,7 @@ def _current_index(config: Path | None) -> Index | None:
     noted = json.loads(_note(config).read_bytes())
     if (noted["v"], noted["read"]) != (1, _fingerprint(config, Path(noted["home"]))):
         return None
-    index = Index(Path(noted["indexes"]))
+    index = Index(Path(noted["indexes"]), Path(noted["sessions"]))
     # A bot that still runs on earlier rules fills the index by those.
     if index.stamps().get("policy") != noted["policy"] or index.doubted():
         return None

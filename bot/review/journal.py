@@ -51,7 +51,7 @@ class Journal:
         self.rules = rules_of(workspace, workflow)
         self.language = load_language(workspace.language)
         self.folders = Folders(workspace.paths.sessions)
-        self.index = Index(workspace.paths.indexes)
+        self.index = Index(workspace.paths.indexes, workspace.paths.sessions)
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language)
@@ -79,8 +79,16 @@ class Journal:
 
     @contextmanager
     def holding(self, id: str) -> Iterator[Session]:
-        """The session under its lock, with whatever a crash left undone put right."""
+        """The session under its lock, with whatever a crash left undone put right.
+
+        A read-only one, as in a backup, is neither locked nor put right, and refuses changes.
+        """
+        with disk.reporting():
+            if not self.folders.writable(id):
+                yield self._load(self.folders.path(id))
+                return
         with self.folders.locked(id) as folder:
+            disk.restrict(folder)
             session = self._load(folder)
             if not session.damage and Ledger(folder).followed_up < len(session.records):
                 # A full disk must not keep anyone from reading. The next look tries again.
@@ -101,6 +109,7 @@ class Journal:
         self, held: Session, entries: Sequence[Entry], files: Files | None = None
     ) -> Session:
         """Append the entries, and those that follow from them without a person."""
+        self.folders.check_writable(held.id)
         records, state = self._sealed(entries, held.records[-1], held.state)
         self.index.doubt(held.id)
         held.files.keep(files or {})
@@ -114,6 +123,7 @@ class Journal:
 
     def relabel(self, held: Session, **fields: object) -> Session:
         """Change the manifest, which the ledger knows nothing of."""
+        self.folders.check_writable(held.id)
         manifest = held.manifest.model_copy(update={**fields, "updated_at": self._now()})
         self.index.doubt(held.id)
         write_manifest(held.directory, manifest)
@@ -143,7 +153,12 @@ class Journal:
             "asker": held.state.asker,
             "status": held.status,
         }
-        return held.files.faults(files, held.named) + [
+        named = held.named
+        if Ledger(held.directory).followed_up < len(held.records):
+            # The copies trail the ledger, and are redone as soon as the folder can be written.
+            named = {}
+            del truth["status"]
+        return held.files.faults(files, named) + [
             f"{MANIFEST} has another {field} than the ledger"
             for field, value in truth.items()
             if getattr(held.manifest, field) != value

@@ -1,10 +1,12 @@
 """The session directories of one workspace."""
 
+import errno
 import hashlib
 import os
 import re
 import secrets
 import shutil
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ from bot.phrases import phrase
 from bot.store import disk
 
 _ID = re.compile(r"s[0-9a-f]{10}")
+_LOCK = ".lock"
 
 
 class UnknownSession(InputError):
@@ -29,6 +32,13 @@ class UnknownSession(InputError):
 def session_id(origin: str | None = None) -> str:
     """The same origin, such as a Slack message, always gives the same id, and so one session."""
     return "s" + hashlib.sha256((origin or secrets.token_hex()).encode()).hexdigest()[:10]
+
+
+def writable(path: Path) -> bool:
+    """Whether Thoth may change or create this. Root, too, leaves alone what nobody may write."""
+    found = next(place for place in (path, *path.parents) if os.path.exists(place))
+    anyone = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return bool(found.stat().st_mode & anyone) and os.access(found, os.W_OK)
 
 
 class Folders:
@@ -55,13 +65,23 @@ class Folders:
         """Changes whenever a session comes or goes."""
         return self.root.stat().st_mtime_ns if self.root.is_dir() else 0
 
+    def writable(self, id: str) -> bool:
+        """False in a read-only backup, where a session can be read but not locked."""
+        folder = self.path(id)
+        return writable(folder) and writable(folder / _LOCK)
+
+    def check_writable(self, id: str) -> None:
+        with disk.reporting():
+            if not self.writable(id):
+                raise PermissionError(errno.EACCES, "Read-only", str(self.root / id))
+
     @contextmanager
     def locked(self, id: str) -> Iterator[Path]:
         """Against other threads, which would otherwise poll, and against other processes."""
         with self._turns_guard:
             turn = self._turns.setdefault(id, threading.Lock())
         busy = phrase("Another Thoth process is holding this session. Try again shortly.")
-        with turn, disk.reporting(), file_lock(self.path(id) / ".lock", busy):
+        with turn, disk.reporting(), file_lock(self.path(id) / _LOCK, busy):
             # It may have been deleted during the wait.
             yield self.path(id)
 
@@ -85,6 +105,7 @@ class Folders:
 
     def remove(self, id: str) -> None:
         """Needs the lock. The rename makes the session vanish at once, not file by file."""
+        self.check_writable(id)
         doomed = self.root / f".deleted-{secrets.token_hex(6)}"
         self.path(id).rename(doomed)
         shutil.rmtree(doomed)

@@ -1,6 +1,7 @@
 """A SQLite index of a workspace's sessions. It is derived from them, and safe to delete."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, fields
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from bot.errors import OutsideError
 from bot.phrases import phrase
 from bot.store import disk
+from bot.store.folders import writable
 
 T = TypeVar("T")
 
@@ -34,7 +36,7 @@ class Listed:
     waits_for: str
     """User and group ids between spaces; `*` for anyone."""
     barred: str | None
-    """Someone for whom it does not wait, though `waits_for` may include them."""
+    """Ids, between spaces, for whom it does not wait, though `waits_for` may include them."""
     updated_at: str
     seq: int
     """The last record of the ledger."""
@@ -83,8 +85,14 @@ ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = ex
 
 
 class Index:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, sessions: Path) -> None:
+        """The index of read-only `sessions`, such as a backup, is built in memory."""
         self._path = folder / "sessions-2.sqlite3"
+        self._memory: sqlite3.Connection | None = None
+        self._memory_guard = threading.Lock()
+        if not writable(sessions):
+            self._memory = sqlite3.connect(":memory:", check_same_thread=False)
+            self._memory.executescript(_SCHEMA)
 
     def put(self, entries: Iterable[Listed]) -> None:
         rows = [
@@ -176,6 +184,9 @@ class Index:
                 ) from error
 
     def _connected(self, action: Callable[[sqlite3.Connection], T]) -> T:
+        if self._memory:
+            with self._memory_guard, self._memory:
+                return action(self._memory)
         # A connection for each use, so that the file can be deleted under a running bot.
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
@@ -206,9 +217,10 @@ def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
     if wanted.waiting_for:
         named = " OR ".join("instr(waits_for, ?)" for _ in wanted.waiting_for)
         conditions.append(
-            f"gate_id IS NOT NULL AND ({named} OR waits_for = '*') AND barred IS NOT ?"
+            f"gate_id IS NOT NULL AND ({named} OR waits_for = '*')"
+            " AND NOT instr(' ' || coalesce(barred, '') || ' ', ?)"
         )
-        values += [*(f" {id} " for id in wanted.waiting_for), wanted.waiting_for[0]]
+        values += [*(f" {id} " for id in wanted.waiting_for), f" {wanted.waiting_for[0]} "]
     if wanted.private_channels is not None:
         marks = ", ".join("?" for _ in wanted.private_channels)
         elsewhere = "0" if wanted.only_those else "NOT private"

@@ -7,36 +7,42 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.store import disk
+from bot.store.outbox import Outbox
 from bot.workflow.records import Chain, Record, read_chain, to_line
 
 LEDGER = "review_decisions.jsonl"
 _HEAD = "ledger_head"
+_HEAD_START = re.compile(rb"1 (\d{1,9})\b(?: ([0-9a-f]{0,64}))?")
+_HASH_LENGTH = 64
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """Every method needs the session's lock."""
+    """Writing needs the session's lock."""
 
     folder: Path
 
     def read(self) -> Chain:
+        # The head comes first: read without the lock, it could otherwise be ahead of the ledger.
+        seq, hash = self._head()
+        # What is left of a half-written head still holds, and the outbox knows the rest.
+        reached = seq if len(hash) == _HASH_LENGTH else max([seq, *Outbox(self.folder).read()])
         chain = read_chain(disk.read(self.folder / LEDGER) or b"")
         if chain.damage:
             return chain
-        seq, hash = self._head()
         if not chain.records:
             return replace(chain, damage="is missing or empty")
-        if seq > len(chain.records):
-            damage = f"was cut short: it had {seq} records and {len(chain.records)} are whole"
+        if reached > len(chain.records):
+            damage = f"was cut short: it had {reached} records and {len(chain.records)} are whole"
             return replace(chain, damage=damage)
-        if seq and chain.records[seq - 1].hash != hash:
+        if seq and not chain.records[seq - 1].hash.startswith(hash):
             return replace(chain, damage=f"was rewritten at or before line {seq}")
         return chain
 
     def append(self, chain: Chain, records: Sequence[Record]) -> Chain:
         """The commit. If it fails, the file is put back as it was."""
         data = b"".join(map(to_line, records))
-        descriptor = os.open(self.folder / LEDGER, os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = disk.private(str(self.folder / LEDGER), os.O_RDWR | os.O_CREAT)
         with os.fdopen(descriptor, "r+b", buffering=0) as file:
             file.seek(max(chain.length - 1, 0))
             if chain.length and file.read(1) != b"\n":
@@ -62,14 +68,15 @@ class Ledger:
     @property
     def followed_up(self) -> int:
         """The last record whose documents, messages and index entry are known to be written."""
-        return self._head()[0]
+        seq, hash = self._head()
+        return seq if len(hash) == _HASH_LENGTH else 0
 
     def mark(self, record: Record) -> None:
-        disk.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode(), durable=False)
+        disk.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode())
 
     def _head(self) -> tuple[int, str]:
-        found = re.match(rb"1 (\d{1,9}) (\w+)", disk.read(self.folder / _HEAD) or b"")
-        return (int(found[1]), found[2].decode()) if found else (0, "")
+        found = _HEAD_START.match(disk.read(self.folder / _HEAD) or b"")
+        return (int(found[1]), (found[2] or b"").decode()) if found else (0, "")
 
     def stamp(self) -> int:
         """Changes with every append, and costs next to nothing. Needs no lock."""

@@ -18,7 +18,7 @@ class Outbox:
 
     def add(self, seq: int, messages: Sequence[dict[str, Any]]) -> None:
         line = json.dumps({"v": _VERSION, "seq": seq, "messages": messages}).encode()
-        with (self.folder / _OUTBOX).open("ab") as file:
+        with open(self.folder / _OUTBOX, "ab", opener=disk.private) as file:
             # The leading break keeps this line apart from any that a crash left unfinished.
             file.write(b"\n" + line if file.tell() else line)
 
