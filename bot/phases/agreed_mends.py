@@ -7,7 +7,6 @@ from functools import partial
 from sqlglot import exp
 
 from bot.knowledge import instructions
-from bot.knowledge.doubts.periods import is_open_ended
 from bot.knowledge.fit import cues
 from bot.knowledge.fit.asked import Place
 from bot.knowledge.fit.case import Case, Mend
@@ -17,6 +16,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.origins import clause
 from bot.sql.parsing import parse
 from bot.sql.regrouping import totals
+from bot.text.time_words import is_open_ended
 from bot.workflow.proposals import Ambiguity, Reading
 from bot.workflow.state import State
 

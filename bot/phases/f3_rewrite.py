@@ -4,7 +4,6 @@ The meanings and dates are listed by code under the model's sentence, so none ca
 """
 
 import re
-from datetime import timedelta
 
 from pydantic import BaseModel, Field
 
@@ -13,8 +12,8 @@ from bot.model.client import Request, Turn
 from bot.phases import prompts
 from bot.phases.bench import Bench
 from bot.phases.outcome import Outcome, markdown_page
-from bot.phases.periods import Period, periods
 from bot.phrases import Phrase, phrase
+from bot.text.periods import Period, relative_periods
 from bot.workflow.answers import TEXT_LIMIT
 from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Facts
@@ -38,11 +37,11 @@ async def rewrite(bench: Bench) -> Outcome:
         question = await _restated(bench, [f"{m.term}: {m.label}" for m in meanings], corrections)
     # A correction may have taken a period away, so the first wording cannot bring it back.
     said = " ".join(corrections) or state.opening.question
-    dates = periods(question, bench.today) or periods(said, bench.today)
+    dates = relative_periods(question, bench.today) or relative_periods(said, bench.today)
     agreed: list[Phrase | str] = [
         *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
-        *map(spelled_out, dates),
+        *(period.spelled_out for period in dates),
     ]
     parts = (
         *bench.bullets(phrase("Agreed meanings"), agreed),
@@ -89,11 +88,8 @@ def _faithful(question: str, restated: str, follow_up: bool) -> bool:
 
 
 def spelled_out(period: Period) -> Phrase:
-    first, last = period.first.isoformat(), period.last.isoformat()
-    if first == last:
-        return phrase("“{words}” is {day}", words=period.words, day=first)
-    return phrase("“{words}” is {first} to {last}", words=period.words, first=first, last=last)
+    return period.spelled_out
 
 
 def _instruction(period: Period) -> str:
-    return instructions.period(period.words, period.first, period.last + timedelta(1))
+    return instructions.period(period.words, period.first, period.after)

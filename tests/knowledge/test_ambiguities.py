@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from bot.config.deployment import Deployment
-from bot.knowledge.doubts.periods import period_of, time_words
 from bot.sample.install import install_sample
+from bot.text.periods import only_period
+from bot.text.time_words import time_words
 from tests.support.servers import ON_SERVERS
 
 TODAY = date(2025, 6, 18)
@@ -157,19 +158,19 @@ async def test_the_sample_shops_traps_are_found(open_library, tmp_path):
     [
         ("last year", "2024-01-01", "2025-01-01"),
         ("l'anno scorso", "2024-01-01", "2025-01-01"),
-        ("each month this year", "2025-01-01", "2026-01-01"),
+        ("each month this year", "2025-01-01", "2025-06-19"),
         ("last quarter", "2025-01-01", "2025-04-01"),
         ("la settimana scorsa", "2025-06-09", "2025-06-16"),
         ("in May", "2025-05-01", "2025-06-01"),
         ("a dicembre", "2024-12-01", "2025-01-01"),
         ("February 2024", "2024-02-01", "2024-03-01"),
-        ("the last 7 days", "2025-06-11", "2025-06-19"),
+        ("the last 7 days", "2025-06-12", "2025-06-19"),
         ("ieri", "2025-06-17", "2025-06-18"),
     ],
 )
 def test_a_single_period_is_understood(words, start, end):
-    period = period_of(f"Orders {words}?", TODAY)
-    assert (str(period.start), str(period.end)) == (start, end)
+    period = only_period(f"Orders {words}?", TODAY)
+    assert (str(period.first), str(period.after)) == (start, end)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +178,7 @@ def test_a_single_period_is_understood(words, start, end):
 )
 def test_other_talk_of_time_narrows_nothing(words):
     assert time_words(words)
-    assert period_of(words, TODAY) is None
+    assert only_period(words, TODAY) is None
 
 
 def test_may_is_not_always_a_month():

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from bot.knowledge.doubts import statuses
 from bot.knowledge.doubts.options import DATE, Chooser, Doubt, Kind, Option, head
-from bot.knowledge.doubts.periods import time_words
 from bot.knowledge.doubts.subject import Route, Subject, is_money, is_named, measures
 from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.profiles import event_dates, is_key
@@ -15,6 +14,7 @@ from bot.knowledge.values import Match
 from bot.knowledge.words import Term, meanings, name_stems, stem, stems, subject_stems
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.joins import Hop
+from bot.text.time_words import time_words
 
 MOST_OPTIONS = 4
 
