@@ -42,6 +42,7 @@ class Warehouse:
         self._failures = Failures(workspace.database)
         self._slots = ThreadPoolExecutor(self._database.max_concurrent_queries, "warehouse")
         self._fingerprint: tuple[object, str] = (None, "")
+        self._views: tuple[object, dict[tuple[str, str], str]] = (None, {})
 
     async def run(
         self,
@@ -102,6 +103,18 @@ class Warehouse:
             policy = self._database.model_dump_json(include={"schemas", "tables", "hidden_columns"})
             self._fingerprint = stamp, hashlib.sha256((structure + policy).encode()).hexdigest()
         return self._fingerprint[1]
+
+    async def view_definitions(self) -> dict[tuple[str, str], str]:
+        """The present SQL of every view, by schema and name, whatever the policy allows."""
+
+        def work(connection: Connection, _: Clock) -> dict[tuple[str, str], str]:
+            tables = connection.schema(counts=False).tables
+            return {(row[0], row[1]): row[3] or "" for row in tables if row[2]}
+
+        stamp = self._engine.stamp()
+        if stamp is None or stamp != self._views[0]:
+            self._views = stamp, await self._perform(work, self._catalogue_seconds)
+        return dict(self._views[1])
 
     async def write_access(self) -> str | None:
         """How the account could change data, in words for an admin; None if it could not."""
