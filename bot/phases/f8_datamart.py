@@ -3,7 +3,7 @@
 import asyncio
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bot.datamart.adding import add_files
 from bot.datamart.designing import Brief, design
@@ -14,16 +14,20 @@ from bot.datamart.team import read_project
 from bot.datamart.verifying import verify
 from bot.errors import ConfigError
 from bot.phases.bench import Bench
+from bot.phases.followed_meanings import followed_meanings
+from bot.phases.moving_dates import follow, said_in
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Value, phrase
 from bot.sql.describe import synthesise
 from bot.sql.query import Query
 from bot.store.documents import Documents
+from bot.store.ledger import Ledger
 from bot.store.manifest import read_manifest
 from bot.warehouse.audit import AuditLog
-from bot.workflow.meanings import agreed_meanings
+from bot.workflow.offers import FIXED_DATES
 from bot.workflow.proposals import Checks, Facts, Finding
 from bot.workflow.records import digest
+from bot.workflow.standing import standing_warnings
 from bot.workflow.views import View
 
 
@@ -33,7 +37,8 @@ async def build(bench: Bench) -> Outcome:
     query, folder = await bench.query(), workspace.datamart.project
     team = await asyncio.to_thread(read_project, folder) if folder else None
     title = read_manifest(bench.folder).name
-    brief = Brief(title, _description(bench, query), tools.language, team, bench.session)
+    warnings = [*standing_warnings(bench.state), *await _fixed_dates(bench, query)]
+    brief = Brief(title, _description(bench, query, warnings), tools.language, team, bench.session)
     datamart = await design(query, brief, tools.warehouse, workspace)
     if team:
         files = model_files(datamart, models=team.model_path, tests=team.test_path)
@@ -42,14 +47,14 @@ async def build(bench: Bench) -> Outcome:
     bench.doing(phrase("Verifying the datamart with dbt"))
     [done] = await verify([datamart], tools.warehouse, workspace, bench.scratch, bench.session)
     view = report(datamart, files, done, team.folder.name if team else None, tools.language)
+    listed = bench.bullets(phrase("Warnings"), (w.message for w in warnings), folded=True)
+    view = view.model_copy(update={"parts": (*listed, *view.parts)})
     page = markdown_page(view, digest(files, done.level))
     contents = {name: text.encode() for name, text in files.items()}
-    warning = Finding(
-        kind="datamart",
-        severity="warning",
-        message=bench.say(phrase("The datamart did not pass its verification.")),
-    )
-    checks = Checks(findings=(warning,)) if done.level in ("failed", "different") else None
+    if done.level in ("failed", "different"):
+        message = bench.say(phrase("The datamart did not pass its verification."))
+        warnings.append(Finding(kind="datamart", severity="warning", message=message))
+    checks = Checks(findings=tuple(warnings)) if warnings else None
     archive = _zipped(datamart.mart.name, {**contents, "datamart_report.md": page.text.encode()})
     return Outcome(
         page,
@@ -80,13 +85,27 @@ async def deliver(bench: Bench) -> Outcome:
     return Outcome(markdown_page(view), notices=(said,))
 
 
-def _description(bench: Bench, query: Query) -> str:
-    """The question and what was agreed about it, as the earlier phases' documents have them."""
+async def _fixed_dates(bench: Bench, query: Query) -> list[Finding]:
+    """A datamart is built again and again, and nothing moves the dates that are written in it."""
+    chain = await asyncio.to_thread(Ledger(bench.folder).read)
+    drafted = chain.records[bench.state.proposed_at.get("rewrite", 1) - 1].at
+    then = drafted.astimezone(bench.tools.workspace.zone).date()
+    found = follow(query.text, query.catalogue.dialect, said_in(bench.state), then, then)
+    if found.kind in ("none", "clock") or not found.periods:
+        return []
+    message = phrase(
+        "The dates are fixed, and will not follow the calendar: {periods}.",
+        periods=[period.spelled_out for period in found.periods],
+    )
+    return [Finding(kind=FIXED_DATES, severity="warning", message=bench.say(message))]
+
+
+def _description(bench: Bench, query: Query, warnings: Sequence[Finding]) -> str:
+    """Apart from the asker's own words, it states only what can be read from the SQL."""
     state, told, approval = bench.state, synthesise(query), bench.state.sql_approval
     assert approval, "the workflow puts the datamart after the SQL's gate"
-    meanings = agreed_meanings(state)
-    remembered = [meaning.label for meaning in state.remembered]
-    lines: list[Value] = [*meanings, *remembered, told.grain, *told.measures, *told.filters]
+    lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
+    lines += [*followed_meanings(state, query), told.grain, *told.measures, *told.filters]
     lines += [*told.order, *told.assumptions]
     origin = phrase(
         "Query approved by {actor} on {day}, in Thoth's session {session}. Time zone: {zone}.",
@@ -95,7 +114,7 @@ def _description(bench: Bench, query: Query) -> str:
         session=bench.session,
         zone=bench.tools.workspace.timezone,
     )
-    question = state.facts("rewrite").question or state.opening.question
+    question = bench.say(phrase("Asked as: {question}", question=state.opening.question))
     points = "\n".join(f"- {bench.say(line)}" for line in lines)
     return f"{question}\n\n{points}\n\n{bench.say(origin)}"
 

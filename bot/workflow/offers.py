@@ -1,6 +1,7 @@
 """Each kind of gate: its options, and what choosing each of them records."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.phrases import Phrase, phrase
 from bot.workflow.definition import Card, Phase, Step, Workflow
@@ -10,7 +11,12 @@ from bot.workflow.records import DecisionType, Entry
 from bot.workflow.state import State, rank
 from bot.workflow.works import WORKS, findings
 
+FIXED_DATES = "fixed_dates"
+"""The kind of warning that a datamart of a relative period gets."""
 _FIXES_OFFERED = 3
+_FOLLOW_THE_CALENDAR = (
+    "Write no fixed dates for the period: work its bounds out from the current date, in SQL."
+)
 
 
 def decision(type: DecisionType, subject: str, phase: str, document_hash: str | None) -> Entry:
@@ -93,6 +99,14 @@ def confirmation(state: State, step: Step, approval: Entry) -> Gate:
         options = (
             Option(approve.id, phrase("Agree and end"), approve.entries, recommended=True),
             Option(reject.id, phrase("Try anyway"), reject.entries),
+        )
+    if any(finding.kind == FIXED_DATES for finding in shown):
+        approve, *others = options
+        redraft = Entry(type="correction_given", subject="draft", detail=_FOLLOW_THE_CALENDAR)
+        options = (
+            replace(approve, label=phrase("Approve with fixed dates")),
+            Option("redraft", phrase("Redraft to follow the calendar"), (redraft,)),
+            *others,
         )
     if step.shows == "link" and state.facts("link").choices:
         picker = Entry(type="picker_opened", subject="tables")
