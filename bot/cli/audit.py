@@ -82,7 +82,7 @@ def _sections(found: Overview, zone: ZoneInfo) -> Iterator[str]:
             w.session,
             _span(w.seconds),
             w.phase or "",
-            " ".join(w.waits_for).replace("*", "anyone but the asker"),
+            " ".join(w.waits_for).replace("*", "anyone but the asker and the SQL's editors"),
             _short(w.question),
         )
         for w in found.backlog

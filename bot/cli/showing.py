@@ -41,13 +41,16 @@ def session_json(session: Session) -> dict[str, object]:
         "directory": str(session.directory),
         "gate": _gate_json(session, card) if card else None,
         "findings": findings_json(session.findings),
-        "notices": session.notices,
+        "notices": [*session.notices, *filter(None, [session.withheld])],
         "result": result_json(result),
     }
 
 
 def result_json(result: Result | None) -> dict[str, object] | None:
-    return result.model_dump(include={"columns", "rows", "truncated"}) if result else None
+    if result is None:
+        return None
+    shown = result.model_dump(include={"columns", "rows", "truncated"})
+    return shown | ({"warnings": result.warnings} if result.warnings else {})
 
 
 def findings_json(findings: Sequence[Finding]) -> list[dict[str, object]]:
@@ -63,7 +66,11 @@ def _gate_json(session: Session, card: Card) -> dict[str, object]:
 
 
 def heading(session: Session) -> str:
-    marks = {"retracted": session.state.retracted, "archived": session.manifest.archived}
+    marks = {
+        "retracted": session.state.retracted,
+        "in doubt": session.state.flagged and not session.state.retracted,
+        "archived": session.manifest.archived,
+    }
     status = ", ".join([session.status, *(mark for mark, holds in marks.items() if holds)])
     return f"{session.id}  {session.manifest.name}  ({status})\n{session.manifest.question}"
 
@@ -72,8 +79,10 @@ def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
     """Leaves out the result if it is `seen`."""
     card, result, language = session.card, session.result, session.maker.language
     yield from (notice for notice in session.notices if not card or notice != card.lead)
+    warned: Sequence[str] = ()
     if result and result != seen:
         yield from _result_text(session, result)
+        warned = result.warnings
     if card:
         yield _title(card)
         if card.lead and not (result and card.lead == result.sentence):
@@ -81,7 +90,7 @@ def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
         if changed := (*card.changes, *card.sql_changes):
             yield "\n".join([language.say(phrase("What changed")), *map(_change, changed)])
         yield from (part_text(part, language) for part in _in_sight(card))
-        yield from map(finding_text, card.findings)
+        yield from (finding_text(f) for f in card.findings if f.message not in warned)
         yield "\n".join(_options(card))
 
 
@@ -145,10 +154,19 @@ def rows_text(result: Result, language: Language) -> str:
 
 def _result_text(session: Session, result: Result) -> Iterator[str]:
     yield result.sentence
+    yield from (finding_text(f) for f in session.findings if f.message in result.warnings)
     yield rows_text(result, session.maker.language)
     time = f"{datetime.fromisoformat(result.ran_at):%Y-%m-%d %H:%M %Z}"
-    origin = phrase("Approved by {actor}. Ran at {time}.", actor=result.approved_by, time=time)
-    lines = [session.maker.language.say(origin), result.reach, f"CSV: {session.csv}"]
+    actor, csv = result.approved_by, session.csv
+    if session.cautions():
+        origin = phrase("Ran on {time}.", time=time)
+    elif result.warnings:
+        origin = phrase(
+            "Approved by {actor}, with a warning. Ran at {time}.", actor=actor, time=time
+        )
+    else:
+        origin = phrase("Approved by {actor}. Ran at {time}.", actor=actor, time=time)
+    lines = [session.maker.language.say(origin), result.reach, f"CSV: {csv}" if csv else None]
     yield "\n".join(filter(None, lines))
 
 

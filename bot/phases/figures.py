@@ -4,7 +4,7 @@ This only sets their order. A wrong guess cannot hide a column.
 """
 
 from bot.knowledge.words import meanings, name_stems, terms
-from bot.phases.results import is_figure, is_numeric, sentence
+from bot.phases.results import is_figure, is_numeric, restated
 from bot.phrases import Language
 from bot.sql.outputs import outputs
 from bot.sql.query import Query
@@ -14,14 +14,13 @@ from bot.workflow.views import Result
 def described(result: Result, query: Query, question: str, language: Language) -> Result:
     """The result with its `figures` and its `sentence`."""
     figures = _figures(result, query, question)
-    said = sentence(
-        result.columns, result.rows, result.total, result.csv_truncated, language, figures
-    )
-    return result.model_copy(update={"figures": figures, "sentence": language.say(said)})
+    return restated(result.model_copy(update={"figures": figures}), language)
 
 
 def _figures(result: Result, query: Query, question: str) -> tuple[int, ...]:
-    facts, found, grouped = outputs(query, len(result.columns)), [], []
+    facts = outputs(query, len(result.columns))
+    found: list[int] = []
+    grouped: list[int] = []
     for place, (name, output) in enumerate(zip(result.columns, facts, strict=True)):
         values = [row[place] for row in result.rows]
         if output.role == "aggregate":

@@ -68,9 +68,9 @@ def _number(value: float, column: str, language: Language) -> str:
 def figure_text(value: Decimal | int | None, language: Language) -> str:
     if value is None:
         return cell(None, "", language)
-    if value == int(value) and abs(value) < 1e308:
+    if value == int(value) and -1e308 < value < 1e308:
         return language.say(int(value))
-    if abs(value) >= 1:
+    if not -1 < value < 1:
         return language.say(Decimal(f"{value:.2f}"))
     return cell(float(value), "", language)
 
@@ -190,6 +190,14 @@ def sentence(
     if unstated:
         said.append(phrase("The table also has {figures}.", figures=unstated))
     return Phrase("{text}", {"text": " ".join(map(language.say, said))})
+
+
+def restated(result: Result, language: Language) -> Result:
+    """With a sentence about its `figures`. A stored one that has none may name the wrong figure."""
+    said = sentence(
+        result.columns, result.rows, result.total, result.csv_truncated, language, result.figures
+    )
+    return result.model_copy(update={"sentence": language.say(said)})
 
 
 def _about(found: Series, language: Language, leads: bool) -> Phrase:

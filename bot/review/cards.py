@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.phrases import Language, Phrase
+from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
 from bot.workflow.gates import Gate, Widget
@@ -60,6 +61,7 @@ class CardMaker:
     workflow: Workflow
     rules: Rules
     language: Language
+    visibility: Visibility | None = None
 
     def card(self, state: State, gate: Gate, documents: Documents) -> Card:
         say = self.language.say

@@ -11,13 +11,15 @@ from bot.phrases import Phrase, Value, phrase
 from bot.review import markup
 from bot.review.journal import Journal
 from bot.review.markup import Child, Markup, listed, row, table, tag
-from bot.review.messages import notices, retraction, settlement
+from bot.review.messages import notices, settlement
 from bot.review.session import Session
 from bot.store.disk import Damaged
+from bot.store.folders import writable
 from bot.warehouse.audit import AuditLog
 from bot.workflow.permissions import Actor
 from bot.workflow.proposals import Proposal
 from bot.workflow.records import THOTH, Record
+from bot.workflow.standing import retraction
 from bot.workflow.views import Code
 from bot.workflow.works import current, latest_checks
 
@@ -47,6 +49,8 @@ _EVENTS = {
     "phase_skipped": phrase("Phase skipped"),
     "asker_questioned": phrase("Question to the asker"),
     "sharing_agreed": phrase("Shared with the team"),
+    "session_flagged": phrase("Answer put in doubt"),
+    "flag_cleared": phrase("Answer kept"),
 }
 
 
@@ -64,7 +68,10 @@ def export(
     journal.rules.check_ask(actor)
     with journal.holding(id) as held:
         page = _Page(journal, held, names or {}).render(journal.faults(held))
-    AuditLog(journal.workspace).write("session_exported", session=id, actor=actor.id)
+    audit = AuditLog(journal.workspace)
+    # In a read-only backup there is no log to add to.
+    if journal.folders.writable(id) or writable(audit.path):
+        audit.write("session_exported", session=id, actor=actor.id)
     return page.encode()
 
 
@@ -100,6 +107,9 @@ class _Page:
     def _say(self, value: Value) -> str:
         return self.journal.language.say(value)
 
+    def _shown(self, text: str) -> str:
+        return self.session.redaction.text(text)
+
     def _who(self, id: str) -> str:
         name = self.names.get(id, id)
         return "Thoth" if id == THOTH else id if name == id else f"{name} ({id})"
@@ -125,6 +135,10 @@ class _Page:
         if record := self.session.state.retracted:
             text = f"{self._say(retraction(record))}\n{self._by(record.actor, record.at)}"
             yield tag("p", text, style="alarm")
+        elif record := self.session.state.flagged:
+            yield tag("p", record.detail, style="alarm")
+        if withheld := self.session.withheld:
+            yield tag("p", withheld, style="alarm")
         if faults:
             damaged = phrase(
                 "This session is damaged, so this page may be incomplete: {faults}.",
@@ -143,7 +157,7 @@ class _Page:
             ),
             (phrase("Repeats the session"), cited.session if cited else None),
             (phrase("Follows the session"), session.manifest.follows),
-            (phrase("Status"), phrase("Retracted") if state.retracted else _STATUS[state.status]),
+            (phrase("Status"), self._status()),
             (phrase("Why there is no answer"), state.facts("clarify").declined),
             (phrase("Session"), f"{session.id} · {self.journal.workspace.name}"),
             (phrase("Exported"), self._when(self.journal.clock())),
@@ -151,9 +165,20 @@ class _Page:
         pairs = [(tag("dt", self._say(k)), tag("dd", self._say(v))) for k, v in facts if v]
         return tag("dl", *(element for pair in pairs for element in pair))
 
+    def _status(self) -> Phrase:
+        state = self.session.state
+        if state.retracted:
+            return phrase("Retracted")
+        if state.flagged:
+            return phrase("Answer put in doubt")
+        if state.status == "finalized" and self.session.warnings:
+            return phrase("Finished, with a warning")
+        return _STATUS[state.status]
+
     def _result(self) -> Iterator[Markup]:
         if result := self.session.result:
             yield tag("p", result.sentence)
+            yield from (tag("p", warning, style="alarm") for warning in result.warnings)
             yield markup.part(result.table(markup.ROWS_SHOWN), self.journal.language)
             ran = phrase("Ran on {time}.", time=self._when(datetime.fromisoformat(result.ran_at)))
             yield self._quiet(" ".join(filter(None, (self._say(ran), result.reach))))
@@ -163,20 +188,20 @@ class _Page:
         if sql := self.session.sql:
             if not state.sql_approval:
                 yield tag("p", self._say(phrase("This query is not approved.")), style="alarm")
-            yield tag("pre", sql)
+            yield tag("pre", self._shown(sql))
             yield self._quiet(phrase("Hash: {hash}", hash=state.hash_of("draft") or ""))
 
     def _checks(self) -> Iterator[Markup]:
         if checks := latest_checks(self.session.state):
-            for finding in checks.findings:
+            for finding in self.session.findings:
                 kind = " · ".join(filter(None, (finding.kind, finding.step)))
                 grave = finding.severity == "warning"
                 yield tag("p", finding.message, " ", tag("code", kind), style="alarm" * grave)
-            if not checks.findings:
+            if not self.session.findings:
                 yield tag("p", self._say(phrase("The checks that ran found nothing.")))
             if checks.not_run:
                 yield tag("h4", self._say(phrase("Not run")))
-                yield listed(checks.not_run)
+                yield listed(map(self._shown, checks.not_run))
             if checks.passed:
                 yield self._quiet(phrase("Passed: {checks}", checks=", ".join(checks.passed)))
 
@@ -187,7 +212,7 @@ class _Page:
         yield from self._records([r for r in self.session.records if r.type in _CORRECTIONS])
 
     def _documents(self) -> Iterator[Markup]:
-        sql = self.session.sql
+        sql = self._shown(self.session.sql or "")
         for document in self.session.documents():
             yield tag("h3", f"{document.phase} {document.phase_title} ", tag("code", document.name))
             yield tag("p", document.view.lead)
@@ -198,7 +223,8 @@ class _Page:
         if built := current(self.session.state, "build"):
             for path, file in built.folder.items():
                 yield tag("h4", tag("code", f"datamart/{path}"))
-                yield tag("pre", self.session.files.read(file).decode(errors="replace"))
+                if not self.session.redaction.withholds(file):
+                    yield tag("pre", self.session.files.read(file).decode(errors="replace"))
 
     def _earlier(self) -> Iterator[Markup]:
         seen = {self.session.state.hash_of("draft")}
@@ -206,7 +232,8 @@ class _Page:
             if record.subject == "draft" and record.document_hash not in seen:
                 seen.add(record.document_hash)
                 yield tag("h4", f"#{record.seq} · {self._when(record.at)}")
-                yield tag("pre", self.session.files.read(proposal.document.file).decode())
+                sql = self.session.files.read(proposal.document.file).decode()
+                yield tag("pre", self._shown(sql))
 
     def _ledger(self, faults: Sequence[str]) -> Iterator[Markup]:
         records = self.session.records
@@ -230,13 +257,14 @@ class _Page:
             self.journal.workflow, self.session.state, [record]
         )
         words = self._say(said or record.type)
-        lines: list[Child] = [tag("p", words)]
+        lines: list[Child] = [tag("p", self._shown(words))]
         skipped = record.type == "phase_skipped"
         details = notices([record], self.journal.language) if skipped else [record.detail or ""]
-        lines += [tag("p", t) for t in (*details, record.rationale) if t and t not in words]
+        further = (text for text in (*details, record.rationale) if text and text not in words)
+        lines += [tag("p", self._shown(text)) for text in further]
         for warning in record.data.get("warnings", ()):
             shown = phrase("Shown with the warning: {text}", text=warning["message"])
-            lines.append(tag("p", self._say(shown)))
+            lines.append(tag("p", self._shown(self._say(shown))))
         if void := self._is_void(record):
             lines.append(tag("p", tag("strong", self._say(phrase("No longer counts.")))))
         subject = self._who(record.subject) if record.subject in self.names else record.subject

@@ -1,13 +1,18 @@
-"""One session as it stood at one moment. Front ends read these and never change them."""
+"""One session as it stood at one moment. Front ends read these and never change them.
+
+What it gives for showing has passed its `redaction`; `records`, `state`, `files` and `sql` are raw.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from bot.phases.results import restated
 from bot.phrases import Phrase, phrase
 from bot.review.cards import Card, CardMaker, read_view
-from bot.review.messages import appends, notices, retraction
+from bot.review.messages import appends, notices
+from bot.review.redaction import Redaction, redaction_of
 from bot.store.documents import Documents
 from bot.store.index import Listed
 from bot.store.ledger import Ledger
@@ -16,6 +21,7 @@ from bot.workflow.gates import Gate
 from bot.workflow.planner import Next, Task, plan
 from bot.workflow.proposals import Finding, Proposal
 from bot.workflow.records import THOTH, Chain, Record
+from bot.workflow.standing import caution, retraction, standing_warnings
 from bot.workflow.state import State, Status, rank
 from bot.workflow.views import Result, View
 from bot.workflow.works import current, findings
@@ -107,12 +113,41 @@ class Session:
         return self.next.task if self.status == "open" and not self.read_only else None
 
     @cached_property
+    def redaction(self) -> Redaction:
+        if self.maker.visibility is None:
+            return Redaction()
+        return redaction_of(self.records, self.files, self.maker.visibility, self.maker.language)
+
+    @property
+    def withheld(self) -> str | None:
+        """Says so if the latest draft reads something that the workspace no longer shows."""
+        draft = self.state.proposals.get("draft")
+        hidden = draft and draft.document.file in self.redaction.statements
+        return self.redaction.notice if hidden else None
+
+    @cached_property
     def card(self) -> Card | None:
-        return self.maker.card(self.state, self.gate, self.files) if self.gate else None
+        if self.gate is None:
+            return None
+        return self.redaction.card(self.maker.card(self.state, self.gate, self.files))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return findings(self.state)
+        """Of the latest checks, and any other warning that stands."""
+        found = findings(self.state)
+        said = {finding.message for finding in found}
+        found += tuple(w for w in standing_warnings(self.state) if w.message not in said)
+        return tuple(map(self.redaction.finding, found))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Those that stand against the approved query."""
+        return tuple(self.redaction.text(w.message) for w in standing_warnings(self.state))
+
+    def cautions(self, seq: int | None = None) -> list[str]:
+        """Why the result posted at record `seq`, or the latest, no longer stands."""
+        found = caution(self.state, seq) if "run" in self.state.proposals else None
+        return [self.maker.language.say(found)] if found else []
 
     @property
     def notices(self) -> list[str]:
@@ -125,11 +160,13 @@ class Session:
         said = notices(recent, self.maker.language)
         if self.state.retracted:
             said.append(self.maker.language.say(retraction(self.state.retracted)))
+        elif self.state.flagged and self.state.flagged.detail:
+            said.append(self.state.flagged.detail)
         if self.gate and self.gate.reason:
             said.append(self.gate.reason)
         if self.damage and self.read_only:
             said.append(self.maker.language.say(self.read_only))
-        return said
+        return list(map(self.redaction.text, said))
 
     @property
     def sql(self) -> str | None:
@@ -148,10 +185,18 @@ class Session:
     @property
     def csv(self) -> Path | None:
         run = current(self.state, "run")
-        return self.files.path(run.attachments["result.csv"]) if run else None
+        if run is None or self.redaction.withholds(run.attachments["result.csv"]):
+            return None
+        return self.files.path(run.attachments["result.csv"])
 
     def read_result(self, file: str) -> Result:
-        return Result.model_validate_json(self.files.read(file))
+        result, run = Result.model_validate_json(self.files.read(file)), current(self.state, "run")
+        if run and run.attachments["result"] == file:
+            standing = tuple(warning.message for warning in standing_warnings(self.state))
+            result = result.model_copy(update={"warnings": standing})
+        if result.figures is None:
+            result = restated(result, self.maker.language)
+        return self.redaction.result(file, result)
 
     @property
     def dots(self) -> list[Dot]:
@@ -203,9 +248,8 @@ class Session:
             phase, proposal = self.maker.workflow.phase_of(work), current(self.state, work)
             if phase and proposal:
                 title = self.maker.language.say(Phrase(phase.title))
-                found.append(
-                    PastDocument(name, phase.id, title, read_view(self.files, proposal.document))
-                )
+                view = self.redaction.view(read_view(self.files, proposal.document))
+                found.append(PastDocument(name, phase.id, title, view))
         return found
 
     def ledger_size(self) -> int:
@@ -233,7 +277,7 @@ class Session:
             gate_id=gate.id if gate else None,
             gate_title=self.maker.language.say(gate.title) if gate else None,
             waits_for="" if people is None else f" {' '.join(people)} " if people else "*",
-            barred=self.maker.rules.barred(self.state, gate) if gate else None,
+            barred=" ".join(self.maker.rules.excluded(self.state, gate)) or None if gate else None,
             updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
             seq=len(self.records),
             retracted=self.state.retracted is not None,

@@ -26,7 +26,7 @@ from bot.phrases import ENGLISH
             "n goes from 5 in 2024-01 to 7 in 2024-02.",
         ),
         (["name", "CustomerId"], [["A", 1], ["B", 2]], "2 rows."),
-        (["c", "n"], [["IT", None], ["US", 2]], "2 rows."),
+        (["c", "n"], [["IT", None], ["US", 2]], "Of 2 rows, the highest n is 2, for US."),
     ],
 )
 def test_the_sentence_says_what_the_rows_show(columns, rows, said):

@@ -30,7 +30,7 @@ def suits(series: Series) -> bool:
 def _can_be_drawn(series: Series) -> bool:
     shown = series.values if series.kind == "time" else series.values[:_BARS]
     present = [value for value in shown if value is not None]
-    return len(present) > 1 and all(abs(value) < 1e21 for value in present)
+    return len(present) > 1 and all(-1e21 < value < 1e21 for value in present)
 
 
 def title(series: Series, language: Language) -> str:

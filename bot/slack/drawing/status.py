@@ -5,6 +5,7 @@ import textwrap
 from bot.phases.bench import Activity
 from bot.phrases import Language, Phrase, phrase
 from bot.review.session import Dot, Session
+from bot.slack.drawing import results
 from bot.slack.drawing.blocks import (
     PEOPLE,
     Content,
@@ -18,9 +19,14 @@ from bot.slack.drawing.blocks import (
 )
 from bot.slack.drawing.text import line
 from bot.slack.refs import Ref
+from bot.workflow.permissions import TERMINAL
 
 _DOTS = {"done": "🟢", "running": "🟠", "failed": "🔴", "pending": "⚪"}
 _LINES, _LINE_WIDTH = 5, 80
+_NO_REVIEWER = phrase(
+    "Every reviewer asked for or edited this SQL. "
+    "An admin must name another, or approve it in the terminal."
+)
 
 
 def status(
@@ -33,9 +39,13 @@ def status(
     spans: list[Span] = [now]
     if edit and session.gate and not session.state.failure:
         turn = session.maker.rules.waits_for(session.state, session.gate)
-        spans = naming(say(phrase("Waiting for {people}.", people=PEOPLE)), turn) if turn else spans
+        if turn == (TERMINAL,):
+            spans = [say(_NO_REVIEWER)]
+        elif turn:
+            spans = naming(say(phrase("Waiting for {people}.", people=PEOPLE)), turn)
     blocks = [
         paragraph("".join(_DOTS[dot.state] for dot in dots), "\n", *spans),
+        *results.warnings(_doubts(session), language),
         aside(" ".join(map(say, [*_legend(dots), phrase("Session {id}", id=session.id)]))),
     ]
     if working:
@@ -54,6 +64,14 @@ def last_lines(output: str) -> str:
     return "\n".join(lines[-_LINES:])
 
 
+def _doubts(session: Session) -> list[str]:
+    """At a gate, its card has the warnings."""
+    if session.state.retracted:
+        return []
+    flag = session.cautions() if session.state.flagged else []
+    return [*flag, *(() if session.status == "open" else session.warnings)]
+
+
 def _doing(activity: Activity | None) -> Phrase | str:
     if activity and activity.place:
         return phrase("Waiting for the model: number {place} in line.", place=activity.place)
@@ -64,7 +82,9 @@ def _state(session: Session) -> Phrase:
     if (session.damage or session.state.retracted) and session.read_only:
         return session.read_only
     if session.status == "finalized":
-        return phrase("Finished.")
+        if session.state.flagged:
+            return phrase("Finished, but in doubt.")
+        return phrase("Finished, with a warning.") if session.warnings else phrase("Finished.")
     if session.status == "declined":
         return phrase("Ended without an answer.")
     if session.manifest.archived:

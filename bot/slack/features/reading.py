@@ -7,7 +7,7 @@ from bot.errors import InputError
 from bot.phrases import Language, phrase
 from bot.review.engine import Engine
 from bot.review.session import PastDocument, Session
-from bot.slack.drawing import cards, parts
+from bot.slack.drawing import cards, parts, results
 from bot.slack.drawing.blocks import Json, aside, beside, button, fitted, link, paragraph, quote
 from bot.slack.drawing.text import line
 from bot.slack.finding import aim, names_session
@@ -61,7 +61,8 @@ async def result_sql(request: Request) -> None:
         raise InputError(session.read_only)
     then = fold(session.records[: int(request.gate_id)])
     sql = await asyncio.to_thread(session.files.read, then.proposals["draft"].document.file)
-    await request.show("SQL", _in_full([Code(text=sql.decode())], request.language))
+    text = await asyncio.to_thread(lambda: session.redaction.text(sql.decode()))
+    await request.show("SQL", _in_full([Code(text=text)], request.language))
 
 
 @routes.on("click", "documents")
@@ -74,6 +75,7 @@ async def documents(request: Request) -> None:
     blocks = [quote([session.manifest.name], session.manifest.question)]
     if thread and (url := await request.desk.permalink(thread.channel, thread.ts)):
         blocks.append(paragraph(link(url, say(phrase("Open the thread")))))
+    blocks += await asyncio.to_thread(_doubts, session)
     ref = Ref(request.engine.workspace.name, session.id)
     for number, document in enumerate(found):
         read = button(say(phrase("Read")), "document", value=document.name)
@@ -90,9 +92,16 @@ async def document(request: Request) -> None:
     for found in await asyncio.to_thread(session.documents):
         if found.name == request.text:
             listed = [Text(text=found.view.lead), *found.view.parts]
-            await request.show(_title(found), _in_full(listed, request.language))
+            doubts = await asyncio.to_thread(_doubts, session)
+            await request.show(_title(found), [*doubts, *_in_full(listed, request.language)])
             return
     raise InputError(phrase("That document has been withdrawn since."))
+
+
+def _doubts(session: Session) -> list[Json]:
+    flagged = session.state.flagged or session.state.retracted
+    texts = [*(session.cautions() if flagged else ()), *session.warnings]
+    return results.warnings(texts, session.maker.language)
 
 
 def _title(document: PastDocument) -> str:

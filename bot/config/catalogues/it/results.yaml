@@ -9,3 +9,18 @@
 "Further warnings: {count}.": "Altri avvisi: {count}."
 "Approved by {person}, with a warning. Ran on {time}.":
   "Approvata da {person}, con un avviso. Eseguita il {time}."
+"Values are left out: the query reads data that this workspace no longer shows.":
+  "I valori sono omessi: la query legge dati che questo workspace non mostra più."
+"Values are left out until the warehouse can say what this workspace hides. An admin finds the cause with “tht doctor”.":
+  "I valori sono omessi finché il warehouse non può dire che cosa nasconde questo workspace. Un amministratore trova la causa con “tht doctor”."
+"A doubt about the query": "Un dubbio sulla query"
+"{kind}. The details are left out.": "{kind}. I dettagli sono omessi."
+"Finished, with a warning.": "Conclusa, con un avviso."
+"Finished, but in doubt.": "Conclusa, ma in dubbio."
+"Approved by {actor}, with a warning. Ran at {time}.":
+  "Approvata da {actor}, con un avviso. Eseguita il {time}."
+"Answer put in doubt": "Risposta messa in dubbio"
+"Answer kept": "Risposta confermata"
+"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.":
+  "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
+"Finished, with a warning": "Conclusa, con un avviso"

@@ -1,0 +1,130 @@
+"""What the workspace allows today, for judging what sessions stored earlier. It blocks.
+
+Only the warehouse knows which columns of its views show a hidden one. Its answer is kept among the
+indexes, so sessions stay readable while it is away.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from bot.config.workspace import Workspace
+from bot.errors import ThothError
+from bot.sql.catalogue import Catalogue
+from bot.store import disk
+from bot.workflow.records import Frozen
+
+if TYPE_CHECKING:
+    from bot.sql.exposure import Exposure
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 10
+
+
+class _Saved(Frozen):
+    policy: str
+    catalogue: Catalogue
+
+
+class Visibility:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._database = workspace, workspace.database
+        self._policy = self._database.model_dump_json(
+            include={"schemas", "tables", "hidden_columns"}
+        )
+        self._path = workspace.paths.indexes / "visible.json"
+        self._lock = threading.Lock()
+        self._catalogue: Catalogue | None = None
+        self._failed_at = -math.inf
+        self._judged = lru_cache(maxsize=512)(self._judge)
+
+    @property
+    def restricts(self) -> bool:
+        return bool(
+            self._database.hidden_columns or self._database.tables or self._database.schemas
+        )
+
+    def catalogue(self) -> Catalogue | None:
+        """None if the warehouse cannot be asked, and never was under this policy."""
+        with self._lock:
+            if self._catalogue is None:
+                with suppress(OSError, ValueError):
+                    saved = _Saved.model_validate_json(self._path.read_bytes())
+                    self._catalogue = saved.catalogue if saved.policy == self._policy else None
+            if self._catalogue is None:
+                self._reflect()
+            return self._catalogue
+
+    def exposure(self, sql: str) -> Exposure | None:
+        """None if all that the statement read may still be shown."""
+        from bot.sql.exposure import Exposure
+
+        return self._judged(sql) if self.catalogue() else Exposure()
+
+    def hides(self, label: str, column: str) -> bool:
+        """`label` is a table's name, with its schema if that is not the default one."""
+        if (catalogue := self.catalogue()) is None:
+            return True
+        if table := catalogue.labelled(label):
+            return column.casefold() in map(str.casefold, table.hidden_columns)
+        schema, _, name = label.rpartition(".")
+        return self._withheld(schema or catalogue.default_schema, name)
+
+    def _judge(self, sql: str) -> Exposure | None:
+        from bot.sql.exposure import exposure
+
+        assert self._catalogue
+        found = exposure(sql, self._catalogue, self._withheld)
+        if found is None or found.resolved:
+            return found
+        with self._lock:  # A name may be newer than the catalogue.
+            self._reflect()
+        return exposure(sql, self._catalogue, self._withheld)
+
+    def _withheld(self, schema: str, name: str) -> bool:
+        """Of a table that is gone, nobody can say any more that it showed no hidden column."""
+        database = self._database
+        return bool(database.hidden_columns) or not (
+            _matches(database.schemas, schema)
+            and _matches(database.tables, name, f"{schema}.{name}")
+        )
+
+    def _reflect(self) -> None:
+        from bot.warehouse.opening import open_warehouse
+
+        async def reflect() -> Catalogue:
+            warehouse = open_warehouse(self._workspace)
+            try:
+                return await warehouse.reflect()
+            finally:
+                await warehouse.close()
+
+        if time.monotonic() - self._failed_at < _RETRY_SECONDS:
+            return
+        try:
+            with ThreadPoolExecutor(1) as thread:  # the caller may be on an event loop
+                self._catalogue = thread.submit(asyncio.run, reflect()).result()
+        except ThothError as error:
+            log.warning("What the workspace hides could not be looked up: %s", error)
+            self._failed_at = time.monotonic()
+            return
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            saved = _Saved(policy=self._policy, catalogue=self._catalogue)
+            disk.replace(self._path, saved.model_dump_json().encode(), durable=False)
+
+
+def _matches(entries: tuple[str, ...], *names: str) -> bool:
+    return not entries or any(
+        fnmatchcase(n.casefold(), e.casefold()) for e in entries for n in names
+    )
