@@ -36,6 +36,7 @@ def demo(
     """Try Thoth in a browser, with no Slack account. With -c, on your own warehouse."""
     import asyncio
 
+    from bot.cli.demo_history import history_folder
     from bot.cli.hosting import until_signal
     from bot.cli.logs import start_logging
     from bot.config.deployment import Deployment
@@ -45,22 +46,40 @@ def demo(
         remark(f"Preparing the sample shop in {home.resolve()}")
         install_sample(home, datetime.now(UTC).date())
     deployment = open_deployment(config) if config else Deployment.open(home)
-    workspaces = [_with_admin(workspace) for workspace in all_workspaces(deployment, config)]
+    workspaces = _for_demo(all_workspaces(deployment, config))
     start_logging(deployment.environ, logging.WARNING)
-    asyncio.run(until_signal(_run(deployment, workspaces, port, browser, as_json)))
+    with history_folder(deployment.home, workspaces) as history:
+        asyncio.run(until_signal(_run(deployment, workspaces, history, port, browser, as_json)))
 
 
-def _with_admin(workspace: Workspace) -> Workspace:
-    slack = workspace.slack.model_copy(update={"admins": (*workspace.slack.admins, "U0ADMIN")})
-    return workspace.model_copy(update={"slack": slack})
+def _for_demo(workspaces: Sequence[Workspace]) -> list[Workspace]:
+    """With the demo's admin. Where several would serve every channel, each serves its own."""
+    from bot.cli.demo_history import demo_channels
+
+    channels = demo_channels(workspaces)
+    rivals = sum(not workspace.slack.channels for workspace in workspaces) > 1
+    adapted = []
+    for workspace in workspaces:
+        changes = {"admins": (*workspace.slack.admins, "U0ADMIN")}
+        if rivals and not workspace.slack.channels:
+            changes["channels"] = (channels[workspace.name],)
+        slack = workspace.slack.model_copy(update=changes)
+        adapted.append(workspace.model_copy(update={"slack": slack}))
+    return adapted
 
 
 async def _run(
-    deployment: Deployment, workspaces: Sequence[Workspace], port: int, browser: bool, as_json: bool
+    deployment: Deployment,
+    workspaces: Sequence[Workspace],
+    history: Path,
+    port: int,
+    browser: bool,
+    as_json: bool,
 ) -> None:
     import asyncio
     import webbrowser
 
+    from bot.cli.demo_history import restore
     from bot.cli.hosting import hosting
     from bot.review.fleet import Fleet
 
@@ -70,7 +89,7 @@ async def _run(
     except OSError:
         raise OutsideError(f"Port {port} is taken. Choose another with --port.") from None
     try:
-        slack.keep_history(workspaces[0].paths.artifacts / "sandbox")
+        restore(slack, history)
         # The sandbox's address and tokens replace any real ones.
         local = replace(deployment, environ={**deployment.environ, **slack.environ})
         fleet = Fleet(local, workspaces, progress=remark)
@@ -93,6 +112,7 @@ def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
     """A Slack with a channel for each workspace, and everyone whom the workspaces name."""
     import yaml
 
+    from bot.cli.demo_history import demo_channels
     from bot.config.shipped import shipped_file
     from bot.sandbox.server import Sandbox
 
@@ -109,10 +129,11 @@ def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
             slack.add_group(id.lower(), [people["U0REVIEWER"]], id=id)
         else:
             slack.add_person(id, id=id)
-    for number, workspace in enumerate(sorted(workspaces, key=lambda w: w.name), 1):
+    channels = demo_channels(workspaces)
+    for workspace in sorted(workspaces, key=lambda w: w.name):
         slack.add_channel(
             workspace.name.lower(),
-            id=next(iter(workspace.slack.channels), f"C0DEMO{number}"),
+            id=channels[workspace.name],
             topic=f"The {workspace.review.route} route. {workspace.description}".strip(),
             suggestions=[f"@thoth {question}" for question in workspace.questions],
         )

@@ -30,7 +30,19 @@ slack:
   reviewers: []  # empty: askers review their own questions
   admins: []
 """
-_IGNORED = ".env\n/sessions/\n/artifacts/\n/indexes/\n/sample/\n"
+_IGNORED = """\
+# Thoth: of what it writes, only the team's shared memories belong in git.
+.env
+/sessions/
+/indexes/
+/sample/
+/artifacts/*
+!/artifacts/*/
+/artifacts/*/*
+!/artifacts/*/memory
+/artifacts/*/memory/private/
+/artifacts/*/memory/.*.tmp
+"""
 _PASSWORD = re.compile(r"(?P<start>[\w+]+://[^:/@]*:)(?P<password>.+)(?P<end>@[^@]*)", re.S)
 _FILE_URL = re.compile(r"(?P<start>(?:sqlite|duckdb):///)(?P<path>[^$]+)", re.I)
 
@@ -59,14 +71,12 @@ def init(
         raise InputError(
             f"{folder / taken[0]} exists, and nothing is overwritten. Name a new folder."
         )
-    if not (folder / ".gitignore").exists():
-        files[".gitignore"] = _IGNORED
     _write(folder, files, name, sample=url is None)
     home = folder.resolve()
     emit(
         as_json,
         {"directory": str(home), "workspace": str(home / "workspaces" / f"{name}.yaml")},
-        f"Created {home} with {', '.join(files)}. From that folder:\n"
+        f"Created {home} with {', '.join(files)}, .gitignore. From that folder:\n"
         '  tht ask "…"   review a question in the terminal\n'
         "  tht doctor    check the warehouse, the model and Slack\n"
         "  tht serve     run the bot, once the app from manifest.yml has its tokens in .env",
@@ -91,6 +101,14 @@ def _workspace(name: str, url: str | None) -> tuple[str, str]:
     return _WORKSPACE.format(name=json.dumps(name), url=json.dumps(url, ensure_ascii=False)), secret
 
 
+def _add_ignore_rules(path: Path) -> None:
+    """After the rules that are there already, which know nothing of `.env` or the sessions."""
+    present = path.read_bytes() if path.exists() else b""
+    if _IGNORED.encode() not in present:
+        with path.open("ab") as file:
+            file.write((b"\n" if present else b"") + _IGNORED.encode())
+
+
 def _write(folder: Path, files: dict[str, str], name: str, *, sample: bool) -> None:
     from bot.config.deployment import Deployment
     from bot.sample.shop import build_shop
@@ -104,6 +122,7 @@ def _write(folder: Path, files: dict[str, str], name: str, *, sample: bool) -> N
             Deployment.open(folder).workspace(folder / "workspaces" / f"{name}.yaml")
             if sample:
                 build_shop(folder / "sample" / "shop.duckdb", datetime.now(UTC).date())
+            _add_ignore_rules(folder / ".gitignore")
         except BaseException:
             for path in files:
                 if (folder / path).is_file():

@@ -1,0 +1,76 @@
+"""Keeps the demo's channels and threads the same, whichever workspaces it is started with."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bot.config.workspace import Workspace
+from bot.errors import ConfigError
+from bot.review.sessions import Sessions
+from bot.sandbox.server import Sandbox
+from bot.store import disk
+
+_CHANNEL = "C0DEMO"
+_MESSAGES = "messages.json"
+
+
+def demo_channels(workspaces: Sequence[Workspace]) -> dict[str, str]:
+    """By workspace: the channel that it names, else that of its threads, else one from its name."""
+    channels = {w.name: w.slack.channels[0] for w in workspaces if w.slack.channels}
+    for workspace in workspaces:
+        if workspace.name not in channels:
+            used = sorted(set(Sessions(workspace).listing.channels()) - set(channels.values()))
+            own = _CHANNEL + hashlib.sha256(workspace.name.encode()).hexdigest()[:8].upper()
+            channels[workspace.name] = next((id for id in used if id.startswith(_CHANNEL)), own)
+    return channels
+
+
+@contextmanager
+def history_folder(home: Path, workspaces: Sequence[Workspace]) -> Iterator[Path]:
+    """The deployment's one history, held against a second demo, which would overwrite it."""
+    folder = home / "artifacts" / ".demo"  # no workspace's name begins with a dot
+    lock = FileLock(folder / ".lock", timeout=0)
+    with disk.reporting():
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConfigError(f"Another demo is running in {home}. Stop it first.") from None
+    try:
+        with disk.reporting():
+            _adopt_earlier(folder, workspaces)
+        yield folder
+    finally:
+        lock.release()
+
+
+def _adopt_earlier(folder: Path, workspaces: Sequence[Workspace]) -> None:
+    """An earlier Thoth kept the history among the artifacts of its first workspace."""
+    owners = {*folder.parent.iterdir(), *(workspace.paths.artifacts for workspace in workspaces)}
+    earlier = [path for owner in owners if (path := owner / "sandbox" / _MESSAGES).is_file()]
+    if earlier and not (folder / _MESSAGES).exists():
+        latest = max(earlier, key=lambda path: path.stat().st_mtime)
+        if (files := latest.with_name("files")).is_dir():
+            shutil.copytree(files, folder / "files", dirs_exist_ok=True)
+        disk.replace(folder / _MESSAGES, latest.read_bytes())
+
+
+def restore(slack: Sandbox, folder: Path) -> None:
+    """Load the history, with the people and channels that no workspace names any more."""
+    # The sandbox reports a history that cannot be read, and sets it aside.
+    with suppress(ValueError, KeyError, TypeError):
+        messages = json.loads(disk.read(folder / _MESSAGES) or b"[]")
+        channels = sorted({str(message["channel"]) for message in messages})
+        direct = {f"U{id[1:]}" for id in channels if id.startswith("D")}
+        for id in sorted({message["user"] for message in messages} | direct):
+            if id not in slack.team.users:
+                slack.add_person(id, id=id)
+        for id in channels:
+            if id not in slack.team.channels:
+                slack.add_channel(f"earlier-{id.lower()}", id=id, topic="From an earlier run.")
+    slack.keep_history(folder)
