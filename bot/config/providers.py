@@ -61,7 +61,10 @@ class Profile(Section):
     timeout_seconds: float = Field(
         120, gt=0, description="A call, with its retries, is given up after this."
     )
-    retries: int = Field(2, ge=0, le=10, description="Tries after a busy or broken connection.")
+    quota_per_minute: bool = Field(
+        False, description="Whether `insufficient_quota` is a rate limit, not an empty account."
+    )
+    retries: int = Field(4, ge=0, le=10, description="Tries after a busy or broken connection.")
     concurrency: int = Field(8, gt=0, description="Calls at once; further ones wait their turn.")
 
     @field_validator("url")
@@ -111,6 +114,7 @@ PROFILES = {
     "qwen": Profile(
         output="json_object",
         thinking=_switch({"enable_thinking": True}, {"enable_thinking": False}),
+        quota_per_minute=True,
     ),
     "openrouter": Profile(
         thinking={

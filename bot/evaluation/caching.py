@@ -20,6 +20,7 @@ from bot.model.client import (
 )
 from bot.model.replies import schema_of
 from bot.workflow.records import digest
+from bot.phrases import Phrase
 
 _KEPT_FAILURES = {error.__name__: error for error in (UnusableReply, ContextOverflow)}
 
@@ -82,8 +83,8 @@ class CachingModel:
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         await self._model.warm(system, examples)
 
-    async def check(self) -> None:
-        await self._model.check()
+    async def check(self) -> Phrase | None:
+        return await self._model.check()
 
     async def close(self) -> None:
         await self._model.close()

@@ -2,29 +2,33 @@
 
 import json
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
-_SHOWN = 2000
+from bot.model.refusals import Refusal
+
+Ending: TypeAlias = Literal["finished", "length", "declined", "unfinished"]
+
+_REASONS: dict[Ending, str] = {
+    "finished": "stop tool_calls function_call end_turn stop_sequence tool_use eos eos_token",
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "declined": "content_filter sensitive refusal safety recitation prohibited_content blocklist",
+    "unfinished": "error abort aborted network_error insufficient_system_resource",
+}
+_ENDINGS = {reason: ending for ending, reasons in _REASONS.items() for reason in reasons.split()}
 
 
-class Refusal(Exception):
-    """An error that the server stated, with an HTTP status or inside a reply."""
-
-    def __init__(self, status: int, body: object, retry_after: float | None = None) -> None:
-        error = body[0] if isinstance(body, list) and body else body
-        error = _at(error, "error") or error
-        said = _at(error, "message") or error
-        self.said = (said if isinstance(said, str) else json.dumps(said))[:_SHOWN]
-        self.clues = (error if isinstance(error, str) else json.dumps(error))[:_SHOWN].lower()
-        code = _at(error, "code")
-        self.status = status if status >= 300 else code if code in range(400, 600) else 500
-        self.retry_after = retry_after
-        super().__init__(self.said)
+def _ending(reason: str, unknown: Ending) -> Ending:
+    """Gemini adds a cause, as in `content_filter: RECITATION`."""
+    return _ENDINGS.get(reason.partition(":")[0].lower(), unknown)
 
 
 class Broken(Exception):
-    """The connection failed, or ended in mid-reply."""
+    """The connection failed."""
+
+
+class Unfinished(Broken):
+    """A reply began, and is not known to have reached its end."""
 
 
 class NotAnEndpoint(Exception):
@@ -34,41 +38,65 @@ class NotAnEndpoint(Exception):
 @dataclass
 class Answer:
     content: str = ""
-    arguments: str = ""
-    """Of the first tool call."""
+    calls: dict[object, str] = field(default_factory=dict)
+    """The arguments of each tool call, in the order in which they began."""
     reasoned: bool = False
-    declined: bool = False
-    finish: str | None = None
+    ending: Ending = "unfinished"
+    """Only a reason that is known to mean the end makes a reply `finished`."""
+    reason: str = ""
+    """The server's word for the ending."""
+    from_ollama: bool = False
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
     @property
     def text(self) -> str:
-        return self.arguments or self.content
+        return next(filter(None, self.calls.values()), self.content)
 
     def add(self, part: object) -> None:
         """Take in a whole completion, or one chunk of a stream."""
-        if _at(part, "error") or _at(part, "choices", 0, "error"):
-            raise Refusal(200, _at(part, "error") or _at(part, "choices", 0, "error"))
-        message = _at(part, "choices", 0, "delta") or _at(part, "choices", 0, "message")
+        choice = _at(part, "choices", 0)
+        if error := _at(part, "error") or _at(choice, "error"):
+            raise Refusal(200, error)
+        if _at(part, "object") == "error":
+            raise Refusal(200, part)
+        message = _at(choice, "delta") or _at(choice, "message")
         self.content += _text(_at(message, "content"))
-        call = _at(message, "tool_calls", 0)
-        if call and not _at(call, "index"):
-            arguments = _at(call, "function", "arguments")
-            self.arguments += (
-                json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments)
-            )
+        if isinstance(calls := _at(message, "tool_calls"), list):
+            for call in calls:
+                self._add_call(call)
         self.reasoned |= bool(
             _at(message, "reasoning_content")
             or _at(message, "reasoning")
             or _at(part, "usage", "completion_tokens_details", "reasoning_tokens")
         )
-        self.finish = _text(_at(part, "choices", 0, "finish_reason")) or self.finish
-        self.declined |= bool(_at(message, "refusal")) or self.finish == "content_filter"
+        if _at(message, "refusal"):
+            self._end("refusal", "declined")
+        # DashScope writes "null" as text until the last chunk.
+        if (reason := _text(_at(choice, "finish_reason"))) not in ("", "null"):
+            self._end(reason, _ending(reason, "unfinished"))
+            # OpenRouter can report `stop` or `tool_calls` for what its provider cut off.
+            if native := _text(_at(choice, "native_finish_reason")):
+                self._end(native, _ending(native, "finished"))
+        self.from_ollama |= _at(part, "system_fingerprint") == "fp_ollama"
         if isinstance(count := _at(part, "usage", "prompt_tokens"), int):
             self.prompt_tokens = count
         if isinstance(count := _at(part, "usage", "completion_tokens"), int):
             self.completion_tokens = count
+
+    def _add_call(self, call: object) -> None:
+        """Indexes may start anywhere. Without one, a new id begins a call, and none continues it."""
+        index = _at(call, "index")
+        latest = next(reversed(self.calls), "")
+        key = index if isinstance(index, int) else _text(_at(call, "id")) or latest
+        arguments = _at(call, "function", "arguments")
+        piece = json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments)
+        self.calls[key] = self.calls.get(key, "") + piece
+
+    def _end(self, reason: str, ending: Ending) -> None:
+        """A later `stop` does not undo a bad ending."""
+        if not self.reason or self.ending == "finished":
+            self.reason, self.ending = reason, ending
 
 
 async def events(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

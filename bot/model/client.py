@@ -127,8 +127,8 @@ class Model(Protocol):
         A failure is only logged: the first question will report it.
         """
 
-    async def check(self) -> None:
-        """Raise `ModelError` unless the model answers."""
+    async def check(self) -> Phrase | None:
+        """Raise `ModelError` unless the model answers. Names a setting that it does not follow."""
 
     async def close(self) -> None:
         """For good: calls under way or waiting raise `ModelError`, as do later ones."""

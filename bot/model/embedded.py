@@ -18,7 +18,7 @@ from bot.model.endpoint import Endpoint, EndpointModel
 from bot.model.fairness import FairQueue
 from bot.model.prefixes import Prefixes, private_folder
 from bot.model.supervision import Child
-from bot.phrases import phrase
+from bot.phrases import Phrase, phrase
 
 log = logging.getLogger(__name__)
 
@@ -83,9 +83,9 @@ class EmbeddedModel:
         except ModelError as error:
             log.warning("The prompt could not be read ahead: %s", error)
 
-    async def check(self) -> None:
+    async def check(self) -> Phrase | None:
         async with self._queue.turn(""):
-            await self._with_process(lambda running: running.model.check())
+            return await self._with_process(lambda running: running.model.check())
 
     async def close(self) -> None:
         self._closed = True

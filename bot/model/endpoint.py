@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from bot.config.providers import Profile, Thinking
-from bot.model import failures
-from bot.model.answers import Answer, Broken, NotAnEndpoint, Refusal
+from bot.model import cut_prompts, failures
+from bot.model.answers import Answer, Broken, NotAnEndpoint, Unfinished
 from bot.model.client import (
     ContextOverflow,
     ModelError,
@@ -27,8 +27,10 @@ from bot.model.client import (
 )
 from bot.model.fairness import FairQueue
 from bot.model.manners import Manners
+from bot.model.refusals import Refusal
 from bot.model.replies import InvalidReply, read_reply, visible
-from bot.phrases import phrase
+from bot.model.retries import pause_before_retry
+from bot.phrases import Phrase, phrase
 
 if TYPE_CHECKING:
     from bot.model.wire import Wire
@@ -36,9 +38,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _REPAIRS = 2
-_REWORDINGS = 10
-_FIRST_PAUSE = 0.25
-_REASONING_ROOM = 8192
+_REWORDINGS = 16
+_CHECK_TOKENS = 1024
+_SMALL_CHECK_TOKENS = 16
+_LISTING_SECONDS = 5
+_REASON_SHOWN = 80
 _CHARACTERS_A_TOKEN = 4
 _CUT_OFF = "it was cut off; keep it much shorter"
 
@@ -67,6 +71,8 @@ class _Anything(BaseModel):
 class _Call:
     """What one `ask` has used so far."""
 
+    retries: int
+    """How often each of its completions may be tried again."""
     started: float = field(default_factory=time.monotonic)
     spent: Usage = field(default_factory=Usage)
 
@@ -83,7 +89,7 @@ class EndpointModel:
         self._queue = FairQueue(endpoint.profile.concurrency)
         self._wire: Wire | None = None
         self._opening = asyncio.Lock()
-        self._closed = False
+        self._closed = asyncio.Event()
 
     @property
     def name(self) -> str:
@@ -98,11 +104,11 @@ class EndpointModel:
         return self._endpoint.profile.context_tokens
 
     async def ask(self, request: Request[T]) -> Reply[T]:
-        async with self._queue.turn(request.owner, request.on_queue):
-            call = _Call()
-            with self._in_words(call):
-                async with asyncio.timeout(self._endpoint.profile.timeout_seconds):
-                    return Reply(await self._valid_reply(request, call), call.usage)
+        async with (
+            self._queue.turn(request.owner, request.on_queue),
+            self._call(self._endpoint.profile.retries) as call,
+        ):
+            return Reply(await self._valid_reply(request, call), call.usage)
 
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         try:
@@ -112,52 +118,81 @@ class EndpointModel:
         except ModelError as error:
             log.warning("The prompt could not be read ahead: %s", error)
 
-    async def check(self) -> None:
-        await self.read("")
+    async def check(self) -> Phrase | None:
+        # A model that reasons first needs far more than the word that it is asked for.
+        await self.read("", tokens=_SMALL_CHECK_TOKENS if self.small else _CHECK_TOKENS)
+        return self._thinking_notice()
 
-    async def read(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
+    async def read(self, system: str, examples: tuple[Turn, ...] = (), tokens: int = 1) -> None:
         """Send this prefix and ask for next to nothing back."""
-        tokens = 1 if system else 16  # some hosted models refuse a smaller limit
         turns = (Turn("user", "Say OK."),)
         request = Request(system, turns, _Anything, tokens, plain=True, examples=examples)
-        async with self._queue.turn(""):
-            call = _Call()
-            with self._in_words(call):
-                async with asyncio.timeout(self._endpoint.profile.timeout_seconds):
-                    await self._answer(request, call)
+        async with self._queue.turn(""), self._call(min(self._endpoint.profile.retries, 1)) as call:
+            await self._answer(request, call)
 
     async def close(self) -> None:
-        self._closed = True
+        self._closed.set()
         async with self._opening:
             if self._wire:
                 await self._wire.close()
 
     async def wire(self) -> "Wire":
         async with self._opening:
-            if self._closed:
+            if self._closed.is_set():
                 raise failures.closed()
             if self._wire is None:
                 self._wire = await asyncio.to_thread(_open_wire, self._endpoint)
             return self._wire
 
-    @contextmanager
-    def _in_words(self, call: _Call) -> Iterator[None]:
-        endpoint = self._endpoint
+    @asynccontextmanager
+    async def _call(self, retries: int) -> AsyncIterator[_Call]:
+        """Holds a call to its deadline, and puts its failure into words."""
+        call, seconds = _Call(retries), self._endpoint.profile.timeout_seconds
         try:
             try:
-                yield
-            except (Refusal, Broken, NotAnEndpoint) as failure:
-                raise failures.worded(failure, endpoint.host, self.name, endpoint.key) from None
+                async with asyncio.timeout(seconds):
+                    yield call
+            except Refusal as refusal:
+                raise await self._explained(refusal) from None
+            except (Broken, NotAnEndpoint) as failure:
+                said = self._quoted(failure)
+                raise failures.unanswered(failure, self._endpoint.host, said) from None
             except TimeoutError:
                 raise ModelError(
                     phrase(
                         "The model did not finish within {seconds} seconds. Try again.",
-                        seconds=endpoint.profile.timeout_seconds,
+                        seconds=seconds,
                     )
                 ) from None
         except ModelError as error:
             error.usage = call.usage
             raise
+
+    def _quoted(self, failure: Exception) -> str:
+        return failures.quoted(failure, failures.secrets_of(self._endpoint.key, self._endpoint.url))
+
+    async def _explained(self, refusal: Refusal) -> ModelError:
+        endpoint, said = self._endpoint, self._quoted(refusal)
+        kind = refusal.kind(endpoint.profile.quota_per_minute)
+        if kind == "address" and refusal.status == 404 and self._model:
+            if refusal.names(self._model):
+                return failures.no_model(endpoint.host, self._model, said)
+            # A server that lists its models is at the right address.
+            with suppress(Refusal, Broken, NotAnEndpoint, TimeoutError):
+                async with asyncio.timeout(_LISTING_SECONDS):
+                    served = await (await self.wire()).models()
+                if self._model not in served:
+                    return failures.no_model(endpoint.host, self._model, said, served)
+        if kind == "wording" and self._manners.must_think:
+            return failures.thinking_refused(self.name, str(endpoint.thinking), said)
+        return failures.refused(refusal, kind, endpoint.host, self.name, said)
+
+    def _thinking_notice(self) -> Phrase | None:
+        """Only `off` is ever given up: a model may not reason at all, or be unable to stop."""
+        asked = Manners.of(self._endpoint.profile, self._endpoint.thinking)
+        if self._manners.thinking == asked.thinking:
+            return None
+        return phrase("{model} refuses `thinking: off`, so it may reason.", model=self.name)
 
     async def _valid_reply(self, request: Request[T], call: _Call) -> T:
         attempt = request
@@ -165,15 +200,15 @@ class EndpointModel:
         while len(faults) <= _REPAIRS and faults.count(_CUT_OFF) < 2:
             try:
                 answer = await self._answer(attempt, call)
-            except (ContextOverflow, Refusal) as error:
+            except ContextOverflow:
                 # It is the quoted bad reply that does not fit, not the caller's prompt.
-                if attempt.turns != request.turns and failures.is_overflow(error):
+                if attempt.turns != request.turns:
                     break
                 raise
-            if answer.declined:
-                raise failures.declined()
+            if answer.ending == "declined":
+                raise failures.declined(answer.reason[:_REASON_SHOWN])
             said = visible(answer.text, request.stop)
-            cut_off = answer.finish == "length" and said == visible(answer.text)
+            cut_off = answer.ending == "length" and said == visible(answer.text)
             room = self._manners.room
             if cut_off or not said:
                 self._make_room(answer)
@@ -192,44 +227,70 @@ class EndpointModel:
         raise _unusable(faults[-1])
 
     def _make_room(self, answer: Answer) -> None:
-        """Reasoning counts against the limit, so a model that turns out to reason gets room."""
-        hidden = answer.finish == "length" and not answer.text
-        reasoned = answer.reasoned or hidden or visible(answer.text) != answer.text.strip()
-        room = min(_REASONING_ROOM, self.context_tokens // 2)
-        if reasoned and self._manners.room < room:
-            self._manners = replace(self._manners, room=room)
+        hidden = answer.ending == "length" and not answer.text
+        if answer.reasoned or hidden or visible(answer.text) != answer.text.strip():
+            self._manners = self._manners.with_room()
 
     async def _answer(self, request: Request[Any], call: _Call) -> Answer:
         """One completion, through refusals of an option and failures that pass."""
-        profile = self._endpoint.profile
+        profile, level = self._endpoint.profile, self._endpoint.thinking
+        if self._manners.must_think and level not in profile.thinking:
+            raise failures.thinking_refused(self.name, str(level))
         size = len(request.system) + sum(
             len(turn.text) for turn in (*request.examples, *request.turns)
         )
         if size // _CHARACTERS_A_TOKEN > profile.context_tokens:
             raise failures.overflow()
-        tried, retries = [self._manners], 0
+        tried, retried = [self._manners], 0
         while True:
             body: dict[str, Any] = {}
             try:
                 body = tried[-1].body(await self._model_name(), request)
-                answer = await (await self.wire()).complete(body, _shower(request))
+                answer = await self._complete(body, _shower(request), call)
+                await self._check_prompt(body, tried[-1].token_cap, answer, call)
                 break
             except (Refusal, Broken) as failure:
+                if isinstance(failure, Refusal) and failure.kind() == "overflow":
+                    raise failures.overflow(self._quoted(failure)) from None
                 if other := _reworded(failure, body, tried):
                     tried.append(other)
                     continue
-                pause = getattr(failure, "retry_after", None) or _FIRST_PAUSE * 3**retries
-                late = call.usage.seconds + pause >= profile.timeout_seconds
-                if late or retries >= profile.retries or not failures.may_pass(failure):
+                pause = pause_before_retry(failure, retried, profile)
+                left = profile.timeout_seconds - call.usage.seconds
+                if pause is None or pause >= left or retried >= call.retries:
                     raise
-                retries += 1
-                await asyncio.sleep(pause)
+                retried += 1
+                await self._pause(pause)
         if len(tried) > 1:
             self._manners = tried[-1]
-        call.spent += Usage(1, answer.prompt_tokens, answer.completion_tokens)
-        if profile.cuts_prompts and (answer.prompt_tokens or 0) >= profile.context_tokens - 1:
-            raise failures.overflow()
+            if tried[-1].thinking != tried[0].thinking:
+                log.warning("%s", self._thinking_notice())
         return answer
+
+    async def _complete(
+        self, body: dict[str, Any], on_text: Callable[[str], None], call: _Call
+    ) -> Answer:
+        answer = await (await self.wire()).complete(body, on_text)
+        call.spent += Usage(1, answer.prompt_tokens, answer.completion_tokens)
+        if answer.ending == "unfinished":
+            raise Unfinished(f"finish_reason: {answer.reason or 'none'}")
+        return answer
+
+    async def _check_prompt(
+        self, body: dict[str, Any], token_cap: str, answer: Answer, call: _Call
+    ) -> None:
+        profile, counted = self._endpoint.profile, answer.prompt_tokens or 0
+        cuts = profile.cuts_prompts or answer.from_ollama
+        if cuts and cut_prompts.is_doubtful(body, counted, profile.context_tokens):
+            longer = cut_prompts.lengthened(body, token_cap)
+            again = await self._complete(longer, lambda _: None, call)
+            if cut_prompts.was_cut(counted, again.prompt_tokens):
+                raise failures.cut_prompt(self._endpoint.host, counted)
+
+    async def _pause(self, seconds: float) -> None:
+        """Closing the model ends the wait."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closed.wait(), seconds)
 
     async def _model_name(self) -> str:
         if self._model is None:
@@ -279,7 +340,7 @@ def _reworded(
 ) -> Manners | None:
     if not body or len(tried) > _REWORDINGS:
         return None
-    if not isinstance(failure, Refusal) or not failures.is_about_wording(failure):
+    if not isinstance(failure, Refusal) or failure.kind() != "wording":
         return None
     return next((m for m in tried[-1].alternatives(failure.clues, body) if m not in tried), None)
 

@@ -1,61 +1,68 @@
-"""Tells which of a server's failures may pass, and puts the others into words."""
+"""Puts a server's failures into words for people, with its own words but none of its secrets."""
 
+import math
 import re
+from collections.abc import Sequence
+from urllib.parse import parse_qsl, urlsplit
 
-from bot.model.answers import Broken, NotAnEndpoint, Refusal
+from bot.model.answers import Broken, NotAnEndpoint, Unfinished
 from bot.model.client import ContextOverflow, ModelError
-from bot.phrases import phrase
+from bot.model.refusals import Kind, Refusal
+from bot.phrases import Phrase, phrase
 
-Failure = Refusal | Broken | NotAnEndpoint
-
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|exceed_context|(prompt|input) is too long|input length"
-    r"|input token count|prompt exceeds max|maximum model length"
-)
-_FILTERED = re.compile(r"content_filter|content management policy|data_inspection_failed")
-_NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance")
-_BAD_KEY = re.compile(r"api[ _-]key")
-_NO_MODEL = re.compile(
-    r"model_not_found|deploymentnotfound|model.{0,80}(not found|not exist)|(invalid|unknown) model"
-    r"|not a valid model"
-)
-_UNSUPPORTED = re.compile(r"not support|unsupported|--jinja|requested parameters|tool use")
-_SHOWN = 200
+_SHOWN = 300
+_MODELS_SHOWN = 8
+_WORD = re.compile(r"[\w*…+=-]+(?:\.+[\w*…+=-]+)*")
+_LIKE_A_KEY = re.compile(r"^(?:sk-|AIza|gsk_|hf_)|\*\*\*|[A-Za-z0-9]{32}")
+_AFTER_A_LABEL = re.compile(r"(?i)(bearer |(?:key|token|password)=|://(?=[^/\s]*@))[^\s&@\"']+")
+_TELLING_START = 6
 
 
-def may_pass(failure: Failure) -> bool:
-    """Whether the very same request could succeed in a moment."""
+def secrets_of(key: str, url: str) -> list[str]:
+    in_query = [value for name, value in parse_qsl(urlsplit(url).query) if "version" not in name]
+    return [secret for secret in (key, *in_query) if secret]
+
+
+def quoted(failure: Exception, secrets: Sequence[str]) -> str:
+    """Servers often repeat a key, whole or by its two ends."""
+    said = re.sub(r"</?[A-Za-z!][^<>]*>", " ", str(failure))
+    for secret in secrets:
+        said = re.sub(rf"(?<![A-Za-z]){re.escape(secret)}(?![A-Za-z])", "…", said)
+    starts = [secret[:_TELLING_START] for secret in secrets if len(secret) > _TELLING_START]
+
+    def hidden(word: re.Match[str]) -> str:
+        telling = _LIKE_A_KEY.search(word[0]) or any(start in word[0] for start in starts)
+        return "…" if telling else word[0]
+
+    said = _WORD.sub(hidden, _AFTER_A_LABEL.sub(r"\1…", said))
+    said = " ".join(said.split())[:_SHOWN].rstrip(".")
     if isinstance(failure, Refusal):
-        busy = failure.status in (408, 409, 429) or failure.status >= 500
-        return busy and not _is_final(failure) and not is_about_wording(failure)
-    return isinstance(failure, Broken) and "certificate" not in str(failure).lower()
+        return f"HTTP {failure.status}: {said}" if said else f"HTTP {failure.status}"
+    return said
 
 
-def is_about_wording(refusal: Refusal) -> bool:
-    """Whether the request might be accepted without one of its options."""
-    if _is_final(refusal):
-        return False
-    named = refusal.status in (404, 500, 501) and _UNSUPPORTED.search(refusal.clues)
-    return refusal.status in (400, 422) or bool(named)
+def _with_words(message: Phrase, said: str) -> Phrase:
+    if not said:
+        return message
+    return phrase("{message} The server said: {said}.", message=message, said=said)
 
 
-def _is_final(refusal: Refusal) -> bool:
-    # A rate limit's text often mentions the key or the input's size.
-    kinds = () if refusal.status == 429 else (_TOO_LONG, _FILTERED, _NO_MODEL, _BAD_KEY)
-    return any(kind.search(refusal.clues) for kind in (_NO_CREDIT, *kinds))
+def overflow(said: str = "") -> ContextOverflow:
+    message = phrase(
+        "The question and its background are too long for the model. Ask a shorter question, "
+        "or have an admin give the model a larger window and set `context_tokens` to it."
+    )
+    return ContextOverflow(_with_words(message, said))
 
 
-def is_overflow(error: Exception) -> bool:
-    if isinstance(error, Refusal) and error.status != 429:
-        return error.status == 413 or bool(_TOO_LONG.search(error.clues))
-    return isinstance(error, ContextOverflow)
-
-
-def overflow() -> ContextOverflow:
+def cut_prompt(host: str, counted: int) -> ContextOverflow:
     return ContextOverflow(
         phrase(
-            "The question and its background are too long for the model. "
-            "Ask a shorter question, or have an admin give the model more room."
+            "The model at {host} read only {count} tokens of a longer prompt, so its reply was "
+            "not used. An admin should raise OLLAMA_CONTEXT_LENGTH on that server, and set "
+            "`context_tokens` to the same number.",
+            host=host,
+            count=counted,
         )
     )
 
@@ -64,82 +71,114 @@ def closed() -> ModelError:
     return ModelError(phrase("The model was changed or shut down in the meantime. Try again."))
 
 
-def declined() -> ModelError:
-    return ModelError(phrase("The model's provider declined to answer. Try other words."))
+def declined(said: str) -> ModelError:
+    message = phrase("The model's provider declined to answer. Try other words.")
+    return ModelError(_with_words(message, said))
 
 
-def worded(failure: Failure, host: str, model: str, key: str) -> ModelError:
-    said = str(failure).replace(key, "…") if key else str(failure)
-    said = " ".join(re.sub(r"<[^>]*>", " ", said).split())[:_SHOWN].rstrip(".")
-    if isinstance(failure, Refusal):
-        return _refused(failure, host, model, said)
+def thinking_refused(model: str, level: str, said: str = "") -> ModelError:
+    message = phrase(
+        "{model} could not be asked with `thinking: {level}`. An admin should unset `thinking`, "
+        "or check the `model` and `provider` settings.",
+        model=model,
+        level=level,
+    )
+    return ModelError(_with_words(message, said))
+
+
+def no_model(host: str, model: str, said: str, offered: Sequence[str] = ()) -> ModelError:
+    message = phrase(
+        "There is no model {model} at {host}. An admin should check the `model` setting.",
+        model=model,
+        host=host,
+    )
+    if offered:
+        models = ", ".join(offered[:_MODELS_SHOWN])
+        message = phrase("{message} On offer: {models}.", message=message, models=models)
+    return ModelError(_with_words(message, said))
+
+
+def unanswered(failure: Broken | NotAnEndpoint, host: str, said: str) -> ModelError:
     if isinstance(failure, NotAnEndpoint):
-        return _wrong_address(host)
-    if "certificate" in said.lower():
-        return ModelError(
-            phrase(
-                "The certificate of the model at {host} is not trusted ({reason}). "
-                "For a private authority, an admin can set `ca_file` in the settings.",
-                host=host,
-                reason=said,
-            )
+        message = _wrong_address(host)
+    elif isinstance(failure, Unfinished):
+        message = phrase(
+            "The model at {host} did not finish its reply ({reason}), so none of it was used. "
+            "Try again.",
+            host=host,
+            reason=said,
         )
-    return ModelError(
-        phrase(
+    elif "certificate" in said.lower():
+        message = phrase(
+            "The certificate of the model at {host} is not trusted ({reason}). "
+            "For a private authority, an admin can set `ca_file` in the settings.",
+            host=host,
+            reason=said,
+        )
+    else:
+        message = phrase(
             "The model at {host} cannot be reached ({reason}). "
             "Try again, or have an admin check that it is running.",
             host=host,
             reason=said,
         )
-    )
-
-
-def _refused(refusal: Refusal, host: str, model: str, said: str) -> ModelError:
-    status, clues = refusal.status, refusal.clues
-    reason = f"HTTP {status}: {said}" if said else f"HTTP {status}"
-    if status == 402 or _NO_CREDIT.search(clues):
-        message = phrase("The account at {host} is out of credit. Tell an admin.", host=host)
-    elif status == 429:
-        message = phrase("The model at {host} is busy. Try again in a moment.", host=host)
-    elif is_overflow(refusal):
-        return overflow()
-    elif _FILTERED.search(clues):
-        return declined()
-    elif status in (401, 403) or _BAD_KEY.search(clues):
-        # The server's own words are left out, because they often quote part of the key.
-        message = phrase(
-            "The model at {host} refused access. An admin should check THT_MODEL_API_KEY.",
-            host=host,
-        )
-    elif _NO_MODEL.search(clues):
-        message = phrase(
-            "There is no model {model} at {host}. An admin should check the `model` setting.",
-            model=model,
-            host=host,
-        )
-    elif status < 400 or status in (404, 405):
-        return _wrong_address(host)
-    elif status >= 500:
-        message = phrase(
-            "The model at {host} failed ({reason}). Try again in a moment.",
-            host=host,
-            reason=reason,
-        )
-    else:
-        message = phrase(
-            "The model at {host} refused the request ({reason}). "
-            "An admin should check the `provider` setting.",
-            host=host,
-            reason=reason,
-        )
     return ModelError(message)
 
 
-def _wrong_address(host: str) -> ModelError:
-    return ModelError(
-        phrase(
-            "What answers at {host} is not a model. "
-            "An admin should check the model's address, which usually ends in /v1.",
+def refused(refusal: Refusal, kind: Kind, host: str, model: str, said: str) -> ModelError:
+    match kind:
+        case "overflow":
+            return overflow(said)
+        case "filter":
+            return declined(said)
+        case "model":
+            return no_model(host, model, said)
+        case "credit":
+            message = phrase("The account at {host} is out of credit. Tell an admin.", host=host)
+        case "rate":
+            message = _rate_limit(refusal, host)
+        case "access":
+            message = phrase(
+                "The model at {host} refused access. An admin should check THT_MODEL_API_KEY.",
+                host=host,
+            )
+        case "address":
+            message = _wrong_address(host)
+        case "busy":
+            return ModelError(
+                phrase(
+                    "The model at {host} failed ({reason}). Try again in a moment.",
+                    host=host,
+                    reason=said,
+                )
+            )
+        case _:
+            return ModelError(
+                phrase(
+                    "The model at {host} refused the request ({reason}). "
+                    "An admin should check the `provider` setting.",
+                    host=host,
+                    reason=said,
+                )
+            )
+    return ModelError(_with_words(message, said))
+
+
+def _rate_limit(refusal: Refusal, host: str) -> Phrase:
+    if refusal.lasts_the_day:
+        return phrase("Today's quota at {host} is used up. Tell an admin.", host=host)
+    if refusal.wait and refusal.wait > 1:
+        return phrase(
+            "The model at {host} is busy. Try again in {seconds} seconds.",
             host=host,
+            seconds=math.ceil(refusal.wait),
         )
+    return phrase("The model at {host} is busy. Try again in a moment.", host=host)
+
+
+def _wrong_address(host: str) -> Phrase:
+    return phrase(
+        "What answers at {host} is not a model. "
+        "An admin should check the model's address, which usually ends in /v1.",
+        host=host,
     )

@@ -11,9 +11,12 @@ from bot.model.client import Request
 from bot.model.replies import schema_of, shape_instruction
 
 _TOOL = "reply"
+_REASONING_ROOM = 8192
 _OUTPUTS: tuple[Output, ...] = get_args(Output)
 _OPTIONAL = ("temperature", "stream_options", "prompt_cache_key", "stop")
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_LIMIT_TOO_LOW = re.compile(r"output limit was reached|higher max_\w*tokens|must be greater than")
+_LIMIT_TOO_HIGH = re.compile(r"too large|range|less than|at most|maximum|exceed|<=")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Manners:
     """Added to a reply's limit, for reasoning."""
     stream: bool
     thinking: Fields = field(default_factory=dict)
+    must_think: bool = False
+    """The settings ask for reasoning, so `thinking` is never given up."""
     dropped: frozenset[str] = frozenset()
     """Fields and features that this server does without."""
 
@@ -42,8 +47,18 @@ class Manners:
             0 if thinking == "off" else profile.reasoning_tokens,
             profile.stream,
             profile.thinking.get(thinking, {}) if thinking else {},
+            thinking not in (None, "off"),
             frozenset(name for name, sent in wanted.items() if not sent),
         )
+
+    def with_room(self) -> Self:
+        """For a model that turns out to reason, which counts against the limit on a reply."""
+        room = min(_REASONING_ROOM, self.profile.context_tokens // 2)
+        return replace(self, room=max(self.room, room))
+
+    def refused_thinking(self, clues: str) -> bool:
+        words = (*map(re.escape, self.thinking), "think", "thinking", "reasoning")
+        return bool(self.thinking) and _names(clues, *words)
 
     def body(self, model: str, request: Request[Any]) -> dict[str, Any]:
         optional = {
@@ -99,12 +114,15 @@ class Manners:
         """What to try after a refusal of `body`: first what the refusal names, then guesses."""
 
         def named(*words: str) -> bool:
-            return any(re.search(rf"(?<![a-z_]){word}(?![a-z_])", clues) for word in words)
+            return _names(clues, *words)
 
         formatted = "response_format" in body or "tools" in body
         plainer = replace(self, output=(*_OUTPUTS, "text")[_OUTPUTS.index(self.output) + 1])
+        if named(*_OTHER_CAP) and _LIMIT_TOO_LOW.search(clues):
+            yield self.with_room()
+            return
         if named(self.token_cap):
-            if re.search(r"too large|range|less than|at most|maximum|exceed|<=", clues):
+            if _LIMIT_TOO_HIGH.search(clues):
                 yield replace(self, room=self.room // 2 if self.room > 1024 else 0)
             else:
                 yield replace(self, token_cap=_OTHER_CAP[self.token_cap])
@@ -115,9 +133,7 @@ class Manners:
             yield replace(self, stream=not self.stream)
         if formatted and named("response_format", "json_schema", "json_object", "json", "tools?"):
             yield plainer
-        if self.thinking and named(
-            *map(re.escape, self.thinking), "think", "thinking", "reasoning"
-        ):
+        if self.refused_thinking(clues) and not self.must_think:
             if self.thinking.get("reasoning_effort") == "none":
                 room = self.profile.reasoning_tokens
                 yield replace(self, thinking={"reasoning_effort": "low"}, room=room)
@@ -127,10 +143,17 @@ class Manners:
         if formatted:
             yield plainer
         # The refusal was not about the format, so that gets its chance again.
-        yield replace(self._without(*_OPTIONAL), thinking={}, output=self.profile.output)
+        bare = replace(self._without(*_OPTIONAL), output=self.profile.output)
+        yield bare
+        if not self.must_think:
+            yield replace(bare, thinking={})
 
     def _without(self, *names: str) -> Self:
         return replace(self, dropped=self.dropped | set(names))
+
+
+def _names(clues: str, *words: str) -> bool:
+    return any(re.search(rf"(?<![a-z_]){word}(?![a-z_])", clues) for word in words)
 
 
 def _sound(text: str) -> str:

@@ -11,9 +11,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bot.model.answers import Broken, Refusal
+from bot.model.answers import Broken
 from bot.model.client import Turn, prefix_text
 from bot.model.endpoint import EndpointModel
+from bot.model.refusals import Refusal
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import ipaddress
 import ssl
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from bot.model.answers import Answer, Broken, NotAnEndpoint, Refusal, events, parsed
+from bot.model.answers import Answer, Broken, NotAnEndpoint, Unfinished, events, parsed
+from bot.model.refusals import Refusal
 
 _CONNECT_SECONDS = 10
 _MOST_BYTES = 50_000_000
@@ -63,6 +64,8 @@ class Wire:
         answer.add(whole)
         if not isinstance(whole, dict) or "choices" not in whole:
             raise NotAnEndpoint
+        if not answer.reason and _is_json_object(answer.text):
+            answer.ending = "finished"  # its closing brace shows what the server did not say
         on_text(answer.text)
         return answer
 
@@ -85,16 +88,24 @@ class Wire:
 async def _read_stream(
     chunks: AsyncIterator[bytes], answer: Answer, on_text: Callable[[str], None]
 ) -> None:
-    ended = False
     async for data in events(chunks):
-        if ended := data == b"[DONE]":
+        if data == b"[DONE]":
             break
         before = answer.text
-        answer.add(parsed(data))
+        try:
+            answer.add(parsed(data))
+        except NotAnEndpoint:
+            if before:
+                raise Unfinished("a part of it was garbled") from None
+            raise
         if answer.text != before:
             on_text(answer.text)
-    if not ended and answer.finish is None:
-        raise Broken("the reply broke off")
+
+
+def _is_json_object(text: str) -> bool:
+    with suppress(NotAnEndpoint):
+        return isinstance(parsed(text.encode(errors="replace")), dict)
+    return False
 
 
 async def _bounded(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -111,9 +122,11 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as error:
-        wait = error.response.headers.get("retry-after", "")
-        seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
-        raise Refusal(error.status_code, error.body or "", seconds) from None
+        body: object = error.body or ""
+        # The library keeps only the body's `error`, and some servers explain beside it.
+        with suppress(NotAnEndpoint, httpx2.ResponseNotRead):
+            body = parsed(error.response.content)
+        raise Refusal(error.status_code, body, error.response.headers) from None
     except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL, ssl.SSLError) as error:
         raise Broken(_first_cause(error)) from None
 

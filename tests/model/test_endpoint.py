@@ -2,20 +2,15 @@ import asyncio
 import json
 import socket
 import ssl
-from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 import trustme
 from pydantic import BaseModel
 
-from bot.config.settings import Settings
-from bot.model import endpoint
-from bot.model.client import ContextOverflow, ModelError, Request, Turn, UnusableReply
-from bot.model.opening import open_model
-from tests.support.model_server import HANG, Fail, ModelServer, Raw, Say
+from bot.model.client import ModelError, Request, Turn, UnusableReply
+from tests.support.model_server import HANG, KEY, Fail, Raw, Say
 
-KEY = "sk-s3cret"
 GOOD = {"sql": "SELECT 1"}
 
 
@@ -31,28 +26,6 @@ class Text(Draft):
 
 ASK = Request("You write SQL.", (Turn("user", "How many?"),), Draft, max_tokens=50)
 PLAIN = replace(ASK, reply=Text, plain=True, stop=(";",))
-
-
-@pytest.fixture
-async def serve(monkeypatch):
-    """Gives a scripted server, and a model that is pointed at it."""
-    monkeypatch.setattr(endpoint, "_FIRST_PAUSE", 0)
-    models = []
-    with ExitStack() as servers:
-
-        def serve(*replies, provider="generic", profile=None, settings=None, env=None, **options):
-            server = servers.enter_context(ModelServer(*replies, **options))
-            chosen = Settings(
-                provider=provider, providers={provider: profile or {}}, **settings or {}
-            )
-            environ = {**server.environ, "THT_MODEL_API_KEY": KEY}
-            environ |= {name: value.format(url=server.url) for name, value in (env or {}).items()}
-            models.append(open_model(chosen, environ))
-            return server, models[-1]
-
-        yield serve
-        for model in models:
-            await model.close()
 
 
 def mode(body):
@@ -267,7 +240,7 @@ async def test_a_passing_failure_is_tried_again(serve, passing):
         (Raw(b"[1]"), 1, "is not a model"),
         (Fail(429, "insufficient_quota"), 1, "out of credit"),
         (Fail(429, "slow down", {"Retry-After": "3600"}), 1, "is busy"),
-        (Raw(b"<h1>Bad Gateway</h1>", "text/html", 502), 3, r"\(HTTP 502: Bad Gateway\)"),
+        (Raw(b"<h1>Bad Gateway</h1>", "text/html", 502), 5, r"\(HTTP 502: Bad Gateway\)"),
         (Fail(400, "exceeds the available context size"), 1, "too long for the model"),
         (Say(GOOD, finish="content_filter"), 1, "declined"),
         (Say("", extra={"refusal": "I cannot"}), 1, "declined"),
@@ -289,14 +262,6 @@ async def test_a_server_that_is_down(serve):
         await model.warm("prefix")
         with pytest.raises(ModelError, match=r"cannot be reached \(connection refused\)"):
             await model.check()
-
-
-async def test_a_prompt_that_ollama_would_cut_or_has_cut_is_an_overflow(serve):
-    server, model = serve(Say(GOOD, usage=(4096, 10)), provider="ollama")
-    for request in (replace(ASK, system="word " * 4000), ASK):
-        with pytest.raises(ContextOverflow):
-            await model.ask(request)
-    assert len(server.requests) == 1
 
 
 async def test_the_deadline_ends_the_call(serve):

@@ -43,8 +43,10 @@ class Raw:
     body: bytes
     content_type: str = "application/json"
     status: int = 200
+    headers: dict = field(default_factory=dict)
 
 
+KEY = "sk-s3cret"
 HANG = Say(then="hang")
 
 
@@ -106,6 +108,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
+        if not self.path.startswith("/v1/models"):
+            self._send(404, b"404 page not found", {"Content-Type": "text/plain"})
+            return
         self._send(200, {"data": [{"id": name} for name in self.server.script.models]})
 
     def do_POST(self):
@@ -125,7 +130,8 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(reply, Fail):
                 self._send(reply.status, {"error": {"message": reply.message}}, reply.headers)
             elif isinstance(reply, Raw):
-                self._send(reply.status, reply.body, {"Content-Type": reply.content_type})
+                headers = {"Content-Type": reply.content_type, **reply.headers}
+                self._send(reply.status, reply.body, headers)
             else:
                 (self._stream if body.get("stream") else self._whole)(reply, body)
 

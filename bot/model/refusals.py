@@ -1,0 +1,134 @@
+"""An error that a server states: its words, what kind it is, and how long it asks to wait."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "credit", "rate", "overflow", "filter", "access", "model", "wording", "address", "busy", "other"
+]
+
+_READ = 20_000
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](balance|credits)|credit balance|arrearage|billoverdue"
+    r"|free allocated quota|freetieronly"
+)
+_QUOTA_PER_MINUTE = re.compile(r"#token-limit|allocated quota exceeded")
+_QUOTA_PER_DAY = re.compile(r'"quotaid": "\w*perday')
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|exceed_context|(prompt|input) is too long|input length"
+    r"|input token count|prompt exceeds max|maximum model length"
+)
+_FILTERED = re.compile(r"content_filter|content management policy|data_inspection_failed")
+_BAD_KEY = re.compile(r"api[ _-]key")
+_NO_MODEL = re.compile(
+    r"model_not_found|deploymentnotfound|model.{0,80}(not found|not exist)|not a valid model"
+    r'|(invalid|unknown|no such) model|"model: |no endpoints found for|模型不存在'
+)
+_UNSUPPORTED = re.compile(r"not support|unsupported|--jinja|requested parameters|tool use")
+
+_NUMBER = r"\d{1,9}(?:\.\d{1,12})?"
+_SECONDS_IN = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
+_SPAN = re.compile(
+    rf"({_NUMBER}) ?(milliseconds?|ms|seconds?|secs?|s|minutes?|mins?|m|hours?|h)(?![a-z])"
+)
+_WAIT_IN_WORDS = re.compile(
+    rf'(?:(?:retry|again) (?:in|after)|wait|retry_?delay\\?": \\?") ?((?:{_SPAN.pattern} ?)+)'
+)
+_WAIT_IN_FIELD = re.compile(rf'"retry_?after(?:_seconds)?": "?({_NUMBER})')
+
+
+class Refusal(Exception):
+    """Stated with an HTTP status, or inside a reply whose status was 200."""
+
+    def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
+        body = body[0] if isinstance(body, list) and body else body
+        self.clues = _as_text(body)[:_READ].lower()
+        error = body.get("error", body) if isinstance(body, dict) else None
+        code = str(error.get("code")) if isinstance(error, dict) else ""
+        stated = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
+        self.status = status if status >= 300 else stated
+        waits = [*_waits_in_headers(headers or {}), *_waits_in_body(self.clues)]
+        self.wait = max(waits, default=None)
+        """In seconds."""
+        super().__init__(_words(body)[:_READ])
+
+    def kind(self, quota_per_minute: bool = False) -> Kind:
+        status, clues = self.status, self.clues
+        if status == 402 or _NO_CREDIT.search(clues):
+            return "credit"
+        if "insufficient_quota" in clues or "insufficient quota" in clues:
+            # OpenAI means the balance by it, and DashScope the tokens of one minute.
+            return "rate" if quota_per_minute or _QUOTA_PER_MINUTE.search(clues) else "credit"
+        # A rate limit's text often mentions the key or the input's size.
+        if status == 429 or (status >= 500 and "rate_limit" in clues):
+            return "rate"
+        if status == 413 or _TOO_LONG.search(clues):
+            return "overflow"
+        if _FILTERED.search(clues):
+            return "filter"
+        if status in (401, 403) or _BAD_KEY.search(clues):
+            return "access"
+        if _NO_MODEL.search(clues):
+            return "model"
+        if status in (400, 422) or (status in (404, 500, 501) and _UNSUPPORTED.search(clues)):
+            return "wording"
+        if status < 400 or (status in (404, 405) and "no endpoints found" not in clues):
+            return "address"
+        return "busy" if status in (408, 409) or status >= 500 else "other"
+
+    def names(self, model: str) -> bool:
+        """Other than as a part of the address."""
+        return bool(re.search(rf"(?<![\w/-]){re.escape(model)}(?![\w/-])", str(self)))
+
+    @property
+    def lasts_the_day(self) -> bool:
+        """Gemini names a wait of seconds even when it is the day's quota that is spent."""
+        return bool(_QUOTA_PER_DAY.search(self.clues))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _words(body: object) -> str:
+    if not isinstance(body, dict):
+        return _as_text(body)
+    said = [_words(body[key]) for key in ("error", "message", "detail") if body.get(key)]
+    # OpenRouter's own message is only "Provider returned error".
+    if isinstance(more := body.get("metadata"), dict) and more.get("raw"):
+        said.append(_as_text(more["raw"]))
+    return ": ".join(dict.fromkeys(said)) or ("" if "message" in body else _as_text(body))
+
+
+def _waits_in_headers(headers: Mapping[str, str]) -> list[float]:
+    if re.fullmatch(_NUMBER, exact := headers.get("retry-after-ms", "")):
+        return [float(exact) / 1000]
+    if re.fullmatch(_NUMBER, stated := headers.get("retry-after", "")):
+        return [float(stated)]
+    with suppress(ValueError, OverflowError):
+        until = parsedate_to_datetime(stated)
+        until = until.replace(tzinfo=until.tzinfo or UTC)
+        return [max((until - datetime.now(UTC)).total_seconds(), 0)]
+    return [
+        _seconds(headers.get(f"x-ratelimit-reset-{what}", ""))
+        for what in ("requests", "tokens")
+        if headers.get(f"x-ratelimit-remaining-{what}") == "0"
+    ]
+
+
+def _waits_in_body(clues: str) -> list[float]:
+    in_words = [_seconds(found[1]) for found in _WAIT_IN_WORDS.finditer(clues)]
+    return [*in_words, *map(float, _WAIT_IN_FIELD.findall(clues))]
+
+
+def _seconds(spans: str) -> float:
+    """Of a text such as `1m30.5s` or `2 minutes`."""
+    return sum(
+        float(number) * (_SECONDS_IN.get(unit[:3]) or _SECONDS_IN[unit[0]])
+        for number, unit in _SPAN.findall(spans)
+    )
