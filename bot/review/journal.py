@@ -18,6 +18,7 @@ from bot.review.cards import CardMaker
 from bot.review.messages import Message, derive
 from bot.review.session import Session
 from bot.review.setup import rules_of
+from bot.review.visibility import Visibility
 from bot.store import disk
 from bot.store.documents import Documents
 from bot.store.folders import Folders
@@ -54,7 +55,7 @@ class Journal:
         self.index = Index(workspace.paths.indexes, workspace.paths.sessions)
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
-        self._maker = CardMaker(workflow, self.rules, self.language)
+        self._maker = CardMaker(workflow, self.rules, self.language, Visibility(workspace))
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
 
     @cached_property
@@ -133,6 +134,9 @@ class Journal:
 
     def messages(self, session: Session, after: int = 0) -> list[Message]:
         """The outbox, from the first append that ends later than record `after`."""
+        return [session.redaction.message(found) for found in self._outbox(session, after)]
+
+    def _outbox(self, session: Session, after: int) -> list[Message]:
         with disk.reporting():
             stored = Outbox(session.directory).read()
         wanted = [record.seq for record in session.records[after:] if not record.more]

@@ -91,6 +91,7 @@ class Folders:
         with disk.reporting():
             folder = self.root / f".new-{secrets.token_hex(6)}"
             folder.mkdir(parents=True)
+            disk.restrict(self.root)
             try:
                 yield folder
                 disk.sync(folder)
