@@ -30,7 +30,8 @@ async def hosting(
     asyncio.get_running_loop().set_default_executor(Pool())
     async with AsyncExitStack() as stack:
         stack.push_async_callback(fleet.close)
-        bot, routes = SlackBot(fleet), monitoring_routes(fleet)
+        bot = SlackBot(fleet)
+        routes = monitoring_routes(fleet, lambda: bot.connected)
         stack.push_async_callback(bot.stop)
         try:
             if status_port:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from aiohttp import web
@@ -26,11 +26,13 @@ _USAGE = {
 }
 
 
-def monitoring_routes(fleet: Fleet) -> list[web.RouteDef]:
+def monitoring_routes(fleet: Fleet, connected: Callable[[], bool]) -> list[web.RouteDef]:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     records = Counter("thoth_records", "Ledger records", ["workspace", "type"], registry=registry)
     working = Gauge("thoth_working", "Sessions at work now", ["workspace"], registry=registry)
+    slack = Gauge("thoth_slack_connected", "1 while Slack can reach the bot", registry=registry)
+    slack.set_function(connected)
     usage = {
         key: Counter(f"thoth_model_{key}", text, ["workspace"], registry=registry)
         for key, text in _USAGE.items()
@@ -53,8 +55,12 @@ def monitoring_routes(fleet: Fleet) -> list[web.RouteDef]:
     async def health(_: web.Request) -> web.Response:
         """About this process alone: restarting it would not bring a warehouse or a model back."""
         folders = [engine.workspace.paths.sessions for engine in fleet.engines.values()]
-        ok = all(os.access(folder, os.W_OK) for folder in folders if folder.exists())
-        status = "ok" if ok else "the session store is not writable"
-        return web.json_response({"status": status}, status=200 if ok else 503)
+        reachable = connected()
+        if not all(os.access(folder, os.W_OK) for folder in folders if folder.exists()):
+            status = "the session store is not writable"
+        else:
+            status = "ok" if reachable else "not connected to Slack"
+        body = {"status": status, "slack": "connected" if reachable else "disconnected"}
+        return web.json_response(body, status=200 if status == "ok" else 503)
 
     return [web.get("/healthz", health), web.get("/metrics", metrics)]

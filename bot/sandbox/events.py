@@ -1,4 +1,4 @@
-"""Changes to messages and members, each with the events that Slack sends a subscribed app for it."""
+"""Changes to messages and members, with the events that Slack sends a subscribed app."""
 
 import asyncio
 from dataclasses import replace

@@ -237,6 +237,10 @@ class Sandbox:
     ) -> None:
         await self.team.courier.sockets.disconnect(reason)
 
+    def fail_handshakes(self, times: int = 1) -> None:
+        """The next sockets are refused, which uses up their addresses."""
+        self.team.courier.sockets.failing_handshakes = times
+
     def silence_sockets(self) -> None:
         """The open sockets stay open but carry nothing more, not even pongs."""
         self.team.courier.sockets.silence()

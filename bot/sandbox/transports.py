@@ -44,6 +44,7 @@ class Sockets:
         self._tickets: set[str] = set()
         self._open: list[_Socket] = []
         self._turn = 0
+        self.failing_handshakes = 0
 
     @property
     def live(self) -> int:
@@ -59,6 +60,10 @@ class Sockets:
         if (ticket := request.query.get("ticket")) not in self._tickets:
             raise web.HTTPUnauthorized(text="Ask apps.connections.open for a new address.")
         self._tickets.discard(ticket)
+        if self.failing_handshakes:
+            self.failing_handshakes -= 1
+            self._journal.touch()
+            raise web.HTTPServiceUnavailable
         socket = _Socket(web.WebSocketResponse(autoping=False, timeout=0.2))
         await socket.stream.prepare(request)
         hello = {"num_connections": len(self._open) + 1, "connection_info": {"app_id": APP_ID}}

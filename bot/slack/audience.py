@@ -39,6 +39,8 @@ GROUP_SCOPES = frozenset({"mpim:history", "mpim:read", "mpim:write"})
 _SHARED = ("is_ext_shared", "is_pending_ext_shared", "pending_shared", "pending_connected_team_ids")
 _BURST, _SPACING = 20, 2
 """30 look-ups a minute, of the 50 that Slack allows `conversations.info`."""
+_SHARED_SECONDS = 0.5
+_PAGE = 1000
 _MOST_SINGLE_LOOK_UPS = 20
 _PROFILE_SECONDS = 3600
 _MOST_CHANNELS = 1000
@@ -80,22 +82,30 @@ class Audiences:
         """Raises `SlackFault` if Slack may be able to tell later, or the channel is gone."""
         return await self.objection(engine, channel) is None
 
-    def check(self, engine: Engine, channel: str) -> Check:
-        """For `Api`, which runs it after any wait for a rate limit. It raises `Withheld`."""
+    def check(self, engine: Engine, channel: str, since: float | None = None) -> Check:
+        """For `Api`, which runs it after any wait for a rate limit. It raises `Withheld`.
+
+        Calls that follow closely on one cause, at `since`, share a look-up made after that.
+        """
 
         async def run() -> None:
-            if reason := await self.objection(engine, channel):
+            now = time.monotonic()
+            wanted_at = now if since is None else max(since, now - _SHARED_SECONDS)
+            if reason := await self._objection(engine, channel, wanted_at):
                 raise Withheld(reason)
 
         return run
 
     async def objection(self, engine: Engine, channel: str) -> Reason | None:
         """Why not, for `may_show`."""
+        return await self._objection(engine, channel, time.monotonic())
+
+    async def _objection(self, engine: Engine, channel: str, wanted_at: float) -> Reason | None:
         if channel.startswith("D") or channel in engine.workspace.slack.cleared_channels:
             return None
         rules = engine.sessions.rules
         try:
-            readers = await self._current(channel)
+            readers = await self._current(channel, wanted_at)
             if readers.shared:
                 return "shared"
             for guest in readers.guests.difference(rules.named):
@@ -124,9 +134,8 @@ class Audiences:
         since = self.connected_since()
         return since is not None and since <= moment and self._api.scopes >= GROUP_SCOPES
 
-    async def _current(self, channel: str) -> _Readers:
+    async def _current(self, channel: str, wanted_at: float) -> _Readers:
         """Those who ask during one look-up share the next."""
-        wanted_at = time.monotonic()
         async with self._locks.setdefault(channel, asyncio.Lock()):
             known = self._readers.get(channel)
             while known is None or not self._holds(channel, known, wanted_at):
@@ -148,17 +157,22 @@ class Audiences:
 
     async def _look_up(self, channel: str) -> _Readers:
         now = time.monotonic()
-        due = max(self._next_look_up, now - _BURST * _SPACING) + _SPACING
+        found, members = await asyncio.gather(
+            self._api.call("conversations.info", channel=channel), self._members(channel)
+        )
+        cost = _SPACING * (1 + len(members) // _PAGE)
+        due = max(self._next_look_up, now - _BURST * _SPACING) + cost
         self._next_look_up = min(due, now + _BURST * _SPACING)
-        found = (await self._api.call("conversations.info", channel=channel))["channel"]
-        if any(found.get(flag) for flag in _SHARED):
+        if any(found["channel"].get(flag) for flag in _SHARED):
             return _Readers(now, shared=True)
-        pages = self._api.pages("conversations.members", "members", 1000, channel=channel)
-        members = [str(member) async for member in pages]
         await self._learn(members)
         profiles = {id: self._profiles[id][1] for id in members}
         guests = frozenset(id for id, p in profiles.items() if p.guest and p.colleague)
         return _Readers(now, any(p.outsider for p in profiles.values()), guests)
+
+    async def _members(self, channel: str) -> list[str]:
+        pages = self._api.pages("conversations.members", "members", _PAGE, channel=channel)
+        return [str(member) async for member in pages]
 
     async def _learn(self, members: list[str]) -> None:
         """One by one, the accounts of a channel of 2,000 would take Slack's limit 20 minutes."""

@@ -29,4 +29,6 @@ class Pace:
     """A gate waits this long for a result's files, so as to be the last thing in the thread."""
     directory: float = 60
     """How long it is remembered who someone is, and who is in a group or a private channel."""
+    audience: float = 60
+    """A review leaves a channel when Slack has failed for this long to say who can read it."""
     reminders: float = 60

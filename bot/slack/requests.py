@@ -11,6 +11,7 @@ from bot.phrases import Language, Phrase, Value, phrase
 from bot.review.engine import Engine
 from bot.review.session import Session
 from bot.slack.api import SlackFault
+from bot.slack.audience import REASONS, Reason
 from bot.slack.desk import Desk
 from bot.slack.drawing.blocks import Content, Json, modal
 from bot.slack.drawing.text import line
@@ -129,6 +130,20 @@ class Request:
         except SlackFault as fault:
             log.warning("A reply to %s was not delivered: %s", self.user, fault.code)
 
+    async def tell_data(self, content: Content, *, replace: bool = False) -> None:
+        """`tell`, but by direct message if stored values may not be shown in the channel."""
+        desk = self.desk
+        reason = await desk.audiences.objection(self.engine, self.channel or "D")
+        if reason is None:
+            await self.tell(content, replace=replace)
+            return
+        await desk.api.post(await desk.people.direct(self.user), content)
+        await self.tell_sent_directly(reason)
+
+    async def tell_sent_directly(self, reason: Reason) -> None:
+        sent = phrase("The answer is in your direct messages.")
+        await self.tell(f"{self.say(REASONS[reason])} {self.say(sent)}")
+
     async def refuse(self, what: Content | Phrase | str) -> None:
         """In a form, the reason goes under its first input, so that nothing typed is lost."""
         inputs = [b["block_id"] for b in self.view.get("blocks", ()) if b["type"] == "input"]
@@ -199,7 +214,8 @@ def read_request(desk: Desk, payload: Json) -> Request:
     request = Request(desk, payload)
     if event := payload.get("event"):
         request.kind, request.name = "event", event.get("type", "")
-        request.user, request.channel = event.get("user", ""), event.get("channel", "")
+        user, request.channel = event.get("user", ""), event.get("channel", "")
+        request.user = user["id"] if isinstance(user, dict) else user
         if event.get("thread_ts") != event.get("ts"):
             request.thread = event.get("thread_ts", "")
     elif "command" in payload:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 
@@ -50,6 +51,12 @@ class SlackBot:
         self.port: int | None = None
         """The port in use, which matters if 0 was asked for."""
         self._running = AsyncExitStack()
+        self._connected_since: Callable[[], float | None] = lambda: None
+
+    @property
+    def connected(self) -> bool:
+        """Whether Slack can reach the bot: a socket answers, or the HTTP port listens."""
+        return self._connected_since() is not None
 
     async def start(self, http_port: int | None = None, host: str = "127.0.0.1") -> None:
         """Returns once Slack can reach the bot. Raises `ConfigError` or `OutsideError`."""
@@ -76,6 +83,8 @@ class SlackBot:
                 await self._connect(stack, door, app, api, secret)
             else:
                 await self._listen(stack, door, app, host, http_port)
+            desk.audiences.connected_since = self._connected_since
+            stack.callback(setattr, self, "_connected_since", lambda: None)
             for engine in self.fleet.engines.values():
                 await _resume(stack, desk, engine)
             dispatcher.begin(left_over)
@@ -100,6 +109,7 @@ class SlackBot:
         self, stack: AsyncExitStack, door: Door, app: AsyncApp, api: Api, token: str
     ) -> None:
         handler = await door.run(transport.socket_handler(app, api, token, self.pace.ping))
+        self._connected_since = handler.connected_since
         stack.push_async_callback(lambda: door.run(handler.client.close()))  # type: ignore[no-untyped-call]
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
@@ -142,6 +152,8 @@ class SlackBot:
         except (OSError, OverflowError) as error:
             raise ConfigError(f"Cannot listen on {host}:{port}: {error}. Choose another.") from None
         self.port = runner.addresses[0][1]
+        listening_since = time.monotonic()
+        self._connected_since = lambda: listening_since
 
 
 def _claim(engine: Engine) -> FileLock:

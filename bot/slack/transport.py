@@ -3,9 +3,10 @@
 import logging
 import os
 import re
+import time
 from collections.abc import Awaitable, Callable
 
-from aiohttp import web
+from aiohttp import ClientSession, ClientTimeout, TraceConfig, web
 from slack_bolt import BoltResponse
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -24,6 +25,8 @@ log = logging.getLogger(__name__)
 Receiver = Callable[[Json], Awaitable[Json | None]]
 _READ_BY_BOLT = ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN")
 _ANY = re.compile(".*")
+_HANDSHAKE_SECONDS = 15
+_MISSED_PINGS = 3
 
 
 def bolt_app(api: Api, me: Identity, signing_secret: str | None, receive: Receiver) -> AsyncApp:
@@ -68,7 +71,32 @@ def http_handler(app: AsyncApp) -> Callable[[web.Request], Awaitable[web.Respons
     return handle
 
 
-class _SocketHandler(AsyncSocketModeHandler):
+class SocketHandler(AsyncSocketModeHandler):
+    _opened_at = 0.0
+
+    def connected_since(self) -> float | None:
+        """On the monotonic clock. None while no socket answers. Safe from any thread."""
+        client = self.client
+        socket, pong = client.current_session, client.last_ping_pong_time
+        silent = pong is not None and time.time() - pong > _MISSED_PINGS * client.ping_interval
+        down = socket is None or socket.closed or client.stale or silent
+        return None if down else self._opened_at
+
+    async def use_each_address_once(self) -> None:
+        """After a failed handshake the SDK asks for a new address only if it has none."""
+
+        async def spend(*_: object) -> None:
+            self.client.wss_uri = None
+            self._opened_at = time.monotonic()
+
+        trace = TraceConfig()
+        trace.on_request_start.append(spend)
+        trace.on_request_end.append(spend)
+        await self.client.aiohttp_client_session.close()
+        self.client.aiohttp_client_session = ClientSession(
+            trace_configs=[trace], timeout=ClientTimeout(total=_HANDSHAKE_SECONDS)
+        )
+
     async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
         try:
             await super().handle(client, req)
@@ -76,11 +104,10 @@ class _SocketHandler(AsyncSocketModeHandler):
             log.info("The socket closed before an ack was sent")
 
 
-async def socket_handler(
-    app: AsyncApp, api: Api, token: str, ping: float
-) -> AsyncSocketModeHandler:
+async def socket_handler(app: AsyncApp, api: Api, token: str, ping: float) -> SocketHandler:
     """It belongs to the loop that makes it, and so cannot share the connections of `api`."""
     client = AsyncWebClient(base_url=api.client.base_url, retry_handlers=[])
-    handler = _SocketHandler(app, token, web_client=client, ping_interval=ping)
+    handler = SocketHandler(app, token, web_client=client, ping_interval=ping)
     client.proxy = handler.client.proxy = api.client.proxy
+    await handler.use_each_address_once()
     return handler

@@ -34,7 +34,8 @@ async def test_health_metrics_and_log_of_a_bot_that_answers_and_is_stopped(team,
             aiohttp.ClientSession(f"http://127.0.0.1:{port}") as http,
         ):
             await Crowd(slack, sessions).review(QUESTION)
-            assert await (await http.get("/healthz")).json() == {"status": "ok"}
+            health = await (await http.get("/healthz")).json()
+            assert health == {"status": "ok", "slack": "connected"}
             metrics = await (await http.get("/metrics")).text()
             bot.terminate()
             assert await bot.wait() == 0

@@ -31,7 +31,7 @@ async def test_with_nobody_named_only_the_asker_answers(team, bob):
 async def test_strangers_can_neither_ask_nor_click(team, slack, kind, reason):
     stranger = slack.add_person("Sam Stranger", kind=kind)
     slack.invite(team.channel, stranger)
-    await team.start(review={"four_eyes": True})
+    await team.start(review={"four_eyes": True}, slack={"cleared_channels": [team.channel.id]})
     _, card = await team.review()
     await refused(stranger, card, reason)
     await refused(stranger, card, reason, "details")
@@ -133,6 +133,8 @@ async def test_a_direct_message_moves_to_where_reviewers_are(team, ada, bob):
     direct = await ada.dm(with_sql())
     await ada.sees("cannot see this conversation", thread=direct)
     await ada.command(team.channel, f"/thoth resume {team.session.id}")
+    await ada.click(await ada.sees(action="publish"), "publish")
+    await ada.submit({})
     card = await bob.sees(channel=team.channel, action="choice:approve")
     assert card.notifies == {bob.id}
     await team.click(card, "choice:approve", bob)

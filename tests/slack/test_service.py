@@ -81,6 +81,12 @@ async def test_the_manifest_asks_for_exactly_what_is_used(team, slack, ada, bob)
         await ada.sees(channel=channel, action="back")
     await bob.click(await bob.sees(channel=secret, action="back"), "choice:approve")
     await bob.sees(file=".csv")
+    slack.offer_to_share(team.channel)
+    slack.fail(
+        "chat.postMessage", "drop_after", when=lambda sent: sent["channel"] != team.channel.id
+    )
+    await ada.command(team.channel, f"/thoth {with_sql()}")
+    await bob.sees("moved here", action="back")
     for_receiving = {"app_mentions:read", "commands"}
     assert slack.used_scopes | for_receiving == set(manifest()["oauth_config"]["scopes"]["bot"])
     events = manifest()["settings"]["event_subscriptions"]["bot_events"]

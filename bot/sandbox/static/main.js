@@ -7,7 +7,7 @@ import { h, icon, iconButton, render } from "./dom.js";
 import { avatar, counted, messageList, messageView, scroller } from "./messages.js";
 import { arrive, change, channel, go, placeOf, repliesTo, store, watch } from "./store.js";
 
-const channelIcon = (place) => icon(place.type === "group" ? "lock" : "hash");
+const channelIcon = (place) => icon(place.type === "channel" ? "hash" : "lock");
 const rooms = () => store.screen.channels.filter((place) => place.type !== "im");
 
 /** The id of what is shown: where the address points, if this person may go there. */

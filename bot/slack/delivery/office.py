@@ -49,6 +49,8 @@ class Round:
     engine: Engine
     id: str
     record: ThreadRecord
+    begun_at: float = 0
+    """When the latest change to the session was taken up, on the monotonic clock."""
     _saved: str = ""
     _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -59,7 +61,7 @@ class Round:
         return Ref(self.engine.workspace.name, self.id, at)
 
     def check(self, channel: str) -> Check:
-        return self.office.audiences.check(self.engine, channel)
+        return self.office.audiences.check(self.engine, channel, self.begun_at)
 
     async def save(self) -> None:
         async with self._saving:

@@ -6,12 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bot.slack.audience import Reason
 from bot.store import disk
 
 log = logging.getLogger(__name__)
 
 RECORD = "slack_thread.json"
-Role = Literal["root", "link", "status", "live", "said", "reminder"]
+Role = Literal["root", "link", "status", "live", "said", "reminder", "diverted"]
 
 
 class Post(BaseModel):
@@ -47,6 +48,7 @@ class Retiring(BaseModel):
     text: str
     actor: str | None = None
     agreed: bool = False
+    holds_data: bool = True
 
 
 class Upload(BaseModel):
@@ -77,6 +79,8 @@ class ThreadRecord(BaseModel):
     """Whose turn it last was, so that they are notified once rather than at each gate."""
     reminded: str = ""
     linked: bool = False
+    diverted: Reason | None = None
+    """Why the thread has been told that the review goes on in private."""
     lost: str | None = None
     """Why Slack no longer takes posts for this thread."""
 

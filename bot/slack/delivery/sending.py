@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from bot.slack.api import SlackFault
+from bot.slack.audience import LOOK_UPS, REASONS, Withheld
 from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Live, Post, Retiring, Role
 from bot.slack.drawing.blocks import Content, Json
@@ -19,17 +20,21 @@ _EVENT = "thoth_post"
 
 
 async def send(round: Round, role: Role, content: Content, **fields: object) -> None:
-    """`fields` are those of `Post`. Raises `SlackFault`."""
+    """`fields` are those of `Post`. Raises `SlackFault` or `Withheld`."""
     record = round.record
     place = {"channel": record.channel, "thread": record.ts}
     own = {"key": secrets.token_hex(8), "session": round.id, "role": role, "at": int(time.time())}
     post = record.sending = Post.model_validate(place | own | fields)
     await round.save()
     metadata = {"event_type": _EVENT, "event_payload": post.model_dump()}
+    check = None if role == "diverted" else round.check(post.channel)
     try:
-        ts = await round.office.api.post(post.channel, content, post.thread, metadata)
+        ts = await round.office.api.post(post.channel, content, post.thread, metadata, check=check)
+    except Withheld:
+        record.sending = None
+        raise
     except SlackFault as fault:
-        if not fault.unsure:
+        if not fault.unsure or fault.method in LOOK_UPS:
             record.sending = None
         raise
     await _landed(round, post, ts)
@@ -73,6 +78,8 @@ async def _landed(round: Round, post: Post, ts: str) -> None:
         record.audience = post.audience
     elif post.role == "reminder":
         record.reminded = post.shows
+    elif post.role == "diverted":
+        record.diverted = next(reason for reason in REASONS if reason == post.shows)
     record.done = max(record.done, (post.seq, post.index))
     record.sending = record.lost = None
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bot.phrases import Language, phrase
 from bot.slack.api import SlackFault
+from bot.slack.audience import LOOK_UPS
 from bot.slack.delivery import files
 from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Upload
@@ -23,7 +24,7 @@ async def share_all(round: Round) -> None:
         try:
             await _share(round, upload)
         except SlackFault as fault:
-            upload.failures += not fault.retry_after
+            upload.failures += not (fault.retry_after or fault.method in LOOK_UPS)
             if fault.passing and upload.failures < files.MOST_FAILURES:
                 raise
             await _apologise(round, fault.code)
@@ -41,7 +42,8 @@ async def _share(round: Round, upload: Upload) -> None:
         outgoing = await _gather(upload, documents, round.engine.language)
         upload.sent = await files.stage(api, outgoing)
         await round.save()
-    await files.share(api, upload.sent, record.channel, record.ts, repeated=repeated)
+    check = round.check(record.channel)
+    await files.share(api, upload.sent, record.channel, record.ts, repeated=repeated, check=check)
 
 
 async def _gather(upload: Upload, documents: Documents, language: Language) -> list[files.Outgoing]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -10,8 +11,10 @@ from bot.review.cards import Card
 from bot.review.engine import Engine
 from bot.review.messages import Message
 from bot.review.session import Session
-from bot.slack.api import SlackFault
+from bot.slack.api import Check, SlackFault
+from bot.slack.audience import LOOK_UPS, Reason, Withheld
 from bot.slack.delivery import sending, uploads
+from bot.slack.delivery.diverting import divert
 from bot.slack.delivery.lanes import Lane
 from bot.slack.delivery.office import Office, Round
 from bot.slack.delivery.record import Retiring, ThreadRecord, read_record
@@ -32,6 +35,7 @@ class Worker:
         self._office, self._engine, self._id, self._done = office, engine, id, done
         self._round: Round | None = None
         self._told = self._marked = self._stamp = 0
+        self._unchecked_since: float | None = None
         self._ledger = Ledger(engine.sessions.journal.folders.root / id)
         self.latest: Session | None = None
         """The session as whoever last changed it left it, if they said."""
@@ -70,11 +74,17 @@ class Worker:
         thread = session.manifest.thread
         if thread and thread.channel:
             round = await self._open(session, thread)
+            round.begun_at = time.monotonic()
             try:
                 if round.record.sending:
                     await sending.recover(round)
                     session = await self._engine.read(self._id)
-                await self._tell(round, session)
+                if reason := await self._tell_unless_withheld(round, session):
+                    if await divert(round, session, reason):
+                        self.latest = None
+                        self.posts.wake()
+                        return
+                    await self._give_up(round, session, "no_private_place")
             except SlackFault as fault:
                 if fault.passing:
                     raise
@@ -106,8 +116,27 @@ class Worker:
         self._round = round
         return round
 
-    async def _tell(self, round: Round, session: Session) -> None:
+    async def _tell_unless_withheld(self, round: Round, session: Session) -> Reason | None:
+        """Why the review has to leave its channel, if it has to."""
         self._follow(round, session)
+        if round.record.diverted:
+            return round.record.diverted
+        try:
+            await self._tell(round, session)
+        except Withheld as withheld:
+            return withheld.reason
+        except SlackFault as fault:
+            if fault.method not in LOOK_UPS or fault.retry_after:
+                raise
+            now = time.monotonic()
+            self._unchecked_since = self._unchecked_since or now
+            if now < self._unchecked_since + self._office.pace.audience:
+                raise
+            return "unknown"
+        self._unchecked_since = None
+        return None
+
+    async def _tell(self, round: Round, session: Session) -> None:
         record = round.record
         telling = Telling(round, session, self._edits.wake, self._share_briefly)
         if not record.ts:
@@ -122,6 +151,8 @@ class Worker:
         await telling.link_back()
         if card and card.id == self.remind_of:
             await telling.remind(card)
+        if record.uploads:
+            await round.check(record.channel)()
 
     def _outstanding(
         self, session: Session, done: tuple[int, int]
@@ -139,7 +170,13 @@ class Worker:
             text = self._engine.language.say(phrase("This review goes on in another thread."))
             left = filter(None, (old.status, old.live and old.live.ts))
             round.record.retiring = old.retiring
-            old.retiring.extend(Retiring(channel=old.channel, ts=ts, text=text) for ts in left)
+            old.retiring.extend(
+                Retiring(channel=old.channel, ts=ts, text=text, holds_data=False) for ts in left
+            )
+            if old.diverted:
+                # Whatever the old thread was not told is told in the new one.
+                round.record.since = min(max(round.record.since - 1, 0), old.done[0])
+                round.record.notes = old.notes
         if old.live and old.live.ts in self.deleted:
             old.live = None
         if old.status in self.deleted and not session.read_only:
@@ -166,16 +203,22 @@ class Worker:
         round = self._round
         while round and round.record.retiring:
             old = round.record.retiring[0]
-            await self._edit(
-                old.channel, old.ts, settled_by(old.text, old.actor, agreed=old.agreed)
-            )
+            content = settled_by(old.text, old.actor, agreed=old.agreed)
+            try:
+                check = round.check(old.channel) if old.holds_data else None
+                await self._edit(old.channel, old.ts, content, check)
+            except Withheld:
+                text = self._engine.language.say(phrase("No longer open."))
+                await self._edit(old.channel, old.ts, settled_by(text, None, agreed=False), None)
             round.record.retiring.remove(old)
             await round.save()
 
-    async def _edit(self, channel: str, ts: str, content: Content) -> None:
+    async def _edit(self, channel: str, ts: str, content: Content, check: Check | None) -> None:
         """A message that is gone, or can no longer be edited, is left alone."""
         try:
-            await self._office.api.once("chat.update", channel=channel, ts=ts, **content.arguments)
+            await self._office.api.once(
+                "chat.update", check, channel=channel, ts=ts, **content.arguments
+            )
         except SlackFault as fault:
             if fault.passing:
                 raise
@@ -183,7 +226,11 @@ class Worker:
 
     async def _share(self) -> None:
         assert self._round
-        await uploads.share_all(self._round)
+        try:
+            await uploads.share_all(self._round)
+        except Withheld:
+            if not self._round.record.lost:
+                self.posts.wake()
 
     async def _share_briefly(self) -> None:
         if self._files.task is None:
@@ -208,7 +255,12 @@ class Worker:
         await self._office.status_turn()
         record = round.record
         if (content := await self._status_change(round)) and record.status:
-            await self._edit(record.channel, record.status, content)
+            try:
+                await self._edit(
+                    record.channel, record.status, content, round.check(record.channel)
+                )
+            except Withheld:
+                return  # The next post takes the review elsewhere.
             record.status_shown = _fingerprint(content)
             await round.save()
             await asyncio.sleep(max(pace.status_gap - pace.status_delay, 0))

@@ -33,7 +33,7 @@ async def ask(
 ) -> Session:
     """A thread without a `ts` is opened by the delivery."""
     engine, actor = request.engine, await request.actor()
-    if not request.desk.serves(engine, thread.channel):
+    if not await request.desk.is_served(engine, thread.channel):
         raise InputError(phrase("This channel is not connected to that session's data."))
     question, sql = split_sql(text)
     if sql and not question:

@@ -73,7 +73,7 @@ async def data(request: Request) -> None:
             *([paragraph(bold(say(phrase("For example")))), *examples] if examples else []),
         ]
 
-    await request.tell(Content(title, fitted(draw)))
+    await request.tell_data(Content(title, fitted(draw)))
 
 
 @routes.command("help", phrase("Show this."))

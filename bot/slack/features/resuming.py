@@ -3,16 +3,15 @@
 import asyncio
 from dataclasses import replace
 
-from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.session import Session
 from bot.slack.delivery.record import read_record
 from bot.slack.drawing.blocks import Content, link, paragraph
-from bot.slack.features import home
-from bot.slack.features.asking import new_thread
+from bot.slack.features import home, publishing
 from bot.slack.finding import aim
 from bot.slack.requests import Request
 from bot.slack.routes import Routes, anything
+from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 
 routes = Routes()
@@ -30,17 +29,31 @@ async def resume(request: Request) -> None:
     engine = request.engine
     session, actor, lost = await _session(request)
     in_thread = bool(request.thread)
-    if not in_thread and (lost or _is_out_of_reach(request, session)):
-        await _move(request, session, actor)
-        return
-    await asyncio.to_thread(engine.sessions.resume, session.id, actor, again=not in_thread)
+    thread = session.manifest.thread
+    private = thread is not None and (
+        thread.private or (await request.desk.people.channel(thread.channel)).private
+    )
+    moving = not in_thread and (lost or thread is None)
+    if moving:
+        thread = await publishing.destination(replace(request, channel="") if private else request)
+        await asyncio.to_thread(engine.sessions.take_up, session.id, thread, actor)
+    else:
+        await asyncio.to_thread(engine.sessions.resume, session.id, actor, again=not in_thread)
     request.desk.proceed(engine, session.id)
     if not request.channel:
         await home.publish(request)
-    elif not in_thread and (thread := session.manifest.thread):
-        words = request.say(phrase("“{name}” goes on in its thread.", name=session.manifest.name))
-        url = await request.desk.permalink(thread.channel, thread.ts)
-        await request.tell(Content(words, [paragraph(link(url, words) if url else words)]))
+    elif thread and not in_thread and (private or not moving):
+        await request.tell(await _pointer(request, session, thread, private=private))
+
+
+async def _pointer(request: Request, session: Session, thread: Thread, *, private: bool) -> Content:
+    name, offer = session.manifest.name, []
+    words = request.say(phrase("“{name}” goes on in its thread.", name=name))
+    if private and request.channel != thread.channel and not request.channel.startswith("D"):
+        words = request.say(phrase("“{name}” is private, so it goes on in private.", name=name))
+        offer = publishing.offer(request, session)
+    url = await request.desk.permalink(thread.channel, thread.ts)
+    return Content(words, [paragraph(link(url, words) if url else words), *offer])
 
 
 async def _session(request: Request) -> tuple[Session, Actor, bool]:
@@ -53,25 +66,3 @@ async def _session(request: Request) -> tuple[Session, Actor, bool]:
     session, actor = await request.session()
     thread = session.manifest.thread
     return session, actor, bool(record and record.lost and thread and not thread.private)
-
-
-def _is_out_of_reach(request: Request, session: Session) -> bool:
-    thread = session.manifest.thread
-    if thread is None:
-        return True
-    into_channel = request.kind == "command" and not request.channel.startswith("D")
-    return thread.channel.startswith("D") and into_channel
-
-
-async def _move(request: Request, session: Session, actor: Actor) -> None:
-    engine, old = request.engine, session.manifest.thread
-    # Only the command takes a private session into a channel: a menu gives no warning of that.
-    keep_private = old is not None and old.private and request.kind != "command"
-    thread = await new_thread(replace(request, channel="") if keep_private else request)
-    served = request.desk.fleet.engine_for(thread.channel) is engine
-    if not served and not thread.channel.startswith("D"):
-        raise InputError(phrase("This channel is not connected to that session's data."))
-    await asyncio.to_thread(engine.sessions.take_up, session.id, thread, actor)
-    request.desk.proceed(engine, session.id)
-    if not request.channel:
-        await home.publish(request)
