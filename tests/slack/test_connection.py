@@ -8,14 +8,15 @@ from aiohttp.test_utils import TestClient, TestServer
 from bot.cli.monitoring import monitoring_routes
 
 
-async def test_a_failed_first_handshake_is_followed_by_a_new_address(team, slack):
+async def test_a_failed_first_handshake_is_followed_by_a_new_address(team, slack, caplog):
     slack.fail_handshakes(2)
     await team.start(pace={"ping": 0.2})
     assert len(slack.calls("apps.connections.open")) == 3
+    caplog.clear()  # The SDK logs each refusal with its traceback.
     await team.review()
 
 
-async def test_health_and_metrics_follow_the_connection(team, slack):
+async def test_health_and_metrics_follow_the_connection(team, slack, caplog):
     await team.start(pace={"ping": 0.4})
     application = web.Application()
     application.add_routes(monitoring_routes(team.fleet, lambda: team.bot.connected))
@@ -35,4 +36,5 @@ async def test_health_and_metrics_follow_the_connection(team, slack):
         async with asyncio.timeout(slack.timeout):
             while await report() != (200, "connected", True):
                 await asyncio.sleep(0.02)
+    caplog.clear()  # The SDK logs each refusal with its traceback.
     await team.review()

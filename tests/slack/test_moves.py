@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.reviews import ONE_STEP
-from tests.support.slack import EXPRESS, with_sql
+from tests.support.reviews import CLEAR, ONE_STEP
+from tests.support.slack import EXPRESS, RESTATED
 
 SECRET = "leave out the Rossi layoffs"
 
@@ -13,12 +13,11 @@ def in_public(team):
 
 
 async def corrected_in(team, place, **keys):
-    await team.start(ONE_STEP, ONE_STEP.replace("DESC", ""), review=EXPRESS, **keys)
-    question = await team.ada.mention(place, with_sql())
-    card = await team.ada.sees(thread=question, action="back")
+    await team.start(CLEAR, RESTATED, ONE_STEP, review=EXPRESS, **keys)
+    question, card = await team.ask(channel=place)
     await team.ada.click(card, "freetext")
     await team.ada.submit({"text": SECRET})
-    await team.next_card(card)
+    await team.click(await team.next_card(card), "choice:approve")
     await team.idle()
     return question
 

@@ -68,7 +68,11 @@ async def test_a_click_costs_one_edit_and_one_post(team, slack):
     before = len(slack.calls())
     await team.click(card, "choice:approve")
     await slack.settled()
-    assert sorted(c.method for c in slack.calls()[before:]) == ["chat.postMessage", "chat.update"]
+    methods = sorted(c.method for c in slack.calls()[before:])
+    assert methods[:2] == ["chat.postMessage", "chat.update"]
+    # Who can read the channel is asked once for each, at most.
+    assert set(methods[2:]) == {"conversations.info", "conversations.members"}
+    assert len(methods) <= 6
 
 
 async def test_a_correction_shows_what_changed_and_approves_nothing(team, ada):

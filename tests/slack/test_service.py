@@ -81,6 +81,7 @@ async def test_the_manifest_asks_for_exactly_what_is_used(team, slack, ada, bob)
         await ada.sees(channel=channel, action="back")
     await bob.click(await bob.sees(channel=secret, action="back"), "choice:approve")
     await bob.sees(file=".csv")
+    await team.idle()
     slack.offer_to_share(team.channel)
     slack.fail(
         "chat.postMessage", "drop_after", when=lambda sent: sent["channel"] != team.channel.id

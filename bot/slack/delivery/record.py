@@ -51,6 +51,17 @@ class Retiring(BaseModel):
     holds_data: bool = True
 
 
+class PostedResult(BaseModel):
+    channel: str
+    thread: str
+    seq: int
+    """Of its message in the outbox."""
+    ts: str = ""
+    """Looked up when the message is first edited."""
+    shows: str = ""
+    """A hash of its warnings and of why it no longer stands. Empty with neither."""
+
+
 class Upload(BaseModel):
     files: dict[str, str]
     """The session's hash-named files, by the name that people get them under."""
@@ -72,6 +83,8 @@ class ThreadRecord(BaseModel):
     status_shown: str = ""
     live: Live | None = None
     retiring: list[Retiring] = []
+    results: list[PostedResult] = []
+    """Those in the session's earlier threads too."""
     uploads: list[Upload] = []
     notes: list[str] = []
     """Notices that wait for the next card."""

@@ -5,18 +5,26 @@ reply or a crash, the thread is searched for it before anything else is posted.
 """
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from bot.slack.api import SlackFault
+from bot.review.messages import Message
+from bot.slack.api import Check, SlackFault
 from bot.slack.audience import LOOK_UPS, REASONS, Withheld
 from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Live, Post, Retiring, Role
 from bot.slack.drawing.blocks import Content, Json
 
+log = logging.getLogger(__name__)
+
 _EVENT = "thoth_post"
+
+
+def place_of(message: Message) -> tuple[int, int]:
+    return message.seq, int(message.key.rpartition("-")[2])
 
 
 async def send(round: Round, role: Role, content: Content, **fields: object) -> None:
@@ -38,6 +46,28 @@ async def send(round: Round, role: Role, content: Content, **fields: object) -> 
             record.sending = None
         raise
     await _landed(round, post, ts)
+
+
+async def edit(round: Round, channel: str, ts: str, content: Content, check: Check | None) -> bool:
+    """False for a message that is gone, or can no longer be edited."""
+    try:
+        await round.office.api.once(
+            "chat.update", check, channel=channel, ts=ts, **content.arguments
+        )
+    except SlackFault as fault:
+        if fault.passing:
+            raise
+        log.info("A message of session %s was not edited: %s", round.id, fault.code)
+        return False
+    return True
+
+
+async def find(round: Round, channel: str, thread: str, message: Message) -> str:
+    """The `ts` of the post that told this message. Empty if there is none."""
+    async for post, posted in _own_posts(round, channel, thread, 0):
+        if post.role == "said" and (post.seq, post.index) == place_of(message):
+            return str(posted["ts"])
+    return ""
 
 
 async def recover(round: Round) -> None:

@@ -10,24 +10,24 @@ from bot.review.cards import Card
 from bot.review.messages import Message
 from bot.review.session import Session
 from bot.slack.api import SlackFault
+from bot.slack.delivery import results
 from bot.slack.delivery.files import file_stem
 from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Retiring, Upload
-from bot.slack.delivery.sending import send
-from bot.slack.drawing import cards, results
+from bot.slack.delivery.sending import place_of, send
+from bot.slack.drawing import cards
+from bot.slack.drawing.results import warnings
 from bot.slack.drawing.blocks import PEOPLE, Content, Span, link, naming, paragraph, quote
 from bot.slack.drawing.text import clip, is_group, is_person
 from bot.store.disk import Damaged
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
+from bot.workflow.permissions import TERMINAL
+from bot.workflow.standing import standing_warnings
 from bot.workflow.works import current
 
 PAUSED = "paused"
 _AGREEMENTS = ("_approved", "_clarified", "_applied")
-
-
-def place_of(message: Message) -> tuple[int, int]:
-    return message.seq, int(message.key.rpartition("-")[2])
 
 
 @dataclass
@@ -92,6 +92,8 @@ class Telling:
             record.uploads.append(Upload(files=message.files))
         elif message.kind == "question":
             await self._question(message)
+        elif message.kind == "flag":
+            await self._flag(message)
         elif message.kind == "ended":
             await self._ended(message)
         record.done = place_of(message)
@@ -141,11 +143,22 @@ class Telling:
         turn: list[Span] = []
         if self.session.state.asker in waits_for and not others:
             pass
+        elif waits_for == (TERMINAL,):
+            words = phrase(
+                "Every reviewer asked for or edited this SQL. "
+                "An admin must name another, or approve it in the terminal."
+            )
+            turn = [self.say(words)]
         elif record.channel.startswith("D") and self.session.state.asker not in waits_for:
             words = phrase(
                 "This needs a reviewer, who cannot see this conversation. "
                 "To move it, send “/thoth resume {id}” in a channel that they are in.",
                 id=self.session.id,
+            )
+            turn = [self.say(words)]
+        elif not waits_for and self.session.state.authors:
+            words = phrase(
+                "Someone other than the asker and whoever edited the SQL must approve this."
             )
             turn = [self.say(words)]
         elif not waits_for:
@@ -184,7 +197,23 @@ class Telling:
         spans = ["🏁 ", " ".join([*self.round.record.notes, message.text])]
         if message.actor:
             spans = ["⚠️ ", message.text, " · ", await self.round.office.people.name(message.actor)]
-        await self._said(message, Content(message.text, [paragraph(*spans)]))
+        standing = [] if message.actor else standing_warnings(self.session.state)
+        drawn = warnings([finding.message for finding in standing], self.round.engine.language, 0.6)
+        await self._said(message, Content(message.text, [paragraph(*spans), *drawn]))
+
+    async def _flag(self, message: Message) -> None:
+        """The answer was put in doubt, or was kept after that."""
+        if message.people:
+            blocks = [paragraph("⚠️ ", message.text)]
+        else:
+            name = await self.round.office.people.name(message.actor or "")
+            blocks = [paragraph(message.text, *([" · ", name] if name else []))]
+        if people := [id for id in message.people if is_person(id) or is_group(id)]:
+            words = phrase(
+                "{people}, keep it or retract it with the buttons on the result.", people=PEOPLE
+            )
+            blocks.append(paragraph(*naming(self.say(words), people)))
+        await self._said(message, Content(message.text, blocks))
 
     async def _question(self, message: Message) -> None:
         name = await self.round.office.people.name(message.actor or "")
@@ -197,25 +226,20 @@ class Telling:
         return run is not None and run.attachments == message.files
 
     async def _result(self, message: Message) -> None:
-        office, engine = self.round.office, self.round.engine
         try:
+            content = await results.draw(self.round, self.session, message)
             result = await asyncio.to_thread(self.session.read_result, message.files["result"])
         except Damaged as error:
             words = phrase("The result cannot be shown: {damage}.", damage=str(error))
             await self._said(message, Content(self.say(words)))
             return
-        approver = await office.people.name(result.approved_by)
-        buttons = [b for offer in office.result_buttons for b in offer(engine, self.session)]
-        ref = self.round.ref(str(message.seq))
-        content = await asyncio.to_thread(
-            results.answer, result, approver, ref, buttons, engine.language
-        )
         csv = {f"{file_stem(self.session.manifest.name)}.csv": message.files["result.csv"]}
         upload = Upload(files=csv if result.total else {}, chart_of=message.files["result"])
         # Noted first, so that a crash after the post cannot lose the files.
         if all(known.chart_of != upload.chart_of for known in self.round.record.uploads):
             self.round.record.uploads.append(upload)
         await self._said(message, content)
+        results.note_posted(self.round, self.session, message.seq)
 
     async def _said(self, message: Message, content: Content) -> None:
         seq, index = place_of(message)

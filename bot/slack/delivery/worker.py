@@ -11,14 +11,15 @@ from bot.review.cards import Card
 from bot.review.engine import Engine
 from bot.review.messages import Message
 from bot.review.session import Session
-from bot.slack.api import Check, SlackFault
+from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS, Reason, Withheld
-from bot.slack.delivery import sending, uploads
+from bot.slack.delivery import results, sending, uploads
 from bot.slack.delivery.diverting import divert
 from bot.slack.delivery.lanes import Lane
 from bot.slack.delivery.office import Office, Round
 from bot.slack.delivery.record import Retiring, ThreadRecord, read_record
-from bot.slack.delivery.telling import Telling, place_of
+from bot.slack.delivery.sending import place_of
+from bot.slack.delivery.telling import Telling
 from bot.slack.drawing.blocks import Content
 from bot.slack.drawing.cards import settled_by
 from bot.slack.drawing.status import status
@@ -47,7 +48,7 @@ class Worker:
             for name, job in (
                 ("Posting for", self._post),
                 ("Showing the status of", self._show_status),
-                ("Closing the gates of", self._retire),
+                ("Editing the messages of", self._edit),
                 ("Sharing the files of", self._share),
                 ("Noting the delivery of", self._note_delivered),
             )
@@ -91,7 +92,8 @@ class Worker:
                 await self._give_up(round, session, fault.code)
             finally:
                 await round.save()
-            if round.record.retiring:
+            results.note_unrecorded(round, session)
+            if round.record.retiring or results.outdated(round, session):
                 self._edits.wake()
             self.status.wake()
         self._told = len(session.records)
@@ -166,10 +168,11 @@ class Worker:
         """Notice that the session was given another thread, or that messages were deleted."""
         old, thread = round.record, session.manifest.thread
         if thread and (old.channel, old.ts) != (thread.channel, thread.ts):
+            results.note_unrecorded(round, session)
             round.record = _begin(session, thread)
             text = self._engine.language.say(phrase("This review goes on in another thread."))
             left = filter(None, (old.status, old.live and old.live.ts))
-            round.record.retiring = old.retiring
+            round.record.retiring, round.record.results = old.retiring, old.results
             old.retiring.extend(
                 Retiring(channel=old.channel, ts=ts, text=text, holds_data=False) for ts in left
             )
@@ -199,30 +202,30 @@ class Worker:
                 await api.post(channel, Content(self._engine.language.say(words)))
         round.record.lost = code
 
-    async def _retire(self) -> None:
+    async def _edit(self) -> None:
         round = self._round
-        while round and round.record.retiring:
+        assert round
+        if round.record.results:
+            # First, since a wrong figure that reads "Approved" does more harm than a stale button.
+            session = await self._engine.read(self._id)
+            for posted in results.outdated(round, session):
+                await results.amend(round, session, posted)
+        await self._retire(round)
+
+    async def _retire(self, round: Round) -> None:
+        while round.record.retiring:
             old = round.record.retiring[0]
             content = settled_by(old.text, old.actor, agreed=old.agreed)
             try:
                 check = round.check(old.channel) if old.holds_data else None
-                await self._edit(old.channel, old.ts, content, check)
+                await sending.edit(round, old.channel, old.ts, content, check)
             except Withheld:
                 text = self._engine.language.say(phrase("No longer open."))
-                await self._edit(old.channel, old.ts, settled_by(text, None, agreed=False), None)
+                await sending.edit(
+                    round, old.channel, old.ts, settled_by(text, None, agreed=False), None
+                )
             round.record.retiring.remove(old)
             await round.save()
-
-    async def _edit(self, channel: str, ts: str, content: Content, check: Check | None) -> None:
-        """A message that is gone, or can no longer be edited, is left alone."""
-        try:
-            await self._office.api.once(
-                "chat.update", check, channel=channel, ts=ts, **content.arguments
-            )
-        except SlackFault as fault:
-            if fault.passing:
-                raise
-            log.info("A message of session %s was not edited: %s", self._id, fault.code)
 
     async def _share(self) -> None:
         assert self._round
@@ -256,8 +259,8 @@ class Worker:
         record = round.record
         if (content := await self._status_change(round)) and record.status:
             try:
-                await self._edit(
-                    record.channel, record.status, content, round.check(record.channel)
+                await sending.edit(
+                    round, record.channel, record.status, content, round.check(record.channel)
                 )
             except Withheld:
                 return  # The next post takes the review elsewhere.

@@ -13,3 +13,8 @@
 "The session has changed since. Look at what will be shown again.": "Nel frattempo la sessione è cambiata. Guarda di nuovo cosa verrà mostrato."
 "Corrections and choices": "Correzioni e scelte"
 "“{name}” is private, so it goes on in private.": "“{name}” è privata, quindi prosegue in privato."
+"This result is no longer shown here.": "Questo risultato non è più mostrato qui."
+"This result was put in doubt. It is no longer shown here.": "Questo risultato è stato messo in dubbio. Non è più mostrato qui."
+"{people}, keep it or retract it with the buttons on the result.": "{people}, confermala o ritirala con i pulsanti sul risultato."
+"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.": "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
+"Someone other than the asker and whoever edited the SQL must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda e da chi ha modificato l'SQL."

@@ -1,0 +1,111 @@
+"""A result's message: drawn for its post, and edited whenever its standing changes."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bot.phrases import phrase
+from bot.review.messages import Message
+from bot.review.session import Session
+from bot.slack.audience import Withheld
+from bot.slack.delivery import sending
+from bot.slack.delivery.office import Round
+from bot.slack.delivery.record import PostedResult
+from bot.slack.drawing import results
+from bot.slack.drawing.blocks import Content, paragraph
+from bot.store.disk import Damaged
+from bot.workflow.records import digest
+from bot.workflow.standing import caution, result_standing, standing_warnings
+
+_ONLY_READING = ("result_sql", "export")
+_WITHOUT_DATA = {
+    "approved": phrase("This result is no longer shown here."),
+    "flagged": phrase("This result was put in doubt. It is no longer shown here."),
+    "replaced": phrase("This result was replaced, and its approval no longer counts."),
+    "retracted": phrase("This answer was retracted. Do not rely on it."),
+}
+
+
+async def draw(round: Round, session: Session, message: Message) -> Content:
+    """Raises `Damaged`."""
+    office, engine, seq = round.office, round.engine, message.seq
+    result = await asyncio.to_thread(session.read_result, message.files["result"])
+    warnings = tuple(dict.fromkeys([*result.warnings, *_warnings(session, seq)]))
+    buttons = [b for offer in office.result_buttons for b in offer(engine, session)]
+    if result_standing(session.state, seq) in ("replaced", "retracted"):
+        buttons = [button for button in buttons if button["action_id"] in _ONLY_READING]
+    return await asyncio.to_thread(
+        results.answer,
+        result.model_copy(update={"warnings": warnings}),
+        await office.people.name(result.approved_by),
+        round.ref(str(seq)),
+        buttons,
+        engine.language,
+        _cautions(round, session, seq),
+    )
+
+
+def note_posted(round: Round, session: Session, seq: int) -> None:
+    record, shows = round.record, _shows(round, session, seq)
+    record.results.append(
+        PostedResult(channel=record.channel, thread=record.ts, seq=seq, shows=shows)
+    )
+
+
+def note_unrecorded(round: Round, session: Session) -> None:
+    """Results that the thread may hold, though its record is older than that list, or was lost."""
+    record = round.record
+    known = {r.seq for r in record.results if (r.channel, r.thread) == (record.channel, record.ts)}
+    runs = (r for r in session.records if (r.type, r.subject) == ("document_proposed", "run"))
+    for seq in (run.seq + run.more for run in runs):
+        if record.ts and seq <= record.done[0] and seq not in known:
+            record.results.append(PostedResult(channel=record.channel, thread=record.ts, seq=seq))
+
+
+def outdated(round: Round, session: Session) -> list[PostedResult]:
+    if session.damage:
+        return []
+    return [r for r in round.record.results if r.shows != _shows(round, session, r.seq)]
+
+
+async def amend(round: Round, session: Session, posted: PostedResult) -> None:
+    """Raises `SlackFault` if it is worth trying again."""
+    told = await asyncio.to_thread(round.engine.sessions.journal.messages, session, posted.seq - 1)
+    message = next((m for m in told if (m.seq, m.kind) == (posted.seq, "result")), None)
+    if message and not posted.ts:
+        posted.ts = await sending.find(round, posted.channel, posted.thread, message)
+    if message and posted.ts and not await _redraw(round, session, posted, message):
+        words = round.engine.language.say(_WITHOUT_DATA[result_standing(session.state, posted.seq)])
+        content = Content(words, [paragraph("⚠️ ", words)])
+        await sending.edit(round, posted.channel, posted.ts, content, None)
+    posted.shows = _shows(round, session, posted.seq)
+    await round.save()
+
+
+async def _redraw(round: Round, session: Session, posted: PostedResult, message: Message) -> bool:
+    """False if the message cannot be shown whole, or may not be."""
+    thread = session.manifest.thread
+    if thread and thread.private and thread.channel != posted.channel:
+        # What was said after the review went private, such as a retraction's reason, stays there.
+        return False
+    try:
+        content = await draw(round, session, message)
+        check = round.check(posted.channel)
+        return await sending.edit(round, posted.channel, posted.ts, content, check)
+    except (Damaged, Withheld):
+        return False
+
+
+def _cautions(round: Round, session: Session, seq: int) -> list[str]:
+    words = caution(session.state, seq)
+    return [round.engine.language.say(words)] if words else []
+
+
+def _warnings(session: Session, seq: int) -> Sequence[str]:
+    if result_standing(session.state, seq) == "replaced":
+        return ()
+    return [finding.message for finding in standing_warnings(session.state)]
+
+
+def _shows(round: Round, session: Session, seq: int) -> str:
+    remarks = [*_cautions(round, session, seq), *_warnings(session, seq)]
+    return digest(remarks)[:16] if remarks else ""

@@ -1,0 +1,88 @@
+"""A posted result stops reading "Approved" when it no longer stands, and keeps its warnings."""
+
+import json
+
+import pytest
+
+from bot.slack.delivery.record import RECORD
+from tests.support.reviews import ONE_STEP
+from tests.support.slack import EXPRESS, with_sql
+
+MULTIPLIED = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
+
+
+async def answered(team, sql=ONE_STEP):
+    """The result's message, and the card after it."""
+    await team.start(review=EXPRESS)
+    question, card = await team.ask(text=with_sql(sql))
+    card = await team.click(card, "choice:approve")
+    await team.idle()
+    result = await team.ada.sees("Approved by", thread=question, action="result_sql")
+    return result, card
+
+
+async def retract(team, result, reason="Prices are wrong"):
+    await team.ada.click(result, "retract")
+    await team.ada.submit({"text": reason})
+    await team.idle()
+    return team.slack.latest(result)
+
+
+async def test_going_back_takes_the_approval_off_the_result(team, slack, ada):
+    result, card = await answered(team)
+    picker = await team.click(card, "back")
+    await ada.click(picker, "choice:F4")
+    await team.idle()
+    now = slack.latest(result)
+    assert "was replaced" in now.content
+    assert "Approved" not in now.content
+    assert "schedule" not in now.actions
+
+
+@pytest.mark.parametrize("record", ["whole", "without results", "lost"])
+async def test_a_retraction_shows_on_the_result_itself(team, record):
+    result, _ = await answered(team)
+    path = team.session.directory / RECORD
+    await team.stop()
+    if record == "lost":
+        path.unlink()
+    elif record == "without results":
+        fields = json.loads(path.read_text())
+        path.write_text(json.dumps({k: fields[k] for k in fields.keys() - {"results", "diverted"}}))
+    await team.start()
+    now = await retract(team, result)
+    assert "retracted" in now.text
+    assert "Prices are wrong" in now.content
+    assert "Approved" not in now.content
+
+
+async def test_the_edit_is_tried_until_slack_takes_it(team, slack):
+    result, _ = await answered(team)
+    slack.fail("chat.update", "server_error", times=3, when=lambda sent: sent["ts"] == result.ts)
+    assert "Approved" not in (await retract(team, result)).content
+
+
+async def test_blocks_that_slack_refuses_leave_the_words(team, slack):
+    result, _ = await answered(team)
+    slack.fail("chat.update", "block_mismatch", when=lambda sent: sent["ts"] == result.ts)
+    assert "retracted" in (await retract(team, result)).content
+
+
+async def test_among_guests_the_edit_holds_neither_rows_nor_reason(team, slack, ada):
+    result, _ = await answered(team)
+    guest = slack.add_person("Gus", kind="guest")
+    slack.invite(team.channel, guest)
+    now = await retract(team, result, "Crime is 31")
+    assert "retracted" in now.content
+    assert not any("Crime" in m.content for m in guest.messages() if not m.files)
+    await ada.sees("The reason: Crime is 31", channel=ada.direct)
+
+
+async def test_a_warning_is_on_the_result_and_on_the_finished_thread(team, ada):
+    result, card = await answered(team, MULTIPLIED)
+    [warning] = [f.message for f in team.session.findings if f.severity == "warning"]
+    assert warning in result.content
+    await ada.click(card, "choice:skip")
+    assert warning in (await ada.sees("🏁", thread=result)).content
+    await team.idle()
+    assert team.slack.latest(result).edited is None
