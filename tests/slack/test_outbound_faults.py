@@ -150,7 +150,7 @@ async def test_a_revoked_token_only_delays(team, slack, ada):
     question, card = await team.review()
     slack.revoke_token()
     await ada.click(card, "choice:approve")
-    await slack.until(lambda: slack.calls("chat.postMessage")[-1].error == "token_revoked")
+    await slack.until(lambda: slack.calls()[-1].error == "token_revoked")
     slack.heal()
     last = await team.next_card(card)
     await team.idle()

@@ -1,7 +1,6 @@
 """Takes a review out of a channel where its data may not be shown, to a direct message."""
 
 import asyncio
-from contextlib import suppress
 from itertools import chain, zip_longest
 
 from bot.phrases import phrase
@@ -37,10 +36,9 @@ async def divert(round: Round, session: Session, reason: Reason) -> bool:
     channel = await _group_message(round, people)
     if channel in (None, record.channel):
         people, channel = people[:1], await office.people.direct(people[0])
-    record.notes = [*map(say, notes)]
     if not record.diverted:
         await _announce(round, reason, people)
-    record.diverted = reason
+    record.diverted, record.notes = reason, [*map(say, notes)]
     await round.save()
     await asyncio.to_thread(_give_thread, round, Thread(channel=channel, ts="", private=True))
     return True
@@ -55,10 +53,13 @@ async def _announce(round: Round, reason: Reason, people: list[str]) -> None:
         await send(round, "diverted", content, shows=reason)
         return
     # Nothing of it is in the channel yet, so the channel need not hear of it.
-    with suppress(SlackFault):
+    try:
         await round.office.api.call(
             "chat.postEphemeral", channel=record.channel, user=people[0], **content.arguments
         )
+    except SlackFault as fault:
+        if fault.passing:
+            raise
 
 
 async def _group_message(round: Round, people: list[str]) -> str | None:

@@ -1,7 +1,6 @@
 """A result's message: drawn for its post, and edited whenever its standing changes."""
 
 import asyncio
-from collections.abc import Sequence
 
 from bot.phrases import phrase
 from bot.review.messages import Message
@@ -14,7 +13,7 @@ from bot.slack.drawing import results
 from bot.slack.drawing.blocks import Content, paragraph
 from bot.store.disk import Damaged
 from bot.workflow.records import digest
-from bot.workflow.standing import caution, result_standing, standing_warnings
+from bot.workflow.standing import result_standing
 
 _ONLY_READING = ("result_sql", "export")
 _WITHOUT_DATA = {
@@ -29,23 +28,22 @@ async def draw(round: Round, session: Session, message: Message) -> Content:
     """Raises `Damaged`."""
     office, engine, seq = round.office, round.engine, message.seq
     result = await asyncio.to_thread(session.read_result, message.files["result"])
-    warnings = tuple(dict.fromkeys([*result.warnings, *_warnings(session, seq)]))
     buttons = [b for offer in office.result_buttons for b in offer(engine, session)]
     if result_standing(session.state, seq) in ("replaced", "retracted"):
         buttons = [button for button in buttons if button["action_id"] in _ONLY_READING]
     return await asyncio.to_thread(
         results.answer,
-        result.model_copy(update={"warnings": warnings}),
+        result,
         await office.people.name(result.approved_by),
         round.ref(str(seq)),
         buttons,
         engine.language,
-        _cautions(round, session, seq),
+        session.cautions(seq),
     )
 
 
 def note_posted(round: Round, session: Session, seq: int) -> None:
-    record, shows = round.record, _shows(round, session, seq)
+    record, shows = round.record, _shows(session, seq)
     record.results.append(
         PostedResult(channel=record.channel, thread=record.ts, seq=seq, shows=shows)
     )
@@ -64,7 +62,7 @@ def note_unrecorded(round: Round, session: Session) -> None:
 def outdated(round: Round, session: Session) -> list[PostedResult]:
     if session.damage:
         return []
-    return [r for r in round.record.results if r.shows != _shows(round, session, r.seq)]
+    return [r for r in round.record.results if r.shows != _shows(session, r.seq)]
 
 
 async def amend(round: Round, session: Session, posted: PostedResult) -> None:
@@ -77,7 +75,7 @@ async def amend(round: Round, session: Session, posted: PostedResult) -> None:
         words = round.engine.language.say(_WITHOUT_DATA[result_standing(session.state, posted.seq)])
         content = Content(words, [paragraph("⚠️ ", words)])
         await sending.edit(round, posted.channel, posted.ts, content, None)
-    posted.shows = _shows(round, session, posted.seq)
+    posted.shows = _shows(session, posted.seq)
     await round.save()
 
 
@@ -95,17 +93,8 @@ async def _redraw(round: Round, session: Session, posted: PostedResult, message:
         return False
 
 
-def _cautions(round: Round, session: Session, seq: int) -> list[str]:
-    words = caution(session.state, seq)
-    return [round.engine.language.say(words)] if words else []
-
-
-def _warnings(session: Session, seq: int) -> Sequence[str]:
+def _shows(session: Session, seq: int) -> str:
+    remarks = [*session.cautions(seq), *session.warnings]
     if result_standing(session.state, seq) == "replaced":
-        return ()
-    return [finding.message for finding in standing_warnings(session.state)]
-
-
-def _shows(round: Round, session: Session, seq: int) -> str:
-    remarks = [*_cautions(round, session, seq), *_warnings(session, seq)]
+        remarks = session.cautions(seq)
     return digest(remarks)[:16] if remarks else ""

@@ -16,14 +16,13 @@ from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Retiring, Upload
 from bot.slack.delivery.sending import place_of, send
 from bot.slack.drawing import cards
-from bot.slack.drawing.results import warnings
 from bot.slack.drawing.blocks import PEOPLE, Content, Span, link, naming, paragraph, quote
+from bot.slack.drawing.results import warnings
 from bot.slack.drawing.text import clip, is_group, is_person
 from bot.store.disk import Damaged
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
 from bot.workflow.permissions import TERMINAL
-from bot.workflow.standing import standing_warnings
 from bot.workflow.works import current
 
 PAUSED = "paused"
@@ -197,8 +196,8 @@ class Telling:
         spans = ["🏁 ", " ".join([*self.round.record.notes, message.text])]
         if message.actor:
             spans = ["⚠️ ", message.text, " · ", await self.round.office.people.name(message.actor)]
-        standing = [] if message.actor else standing_warnings(self.session.state)
-        drawn = warnings([finding.message for finding in standing], self.round.engine.language, 0.6)
+        standing = () if message.actor else self.session.warnings
+        drawn = warnings(standing, self.round.engine.language, 0.6)
         await self._said(message, Content(message.text, [paragraph(*spans), *drawn]))
 
     async def _flag(self, message: Message) -> None:

@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 
 from bot.phrases import Language, phrase
+from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS
 from bot.slack.delivery import files
@@ -12,8 +13,6 @@ from bot.slack.delivery.office import Round
 from bot.slack.delivery.record import Upload
 from bot.slack.drawing.blocks import Content
 from bot.store.disk import Damaged
-from bot.store.documents import Documents
-from bot.workflow.views import Result
 
 log = logging.getLogger(__name__)
 
@@ -38,22 +37,21 @@ async def share_all(round: Round) -> None:
 async def _share(round: Round, upload: Upload) -> None:
     api, record, repeated = round.office.api, round.record, bool(upload.sent)
     if not repeated:
-        documents = Documents(round.engine.sessions.journal.folders.path(round.id))
-        outgoing = await _gather(upload, documents, round.engine.language)
+        outgoing = await _gather(upload, await round.engine.read(round.id), round.engine.language)
         upload.sent = await files.stage(api, outgoing)
         await round.save()
     check = round.check(record.channel)
     await files.share(api, upload.sent, record.channel, record.ts, repeated=repeated, check=check)
 
 
-async def _gather(upload: Upload, documents: Documents, language: Language) -> list[files.Outgoing]:
-    chart = []
-    if upload.chart_of:
-        stored = await asyncio.to_thread(documents.read, upload.chart_of)
-        result = await asyncio.to_thread(Result.model_validate_json, stored)
+async def _gather(upload: Upload, session: Session, language: Language) -> list[files.Outgoing]:
+    """Without the files that hold something which the workspace has hidden since."""
+    redaction, chart = await asyncio.to_thread(lambda: session.redaction), []
+    if upload.chart_of and not redaction.withholds(upload.chart_of):
+        result = await asyncio.to_thread(session.read_result, upload.chart_of)
         chart = await files.chart_of(result, language)
-    named = upload.files.items()
-    return [*chart, *((name.replace("/", "-"), name, documents.path(f)) for name, f in named)]
+    named = [(name, file) for name, file in upload.files.items() if not redaction.withholds(file)]
+    return [*chart, *((name.replace("/", "-"), name, session.files.path(f)) for name, f in named)]
 
 
 async def _apologise(round: Round, code: str) -> None:

@@ -49,9 +49,13 @@ def _revision(session: Session) -> int:
     return session.state.proposed_at.get("draft", 0)
 
 
+def _shown(session: Session) -> str:
+    return session.redaction.text(session.sql or "").strip()
+
+
 def _boxes(session: Session) -> list[tuple[str, str]]:
     """With an empty one at the end, for a statement that has grown."""
-    return [*pieces((session.sql or "").strip()), ("", "")]
+    return [*pieces(_shown(session)), ("", "")]
 
 
 @routes.on("click", "edit_sql")
@@ -94,7 +98,7 @@ async def edit(request: Request) -> None:
         typed += text + ("\n" if joint and text != before else joint)
     fenced = typed.lstrip().startswith("```") and split_sql(typed)[1]
     sql = fenced or straighten(typed).strip()
-    if sql == (session.sql or "").strip():
+    if sql == _shown(session):
         return
     try:
         await request.engine.edit_sql(session.id, sql, actor)

@@ -92,7 +92,7 @@ async def publish(request: Request) -> None:
 def _contents(session: Session, language: Language) -> list[Part]:
     shown: list[Part] = [Text(text=session.manifest.question)]
     said = (
-        text
+        session.redaction.text(text)
         for record in session.records
         if record.actor != THOTH
         for text in (record.detail, record.rationale)
@@ -104,7 +104,7 @@ def _contents(session: Session, language: Language) -> list[Part]:
         shown.append(Text(text=result.sentence))
         shown.append(Rows(columns=result.columns, rows=result.rows[:_ROWS], total=result.total))
     if session.sql:
-        shown.append(Code(text=session.sql))
+        shown.append(Code(text=session.redaction.text(session.sql)))
     for document in session.documents():
         shown += [Text(text=f"{document.phase_title}: {document.view.lead}"), *document.view.parts]
     return shown
