@@ -50,6 +50,7 @@ async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> l
             checks.append(await _check(f"{name}: warehouse", _warehouse(engine)))
             if checks[-1].status != "failed":
                 checks.append(await _check(f"{name}: account", _account(engine)))
+                checks.append(await _check(f"{name}: personal data", _personal(engine)))
                 checks.append(await _check(f"{name}: datamarts", _datamarts(engine)))
             checks.append(await _check(f"{name}: sessions", _store(engine)))
         checks.append(await _check("model", _model(fleet.model)))
@@ -79,6 +80,18 @@ async def _account(engine: Engine) -> Verdict:
     if access := await engine.tools.warehouse.write_access():
         return "warning", f"The account can write. {access}"
     return "ok", "It cannot write."
+
+
+async def _personal(engine: Engine) -> Verdict:
+    gateway = await engine.tools.library.gateway()
+    found = await asyncio.to_thread(gateway.personal.listing)
+    if not found:
+        return "ok", "No column looks personal. Mark any that is in `database.personal_columns`."
+    lead = (
+        f"Kept from the model and masked in previews: {len(found)}. Overrule with "
+        "`database.personal_columns` and `database.not_personal_columns`."
+    )
+    return "ok", "\n".join([lead, *(f"{column.name}: {column.reason}" for column in found)])
 
 
 async def _store(engine: Engine) -> Verdict:
@@ -154,7 +167,10 @@ async def _slack(environ: Mapping[str, str]) -> Verdict:
         (granted or "").replace(" ", "").split(",")
     )
     if granted and missing:
-        return "failed", f"The app lacks {', '.join(sorted(missing))}. Reinstall from manifest.yml."
+        return "failed", (
+            f"The app lacks {', '.join(sorted(missing))}. Paste manifest.yml under App Manifest "
+            "on the app's page, which also adds its events, then reinstall the app."
+        )
     if not (app_token or environ.get("SLACK_SIGNING_SECRET")):
         return "failed", "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
     return "ok", f"Signed in to {identity['team']} as {identity['user']}."

@@ -18,6 +18,10 @@ def doctor(config: Config = None, as_json: Json = False) -> None:
     deployment = open_deployment(config)
     checks = asyncio.run(diagnose(deployment, all_workspaces(deployment, config)))
     ok = all(check.status != "failed" for check in checks)
-    text = aligned(("STATUS", "CHECK", "DETAIL"), [(c.status, c.name, c.message) for c in checks])
+    rows = []
+    for check in checks:
+        first, *further = check.message.split("\n")
+        rows += [(check.status, check.name, first), *(("", "", line) for line in further)]
+    text = aligned(("STATUS", "CHECK", "DETAIL"), rows)
     emit(as_json, {"ok": ok, "checks": [asdict(check) for check in checks]}, text)
     raise typer.Exit(0 if ok else 1)

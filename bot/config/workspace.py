@@ -31,11 +31,19 @@ class Database(Section):
     hidden_columns: fields.Columns = Field(
         (), description="`table.column` or `schema.table.column`: never read, shown or sent."
     )
+    personal_columns: fields.Columns = Field(
+        (), description="Further personal columns: kept from the model, and masked in previews."
+    )
+    not_personal_columns: fields.Columns = Field(
+        (), description="Columns that are not personal, whatever their tags, name or contents."
+    )
     functions: fields.Names = Field((), description="Further SQL functions that are allowed.")
     preview: Literal["always", "after_approval"] = Field(
         "always", description="`after_approval` runs no part of a draft until its SQL is approved."
     )
-    send_values: bool = Field(True, description="Whether stored values may appear in prompts.")
+    send_values: bool = Field(
+        True, description="Whether stored values that are not personal may appear in prompts."
+    )
     cost_warning_rows: int = Field(
         100_000_000, gt=0, description="A plan that handles more rows waits for approval."
     )

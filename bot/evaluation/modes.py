@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.evaluation.questions import Question
 from bot.evaluation.trials import Ending, Judge
+from bot.knowledge.gateway import Gateway
 from bot.knowledge.spelling import identifier, table_name
 from bot.model.client import ModelError, Request, Turn
 from bot.phases import prompts
@@ -76,8 +77,9 @@ MODES: dict[str, Callable[[Engine, Question, Judge, int], Awaitable[Ending]]] = 
 
 async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
     catalogue = await engine.tools.library.catalogue()
+    gateway = await engine.tools.library.gateway()
     dialect = prompts.dialect_name(engine.tools)
-    schema = "\n".join(_create_table(catalogue, table) for table in catalogue.tables)
+    schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
     role, model = f"You write {dialect} queries for this database.", engine.tools.model
     # The control is told whatever Thoth's draft is told of the workspace and the day.
     today = None if model.small else f"Today is {engine.tools.now().date()}."
@@ -90,11 +92,11 @@ async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
     )
 
 
-def _create_table(catalogue: Catalogue, table: Table) -> str:
+def _create_table(catalogue: Catalogue, table: Table, gateway: Gateway) -> str:
     def names(*columns: str) -> str:
         return ", ".join(identifier(name, catalogue.dialect) for name in columns)
 
-    lines = [f"{names(column.name)} {column.type}".strip() for column in table.columns]
+    lines = [f"{names(c.name)} {gateway.column_type(table, c)}".strip() for c in table.columns]
     if table.primary_key and not table.primary_key_inferred:
         lines.append(f"PRIMARY KEY ({names(*table.primary_key)})")
     lines += [

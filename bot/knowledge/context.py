@@ -171,7 +171,7 @@ def _hints(
     catalogue = knowledge.catalogue
     for term, meaning in question.glossary.items():
         yield f'-- "{ddl.short(term, 60)}" means: {ddl.short(meaning, 400)}'
-    if knowledge.send_values:
+    if knowledge.gateway.sends_values:
         yield from _stored_values(knowledge, question, leading, shown)
     for hop in () if terse else connecting_hops(catalogue, leading):
         pairs = (
@@ -202,10 +202,14 @@ def _stored_values(
     found.sort(key=lambda pair: (pair[0].is_view, pair[0] not in leading))
     places: dict[str, list[str]] = {}
     for table, match in found:
-        if match.value in places or len(places) < MOST_MATCHES:
-            places.setdefault(match.value, []).append(column_name(table, match.place[2], catalogue))
-    for value, columns in places.items():
-        yield f"-- {literal(value, catalogue.dialect)} is a value of {', '.join(columns[:4])}"
+        if knowledge.gateway.may_send(match.place, match.value, match.text):
+            claim = f"{literal(match.value, catalogue.dialect)} is a value of"
+        else:
+            claim = f'"{match.text}" is {"close to" if match.whole else "part of"} a value of'
+        if claim in places or len(places) < MOST_MATCHES:
+            places.setdefault(claim, []).append(column_name(table, match.place[2], catalogue))
+    for claim, columns in places.items():
+        yield f"-- {claim} {', '.join(list(dict.fromkeys(columns))[:4])}"
 
 
 def _value_lists(

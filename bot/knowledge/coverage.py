@@ -35,6 +35,7 @@ async def measure_coverage(
         and (labels is None or knowledge.catalogue.label(table) in labels)
         and (table.row_count or 0) <= most_rows
         and (columns := event_dates(knowledge.profiles, table))
+        and not knowledge.gateway.is_personal(table, columns[0])
     ]
     dated.sort(key=lambda pair: (pair[0].is_view, -(pair[0].row_count or 0)))
     clock = asyncio.get_running_loop().time

@@ -45,12 +45,12 @@ def listed(values: Iterable[str], dialect: str) -> str:
 
 def listable(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
     """A small column's values, if policy lets them into a prompt and they are mere labels."""
-    values = knowledge.profile(table, column).values if knowledge.send_values else ()
+    values = knowledge.profile(table, column).values
     labels = all(
         len(value) <= LONGEST_LISTED and not re.search(r"\*/|```|@|\d{4}", value)
         for value in values
     )
-    return values if labels else ()
+    return values if labels and knowledge.gateway.may_list(table, column, values) else ()
 
 
 def enumerated(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
@@ -93,7 +93,7 @@ def create_table(
         if only is None or column.name in only:
             words = [
                 names([column.name]),
-                _type(column),
+                _type(knowledge.gateway.column_type(table, column)),
                 "PRIMARY KEY" if table.primary_key == (column.name,) else "",
                 references.get((column.name,), ""),
                 _comment(knowledge, table, column, notes),
@@ -118,12 +118,12 @@ def _comment(knowledge: Knowledge, table: Table, column: Column, notes: bool) ->
     return f"/* {text} */" if text else ""
 
 
-def _type(column: Column) -> str:
+def _type(declared: str) -> str:
     """Lengths and precisions cost tokens and change no query."""
-    kind = kind_of(column.type)
+    kind = kind_of(declared)
     if kind == "text":
-        return "TEXT" if column.type else ""
+        return "TEXT" if declared else ""
     if kind == "other":
-        return short(column.type, 60).upper() if "(" not in column.type else short(column.type, 60)
-    name = re.sub(r"\(.*?\)| without time zone| precision| unsigned", "", column.type.lower())
+        return short(declared, 60).upper() if "(" not in declared else short(declared, 60)
+    name = re.sub(r"\(.*?\)| without time zone| precision| unsigned", "", declared.lower())
     return "INT" if "int" in name else short(name.replace(" with time zone", "tz"), 20).upper()

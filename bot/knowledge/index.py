@@ -21,7 +21,7 @@ from bot.warehouse.opening import Warehouse
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Facts(BaseModel):

@@ -7,8 +7,11 @@ from typing import Any, TypeVar, cast
 from weakref import proxy
 
 from bot.config.workspace import Workspace
+from bot.knowledge.dbt import DbtNotes, read_dbt
+from bot.knowledge.gateway import Gateway
 from bot.knowledge.index import Index
 from bot.knowledge.notes import annotate
+from bot.knowledge.personal.columns import PersonalColumns
 from bot.knowledge.profiles import Profile, profile_of
 from bot.knowledge.search import Ranking, TableSearch
 from bot.knowledge.values import Match, StoredValues
@@ -41,11 +44,13 @@ class Knowledge:
 
     def __init__(self, index: Index, workspace: Workspace) -> None:
         self.index = index
-        self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace)
+        dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
+        self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace, dbt)
         self.profiles = dict(index.facts.profiles)
         self.search = TableSearch(self.catalogue)
         self._values = StoredValues(index.db)
-        self.send_values = workspace.database.send_values
+        personal = PersonalColumns(self.catalogue, self.profiles, workspace.database, dbt.tables)
+        self.gateway = Gateway(workspace, self.catalogue, personal, self._values)
         me = proxy(self)  # A cycle would keep a replaced index for the garbage collector to find.
         self.read = lru_cache(KEPT_QUESTIONS)(partial(Knowledge._read, me))
         self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(Knowledge._rank, me))

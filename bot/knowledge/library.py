@@ -15,6 +15,7 @@ from bot.knowledge.coverage import Coverage, measure_coverage
 from bot.knowledge.doubts.asking import find_ambiguities
 from bot.knowledge.examples import Example, worked_examples
 from bot.knowledge.fit.asked import Asked
+from bot.knowledge.gateway import Gateway
 from bot.knowledge.index import FORMAT, Index, build_index, load_index, save_index
 from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.near_misses import near_misses
@@ -55,6 +56,9 @@ class Library:
         async with self._lock:
             index = await self._build(await self._key(), progress)
             return (await self._adopt(index)).catalogue
+
+    async def gateway(self) -> Gateway:
+        return (await self._current()).gateway
 
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""

@@ -7,16 +7,17 @@ from difflib import get_close_matches
 
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
-from bot.knowledge.dbt import DbtNotes, read_dbt
+from bot.knowledge.dbt import DbtNotes, described_tables
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
 
 log = logging.getLogger(__name__)
 
 
-def annotate(catalogue: Catalogue, workspace: Workspace) -> tuple[Catalogue, dict[str, str]]:
+def annotate(
+    catalogue: Catalogue, workspace: Workspace, dbt: DbtNotes
+) -> tuple[Catalogue, dict[str, str]]:
     """The described catalogue, and the glossary."""
-    dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
     tables = {(table.schema, table.name): table for table in catalogue.tables}
 
     def describe(table: Table, description: str, columns: Mapping[str, str]) -> None:
@@ -24,9 +25,7 @@ def annotate(catalogue: Catalogue, workspace: Workspace) -> tuple[Catalogue, dic
         tables[at] = _described(tables[at], description, columns)
 
     for entry in dbt.tables:
-        # The schema that dbt built into is often a developer's rather than the one read here.
-        exact = catalogue.find(entry.table, entry.schema) if entry.schema else None
-        for table in [exact] if exact else catalogue.named(entry.table):
+        for table in described_tables(entry, catalogue):
             describe(table, entry.description, entry.columns)
     restricted = bool(workspace.database.tables or workspace.database.schemas)
     for name, notes in workspace.tables.items():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from bot.knowledge.words import name_stems, stems
@@ -12,6 +12,8 @@ from bot.sql.catalogue import Column, Table
 Kind = Literal["text", "number", "date", "boolean", "other"]
 Place = tuple[str, str, str]
 """A column's schema, table and name."""
+Keys = tuple[str, ...]
+"""A path into a JSON value, without positions in arrays."""
 
 SMALL = 30
 """A column with at most so many different values can be listed in full."""
@@ -40,6 +42,14 @@ class Profile:
     has_values: bool = True
     digest: str = ""
     """Equal for two columns of a table that agree in every sampled row."""
+    category: str = ""
+    """The kind of personal data that the sampled values look like, if any."""
+    paths: tuple[tuple[Keys, str], ...] = ()
+    """The keys of its JSON values, each with such a category."""
+
+    @cached_property
+    def keys(self) -> dict[Keys, str]:
+        return dict(self.paths)
 
 
 Profiles = Mapping[Place, Profile]

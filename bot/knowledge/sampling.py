@@ -7,10 +7,11 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.errors import SqlError
+from bot.knowledge.personal.contents import category_by_contents, document, keys_in
 from bot.knowledge.profiles import SMALL, Kind, Place, Profile, is_key, kind_of
 from bot.knowledge.spelling import identifier, table_name
 from bot.knowledge.words import name_words
@@ -22,6 +23,8 @@ from bot.warehouse.rows import Rows
 log = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 5_000
+SAMPLE_DOCUMENTS = 500
+"""Values read of a JSON, struct or array column, for its keys."""
 SCANNED_ROWS = 1_000_000
 """How far a column with few values is read for the rare ones."""
 MOST_VALUES = 200_000
@@ -33,6 +36,7 @@ TOTAL_SECONDS = 90
 _SECRET = re.compile(
     r"\b(pass(word|wd|phrase)|pwd|secret|token|hash|salt|ssn|iban|cvv|api key|card number)s?\b"
 )
+_DOCUMENTS = re.compile(r"json|\[|^(array|map|row|struct)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d.*)?")
 
 
@@ -67,6 +71,9 @@ class Sampler:
         for done, table in enumerate(sorted(filled, key=lambda table: table.is_view)):
             progress(done, len(filled))
             await self._table(table, share=max(SMALL, 4 * self._room // (len(filled) - done + 3)))
+            for column in table.columns:
+                if kind_of(column.type) == "other" and _DOCUMENTS.search(column.type):
+                    await self._documents(table, column)
 
     def renew_time(self) -> None:
         self._deadline = time.monotonic() + TOTAL_SECONDS
@@ -87,7 +94,7 @@ class Sampler:
             column
             for column in table.columns
             if (kind_of(column.type) != "other" or column.type.lower() == "uuid")
-            and not _SECRET.search(" ".join(name_words(column.name)))
+            and not _is_secret(column)
         ]
         if not columns:
             return
@@ -109,6 +116,19 @@ class Sampler:
             share -= len(kept)
             self._room -= len(kept)
 
+    async def _documents(self, table: Table, column: Column) -> None:
+        """Apart from the other columns, whose sample large values would cut short."""
+        if _is_secret(column):
+            return
+        name = identifier(column.name, self._catalogue.dialect)
+        rows = f"FROM {table_name(table, self._catalogue)} WHERE {name} IS NOT NULL"
+        if found := await self.ask(
+            f"SELECT {name} {rows} LIMIT {SAMPLE_DOCUMENTS}", SAMPLE_DOCUMENTS
+        ):
+            cells = [cell for (cell,) in found.rows]
+            profile = await asyncio.to_thread(_with_contents, Profile("other"), cells)
+            self.sample.profiles[table.schema, table.name, column.name] = profile
+
     async def _column(
         self, table: Table, column: Column, cells: Sequence[object], partial: bool
     ) -> list[str]:
@@ -126,14 +146,14 @@ class Sampler:
             counts, complete = scanned or counts, scanned is not None
         texts = [v for v, _ in counts.most_common() if isinstance(v, str) and _is_short(v)]
         listed = complete and len(texts) == len(counts) <= SMALL and kind == "text"
-        self.sample.profiles[place] = Profile(
+        profile = Profile(
             kind,
             tuple(texts) if listed else (),
             pattern,
             has_nulls=None in cells,
             has_values=partial or any(cell is not None for cell in cells),
-            digest=await asyncio.to_thread(_digest, cells),
         )
+        self.sample.profiles[place] = await asyncio.to_thread(_with_contents, profile, cells)
         opaque = is_key(table, column) and any(len(text) > 20 for text in texts)
         return [] if kind != "text" or opaque else texts
 
@@ -169,5 +189,15 @@ def _is_short(text: str) -> bool:
     return len(text) <= LONGEST_VALUE and text.isprintable()
 
 
-def _digest(cells: Sequence[object]) -> str:
-    return hashlib.sha256(repr(cells).encode()).hexdigest()[:12]
+def _is_secret(column: Column) -> bool:
+    return bool(_SECRET.search(" ".join(name_words(column.name))))
+
+
+def _with_contents(profile: Profile, cells: Sequence[object]) -> Profile:
+    profile = replace(profile, digest=hashlib.sha256(repr(cells).encode()).hexdigest()[:12])
+    if profile.kind not in ("text", "other"):
+        return profile
+    documents = [document(cell) for cell in cells]
+    others = (cell for cell, found in zip(cells, documents, strict=True) if found is None)
+    paths = tuple(keys_in(documents).items())
+    return replace(profile, category=category_by_contents(others) or "", paths=paths)

@@ -75,6 +75,11 @@ class StoredValues:
                 best.setdefault((match.place, match.value), match)
         return list(best.values())
 
+    def spelled_in(self, text: str) -> list[tuple[Place, str]]:
+        """The stored values that a text holds letter for letter."""
+        matches = self.find(text, lambda _: False)
+        return [(m.place, m.value) for m in matches if m.whole and m.value in text]
+
     def holding(self, phrase: str) -> list[_Row]:
         return self._rows(_FIND, f'"{phrase}"')
 

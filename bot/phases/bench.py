@@ -11,13 +11,15 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from bot.config.workspace import Workspace
+from bot.errors import SqlError
 from bot.knowledge.library import Library
 from bot.knowledge.memory.recall import Recall
 from bot.model.client import Model, ModelError, Request, T, Usage
+from bot.phases.withholding import Withheld, withheld
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.query import Query, load
 from bot.store.documents import Documents
-from bot.warehouse.rows import to_json
+from bot.warehouse import rows as fetched
 from bot.warehouse.warehouse import Warehouse
 from bot.workflow.state import State
 from bot.workflow.views import Bullets, Rows
@@ -66,6 +68,7 @@ class Bench:
     activity: Activity = field(default_factory=Activity)
     usage: Usage = field(default_factory=Usage)
     _token: str = field(default_factory=lambda: secrets.token_hex(4))
+    _withheld: Withheld | None = None
 
     @property
     def today(self) -> date:
@@ -111,6 +114,8 @@ class Bench:
             self.activity.place = place
             self.changed()
 
+        kept_back = await self.withheld()
+        request = kept_back.from_request(request)
         watched = replace(request, owner=self.state.asker, on_text=writing, on_queue=waiting)
         try:
             reply = await self.tools.model.ask(watched)
@@ -118,7 +123,15 @@ class Bench:
             self.usage += error.usage
             raise
         self.usage += reply.usage
-        return reply.value
+        return reply.value if request.plain else kept_back.into_words(reply.value)
+
+    async def withheld(self) -> Withheld:
+        """The same for a whole work, so that a stand-in keeps its meaning from call to call."""
+        if self._withheld is None:
+            gateway, dialect = await self.tools.library.gateway(), self.tools.warehouse.dialect
+            draft = self.statement() if "draft" in self.state.proposals else ""
+            self._withheld = await asyncio.to_thread(withheld, self.state, gateway, draft, dialect)
+        return self._withheld
 
     def statement(self) -> str:
         """The stored draft, checked against its hash. This text is what runs."""
@@ -130,11 +143,23 @@ class Bench:
         functions = self.tools.workspace.database.functions
         return await asyncio.to_thread(load, self.statement(), catalogue, functions)
 
+    async def trial(
+        self, sql: str, purpose: str, max_rows: int, timeout: float | None = None
+    ) -> fetched.Rows:
+        """Runs a statement that is not approved. Its rows and its errors pass the gateway."""
+        gateway = await self.tools.library.gateway()
+        try:
+            found = await self.tools.warehouse.run(
+                sql, purpose=purpose, session=self.session, max_rows=max_rows, timeout=timeout
+            )
+        except SqlError as error:
+            raise await asyncio.to_thread(gateway.refusal, error) from None
+        rows = await asyncio.to_thread(gateway.masked, sql, found.columns, found.rows)
+        return replace(found, rows=tuple(rows))
+
     async def first_rows(self, sql: str, purpose: str) -> Rows:
-        found = await self.tools.warehouse.run(
-            sql, purpose=purpose, session=self.session, max_rows=FIRST_ROWS
-        )
-        rows = tuple(tuple(_short(to_json(value)) for value in row) for row in found.rows)
+        found = await self.trial(sql, purpose, FIRST_ROWS)
+        rows = tuple(tuple(_short(fetched.to_json(value)) for value in row) for row in found.rows)
         return Rows(
             title=self.say(phrase("First rows")),
             columns=found.columns,

@@ -14,7 +14,8 @@ from bot.errors import OutsideError, SqlError
 from bot.knowledge.fit.case import Case, Misfit
 from bot.knowledge.fit.mends import mends
 from bot.knowledge.fit.misfits import KIND, misfits
-from bot.phases import prompts, withholding
+from bot.knowledge.gateway import sends_values
+from bot.phases import prompts
 from bot.phases.agreed_mends import agreed_mends
 from bot.phases.agreements import ignored
 from bot.phases.bench import Bench
@@ -85,7 +86,8 @@ async def from_person(bench: Bench, sql: str) -> Candidate:
 
 async def from_reply(bench: Bench, sql: str) -> Candidate:
     """Repaired, mended and examined. Raises `SqlError` for what cannot be repaired."""
-    return await _without_slips(bench, await _from_model(bench, withholding.restore(bench, sql)))
+    sql = (await bench.withheld()).into_sql(sql)
+    return await _without_slips(bench, await _from_model(bench, sql))
 
 
 async def _from_model(bench: Bench, sql: str) -> Candidate:
@@ -103,13 +105,7 @@ async def try_out(bench: Bench, candidate: Candidate) -> None:
     if candidate.held:
         return
     with suppress(OutsideError):
-        await bench.tools.warehouse.run(
-            candidate.text,
-            purpose="trial",
-            session=bench.session,
-            max_rows=1,
-            timeout=_TRIAL_SECONDS,
-        )
+        await bench.trial(candidate.text, "trial", 1, _TRIAL_SECONDS)
 
 
 async def examined(bench: Bench, candidate: Candidate) -> Candidate:
@@ -138,7 +134,7 @@ def _fixes(bench: Bench, candidate: Candidate) -> Iterator[tuple[str, Phrase]]:
     findings = candidate.report.findings if candidate.report else ()
     warnings = [finding for finding in findings if finding.severity == "warning"]
     # A respelled value that is withheld from prompts must be recorded, as a person's fix is.
-    kinds = _SLIPS | {"unknown_value"} if bench.tools.workspace.database.send_values else _SLIPS
+    kinds = _SLIPS | {"unknown_value"} if sends_values(bench.tools.workspace) else _SLIPS
     for finding in warnings:
         if finding.fix and finding.kind in kinds:
             yield finding.fix.sql, phrase("Applied the fix “{fix}”.", fix=finding.fix.label)
@@ -200,7 +196,10 @@ async def _tried(bench: Bench, repaired: Repaired) -> Candidate:
 
 
 async def _held(bench: Bench, query: Query) -> Phrase | None:
-    plan = await bench.tools.warehouse.plan(query.text, session=bench.session)
+    try:
+        plan = await bench.tools.warehouse.plan(query.text, session=bench.session)
+    except SqlError as error:
+        raise (await bench.tools.library.gateway()).refusal(error) from None
     if plan.heavy and plan.rows:
         return phrase(
             "This query is heavy: the warehouse expects to handle about {rows} rows. "

@@ -2,18 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from bot.config.workspace import Workspace
 from bot.errors import OutsideError, SqlError
+from bot.knowledge.gateway import Gateway
+from bot.phases.masked_findings import masked_finding
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.examinations import Examination, examinations
 from bot.sql.checks.findings import KINDS, Finding, NotRun, Report
-from bot.sql.checks.probes import Answer, Inquiry, Probe, Undecided
+from bot.sql.checks.probes import Inquiry, Probe, Undecided
 from bot.sql.query import Query
 from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
 MOST_AT_ONCE = 3
@@ -30,8 +34,12 @@ async def check(
     session: str,
     today: date,
     probe: bool = True,
+    gateway: Gateway | None = None,
 ) -> Report:
-    """With `probe=False` nothing runs, and whatever needs the data is reported as not run."""
+    """With `probe=False` nothing runs, and whatever needs the data is reported as not run.
+
+    Findings that a person or a model will read need the `gateway`, which masks personal values.
+    """
     prober = _Prober(warehouse, workspace, session, probe)
     outcomes: list[Finding | NotRun | None] = []
     pursuits = []
@@ -41,7 +49,8 @@ async def check(
                 pursuits += [(examination, inquiry) for inquiry in examination.inquiries]
             except Exception as error:
                 outcomes.append(_not_run(examination, error))
-        outcomes += await asyncio.gather(*(_pursue(*pursuit, prober) for pursuit in pursuits))
+        mask = partial(masked_finding, query=query, gateway=gateway) if gateway else None
+        outcomes += await asyncio.gather(*(_pursue(*pursuit, prober, mask) for pursuit in pursuits))
     finally:
         await prober.close()
     return _report(outcomes)
@@ -58,9 +67,9 @@ class _Prober:
         self._places = asyncio.Semaphore(
             max(1, min(MOST_AT_ONCE, database.max_concurrent_queries - 1))
         )
-        self._asked: dict[Probe, asyncio.Task[Answer]] = {}
+        self._asked: dict[Probe, asyncio.Task[Rows]] = {}
 
-    async def answer(self, probe: Probe) -> Answer:
+    async def answer(self, probe: Probe) -> Rows:
         if not self._on:
             raise Undecided(phrase("It needs the data, which is not read before approval."))
         if probe not in self._asked:
@@ -83,7 +92,7 @@ class _Prober:
             task.cancel()
         await asyncio.gather(*self._asked.values(), return_exceptions=True)
 
-    async def _run(self, probe: Probe) -> Answer:
+    async def _run(self, probe: Probe) -> Rows:
         try:
             async with asyncio.timeout_at(self._deadline), self._places:
                 if asyncio.get_running_loop().time() >= self._deadline:
@@ -99,20 +108,24 @@ class _Prober:
             raise Undecided(phrase("The warehouse was not available.")) from None
         if rows.truncated and len(rows.rows) < probe.max_rows:
             raise Undecided(phrase("The values that it needs are too large to read."))
-        return rows.rows
+        return rows
 
 
 async def _pursue(
-    examination: Examination, inquiry: Inquiry, prober: _Prober
+    examination: Examination, inquiry: Inquiry, prober: _Prober, mask: Callable[..., Finding] | None
 ) -> Finding | NotRun | None:
+    probed: list[tuple[str, Rows]] = []
     try:
         probe = next(inquiry)
         while True:
-            probe = inquiry.send(await prober.answer(probe))
+            probed.append((probe.sql, await prober.answer(probe)))
+            probe = inquiry.send(probed[-1][1].rows)
     except StopIteration as end:
         finding: Finding | None = end.value
     except Exception as error:
         return _not_run(examination, error)
+    if finding and mask:
+        finding = await asyncio.to_thread(mask, finding, probed=probed)
     if finding and finding.fix and not await prober.accepts(finding.fix.sql):
         return replace(finding, fix=None)
     return finding

@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from bot.errors import SqlError
+from bot.knowledge.gateway import is_named
 from bot.model.client import Model, Request, Turn
 from bot.model.replies import unfenced
 from bot.phases import prompts, withholding
@@ -55,7 +56,7 @@ async def first_request(bench: Bench) -> Request[Draft]:
     text = prompts.paragraphs(
         briefing.background,
         *state.examples,
-        withholding.hide(bench, before),
+        before,
         question if examples else f"Question: {question}",
         prompts.listed("Agreed meanings:", agreed.instructions),
         prompts.listed("Corrections, all of which must hold:", corrections),
@@ -78,7 +79,7 @@ async def first_request(bench: Bench) -> Request[Draft]:
 
 
 def answering(bench: Bench, first: Request[Draft], sql: str, problem: str) -> Request[Draft]:
-    reply = Turn("user", f"{withholding.hide(bench, problem)}\nReply with the corrected SQL only.")
+    reply = Turn("user", f"{problem}\nReply with the corrected SQL only.")
     return replace(first, turns=(*first.turns, Turn("assistant", sql), reply))
 
 
@@ -86,7 +87,7 @@ async def afresh(bench: Bench, first: Request[Draft], hints: list[str]) -> Reque
     """A small model copies a faulty query that it is shown, so it gets only the lesson."""
     asked = await bench.tools.library.asked(prompts.whole_question(bench.state))
     lesson = " ".join(dict.fromkeys([*filter(None, [asked.pointers()]), *hints]))
-    text = f"{first.turns[0].text}\n{withholding.hide(bench, lesson)}".rstrip()
+    text = f"{first.turns[0].text}\n{lesson}".rstrip()
     return replace(
         first, turns=(Turn("user", text),), temperature=first.temperature if lesson else VARIED
     )
@@ -104,8 +105,13 @@ async def after_failure(
 async def after_warnings(
     bench: Bench, first: Request[Draft], sql: str, candidate: Candidate
 ) -> Request[Draft]:
-    problems = candidate.warnings
-    if bench.tools.workspace.database.send_values and candidate.report:
+    problems, gateway = candidate.warnings, await bench.tools.library.gateway()
+    # A finding shows people how a personal value is spelled, if the query all but has it.
+    said = withholding.typed(bench.state)
+    guesses = [
+        value for value in gateway.personal_in_sql(candidate.text) if not is_named(value, said)
+    ]
+    if gateway.sends_values and candidate.report and not guesses:
         values = (f for f in candidate.report.findings if f.kind == "unknown_value")
         problems += [str(finding.message) for finding in values]
     if first.examples:

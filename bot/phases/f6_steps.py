@@ -86,5 +86,5 @@ async def _run(bench: Bench, query: Query, step: Step) -> Rows:
     if rows.total is not None:
         return rows
     sql = counting(step.runnable, query.catalogue.dialect)
-    counted = await bench.tools.warehouse.run(sql, purpose="step", session=bench.session)
+    counted = await bench.trial(sql, "step", 1)
     return rows.model_copy(update={"total": int(str(counted.rows[0][0]))})

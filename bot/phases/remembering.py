@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.knowledge.gateway import sends_values
 from bot.knowledge.memory.grounding import gone
 from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.recall import Known
@@ -30,7 +31,7 @@ async def known_to(bench: Bench) -> Known:
         return bench.tools.memory.view(bench.state.asker, place)
 
     known = await asyncio.to_thread(look)
-    if bench.tools.workspace.database.send_values:
+    if sends_values(bench.tools.workspace):
         return known
     return replace(known, memories=tuple(m for m in known.memories if not m.stored_values))
 

@@ -19,6 +19,7 @@ async def examine(bench: Bench, query: Query, probe: bool) -> Report:
         session=bench.session,
         today=bench.today,
         probe=probe,
+        gateway=await tools.library.gateway(),
     )
 
 

@@ -6,11 +6,23 @@ from urllib.parse import unquote
 
 from bot.config.workspace import Database
 from bot.errors import OutsideError, SqlError, ThothError
-from bot.phrases import phrase
+from bot.phrases import Phrase, phrase
 
 LONGEST_CAUSE = 500
 
 _QUOTED = re.compile(r"""(?<!\w)(['"]).*\1(?!\w)|\b\d[\d.,:-]*""", re.DOTALL)
+_LABELS = re.compile(r"ENUM\('.*'\)", re.DOTALL)
+_WORD = re.compile(r"\w+")
+_ERROR_VOCABULARY = """
+a an and argument array as at bad be bigint boolean by can cannot cast casting character column
+conversion convert could date datetime decimal denied division does double empty error exist
+expected expression failed field float for format found from function in incorrect input int int32
+int64 integer interval invalid is json key large long malformed memory more multiple must near
+negative no not null number numeric of one or out overflow parse path permission precision range
+regular returned returns row rows scalar source specifier string subquery such syntax table text
+than the time timestamp to too type unexpected unknown used value varchar when with zero
+"""
+_ERROR_WORDS = frozenset(_ERROR_VOCABULARY.split())
 _SECRETS = re.compile(
     r"://[^/:@]*:(.+)@|[?&][^=&]*(?:password|token|secret|key)[^=&]*=([^&]+)", re.IGNORECASE
 )
@@ -20,9 +32,32 @@ class QueryTimeout(OutsideError):
     """The statement was cancelled at its time limit; the warehouse itself is well."""
 
 
+class RefusedStatement(SqlError):
+    """In the engine's own words, which may quote stored values."""
+
+    def __init__(self, cause: str, sql: str, ran: bool) -> None:
+        super().__init__(_refusal(cause))
+        self._cause, self.sql, self._ran = cause, sql, ran
+
+    def without_values(self) -> SqlError:
+        """Engines do not always quote a value, so only words known to be none are kept.
+
+        A statement that was only planned has read no rows, but its types may list labels.
+        """
+        if not self._ran:
+            return SqlError(_refusal(_LABELS.sub("ENUM", self._cause)))
+        known = _ERROR_WORDS | set(_WORD.findall(self.sql.casefold()))
+        cause = _QUOTED.sub(lambda m: m[0] if m[0].strip("'\"") in self.sql else "…", self._cause)
+        cause = _WORD.sub(lambda m: m[0] if m[0].casefold() in known else "…", cause)
+        return SqlError(_refusal(re.sub(r"…(\W*…)+", "…", cause)))
+
+
+def _refusal(cause: str) -> Phrase:
+    return phrase("The warehouse refused the query: {cause}", cause=_brief(cause))
+
+
 class Failures:
     def __init__(self, database: Database) -> None:
-        self._send_values = database.send_values
         found = _SECRETS.findall(database.url.get_secret_value())
         self._secrets = {s for groups in found for g in groups if g for s in (g, unquote(g))}
         names = {entry.rpartition(".")[2].strip().strip('"`') for entry in database.hidden_columns}
@@ -34,9 +69,7 @@ class Failures:
             return self.unreachable(cause)
         for name in self._hidden:  # engines suggest the names of columns
             cause = name.sub(lambda m: m[0] if m[0].casefold() in sql.casefold() else "…", cause)
-        if ran and not self._send_values:  # the message may go to the model
-            cause = _QUOTED.sub(lambda m: m[0] if m[0].strip("'\"") in sql else "…", cause)
-        return SqlError(phrase("The warehouse refused the query: {cause}", cause=_brief(cause)))
+        return RefusedStatement(cause, sql, ran)
 
     def unreachable(self, cause: str) -> OutsideError:
         return OutsideError(

@@ -10,13 +10,13 @@ from bot.errors import SqlError
 from bot.knowledge.ambiguities import Ambiguity, Reading
 from bot.knowledge.ddl import short
 from bot.knowledge.doubts.options import Chooser, Doubt, Option
-from bot.knowledge.doubts.periods import period_of
 from bot.knowledge.doubts.probes import Probe, Scope
 from bot.knowledge.doubts.rules import Case, date_options, suspect
 from bot.knowledge.doubts.subject import find_subject, is_money
 from bot.knowledge.doubts.wording import LONGEST_LABEL, Measured, which_meaning, word
 from bot.knowledge.knowledge import Knowledge, Question
 from bot.knowledge.words import name_stems, terms
+from bot.text.periods import only_period
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.opening import Warehouse
 
@@ -72,7 +72,7 @@ def _suspicions(
         case = Case(knowledge, question, subject, Chooser(knowledge, question, subject))
         doubts, dates = suspect(case)[:MOST_PROBES], date_options(case)
     undefined = list(_from_glossary(knowledge, question, {doubt.term for doubt in doubts}))
-    return doubts, Scope(period_of(question.text, today), dates), undefined
+    return doubts, Scope(only_period(question.text, today), dates), undefined
 
 
 def _sameness(

@@ -6,11 +6,11 @@ from decimal import Decimal, InvalidOperation
 from itertools import combinations
 
 from bot.knowledge.doubts.options import Doubt, Option
-from bot.knowledge.doubts.periods import Period
 from bot.knowledge.knowledge import Knowledge
 from bot.knowledge.spelling import identifier, literal, table_name
 from bot.sql.catalogue import Table
 from bot.sql.joins import Hop
+from bot.text.periods import Period
 
 Pair = tuple[int, int]
 
@@ -127,7 +127,7 @@ class Probe:
         as_text = self._knowledge.profile(option.table, option.column).pattern
         prefix = "" if as_text or self._catalogue.dialect == "sqlite" else "DATE "
         column = self._column(option)
-        return f"{column} >= {prefix}'{period.start}' AND {column} < {prefix}'{period.end}'"
+        return f"{column} >= {prefix}'{period.first}' AND {column} < {prefix}'{period.after}'"
 
     def _column(self, option: Option) -> str:
         alias = self._alias(option.route.path[self._shared :])

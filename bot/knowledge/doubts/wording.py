@@ -35,6 +35,11 @@ def word(
     readings = [_reading(knowledge, doubt, option, options) for option in options]
     if measured:
         for place, n in enumerate(kept):
+            option = options[place]
+            if doubt.kind == "measure" and knowledge.gateway.is_personal(
+                option.table, option.column
+            ):
+                continue
             rival = int(place == 0)
             figure = _figure(doubt, measured, n, kept[rival], readings[rival].label)
             readings[place] = replace(readings[place], figure=figure)
@@ -74,13 +79,14 @@ def _reading(
     name = column_name(table, option.column.name, catalogue)
     if doubt.kind == "status":
         return _status(knowledge, option, place, name)
+    stored = (table.schema, table.name, option.column.name)
     twins = [rival for rival in rivals if rival.table is table and rival.route is not option.route]
     joins = _joins(knowledge, option) if twins else ""
     if doubt.kind == "date":
         instruction = f"Use {name} for dates and periods."
     elif doubt.kind == "join":
         instruction = f'"{doubt.term}" means {table_name(table, catalogue)}.'
-    elif option.value is None or not knowledge.send_values:
+    elif option.value is None or not knowledge.gateway.may_send(stored, option.value, doubt.term):
         instruction = f'"{doubt.term}" refers to {name}.'
     else:
         joins = " AND ".join(
@@ -119,7 +125,7 @@ def _status(knowledge: Knowledge, option: Option, place: str, name: str) -> Read
         return Reading(phrase("Count them all"), detail, instructions.no_filter(name), (place,))
     condition = kept_rows(knowledge, option, name)
     label = phrase("Leave them out")
-    if option.excluded and knowledge.send_values:
+    if option.excluded and knowledge.gateway.may_list(option.table, option.column, option.excluded):
         label = phrase("Leave out {values}", values=[f"“{short(v, 20)}”" for v in option.excluded])
     elif option.excluded:
         # Labels reach later prompts too, so all of it is in our words and none in the data's.

@@ -43,7 +43,9 @@ def stored_elsewhere(case: Case) -> Iterator[Mend]:
         # Nothing may have been shipped to a country where customers live: none is an answer.
         own, other = (telling(c.name) - telling(t.name) for t, c in (used, place))
         is_meant = own & other - LABELS or case.named(used, case.terms)
-        if not is_meant and (case.knowledge.send_values or value == text):
+        stored = (place[0].schema, place[0].name, place[1].name)
+        may_send = case.knowledge.gateway.may_send(stored, value, case.question.text)
+        if not is_meant and (may_send or value == text):
             note = phrase(
                 "Looked for {value} in {column}, where it is stored.",
                 value=value,
