@@ -35,7 +35,7 @@ def _engine(workspace: Workspace) -> Engine:
     if kind == "sqlite":
         from bot.warehouse.engines.sqlite import SqliteEngine
 
-        return SqliteEngine(database_file(workspace))
+        return SqliteEngine(database_file(workspace), workspace.timezone)
     if kind == "duckdb":
         from bot.warehouse.engines.duckdb import DuckdbEngine
 

@@ -179,7 +179,8 @@ async def test_the_fingerprint_follows_the_policy_and_is_otherwise_steady(sandpi
 
 async def test_the_session_has_the_workspaces_time_zone(sandpit, engine):
     sql = {
-        "sqlite": "SELECT 9",  # has no time zones
+        "sqlite": "SELECT round(24 * (julianday(CURRENT_TIMESTAMP) - 2440587.5) "
+        "- unixepoch() / 3600.0)",
         "mysql": "SELECT TIMESTAMPDIFF(HOUR, UTC_TIMESTAMP(), NOW())",
         "mariadb": "SELECT TIMESTAMPDIFF(HOUR, UTC_TIMESTAMP(), NOW())",
     }.get(engine, "SELECT EXTRACT(TIMEZONE_HOUR FROM CURRENT_TIMESTAMP)")

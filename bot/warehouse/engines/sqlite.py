@@ -1,35 +1,34 @@
-"""SQLite: the file is opened read-only, and an authorizer allows nothing but reading."""
+"""SQLite: the file is opened read-only, in a process with a memory limit that can be ended."""
 
 import math
-import sqlite3
+import zoneinfo
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
-from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable, result_of
-from bot.warehouse.engines import files
+from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable
+from bot.warehouse.engines import files, sqlite_processes
+from bot.warehouse.engines.sqlite_processes import SqliteError, Worker
+from bot.warehouse.engines.sqlite_worker import MEMORY_BYTES
 from bot.warehouse.reflection import Schema
 
 MOST_COUNTED = 1_000_000
-LARGEST_VALUE = 200_000_000
+MARGIN_SECONDS = 2
+"""The worker ends itself this much after Thoth's limit, in case Thoth is no longer there."""
 
-_READING = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
-_OUTSIDE = ("BUSY", "LOCKED", "IOERR", "CORRUPT", "NOTADB", "CANTOPEN", "FULL", "NOMEM")
+_OUTSIDE = ("BUSY", "LOCKED", "IOERR", "CORRUPT", "NOTADB", "CANTOPEN", "FULL")
 
 _TABLES = r"""
 SELECT name, type = 'view', sql FROM sqlite_master
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name
 """
+_IS_TABLE = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
 _COLUMNS = 'SELECT name, type, NOT "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1'
 _UNIQUE = """
 SELECT i.name, c.name FROM pragma_index_list(?) i, pragma_index_info(i.name) c
@@ -41,23 +40,28 @@ _FOREIGN = 'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?) ORD
 class SqliteEngine(Engine):
     dialect = "sqlite"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, timezone: str) -> None:
         self._path = path
+        self._uri = f"{path.as_uri()}?mode=ro"
+        self._zone = _tz_variable(timezone)
 
     @contextmanager
     def connect(self, timeout: float) -> Iterator[Connection]:
         files.require(self._path)
-        uri = f"{self._path.as_uri()}?mode=ro"
+        own_limit = min(timeout + MARGIN_SECONDS, 2**31 - 1)
         try:
-            with closing(sqlite3.connect(uri, min(timeout, 3), uri=True)) as db:
-                db.isolation_level = None
-                db.text_factory = lambda data: data.decode(errors="replace")
-                db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_VALUE)
-                db.execute("SELECT 1 FROM sqlite_master LIMIT 1")  # is it a database at all?
-                yield _Connection(db)
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
-            if code.startswith(_OUTSIDE):
+            with sqlite_processes.borrow(self._uri) as worker:
+                worker.call(
+                    "begin", self._uri, self.stamp(), self._zone, min(timeout, 3), own_limit
+                )
+                yield _Connection(worker)
+        except SqliteError as error:
+            if error.code == "NOMEM":
+                raise Refused(
+                    f"it needs more than {MEMORY_BYTES // 10**6} MB of memory. "
+                    "Simplify it, or ask for less data"
+                ) from None
+            if error.code.startswith(_OUTSIDE):
                 raise Unreachable(f"{self._path}: {error}") from None
             raise Refused(str(error)) from None
 
@@ -65,24 +69,32 @@ class SqliteEngine(Engine):
         return files.stamp(self._path, "-wal")
 
     def close(self) -> None:
-        """No connection outlives its statement."""
+        sqlite_processes.close_file(self._uri)
+
+
+def _tz_variable(zone: str) -> str:
+    """Names the zone's file, since the C library takes a name that it does not know for UTC."""
+    if zone == "UTC":
+        return zone
+    folders = [*zoneinfo.TZPATH, str(resources.files("tzdata") / "zoneinfo")]
+    return next(f":{path}" for folder in folders if (path := Path(folder, zone)).is_file())
 
 
 class _Connection(Connection):
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
 
     def execute(self, sql: str) -> Result:
-        self._db.set_authorizer(_authorize)
-        return result_of(self._db.execute(sql))
+        if not (columns := self._worker.call("execute", sql)):
+            raise Refused("the statement is not a query")
+        return Result(columns, lambda count: self._worker.call("fetch", count))
 
     def cancel(self) -> None:
-        self._db.interrupt()
+        self._worker.kill()
 
     def estimate(self, sql: str) -> int | None:
         """SQLite's plans hold no numbers, but scans at one level are loops inside each other."""
-        self._db.set_authorizer(_authorize)
-        steps = self._db.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
+        steps = self.execute(f"EXPLAIN QUERY PLAN {sql}").fetch(2**31 - 1)
         tables = _aliases(sql)
         loops: dict[int, list[int]] = defaultdict(list)
         outer: dict[int, int] = {}
@@ -91,8 +103,8 @@ class _Connection(Connection):
                 outer[number] = parent
             elif detail.startswith("SCAN "):
                 name = detail.removeprefix("SCAN ").partition(" USING ")[0]
-                count = self._count(tables.get(name.casefold(), name))
-                loops[parent] += [] if count is None else [count]
+                table = tables.get(name.casefold(), name)
+                loops[parent] += [self._count(table)] if self._ask(_IS_TABLE, table) else []
 
         def rows(level: int) -> int:
             return math.prod(loops.get(level, ())) * (rows(outer[level]) if level in outer else 1)
@@ -103,11 +115,11 @@ class _Connection(Connection):
         tables: list[tuple[Any, ...]] = []
         columns: list[tuple[Any, ...]] = []
         keys: list[tuple[Any, ...]] = []
-        for name, is_view, sql in self._db.execute(_TABLES).fetchall():
+        for name, is_view, sql in self._ask(_TABLES):
             try:
-                found = self._db.execute(_COLUMNS, [name]).fetchall()
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                found = self._ask(_COLUMNS, name)
+            except SqliteError as error:
+                if error.code != "ERROR":
                     raise
                 continue  # a view of a dropped table, or a table of a missing extension
             at = ("main", name)
@@ -116,34 +128,25 @@ class _Connection(Connection):
             primary = [row[0] for row in sorted(found, key=lambda row: row[3]) if row[3]]
             columns += [(*at, c, kind, null and not pk, "") for c, kind, null, pk in found]
             keys += [(*at, "", "P", column, None, None, None) for column in primary]
-            for index, column in self._db.execute(_UNIQUE, [name]):
+            for index, column in self._ask(_UNIQUE, name):
                 keys.append((*at, index, "U", column, None, None, None))
-            for number, column, target, theirs in self._db.execute(_FOREIGN, [name]):
+            for number, column, target, theirs in self._ask(_FOREIGN, name):
                 keys.append((*at, number, "F", column, "main", target, theirs))
         return Schema("main", tables, columns, keys)
 
-    def _count(self, name: str) -> int | None:
+    def _count(self, name: str) -> int:
         """Exact for all but large tables, which are judged by their row ids."""
         table = exp.to_identifier(name, quoted=True).sql("sqlite")
-        known = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
-        if not self._db.execute(known, [name]).fetchone():
-            return None
         first = f"SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT {MOST_COUNTED})"
-        count: int = self._db.execute(first).fetchone()[0]
+        count: int = self._ask(first)[0][0]
         if count == MOST_COUNTED:
             span = f"SELECT (SELECT max(rowid) FROM {table}) - (SELECT min(rowid) FROM {table}) + 1"
-            with suppress(sqlite3.OperationalError):  # WITHOUT ROWID
-                count = max(count, int(self._db.execute(span).fetchone()[0]))
+            with suppress(SqliteError):  # WITHOUT ROWID
+                count = max(count, int(self._ask(span)[0][0]))
         return count
 
-
-def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
-    if action == sqlite3.SQLITE_FUNCTION and second in ("load_extension", "fts3_tokenizer"):
-        return sqlite3.SQLITE_DENY
-    # Asked when json_each and its like declare their columns. Nothing is written.
-    if action == sqlite3.SQLITE_UPDATE and first == "sqlite_master":
-        return sqlite3.SQLITE_IGNORE
-    return sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+    def _ask(self, sql: str, *values: str) -> list[Any]:
+        return list(self._worker.call("ask", sql, values))
 
 
 def _aliases(sql: str) -> dict[str, str]:
