@@ -54,6 +54,8 @@ class Connection(ABC):
 
 class Engine(ABC):
     dialect: str
+    tls_waiver = ""
+    """The option with which a URL does without verified TLS."""
 
     @abstractmethod
     def connect(self, timeout: float) -> AbstractContextManager[Connection]:

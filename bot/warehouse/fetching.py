@@ -25,7 +25,12 @@ Batch = Sequence[Sequence[object]]
 
 _WRITTEN_AS_IS = {int, float, date, type(None)}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?")
+_CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?"
+_SPAN = r"\d+ (?:year|mon|month|day)s?"
+_NEGATIVE = re.compile(
+    r"-(?:[$€£]?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?|infinity"  # a number or money
+    rf"|(?:\d+ )?{_CLOCK}|{_SPAN}(?: [+-]?{_SPAN})*(?: [+-]?{_CLOCK})?)"  # an interval
+)
 
 
 class _Kept:
@@ -88,7 +93,7 @@ def _headings(result: Result) -> tuple[str, ...]:
 
 def defused(text: str) -> str:
     """Text that a spreadsheet will show rather than compute."""
-    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
 def _write(

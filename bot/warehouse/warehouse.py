@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from bot.config.workspace import Workspace
 from bot.sql.catalogue import Catalogue
-from bot.warehouse import fetching
+from bot.warehouse import fetching, tls
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.engine import Connection, Engine, Refused, TimedOut, Unreachable
 from bot.warehouse.failures import Failures
@@ -155,7 +155,9 @@ class Warehouse:
             ran = audited.get("purpose") != "plan"
             raise self._failures.refused(str(error), audited.get("sql"), ran) from None
         except Unreachable as error:
-            raise self._failures.unreachable(str(error)) from None
+            waiver = self._engine.tls_waiver
+            unverified = tls.verification_error(str(error), waiver) if waiver else None
+            raise unverified or self._failures.unreachable(str(error)) from None
         except TimedOut:
             raise self._failures.timed_out(seconds, job.connected and "sql" in audited) from None
 

@@ -15,6 +15,8 @@ import trustme
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "thoth" / "servers"
 PASSWORD = "s3cret-pw"
 HOST = "127.0.0.1"
+NAME = "warehouse.test"
+"""Also in each server's certificate. A test has to make it resolve to HOST."""
 START_SECONDS = 400
 
 
@@ -58,7 +60,7 @@ class Server:
         self._user = {}
         authority = trustme.CA()
         authority.cert_pem.write_to_path(self.ca_file)
-        authority.issue_cert(HOST).private_key_and_cert_chain_pem.write_to_path(self.key_file)
+        authority.issue_cert(HOST, NAME).private_key_and_cert_chain_pem.write_to_path(self.key_file)
         self.key_file.chmod(0o600)
 
     def __enter__(self):

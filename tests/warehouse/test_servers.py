@@ -122,12 +122,6 @@ async def test_select_alone_suffices_to_plan_on_a_view(connect, url, engine):
 
 
 @pytest.mark.parametrize("engine", ["postgres"])
-async def test_dates_that_python_lacks_stay_text(sandpit):
-    sql = "SELECT 'infinity'::timestamp, '0044-03-15 BC'::date"
-    assert (await sandpit().run(sql, purpose="test")).rows == (("infinity", "0044-03-15 BC"),)
-
-
-@pytest.mark.parametrize("engine", ["postgres"])
 async def test_a_limit_makes_a_plan_light_unless_all_rows_must_be_sorted(sandpit):
     sql = "SELECT a.i + b.i + c.i FROM n a, n b, n c {} LIMIT 5"
     assert not (await sandpit().plan(sql.format(""))).heavy

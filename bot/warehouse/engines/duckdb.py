@@ -10,8 +10,8 @@ from typing import Any
 
 import duckdb
 
-from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable, result_of
-from bot.warehouse.engines import files
+from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable
+from bot.warehouse.engines import duckdb_values, files
 from bot.warehouse.reflection import Schema
 
 IDLE_SECONDS = 2.0
@@ -120,7 +120,7 @@ class _Connection(Connection):
 
     def execute(self, sql: str) -> Result:
         self._require_query(sql)
-        return result_of(self._cursor.execute(sql))
+        return duckdb_values.run(self._cursor, sql)
 
     def cancel(self) -> None:
         self._cursor.interrupt()

@@ -3,11 +3,10 @@
 import logging
 import math
 import re
-import ssl
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -15,10 +14,8 @@ import pymysql
 from pymysql.cursors import DictCursor, SSCursor
 
 from bot.config.workspace import Workspace
-from bot.errors import ConfigError
-from bot.phrases import phrase
 from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable, result_of
-from bot.warehouse.engines import pooled
+from bot.warehouse.engines import conversion, mysql_tls, mysql_values, pooled
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -58,14 +55,17 @@ FROM information_schema.key_column_usage WHERE {_OURS} ORDER BY 1, 2, 3, ordinal
 
 class MysqlEngine(Engine):
     dialect = "mysql"
+    tls_waiver = "ssl_verify_cert=false"
 
     def __init__(self, workspace: Workspace) -> None:
         url = pooled.parse_url(workspace.database).set(drivername="mysql+pymysql")
         url = url.difference_update_query(_UNSAFE_OPTIONS)
-        arguments: dict[str, Any] = {"connect_timeout": pooled.CONNECT_SECONDS}
-        if ca := pooled.ca_file(workspace.database):
-            url = url.difference_update_query([key for key in url.query if key.startswith("ssl")])
-            arguments["ssl"] = _trusting(ca)
+        arguments: dict[str, Any] = {
+            "connect_timeout": pooled.CONNECT_SECONDS,
+            "conv": mysql_values.CONVERSIONS,
+        }
+        arguments |= mysql_tls.arguments(url, pooled.ca_file(workspace.database))
+        url = url.difference_update_query([key for key in url.query if key.startswith("ssl")])
         self._zone = ZoneInfo(workspace.timezone)
         size = workspace.database.max_concurrent_queries
         self._pool = pooled.Pool(url, size, connect_args=arguments)
@@ -97,6 +97,7 @@ class _Connection(Connection):
         self._pool = pool
         self._unread: SSCursor | None = None
         self._killed = False
+        self._offset: timezone | None = None
 
     def begin(self, seconds: float, zone: ZoneInfo) -> None:
         ((current,),) = self._ask("SELECT @@SESSION.sql_mode")
@@ -109,7 +110,9 @@ class _Connection(Connection):
         try:
             self._ask("SET time_zone = %s", "+00:00" if zone.key == "UTC" else zone.key)
         except pymysql.OperationalError:  # the server's time zone tables are empty
-            self._ask("SET time_zone = %s", datetime.now(zone).isoformat()[-6:])
+            now = datetime.now(zone)
+            self._ask("SET time_zone = %s", now.isoformat()[-6:])
+            self._offset = timezone(now.utcoffset() or timedelta())
         self._ask("SET SESSION TRANSACTION READ ONLY")
         self._ask("START TRANSACTION READ ONLY")
 
@@ -125,7 +128,9 @@ class _Connection(Connection):
                 self._unread = None
             return rows
 
-        return Result(result_of(cursor).columns, fetch)
+        result = Result(result_of(cursor).columns, fetch)
+        converters = [mysql_values.converter(f, self._offset) for f in cursor._result.fields]
+        return conversion.converted(result, converters)
 
     def abandon(self) -> bool:
         """Ends a result that was not read to its end. True if the connection is spent."""
@@ -189,12 +194,3 @@ class _Connection(Connection):
         with self._db.cursor() as cursor:
             cursor.execute(sql, values or None)
             return list(cursor.fetchall())
-
-
-def _trusting(ca: str) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca)
-    except OSError:
-        raise ConfigError(
-            phrase("{path} holds no certificate. Give the CA's, in PEM form.", path=ca)
-        ) from None

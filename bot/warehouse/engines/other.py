@@ -1,15 +1,19 @@
 """Any other SQLAlchemy URL. Only the account's grants make such a session read-only."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import unquote
 
 import sqlalchemy
 from sqlalchemy.engine import ObjectKind
 
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
+from bot.phrases import phrase
+from bot.warehouse import tls
 from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable, result_of
 from bot.warehouse.engines import pooled
 from bot.warehouse.reflection import Schema
@@ -17,6 +21,13 @@ from bot.warehouse.reflection import Schema
 log = logging.getLogger(__name__)
 
 _SYSTEM_SCHEMAS = ("information_schema", "pg_catalog", "pg_internal", "sys", "system")
+_TLS_OPTIONS = {
+    "clickhouse": ("secure|protocol", "secure=true", "secure=false"),
+    "oracle": ("protocol", "protocol=tcps", "protocol=tcp"),
+    "redshift": ("sslmode|ssl", "sslmode=verify-full", "sslmode=prefer"),
+    "tsql": ("encrypt|encryption", "Encrypt=yes", "Encrypt=no"),
+}
+"""The options that settle TLS, with an example of each choice. The rest are HTTPS services."""
 
 
 class OtherEngine(Engine):
@@ -28,7 +39,10 @@ class OtherEngine(Engine):
                 f"database.ca_file has no effect on {dialect}. "
                 "Remove it, and name the CA in the URL as that driver's manual says."
             )
-        self._pool = pooled.Pool(pooled.parse_url(database), database.max_concurrent_queries)
+        url = pooled.parse_url(database)
+        if dialect in _TLS_OPTIONS:
+            _require_tls_choice(url, *_TLS_OPTIONS[dialect])
+        self._pool = pooled.Pool(url, database.max_concurrent_queries)
 
     @contextmanager
     def connect(self, timeout: float) -> Iterator[Connection]:
@@ -96,6 +110,22 @@ class _Connection(Connection):
 
     def write_access(self) -> str | None:
         return "Thoth cannot tell what this account may do, and cannot make its session read-only."
+
+
+def _require_tls_choice(url: sqlalchemy.URL, options: str, verified: str, waiver: str) -> None:
+    """Each of these databases has several drivers, and not all of them verify by default."""
+    if url.host and tls.is_local(url.host) and "host" not in url.query:
+        return
+    written = unquote(url._replace(username=None, password=None).render_as_string())
+    if not re.search(rf"[?&;(=]\s*(?:{options})\s*=", written, re.IGNORECASE):
+        raise ConfigError(
+            phrase(
+                "A warehouse on another machine needs verified TLS. Either ask its driver for "
+                "that in the URL, as with “{verified}”, or accept the risk with “{waiver}”.",
+                verified=verified,
+                waiver=waiver,
+            )
+        )
 
 
 def _keys(inspector: sqlalchemy.Inspector, schema: str) -> Iterator[tuple[Any, ...]]:

@@ -7,12 +7,11 @@ from itertools import islice
 from typing import Any, cast
 
 import psycopg
-from psycopg.abc import AdaptContext, Buffer
-from psycopg.adapt import Loader
 
 from bot.config.workspace import Workspace
+from bot.warehouse import tls
 from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable
-from bot.warehouse.engines import pooled
+from bot.warehouse.engines import pooled, postgres_values
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -24,7 +23,8 @@ _OUTSIDE = ("08", "28", "40", "53", "55P03", "57", "58", "XX")
 
 _SETTINGS = """
 SELECT set_config('statement_timeout', %(ms)s, true), set_config('lock_timeout', %(ms)s, true),
-    set_config('TimeZone', %(zone)s, true), set_config('standard_conforming_strings', 'on', true)
+    set_config('TimeZone', %(zone)s, true), set_config('standard_conforming_strings', 'on', true),
+    set_config('DateStyle', 'ISO', true), set_config('extra_float_digits', '3', true)
 """
 _RELATIONS = """
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -113,6 +113,7 @@ LIMIT 1
 
 class PostgresEngine(Engine):
     dialect = "postgres"
+    tls_waiver = "sslmode=prefer"
 
     def __init__(self, workspace: Workspace) -> None:
         url = pooled.parse_url(workspace.database).set(drivername="postgresql+psycopg")
@@ -123,9 +124,8 @@ class PostgresEngine(Engine):
             "keepalives_idle": "30",
         }
         url = url.set(query={**defaults, **url.query})
-        if ca := pooled.ca_file(workspace.database):
-            mode = "verify-ca" if url.query.get("sslmode") == "verify-ca" else "verify-full"
-            url = url.update_query_dict({"sslmode": mode, "sslrootcert": ca})
+        ca = pooled.ca_file(workspace.database)
+        url = url.update_query_dict(tls.libpq_options(url.host, url.normalized_query, ca))
         self._timezone = workspace.timezone
         self._pool = pooled.Pool(
             url,
@@ -162,8 +162,7 @@ class _Connection(Connection):
     def execute(self, sql: str) -> Result:
         columns = self._describe(sql)
         cursor = self._db.cursor()
-        for name in ("date", "timestamp", "timestamptz", "time", "timetz"):
-            cursor.adapters.register_loader(name, _DateOrText)
+        postgres_values.register_loaders(cursor)
         # Streamed rather than fetched from the cursor, which would rule out parallel plans.
         size = CHUNK_ROWS if psycopg.capabilities.has_stream_chunked() else 1
         rows = cursor.stream(sql, size=size)
@@ -206,22 +205,6 @@ class _Connection(Connection):
         """Only a single query can be a cursor. A read-only transaction alone allows COPY TO."""
         with self._db.cursor("thoth") as cursor:
             return tuple(column.name for column in cursor.execute(sql).description or ())
-
-
-class _DateOrText(Loader):
-    """Python has no `infinity`, no years before 1 and no 24:00, so those stay text."""
-
-    def __init__(self, oid: int, context: AdaptContext | None = None) -> None:
-        super().__init__(oid, context)
-        usual = psycopg.adapters.get_loader(oid, psycopg.pq.Format.TEXT)
-        assert usual is not None
-        self._usual = usual(oid, context)
-
-    def load(self, data: Buffer) -> object:
-        try:
-            return self._usual.load(data)
-        except psycopg.DataError:
-            return bytes(data).decode()
 
 
 def _rows(node: dict[str, Any], share: float = 1.0) -> int:

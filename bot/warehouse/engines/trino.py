@@ -3,9 +3,11 @@
 import json
 import logging
 import math
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from sqlglot import exp
@@ -15,8 +17,9 @@ from trino.sqlalchemy.dialect import TrinoDialect
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
 from bot.phrases import phrase
+from bot.warehouse import tls
 from bot.warehouse.engine import Connection, Engine, Refused, Result, Unreachable, result_of
-from bot.warehouse.engines import pooled
+from bot.warehouse.engines import conversion, pooled, trino_values
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -43,6 +46,7 @@ _NOT_OURS = "NOT IN ('information_schema', 'pg_catalog', 'performance_schema', '
 
 class TrinoEngine(Engine):
     dialect = "trino"
+    tls_waiver = "http_scheme=http"
 
     def __init__(self, workspace: Workspace) -> None:
         url = pooled.parse_url(workspace.database)
@@ -59,13 +63,19 @@ class TrinoEngine(Engine):
             )
         ca = pooled.ca_file(workspace.database)
         self._verify = ca or arguments.get("verify", True)
-        secure = ca or "auth" in arguments or url.query.get("http_scheme") == "https"
+        if self._verify is True:
+            self._verify = os.environ.get("REQUESTS_CA_BUNDLE") or tls.system_roots()
+        scheme = url.query.get("http_scheme") or ("" if tls.is_local(url.host or "") else "https")
+        self._secure = bool(ca) or "auth" in arguments or scheme not in ("", "http")
+        if "auth" in arguments:  # credentials never travel in plain text
+            self.tls_waiver = "verify=false"
         self._arguments = {
             "user": "thoth",
             **arguments,
-            **({"http_scheme": "https"} if secure else {}),
+            "http_scheme": "https" if self._secure else scheme or None,
             "source": "thoth",
             "timezone": workspace.timezone,
+            "legacy_primitive_types": True,  # as sent; see trino_values
             "max_attempts": 2,
             "request_timeout": (pooled.CONNECT_SECONDS, REQUEST_SECONDS),
         }
@@ -74,7 +84,8 @@ class TrinoEngine(Engine):
     @contextmanager
     def connect(self, timeout: float) -> Iterator[Connection]:
         try:
-            db = dbapi.connect(**self._arguments, http_session=_Http(self._verify))  # type: ignore[no-untyped-call]
+            http = _Http(self._verify, self._secure)
+            db = dbapi.connect(**self._arguments, http_session=http)  # type: ignore[no-untyped-call]
             with closing(db), closing(_Connection(db, self._schemas)) as connection:
                 yield connection
         except exceptions.TrinoUserError as error:
@@ -83,8 +94,6 @@ class TrinoEngine(Engine):
             raise (Unreachable if ended else Refused)(error.message) from None
         except exceptions.TrinoQueryError as error:
             raise Unreachable(error.message) from None
-        except exceptions.TrinoDataError as error:
-            raise Refused(str(error)) from None
         except (exceptions.Error, exceptions.HttpError, OSError) as error:
             raise Unreachable(_cause(error)) from None
 
@@ -95,9 +104,20 @@ class TrinoEngine(Engine):
 class _Http(requests.Session):
     """A plain session lets REQUESTS_CA_BUNDLE overrule the CA that it was given."""
 
-    def __init__(self, verify: str | bool) -> None:
+    def __init__(self, verify: str | bool, secure: bool) -> None:
         super().__init__()
         self.verify = verify
+        self._secure = secure
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        """The server names the address of each further page of rows."""
+        address = urlsplit(request.url or "")
+        if self._secure and address.scheme != "https" and not tls.is_local(address.hostname or ""):
+            raise OSError(
+                "the server hands out addresses without TLS; "
+                "behind a proxy it needs http-server.process-forwarded=true"
+            )
+        return super().send(request, **options)
 
     def request(self, *args: Any, **options: Any) -> requests.Response:
         return super().request(*args, **{**options, "verify": self.verify})
@@ -111,7 +131,9 @@ class _Connection(Connection):
 
     def execute(self, sql: str) -> Result:
         pooled.require_query(sql)
-        return result_of(self._cursor.execute(pooled.unterminated(sql)))
+        result = result_of(self._cursor.execute(pooled.unterminated(sql)))
+        types = [column["typeSignature"] for column in self._cursor._query.columns]
+        return conversion.converted(result, [trino_values.converter(kind) for kind in types])
 
     def cancel(self) -> None:
         try:
