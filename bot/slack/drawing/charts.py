@@ -4,6 +4,8 @@ import io
 import math
 import textwrap
 import warnings
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from bot.phases.results import Series, cell, figure_text
@@ -76,15 +78,34 @@ def _line(axes: "Axes", series: Series, language: Language) -> None:
     points = [math.nan if value is None else float(value) for value in series.values]
     # A point between two gaps has no line, and needs its marker to be seen.
     marker = "o" if count <= 24 or None in series.values else ""
-    axes.plot(points, color=_COLOUR, marker=marker, markersize=4)
-    places = range(0, count, math.ceil(count / _TICKS))
-    ticks = (series.labels[place] for place in places)
-    axes.set_xticks(places, [f"{tick[:10]}\n{tick[11:16]}".strip() for tick in ticks])
+    days = _days(series.labels)
+    axes.plot(days, points, color=_COLOUR, marker=marker, markersize=4)
+    ticks = [(days[0], series.labels[0])]
+    for day, label in zip(days, series.labels, strict=True):
+        if day - ticks[-1][0] > (days[-1] - days[0]) / _TICKS:
+            ticks.append((day, label))
+    axes.set_xticks([day for day, _ in ticks], [f"{t[:10]}\n{t[11:16]}".strip() for _, t in ticks])
     axes.yaxis.set_major_formatter(lambda value, _: cell(float(value), "", language))
     axes.grid(axis="y", color=_GRID)
     present = [point for point in points if not math.isnan(point)]
     if min(present) >= 0:
         axes.set_ylim(0, max(present) * 1.1 or 1)
+
+
+def _days(labels: Sequence[str]) -> list[float]:
+    """Where each period starts, so that periods without a row keep their room."""
+
+    def start(label: str) -> datetime:
+        year, _, rest = label.partition("-")
+        if len(rest) > 2:
+            return datetime.fromisoformat(label).replace(tzinfo=None)
+        month = 3 * int(rest[1]) - 2 if rest.startswith("Q") else int(rest or 1)
+        return datetime(int(year), month, 1)
+
+    try:
+        return [(start(label) - datetime(2000, 1, 1)) / timedelta(days=1) for label in labels]
+    except ValueError:  # such as 2025-37, a week
+        return [float(place) for place in range(len(labels))]
 
 
 def _bar_labels(series: Series) -> list[str]:

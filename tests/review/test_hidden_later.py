@@ -1,0 +1,164 @@
+"""What a workspace hides after a session ran is shown no more, and nothing on record changes."""
+
+import json
+import os
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+from bot.review.engine import Engine
+from bot.review.exporting import export
+from tests.support.models import ScriptedModel
+from tests.support.reviews import CLEAR, ME, accept, begin, give
+from tests.support.terminal import tht
+from tests.support.workspaces import make_workspace
+
+HIDDEN = {"hidden_columns": ["project.codeword"]}
+SECRETS = ("bluebird", "kestrel", "o'wl")
+MASK = "•••"
+
+
+def change(folder, script):
+    with closing(sqlite3.connect(folder / "lab.sqlite")) as db:
+        db.executescript(script)
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Makes an engine over the same sessions, under the policy given."""
+    change(
+        tmp_path,
+        """
+        CREATE TABLE project (
+            id INTEGER PRIMARY KEY, codeword TEXT NOT NULL, title TEXT NOT NULL, budget INTEGER NOT NULL
+        );
+        INSERT INTO project VALUES
+            (1, 'bluebird', 'Dam', 10), (2, 'kestrel', 'Pier', 20), (3, 'o''wl', 'Road', 30);
+        CREATE VIEW board AS SELECT title, codeword AS tag FROM project;
+        CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT NOT NULL, amount INTEGER NOT NULL);
+        INSERT INTO orders (status, amount) VALUES ('shipped', 5), ('shipped', 6), ('cancelled', 70),
+            ('shipped', 7), ('shipped', 8), ('cancelled', 90);
+        """,
+    )
+
+    def make(*replies, **database):
+        url = f"sqlite:///{tmp_path}/lab.sqlite"
+        return Engine(make_workspace(tmp_path, url, database=database), ScriptedModel(*replies))
+
+    return make
+
+
+def everything_shown(engine, id, tmp_path):
+    journal, config = engine.sessions.journal, ("-c", tmp_path / "workspaces" / "test.yaml")
+    messages = journal.messages(journal.read(id))
+    runs = [tht("session", *words, id, *config) for words in (["show"], ["show", "--json"], ["documents"])]
+    assert [run.code for run in runs] == [0, 0, 0]
+    texts = [run.out for run in runs] + [export(journal, id, ME).decode()]
+    texts += [json.dumps(m.model_dump(mode="json"), ensure_ascii=False) for m in messages]
+    return "\n".join(texts).replace("&#x27;", "'").casefold()
+
+
+def stored(session):
+    files = [session.directory / "review_decisions.jsonl", *session.directory.glob("versions/*")]
+    return {path: path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize(
+    ("sql", "first_row"),
+    [
+        ("SELECT title, codeword FROM project", ("Dam", MASK)),
+        ("SELECT * FROM project", (1, MASK, "Dam", 10)),
+        ("SELECT UPPER(codeword) || '!' AS title, budget FROM project", (MASK, 10)),
+        ("SELECT codeword, SUM(budget) AS total FROM project GROUP BY 1 ORDER BY 2", (MASK, 10)),
+        ("SELECT tag, title FROM board", (MASK, "Dam")),
+        ("WITH a AS (SELECT codeword AS x, budget FROM project) SELECT x, budget FROM a", None),
+        ("SELECT title FROM project UNION ALL SELECT codeword FROM project", None),
+        ("SELECT title FROM project WHERE codeword IN ('kestrel', 'o''wl')", None),
+        ("SELECT title, codeword AS c FROM project ORDER BY c", None),
+        ("SELECT title FROM project WHERE codeword = 'kestral'", None),
+    ],
+)
+async def test_a_column_hidden_later_is_shown_nowhere(lab, tmp_path, sql, first_row):
+    engine = lab()
+    before = await accept(engine, await begin(engine, "Which projects?", sql=sql))
+    assert any(secret in everything_shown(engine, before.id, tmp_path) for secret in SECRETS)
+    files = stored(before)
+    strict = lab(**HIDDEN)
+    shown = everything_shown(strict, before.id, tmp_path)
+    assert [secret for secret in SECRETS if secret in shown] == []
+    assert "no longer shows" in shown
+    after = strict.sessions.read(before.id)
+    assert next(iter(after.result.rows), None) == first_row
+    assert after.csv is None and stored(after) == files
+    assert tht("session", "verify", after.id, "-c", tmp_path / "workspaces" / "test.yaml").code == 0
+    assert lab().sessions.read(before.id).result == before.result
+
+
+async def test_an_open_card_and_its_fix_lose_the_values(lab, tmp_path):
+    engine = lab()
+    sql = "SELECT title FROM project WHERE codeword = 'kestral'"
+    session = await accept(engine, await begin(engine, "Which project?", sql=sql), until="sql")
+    assert "kestrel" in session.card.model_dump_json()
+    card = lab(**HIDDEN).sessions.read(session.id).card
+    assert "kestrel" not in card.model_dump_json()
+    assert "warning" in [finding.severity for finding in card.findings]
+
+
+async def test_a_clarification_loses_the_values_that_it_quoted(lab, tmp_path):
+    engine = lab(CLEAR)
+    session = await begin(engine, "What is the total amount of orders?")
+    assert "cancelled" in session.card.model_dump_json()
+    strict = lab(hidden_columns=["orders.status"])
+    assert "cancelled" not in everything_shown(strict, session.id, tmp_path)
+    await give(engine, session, session.gate.options[0].id)
+    assert "cancelled" not in everything_shown(strict, session.id, tmp_path)
+
+
+async def test_a_table_that_is_no_longer_allowed_is_shown_nowhere(lab, tmp_path):
+    engine = lab()
+    session = await accept(engine, await begin(engine, sql="SELECT title, codeword FROM project"))
+    shown = everything_shown(lab(tables=["orders"]), session.id, tmp_path)
+    assert "bluebird" not in shown and "pier" not in shown
+
+
+async def test_what_reads_nothing_hidden_stays_whole(lab, tmp_path):
+    engine = lab()
+    session = await accept(engine, await begin(engine, sql="SELECT title, budget FROM project"))
+    after = lab(**HIDDEN).sessions.read(session.id)
+    assert (after.result, after.csv) == (session.result, session.csv)
+    change(tmp_path, "DROP VIEW board; ALTER TABLE project RENAME TO old_project")
+    assert lab(schemas=["main"]).sessions.read(session.id).result == session.result
+
+
+async def test_without_the_warehouse_nothing_is_guessed(lab, tmp_path):
+    engine = lab()
+    session = await accept(engine, await begin(engine, sql="SELECT title, tag FROM board"))
+    assert lab(**HIDDEN).sessions.read(session.id).result.rows[0] == ("Dam", MASK)
+    (tmp_path / "lab.sqlite").unlink()
+    assert lab(**HIDDEN).sessions.read(session.id).result.rows[0] == ("Dam", MASK)
+    shutil.rmtree(engine.workspace.paths.indexes)
+    result = lab(**HIDDEN).sessions.read(session.id).result
+    assert result.rows == () and "tht doctor" in result.sentence
+
+
+async def test_files_have_the_mode_of_the_audit_log(lab, tmp_path):
+    def modes():
+        files = (p for p in session.directory.rglob("*") if p.is_file() and p.name != ".lock")
+        return {stat.S_IMODE(path.stat().st_mode) for path in files}
+
+    umask = os.umask(0o022)
+    try:
+        engine = lab()
+        session = await accept(engine, await begin(engine, sql="SELECT title FROM project"))
+        page, config = tmp_path / "page.html", tmp_path / "workspaces" / "test.yaml"
+        tht("session", "export", session.id, "-o", page, "-c", config)
+    finally:
+        os.umask(umask)
+    assert modes() == {stat.S_IMODE(page.stat().st_mode)} == {0o640}
+    for path in (session.directory, *session.directory.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    lab().sessions.read(session.id)
+    assert modes() == {0o640}
