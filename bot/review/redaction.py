@@ -56,6 +56,8 @@ class Redaction:
     passages: dict[str, str] = field(default_factory=dict)
     """Texts that are replaced wherever they occur."""
     values: set[str] = field(default_factory=set)
+    narrowed: dict[str, list[str]] = field(default_factory=dict)
+    """By a result's file, the tables whose first and last date may be a hidden column's."""
 
     def withholds(self, file: str) -> bool:
         """Whether this hash-named file may not be handed over."""
@@ -76,6 +78,8 @@ class Redaction:
 
     def result(self, file: str, result: Result) -> Result:
         result = result.model_copy(update={"warnings": tuple(map(self.text, result.warnings))})
+        if any(f" {table} " in (result.reach or "") for table in self.narrowed.get(file, ())):
+            result = result.model_copy(update={"reach": None})
         if file not in self.files:
             return result
         readable = self.files[file].readable(result.columns)
@@ -168,6 +172,8 @@ class _Collector:
     def add(self, record: Record) -> None:
         if record.type == "document_proposed":
             self._proposal(record.subject, Proposal.model_validate(record.data))
+            if file := record.data["attachments"].get("result"):
+                self._found.narrowed[file] = self._visibility.narrowed_since(record.at)
         elif record.type == "work_failed" and self._exposure:
             # An engine's message quotes the value that it stumbled over, and names from the SQL.
             quoted = _quoted((record.detail or "").replace('"', "'"))

@@ -13,6 +13,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -33,6 +34,8 @@ _RETRY_SECONDS = 10
 
 class _Saved(Frozen):
     policy: str
+    since: float
+    """When this policy was first seen, in seconds of the epoch."""
     catalogue: Catalogue
 
 
@@ -45,7 +48,7 @@ class Visibility:
         self._path = workspace.paths.indexes / "visible.json"
         self._lock = threading.Lock()
         self._catalogue: Catalogue | None = None
-        self._failed_at = -math.inf
+        self._since, self._failed_at = time.time(), -math.inf
         self._judged = lru_cache(maxsize=512)(self._judge)
 
     @property
@@ -60,7 +63,8 @@ class Visibility:
             if self._catalogue is None:
                 with suppress(OSError, ValueError):
                     saved = _Saved.model_validate_json(self._path.read_bytes())
-                    self._catalogue = saved.catalogue if saved.policy == self._policy else None
+                    if saved.policy == self._policy:
+                        self._catalogue, self._since = saved.catalogue, saved.since
             if self._catalogue is None:
                 self._reflect()
             return self._catalogue
@@ -79,6 +83,13 @@ class Visibility:
             return column.casefold() in map(str.casefold, table.hidden_columns)
         schema, _, name = label.rpartition(".")
         return self._withheld(schema or catalogue.default_schema, name)
+
+    def narrowed_since(self, time: datetime) -> list[str]:
+        """The tables of which a column may have been hidden after that time."""
+        catalogue = self.catalogue()
+        if catalogue is None or time.timestamp() > self._since:
+            return []
+        return [catalogue.label(table) for table in catalogue.tables if table.hidden_columns]
 
     def _judge(self, sql: str) -> Exposure | None:
         from bot.sql.exposure import exposure
@@ -120,7 +131,7 @@ class Visibility:
             return
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            saved = _Saved(policy=self._policy, catalogue=self._catalogue)
+            saved = _Saved(policy=self._policy, since=self._since, catalogue=self._catalogue)
             disk.replace(self._path, saved.model_dump_json().encode(), durable=False)
 
 

@@ -54,7 +54,10 @@ def lab(tmp_path):
 def everything_shown(engine, id, tmp_path):
     journal, config = engine.sessions.journal, ("-c", tmp_path / "workspaces" / "test.yaml")
     messages = journal.messages(journal.read(id))
-    runs = [tht("session", *words, id, *config) for words in (["show"], ["show", "--json"], ["documents"])]
+    runs = [
+        tht("session", *words, id, *config)
+        for words in (["show"], ["show", "--json"], ["documents"])
+    ]
     assert [run.code for run in runs] == [0, 0, 0]
     texts = [run.out for run in runs] + [export(journal, id, ME).decode()]
     texts += [json.dumps(m.model_dump(mode="json"), ensure_ascii=False) for m in messages]
@@ -131,6 +134,16 @@ async def test_what_reads_nothing_hidden_stays_whole(lab, tmp_path):
     assert (after.result, after.csv) == (session.result, session.csv)
     change(tmp_path, "DROP VIEW board; ALTER TABLE project RENAME TO old_project")
     assert lab(schemas=["main"]).sessions.read(session.id).result == session.result
+
+
+async def test_the_dates_of_a_hidden_column_go_from_the_remark_on_a_result(lab, tmp_path):
+    change(tmp_path, "ALTER TABLE orders ADD order_date DATE DEFAULT '2021-07-19'")
+    engine = lab()
+    session = await accept(engine, await begin(engine, sql="SELECT SUM(amount) AS n FROM orders"))
+    assert "2021-07-19" in session.result.reach
+    strict = lab(hidden_columns=["orders.order_date"])
+    assert "2021-07-19" not in everything_shown(strict, session.id, tmp_path)
+    assert strict.sessions.read(session.id).result.rows == ((186,),)
 
 
 async def test_without_the_warehouse_nothing_is_guessed(lab, tmp_path):

@@ -140,7 +140,9 @@ def test_odd_cells_display_and_whatever_is_left_out_is_stated():
     assert "x" * 59 + "…" in shown(("a",), (("x" * 10_000,),))
     wide = tuple(f"column_{n}" for n in range(60))
     assert "Rows shown: 12 of 50. Columns shown: 20 of 60." in shown(wide, (("v",) * 60,) * 50)
-    assert "column_19 | v\nColumns shown: 20 of 60. Not shown: column_20, " in shown(wide, (("v",) * 60,))
+    assert "column_19 | v\nColumns shown: 20 of 60. Not shown: column_20, " in shown(
+        wide, (("v",) * 60,)
+    )
 
 
 @pytest.mark.parametrize("kind", ["time", "ranking"])

@@ -139,7 +139,11 @@ def test_of_more_columns_than_slack_takes_the_figure_and_the_label_stay():
     columns = (*(f"note_{n}" for n in range(30)), "country", "revenue")
     result = result_of(columns, (*"x" * 30, "IT", 5), (*"x" * 30, "US", 7))
     blocks = results.answer(result, "Bob", REF, [], ENGLISH).blocks
-    assert [row[-2:] for row in table_of(blocks)] == [["country", "revenue"], ["IT", "5"], ["US", "7"]]
+    assert [row[-2:] for row in table_of(blocks)] == [
+        ["country", "revenue"],
+        ["IT", "5"],
+        ["US", "7"],
+    ]
     assert "Not shown: note_18, " in readable(blocks)
 
 
@@ -155,7 +159,9 @@ def test_no_chart_is_drawn_that_cannot_show_the_answer():
     alike = [(f"The very same long beginning, {n}", n) for n in range(3)]
     assert not charts.suits(results.series_of(result_of(("title", "n"), *alike), ENGLISH))
     spans = [(name, "3 days", n) for n, name in enumerate("abc")]
-    assert results.series_of(result_of(("c", "delay", "n"), *spans, figures=(1, 2)), ENGLISH) is None
+    assert (
+        results.series_of(result_of(("c", "delay", "n"), *spans, figures=(1, 2)), ENGLISH) is None
+    )
 
 
 async def test_a_warning_stays_with_the_result_and_the_finished_thread(team, ada):

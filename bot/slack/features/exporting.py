@@ -1,4 +1,4 @@
-"""A session's record as an HTML page, shared in the session's own thread and nowhere else."""
+"""A session's record as an HTML page, shared in its thread unless outsiders can read that."""
 
 import asyncio
 
@@ -7,6 +7,7 @@ from bot.phrases import phrase
 from bot.review.engine import Engine
 from bot.review.exporting import export, people_in
 from bot.review.session import Session
+from bot.slack.audience import Withheld
 from bot.slack.delivery import files
 from bot.slack.drawing.blocks import Json, button
 from bot.slack.finding import aim, names_session
@@ -41,6 +42,12 @@ async def share_page(request: Request) -> None:
     page = await asyncio.to_thread(export, journal, session.id, actor, names)
     name = f"{files.file_stem(session.manifest.name)}-{session.id}.html"
     staged = await files.stage(desk.api, [(name, name, page)])
-    await files.share(desk.api, staged, thread.channel, thread.ts)
+    try:
+        check = desk.audiences.check(request.engine, thread.channel)
+        await files.share(desk.api, staged, thread.channel, thread.ts, check=check)
+    except Withheld as withheld:
+        await files.share(desk.api, staged, await desk.people.direct(actor.id))
+        await request.tell_sent_directly(withheld.reason)
+        return
     if request.kind == "command":
         await request.tell(phrase("The page is in the thread of session {id}.", id=session.id))
