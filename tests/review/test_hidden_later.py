@@ -33,14 +33,14 @@ def lab(tmp_path):
         tmp_path,
         """
         CREATE TABLE project (
-            id INTEGER PRIMARY KEY, codeword TEXT NOT NULL, title TEXT NOT NULL, budget INTEGER NOT NULL
+            id INTEGER PRIMARY KEY, codeword TEXT NOT NULL, title TEXT NOT NULL, budget INTEGER
         );
         INSERT INTO project VALUES
             (1, 'bluebird', 'Dam', 10), (2, 'kestrel', 'Pier', 20), (3, 'o''wl', 'Road', 30);
         CREATE VIEW board AS SELECT title, codeword AS tag FROM project;
         CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT NOT NULL, amount INTEGER NOT NULL);
-        INSERT INTO orders (status, amount) VALUES ('shipped', 5), ('shipped', 6), ('cancelled', 70),
-            ('shipped', 7), ('shipped', 8), ('cancelled', 90);
+        INSERT INTO orders (status, amount) VALUES ('shipped', 5), ('shipped', 6),
+            ('cancelled', 70), ('shipped', 7), ('shipped', 8), ('cancelled', 90);
         """,
     )
 

@@ -44,7 +44,7 @@ def shop(tmp_path):
     with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as db:
         db.executescript(
             """
-            CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT NOT NULL, country TEXT NOT NULL);
+            CREATE TABLE customer (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
             CREATE TABLE sale (
                 id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customer (id),
                 quarter TEXT NOT NULL, category TEXT NOT NULL, stars INTEGER NOT NULL,
@@ -101,7 +101,8 @@ def table_of(blocks):
         ),
         (
             "Net revenue last year, by stars",
-            "SELECT stars, SUM(amount) AS net_revenue_last_year FROM sale GROUP BY 1 ORDER BY 2 DESC",
+            "SELECT stars, SUM(amount) AS net_revenue_last_year FROM sale"
+            " GROUP BY 1 ORDER BY 2 DESC",
             "Of 3 rows, the highest net_revenue_last_year is 7,000, for 5.",
             "net_revenue_last_year",
         ),

@@ -5,7 +5,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from bot.phases.results import Series, cell, figure_text
@@ -98,12 +98,12 @@ def _days(labels: Sequence[str]) -> list[float]:
     def start(label: str) -> datetime:
         year, _, rest = label.partition("-")
         if len(rest) > 2:
-            return datetime.fromisoformat(label).replace(tzinfo=None)
+            return datetime.fromisoformat(label).replace(tzinfo=UTC)
         month = 3 * int(rest[1]) - 2 if rest.startswith("Q") else int(rest or 1)
-        return datetime(int(year), month, 1)
+        return datetime(int(year), month, 1, tzinfo=UTC)
 
     try:
-        return [(start(label) - datetime(2000, 1, 1)) / timedelta(days=1) for label in labels]
+        return [start(label).timestamp() / 86_400 for label in labels]
     except ValueError:  # such as 2025-37, a week
         return [float(place) for place in range(len(labels))]
 
