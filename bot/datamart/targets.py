@@ -16,6 +16,7 @@ from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
 from bot.warehouse.opening import database_file, open_warehouse
+from bot.warehouse.tls import libpq_options
 from bot.warehouse.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
@@ -89,9 +90,7 @@ def _postgres(workspace: Workspace, text: str) -> Target:
         )
     schema = f"thoth_scratch_{secrets.token_hex(6)}"
     tls = {name: values[0] for name, values in url.normalized_query.items() if name in _LIBPQ}
-    if workspace.database.ca_file:
-        mode = "verify-ca" if tls.get("sslmode") == "verify-ca" else "verify-full"
-        tls |= {"sslmode": mode, "sslrootcert": str(workspace.database.ca_file)}
+    tls |= libpq_options(url.host, url.normalized_query, workspace.database.ca_file)
     milliseconds = min(round(workspace.datamart.timeout_seconds * 1000), 2**31 - 1)
     variables = {
         "DBT_HOST": host,
