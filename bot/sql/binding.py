@@ -12,8 +12,8 @@ _POSTGRES_FUNCTION_COLUMNS = {"key", "value", "ordinality", "unnest", "generate_
 
 
 class Binder:
-    def __init__(self, dialect: str) -> None:
-        self.dialect = dialect
+    def __init__(self, dialect: str, database: str) -> None:
+        self.dialect, self._database = dialect, database.lower()
         self.bound: set[int] = set()
         """Where in the text the names stand that are certain to mean nothing hidden."""
 
@@ -35,13 +35,13 @@ class Binder:
     def named(self, column: exp.Column, frame: Frame) -> list[Source]:
         """The sources of `frame` that the qualifier of `column` may mean."""
         wanted = key(column.args["table"], self.dialect, table=True)
+        db = column.db.lower()
+        is_database = self.dialect == "duckdb" and db == self._database
         return [
             source
             for source in frame.sources
             if source.key == wanted
-            and (
-                not column.db or (source.table and source.table.schema.lower() == column.db.lower())
-            )
+            and (not db or (source.table and (is_database or source.table.schema.lower() == db)))
         ]
 
     def unknown(self, name: exp.Expr, qualifier: str | None, frame: Frame) -> SqlError:

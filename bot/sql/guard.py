@@ -8,7 +8,11 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Catalogue
+from bot.sql.composites import dotted_names
 from bot.sql.functions import TABLE_FUNCTIONS, allowed_functions
+from bot.sql.growth import refuse_growth
+from bot.sql.own_functions import OwnFunctions
 from bot.sql.parsing import Statement, read, tokenise
 from bot.sql.spelling import called_name
 
@@ -22,23 +26,38 @@ _VARIABLES = (exp.Parameter, exp.SessionParameter, exp.Placeholder)
 
 
 class UnknownFunction(SqlError):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, fault: Phrase | None = None) -> None:
+        shown = name[:80].upper()
         super().__init__(
             phrase(
+                "The function {name} is not allowed, because {fault}. Use another, or ask an admin"
+                " to add it to the workspace’s database.functions.",
+                name=shown,
+                fault=fault,
+            )
+            if fault
+            else phrase(
                 "The function {name} is not allowed on this database. Use another, or ask an admin"
                 " to add it to the workspace’s database.functions.",
-                name=name[:80].upper(),
+                name=shown,
             )
         )
         self.name = name
 
 
-def guard(text: str, dialect: str, functions: Iterable[str] = ()) -> exp.Query:
-    """The tree of `text` if it only reads. Which tables it may read is `query`'s concern."""
-    return guarded(text, dialect, functions)[0]
+def guard(
+    text: str, dialect: str, functions: Iterable[str] = (), catalogue: Catalogue | None = None
+) -> exp.Query:
+    """The tree of `text` if it only reads. Which tables it may read is `query`'s concern.
+
+    The catalogue tells of views, the database's own functions and composite types.
+    """
+    return guarded(text, dialect, functions, catalogue)[0]
 
 
-def guarded(text: str, dialect: str, functions: Iterable[str] = ()) -> tuple[exp.Query, Statement]:
+def guarded(
+    text: str, dialect: str, functions: Iterable[str] = (), catalogue: Catalogue | None = None
+) -> tuple[exp.Query, Statement]:
     if dialect == "mysql":
         _refuse_executable_comments(text)
     statement = read(text, dialect)
@@ -46,21 +65,33 @@ def guarded(text: str, dialect: str, functions: Iterable[str] = ()) -> tuple[exp
     if not isinstance(tree, exp.Query):
         raise SqlError(_only_reads())
     added = {name.strip().lower() for name in functions}
-    allowed = allowed_functions(dialect) | added
     in_from = TABLE_FUNCTIONS.get(dialect)
     for node in tree.walk():
         for rule in _RULES:
             if reason := rule(node, dialect):
                 raise SqlError(reason)
-        if (name := _disguised_call(node, dialect)) and name not in allowed:
-            raise UnknownFunction(name)
         if in_from and _is_table_function(node) and called_name(node) not in in_from | added:
             raise UnknownFunction(called_name(node) or node.name)
-    prefix = {"bigquery": "safe.", "postgres": "pg_catalog."}.get(dialect, "")
-    for name in statement.calls:
-        if name not in allowed and name.removeprefix(prefix) not in allowed:
-            raise UnknownFunction(name)
+    calls = list(statement.calls)
+    if not catalogue:
+        calls += [node.name.lower() for node in dotted_names(tree, dialect)]
+    refuse_calls(calls, dialect, added, catalogue)
+    refuse_growth(tree, dialect, catalogue)
     return tree, statement
+
+
+def refuse_calls(
+    names: Iterable[str], dialect: str, functions: Iterable[str], catalogue: Catalogue | None
+) -> None:
+    allowed = allowed_functions(dialect) | {name.strip().lower() for name in functions}
+    prefix = {"bigquery": "safe.", "postgres": "pg_catalog."}.get(dialect, "")
+    unlisted = [n for n in names if n not in allowed and n.removeprefix(prefix) not in allowed]
+    own = OwnFunctions(catalogue, allowed) if catalogue and unlisted else None
+    for name in dict.fromkeys(unlisted):
+        if not own or not own.has(name):
+            raise UnknownFunction(name)
+        if fault := own.fault(name):
+            raise UnknownFunction(name, fault)
 
 
 def _only_reads() -> Phrase:
@@ -129,15 +160,6 @@ def _table_by_text(node: exp.Expr, dialect: str) -> Phrase | None:
 def _is_table_function(node: exp.Expr) -> bool:
     is_call = isinstance(node, exp.Func) and not isinstance(node, exp.Unnest)
     return is_call and node.arg_key == "this" and isinstance(node.parent, exp.Table | exp.Lateral)
-
-
-def _disguised_call(node: exp.Expr, dialect: str) -> str | None:
-    """PostgreSQL reads `(10).pg_sleep` as `pg_sleep(10)`."""
-    if dialect in ("postgres", "redshift") and isinstance(node, exp.Dot):
-        is_type = isinstance(node.parent, exp.DataType)
-        if isinstance(node.expression, exp.Identifier) and not is_type:
-            return node.name.lower()
-    return None
 
 
 _RULES = (_writes, _stores, _locks, _variables, _selects_nothing, _uncheckable, _table_by_text)

@@ -1,23 +1,26 @@
 """Rewrites casts and operators that parse in any dialect but fail or mislead in this one."""
 
+import re
+
 from sqlglot import exp
 
 from bot.phrases import Phrase
+from bot.sql.catalogue import Catalogue
 from bot.sql.parsing import parse
-from bot.sql.spelling import spelling_of
+from bot.sql.sqlite_casts import equivalent, is_calculated_with, is_readable, kind_of, misleads
 from bot.sql.translating import instead
 from bot.sql.writing import write
 
 _SIGNS = {exp.Add: "+", exp.Sub: "-"}
-_SQLITE_TIMES = {
-    "date": "DATE",
-    "time": "TIME",
-    **dict.fromkeys(("datetime", "timestamp", "timestamptz"), "DATETIME"),
-}
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
+_DATED = ("DATE", "DATETIME")
 
 
-def mend_operator(tree: exp.Query, dialect: str) -> Phrase | None:
-    """Changes the first of them in `tree`."""
+def mend_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+    """Changes the first of them in `tree`. The guard refuses a misleading cast that is left."""
+    dialect = catalogue.dialect
+    if dialect == "sqlite" and _dates_a_number(tree, catalogue):
+        return None
     for node in list(tree.walk()):
         if new := _operator(node, dialect):
             note = instead(write(node, dialect), new)
@@ -31,28 +34,47 @@ def _operator(node: exp.Expr, dialect: str) -> str | None:
         left, right = write(node.left, dialect), write(node.right, dialect)
         return f"LOWER({left}) {'NOT ' * bool(node.args.get('negate'))}LIKE LOWER({right})"
     if dialect == "sqlite" and isinstance(node, exp.Cast):
-        return _sqlite_cast(node)
+        return equivalent(node) if misleads(node) and not _is_compared_badly(node) else None
+    if dialect == "sqlite" and isinstance(node, _COMPARISONS):
+        return _sqlite_comparison(node)
     if dialect == "sqlite" and isinstance(node, exp.Add | exp.Sub):
         return _sqlite_interval(node) or _sqlite_days(node)
     return None
 
 
-def _sqlite_cast(node: exp.Cast) -> str | None:
-    """SQLite has no `::`, and a cast to a date or a time keeps only the first number."""
-    spelling, value = spelling_of(node), write(node.this, "sqlite")
-    if not spelling:
+def _dates_a_number(tree: exp.Query, catalogue: Catalogue) -> bool:
+    """A stored number may count seconds or days, or spell a date, and nothing says which."""
+    casts = [cast for cast in tree.find_all(exp.Cast) if kind_of(cast) in (*_DATED, "TIME")]
+    names = [cast.this.name for cast in casts if isinstance(cast.this, exp.Column)]
+    tables = [table for node in tree.find_all(exp.Table) for table in catalogue.named(node.name)]
+    columns = filter(None, (table.column(name) for table in tables for name in names))
+    return any("INT" in column.type.upper() for column in columns)
+
+
+def _is_compared_badly(node: exp.Cast) -> bool:
+    """A date beside a number, or beside a text in another format."""
+    around = node.parent
+    is_compared = kind_of(node) in _DATED and isinstance(around, _COMPARISONS)
+    return bool(is_compared and around and not all(map(is_readable, around.iter_expressions())))
+
+
+def _sqlite_comparison(node: exp.Expr) -> str | None:
+    """Dates are compared as text, in which a day comes before its own midnight."""
+    sides = list(node.iter_expressions())
+    casts = [side for side in sides if kind_of(side) in _DATED]
+    if not casts or node.args.get("query") or not all(map(is_readable, sides)):
         return None
-    if call := next((call for kind, call in _SQLITE_TIMES.items() if node.to.is_type(kind)), None):
-        around = node.parent
-        while isinstance(around, exp.Paren):
-            around = around.parent
-        if isinstance(around, exp.Add | exp.Sub) and not isinstance(around.right, exp.Interval):
-            return None  # it would run, and calculate with the year alone
-        return f"{call}({value})"
-    if "::" in spelling.parts:
-        fractional = node.to.is_type(*exp.DataType.REAL_TYPES)
-        return f"CAST({value} AS {'REAL' if fractional else write(node.to, 'sqlite')})"
-    return None
+    if all(map(_is_day, sides)) or all(_is_day(c) and c.this.is_string for c in casts):
+        return None
+    changed = node.copy()
+    for side in list(changed.iter_expressions()):
+        value = _day(side) or write(side.this if side in casts else side, "sqlite")
+        side.replace(parse(f"DATETIME({value})", "sqlite"))
+    return write(changed, "sqlite")
+
+
+def _is_day(node: exp.Expr) -> bool:
+    return bool(_day(node) or (node.is_string and re.fullmatch(r"\d{4}-\d\d-\d\d", node.name)))
 
 
 def _sqlite_interval(node: exp.Add | exp.Sub) -> str | None:
@@ -75,7 +97,9 @@ def _sqlite_days(node: exp.Add | exp.Sub) -> str | None:
     first, second = _day(left), _day(right)
     if not first or not any(isinstance(side, exp.Cast) for side in (left, right)):
         return None
-    if isinstance(right, exp.Literal) and right.is_int:
+    if not is_readable(left) or (second and not is_readable(right)):
+        return None
+    if isinstance(right, exp.Literal) and right.is_int and not is_calculated_with(node):
         return f"DATE({first}, '{_SIGNS[type(node)]}{right.name} day')"
     if second and isinstance(node, exp.Sub):
         return f"CAST(JULIANDAY({first}) - JULIANDAY({second}) AS INTEGER)"
@@ -83,6 +107,6 @@ def _sqlite_days(node: exp.Add | exp.Sub) -> str | None:
 
 
 def _day(node: exp.Expr) -> str | None:
-    if isinstance(node, exp.Cast) and node.to.is_type("date"):
+    if kind_of(node) == "DATE":
         return f"DATE({write(node.this, 'sqlite')})"
     return write(node, "sqlite") if isinstance(node, exp.CurrentDate | exp.Date) else None

@@ -56,6 +56,15 @@ def unbracketed(query: exp.Query) -> exp.Query:
     return query
 
 
+def branches(operation: exp.SetOperation) -> list[exp.Expr]:
+    """The queries of a chain of UNION, INTERSECT or EXCEPT, from the first to the last."""
+    found, node = [operation.expression], operation.this
+    while isinstance(node, exp.SetOperation) and not node.ctes:
+        found.append(node.expression)
+        node = node.this
+    return [node, *reversed(found)]
+
+
 def output_names(source: exp.Expr, dialect: str) -> list[str]:
     """The column names of a step or a subquery, after any list that renames them."""
     body = body_of(source, dialect)

@@ -19,7 +19,9 @@ MOST_CHARACTERS = 100_000
 MOST_BRACKETS = 20
 MOST_STEPS = 100
 MOST_DEPTH = 200
-"""Of the tree, in which each AND, `+` or UNION of a chain is one level."""
+"""Of the tree, in which a chain is one level."""
+MOST_TERMS = 500
+"""In a chain of OR, `+`, UNION or the like. SQLite takes no more branches in a UNION."""
 
 _NESTING = {T.L_PAREN: 1, T.L_BRACKET: 1, T.R_PAREN: -1, T.R_BRACKET: -1}
 
@@ -61,11 +63,20 @@ def read(text: str, dialect: str) -> Statement:
     # A table that was read but left out of the tree would escape every check.
     if tree is None or not parser.table_starts <= positions(tree).keys():
         raise _syntax_error(None)
-    if _depth(tree) > MOST_DEPTH:
-        raise _too_deep()
+    _refuse_depth(tree)
     if sum(1 for _ in tree.find_all(exp.CTE)) > MOST_STEPS:
         raise SqlError(phrase("The SQL has more than {most} steps. Merge some.", most=MOST_STEPS))
     return Statement(tree, tuple(tokens), tuple(parser.calls))
+
+
+def view_body(definition: str | None, dialect: str) -> exp.Query | None:
+    """The query in a view's definition, if it can be read."""
+    try:
+        tree = parse(definition or "", dialect)
+    except SqlError:
+        return None
+    body = tree.expression if isinstance(tree, exp.Create) else tree
+    return body if isinstance(body, exp.Query) else None
 
 
 def tokenise(text: str, dialect: str) -> list[Token]:
@@ -96,11 +107,28 @@ def _one_statement(tokens: list[Token]) -> list[Token]:
     return [tokens[i] for i in kept]
 
 
-def _depth(tree: exp.Expr) -> int:
-    depth, level = 0, [tree]
-    while level:
-        depth, level = depth + 1, [child for node in level for child in node.iter_expressions()]
-    return depth
+def _refuse_depth(tree: exp.Expr) -> None:
+    """A flat chain is a deep tree, each of whose links has all the earlier ones on its left."""
+    stack = [(tree, 1, 0)]
+    while stack:
+        node, depth, links = stack.pop()
+        if depth > MOST_DEPTH:
+            raise _too_deep()
+        if links + 2 > MOST_TERMS:
+            raise SqlError(
+                phrase(
+                    "The SQL chains more than {most} terms with OR, AND, UNION or another"
+                    " operator. Shorten the chain, for example with IN (…) or VALUES.",
+                    most=MOST_TERMS,
+                )
+            )
+        for child in node.iter_expressions():
+            is_link = child.arg_key == "this" and _chains(node) and _chains(child)
+            stack.append((child, depth + (not is_link), links + is_link))
+
+
+def _chains(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Binary | exp.SetOperation)
 
 
 def _too_deep() -> SqlError:

@@ -8,14 +8,17 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Column, Table
-from bot.sql.guard import guard, guarded
+from bot.sql.composites import disguised_calls
+from bot.sql.guard import guard, guarded, refuse_calls
 from bot.sql.hiding import refuse_stray_names
 from bot.sql.joining import spelled_out
 from bot.sql.resolving import Resolver
 from bot.sql.sources import PLACE, UNNAMED, UnknownName, reaches_hidden
+from bot.sql.sqlite_casts import refuse_misleading_casts
+from bot.sql.typography import straightened
 from bot.sql.writing import regenerate
 
-__all__ = ["Query", "UnknownName", "load", "prepare", "resolve"]
+__all__ = ["Query", "UnknownName", "admit", "load", "prepare", "resolve"]
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,35 @@ class Query:
         return table.column(node.name) if table else None
 
 
-def prepare(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
-    """Guard a draft and regenerate its text, with any `*` over hidden columns spelled out."""
+def prepare(
+    text: str, catalogue: Catalogue, functions: Iterable[str] = (), *, of_view: bool = False
+) -> Query:
+    """Guard a draft and regenerate its text, with any `*` over hidden columns spelled out.
+
+    The text of a view means what the engine makes of it, so its casts are not questioned.
+    """
     functions = tuple(functions)
-    tree = guard(text, catalogue.dialect, functions)
+    tree = guard(straightened(text, catalogue), catalogue.dialect, functions, catalogue)
     if any(table.hidden_columns for table in catalogue.tables) and tree.find(exp.Star):
         _spell_out_stars(tree, catalogue)
-    return load(regenerate(tree, catalogue.dialect), catalogue, functions)
+    return (admit if of_view else load)(regenerate(tree, catalogue.dialect), catalogue, functions)
 
 
 def load(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
     """Guard a stored text under today's catalogue, and leave it as it is."""
-    tree, statement = guarded(text, catalogue.dialect, functions)
+    query = admit(text, catalogue, functions)
+    if catalogue.dialect == "sqlite":
+        refuse_misleading_casts(query.tree)
+    return query
+
+
+def admit(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
+    """The part of `load` that holds a text to the policy. It lets misleading casts pass."""
+    functions = tuple(functions)
+    tree, statement = guarded(text, catalogue.dialect, functions, catalogue)
     resolver = resolve(tree.copy(), catalogue)
+    calls = disguised_calls(tree, resolver.tree, catalogue)
+    refuse_calls(calls, catalogue.dialect, functions, catalogue)
     for _, fields in resolver.hiding_stars:
         raise reaches_hidden(
             next(f.source.table for f in fields if f.source.table and f.source.hidden)

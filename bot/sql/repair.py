@@ -105,7 +105,7 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool
     try:
         if mended := translating.top(sql, catalogue) or translating.quoted_columns(sql, catalogue):
             return mended
-        tree = guard(sql, dialect, functions)
+        tree = guard(sql, dialect, functions, catalogue)
     except UnknownFunction as error:
         if mended := translating.function(sql, error.name, dialect):
             return mended
@@ -114,7 +114,7 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool
         if mended := translating.quotes(sql, catalogue):
             return mended
         raise
-    if change := mend_operator(tree, dialect) or regroup(tree):
+    if change := mend_operator(tree, catalogue) or regroup(tree):
         return regenerate(tree, dialect), change
     try:
         resolve(tree.copy(), catalogue)

@@ -40,7 +40,7 @@ _OWN_CLAUSES = ("with_", "from_", "joins", "laterals", "expressions", "group", "
 class Resolver:
     def __init__(self, catalogue: Catalogue, tree: exp.Query) -> None:
         self.catalogue, self.dialect, self.tree = catalogue, catalogue.dialect, tree
-        self.binder = Binder(self.dialect)
+        self.binder = Binder(self.dialect, catalogue.database)
         self._clauses = OutputClauses(self.binder, self._expression)
         self.guarded: list[Source] = []
         """The sources that have hidden columns."""
@@ -195,6 +195,7 @@ class Resolver:
         return self._stored(node)
 
     def _stored(self, node: exp.Table) -> Source:
+        self._drop_database(node)
         table = self._find(node)
         hidden = frozenset(name.casefold() for name in table.hidden_columns)
         if hidden and node.alias_column_names:
@@ -210,6 +211,18 @@ class Resolver:
         source = Source(node, found.alias, found.key, found.columns, table, hidden)
         self.guarded += [source] if hidden else []
         return source
+
+    def _drop_database(self, node: exp.Table) -> None:
+        """Only the connected database's name is dropped, so that any other finds no table."""
+        catalogue, parts = self.catalogue, node.parts
+        first = key(parts[0], self.dialect)
+        if not first or first != stored_key(catalogue.database, self.dialect):
+            return
+        if len(parts) == 3 and not catalogue.find(node.name, f"{node.catalog}.{node.db}"):
+            node.set("catalog", None)
+        elif len(parts) == 2 and self.dialect == "duckdb":
+            if all(stored_key(table.schema, "duckdb") != first for table in catalogue.tables):
+                node.set("db", None)
 
     def _find(self, node: exp.Table) -> Table:
         catalogue, parts = self.catalogue, node.parts

@@ -218,8 +218,8 @@ def test_a_workspace_can_allow_further_functions():
         pytest.param("SELECT '" + "x" * 100_000 + "'", "longer than 100,000", id="length"),
         pytest.param("SELECT " + "(" * 5000 + "1" + ")" * 5000, "too deeply", id="brackets"),
         pytest.param("SELECT " + "- " * 5000 + "1", "too deeply", id="operators"),
-        pytest.param("SELECT 1" + " + 1" * 3000, "too deeply", id="sum"),
-        pytest.param("SELECT 1" + " UNION SELECT 1" * 500, "too deeply", id="unions"),
+        pytest.param("SELECT 1" + " + 1" * 3000, "more than 500 terms", id="sum"),
+        pytest.param("SELECT 1" + " UNION SELECT 1" * 500, "more than 500 terms", id="unions"),
         pytest.param(
             "SELECT id AS a0, "
             + ", ".join(f"a{n} + a{n} AS a{n + 1}" for n in range(40))

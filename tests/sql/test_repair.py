@@ -216,7 +216,8 @@ def test_an_unusual_join_is_not_written_afresh(draft):
 
 
 def test_a_sum_of_dates_in_an_unknown_unit_is_not_made_to_run():
-    assert not repair("SELECT placed::date - id FROM orders", shop()).changes
+    with pytest.raises(SqlError, match="JULIANDAY"):
+        repair("SELECT placed::date - id FROM orders", shop())
 
 
 def test_a_right_draft_is_not_changed():

@@ -75,7 +75,7 @@ CASES = [(dialect, sql) for dialect, texts in QUERIES.items() for sql in texts] 
 
 @pytest.mark.parametrize(("dialect", "sql"), CASES)
 def test_stored_and_resolved_texts_give_the_rows_of_the_original(dialect, sql, shop_rows):
-    query = prepare(sql, shop(dialect))
+    query = prepare(sql, shop(dialect), of_view=True)  # whose casts are left as they are
     expected = repr(shop_rows(sql, dialect))
     assert repr(shop_rows(query.text, dialect)) == expected
     assert repr(shop_rows(write(query.resolved, dialect), dialect)) == expected

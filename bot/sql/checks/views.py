@@ -7,7 +7,7 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.checks.syntax import unwrapped
-from bot.sql.parsing import parse
+from bot.sql.parsing import view_body
 from bot.sql.query import Query, prepare
 from bot.sql.writing import write
 
@@ -30,7 +30,7 @@ def definition(view: Table, catalogue: Catalogue, functions: tuple[str, ...]) ->
     if view.schema != catalogue.default_schema and catalogue.dialect != "postgres":
         catalogue = replace(catalogue, default_schema=view.schema)
     try:
-        return prepare(write(body, catalogue.dialect), catalogue, functions)
+        return prepare(write(body, catalogue.dialect), catalogue, functions, of_view=True)
     except SqlError:
         return None
 
@@ -42,10 +42,6 @@ def may_repeat_rows(view: Table, dialect: str) -> bool:
 
 
 def _body(view: Table, dialect: str) -> exp.Query | None:
-    try:
-        tree = parse(view.view_sql or "", dialect)
-    except SqlError:
-        return None
-    body = tree.expression if isinstance(tree, exp.Create) else tree
+    body = view_body(view.view_sql, dialect)
     body = unwrapped(body) if body else None
     return body if isinstance(body, exp.Query) else None
