@@ -16,7 +16,8 @@ def dotted_names(tree: exp.Expr, dialect: str) -> Iterator[exp.Dot]:
     """Each `(value).name` that could be a call."""
     for node in tree.find_all(exp.Dot) if dialect in ("postgres", "redshift") else ():
         is_type = isinstance(node.parent, exp.DataType)
-        if isinstance(node.expression, exp.Identifier) and not is_type:
+        is_schema = isinstance(node.this, exp.Identifier) and _is_before_call(node)
+        if isinstance(node.expression, exp.Identifier) and not is_type and not is_schema:
             yield node
 
 
@@ -29,6 +30,10 @@ def disguised_calls(tree: exp.Expr, resolved: exp.Expr, catalogue: Catalogue) ->
     }
     names = (node.expression for node in dotted_names(tree, catalogue.dialect))
     return [name.name.lower() for name in names if name.meta_get("start") not in fields]
+
+
+def _is_before_call(node: exp.Dot) -> bool:
+    return isinstance(node.parent, exp.Dot) and isinstance(node.parent.expression, exp.Func)
 
 
 def _paths(node: exp.Expr, catalogue: Catalogue) -> Paths:

@@ -123,12 +123,17 @@ def _refuse_depth(tree: exp.Expr) -> None:
                 )
             )
         for child in node.iter_expressions():
-            is_link = child.arg_key == "this" and _chains(node) and _chains(child)
+            is_link = child.arg_key == "this" and _continues(node, child)
             stack.append((child, depth + (not is_link), links + is_link))
 
 
-def _chains(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Binary | exp.SetOperation)
+def _continues(node: exp.Expr, left: exp.Expr) -> bool:
+    if isinstance(node, exp.Connector):
+        return isinstance(left, exp.Connector)
+    if isinstance(node, exp.SetOperation):
+        return isinstance(left, exp.SetOperation)
+    both = isinstance(node, exp.Binary) and isinstance(left, exp.Binary)
+    return both and not isinstance(node, exp.Predicate | exp.Dot)
 
 
 def _too_deep() -> SqlError:

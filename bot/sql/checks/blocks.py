@@ -12,7 +12,7 @@ from bot.sql.catalogue import Table
 from bot.sql.checks.syntax import operands, own_nodes, unwrapped, within
 from bot.sql.checks.views import definition
 from bot.sql.ctes import cte_of
-from bot.sql.origins import joined_sources
+from bot.sql.origins import branches, joined_sources
 from bot.sql.query import Query, resolve
 from bot.sql.steps import with_owner
 from bot.sql.writing import write
@@ -34,6 +34,7 @@ class Outline:
         self.root = resolve(numbered, self.catalogue).tree
         self.steps = with_owner(self.root).ctes
         self._blocks = {id(n): Block(self, n) for n in self.root.dfs() if _is_block(n)}
+        self.fixes_tried = 0
         self._views: dict[tuple[str, str], Block | None] = {}
 
     @property
@@ -168,9 +169,15 @@ class Block:
 
     @property
     def names(self) -> list[str]:
-        if branches := self.branches:
-            return branches[0].names
-        return [output.alias for output in self.node.expressions]
+        return [output.alias for output in self.first.node.expressions]
+
+    @property
+    def first(self) -> "Block":
+        """The first SELECT of a UNION, or else the block itself."""
+        block = self
+        while parts := block.branches:
+            block = parts[0]
+        return block
 
     @cached_property
     def filters(self) -> list[exp.Expr]:
@@ -260,7 +267,11 @@ class Block:
     @cached_property
     def borrowed(self) -> list[exp.Column]:
         """The columns of enclosing queries that make this one a correlated subquery."""
-        columns = (c for part in self.node.iter_expressions() for c in self.columns(part))
+        parts = list(self.node.iter_expressions())
+        if isinstance(self.node, exp.SetOperation):
+            clauses = (part for part in parts if part.arg_key not in ("this", "expression"))
+            parts = [*branches(self.node), *clauses]
+        columns = (column for part in parts for column in self.columns(part))
         return [column for column in columns if column.table not in self.sources]
 
     def aliases(self, node: exp.Expr) -> set[str]:

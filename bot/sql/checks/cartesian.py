@@ -74,10 +74,8 @@ def _reads_data(source: Source) -> bool:
     """A list of constants or a generated series is crossed with a table on purpose."""
     if source.table or source.inner is None:
         return source.table is not None
-    first = source.inner
-    while first.branches:  # the later ones of a recursive step lead back to itself
-        first = first.branches[0]
-    return any(map(_reads_data, first.sources.values()))
+    # The later branches of a recursive step lead back to itself.
+    return any(map(_reads_data, source.inner.first.sources.values()))
 
 
 def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:

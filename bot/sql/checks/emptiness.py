@@ -87,6 +87,8 @@ def _empty_totals(block: Block) -> Inquiry:
 
 
 def _cause(block: Block) -> Asking[tuple[Block, Phrase, str]]:
+    while isinstance(block.node, exp.Union) and isinstance(block.node.this, exp.Union):
+        block = block.branches[0]  # every branch of an empty UNION is empty
     for branch in block.branches[: 2 if isinstance(block.node, exp.Intersect) else 1]:
         if not _is_total(branch) and not (yield from _has_rows(branch)):
             return (yield from _cause(branch))

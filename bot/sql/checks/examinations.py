@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from bot.phrases import phrase
 from bot.sql.checks.blocks import Block, Outline
 from bot.sql.checks.cartesian import cartesian_join
 from bot.sql.checks.date_edges import date_range_edge
@@ -16,10 +17,13 @@ from bot.sql.checks.nulls import not_in_null, null_comparison, null_excluded
 from bot.sql.checks.off_key import join_off_key
 from bot.sql.checks.outer_joins import outer_join_filtered
 from bot.sql.checks.periods import partial_period
-from bot.sql.checks.probes import Inquiry
+from bot.sql.checks.probes import Inquiry, Undecided
 from bot.sql.checks.text_numbers import text_as_number
 from bot.sql.checks.values import unknown_value
 from bot.sql.query import Query
+
+MOST_INQUIRIES = 50
+"""Of one check in one SELECT. The rest are reported as not run."""
 
 CHECKS: Mapping[str, Callable[[Block], Iterator[Inquiry]]] = {
     "fan_out": fan_out,
@@ -54,7 +58,20 @@ class Examination:
 def examinations(query: Query, today: date, functions: Iterable[str] = ()) -> list[Examination]:
     blocks = Outline(query, today, tuple(functions)).blocks
     return [
-        Examination(kind, block.step, check(block))
+        Examination(kind, block.step, _limited(check(block)))
         for block in blocks
         for kind, check in CHECKS.items()
     ]
+
+
+def _limited(inquiries: Iterator[Inquiry]) -> Iterator[Inquiry]:
+    for number, inquiry in enumerate(inquiries):
+        if number == MOST_INQUIRIES:
+            yield _too_many()
+            return
+        yield inquiry
+
+
+def _too_many() -> Inquiry:
+    yield from ()
+    raise Undecided(phrase("Only the first {most} places were checked.", most=MOST_INQUIRIES))

@@ -12,6 +12,9 @@ from bot.sql.checks.syntax import holder
 from bot.sql.query import prepare
 from bot.sql.writing import write
 
+MOST_REWRITTEN = 100_000
+"""Characters in all the fixes of one query, each of which is the whole text guarded anew."""
+
 
 class NoFix(Exception):
     """The query is written in a way that the correction does not fit."""
@@ -68,7 +71,11 @@ class Draft:
 
 def fix(block: Block, label: Phrase, edit: Callable[[Draft], object]) -> Fix | None:
     """None unless the edit fits and its outcome passes the guard."""
-    outline, draft = block.outline, Draft(block)
+    outline = block.outline
+    if outline.fixes_tried * len(outline.query.text) > MOST_REWRITTEN:
+        return None
+    outline.fixes_tried += 1
+    draft = Draft(block)
     try:
         edit(draft)
         text = prepare(write(draft.tree, block.dialect), outline.catalogue, outline.functions).text

@@ -1,7 +1,7 @@
 """Where a column comes from, and what sort of value an expression has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -107,7 +107,27 @@ def may_be_missing(block: Block, node: exp.Expr) -> bool:
 
 
 def sort_of(block: Block, node: exp.Expr) -> Sort:
+    """Without recursion, and once for each node: a value may rest on thousands of others."""
+    known: dict[int, Sort] = {}
     block, node = defined(block, node)
+    stack = [(node, _sorting(block, node))]
+    answer: Sort | None = None
+    while stack:
+        asker, sorting = stack[-1]
+        try:
+            block, node = defined(*(sorting.send(answer) if answer else next(sorting)))
+        except StopIteration as end:
+            answer = known[id(asker)] = end.value
+            stack.pop()
+            continue
+        if not (answer := known.get(id(node))):
+            known[id(node)] = "unknown"  # should it lead back to itself
+            stack.append((node, _sorting(block, node)))
+    return answer or "unknown"
+
+
+def _sorting(block: Block, node: exp.Expr) -> Generator[tuple[Block, exp.Expr], Sort, Sort]:
+    """Yields each value whose sort it needs."""
     if isinstance(node, exp.Column):
         found = origin(block, node)
         return (
@@ -118,13 +138,16 @@ def sort_of(block: Block, node: exp.Expr) -> Sort:
     if isinstance(node, exp.Cast):
         return _sort_of_type(node.to.sql(), block.dialect)
     if isinstance(node, exp.Subquery) and (inner := block.outline.block(node)) and inner.outputs:
-        return sort_of(inner, inner.outputs[0])
+        return (yield inner, inner.outputs[0])
     if isinstance(node, _LIKE_FIRST):
-        return sort_of(block, node.this)
+        return (yield block, node.this)
     if parts := alternatives(node):
-        return _common({sort_of(block, part) for part in parts if not isinstance(part, exp.Null)})
+        sorts: set[Sort] = set()
+        for part in (part for part in parts if not isinstance(part, exp.Null)):
+            sorts.add((yield block, part))
+        return _common(sorts)
     if isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Div | exp.Mod):
-        left, right = sort_of(block, node.this), sort_of(block, node.expression)
+        left, right = (yield block, node.this), (yield block, node.expression)
         if left in ("date", "moment") and right in ("other", "integer"):
             return left
         return _common({left, right})

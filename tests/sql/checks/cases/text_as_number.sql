@@ -56,7 +56,7 @@ SELECT Email FROM Customer WHERE Country = 'USA' ORDER BY PostalCode, LastName
 
 -- # text that a step makes
 -- warning: code holds numbers stored as text
-WITH coded AS (SELECT REPLACE(CAST(GenreId AS CHAR(2)), ' ', '') AS code FROM Genre) SELECT MAX(code) FROM coded
+WITH coded AS (SELECT REPLACE(CAST(GenreId AS CHAR(255)), ' ', '') AS code FROM Genre) SELECT MAX(code) FROM coded
 -- fixed:
 SELECT 25
 
