@@ -60,7 +60,7 @@ def _column_paths(node: exp.Column, catalogue: Catalogue) -> Paths:
         column = table.column(node.name) if table else None
         return {(), *column.fields} if column else set()
     source = source_of(node)
-    body = body_of(source, "postgres") if source else None
+    body: exp.Expr | None = body_of(source, "postgres") if source else None
     while isinstance(body, exp.SetOperation):
         body = branches(body)[0].unnest()
     if not source or not isinstance(body, exp.Select) or body.is_star:

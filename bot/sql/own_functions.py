@@ -5,6 +5,7 @@ word by word, because no parser here knows PL/pgSQL.
 """
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import TokenError
@@ -84,7 +85,7 @@ class OwnFunctions:
 
 
 class _Tokenizer(Postgres.Tokenizer):
-    COMMANDS = set[T]()
+    COMMANDS: ClassVar[set[T]] = set()
     """sqlglot would take all that follows a word such as DECLARE for one string."""
 
 
@@ -121,8 +122,9 @@ def _calls(tokens: list[Token]) -> Iterator[str]:
     kinds = [*(token.token_type for token in tokens), None]
     for at, token in enumerate(tokens):
         is_name = token.token_type == T.IDENTIFIER or token.text[:1].isidentifier()
-        dotted = kinds[at - 1] == T.DOT and kinds[at - 2] != T.DOT
-        dotted = dotted or (kinds[at - 1] == T.NUMBER and tokens[at - 1].text.endswith("."))
+        before = "".join(t.text for t in tokens[max(at - 2, 0) : at])
+        is_dot = kinds[at - 1] in (T.DOT, T.NUMBER) and before.endswith(".")  # as in `$1.f`
+        dotted = is_dot and not before.endswith("..")
         if not is_name or _is_text(token):
             continue
         if kinds[at + 1] == T.L_PAREN:

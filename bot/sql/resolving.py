@@ -220,9 +220,10 @@ class Resolver:
             return
         if len(parts) == 3 and not catalogue.find(node.name, f"{node.catalog}.{node.db}"):
             node.set("catalog", None)
-        elif len(parts) == 2 and self.dialect == "duckdb":
-            if all(stored_key(table.schema, "duckdb") != first for table in catalogue.tables):
-                node.set("db", None)
+        elif (
+            len(parts) == 2 and self.dialect == "duckdb" and not catalogue.find(node.name, node.db)
+        ):
+            node.set("db", None)
 
     def _find(self, node: exp.Table) -> Table:
         catalogue, parts = self.catalogue, node.parts

@@ -33,7 +33,7 @@ def straightened(text: str, catalogue: Catalogue) -> str:
         return text
     pattern = f"{_QUOTED.get(catalogue.dialect, _PLAIN)}|{_PIECES}"
     names = {name.casefold() for name in re.findall(r"\bAS\s+[“”„\"]?([^“”\"\n,]+)", text, re.I)}
-    names |= {named.name.casefold() for t in catalogue.tables for named in (t, *t.columns)}
+    names |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
     pieces, end, is_value = [], 0, False
     for found in re.finditer(pattern, text, re.S | re.X):
         pieces.append(text[end : found.start()])

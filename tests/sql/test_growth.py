@@ -37,6 +37,12 @@ GROWING = {
     "unions": chained("SELECT * FROM {0} UNION ALL SELECT * FROM {0}"),
     "filters": chained("SELECT * FROM {0} WHERE id IN (SELECT id FROM {0})"),
     "correlated": chained("SELECT id, (SELECT total + total) AS total FROM {0}"),
+    "aliases": "SELECT total AS t0, {} FROM orders".format(
+        ", ".join(f"t{n} + t{n} AS t{n + 1}" for n in range(24))
+    ),
+    "using": chained("SELECT a.id, a.total FROM {0} a JOIN {0} b USING (id)").replace(
+        " AS (", " AS NOT MATERIALIZED ("
+    ),
     "subqueries": nested(12),
 }
 

@@ -43,5 +43,5 @@ def may_repeat_rows(view: Table, dialect: str) -> bool:
 
 def _body(view: Table, dialect: str) -> exp.Query | None:
     body = view_body(view.view_sql, dialect)
-    body = unwrapped(body) if body else None
-    return body if isinstance(body, exp.Query) else None
+    inner = unwrapped(body) if body else None
+    return inner if isinstance(inner, exp.Query) else None
