@@ -122,11 +122,16 @@ def series(
     # Where the answer is no number, such as an interval, another figure must not pass for it.
     if not numeric or numeric[0] != figures[0]:
         return None
-    if len(rows) < 2 or not (labels := _labels(columns, rows, figures, language)):
+    places = [i for i in range(len(columns)) if i not in figures]
+    varying = [i for i in places if any(row[i] != rows[0][i] for row in rows)]
+    if len(rows) < 2 or not (labels := _labels(columns, rows, varying, language)):
         return None
     timed = all(map(_DATE.fullmatch, labels)) and (
         all(len(label) > 4 for label in labels) or all("1900" < x < "2200" for x in labels)
     )
+    if not timed:
+        # The top five may all be of one status, which is still part of what each row is.
+        labels = _labels(columns, rows, places, language) or labels
     order = sorted(range(len(rows)), key=labels.__getitem__) if timed else range(len(rows))
     first, *others = (
         Series(
@@ -141,19 +146,17 @@ def series(
 
 
 def _labels(
-    columns: Sequence[str], rows: Sequence[Row], figures: Sequence[int], language: Language
+    columns: Sequence[str], rows: Sequence[Row], places: Sequence[int], language: Language
 ) -> list[str] | None:
-    """None if no columns tell the rows apart."""
+    """None if these columns do not tell the rows apart."""
     cells = {
-        i: [cell(row[i], name, language, _SENTENCE_CELL) for row in rows]
-        for i, name in enumerate(columns)
-        if i not in figures and any(row[i] != rows[0][i] for row in rows)
+        i: [cell(row[i], columns[i], language, _SENTENCE_CELL) for row in rows] for i in places
     }
     # Beside a name that tells the rows apart, an id adds nothing.
     texts = [i for i in cells if any(isinstance(row[i], str) for row in rows)]
     named = [i for i in cells if i in texts or not _IDENTIFIER.search(columns[i])]
-    for places in (named, cells):
-        labels = ["\n".join(parts) for parts in zip(*(cells[i] for i in places), strict=True)]
+    for chosen in (named, places):
+        labels = ["\n".join(parts) for parts in zip(*(cells[i] for i in chosen), strict=True)]
         if len(set(labels)) == len(rows):
             return labels
     return None

@@ -25,6 +25,21 @@ from bot.phrases import ENGLISH
             [["2024-02", 7], ["2024-01", 5]],
             "n goes from 5 in 2024-01 to 7 in 2024-02.",
         ),
+        (
+            ["c", "status", "n"],
+            [["IT", "paid", 1], ["US", "paid", 2]],
+            "Of 2 rows, the highest n is 2, for US paid.",
+        ),
+        (
+            ["year", "net_revenue_last_year"],
+            [[2023, None], [2024, 2010], [2025, 1990]],
+            "net_revenue_last_year goes from 2,010 in 2024 to 1,990 in 2025.",
+        ),
+        (
+            ["a", "b", "c", "d", "total"],
+            [["w", "x", "y", "z", 7]],
+            "a: w; b: x; c: y; d: z; total: 7.",
+        ),
         (["name", "CustomerId"], [["A", 1], ["B", 2]], "2 rows."),
         (["c", "n"], [["IT", None], ["US", 2]], "Of 2 rows, the highest n is 2, for US."),
     ],

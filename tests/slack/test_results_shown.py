@@ -199,3 +199,15 @@ async def test_a_replaced_result_does_not_read_as_approved(tmp_path):
     session = await give(engine, await give(engine, session, control="back"), "F7")
     drawn = readable(results.answer(result, "Bob", REF, [], ENGLISH, session.cautions()).blocks)
     assert drawn.startswith("⚠️ This result was replaced") and "Approved" not in drawn
+
+
+async def test_a_thread_that_is_resumed_gets_no_column_that_was_hidden_since(team, ada, slack):
+    terminal = make_engine(team.home)
+    session = await begin(terminal, sql="SELECT title, price FROM book")
+    session = await accept(terminal, session, until="datamart")
+    await team.start(database={"hidden_columns": ["book.title"]}, slack={"admins": [ada.id]})
+    await ada.command(team.channel, f"/thoth resume {session.id}")
+    await ada.sees("••• | 18")
+    await team.idle()
+    assert team.said("Alibi") == []
+    assert [file for message in slack.messages for file in message.files] == []
