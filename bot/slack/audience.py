@@ -123,11 +123,11 @@ class Audiences:
         self._changed_at[channel] = time.monotonic()
 
     def person_changed(self, user: Json) -> None:
-        """Most such events are about a status or a picture, which changes nothing here."""
+        """Most such events are about a status or a picture, which changes no channel's readers."""
         before, now = self._profiles.get(user["id"]), self._people.profile_of(user)
         self._profiles[user["id"]] = (time.monotonic(), now)
+        self._people.forget(user["id"])
         if before and _standing(before[1]) != _standing(now):
-            self._people.forget(user["id"])
             self._changed_at[""] = time.monotonic()
 
     def _events_cover(self, moment: float) -> bool:

@@ -276,3 +276,15 @@ async def test_what_a_command_lists_comes_by_direct_message(team, ada, command, 
     await ada.sees("in your direct messages", channel=team.channel)
     await ada.sees(shown, channel=ada.direct, ephemeral=False)
     assert not any(shown in message.content for message in ada.messages(channel=team.channel))
+
+
+async def test_an_export_comes_by_direct_message(team, slack, ada):
+    await team.start(review=EXPRESS)
+    question, _ = await team.to_result()
+    await team.idle()
+    stranger_in(team)
+    since = len(slack.calls())
+    await ada.click(await ada.sees(thread=question, action="export"), "export")
+    await ada.sees(channel=ada.direct, file=".html")
+    await ada.sees("in your direct messages", ephemeral=True)
+    assert_no_data(team, since=since)

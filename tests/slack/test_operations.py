@@ -88,7 +88,7 @@ async def test_status_edits_queue_without_end_only_while_slack_refuses_them(
         waits.append(seconds)
 
     async def longest_of_a_hundred():
-        office = Office(desk.api, desk.me, desk.people, Pace(), ())
+        office = Office(desk.api, desk.me, desk.people, desk.audiences, Pace(), ())
         with monkeypatch.context() as patch:
             patch.setattr(asyncio, "sleep", sleep)
             for _ in range(100):
