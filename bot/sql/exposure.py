@@ -14,7 +14,7 @@ from bot.sql.catalogue import Catalogue, Column
 from bot.sql.ctes import cte_of
 from bot.sql.origins import clause
 from bot.sql.parsing import parse
-from bot.sql.query import Query, load, resolve
+from bot.sql.query import Query, admit, resolve
 from bot.sql.steps import split
 from bot.sql.writing import write
 
@@ -81,7 +81,7 @@ def step_statements(sql: str, dialect: str) -> dict[str, str]:
 
 def _is_accepted(sql: str, catalogue: Catalogue, functions: Sequence[str]) -> bool:
     try:
-        load(sql, catalogue, functions)
+        admit(sql, catalogue, functions)
     except SqlError:
         return False
     return True
