@@ -1,4 +1,4 @@
-"""`tht memory`: what the team has settled. And `tht session retract`, which takes some back."""
+"""`tht memory`: what the team has settled. And `tht session retract` and `keep`."""
 
 from __future__ import annotations
 
@@ -111,13 +111,31 @@ def certify(
 def retract(
     id: SessionId, reason: Reason = "", config: Config = None, as_json: Json = False
 ) -> None:
-    """Mark an answer as wrong, and withdraw its memories, repeats and schedules."""
+    """Mark an answer as wrong: withdraw its memories, repeats and schedules, and flag the rest."""
+    from bot.review import retracting
+    from bot.workflow.standing import datamart_of
+
+    done = retracting.retract(open_sessions(config).journal, id, me(), reason)
+    found = {
+        "repeats": [session.id for session in done.retracted[1:]],
+        "flagged": [session.id for session in done.flagged],
+        "datamarts": [n for s in (*done.retracted, *done.flagged) if (n := datamart_of(s.state))],
+    }
+    sentences = {
+        "repeats": "So are its repeats: {}.",
+        "flagged": "Flagged until `tht session keep` or `tht session retract` decides: {}.",
+        "datamarts": "Check these datamarts, which Thoth does not remove: {}.",
+    }
+    said = [sentences[key].format(", ".join(names)) for key, names in found.items() if names]
+    emit(as_json, {"id": id, "retracted": True, **found}, " ".join([f"{id} is retracted.", *said]))
+
+
+def keep(id: SessionId, config: Config = None, as_json: Json = False) -> None:
+    """Decide that a flagged answer is right, so that its schedules go on."""
     from bot.review import retracting
 
-    _, *others = retracting.retract(open_sessions(config).journal, id, me(), reason)
-    repeats = [session.id for session in others]
-    also = f" So are its repeats: {', '.join(repeats)}." if repeats else ""
-    emit(as_json, {"id": id, "retracted": True, "repeats": repeats}, f"{id} is retracted.{also}")
+    retracting.keep(open_sessions(config).journal, id, me())
+    emit(as_json, {"id": id, "kept": True}, f"{id} is kept. Its schedules go on.")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -126,4 +144,4 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "retire": retire,
     "certify": certify,
 }
-SESSION_COMMANDS: dict[str, Callable[..., None]] = {"retract": retract}
+SESSION_COMMANDS: dict[str, Callable[..., None]] = {"retract": retract, "keep": keep}

@@ -69,7 +69,8 @@ def documents(id: SessionId, config: Config = None, as_json: Json = False) -> No
     from bot.cli.showing import part_text
 
     session = open_sessions(config).read(id)
-    found, texts = session.documents(), []
+    found = session.documents()
+    texts = [*session.cautions(), *(f"warning: {warning}" for warning in session.warnings)]
     for document in found:
         texts += [
             f"== {document.phase} {document.phase_title}: {document.name}",

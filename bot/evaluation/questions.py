@@ -62,7 +62,7 @@ def from_sessions(sessions: Sessions) -> list[Question]:
             continue
         session = sessions.read(listed.id)
         state, agreed = session.state, session.state.facts("rewrite")
-        if session.sql and not state.retracted:
+        if session.sql and not (state.retracted or state.flagged):
             found.append(
                 Question(
                     id=session.id,

@@ -19,6 +19,7 @@ from bot.phases.candidates import (
 from bot.phases.draft_requests import VARIED, Draft
 from bot.phases.outcome import Outcome, Page
 from bot.phases.reporting import examine, stored
+from bot.phases.view_definitions import view_fingerprints
 from bot.phrases import phrase
 from bot.sql.linking import link
 from bot.sql.query import load
@@ -34,7 +35,7 @@ MOST_REPAIRS = 3
 
 async def own_draft(bench: Bench, sql: str) -> Outcome:
     """A person's SQL is guarded and planned, and never repaired. Raises `SqlError`."""
-    return _outcome(bench, await from_person(bench, sql), "person")
+    return await _outcome(bench, await from_person(bench, sql), "person")
 
 
 async def check_own(bench: Bench, sql: str) -> Checks:
@@ -52,11 +53,21 @@ async def draft(bench: Bench) -> Outcome:
     request = await draft_requests.first_request(bench)
     candidate = await _best_candidate(bench, request)
     candidate = await second_draft.confirmed(bench, request, candidate, partial(_objection, bench))
-    outcome = _outcome(bench, candidate, "model")
+    outcome = await _outcome(bench, candidate, "model")
     if chosen := _tables_not_kept_to(bench, candidate):
         notice = phrase("The model did not keep to the chosen tables: {tables}.", tables=chosen)
         return replace(outcome, notices=(*outcome.notices, bench.say(notice)))
     return outcome
+
+
+async def over_redefined_views(bench: Bench) -> Outcome | None:
+    """The same text as a new draft, if a view under it has changed. That voids its approvals."""
+    query, drafted = await bench.query(), bench.state.facts("draft")
+    if not bench.state.redefined(await view_fingerprints(bench.tools.warehouse, query)):
+        return None
+    held = (await from_person(bench, query.text)).held
+    candidate = await examined(bench, Candidate(query, held))
+    return await _outcome(bench, candidate, drafted.author or "person")
 
 
 async def _fixed(bench: Bench, sql: str) -> Outcome:
@@ -64,7 +75,7 @@ async def _fixed(bench: Bench, sql: str) -> Outcome:
     if any((f.kind, f.fix_sql) == ("unknown_value", sql) for f in findings(bench.state)):
         respelled = withholding.respelling(await bench.query(), candidate.query)
         candidate = replace(candidate, respelled=respelled)
-    return _outcome(bench, await examined(bench, candidate), "person")
+    return await _outcome(bench, await examined(bench, candidate), "person")
 
 
 async def _repeated(bench: Bench) -> Outcome:
@@ -72,7 +83,7 @@ async def _repeated(bench: Bench) -> Outcome:
     text = Documents(bench.folder).read(bench.state.proposals[REPEAT].document.file).decode()
     catalogue = await bench.tools.library.catalogue(bench.doing)
     query = await asyncio.to_thread(load, text, catalogue, bench.tools.workspace.database.functions)
-    return _outcome(bench, Candidate(query, None), "person")
+    return await _outcome(bench, Candidate(query, None), "person")
 
 
 async def _best_candidate(bench: Bench, first: Request[Draft]) -> Candidate:
@@ -138,7 +149,10 @@ def _tables_not_kept_to(bench: Bench, candidate: Candidate) -> list[str]:
     return [] if {table.name for table in link(candidate.query).tables} == set(chosen) else chosen
 
 
-def _outcome(bench: Bench, candidate: Candidate, author: Literal["model", "person"]) -> Outcome:
+async def _outcome(
+    bench: Bench, candidate: Candidate, author: Literal["model", "person"]
+) -> Outcome:
+    views = await view_fingerprints(bench.tools.warehouse, candidate.query)
     facts = Facts(
         author=author,
         steps={step.name: step.digest for step in steps(candidate.query)},
@@ -146,7 +160,15 @@ def _outcome(bench: Bench, candidate: Candidate, author: Literal["model", "perso
         repairs=tuple(map(bench.say, candidate.changes)),
         respelled={**withholding.respelled(bench.state), **candidate.respelled},
         checks=candidate.checks(bench),
+        views=views,
     )
     view = View(lead="", parts=(Code(text=candidate.text),))
-    notices = (facts.held,) if facts.held else ()
+    notices: tuple[str, ...] = (facts.held,) if facts.held else ()
+    if changed := bench.state.redefined(views):
+        again = phrase(
+            "The definition of {views} has changed since this query was drafted, or was not "
+            "recorded then. The query needs a new review.",
+            views=changed,
+        )
+        notices += (bench.say(again),)
     return Outcome(Page(candidate.hash, candidate.text, ".sql", view), facts, notices=notices)

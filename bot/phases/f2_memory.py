@@ -3,14 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from bot.config.workspace import Workspace
 from bot.errors import SqlError
-from bot.knowledge.memory.grounding import gone, without_values
+from bot.knowledge.gateway import example_sql
+from bot.knowledge.memory.grounding import gone
 from bot.knowledge.memory.memory import Memory
 from bot.knowledge.memory.recall import Row
 from bot.knowledge.memory.topics import gist, topic
 from bot.phases import prompts
 from bot.phases.bench import Bench
+from bot.phases.origins import answers_its_question, is_sound
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.remembering import known_to, provenance, topic_of, with_names
 from bot.phrases import Phrase, phrase
@@ -26,7 +30,7 @@ _LONGEST_EXAMPLE = 3000
 
 
 async def recall(bench: Bench) -> Outcome:
-    state = bench.state
+    state, workspace = bench.state, bench.tools.workspace
     bench.doing(phrase("Looking for earlier decisions"))
     known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
     settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
@@ -46,7 +50,9 @@ async def recall(bench: Bench) -> Outcome:
         " ".join([prompts.whole_question(state), *prompts.corrections(state, "clarify")]),
         wanted=wanted,
         missing=lambda memory: _missing(bench, memory, catalogue),
+        sound=partial(is_sound, workspace),
     )
+    rows = await asyncio.to_thread(lambda: [_unticked_if_corrected(workspace, r) for r in rows])
     rows = [replace(row, memory=await with_names(bench, row.memory)) for row in rows]
     choices = tuple(_choice(bench, row) for row in rows)
     hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
@@ -56,6 +62,13 @@ async def recall(bench: Bench) -> Outcome:
         Facts(choices=choices),
         notices=(bench.say(unread),) if known.faults else (),
     )
+
+
+def _unticked_if_corrected(workspace: Workspace, row: Row) -> Row:
+    """A model would copy the correction from the example."""
+    if not row.memory.sql or answers_its_question(workspace, row.memory):
+        return row
+    return replace(row, recommended=False, corrected=True)
 
 
 def _missing(bench: Bench, memory: Memory, catalogue: Catalogue) -> list[str]:
@@ -78,6 +91,8 @@ def _choice(bench: Bench, row: Row) -> Reading:
     memory, source = row.memory, provenance(bench, row.memory)
     if row.missing:
         source = phrase("Stale: {names} cannot be read. {source}", names=row.missing, source=source)
+    elif row.corrected:
+        source = phrase("It holds someone's own corrections. {source}", source=source)
     elif row.conflicts:
         source = phrase("Conflicts with another memory. {source}", source=source)
     return Reading(
@@ -93,9 +108,7 @@ def _choice(bench: Bench, row: Row) -> Reading:
 
 
 def _example(bench: Bench, memory: Memory) -> str:
-    sql = memory.sql.strip()
-    if not bench.tools.workspace.database.send_values:
-        sql = without_values(sql)
+    sql = example_sql(bench.tools.workspace, memory.sql.strip())
     return f'An approved query for another question, "{memory.text}", as an example:\n{sql}'
 
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from bot.errors import ThothError
 from bot.phases.bench import Bench, Tools
 from bot.phases.departures import departures, with_departures
+from bot.phases.figures import described
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phases.reporting import examine, report_view, stored, tally
-from bot.phases.results import sentence
 from bot.phrases import phrase
 from bot.sql.describe import describe, summary
 from bot.sql.linking import link
@@ -70,15 +70,14 @@ async def run(bench: Bench) -> Outcome:
         truncated=truncated,
         total=export.total,
         csv_truncated=export.truncated,
-        sentence=bench.say(
-            sentence(export.rows.columns, rows, export.total, export.truncated, tools.language)
-        ),
+        sentence="",
         reach=await reach(tools, query),
         ran_at=tools.now().isoformat(timespec="seconds"),
         approved_by=vouched.actor,
         approved_at=vouched.at.astimezone(tools.workspace.zone).isoformat(),
         warnings=warnings,
     )
+    result = described(result, query, bench.state.opening.question, tools.language)
     return Outcome(
         markdown_page(View(lead=result.sentence), approval.document_hash),
         Facts(checks=checks),

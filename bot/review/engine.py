@@ -16,7 +16,7 @@ from bot.knowledge.library import Library
 from bot.model.client import Model
 from bot.phases import f4_linking, prompts
 from bot.phases.bench import Activity, Bench, Tools
-from bot.phases.drafting import check_own, own_draft
+from bot.phases.drafting import check_own, over_redefined_views, own_draft
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import repeats
@@ -24,6 +24,7 @@ from bot.review.allowance import Allowance, too_many_corrections, too_many_quest
 from bot.review.journal import Clock, Files, utc_now
 from bot.review.naming import name_of
 from bot.review.proposing import proposed
+from bot.review.retracting import complete_retractions
 from bot.review.session import Session
 from bot.review.sessions import LABEL_LIMIT, Sessions
 from bot.store.folders import session_id
@@ -43,6 +44,8 @@ log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.25
 """How often running work looks whether its session was stopped or changed."""
+_UNDER_APPROVAL = ("run", "build", "deliver")
+"""The works that act on the approval of the SQL."""
 
 
 class Engine:
@@ -88,6 +91,7 @@ class Engine:
         if self.sessions.journal.folders.exists(id):
             return await self.read(id)
         self._questions.spend(actor, self.tools.clock())
+        await self.complete_retractions()
         opening = Opening(
             question=question,
             route=self.workspace.review.route,
@@ -165,8 +169,13 @@ class Engine:
         state = fold(seal([Entry(type="session_opened", data=opening)], None, self.tools.clock()))
         return await check_own(self._bench("", state), sql)
 
+    async def complete_retractions(self) -> None:
+        """Flag what rests on answers that an earlier Thoth retracted. Quick but the first time."""
+        await asyncio.to_thread(complete_retractions, self.sessions.journal)
+
     async def warm(self) -> None:
         """Read the catalogue, and have the model read the prompts' prefix, before anyone waits."""
+        await self.complete_retractions()
         await asyncio.to_thread(name_of, "warm start", self.language.code, LABEL_LIMIT)
         await self.tools.model.warm(
             await prompts.prefix(self.tools), await prompts.examples(self.tools)
@@ -178,9 +187,13 @@ class Engine:
 
     async def _own_draft(self, id: str, state: State, sql: str) -> tuple[Entry, Files]:
         bench = self._bench(id, state)
+        outcome = await own_draft(bench, sql)
+        return proposed(self._draft_task, basis(state, "draft"), outcome, bench.usage)
+
+    @property
+    def _draft_task(self) -> Task:
         phase = self.sessions.workflow.phase_of("draft")
-        task = Task("draft", phase.id if phase else "")
-        return proposed(task, basis(state, "draft"), await own_draft(bench, sql), bench.usage)
+        return Task("draft", phase.id if phase else "")
 
     def _bench(self, id: str, state: State) -> Bench:
         folder = self.sessions.journal.folders.root / id
@@ -206,9 +219,11 @@ class Engine:
     async def _attempt(self, bench: Bench, task: Task) -> tuple[Entry, Files]:
         reason: Phrase | str
         try:
-            outcome = await perform(task.work, bench)
-            made_from = basis(bench.state, task.work)
-            return await asyncio.to_thread(proposed, task, made_from, outcome, bench.usage)
+            redrafted = await over_redefined_views(bench) if task.work in _UNDER_APPROVAL else None
+            outcome = redrafted or await perform(task.work, bench)
+            done = self._draft_task if redrafted else task
+            made_from = basis(bench.state, done.work)
+            return await asyncio.to_thread(proposed, done, made_from, outcome, bench.usage)
         except ThothError as error:
             reason = error.message
         except Exception as error:
@@ -252,14 +267,20 @@ def _inherited(parent: Session) -> Inherited:
     state = parent.state
     if state.retracted:
         raise InputError(phrase("That answer was retracted, so nothing can build on it."))
+    if state.flagged:
+        raise InputError(
+            phrase("That answer is in doubt. Nothing can build on it until someone keeps it.")
+        )
     if not state.sql_approval or parent.sql is None:
         raise InputError(
             phrase("A follow-up needs a result to build on. Finish this review first.")
         )
+    before, cited = state.opening.inherited, state.repeating
     return Inherited(
         session=parent.id,
         question=state.facts("rewrite").question or state.opening.question,
         meanings=(*state.clarified, *state.remembered),
         sql=parent.sql,
         respelled=state.facts("draft").respelled,
+        earlier=(before.session, *before.earlier) if before else (cited.session,) if cited else (),
     )

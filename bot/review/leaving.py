@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from bot.config.workspace import Workspace
+from bot.knowledge.gateway import sends_values
 from bot.knowledge.memory.grounding import quotes_values
 from bot.knowledge.memory.memory import TEXT_LIMIT, Kind, Mark, Memory, Source
 from bot.knowledge.memory.store import MemoryStore
 from bot.knowledge.memory.topics import agree
+from bot.phases.origins import was_corrected
 from bot.phrases import Phrase
 from bot.review.session import Session
 from bot.store import disk
@@ -19,6 +21,7 @@ from bot.store.manifest import Manifest, Thread, read_manifest
 from bot.workflow.meanings import agreed_meanings, statement
 from bot.workflow.proposals import FILTERS, Ambiguity
 from bot.workflow.records import Record, digest
+from bot.workflow.standing import standing_warnings
 from bot.workflow.state import State
 
 
@@ -26,10 +29,9 @@ def follow(store: MemoryStore, workspace: Workspace, session: Session) -> None:
     with store.changing():
         present = store.read().memories
         if retraction := session.state.retracted:
-            repeated = session.state.repeating
-            cited = repeated.memory if repeated else None
-            own = [m for m in present if m.source.session == session.id or m.id == cited]
-            retire(store, own, Mark(by=retraction.actor, at=retraction.at, reason="retracted"))
+            own = [memory for memory in present if memory.source.session == session.id]
+            mark = Mark(by=retraction.actor, at=retraction.at, reason="retracted")
+            retire(store, own, mark, admin="admin" in retraction.data)
         elif not session.state.repeating:
             for memory in _settled(workspace, session):
                 # Each approval of a query is kept, since a repeat cites one.
@@ -47,8 +49,11 @@ def twin_of(memory: Memory, others: Sequence[Memory]) -> Memory | None:
     return next((other for other in reaching if agree(memory, other)), None)
 
 
-def retire(store: MemoryStore, memories: Sequence[Memory], mark: Mark) -> None:
-    """With their twins, which would otherwise take their place. Needs the store's lock."""
+def retire(store: MemoryStore, memories: Sequence[Memory], mark: Mark, *, admin: bool) -> None:
+    """With their twins, which would otherwise take their place. Needs the store's lock.
+
+    What an admin has certified stays, unless an admin does this.
+    """
     live = [memory for memory in memories if not memory.retired]
     twins = [
         other
@@ -57,7 +62,8 @@ def retire(store: MemoryStore, memories: Sequence[Memory], mark: Mark) -> None:
         if any(m.private_to == other.private_to and agree(m, other) for m in live)
     ]
     for memory in (*twins, *live):
-        store.mark(memory, "retired", mark)
+        if admin or not memory.certified:
+            store.mark(memory, "retired", mark)
 
 
 def answered_question(state: State) -> str:
@@ -93,7 +99,11 @@ def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
         *(meaning.label for meaning in state.remembered),
         *(record.detail for record in state.corrections if record.detail),
     ]
-    reviewed = bool(session.maker.rules.reviewers.get(approval.phase or ""))
+    judged = {
+        "by_reviewer": bool(session.maker.rules.reviewers.get(approval.phase or "")),
+        "warned": bool(standing_warnings(state)),
+        "corrected": was_corrected(workspace, state),
+    }
     yield Memory(
         id=_id(session, "query"),
         kind="query",
@@ -102,9 +112,9 @@ def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
         agreed=tuple(map(say, agreed)),
         sql=session.sql,
         # A model that restates a question works the agreed values into it.
-        stored_values=workspace.database.send_values and question != state.opening.question,
+        stored_values=sends_values(workspace) and question != state.opening.question,
         approved=Mark(by=approval.actor, at=approval.at),
-        source=source.model_copy(update={"by_reviewer": reviewed}),
+        source=source.model_copy(update=judged),
     ).model_copy(update=shared)
 
 
@@ -128,7 +138,7 @@ def _meaning(
         rule=rule,
         columns=tuple(columns),
         instead_of=tuple(column for column in offered if column not in columns),
-        stored_values=workspace.database.send_values and bool(chosen) and quotes_values(rule),
+        stored_values=sends_values(workspace) and bool(chosen) and quotes_values(rule),
         approved=Mark(by=picks[0].actor, at=picks[0].at),
     )
 

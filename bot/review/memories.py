@@ -90,7 +90,7 @@ class Memories:
                 )
             if not memory.retired:
                 self._audit("memory_retired", memory, actor)
-                retire(self._store, [memory], mark)
+                retire(self._store, [memory], mark, admin=self._rules.is_admin(actor))
             return self._store.get(id)
 
     def may_retire(self, actor: Actor, memory: Memory) -> bool:

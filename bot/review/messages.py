@@ -12,7 +12,7 @@ from bot.workflow.definition import Workflow
 from bot.workflow.meanings import statement
 from bot.workflow.planner import plan
 from bot.workflow.records import THOTH, Frozen, Record
-from bot.workflow.standing import retraction as retraction
+from bot.workflow.standing import retraction, with_datamart
 from bot.workflow.state import State, fold
 
 
@@ -100,6 +100,9 @@ def _messages(
     say = maker.language.say
     own = [record for record in batch if record.actor != THOTH]
     first = own[0] if own else batch[0]
+    if first.type in ("session_flagged", "flag_cleared"):
+        yield _flag(maker.language, state, first)
+        return
     if own and (decided := settlement(maker.workflow, state, own)):
         yield {
             "kind": "settled",
@@ -116,7 +119,8 @@ def _messages(
         elif record.type in _ENDINGS:
             yield {"kind": "ended", "text": say(_ENDINGS[record.type])}
         elif record.type == "session_retracted":
-            yield {"kind": "ended", "text": say(retraction(record)), "actor": record.actor}
+            text = say(with_datamart(retraction(record), state))
+            yield {"kind": "ended", "text": text, "actor": record.actor}
     if first.type == "asker_questioned":
         yield {"kind": "question", "text": first.detail, "actor": first.actor}
     elif state.retracted or first.type == "sharing_agreed":
@@ -126,6 +130,14 @@ def _messages(
         yield {"kind": "closed", "text": text, "actor": first.actor}
     elif gate := plan(maker.workflow, state).gate:
         yield {"kind": "gate", "gate_id": gate.id, "card": maker.card(state, gate, documents)}
+
+
+def _flag(language: Language, state: State, record: Record) -> dict[str, object]:
+    if not state.flagged:
+        kept = phrase("This answer was looked at again and kept. Its schedules go on.")
+        return {"kind": "flag", "text": language.say(kept), "actor": record.actor}
+    people = (state.approver,) if state.approver else ()
+    return {"kind": "flag", "text": state.flagged.detail, "actor": record.actor, "people": people}
 
 
 def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phrase | None:

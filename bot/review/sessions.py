@@ -12,7 +12,6 @@ from bot.phrases import phrase
 from bot.review.cards import has_sql
 from bot.review.journal import Clock, Files, Journal, utc_now
 from bot.review.listing import Listing
-from bot.review.retracting import check_standing
 from bot.review.session import Session
 from bot.review.setup import load_workflow
 from bot.store.manifest import Thread
@@ -24,7 +23,7 @@ from bot.workflow.gates import Answer, Gate
 from bot.workflow.offers import decision
 from bot.workflow.permissions import Actor, Refused
 from bot.workflow.records import Entry
-from bot.workflow.state import REPEAT, rank
+from bot.workflow.state import rank
 
 LABEL_LIMIT = 80
 
@@ -209,8 +208,10 @@ class Sessions:
         self, held: Session, actor: Actor, entries: Sequence[Entry], files: Files | None = None
     ) -> Session:
         self.rules.check_record(actor, held.state, entries)
-        if (cited := held.state.facts(REPEAT).citation) and any(e.repeats for e in entries):
-            check_standing(self.journal, cited)
+        if any(entry.repeats for entry in entries):
+            from bot.review import repeats
+
+            entries, files = repeats.take(self.journal, held, entries)
         return self.journal.commit(held, answers.signed(entries, actor.id, held.gate), files)
 
     def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:

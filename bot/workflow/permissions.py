@@ -153,10 +153,6 @@ class Rules:
             return ()
         return (state.asker, *sorted(state.authors - {state.asker}))
 
-    def barred(self, state: State, gate: Gate) -> str | None:
-        """The one person who cannot approve this gate, whatever group they are in."""
-        return state.asker if self._needs_other_eyes(_approvals(gate.decisions)) else None
-
     def _needs_other_eyes(self, approvals: Sequence[Entry]) -> bool:
         return self.four_eyes and any(entry.type == "sql_approved" for entry in approvals)
 

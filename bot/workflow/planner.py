@@ -1,12 +1,13 @@
 """What a session needs next: a work, a person's answer, or only a line in the ledger."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from bot.workflow import offers, repeats
 from bot.workflow.definition import Phase, Route, Step, Workflow
 from bot.workflow.gates import Gate
+from bot.workflow.proposals import Finding
 from bot.workflow.records import DecisionType, Entry, digest
 from bot.workflow.state import State
 from bot.workflow.works import current
@@ -57,6 +58,9 @@ def plan(workflow: Workflow, state: State) -> Next:
         gate = offers.back(workflow, gate)
     elif gate and state.picker == "tables":
         gate = offers.tables(state, gate)
+    if gate and (flag := state.flagged):
+        doubt = Finding(kind="flagged", severity="warning", message=flag.detail or "")
+        gate = replace(gate, findings=(doubt, *gate.findings))
     return Next(found.phase, gate=gate) if gate else found
 
 

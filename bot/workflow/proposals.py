@@ -111,6 +111,8 @@ class Facts(Frozen):
     citation: Citation | None = None
     warnings: tuple[Finding, ...] = ()
     """Those that stood against the answer that a repeat offers."""
+    dates_fixed: bool = False
+    """The calendar has moved under a repeat's card, and its dates could not follow."""
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
 
@@ -150,6 +152,8 @@ class Inherited(Frozen):
     meanings: tuple[Meaning, ...]
     sql: str
     respelled: dict[str, str] = Field(default_factory=dict)
+    earlier: tuple[str, ...] = ()
+    """The sessions that that one rests on, nearest first, in case it is deleted."""
 
 
 class Opening(Frozen):

@@ -14,9 +14,8 @@ def offer(workflow: Workflow, state: State) -> Gate | None:
     if not (state.repeat_open and citation and running and workflow.repeat):
         return None
     statement = state.hash_of(REPEAT)
-    approval = decision("sql_approved", running.id, running.id, statement).model_copy(
-        update={"detail": _grounds(citation), "data": {"repeats": citation.model_dump(mode="json")}}
-    )
+    approval = decision("sql_approved", running.id, running.id, statement)
+    approval = cited_anew(approval, citation, statement)
     skips = [
         decision("phase_skipped", phase.id, phase.id, digest(REPEAT)).model_copy(
             update={"detail": REPEAT}
@@ -24,23 +23,40 @@ def offer(workflow: Workflow, state: State) -> Gate | None:
         for phase in workflow.phases
     ]
     at = rank(running.id) - 1
+    approvals, fixed = (*skips[:at], approval, *skips[at:]), state.facts(REPEAT).dates_fixed
+    stuck = phrase(
+        "Time has passed, and this query's dates cannot follow the calendar. "
+        "Run it with its old dates, or have it drafted again?"
+    )
+    run = phrase("Run it with its old dates") if fixed else phrase("Run it again")
     return Gate(
         state.gate_id,
         "confirm",
         REPEAT,
         workflow.phases[0].id,
-        Phrase(workflow.repeat.asks),
+        stuck if fixed else Phrase(workflow.repeat.asks),
         (
-            Option("approve", phrase("Run it again"), (*skips[:at], approval, *skips[at:]), True),
+            Option("approve", run, approvals, recommended=not fixed),
             Option(
                 "reject",
                 phrase("Review it afresh"),
                 (Entry(type="repeat_declined", subject="clarify"),),
+                recommended=fixed,
             ),
         ),
         revises="clarify",
         shows=REPEAT,
         document_hash=statement,
+    )
+
+
+def cited_anew(entry: Entry, citation: Citation, statement: str | None) -> Entry:
+    """An approval of SQL as that of this statement, on these grounds. Other entries stay."""
+    if entry.type != "sql_approved":
+        return entry
+    data = {"repeats": citation.model_dump(mode="json")}
+    return entry.model_copy(
+        update={"document_hash": statement, "detail": _grounds(citation), "data": data}
     )
 
 

@@ -54,8 +54,35 @@ def caution(state: State, seq: int | None = None) -> Phrase | str | None:
     if standing == "replaced":
         return phrase("This result was replaced, and its approval no longer counts.")
     if state.retracted:
-        return retraction(state.retracted)
+        return with_datamart(retraction(state.retracted), state)
     return state.flagged.detail if state.flagged else None
+
+
+def with_datamart(text: Phrase, state: State) -> Phrase:
+    """Thoth takes no file back out of a dbt project, so people must hear that there is one."""
+    if not (built := datamart_of(state)):
+        return text
+    return phrase(
+        "{text} — The datamart “{name}” was built from it. Check it, and remove or correct it "
+        "wherever it is in use.",
+        text=text,
+        name=built,
+    )
+
+
+def datamart_of(state: State) -> str | None:
+    archives = state.proposals["build"].attachments if "build" in state.proposals else {}
+    return next((name.removesuffix(".zip") for name in archives), None)
+
+
+def is_corrected(state: State) -> bool:
+    """Whether someone's own words or edits went into the query, besides the question."""
+    typed = {text for texts in state.typed.values() for text in texts}
+    return bool(
+        state.authors
+        or any(record.detail for record in state.corrections)
+        or any(meaning.label in typed for meaning in state.clarified)
+    )
 
 
 def retraction(record: Record) -> Phrase:

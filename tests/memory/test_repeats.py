@@ -111,7 +111,7 @@ async def test_a_retraction_withdraws_memories_repeats_and_waiting_offers(shop):
     with pytest.raises(InputError, match="no answer"):
         retract(shop.journal, waiting.id, BOB)
     for _ in range(2):
-        origin, copy = retract(shop.journal, first.id, ADA, "Refunds are missing")
+        origin, copy = retract(shop.journal, first.id, ADA, "Refunds are missing").retracted
     assert [r.type for r in origin.records[-2:]] == ["session_finalized", "session_retracted"]
     assert (origin.status, origin.state.retracted.actor) == ("finalized", ADA.id)
     assert "Refunds are missing" in shop.journal.messages(origin)[-1].text
@@ -128,12 +128,12 @@ async def test_a_retraction_withdraws_memories_repeats_and_waiting_offers(shop):
 async def test_retracting_a_repeat_stops_its_query_being_offered(shop):
     await shop.settle()
     retract(shop.journal, (await accept(shop.engine, await shop.ask())).id, ME)
-    assert shop.kinds() == ["filter", "meaning"]
+    assert (await shop.ask()).gate.kind != "repeat"
 
 
 async def test_an_answer_retracted_before_it_is_finished_stays_unfinished(shop):
     session = await shop.go_on(await shop.ask(), until="datamart")
-    [session] = retract(shop.journal, session.id, ME)
+    [session] = retract(shop.journal, session.id, ME).retracted
     assert session.gate is None
     with pytest.raises(InputError, match="retracted"):
         shop.engine.sessions.resume(session.id, ME)

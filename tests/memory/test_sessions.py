@@ -8,11 +8,13 @@ from bot.store.index import Filter
 from bot.store.manifest import Thread
 from bot.workflow.answers import InvalidAnswer
 from bot.workflow.permissions import Actor, Refused
+from tests.memory.conftest import Shop
 from tests.support.reviews import ME, accept, begin, decisions, give
 
 ADA, BOB = Actor("U0ADA"), Actor("U0BOB")
 DIRECT = Thread(channel="D0ADA", ts="1.1", private=True)
 OTHER = "Total turnover last month"
+GROSS = Shop.SQL.replace("net_", "gross_")
 COUNT = "SELECT COUNT(*) AS n FROM orders"
 
 
@@ -69,7 +71,7 @@ async def test_memories_wait_for_a_folder_that_cannot_be_written(shop):
 
 async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop):
     first = await shop.ask()
-    await shop.go_on(await give(shop.engine, first, option(first, "Gross").id))
+    await shop.go_on(await give(shop.engine, first, option(first, "Gross").id), GROSS)
     session = await shop.ask(OTHER, BOB)
     gross = option(session, "Gross")
     assert [o for o in session.card.options if o.recommended] == [gross]

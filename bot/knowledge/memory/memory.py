@@ -50,6 +50,10 @@ class Source(Frozen):
     """To the thread."""
     by_reviewer: bool = False
     """The workspace named reviewers when the SQL was approved."""
+    warned: bool | None = None
+    """A warning stood against the query. None if that was not recorded."""
+    corrected: bool = False
+    """Someone's correction or edit went into the query, so it answers more than its question."""
 
 
 class Memory(Frozen):

@@ -26,6 +26,8 @@ class Row:
     """The tables and columns that have gone, which make it stale."""
     conflicts: tuple[str, ...] = ()
     """The ids of the rows that say otherwise."""
+    corrected: bool = False
+    """Its query answers more than its question."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,20 @@ class Known:
         *,
         wanted: Callable[[Memory], bool] = lambda memory: True,
         missing: Callable[[Memory], Sequence[str]] = lambda memory: (),
+        sound: Callable[[Memory], bool] = lambda memory: True,
     ) -> list[Row]:
-        """The checklist. Memories that conflict come together, or not at all."""
+        """The checklist. Memories that conflict come together, or not at all.
+
+        `sound` may be slow: it is asked only about queries that would otherwise get a row.
+        """
         candidates = [row for row in self._candidates(question) if wanted(row.memory)]
         rows: list[Row] = []
         for row in candidates:
             if len(rows) == MOST_ROWS:
                 break
             if row.memory.sql and any(same_subject(row.memory, kept.memory) for kept in rows):
+                continue
+            if row.memory.sql and not sound(row.memory):
                 continue
             group: list[Row] = []
             for other in (row, *(c for c in candidates if conflict(row.memory, c.memory))):

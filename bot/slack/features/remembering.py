@@ -64,25 +64,27 @@ async def remember(request: Request) -> None:
         said.append(phrase("It stays in this conversation unless you share it."))
     if added.conflicts:
         said.append(phrase("It conflicts with what follows it here. Retire whichever is wrong."))
-    await request.tell(_drawn(request, actor, said, [added.memory, *added.conflicts[: _PAGE - 1]]))
+    shown = [added.memory, *added.conflicts[: _PAGE - 1]]
+    await request.tell_data(_drawn(request, actor, said, shown))
 
 
 @routes.command("memories [WORDS]", phrase("List what the team has settled"), lambda words: True)
 async def memories(request: Request) -> None:
-    await request.tell(await _page(request, request.text[:_LONGEST_SEARCH], 0))
+    await request.tell_data(await _page(request, request.text[:_LONGEST_SEARCH], 0))
 
 
 @routes.on("click", "memory_page")
 async def turn_page(request: Request) -> None:
     start, _, words = request.text.partition(" ")
-    await request.tell(await _page(request, words, int(start)), replace=True)
+    await request.tell_data(await _page(request, words, int(start)), replace=True)
 
 
 @routes.command("retire ID", phrase("Withdraw a memory"), _one_word, durable=True)
 @routes.on("click", "memory_retire", durable=True)
 async def retire(request: Request) -> None:
     memory = await asyncio.to_thread(_memories(request).retire, request.text, await request.actor())
-    await request.tell(phrase("Retired: {text}", text=clip(memory.text, 300)))
+    said = phrase("Retired: {text}", text=clip(memory.text, 300))
+    await request.tell_data(Content(request.say(said)))
 
 
 @routes.command(
@@ -92,13 +94,15 @@ async def retire(request: Request) -> None:
 async def certify(request: Request) -> None:
     actor = await request.actor()
     memory = await asyncio.to_thread(_memories(request).certify, request.text, actor)
-    await request.tell(phrase("Now the team's definition: {text}", text=clip(memory.text, 300)))
+    said = phrase("Now the team's definition: {text}", text=clip(memory.text, 300))
+    await request.tell_data(Content(request.say(said)))
 
 
 @routes.on("click", "memory_share", durable=True)
 async def share(request: Request) -> None:
     memory = await asyncio.to_thread(_memories(request).share, request.text, await request.actor())
-    await request.tell(phrase("Shared with the team: {text}", text=clip(memory.text, 300)))
+    said = phrase("Shared with the team: {text}", text=clip(memory.text, 300))
+    await request.tell_data(Content(request.say(said)))
 
 
 @routes.result_button

@@ -1,0 +1,39 @@
+"""Which sessions repeat or follow which, read from the first lines of every ledger. It blocks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from bot.store import disk
+from bot.store.folders import Folders
+from bot.store.ledger import LEDGER
+from bot.workflow.proposals import Opening, Proposal
+from bot.workflow.records import Record
+from bot.workflow.state import REPEAT
+
+
+def dependants(folders: Folders) -> dict[str, list[str]]:
+    """For each session, those that follow it or were offered its query."""
+    found, ids = defaultdict(list), folders.ids()
+    for id in sorted(ids):
+        # A session that is damaged, or was deleted meanwhile, runs nothing.
+        with disk.reporting(), suppress(ValueError, FileNotFoundError, IsADirectoryError):
+            if sources := list(_sources(folders, id)):
+                found[next((source for source in sources if source in ids), sources[0])].append(id)
+    return found
+
+
+def _sources(folders: Folders, id: str) -> Iterator[str]:
+    """The sessions that this one rests on, nearest first."""
+    with (folders.root / id / LEDGER).open("rb") as file:
+        lines = list(islice(file, 2))
+    opened, *rest = lines
+    record = Record.model_validate_json(opened)
+    if inherited := Opening.model_validate(record.data).inherited:
+        yield from (inherited.session, *inherited.earlier)
+    elif record.more and rest:
+        second = Record.model_validate_json(rest[0])
+        offered = (second.type, second.subject) == ("document_proposed", REPEAT)
+        if offered and (citation := Proposal.model_validate(second.data).facts.citation):
+            yield citation.session
