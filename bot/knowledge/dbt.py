@@ -111,6 +111,11 @@ def _from_project(folder: Path) -> DbtNotes:
         for node in entries(content, "models", "seeds", "snapshots"):
             _, alias, tagged = built.get(_text(node, "name"), ("", "", False))
             notes.tables.append(_described({"identifier": alias, **node}, "", docs, tagged))
+            for version in entries(node, "versions"):
+                name = f"{_text(node, 'name')}_v{_text(version, 'v')}"
+                columns = [*entries(node, "columns"), *entries(version, "columns")]
+                own = {"name": name, **version, "columns": columns}
+                notes.tables.append(_described(own, "", docs, tagged or _is_tagged(node)))
         for source in entries(content, "sources"):
             schema = _text(source, "schema") or _text(source, "name")
             way = [*_folders_to(path, roots), _text(source, "name")]

@@ -87,13 +87,12 @@ class PersonalColumns:
                 yield from self._known_keys(source)
 
     def _judged(self, place: Place, keys: Keys) -> str | None:
-        if (ruling := self._ruling(place, keys)) is not None:
-            return ruling
-        if keys:
-            self.reason(Origin(*place, keys[:-1]))
-            if (above := self._reasons[place, keys[:-1]]) is not None:
-                return above
-        elif self._is_tagged(place):
+        for depth in range(len(keys), -1, -1):
+            if (ruling := self._ruling(place, keys[:depth])) is not None:
+                return ruling
+        if keys and (above := self.reason(Origin(*place, keys[:-1]))):
+            return above
+        if self._is_tagged(place):
             return "tagged in dbt"
         sources = [
             Origin(*source.place, (*source.keys, *keys)) if source.copied else source

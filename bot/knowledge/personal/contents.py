@@ -88,7 +88,7 @@ def category_by_contents(cells: Iterable[object]) -> str | None:
         return certain.most_common(1)[0][0]
     likely = Counter(filter(None, map(_category_by_words, texts)))
     for category, count in likely.most_common(1):
-        if count >= max(2, _SHARE_WITH_A_WORD * len(texts)):
+        if count >= max(min(2, len(texts)), _SHARE_WITH_A_WORD * len(texts)):
             return category
     return None
 

@@ -27,7 +27,7 @@ driver, rider, courier, subscriber, applicant, candidate, donor, voter, contesta
 owner, holder, manager, supervisor, \bagent, \brep, representative, author, composer, singer, player
 winner, loser, coach, actor, director, recipient, sender, beneficiary, \blead, worker, reviewer
 spouse, mother, father, guardian, assignee, attendee, participant, pupil, schooler, shopper, officer
-volunteer, traveler, traveller, borrower, head of state, next of kin
+volunteer, traveler, traveller, borrower, head of state, next of kin, commander
 """
 _PERSONE = """
 client[ei], utent[ei], dipendent[ei], person[ae], personale, pazient[ei], soci[oa]?, student[ei]
@@ -59,7 +59,7 @@ _PLACES = _any(
 _MEDICAL = _any(
     """
     patient, pazient, diagnos[ei], prescri[pz], medication, treatment, allergi, admission, ricover
-    refert[oi], terapi[ae], patologi, lab result, medical, clinic
+    refert[oi], terapi[ae], patologi, lab result, medical, clinic, \\bmeds\\b, adverse event
     """
 )
 
@@ -75,9 +75,10 @@ _ALWAYS = {
         tax (id|number), fiscal code, cod(ice)? fisc, ^cf$, \biban, \bcvv, card (number|no\b|num)
         credit card$, numero carta, carta (di |d )?identita, tessera sanitaria, id card, \bpatente
         driv(er|ers|ing) (s )?licen[cs]e, licen[cs]e plate, \btarga\b, bank account, routing number
-        conto corrente, \bip addr, \bip$, indirizzo ip, mac address, user name, \blogin$
+        conto corrente, \bip addr, \bip$, indirizzo ip, mac address, user name, ^(user )?login$
         birth (date|day|place), (date|place) (of )?birth, \bdob\b, nascita, pass word, passwd, \bpwd
         nhs number, \bmrn\b, medical record, insurance (id|number|policy), nome utente
+        policy (number|num\b|no\b), api key, (access|auth|refresh|session) token, \bsecret$
         """,
     HEALTH: r"""
         diagnos[ei], \bdiag\b, \bicd, allerg[yi], medication, medical, blood (type|group|pressure)
@@ -106,7 +107,10 @@ _OF_A_PERSON = {
     IDENTIFIER: r"photo, \bfoto, tax code, \bvat\b, partita iva, birth, \bborn, account number",
     HEALTH: r"^(weight|height|peso|altezza)\b, health, salute",
     BELIEFS: r"^(race|razza|fede|confessione)$",
-    PAY: r"\bpay\b, bonus, income, earnings, compens, commission, hourly rate, reddito, provvigion",
+    PAY: r"""
+        \bpay\b, bonus, income, earnings, compens, commission, hourly rate, net worth, reddito
+        provvigion
+        """,
     NOTES: r"^(notes?|comments?|remarks?|bio|biography|other( \w+)? details|annotazioni)$",
 }
 _OF_MEDICINE = {
@@ -115,11 +119,13 @@ _OF_MEDICINE = {
         ^(name|nome|code|codice|description|descrizione|notes?|reason|motivo)$
         """
 }
+_OF_AN_ADDRESS = {CONTACT: r"^(line|riga) \d$, ^(house|building) (number|no)$, civico"}
 _ABOUT_IT = _any(
     """
     count, cnt, id, key, type, tipo, status, verified, confirmed, valid, sent, opened, opens, clicks
     opt, optin, consent, consenso, enabled, has, is, flag, template, campaign, subject, provider
     domain, brand, model, country, paese, currency, valuta, format, notifications?, at, length
+    city, citta, state, region, regione, province, provincia
     """,
     before=r"\b",
     after=r"\b",
@@ -127,6 +133,7 @@ _ABOUT_IT = _any(
 """`email_verified` and `address_id` say something about the thing, and do not hold it."""
 _A_COUNT = re.compile(r"\b(count|cnt|conteggio)$|^(n|num|number of) .*s$")
 _A_NAME = re.compile(r"(?:(?:full|display|legal|real|complete) ?)?name$|^nome(?: ?completo)?")
+_SOFTWARE = re.compile(r"user ?agent$|^client$")
 _BY_SOMEONE = re.compile(r"ed by$|^assigned to$|at[oa] da$")
 
 _RULES = {
@@ -136,6 +143,7 @@ _RULES = {
         "no place": _UNLESS_OF_A_PLACE,
         "person": _OF_A_PERSON,
         "medicine": _OF_MEDICINE,
+        "address": _OF_AN_ADDRESS,
     }.items()
 }
 
@@ -151,6 +159,7 @@ def category_by_name(owner: str, name: str, kind: Kind) -> str | None:
         "no place": not (_PLACES.search(table) or _PLACES.search(words.partition(" ")[0])),
         "person": _is_person(table),
         "medicine": bool(_MEDICAL.search(table)),
+        "address": "address" in table or "indirizz" in table,
     }
     for category, pattern in (rule for scope in scopes if scopes[scope] for rule in _RULES[scope]):
         if found := pattern.search(words):
@@ -166,7 +175,7 @@ def _names_a_person(table: str, words: str) -> bool:
         whose = _A_NAME.sub("", words).strip()
         return _is_person(whose or table)
     is_role = _PERSON_LAST.search(words) or _PERSON_FIRST.fullmatch(words)
-    return bool(is_role or _BY_SOMEONE.search(words)) and not words.endswith("user agent")
+    return bool(is_role or _BY_SOMEONE.search(words)) and not _SOFTWARE.search(words)
 
 
 def _subject(table: str) -> str:
