@@ -140,7 +140,8 @@ async def _charts() -> Verdict:
 
 
 async def _model(model: Model) -> Verdict:
-    await model.check()
+    if notice := await model.check():
+        return "warning", str(notice)
     return "ok", f"{model.name} answers."
 
 
