@@ -266,7 +266,7 @@ async def test_a_move_is_made_once_despite_a_lost_reply_and_a_restart(team, slac
     assert len(team.said("has guests")) == len(team.said("asked:")) == 1
 
 
-@pytest.mark.parametrize(("command", "shown"), [("data", "Subjects")])
+@pytest.mark.parametrize(("command", "shown"), [("data", "Subjects"), ("memories", "thrillers")])
 async def test_what_a_command_lists_comes_by_direct_message(team, ada, command, shown):
     stranger_in(team)
     await team.start()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bot.slack.delivery.record import RECORD
-from tests.support.reviews import ONE_STEP
+from tests.support.reviews import ONE_STEP, QUESTION
 from tests.support.slack import EXPRESS, with_sql
 
 MULTIPLIED = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
@@ -86,3 +86,24 @@ async def test_a_warning_is_on_the_result_and_on_the_finished_thread(team, ada):
     assert warning in (await ada.sees("🏁", thread=result)).content
     await team.idle()
     assert team.slack.latest(result).edited is None
+
+
+async def test_a_flag_shows_on_the_result_until_its_approver_keeps_it(team, slack, ada, bob):
+    await team.start(review=EXPRESS)
+    question, card = await team.to_result()
+    result = await ada.sees(thread=question, action="retract")
+    await ada.click(card, "choice:skip")
+    await team.idle()
+    again = await bob.dm(QUESTION)
+    offer = await bob.sees(thread=again, action="back")
+    await bob.click(offer, next(action for action in offer.actions if action.startswith("choice:")))
+    await bob.click(await bob.sees(thread=again, action="retract"), "retract")
+    await bob.submit({"text": "A private reason"})
+    flagged = await ada.sees(thread=question, action="keep")
+    assert flagged.ts == result.ts
+    assert "Approved" not in flagged.content
+    assert (await ada.sees("keep it or retract it", thread=question)).notifies == {ada.id}
+    assert not any("private reason" in message.content for message in ada.messages())
+    await ada.click(flagged, "keep")
+    await team.idle()
+    assert slack.latest(result).content == result.content
