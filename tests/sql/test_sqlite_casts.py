@@ -5,7 +5,9 @@ import pytest
 from bot.errors import SqlError
 from bot.sql.query import load, prepare
 from bot.sql.repair import repair
+from tests.schedules.test_running import Shop
 from tests.support.catalogues import shop
+from tests.support.reviews import QUESTION, begin
 
 MENDED = {
     "CAST(placed AS DATE)": "2024-01-31",
@@ -80,6 +82,23 @@ def test_a_cast_without_a_sure_equivalent_is_refused_for_a_model_too(sql):
 )
 def test_casts_that_mean_what_they_say_are_left(value):
     assert value in prepare(f"SELECT {value} FROM orders", shop()).text
+
+
+async def test_a_cast_approved_earlier_is_neither_scheduled_nor_repeated(tmp_path, monkeypatch):
+    books = Shop(tmp_path)
+    sql = "SELECT CAST('2024-01-31' AS DATE) AS day, SUM(price) AS total FROM book"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("bot.sql.query.refuse_misleading_casts", lambda tree: None)
+        await books.approve(sql=sql)
+        await books.add()
+        assert (await begin(books.engine, QUESTION)).gate.subject == "repeat"
+    schedule = (await books.run(days=7)).schedule
+    assert schedule.status == "paused"
+    assert "Write DATE('2024-01-31')" in schedule.reason
+    assert len(books.statements()) == 1
+    assert (await books.engine.read(books.session.id)).result.rows == ((2024, 37),)
+    assert (await begin(books.engine, QUESTION)).gate.subject != "repeat"
+    await books.engine.close()
 
 
 def test_other_engines_keep_their_casts():
