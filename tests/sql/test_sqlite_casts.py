@@ -7,7 +7,7 @@ from bot.sql.query import load, prepare
 from bot.sql.repair import repair
 from tests.schedules.test_running import Shop
 from tests.support.catalogues import shop
-from tests.support.reviews import QUESTION, begin
+from tests.support.reviews import CLEAR, QUESTION, accept, begin
 
 MENDED = {
     "CAST(placed AS DATE)": "2024-01-31",
@@ -91,13 +91,16 @@ async def test_a_cast_approved_earlier_is_neither_scheduled_nor_repeated(tmp_pat
         earlier.setattr("bot.sql.query.refuse_misleading_casts", lambda tree: None)
         await books.approve(sql=sql)
         await books.add()
+        await accept(books.engine, books.session)
         assert (await begin(books.engine, QUESTION)).gate.subject == "repeat"
     schedule = (await books.run(days=7)).schedule
     assert schedule.status == "paused"
     assert "Write DATE('2024-01-31')" in schedule.reason
     assert len(books.statements()) == 1
     assert (await books.engine.read(books.session.id)).result.rows == ((2024, 37),)
-    assert (await begin(books.engine, QUESTION)).gate.subject != "repeat"
+    books.engine.tools.model.queue(CLEAR, *[{"sql": sql}] * 3)
+    again = await accept(books.engine, await begin(books.engine, QUESTION), until="datamart")
+    assert again.result.rows == (("2024-01-31", 37),)
     await books.engine.close()
 
 
