@@ -4,6 +4,7 @@ IMMUTABLE is its author's promise, which PostgreSQL does not hold it to. So its 
 word by word, because no parser here knows PL/pgSQL.
 """
 
+import hashlib
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -14,7 +15,8 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Function
-from bot.sql.parsing import MOST_CHARACTERS
+from bot.sql.functions import allowed_functions
+from bot.sql.parsing import MOST_CHARACTERS, read
 
 MOST_NESTED_CALLS = 20
 
@@ -54,6 +56,17 @@ class OwnFunctions:
         """What speaks against any of the overloads, between which only the server can choose."""
         return next(filter(None, (self._fault(f, ()) for f in self._on_path[name])), None)
 
+    def fingerprint(self, name: str) -> str:
+        """Changes with the body of any overload, and of the functions that those call."""
+        found, waiting = set[Function](), list(self._on_path[name])
+        while waiting:
+            if (function := waiting.pop()) not in found:
+                found.add(function)
+                calls = _calls(_tokens(function.body))
+                waiting += [f for call in calls for f in self._overloads.get(call, [])]
+        bodies = sorted((f.schema, f.name, f.body) for f in found)
+        return hashlib.sha256(repr(bodies).encode()).hexdigest()[:16]
+
     def _fault(self, function: Function, callers: tuple[Function, ...]) -> Phrase | None:
         if function in callers[-1:]:
             return None
@@ -82,6 +95,15 @@ class OwnFunctions:
                 yield phrase("it calls {name}", name=name[:80])
             if any(self._fault(overload, callers) for overload in overloads):
                 yield phrase("it calls {name}", name=name[:80])
+
+
+def called_definitions(text: str, catalogue: Catalogue) -> dict[str, str]:
+    """A fingerprint of each of the database's own functions that a guarded text calls."""
+    if not catalogue.functions:
+        return {}
+    listed = allowed_functions(catalogue.dialect)
+    own, calls = OwnFunctions(catalogue, listed), set(read(text, catalogue.dialect).calls)
+    return {f"{name}()": own.fingerprint(name) for name in sorted(calls - listed) if own.has(name)}
 
 
 class _Tokenizer(Postgres.Tokenizer):

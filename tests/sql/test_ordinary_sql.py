@@ -1,11 +1,14 @@
 """What people really write: curly quotes, a database's name, fields and their own functions."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 from bot.errors import SqlError
+from bot.sql.catalogue import Function
 from bot.sql.describe import describe
+from bot.sql.own_functions import called_definitions
 from bot.sql.query import load, prepare
 from bot.warehouse.opening import open_warehouse
 from tests.support.catalogues import shop
@@ -48,6 +51,18 @@ def test_unclear_curly_quotes_are_named_as_the_cause(value):
 def test_curly_quotes_do_not_uncover_a_hidden_column():
     with pytest.raises(SqlError, match="no column email"):
         prepare("SELECT “email” FROM customer", shop())
+
+
+def test_a_functions_fingerprint_follows_the_functions_that_it_calls():
+    def fingerprints(**bodies):
+        functions = (Function("public", n, True, True, False, "sql", b) for n, b in bodies.items())
+        catalogue = replace(shop("postgres"), functions=tuple(functions))
+        return called_definitions("SELECT a(1), abs(1)", catalogue)
+
+    first = fingerprints(a="SELECT b($1)", b="SELECT 1", c="SELECT 1")
+    assert list(first) == ["a()"]
+    assert fingerprints(a="SELECT b($1)", b="SELECT 1", c="SELECT 2") == first
+    assert fingerprints(a="SELECT b($1)", b="SELECT 2", c="SELECT 1") != first
 
 
 TABLES = [

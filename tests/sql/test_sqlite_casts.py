@@ -92,7 +92,7 @@ async def test_a_cast_approved_earlier_is_neither_scheduled_nor_repeated(tmp_pat
         await books.approve(sql=sql)
         await books.add()
         await accept(books.engine, books.session)
-        assert (await begin(books.engine, QUESTION)).gate.subject == "repeat"
+        assert (await begin(books.engine, QUESTION)).gate.kind == "repeat"
     schedule = (await books.run(days=7)).schedule
     assert schedule.status == "paused"
     assert "Write DATE('2024-01-31')" in schedule.reason
