@@ -110,7 +110,9 @@ def _messages(
             "actor": first.actor,
             "gate_id": first.gate_id,
         }
-    for text in notices(batch, maker.language):
+    # The notices of a repeat's run are its warnings, which its result and its ending both show.
+    noticed = [record for record in batch if not (state.repeating and record.subject == "run")]
+    for text in notices(noticed, maker.language):
         yield {"kind": "notice", "text": text}
     for record in batch:
         if record.type == "document_proposed" and record.data["attachments"]:

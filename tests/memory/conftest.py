@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,10 @@ class Shop:
 @pytest.fixture
 def shop(tmp_path):
     return Shop(tmp_path)
+
+
+@pytest.fixture
+def depot(shop):
+    """The shop, with parcels that are scanned and a view over a view of them."""
+    shop.alter(Path(__file__).with_name("depot.sql").read_text())
+    return shop

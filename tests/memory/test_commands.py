@@ -52,3 +52,18 @@ def test_a_repeat_and_its_retraction_need_no_model(run):
     assert run("session", "retract", first["id"], "--reason", "No").json["repeats"] == [again["id"]]
     assert "retracted" in run("session", "show", again["id"]).json["notices"][-1]
     assert run("memory", "list").json == []
+
+
+def test_the_original_of_a_retracted_repeat_is_flagged_until_it_is_kept(run):
+    def answer(session, choice):
+        gate = session["gate"]["id"]
+        return run("session", "answer", session["id"], "--gate", gate, "--choice", choice).json
+
+    first = run("session", "new", QUESTION, "--sql", "-", stdin=ONE_STEP).json
+    id = answer(answer(first, "approve"), "skip")["id"]
+    assert run("session", "keep", id).code == 5
+    again = answer(run("session", "new", QUESTION).json, "approve")
+    assert run("session", "retract", again["id"]).json["flagged"] == [id]
+    assert "Do not rely on" in run("session", "show", id).json["notices"][-1]
+    assert run("session", "keep", id).json == {"id": id, "kept": True}
+    assert run("session", "show", id).json["notices"] == []

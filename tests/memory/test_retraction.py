@@ -1,0 +1,101 @@
+"""What a retraction stops, what it only flags, and who decides then."""
+
+import pytest
+
+from bot.errors import InputError
+from bot.review.retracting import keep, retract
+from bot.workflow.permissions import Actor, Refused
+from bot.workflow.standing import result_standing
+from tests.support.reviews import ME, accept, give
+
+ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")
+COUNT = "SELECT COUNT(*) AS n FROM orders"
+
+
+async def follow_up(shop, parent, actor=BOB, until=None):
+    session = await shop.ask("And how many orders?", actor, follows=parent.id, sql=COUNT)
+    return await accept(shop.engine, session, until, actor)
+
+
+async def repeat(shop, actor=BOB):
+    return await accept(shop.engine, await shop.ask(actor=actor), actor=actor)
+
+
+def standings(shop, *sessions):
+    return [result_standing(shop.journal.read(session.id).state) for session in sessions]
+
+
+async def test_follow_ups_are_flagged_however_far_down(shop):
+    first = await shop.settle(actor=ADA)
+    child = await follow_up(shop, first)
+    middle = await follow_up(shop, child)
+    last, of_repeat = await follow_up(shop, middle), await follow_up(shop, await repeat(shop))
+    unfinished = await follow_up(shop, first, until="express")
+    shop.engine.sessions.delete(middle.id, ME)
+    for _ in range(2):
+        done = retract(shop.journal, first.id, ADA, "A secret reason")
+    assert {s.id for s in done.flagged} == {child.id, last.id, of_repeat.id, unfinished.id}
+    for session in done.flagged:
+        [flag] = [m for m in shop.journal.messages(session) if m.kind == "flag"]
+        assert first.id in flag.text and "secret" not in flag.text
+        assert shop.engine.sessions.verify(session.id) == []
+    waiting = shop.journal.read(unfinished.id)
+    assert (waiting.gate.id, waiting.card.findings[0].kind) == (unfinished.gate.id, "flagged")
+    with pytest.raises(InputError, match="in doubt"):
+        await follow_up(shop, child)
+    keep(shop.journal, child.id, BOB)
+    retract(shop.journal, first.id, ADA)
+    assert standings(shop, child, last, of_repeat) == ["approved", "approved", "flagged"]
+
+
+@pytest.mark.parametrize("decision", [keep, retract])
+async def test_retracting_a_repeat_flags_the_original_for_its_approver(shop, decision):
+    shop.configure(slack={"reviewers": [CY.id]})
+    first = await shop.go_on(await shop.ask(actor=ADA), actor=CY)
+    doubted, sibling, waiting = await repeat(shop), await repeat(shop, ADA), await shop.ask()
+    child = await follow_up(shop, first, CY)
+    of_doubted = await follow_up(shop, doubted, CY)
+    retract(shop.journal, doubted.id, BOB)
+    assert standings(shop, doubted, first, sibling, child) == ["retracted", *["flagged"] * 3]
+    assert shop.journal.messages(shop.journal.read(first.id))[-1].people == (CY.id,)
+    assert not any(memory.retired for memory in shop.store.read().memories)
+    with pytest.raises(InputError, match="withdrawn"):
+        await give(shop.engine, waiting, "approve")
+    fresh = await shop.go_on(await shop.ask(), until="memory")
+    assert not any(shop.QUESTION in c.label for c in fresh.state.facts("recall").choices)
+    for session, person in ((first, BOB), (first, ADA), (sibling, ADA)):
+        with pytest.raises(Refused):
+            keep(shop.journal, session.id, person)
+    for _ in range(2):
+        decision(shop.journal, first.id, CY)
+        retract(shop.journal, doubted.id, BOB)
+    after = ["approved"] * 3 if decision is keep else ["retracted", "retracted", "flagged"]
+    assert standings(shop, first, sibling, child, of_doubted) == [*after, "flagged"]
+    assert ((await shop.ask()).gate.kind == "repeat") == (decision is keep)
+
+
+async def test_only_a_flagged_answer_can_be_kept(shop):
+    first = await shop.settle()
+    with pytest.raises(InputError, match="not flagged"):
+        keep(shop.journal, first.id, ME)
+    retract(shop.journal, first.id, ME)
+    with pytest.raises(InputError, match="retracted"):
+        keep(shop.journal, first.id, ME)
+
+
+@pytest.mark.parametrize(("actor", "left"), [(ADA, ["meaning"]), (ME, [])])
+async def test_only_an_admins_retraction_retires_a_certified_definition(shop, actor, left):
+    first = await shop.settle(actor=ADA)
+    shop.memories.certify(shop.one("meaning").id, ME)
+    retract(shop.journal, first.id, actor)
+    assert shop.kinds() == left
+
+
+async def test_a_datamart_that_was_built_from_it_is_named(shop):
+    session = await accept(shop.engine, await shop.ask("How many orders?", sql=COUNT), "datamart")
+    session = await give(shop.engine, session, "build")
+    [archive] = session.state.proposals["build"].attachments
+    [session] = retract(shop.journal, session.id, ME).retracted
+    named = f"The datamart “{archive.removesuffix('.zip')}” was built from it"
+    assert named in shop.journal.messages(session)[-1].text
+    assert named in session.cautions()[0]
