@@ -50,7 +50,8 @@ async def test_saving_the_sql_unchanged_is_no_edit(shop):
 
 
 async def test_an_editors_own_approval_is_not_repeated_under_four_eyes(shop):
-    await accept(shop.engine, await edited(shop, [BOB.id], four_eyes=False), actor=BOB)
+    session = await edited(shop, [BOB.id], four_eyes=False)
+    await accept(shop.engine, session, actor=BOB)
     shop.memories.certify(shop.one("query").id, ME)
     assert (await shop.ask()).gate.kind == "repeat"
     shop.configure(slack={"reviewers": [BOB.id]}, review={"four_eyes": True})
