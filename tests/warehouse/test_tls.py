@@ -6,7 +6,7 @@ import pytest
 
 from bot.errors import ConfigError, OutsideError
 from bot.warehouse import tls
-from tests.support.server_processes import HOST, PASSWORD
+from tests.support.server_processes import HOST, PASSWORD, free_port
 from tests.support.servers import ON_SERVERS, server
 
 NAME, OTHER_NAME = "warehouse.test", "other.test"
@@ -81,10 +81,18 @@ async def test_mysqls_options_mean_what_they_say(connect, url, engine):
 
 
 @on_trino
+@pytest.mark.filterwarnings("ignore:Unverified HTTPS")
 async def test_trino_without_tls_is_refused(connect, url, engine):
-    with pytest.raises(OutsideError, match="does not offer TLS.*http_scheme=http"):
+    with pytest.raises(OutsideError, match=r"does not offer TLS.*http_scheme=http"):
         await connect(url.replace(HOST, NAME)).ping()
     await connect(f"{remote(url, engine)}?verify=false").ping()
+
+
+def test_trino_follows_no_address_out_of_tls():
+    from bot.warehouse.engines.trino import _Http
+
+    with pytest.raises(OSError, match="without TLS"):
+        _Http(verify=True, secure=True).get(f"http://{NAME}:{free_port()}/v1/statement/next")
 
 
 @pytest.mark.parametrize(

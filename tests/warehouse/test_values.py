@@ -101,13 +101,15 @@ MYSQL_TABLE = [
 TRINO = [
     *DECIMALS,
     *("INTERVAL '14' MONTH", "INTERVAL '-1' HOUR", "INTERVAL '36' HOUR"),
-    *("DATE '-0044-03-15'", "DATE '0000-01-01'", "DATE '12345-01-01'"),
-    *("TIMESTAMP '2024-12-31 23:59:59.999999999999'", "TIMESTAMP '12345-01-01 00:00:00'"),
+    *("DATE '0000-01-01'", "TIMESTAMP '2024-12-31 23:59:59.999999999999'"),
+    # A spreadsheet would subtract the month and the day from a signed year.
+    ("DATE '-0044-03-15'", "-0044-03-15", "'-0044-03-15"),
+    ("TIMESTAMP '12345-01-01 00:00:00'", "+12345-01-01 00:00:00", "'+12345-01-01 00:00:00"),
     *("TIME '23:59:59.999999999'", "TIME '01:00:00.000000001 +05:30'"),
     "TIMESTAMP '2024-01-01 00:00:00.123456789 Europe/Rome'",
     "TIMESTAMP '2024-10-27 01:30:00 UTC' AT TIME ZONE 'Europe/Rome'",
     *(f"UUID '{UUID}'", "IPADDRESS '2001:db8::1'", "DATE '2024-02-29'"),
-    (f"JSON '[{LONG}]'", f"[{LONG}]", f"[{LONG}]"),
+    (f"CAST(ARRAY[{LONG}] AS JSON)", f"[{LONG}]", f"[{LONG}]"),
     ("REAL '1.1'", 1.1, "1.1"),
     ("-infinity()", "-inf", "-inf"),
     ("9223372036854775807", 2**63 - 1, "9223372036854775807"),

@@ -9,7 +9,7 @@ timezone: Europe/Rome
 database:
   # Use an account that is granted only SELECT. Put its password in .env, just as it is.
   url: postgresql://reader:${SALES_PASSWORD}@localhost:5432/sales
-  # ca_file: ../certificates/company-ca.pem
+  # ca_file: ../certificates/company-ca.pem   # another machine needs verified TLS
   timeout_seconds: 30
   schemas: [public]
   hidden_columns: [customers.email, customers.phone]
