@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,18 @@ if TYPE_CHECKING:
 
 ScheduleId = Annotated[str, Argument(metavar="ID", help="As `tht schedule list` shows it.")]
 _CHANNEL = re.compile(r"[CGD][A-Z0-9]{2,30}")
+_CHOOSE = "Add --dates fixed, or --dates redraft."
+
+
+class Dates(StrEnum):
+    FIXED = "fixed"
+    REDRAFT = "redraft"
+
+
+DatesOption = Annotated[
+    Dates | None,
+    Option(help="Keep the query's dates `fixed`, or open a follow-up to `redraft` it."),
+]
 
 
 def _open(config: Path | None) -> Book:
@@ -35,9 +48,12 @@ def _open(config: Path | None) -> Book:
 def _entry(schedule: Schedule, workspace: Workspace) -> dict[str, object]:
     zone = workspace.zone
     times = {"next_run": schedule.next_run(zone), "last_run": schedule.last_run}
-    shown = {"id", "session", "statement", "owner", "channel", "when", "status", "reason", "caveat"}
+    shown = {"id", "session", "statement", "owner", "channel", "when", "status", "reason"}
     return {
         **schedule.model_dump(include=shown),
+        "caveat": schedule.caveat if schedule.dates else None,
+        "dates": schedule.dates or "follow",
+        "outage": schedule.outage and schedule.outage.cause,
         "condition": schedule.condition.text,
         "timezone": workspace.timezone,
         **{k: at and at.astimezone(zone).isoformat(timespec="seconds") for k, at in times.items()},
@@ -52,8 +68,15 @@ def _next(schedule: Schedule, workspace: Workspace) -> str:
 
 
 def _standing(schedule: Schedule, workspace: Workspace) -> str:
+    if schedule.paused_for == "dates":
+        choice = f"Run `tht schedule resume {schedule.id}` with --dates fixed or --dates redraft."
+        return f"{schedule.id} is paused: {schedule.reason} {choice}"
     if schedule.status != "active":
         return f"{schedule.id} is {schedule.status}: {schedule.reason}"
+    if schedule.outage:
+        return (
+            f"{schedule.id} is tried again at {_next(schedule, workspace)}: {schedule.outage.cause}"
+        )
     return (
         f"{schedule.id} runs {schedule.timing.words} ({workspace.timezone}). "
         f"Next: {_next(schedule, workspace)}."
@@ -71,35 +94,56 @@ def add(
     channel: Annotated[
         str | None, Option(metavar="ID", help="Where to post, if not in the session's channel.")
     ] = None,
+    dates: DatesOption = None,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
     """Run a session's approved query by the clock."""
     from bot.schedules import planning
     from bot.schedules.conditions import read_condition
+    from bot.schedules.dates import CannotFollow, as_approved, outlook
     from bot.schedules.timing import read_timing
 
     timing = read_timing(when)
     if channel is not None and not _CHANNEL.fullmatch(channel := channel.strip()):
         raise InputError("--channel takes an id such as C0123ABC. Slack shows it in the details.")
+    if dates == Dates.REDRAFT:
+        _redraft(session, config, as_json)
+        return
 
     async def act(engine: Engine) -> None:
         found = await engine.read(session)
         result, thread = planning.approved_result(engine, found, me()), found.manifest.thread
         condition = read_condition(only_if, result, engine.language)
         place = channel or (thread.channel if thread else None)
-        schedule, new = await planning.add(engine, found, me(), timing, condition, place)
+        try:
+            schedule, new = await planning.add(
+                engine, found, me(), timing, condition, place, fixed=dates == Dates.FIXED
+            )
+        except CannotFollow as error:
+            raise InputError(f"{error} {_CHOOSE}") from None
+        moves = None if schedule.dates == "fixed" else outlook(as_approved(engine, found))
         lines = [
             None if new else "That is scheduled already.",
             _standing(schedule, engine.workspace),
             f"`tht serve` posts it in {place}."
             if place
             else "Without --channel, nothing is posted.",
-            schedule.caveat,
+            schedule.caveat if schedule.dates else None,
+            moves and str(moves),
         ]
         emit(as_json, _entry(schedule, engine.workspace), "\n".join(filter(None, lines)))
 
     with_engine(config, act)
+
+
+def _redraft(session: str, config: Path | None, as_json: bool) -> None:
+    from bot.cli.session import carry_on, opened
+    from bot.schedules.dates import REDRAFT
+
+    new = with_engine(config, lambda e: opened(e, e.language.say(REDRAFT), None, session))
+    remark(f"Review the new query. Then: tht schedule add --session {new.id} --when WHEN")
+    carry_on(new, config, as_json)
 
 
 def list_(config: Config = None, as_json: Json = False) -> None:
@@ -113,7 +157,7 @@ def list_(config: Config = None, as_json: Json = False) -> None:
         for s in found
     ]
     table = aligned(("ID", "STATUS", "SESSION", "CHANNEL", "NEXT", "WHEN", "IF"), rows)
-    stopped = [_standing(s, workspace) for s in found if s.status != "active"]
+    stopped = [_standing(s, workspace) for s in found if s.status != "active" or s.outage]
     nothing = "No schedules. Add one with `tht schedule add --session ID --when WHEN`."
     text = "\n".join([table, *stopped]) if found else nothing
     emit(as_json, [_entry(schedule, workspace) for schedule in found], text)
@@ -125,12 +169,29 @@ def remove(id: ScheduleId, config: Config = None, as_json: Json = False) -> None
     emit(as_json, {"id": id, "removed": True}, f"{id} is removed.")
 
 
-def resume(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
-    """Take up a paused schedule, accepting the schema as it is now."""
+def pause(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
+    """Stop a schedule until it is resumed."""
+    book = _open(config)
+    schedule = book.pause_by(id, me())
+    emit(as_json, _entry(schedule, book.workspace), _standing(schedule, book.workspace))
+
+
+def resume(
+    id: ScheduleId, dates: DatesOption = None, config: Config = None, as_json: Json = False
+) -> None:
+    """Take up a paused schedule, accepting its columns' types as they are now."""
     from bot.schedules import planning
+    from bot.schedules.dates import CannotFollow
+
+    if dates == Dates.REDRAFT:
+        _redraft(_open(config).current(id).session, config, as_json)
+        return
 
     async def act(engine: Engine) -> None:
-        schedule = await planning.resume(engine, id, me())
+        try:
+            schedule = await planning.resume(engine, id, me(), fixed=dates == Dates.FIXED)
+        except CannotFollow as error:
+            raise InputError(f"{error} {_CHOOSE}") from None
         emit(as_json, _entry(schedule, engine.workspace), _standing(schedule, engine.workspace))
 
     with_engine(config, act)
@@ -153,8 +214,9 @@ async def _run(engine: Engine, id: str, as_json: bool) -> None:
 
     stood = Book(engine.sessions).current(id).status == "active"
     ran = await running.run(engine, id, now_anyway=True)
-    if ran.outcome == "stopped":
-        hint = f" Then: tht schedule resume {id}" if ran.schedule.status == "paused" else ""
+    if ran.outcome in ("stopped", "retrying"):
+        resumable = ran.schedule.status == "paused" and not ran.schedule.paused_for
+        hint = f" Then: tht schedule resume {id}" if resumable else ""
         raise (ThothError if stood else InputError)(
             _standing(ran.schedule, engine.workspace) + hint
         )
@@ -176,7 +238,7 @@ async def _run_due(engine: Engine, as_json: bool) -> None:
     told = [_told(engine, ran) for ran in runs if ran.outcome != "not_due"]
     text = "\n\n".join(text for _, text in told) or "Nothing is due."
     emit(as_json, [value for value, _ in told], text)
-    if any(ran.outcome == "stopped" for ran in runs):
+    if any(ran.outcome in ("stopped", "retrying") for ran in runs):
         raise Exit(1)
 
 
@@ -189,7 +251,8 @@ def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
     csv = str(documents.path(post.shows.csv)) if post and post.shows else None
     lines = [_standing(schedule, engine.workspace)]
     if result:
-        lines += [result.sentence, rows_text(result, engine.language)]
+        lines += [*filter(None, [ran.covers]), result.sentence]
+        lines += [*(f"Warning: {w}" for w in result.warnings), rows_text(result, engine.language)]
     if post:
         lines += [post.text, *(f"• {change}" for change in post.changes), *post.notes]
         lines += [*filter(None, [schedule.caveat]), f"CSV: {csv}"]
@@ -199,6 +262,10 @@ def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
         **_entry(schedule, engine.workspace),
         "outcome": ran.outcome,
         "result": result_json(result),
+        "periods": [
+            p.model_dump(mode="json", include={"words", "first", "last"}) for p in ran.periods
+        ],
+        "warnings": list(result.warnings) if result else [],
         "changes": list(post.changes) if post else [],
         "csv": csv,
     }
@@ -208,6 +275,7 @@ def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
 COMMANDS: dict[str, Callable[..., None]] = {
     "add": add,
     "list": list_,
+    "pause": pause,
     "remove": remove,
     "resume": resume,
     "run": run,

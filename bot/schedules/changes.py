@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from bot.phases.results import Row, cell, is_figure
+from bot.phases.results import Row, cell, figures_of
 from bot.phrases import Language, Phrase, phrase
+from bot.warehouse.rows import as_number
 from bot.workflow.views import Result
 
 _MOST_FIGURES, _MOST_LABELS, _CELL = 5, 3, 40
@@ -28,8 +29,7 @@ def changes(before: Result, after: Result, language: Language) -> list[Phrase]:
         said.append(phrase("Rows: from {old} to {new}", old=before.total, new=after.total))
     if before.truncated or after.truncated:
         return [*said, phrase("There are too many rows to compare them one by one.")]
-    rows, places = (*before.rows, *after.rows), range(len(after.columns))
-    figures = [i for i in places if is_figure(after.columns[i], _present(rows, i))]
+    figures, places = figures_of(after), range(len(after.columns))
     labels = [i for i in places if i not in figures]
     old, new = _by_label(before, labels), _by_label(after, labels)
     if old is None or new is None:
@@ -71,7 +71,7 @@ class _Reader:
     def _move(self, before: Row, after: Row, index: int) -> Phrase:
         what = " · ".join(filter(None, (self._cells(after, self._labels), self._columns[index])))
         old, new = self._cells(before, [index]), self._cells(after, [index])
-        if before[index] is None or after[index] is None:
+        if as_number(before[index]) is None or as_number(after[index]) is None:
             return phrase("{what}: from {old} to {new}", what=what, old=old, new=new)
         start = _size(before[index])
         step = _size(after[index]) - start
@@ -85,21 +85,19 @@ class _Reader:
         return "+" * (number > 0) + cell(number, "", self._language)
 
     def _cells(self, row: Row, places: Sequence[int]) -> str:
-        return " ".join(cell(row[i], self._columns[i], self._language, _CELL) for i in places[:3])
+        return " ".join(cell(row[i], self._columns[i], self._language, _CELL) for i in places)
 
 
 def _size(value: JsonValue) -> float:
-    return value if isinstance(value, int | float) else 0
-
-
-def _present(rows: Sequence[Row], index: int) -> list[JsonValue]:
-    return [row[index] for row in rows if row[index] is not None]
+    number = as_number(value) or 0
+    return number if isinstance(number, int) else float(number)
 
 
 def _plain(value: JsonValue) -> str:
     """Engines add floats in no fixed order, so the last digits differ from run to run."""
-    if isinstance(value, float):
-        rounded = float(f"{value:.13g}")
+    number = as_number(value)
+    if number is not None and not isinstance(number, int):
+        rounded = float(f"{number:.13g}")
         return repr(int(rounded) if rounded.is_integer() else rounded)
     return repr(value)
 

@@ -7,10 +7,15 @@ from zoneinfo import ZoneInfo
 from pydantic import AwareDatetime, Field
 
 from bot.schedules.conditions import Condition
+from bot.schedules.outages import Outage
 from bot.schedules.timing import Timing, read_timing
+from bot.text.periods import Period
 from bot.workflow.records import Frozen
 
 VERSION = 1
+
+Notice = Literal["paused", "delayed", "recovered", "withdrawn", "retracted"]
+PausedFor = Literal["dates", "flag"]
 
 
 class Snapshot(Frozen):
@@ -18,16 +23,20 @@ class Snapshot(Frozen):
 
     result: str
     csv: str
+    periods: tuple[Period, ...] | None = None
+    """What it covers. None if that was not recorded."""
 
 
 class Post(Frozen):
     """Something to tell, with how far the telling has got. All text is plain."""
 
     key: str
-    kind: Literal["result", "paused", "withdrawn", "retracted"]
-    """`paused` and `withdrawn` are for the owner; the others for the schedule's conversation."""
+    kind: Literal["result"] | Notice
+    """`result` and `retracted` are for the schedule's conversation; the others for the owner."""
     text: str = ""
     """Of a result, the heading of its changes."""
+    covers: str = ""
+    """The sentence that names a result's period."""
     changes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     shows: Snapshot | None = None
@@ -56,12 +65,19 @@ class Schedule(Frozen):
     """None keeps the results as files alone."""
     when: str
     condition: Condition = Condition()
+    dates: Literal["follow", "fixed"] | None = None
+    """`fixed` is a person's choice. None until the first run of a schedule that predates it."""
     caveat: str | None = None
     created_at: AwareDatetime
     reads: dict[str, str]
     """The type of each column that the statement reads, and a hash of each view."""
+    views: dict[str, str] | None = None
+    """The fingerprints of its views, with those under them. None if they were not recorded."""
     status: Literal["active", "paused", "withdrawn"] = "active"
     reason: str | None = None
+    paused_for: PausedFor | None = None
+    """`dates` waits for fixed dates or a redraft; `flag` ends with its session's flag."""
+    outage: Outage | None = None
     covered: AwareDatetime
     """No run is owed for any time up to this."""
     last_run: AwareDatetime | None = None
@@ -75,6 +91,11 @@ class Schedule(Frozen):
         return read_timing(self.when)
 
     def next_run(self, zone: ZoneInfo) -> datetime | None:
+        """When it is due or, during an outage, tried again."""
+        due = self.due(zone)
+        return max(due, self.outage.retry_at) if due and self.outage else due
+
+    def due(self, zone: ZoneInfo) -> datetime | None:
         """In the past while a run is owed."""
         return self.timing.next_after(self.covered, zone) if self.status == "active" else None
 

@@ -79,6 +79,7 @@ class Store:
         """Against other threads and processes. Never held during a query or a call to Slack."""
         with disk.reporting():
             self.root.mkdir(parents=True, exist_ok=True)
+            disk.restrict(self.root)
             busy = phrase("Another Thoth process is holding the schedules. Try again shortly.")
             with file_lock(self.root / ".lock", busy):
                 yield

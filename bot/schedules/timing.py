@@ -6,7 +6,7 @@ in the hour that repeats and can miss the day after the short one.
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -51,6 +51,16 @@ class Timing:
             wall = self.trigger.get_next_fire_time(None, wall + _MINUTE)
             if (due := _instant(wall, zone)) > moment:
                 return due
+
+    def latest_day(self, first: datetime, now: datetime, zone: ZoneInfo) -> date:
+        """The day of the last time that it was due, from `first` up to `now`."""
+        day = now.astimezone(zone).date()
+        while day > first.astimezone(zone).date():
+            midnight = _instant(datetime(day.year, day.month, day.day, tzinfo=UTC), zone)
+            if self.next_after(midnight - _MINUTE, zone) <= now:
+                break
+            day -= timedelta(days=1)
+        return day
 
 
 def _instant(wall: datetime, zone: ZoneInfo) -> datetime:

@@ -1,8 +1,10 @@
 import asyncio
+from datetime import date
 
 import pytest
 
 from tests.support.reviews import ONE_STEP, QUESTION, accept, begin, make_engine
+from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES, Shop
 from tests.support.terminal import tht
 
 
@@ -31,8 +33,10 @@ def test_a_schedule_from_adding_to_removing(session, tmp_path):
     assert "No change since" in tht("schedule", "run", added["id"]).out
     (tmp_path / "books.sqlite").rename(tmp_path / "away")
     failed = tht("schedule", "run", added["id"])
-    assert failed.code == 1 and "tht schedule resume" in failed.err
+    assert failed.code == 1 and "not available" in failed.err
+    assert tht("schedule", "pause", added["id"], "--json").json["status"] == "paused"
     assert "is paused" in tht("schedule", "list").out
+    assert "tht schedule resume" in tht("schedule", "run", added["id"]).err
     (tmp_path / "away").rename(tmp_path / "books.sqlite")
     assert tht("schedule", "resume", added["id"], "--json").json["status"] == "active"
     assert tht("schedule", "remove", added["id"]).code == 0
@@ -46,7 +50,7 @@ def test_bad_input_is_refused_and_leaves_nothing(session, tmp_path):
         ((*adding, "day at 9", "--if", "sum > 1"), "no column"),
         ((*adding, "day at 9", "--channel", "#data"), "takes an id"),
         (("schedule", "add", "--session", "nope", "--when", "day at 9"), "no session"),
-        *((("schedule", verb, ".."), "no schedule") for verb in ("remove", "run", "resume")),
+        *((("schedule", verb, ".."), "no schedule") for verb in ("remove", "run", "resume", "pause")),
         (("session", "export", "nope"), "no session"),
         (("session", "export", session, "-o", "missing/page.html"), "Cannot write"),
         (("session", "export", session, "-o", "books.sqlite"), "not an HTML file"),
@@ -63,3 +67,26 @@ def test_export_and_report(session, tmp_path):
     assert tht("session", "export", session, "-o", "-").out.startswith("<!doctype html>")
     assert "Self-approvals: 1" in tht("report").out
     assert tht("report", "--days", "0", "--json").json["approvals"] == 1
+
+
+def test_the_terminal_names_the_period_and_asks_where_it_cannot_follow(session, tmp_path):
+    async def approve(sql):
+        shop = Shop(tmp_path)
+        shop.now = DECEMBER_15.replace(year=2024)
+        await shop.approve("Revenue last month?", sql.replace("2026", "2024"))
+        await shop.engine.close()
+        return ("schedule", "add", "--session", shop.session.id, "--when", "day at 9")
+
+    Shop(tmp_path).change(SALES)
+    id = tht(*asyncio.run(approve(NOVEMBER)), "--json").json["id"]
+    [period] = tht("schedule", "run", id, "--json").json["periods"]
+    assert 0 < (date.today() - date.fromisoformat(period["last"])).days + 1 <= 33
+    assert f"Period: “last month” is {period['first']} to" in tht("schedule", "run", id).out
+
+    adding = asyncio.run(approve(BY_NUMBER))
+    refused = tht(*adding)
+    assert refused.code == 5 and "--dates fixed, or --dates redraft" in refused.err
+    assert "Review the new query" in tht(*adding, "--dates", "redraft").err
+    assert len(tht("schedule", "list", "--json").json) == 1
+    id = tht(*adding, "--dates", "fixed", "--json").json["id"]
+    assert "is 2024-11-01 to 2024-11-30" in tht("schedule", "run", id).out

@@ -15,48 +15,12 @@ from bot.schedules.book import Book
 from bot.schedules.conditions import read_condition
 from bot.schedules.timing import read_timing
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Refused
+from bot.workflow.permissions import Actor, Refused
+from bot.warehouse.failures import QueryTimeout
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
+from tests.support.schedules import SALES, Shop
 from tests.support.workspaces import make_workspace
-
-
-class Shop:
-    """It is Friday 26 March 2027 in Rome. The model has no replies, so any call to it fails."""
-
-    def __init__(self, home):
-        self.home, self.now = home, datetime(2027, 3, 26, 12, tzinfo=UTC)
-        self.restart()
-
-    def restart(self, **keys):
-        keys = {"timezone": "Europe/Rome", "review": {"route": "express"}, **keys}
-        workspace = make_workspace(self.home, bookshop(self.home), **keys)
-        self.engine = Engine(workspace, ScriptedModel(), clock=lambda: self.now)
-        self.book = Book(self.engine.sessions)
-
-    def change(self, script):
-        with closing(sqlite3.connect(self.home / "books.sqlite")) as db:
-            db.executescript(script)
-
-    async def approve(self, question=QUESTION, sql=ONE_STEP, **how):
-        opened = await begin(self.engine, question, sql=sql, **how)
-        self.session = await accept(self.engine, opened, until="datamart")
-
-    async def add(self, when="every monday at 9", condition="", channel="C0DATA"):
-        only_if = read_condition(condition, self.session.result, self.engine.language)
-        schedule, _ = await planning.add(
-            self.engine, self.session, ME, read_timing(when), only_if, channel
-        )
-        self.id = schedule.id
-        return schedule
-
-    async def run(self, **later):
-        self.now += timedelta(**later)
-        return await running.run(self.engine, self.id)
-
-    def statements(self):
-        lines = (self.engine.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
-        return [e["sql"] for e in map(json.loads, lines) if e.get("purpose") == "export"]
 
 
 @pytest.fixture
@@ -176,11 +140,66 @@ async def test_only_a_schema_change_under_the_query_pauses_it(shop):
     assert [(await shop.run()).outcome for _ in range(2)] == ["reported", "not_due"]
 
 
-async def test_a_warehouse_that_is_gone_pauses_it(shop):
+async def test_an_outage_is_retried_ever_more_slowly_and_told_once_it_lasts(shop):
     await shop.add()
     await shop.engine.close()
-    (shop.home / "books.sqlite").unlink()
-    assert (await shop.run(days=7)).schedule.status == "paused"
+    file = (shop.home / "books.sqlite").rename(shop.home / "away")
+    shop.now = due = datetime(2027, 3, 29, 7, tzinfo=UTC)
+    agenda, tried = Agenda(shop.book), {}
+    for minute in range(92):
+        shop.now = due + timedelta(minutes=minute)
+        if agenda.pressing() and (ran := await shop.run()).outcome == "retrying":
+            tried[minute] = [post.kind for post in ran.schedule.outbox]
+            for post in ran.schedule.outbox:
+                shop.book.delivered(shop.id, post.key)
+    assert tried == {0: [], 1: [], 3: [], 7: [], 15: [], 31: ["delayed"], 61: [], 91: []}
+    file.rename(shop.home / "books.sqlite")
+    shop.restart()
+    schedule = (await shop.run(minutes=30)).schedule
+    assert [post.kind for post in schedule.outbox] == ["recovered", "result"]
+    assert (schedule.status, schedule.outage) == ("active", None)
+
+
+async def test_a_query_that_keeps_timing_out_is_paused(shop, monkeypatch):
+    await shop.add()
+
+    async def slow(*_, **__):
+        raise QueryTimeout("too slow")
+
+    monkeypatch.setattr(shop.engine.tools.warehouse, "export", slow)
+    outcomes = [(await shop.run(days=7)).outcome for _ in range(3)]
+    assert outcomes == ["retrying", "retrying", "stopped"]
+
+
+async def test_only_its_owner_or_an_admin_pauses_it(shop):
+    await shop.add()
+    with pytest.raises(Refused):
+        shop.book.pause_by(shop.id, Actor("U0BOB"))
+    await shop.run(days=7)
+    assert shop.book.pause_by(shop.id, ME).outbox == ()
+    assert (await shop.run(days=7)).outcome == "stopped"
+    await planning.resume(shop.engine, shop.id, ME)
+    assert (await shop.run()).outcome == "reported"
+
+
+async def test_a_column_hidden_later_leaves_no_stored_rows(shop):
+    await shop.add()
+    await shop.run(days=7)
+    shop.restart(database={"hidden_columns": ["genre.name"]})
+    await shop.run(days=7)
+    assert not list(shop.book.store.root.glob("*/versions/*"))
+
+
+async def test_a_redefined_view_needs_a_new_approval(shop):
+    shop.change(SALES)
+    await shop.approve("Reported revenue?", "SELECT SUM(amount) AS revenue FROM reported_sale")
+    await shop.add()
+    shop.change("DROP VIEW large_sale; CREATE VIEW large_sale AS SELECT id, amount FROM sale")
+    assert "reported_sale" in (await shop.run(days=7)).schedule.reason
+    with pytest.raises(InputError, match="does not cover these views"):
+        await planning.resume(shop.engine, shop.id, ME)
+    with pytest.raises(InputError, match="does not cover these views"):
+        await shop.add("every day at 9")
 
 
 async def test_it_pauses_while_its_approval_does_not_count(shop):
@@ -225,22 +244,6 @@ async def test_a_private_answer_goes_nowhere_else(shop):
     await shop.approve(thread=Thread(channel="C0SECRET", ts="1.0", private=True))
     with pytest.raises(Refused, match="private"):
         await shop.add()
-
-
-async def test_fixed_dates_are_pointed_out(shop):
-    shop.change("ALTER TABLE book ADD COLUMN sold TEXT")
-    count = "SELECT COUNT(*) AS n FROM book WHERE "
-    february = count + "sold >= '2027-02-01' AND sold < '2027-03-01'"
-    said = []
-    for question, sql in (
-        ("Books sold last month?", february),
-        ("Books sold in February 2027?", february),
-        ("Books sold last month?", count + "sold >= DATE('now', 'start of month', '-1 month')"),
-    ):
-        await shop.approve(question, sql)
-        said.append((await shop.add()).caveat)
-    assert "“last month” will always mean 2027-02-01 to 2027-02-28" in said[0]
-    assert said[1:] == ["The dates written in this query will not move with the calendar.", None]
 
 
 async def test_one_unreadable_file_leaves_the_others_running(shop):

@@ -7,7 +7,8 @@ import pytest
 
 from bot.review.retracting import retract
 from bot.schedules.book import Book
-from tests.support.reviews import ME
+from tests.support.reviews import ME, bookshop
+from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES
 from tests.support.slack import EXPRESS, with_sql
 from tests.support.terminal import tht
 
@@ -220,3 +221,100 @@ async def test_nothing_is_posted_in_a_channel_that_another_workspace_has_taken(t
     team.later = timedelta(days=3)
     await ada.sees("not connected to that session's data", channel=ada.direct)
     assert await posts(team) == []
+
+
+async def revenue_form(team, sql):
+    bookshop(team.home)
+    change(team, SALES)
+    team.now = DECEMBER_15
+    await team.start(review=EXPRESS)
+    question, card = await team.ask(text=f"Revenue last month? ```{sql}```")
+    await team.click(card, "choice:approve")
+    await team.ada.click(await team.ada.sees(thread=question, action="schedule"), "schedule")
+
+
+async def test_a_post_names_the_period_that_it_followed(team, ada):
+    await revenue_form(team, NOVEMBER)
+    await ada.modal("Each run works out “last month” again")
+    await ada.submit({"days": "month on day 1"})
+    await ada.sees("Scheduled.", ephemeral=True)
+    team.now = datetime(2027, 1, 1, 9, tzinfo=UTC)
+    [post] = await posts(team)
+    assert "“last month” is 2026-12-01 to 2026-12-31" in post.content and "is 300" in post.content
+
+
+async def test_the_form_offers_a_redraft_where_the_period_cannot_be_followed(team, ada):
+    await revenue_form(team, BY_NUMBER)
+    await ada.modal("cannot be moved with the calendar")
+    await ada.submit({"dates": "redraft"})
+    await ada.sees("work out the dates from the current date")
+    assert schedules(team) == []
+
+
+async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
+    await revenue_form(team, BY_NUMBER)
+    await ada.modal("cannot be moved with the calendar")
+    await ada.submit({"dates": "fixed"})
+    await ada.sees("will not move", ephemeral=True)
+    store = Book(team.engine.sessions).store
+    with store.locked():
+        store.write(store.read(store.ids()[0]).changed(dates=None))
+    team.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
+    notice = await ada.sees("cannot be moved", channel=ada.direct)
+    assert await posts(team) == []
+    await ada.click(notice, "schedule_redraft")
+    await ada.sees("work out the dates from the current date", channel=team.channel)
+    await ada.click(notice, "schedule_fix")
+    await ada.sees("Resumed.")
+    [post] = await posts(team)
+    assert "2026-11-01 to 2026-11-30" in post.content and "will not move" in post.content
+
+
+async def test_pause_and_resume(team, ada):
+    _, confirmation = await scheduled(team)
+    await ada.click(confirmation, "schedule_pause")
+    paused = await ada.sees("Its owner paused it", ephemeral=True)
+    team.later = timedelta(days=3)
+    assert await posts(team) == []
+    await ada.click(paused, "schedule_resume")
+    await ada.sees("Resumed.")
+    assert len(await posts(team)) == 1
+
+
+@pytest.mark.parametrize("kind", ["guest", "outsider"])
+async def test_nothing_is_posted_once_an_outsider_has_joined(team, slack, ada, kind):
+    await scheduled(team)
+    await team.idle()
+    slack.invite(team.channel, slack.add_person("Gus", kind=kind))
+    team.later = timedelta(days=3)
+    notice = await ada.sees("shows no data here", channel=ada.direct)
+    await ada.click(notice, "schedule_resume")
+    await ada.sees("shows no data here", ephemeral=True)
+    assert await posts(team) == []
+    assert not [m for m in slack.messages if m.files and not m.thread_ts]
+
+
+async def test_a_waiting_result_is_not_posted_once_its_column_is_hidden(team, ada):
+    await scheduled(team)
+    await team.stop()
+    config = ("-c", team.home / "workspaces" / "test.yaml")
+    ran = await asyncio.to_thread(tht, "schedule", "run", schedules(team)[0].id, *config)
+    assert "Crime" in ran.out
+    await team.start(database={"hidden_columns": ["genre.name"]})
+    await ada.sees("is paused", channel=ada.direct)
+    assert await posts(team) == []
+
+
+async def test_a_post_carries_the_warning_of_its_query(team, ada):
+    team.now = DECEMBER_15
+    await team.start(review=EXPRESS)
+    sql = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
+    question, card = await team.ask(text=f"What do reviewed books cost? ```{sql}```")
+    await team.click(card, "choice:approve")
+    await ada.click(await ada.sees(thread=question, action="schedule"), "schedule")
+    await ada.modal("runs this approved query")
+    await ada.submit({})
+    await ada.sees("Scheduled.", ephemeral=True)
+    team.later = timedelta(days=7)
+    [post] = await posts(team)
+    assert team.session.warnings[0] in post.content and "with a warning" in post.content

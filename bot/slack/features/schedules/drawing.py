@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.phrases import Phrase, phrase
 from bot.review.engine import Engine
 from bot.schedules.schedule import Post, Schedule, local
-from bot.slack.drawing import tables
+from bot.slack.drawing import results
 from bot.slack.drawing.blocks import (
     Content,
     Json,
@@ -18,12 +18,14 @@ from bot.slack.drawing.blocks import (
     link,
     paragraph,
 )
-from bot.slack.drawing.results import series_of
 from bot.slack.drawing.text import clip, line
 from bot.slack.refs import Ref
-from bot.workflow.views import Result, Rows
+from bot.workflow.views import Result
 
-_ROWS = 12
+REDRAFTING = phrase(
+    "A follow-up with a new query is on its way. Schedule its result once approved."
+)
+_STYLES = {"schedule_resume": "primary", "schedule_redraft": "primary"}
 
 
 def standing(engine: Engine, schedule: Schedule) -> str:
@@ -34,6 +36,9 @@ def standing(engine: Engine, schedule: Schedule) -> str:
         if schedule.status == "paused":
             return say(phrase("⏸️ Paused: {reason}", reason=reason))
         return say(phrase("⚪ Withdrawn: {reason}", reason=reason))
+    if schedule.outage:
+        time, cause = local(due, workspace.zone), schedule.outage.cause
+        return say(phrase("⏳ Delayed, and tried again at {time}. {cause}", time=time, cause=cause))
     upcoming = phrase("Next run: {time}.", time=local(due, workspace.zone))
     return f"{_terms(engine, schedule)} {say(upcoming)}"
 
@@ -49,11 +54,18 @@ def _terms(engine: Engine, schedule: Schedule) -> str:
 
 
 def controls(engine: Engine, schedule: Schedule) -> Json:
-    say = engine.language.say
-    buttons = [button(say(phrase("Remove")), "schedule_remove", value=schedule.id)]
-    if schedule.status == "paused":
-        resume = say(phrase("Resume"))
-        buttons.insert(0, button(resume, "schedule_resume", value=schedule.id, style="primary"))
+    offered = {"schedule_remove": phrase("Remove")}
+    if schedule.paused_for == "dates":
+        fixed, redraft = phrase("Keep the dates fixed"), phrase("Redraft the query")
+        offered = {"schedule_redraft": redraft, "schedule_fix": fixed, **offered}
+    elif schedule.status == "paused" and not schedule.paused_for:
+        offered = {"schedule_resume": phrase("Resume"), **offered}
+    elif schedule.status == "active":
+        offered = {"schedule_pause": phrase("Pause"), **offered}
+    buttons = [
+        button(engine.language.say(label), name, value=schedule.id, style=_STYLES.get(name, ""))
+        for name, label in offered.items()
+    ]
     return actions(Ref(engine.workspace.name).block(schedule.id), *buttons)
 
 
@@ -66,15 +78,9 @@ def result(
     engine: Engine, schedule: Schedule, post: Post, found: Result, names: Sequence[str], url: str
 ) -> Content:
     """`names` are the approver's and the owner's: a mention would notify them at every run."""
-    language, series = engine.language, series_of(found, engine.language)
-    total = None if found.csv_truncated else found.total
-    rows = Rows(columns=found.columns, rows=found.rows[:_ROWS], total=total)
+    language = engine.language
     origin: list[Phrase | str] = [
-        phrase(
-            "Approved by {person}. Ran on {time}.",
-            person=line(names[0], 80),
-            time=found.ran_at[:16].replace("T", " "),
-        ),
+        results.origin(found, names[0]),
         clip(found.reach, 300) if found.reach else "",
         clip(_terms(engine, schedule), 500),
         phrase("Scheduled by {person}.", person=line(names[1], 80)),
@@ -87,16 +93,19 @@ def result(
     def draw(scale: float) -> list[Json]:
         question = line(schedule.question, max(150 * scale, 40))
         title = link(url, question) if url else question
-        blocks = [paragraph(title, "\n", bold(clip(found.sentence, 600)))]
-        if found.rows:
-            most = max(int(_ROWS * scale), 1)
-            blocks += tables.table(rows, language, most, keep=series.measure if series else "")
+        covers = ("\n", clip(post.covers, 500)) if post.covers else ()
+        blocks = [
+            paragraph(title, *covers, "\n", bold(clip(found.sentence, max(1200 * scale, 300)))),
+            *results.warnings(found.warnings, language, scale),
+            *results.rows(found, language, scale),
+        ]
         lines = [[clip(change, max(250 * scale, 60))] for change in post.changes]
         blocks.append(bullets(post.text, lines) if lines else paragraph(post.text))
         blocks += [paragraph("⚠️ ", clip(warning, 700)) for warning in warnings]
         return [*blocks, aside(" ".join(language.say(part) for part in origin if part))]
 
-    return Content(f"{line(schedule.question, 100)} – {found.sentence}", fitted(draw))
+    parts = (line(schedule.question, 100), line(post.covers, 150), results.notification(found))
+    return Content(" – ".join(filter(None, parts)), fitted(draw))
 
 
 def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> Content:
@@ -104,16 +113,20 @@ def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> 
     name = line(schedule.question, 200) if in_full and schedule.question else schedule.id
     lead = {
         "paused": phrase("The schedule “{name}” is paused.", name=name),
+        "delayed": phrase("The schedule “{name}” is delayed. Thoth keeps trying.", name=name),
+        "recovered": phrase("The schedule “{name}” is running again.", name=name),
         "withdrawn": phrase("The schedule “{name}” has ended.", name=name),
         "retracted": phrase(
             "The schedule “{name}” has ended. Do not rely on the results that it sent.", name=name
         ),
     }[post.kind]
     said = engine.language.say(lead)
+    if not post.text:
+        return Content(said)
     if not in_full:
         where = phrase("An admin finds the reason with “tht schedule list”.")
         return Content(f"{said} {engine.language.say(where)}")
     blocks = [paragraph(bold(said), "\n", clip(post.text, 1000))]
-    if post.kind == "paused":
+    if post.kind in ("paused", "delayed"):
         blocks.append(controls(engine, schedule))
     return Content(f"{said} {post.text}", blocks)

@@ -8,11 +8,12 @@ from bot.errors import InputError
 from bot.phrases import Value, phrase
 from bot.review.engine import Engine
 from bot.review.session import Session
-from bot.schedules import planning
+from bot.schedules import dates, planning
 from bot.schedules.conditions import PLAIN, Condition, comparison, numeric_columns
 from bot.schedules.timing import WEEKDAYS, Timing, read_clock, read_timing
 from bot.slack.drawing.blocks import Content, Json, button, entry, option, paragraph, text_box
 from bot.slack.drawing.text import clip
+from bot.slack.features.asking import follow_up
 from bot.slack.features.schedules import drawing
 from bot.slack.requests import Request
 from bot.slack.routes import Routes
@@ -30,6 +31,7 @@ _DAYS: dict[str, Value] = {
     "month on the last day": phrase("The last day of every month"),
     **{f"month on day {n}": phrase("Day {day} of every month", day=n) for n in range(1, 31)},
 }
+_DATES = {"redraft": phrase("Redraft the query"), "fixed": phrase("Keep the dates fixed")}
 _HERE = phrase("In this conversation")
 _TO_ME = phrase("To me, as a direct message")
 
@@ -81,10 +83,17 @@ async def open_form(request: Request) -> None:
             "Only if {column} is below the number", column=clip(column, 30)
         )
     zone = say(phrase("Time zone: {zone}", zone=request.engine.workspace.timezone))
-    about = phrase("Thoth runs this approved query again, unchanged, and posts the fresh result.")
+    about = phrase("Thoth runs this approved query again, and posts the fresh result.")
+    approved = await asyncio.to_thread(dates.as_approved, request.engine, session)
     blocks = [paragraph(say(about))]
-    if caveat := await asyncio.to_thread(planning.caveat, request.engine, session):
-        blocks.append(paragraph("⚠️ ", say(caveat)))
+    if approved.kind == "stuck":
+        options = [option(say(text), value) for value, text in _DATES.items()]
+        blocks += [
+            paragraph("⚠️ ", say(dates.CannotFollow(approved.periods).message)),
+            entry("dates", say(phrase("Dates")), {"type": "radio_buttons", "options": options}),
+        ]
+    elif remark := dates.outlook(approved) or dates.caveat(approved, fixed=False):
+        blocks.append(paragraph(say(remark)))
     blocks += [
         select("days", phrase("On which days"), _DAYS),
         entry("time", say(phrase("At")), text_box("09:00", multiline=False, most=20), hint=zone),
@@ -103,6 +112,11 @@ async def open_form(request: Request) -> None:
 @routes.on("submission", "schedule", durable=True)
 async def submit(request: Request) -> None:
     session, actor, result, thread = await _subject(request)
+    if (chosen := _chosen(request, "dates", "")) == "redraft":
+        await follow_up(request, session, request.say(dates.REDRAFT), f"view {request.view['id']}")
+        request.acknowledge()
+        await request.tell(drawing.REDRAFTING)
+        return
     try:
         timing, condition = _timing(request), _condition(request, result)
     except _Misfilled as error:
@@ -115,11 +129,15 @@ async def submit(request: Request) -> None:
         if await _stays_here(request, actor, thread):
             raise Refused(phrase("What was asked in a private conversation is sent only there."))
         channel = await request.desk.people.direct(actor.id)
-    schedule, new = await planning.add(engine, session, actor, timing, condition, channel)
+    await request.desk.audiences.check(engine, channel)()
+    schedule, new = await planning.add(
+        engine, session, actor, timing, condition, channel, fixed=chosen == "fixed"
+    )
     request.acknowledge()
     lead = request.say(phrase("Scheduled.") if new else phrase("That is scheduled already."))
     said = f"{lead} {drawing.standing(engine, schedule)}"
-    blocks = [paragraph(said), *([paragraph("⚠️ ", schedule.caveat)] if schedule.caveat else [])]
+    caveat = schedule.caveat if schedule.dates else None
+    blocks = [paragraph(said), *([paragraph("⚠️ ", caveat)] if caveat else [])]
     await request.tell(Content(said, [*blocks, drawing.controls(engine, schedule)]))
 
 

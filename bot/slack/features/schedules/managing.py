@@ -1,4 +1,4 @@
-"""`/thoth schedules`, and the buttons that resume and remove one."""
+"""`/thoth schedules`, and the buttons that pause, resume and remove one."""
 
 import asyncio
 
@@ -6,6 +6,7 @@ from bot.phrases import phrase
 from bot.review.engine import Engine
 from bot.schedules import planning
 from bot.schedules.book import Book
+from bot.schedules.dates import REDRAFT, CannotFollow
 from bot.schedules.schedule import Schedule
 from bot.schedules.store import UnknownSchedule
 from bot.slack.drawing.blocks import (
@@ -19,12 +20,14 @@ from bot.slack.drawing.blocks import (
     naming,
     paragraph,
 )
+from bot.slack.features.asking import follow_up
 from bot.slack.features.schedules import drawing
 from bot.slack.features.schedules.access import can_see
 from bot.slack.finding import admitted
 from bot.slack.requests import Request
 from bot.slack.routes import Routes
 from bot.store.disk import Damaged
+from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
 
 routes = Routes()
@@ -32,7 +35,7 @@ routes = Routes()
 _PAGE = 6
 
 
-@routes.command("schedules", phrase("See, resume and remove what is sent regularly."))
+@routes.command("schedules", phrase("See, pause, resume and remove what is sent regularly."))
 async def list_command(request: Request) -> None:
     await request.tell(await _page(request, 0))
 
@@ -49,10 +52,38 @@ async def remove(request: Request) -> None:
     await request.tell(phrase("The schedule is removed. Nothing more will be sent."))
 
 
-@routes.on("click", "schedule_resume", durable=True)
+@routes.on("click", "schedule_pause", durable=True)
+async def pause(request: Request) -> None:
+    schedule, actor = await _aimed(request)
+    engine = request.engine
+    schedule = await asyncio.to_thread(Book(engine.sessions).pause_by, schedule.id, actor)
+    said = drawing.standing(engine, schedule)
+    await request.tell(Content(said, [paragraph(said), drawing.controls(engine, schedule)]))
+
+
+@routes.on("click", "schedule_redraft", durable=True)
+async def redraft(request: Request) -> None:
+    schedule, actor = await _aimed(request)
+    Book(request.engine.sessions).check_manage(actor, schedule)
+    session = await request.engine.read(schedule.session)
+    if not await request.desk.people.can_see(actor, session.manifest.thread):
+        raise UnknownSession(session.id)
+    origin = f"redraft {schedule.id} {request.payload['container'].get('message_ts', '')}"
+    await follow_up(request, session, request.say(REDRAFT), origin)
+    await request.tell(drawing.REDRAFTING)
+
+
+@routes.on("click", "schedule_resume", "schedule_fix", durable=True)
 async def resume(request: Request) -> None:
     schedule, actor = await _aimed(request)
-    schedule = await planning.resume(request.engine, schedule.id, actor)
+    engine, fixed = request.engine, request.name == "schedule_fix"
+    await request.desk.audiences.check(engine, schedule.channel or "")()
+    try:
+        schedule = await planning.resume(engine, schedule.id, actor, fixed=fixed)
+    except CannotFollow as error:
+        said, choice = request.say(error.message), schedule.changed(paused_for="dates")
+        await request.tell(Content(said, [paragraph(said), drawing.controls(engine, choice)]))
+        return
     await request.tell(
         phrase("Resumed. {standing}", standing=drawing.standing(request.engine, schedule))
     )

@@ -13,7 +13,8 @@ from bot.phrases import Phrase, phrase
 from bot.review.engine import Engine
 from bot.schedules.book import Book
 from bot.schedules.schedule import Post, Schedule
-from bot.slack.api import SlackFault
+from bot.slack.api import Check, SlackFault
+from bot.slack.audience import Withheld
 from bot.slack.delivery import files
 from bot.slack.desk import Desk
 from bot.slack.drawing.blocks import Content
@@ -48,6 +49,10 @@ class Poster:
                 log.warning("Slack refused a post of the schedule %s: %s", self.id, fault.code)
                 if post.kind == "result":
                     await self._pause(_refused(fault))
+            except Withheld as refusal:
+                if post.kind != "result":
+                    continue  # drawn again, without the reason
+                await self._pause(refusal.message)
             except (Damaged, FileNotFoundError):
                 await self._pause(phrase("Its stored result was lost before it could be posted."))
             await asyncio.to_thread(self.book.delivered, self.id, post.key)
@@ -56,8 +61,14 @@ class Poster:
         assert post.shows and schedule.channel, "a result is queued with both"
         found = await asyncio.to_thread(self.book.store.result, self.id, post.shows)
         session = await self.engine.read(schedule.session)
+        if withheld := await asyncio.to_thread(lambda: session.withheld):
+            await self._pause(withheld)
+            await asyncio.to_thread(self.book.discard_results, self.id)
+            return
+        check = self.desk.audiences.check(self.engine, schedule.channel)
+        await check()
         if not post.posted:
-            if not self.desk.serves(self.engine, schedule.channel):
+            if not await self.desk.is_served(self.engine, schedule.channel):
                 await self._pause(phrase("This channel is not connected to that session's data."))
                 return
             if is_person(schedule.owner) and await self._owner(schedule) is None:
@@ -66,10 +77,12 @@ class Poster:
             thread, people = session.manifest.thread, self.desk.people
             url = await self.desk.permalink(thread.channel, thread.ts) if thread else None
             names = [await people.name(id) for id in (found.approved_by, schedule.owner)]
+            warnings = await asyncio.to_thread(lambda: session.warnings)
+            found = found.model_copy(update={"warnings": warnings})
             content = await asyncio.to_thread(
                 drawing.result, self.engine, schedule, post, found, names, url or ""
             )
-            if not await self._once(post, schedule.channel, content):
+            if not await self._once(post, schedule.channel, content, check):
                 return
         name = f"{files.file_stem(session.manifest.name)}-{found.ran_at[:10]}.csv"
         csv = self.book.store.documents(self.id).path(post.shows.csv)
@@ -92,7 +105,13 @@ class Poster:
             staged = await files.stage(self.desk.api, [*chart, csv])
             if await self._note(post, uploaded=staged) is None:
                 return
-        await files.share(self.desk.api, staged, channel, repeated=bool(post.uploaded))
+        await files.share(
+            self.desk.api,
+            staged,
+            channel,
+            repeated=bool(post.uploaded),
+            check=self.desk.audiences.check(self.engine, channel),
+        )
 
     async def _notice(self, schedule: Schedule, post: Post) -> None:
         """The owner hears by direct message. An owner at the terminal has none."""
@@ -105,8 +124,11 @@ class Poster:
             )
             in_full = owner is not None and await can_see(self.desk, owner, schedule)
         if not post.posted:
+            # A reason may quote a stored value.
+            in_full = in_full and await self.desk.audiences.may_show(self.engine, channel)
+            check = self.desk.audiences.check(self.engine, channel) if in_full else None
             content = drawing.notice(self.engine, schedule, post, in_full=in_full)
-            await self._once(post, channel, content)
+            await self._once(post, channel, content, check)
 
     async def _owner(self, schedule: Schedule) -> Actor | None:
         """None if they may no longer use the workspace."""
@@ -121,13 +143,13 @@ class Poster:
             return None
         return owner
 
-    async def _once(self, post: Post, channel: str, content: Content) -> bool:
+    async def _once(self, post: Post, channel: str, content: Content, check: Check | None) -> bool:
         """False if the post was taken out of the outbox meanwhile."""
         if not (post.tried_at and await self._arrived(post.key, channel, post.tried_at)):
             if await self._note(post, tried_at=post.tried_at or int(time.time())) is None:
                 return False
             metadata = {"event_type": _EVENT, "event_payload": {"key": post.key}}
-            await self.desk.api.post(channel, content, metadata=metadata)
+            await self.desk.api.post(channel, content, metadata=metadata, check=check)
         return await self._note(post, posted=True) is not None
 
     async def _arrived(self, key: str, channel: str, since: int) -> bool:
@@ -146,7 +168,7 @@ class Poster:
     async def _note(self, post: Post, **fields: object) -> Post | None:
         return await asyncio.to_thread(self.book.note, self.id, post.key, **fields)
 
-    async def _pause(self, reason: Phrase) -> None:
+    async def _pause(self, reason: Phrase | str) -> None:
         await asyncio.to_thread(self.book.pause, self.id, reason, drop=True)
 
 

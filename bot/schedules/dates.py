@@ -1,0 +1,116 @@
+"""Which days a run of a schedule covers, and the words that say so."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from functools import partial
+
+from bot.errors import InputError
+from bot.phases.moving_dates import Followed, follow, follow_always, said_in
+from bot.phrases import Phrase, phrase
+from bot.review.engine import Engine
+from bot.review.repeats import drafted_on
+from bot.review.session import Session
+from bot.text.periods import Period, only_period
+from bot.text.time_words import time_words
+
+REDRAFT = phrase(
+    "The same, but work out the dates from the current date, so that the query stays right "
+    "whenever it runs."
+)
+"""The follow-up that asks for a query whose period can be followed."""
+
+_DATE = re.compile(r"'(?:19|20)\d\d-\d\d")
+_MOST_PERIODS = 5
+
+
+class CannotFollow(InputError):
+    """A person must choose between fixed dates and a redraft."""
+
+    def __init__(self, periods: Sequence[Period]) -> None:
+        message = phrase(
+            "The dates in this query cannot be moved with the calendar. "
+            "Keep them fixed, or have the query redrafted."
+        )
+        if periods:
+            message = phrase(
+                "The dates in this query cannot be moved with the calendar: {periods}. "
+                "Keep them fixed, or have the query redrafted.",
+                periods=_spelled_out(periods),
+            )
+        super().__init__(message)
+
+
+def as_approved(engine: Engine, session: Session) -> Followed:
+    """The statement with its own dates. `stuck` if it cannot be followed to every later day."""
+    said, then = _said(session), drafted_on(session, engine.workspace)
+    found = follow_always(session.sql or "", engine.tools.warehouse.dialect, said, then, then)
+    return _with_named_period(found, session, then)
+
+
+def for_run(engine: Engine, session: Session, due: date, now: datetime) -> Followed:
+    """The statement for the day on which the run was due. Raises `CannotFollow`."""
+    then, today = (
+        drafted_on(session, engine.workspace),
+        now.astimezone(engine.workspace.zone).date(),
+    )
+    on = partial(follow, session.sql or "", engine.tools.warehouse.dialect, _said(session), then)
+    found = on(due)
+    if found.ends_now and due != today:
+        found = on(today)
+    if found.kind == "stuck":
+        raise CannotFollow(found.periods)
+    return _with_named_period(found, session, then)
+
+
+def covers(followed: Followed) -> Phrase | None:
+    if not followed.periods:
+        clock = phrase("The query works out its dates from the day on which it runs.")
+        return clock if followed.kind == "clock" else None
+    return phrase("Period: {periods}.", periods=_spelled_out(followed.periods))
+
+
+def outlook(followed: Followed) -> Phrase | None:
+    """For whoever schedules a query whose period moves."""
+    if followed.kind not in ("moved", "clock") or not followed.periods:
+        return None
+    return phrase(
+        "Each run works out {words} again, and says which days it covers.",
+        words=[phrase("“{words}”", words=p.words) for p in followed.periods[:_MOST_PERIODS]],
+    )
+
+
+def caveat(followed: Followed, *, fixed: bool) -> Phrase | None:
+    if fixed or (followed.kind == "none" and _DATE.search(followed.sql)):
+        return phrase("The dates written in this query will not move with the calendar.")
+    return None
+
+
+def days(periods: Sequence[Period]) -> list[Phrase | str]:
+    return [
+        str(p.first)
+        if p.first == p.last
+        else phrase("{first} to {last}", first=str(p.first), last=str(p.last))
+        for p in periods[:_MOST_PERIODS]
+    ]
+
+
+def _spelled_out(periods: Sequence[Period]) -> list[Phrase]:
+    return [period.spelled_out for period in periods[:_MOST_PERIODS]]
+
+
+def _said(session: Session) -> str:
+    """Dates in a person's own SQL are meant as written, unless their words bring in time."""
+    said = said_in(session.state)
+    is_own = session.state.opening.own_sql and not time_words(said)
+    return "\n".join([said, *re.findall(r"\d{4,}", session.sql or "")]) if is_own else said
+
+
+def _with_named_period(followed: Followed, session: Session, then: date) -> Followed:
+    """A period that the question names outright, such as February 2027, is named in posts too."""
+    named = only_period(said_in(session.state), then) if followed.kind == "none" else None
+    if named is None or named.is_relative:
+        return followed
+    start = named.first.isoformat()[: 4 if named.rule.unit == "year" else 7]
+    return replace(followed, periods=(named,)) if start in followed.sql else followed
