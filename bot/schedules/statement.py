@@ -1,32 +1,23 @@
-"""What a scheduled statement depends on: the schema under it, and the calendar."""
+"""What a scheduled statement depends on: the rules, the columns and the views under it."""
 
 import asyncio
 import hashlib
-import re
 from collections.abc import Mapping
-from datetime import timedelta
 
-from bot.config.workspace import Workspace
 from bot.errors import InputError
-from bot.phases.moving_dates import move_dates
-from bot.phases.periods import periods
-from bot.phrases import Phrase, phrase
+from bot.phases.view_definitions import view_fingerprints
+from bot.phrases import phrase
 from bot.review.engine import Engine
-from bot.review.repeats import drafted_on, said_in
 from bot.review.session import Session
+from bot.schedules.schedule import Schedule
 from bot.sql.linking import link
 from bot.sql.query import Query, load
 
-_DATE = re.compile(r"'(?:19|20)\d\d-\d\d")
-_DATE_OR_YEAR = re.compile(r"\b(?:(?:19|20)\d\d(?:\d\d){0,2}|1\d{9}(?:\d{3})?)\b")
-_MUCH_LATER = timedelta(days=400)
 
-
-async def guarded(engine: Engine, session: Session) -> Query:
-    """The stored text, checked against its hash, under today's catalogue and policy."""
+async def guarded(engine: Engine, sql: str) -> Query:
+    """Under today's catalogue and policy."""
     catalogue = await engine.tools.library.catalogue()
-    functions = engine.workspace.database.functions
-    return await asyncio.to_thread(lambda: load(session.sql or "", catalogue, functions))
+    return await asyncio.to_thread(load, sql, catalogue, engine.workspace.database.functions)
 
 
 def reads(query: Query) -> dict[str, str]:
@@ -51,27 +42,31 @@ def check_schema(then: Mapping[str, str], now: Mapping[str, str]) -> None:
         )
 
 
-def fixed_dates(session: Session, workspace: Workspace, dialect: str) -> Phrase | None:
-    """The statement never changes, which surprises whoever asked about "last month"."""
-    sql, said, then = session.sql or "", said_in(session.state), drafted_on(session, workspace)
-    relative = list(dict.fromkeys(periods(said, then)))
-    if relative and _DATE_OR_YEAR.search(sql):
-        moved = move_dates(sql, dialect, said, then, then + _MUCH_LATER)
-        if moved is None or moved.dates:
-            return phrase(
-                "The dates in this query are fixed: {periods}. They will not move with the "
-                "calendar. For dates that move, ask again and say that the query must work them "
-                "out from the current date.",
-                periods=[
-                    phrase(
-                        "“{words}” will always mean {first} to {last}",
-                        words=period.words,
-                        first=str(period.first),
-                        last=str(period.last),
-                    )
-                    for period in relative[:5]
-                ],
+async def approved_views(
+    engine: Engine, session: Session, query: Query, schedule: Schedule | None = None
+) -> dict[str, str]:
+    """The fingerprints of the query's views. Raises `InputError` if one is not as approved."""
+    views = await view_fingerprints(engine.tools.warehouse, query)
+    changed = session.state.redefined(views)
+    if changed and schedule and not session.state.views:
+        changed = await _redefined_since_scheduled(engine, query, schedule, views)
+    if changed:
+        raise InputError(
+            phrase(
+                "The approval does not cover these views as they are defined now: {names}. "
+                "Ask the question again, and schedule the new result.",
+                names=changed[:10],
             )
-    if _DATE.search(sql):
-        return phrase("The dates written in this query will not move with the calendar.")
-    return None
+        )
+    return views
+
+
+async def _redefined_since_scheduled(
+    engine: Engine, query: Query, schedule: Schedule, views: Mapping[str, str]
+) -> list[str]:
+    """For an approval that recorded no views, the schedule's own record stands in."""
+    then, now = schedule.views, views
+    if then is None:
+        await engine.tools.library.reindex()
+        then, now = schedule.reads, reads(await guarded(engine, query.text))
+    return [name for name in views if then.get(name) != now.get(name)]

@@ -1,5 +1,6 @@
 import asyncio
-from datetime import date
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -50,7 +51,10 @@ def test_bad_input_is_refused_and_leaves_nothing(session, tmp_path):
         ((*adding, "day at 9", "--if", "sum > 1"), "no column"),
         ((*adding, "day at 9", "--channel", "#data"), "takes an id"),
         (("schedule", "add", "--session", "nope", "--when", "day at 9"), "no session"),
-        *((("schedule", verb, ".."), "no schedule") for verb in ("remove", "run", "resume", "pause")),
+        *(
+            (("schedule", verb, ".."), "no schedule")
+            for verb in ("remove", "run", "resume", "pause")
+        ),
         (("session", "export", "nope"), "no session"),
         (("session", "export", session, "-o", "missing/page.html"), "Cannot write"),
         (("session", "export", session, "-o", "books.sqlite"), "not an HTML file"),
@@ -80,7 +84,8 @@ def test_the_terminal_names_the_period_and_asks_where_it_cannot_follow(session, 
     Shop(tmp_path).change(SALES)
     id = tht(*asyncio.run(approve(NOVEMBER)), "--json").json["id"]
     [period] = tht("schedule", "run", id, "--json").json["periods"]
-    assert 0 < (date.today() - date.fromisoformat(period["last"])).days + 1 <= 33
+    today = datetime.now(ZoneInfo("Europe/Rome")).date()
+    assert period["last"] == str(today.replace(day=1) - timedelta(days=1))
     assert f"Period: “last month” is {period['first']} to" in tht("schedule", "run", id).out
 
     adding = asyncio.run(approve(BY_NUMBER))

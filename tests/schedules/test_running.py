@@ -1,26 +1,17 @@
 import asyncio
-import json
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from bot.errors import InputError
-from bot.review.engine import Engine
 from bot.review.retracting import retract
-from bot.schedules import planning, running
+from bot.schedules import planning
 from bot.schedules.agenda import Agenda
-from bot.schedules.book import Book
-from bot.schedules.conditions import read_condition
-from bot.schedules.timing import read_timing
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Actor, Refused
 from bot.warehouse.failures import QueryTimeout
-from tests.support.models import ScriptedModel
-from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
+from bot.workflow.permissions import Actor, Refused
+from tests.support.reviews import ME, QUESTION, accept
 from tests.support.schedules import SALES, Shop
-from tests.support.workspaces import make_workspace
 
 
 @pytest.fixture

@@ -1,27 +1,18 @@
 """A shop whose clock the test sets, for tests of schedules."""
 
-import asyncio
 import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
-from bot.errors import InputError
 from bot.review.engine import Engine
-from bot.review.retracting import retract
 from bot.schedules import planning, running
-from bot.schedules.agenda import Agenda
 from bot.schedules.book import Book
 from bot.schedules.conditions import read_condition
 from bot.schedules.timing import read_timing
-from bot.store.manifest import Thread
-from bot.workflow.permissions import Refused
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
 from tests.support.workspaces import make_workspace
-
 
 SALES = """
 CREATE TABLE sale (id INTEGER PRIMARY KEY, sold_on DATE NOT NULL, amount INTEGER NOT NULL);
@@ -73,5 +64,3 @@ class Shop:
     def statements(self):
         lines = (self.engine.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
         return [e["sql"] for e in map(json.loads, lines) if e.get("purpose") == "export"]
-
-
