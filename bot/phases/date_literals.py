@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from bot.sql.parsing import parse
-from bot.text.time_words import MONTHS, UNITS, YEAR
+from bot.text.time_words import MONTHS, YEAR
 
 Role = Literal[">=", ">", "<", "<=", "=", "other"]
 Precision = Literal["day", "month", "year"]
@@ -21,10 +21,12 @@ _CLOCK_WORDS = {"current_date", "current_timestamp", "localtimestamp", "sysdate"
 _CLOCK_CALLS = {"now", "today", "curdate", "getdate", "utc_date", "utc_timestamp"}
 _YEAR_OF = re.compile(r"(?<![a-z])(?:year|yr|anno|yyyy)(?![a-z])|'%Y'|, 1, 4\)", re.I)
 _PART_OF = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(UNITS.values())}|dayof\w+|weekof\w+|doy|mm|yy|period|periodo)(?![a-z])"
-    r"|'[^']*%[a-z]",
+    r"(?<![a-z])(?:month|quarter|week|year|day|mese|trimestre|settimana|anno|giorno|mm|yy|doy"
+    r"|periodo?|dayofmonth|dayofyear|weekofyear)(?![a-z])|(?-i:%[mcdeyjWVU])",
     re.I,
 )
+_NO_PART = re.compile(r"day_?of_?week|count\(|diff\(", re.I)
+_TRUNCATED = re.compile(r"(?:trunc\('?|'start of )(week|month|quarter|year)", re.I)
 _MONTH_NAME = re.compile(
     rf"(?:{'|'.join(MONTHS)}|may|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|q[1-4])", re.I
 )
@@ -47,6 +49,8 @@ class DateLiteral:
     """None if it looks like a date, but is not written in a way that can be moved."""
     role: Role
     """How a column is compared with it."""
+    stands_for: str | None = None
+    """The unit that it equals as a whole: its precision, or what the column is truncated to."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Calendar:
     reads_clock: bool
     fixes_a_part: bool
     """It picks a month, a week or the like by its number or name, as `month(d) = 1` does."""
+    compares_numbers: bool
     labels: tuple[str, ...]
     """The words and numbers in its aliases."""
 
@@ -78,6 +83,7 @@ def calendar_of(sql: str, dialect: str) -> Calendar:
         tuple(_literal(t, by_text.get(str(_MARK + n)), dialect) for n, t in enumerate(dated)),
         any(map(_reads_clock, tokens, [*tokens[1:], tokens[0]])),
         any(_fixes_a_part(node, dialect) for node in nodes if node.name not in marks),
+        any(node.is_number and isinstance(node.parent, exp.Predicate) for node in nodes),
         tuple(re.findall(r"q[1-4]|[^\W\d_]+|\d+", aliases.casefold())),
     )
 
@@ -100,12 +106,14 @@ def _literal(token: Token, node: exp.Expr | None, dialect: str) -> DateLiteral:
     if found := _ISO.match(token.text):
         if role == "<" and token.text[found.end() + 1 :].startswith("23:59"):
             role = "<="
-        return DateLiteral(token, found[0], "day" if len(found[0]) == 10 else "month", role)
+        precision: Precision = "day" if len(found[0]) == 10 else "month"
+        cut = _TRUNCATED.search(other.sql(dialect)) if other and role == "=" else None
+        return DateLiteral(token, found[0], precision, role, cut[1].lower() if cut else precision)
     # A bare 2025 could as well be a price, so it is a year only beside one.
     if re.fullmatch(YEAR, token.text) and other and _YEAR_OF.search(other.sql(dialect)):
-        return DateLiteral(token, token.text, "year", role)
+        return DateLiteral(token, token.text, "year", role, "year")
     if role == "=" and re.fullmatch(rf"{YEAR}-?%", token.text):
-        return DateLiteral(token, token.text[:4], "year", role)
+        return DateLiteral(token, token.text[:4], "year", role, "year")
     return DateLiteral(token, token.text, None, role)
 
 
@@ -130,6 +138,6 @@ def _fixes_a_part(node: exp.Literal, dialect: str) -> bool:
         return True
     if not (isinstance(node.parent, exp.Predicate) and re.fullmatch(r"\d[\d/.-]*", node.name)):
         return False
-    role, other = _comparison(node)
-    is_picked = role == "=" or isinstance(node.parent, exp.Between)
-    return is_picked and other is not None and bool(_PART_OF.search(other.sql(dialect)))
+    other = _comparison(node)[1]
+    text = other.sql(dialect) if other else ""
+    return bool(_PART_OF.search(text)) and not _NO_PART.search(text)

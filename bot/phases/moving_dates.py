@@ -29,6 +29,8 @@ _MEANT: dict[Role, tuple[_Bound, ...]] = {
 _STARTS, _ENDS = ("before", "first", "all"), ("last", "after", "unit_last", "unit_after", "all")
 _LENGTH = {"day": 10, "month": 7, "year": 4}
 _ALIGNED = {"month": ("month", "quarter", "year"), "year": ("year",)}
+_TODAY = Rule(kind="current", unit="day")
+_NO_DATE = ("1900-01-01", "1970-01-01")
 _LATER = (1, 45, 400, 800)
 """Days ahead by which every unit has turned, alone or with others."""
 
@@ -69,7 +71,7 @@ def said_in(state: State) -> str:
 def follow(sql: str, dialect: str, said: str, then: date, day: date) -> Followed:
     """`sql` was drafted on `then` for the words `said`. Only the bounds of their periods change."""
     calendar, named = calendar_of(sql, dialect), _distinct(relative_periods(said, then))
-    literals = [one for one in calendar.literals if not _is_amount(one, then)]
+    literals = [one for one in calendar.literals if not _is_timeless(one, then)]
     calendar = replace(calendar, literals=tuple(literals))
     for reading in _readings(named, then):
         if moved := _moved(sql, calendar, said, reading, then, day):
@@ -77,7 +79,9 @@ def follow(sql: str, dialect: str, said: str, then: date, day: date) -> Followed
     if all(_is_fixed(one.value, said) for one in literals):
         if calendar.reads_clock and not (named and calendar.fixes_a_part):
             return Followed("clock", sql, tuple(p.on(day) for p in named), ends_now=True)
-        if not (named and (calendar.fixes_a_part or literals)):
+        # "How many have we today?" needs no date. Other periods may hide in any number.
+        hidden = calendar.compares_numbers and any(p.rule != _TODAY for p in named)
+        if not (named and (calendar.fixes_a_part or literals or hidden)):
             return Followed("none", sql)
     return Followed("stuck", sql, tuple(named))
 
@@ -120,7 +124,7 @@ def _written(period: Period, bound: _Bound, literal: DateLiteral) -> str | None:
         if rule.kind == "rolling" or rule.unit not in _ALIGNED[precision]:
             return None
         period = whole
-    if bound == "all" and (rule.unit, rule.count) != (precision, 1):
+    if bound == "all" and (rule.unit, rule.count) != (literal.stands_for, 1):
         return None
     days = {
         "before": period.first - timedelta(1),
@@ -191,7 +195,7 @@ def _moved(
             sql = sql[:start] + sql[start:end].replace(one.value, dates[one.value], 1) + sql[end:]
     covered = tuple(
         period.on(day).completed()
-        if any(b.startswith("unit") or literals[n].precision != "day" for n, b in own.items())
+        if any(b.startswith("unit") or literals[n].stands_for != "day" for n, b in own.items())
         else period.on(day)
         for period, own in uses.items()
     )
@@ -211,10 +215,10 @@ def _is_labelled(calendar: Calendar, periods: Sequence[Period], day: date) -> bo
     return False
 
 
-def _is_amount(literal: DateLiteral, then: date) -> bool:
-    """Such as the 2000 of `total > 2000`: not compared with a year, and not a recent one."""
+def _is_timeless(literal: DateLiteral, then: date) -> bool:
+    """A stand-in for a missing date, or a number that is no recent year, as in `total > 2000`."""
     is_bare = literal.precision is None and re.fullmatch(YEAR, literal.value) is not None
-    return is_bare and abs(int(literal.value) - then.year) > 10
+    return abs(int(literal.value) - then.year) > 10 if is_bare else literal.value in _NO_DATE
 
 
 def _is_fixed(literal: str, said: str) -> bool:

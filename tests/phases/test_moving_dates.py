@@ -25,6 +25,16 @@ def moved(said, condition, then=THEN, today=LATER):
             "d BETWEEN DATE '2026-02-01' AND '2026-02-28 23:59:59'",
         ),
         ("last month", "strftime(d, '%Y-%m') = '2026-01'", "strftime(d, '%Y-%m') = '2026-02'"),
+        (
+            "last month",
+            "date_trunc('month', d) = DATE '2026-01-01' AND delivery_days = 3",
+            "date_trunc('month', d) = DATE '2026-02-01' AND delivery_days = 3",
+        ),
+        (
+            "last month",
+            f"{JANUARY} AND coalesce(e, '1970-01-01') < d AND dayofweek(d) = 0",
+            f"{FEBRUARY} AND coalesce(e, '1970-01-01') < d AND dayofweek(d) = 0",
+        ),
         ("yesterday", "d = '2026-02-09'", "d = '2026-03-04'"),
         ("this month", "d >= '2026-02-01'", "d >= '2026-03-01'"),
         (
@@ -62,6 +72,7 @@ def test_a_query_that_is_still_right_stays_as_it_is(said, condition):
     [
         ("last month", "month(d) = 1 AND year(d) = 2026"),
         ("last month", "month(d) = 1"),
+        ("last month", "m >= 1"),
         ("last month", "d >= '2026-01-01'"),
         ("last month", "d >= 20260101 AND d < 20260201"),
         ("last month", "d >= 1767225600 AND d < 1769904000"),
