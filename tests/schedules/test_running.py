@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.errors import InputError
-from bot.review.retracting import retract
+from bot.review.retracting import keep, retract
 from bot.schedules import planning
 from bot.schedules.agenda import Agenda
 from bot.store.manifest import Thread
@@ -263,3 +263,29 @@ async def test_a_session_that_cannot_be_opened_stops_only_its_own_schedule(shop)
     assert (found, fault.partition(":")[0]) == ([other], blocked.id)
     shop.now += timedelta(days=7)
     assert Agenda(shop.book).pressing() == [other.id]
+
+
+async def test_a_follow_up_of_a_retracted_answer_is_paused_until_it_is_kept(shop):
+    first, journal = shop.session, shop.engine.sessions.journal
+    await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
+    await shop.add()
+    await shop.run(days=7)
+    retract(journal, first.id, ME)
+    schedule = (await shop.run(days=7)).schedule
+    assert (schedule.status, [post.kind for post in schedule.outbox]) == ("paused", ["paused"])
+    with pytest.raises(InputError, match="retracted"):
+        await planning.resume(shop.engine, shop.id, ME)
+    keep(journal, shop.session.id, ME)
+    assert Agenda(shop.book).pressing() == [shop.id]
+    assert (await shop.run()).outcome == "reported"
+
+
+async def test_keeping_a_flagged_answer_does_not_undo_a_persons_pause(shop):
+    first, journal = shop.session, shop.engine.sessions.journal
+    await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
+    await shop.add()
+    shop.book.pause_by(shop.id, ME)
+    retract(journal, first.id, ME)
+    assert (await shop.run(days=7)).outcome == "stopped"
+    keep(journal, shop.session.id, ME)
+    assert (await shop.run()).outcome == "stopped"
