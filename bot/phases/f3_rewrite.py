@@ -87,9 +87,5 @@ def _faithful(question: str, restated: str, follow_up: bool) -> bool:
     return len(kept) >= (_KEPT_SHARE / 2 if follow_up else _KEPT_SHARE) * len(before)
 
 
-def spelled_out(period: Period) -> Phrase:
-    return period.spelled_out
-
-
 def _instruction(period: Period) -> str:
     return instructions.period(period.words, period.first, period.after)

@@ -234,11 +234,3 @@ def _is_named(literal: str, said: str) -> bool:
     """Whether a person may have meant this very date, rather than a period's bound."""
     month = _MONTHS.split()[int(literal[5:7]) - 1] if literal[5:7] else None
     return literal[:4] in said or bool(month and re.search(rf"\b(?:{month})\b", said, re.I))
-
-
-Moved = Followed
-
-
-def move_dates(sql: str, dialect: str, said: str, then: date, today: date) -> Followed | None:
-    found = follow(sql, dialect, said, then, today)
-    return None if found.kind == "stuck" and then != today else found

@@ -1,3 +1,0 @@
-from bot.text.periods import relative_periods as periods
-
-__all__ = ["periods"]
