@@ -130,7 +130,7 @@ def add(
             if place
             else "Without --channel, nothing is posted.",
             schedule.caveat if schedule.dates else None,
-            moves and str(moves),
+            str(moves or ""),
         ]
         emit(as_json, _entry(schedule, engine.workspace), "\n".join(filter(None, lines)))
 

@@ -9,7 +9,7 @@ from bot.review.retracting import retract
 from bot.schedules.book import Book
 from tests.support.reviews import ME, bookshop
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES
-from tests.support.slack import EXPRESS, with_sql
+from tests.support.slack import EXPRESS, Thinking, with_sql
 from tests.support.terminal import tht
 
 SENT = "Scheduled by"
@@ -240,12 +240,16 @@ async def test_a_post_names_the_period_that_it_followed(team, ada):
     await ada.sees("Scheduled.", ephemeral=True)
     team.now = datetime(2027, 1, 1, 9, tzinfo=UTC)
     [post] = await posts(team)
-    assert "“last month” is 2026-12-01 to 2026-12-31" in post.content and "is 300" in post.content
+    assert (
+        "“last month” is 2026-12-01 to 2026-12-31" in post.content
+        and "revenue: 300" in post.content
+    )
 
 
 async def test_the_form_offers_a_redraft_where_the_period_cannot_be_followed(team, ada):
     await revenue_form(team, BY_NUMBER)
     await ada.modal("cannot be moved with the calendar")
+    team.model.queue(Thinking())
     await ada.submit({"dates": "redraft"})
     await ada.sees("work out the dates from the current date")
     assert schedules(team) == []
@@ -262,6 +266,7 @@ async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
     team.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
     notice = await ada.sees("cannot be moved", channel=ada.direct)
     assert await posts(team) == []
+    team.model.queue(Thinking())
     await ada.click(notice, "schedule_redraft")
     await ada.sees("work out the dates from the current date", channel=team.channel)
     await ada.click(notice, "schedule_fix")
