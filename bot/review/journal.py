@@ -203,6 +203,7 @@ class Journal:
             return replace(session, damage=str(error))
         if session.manifest.status != session.status:
             session = self.relabel(session, status=session.status)
+            self.index.doubt(session.id)  # relabelling lifted it, and the memories are yet to come
         if session.phase is None:
             shutil.rmtree(folder / "scratch", ignore_errors=True)
         # Before the index and the bookmark, which would otherwise say that nothing is left to do.
