@@ -175,3 +175,15 @@ async def test_files_have_the_mode_of_the_audit_log(lab, tmp_path):
         path.chmod(0o755 if path.is_dir() else 0o644)
     lab().sessions.read(session.id)
     assert modes() == {0o640}
+
+
+async def test_a_datamart_of_a_column_hidden_later_is_not_handed_over(lab, tmp_path):
+    engine = lab()
+    sql = "SELECT status, SUM(amount) AS total FROM orders WHERE status <> 'cancelled' GROUP BY 1"
+    session = await accept(engine, await begin(engine, "Totals?", sql=sql), until="datamart")
+    session = await give(engine, session, "build")
+    [archive] = session.state.proposals["build"].attachments.values()
+    strict = lab(hidden_columns=["orders.status"])
+    shown = everything_shown(strict, session.id, tmp_path)
+    assert "shipped" not in shown and "cancelled" not in shown
+    assert strict.sessions.read(session.id).redaction.withholds(archive)

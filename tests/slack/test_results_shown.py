@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
@@ -211,3 +212,22 @@ async def test_a_thread_that_is_resumed_gets_no_column_that_was_hidden_since(tea
     await team.idle()
     assert team.said("Alibi") == []
     assert [file for message in slack.messages for file in message.files] == []
+
+
+async def test_a_scheduled_post_has_every_column_and_the_warning(team, ada):
+    sql = """SELECT g.name AS literary_genre, b.title AS title_of_the_book,
+        SUM(b.price) AS total_list_price, COUNT(*) AS review_count
+        FROM genre g JOIN book b ON b.genre_id = g.id JOIN review r ON r.book_id = b.id
+        GROUP BY 1, 2 ORDER BY 3 DESC"""
+    await team.start(review=EXPRESS)
+    question, card = await team.ask(text=with_sql(sql))
+    await team.click(card, "choice:approve")
+    await ada.click(await ada.sees(thread=question, action="schedule"), "schedule")
+    await ada.modal("runs this approved query")
+    await ada.submit({})
+    await ada.sees("Scheduled.", ephemeral=True)
+    team.later = timedelta(days=8)
+    post = await ada.sees("Scheduled by", where=lambda message: not message.only_for)
+    assert "Crime | Fog | 24 | 2" in post.content
+    assert "the highest total_list_price is 24, for Crime Fog" in post.content
+    assert team.session.warnings[0] in post.content and "with a warning" in post.content
