@@ -18,9 +18,7 @@ _MOST_COLUMNS = 20
 """Slack's limit. A table that is wider than the screen scrolls."""
 
 
-def table(
-    rows: Rows, language: Language, most: int, *, figures: Sequence[int] = (), keep: str = ""
-) -> list[Json]:
+def table(rows: Rows, language: Language, most: int, *, figures: Sequence[int] = ()) -> list[Json]:
     """One table block and its note. `figures` are places of columns, the most wanted first."""
     if not rows.rows or not rows.columns:
         return [aside(language.say(phrase("No rows.")))]
