@@ -85,7 +85,7 @@ class Answer:
             self.completion_tokens = count
 
     def _add_call(self, call: object) -> None:
-        """Indexes may start anywhere. Without one, a new id begins a call, and none continues it."""
+        """Indexes may start anywhere. Without one, only a new id begins another call."""
         index = _at(call, "index")
         latest = next(reversed(self.calls), "")
         key = index if isinstance(index, int) else _text(_at(call, "id")) or latest

@@ -36,7 +36,8 @@ def session_id(origin: str | None = None) -> str:
 
 def writable(path: Path) -> bool:
     """Whether Thoth may change or create this. Root, too, leaves alone what nobody may write."""
-    found = next(place for place in (path, *path.parents) if os.path.exists(place))
+    # Path.exists raises inside a folder that cannot be entered.
+    found = next(filter(os.path.exists, (path, *path.parents)))
     anyone = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
     return bool(found.stat().st_mode & anyone) and os.access(found, os.W_OK)
 

@@ -1,4 +1,4 @@
-"""Runs `tht` commands in a process for which file permissions hold, even if the tests run as root."""
+"""Runs `tht` in a process for which file permissions hold, even if the tests run as root."""
 
 import json
 import os
