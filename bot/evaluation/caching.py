@@ -19,8 +19,8 @@ from bot.model.client import (
     prefix_text,
 )
 from bot.model.replies import schema_of
-from bot.workflow.records import digest
 from bot.phrases import Phrase
+from bot.workflow.records import digest
 
 _KEPT_FAILURES = {error.__name__: error for error in (UnusableReply, ContextOverflow)}
 
