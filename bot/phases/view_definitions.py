@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import sqlglot
 from sqlglot import exp
 
+from bot.sql.own_functions import called_definitions
 from bot.sql.query import Query
 from bot.warehouse.warehouse import Warehouse
 from bot.workflow.records import digest
@@ -17,16 +18,19 @@ async def view_fingerprints(warehouse: Warehouse, query: Query) -> dict[str, str
     """For each table or view that the query names, as the warehouse has it now.
 
     A view's fingerprint covers its definition and those of the views under it. A table's is empty.
+    The database's own functions that the query calls are there too, as `name()`.
     """
     views = await warehouse.view_definitions()
     tables = filter(None, map(query.table_of, query.resolved.find_all(exp.Table)))
     places = {query.catalogue.label(table): (table.schema, table.name) for table in tables}
-    return await asyncio.to_thread(
-        lambda: {
+
+    def fingerprints() -> dict[str, str]:
+        return called_definitions(query.text, query.catalogue) | {
             label: _fingerprint(place, views, warehouse.dialect) if place in views else ""
             for label, place in sorted(places.items())
         }
-    )
+
+    return await asyncio.to_thread(fingerprints)
 
 
 def _fingerprint(place: tuple[str, str], views: Views, dialect: str) -> str:

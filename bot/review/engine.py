@@ -24,7 +24,7 @@ from bot.review.allowance import Allowance, too_many_corrections, too_many_quest
 from bot.review.journal import Clock, Files, utc_now
 from bot.review.naming import name_of
 from bot.review.proposing import proposed
-from bot.review.retracting import complete_retractions
+from bot.review.retracting import check_parent, complete_retractions
 from bot.review.session import Session
 from bot.review.sessions import LABEL_LIMIT, Sessions
 from bot.store.folders import session_id
@@ -119,7 +119,12 @@ class Engine:
             created_at=now,
             updated_at=now,
         )
-        return await asyncio.to_thread(self.sessions.journal.create, manifest, entries, files or {})
+        journal = self.sessions.journal
+        session = await asyncio.to_thread(journal.create, manifest, entries, files or {})
+        if follows:
+            await asyncio.to_thread(check_parent, journal, follows)
+            return await self.read(id)
+        return session
 
     async def read(self, id: str) -> Session:
         return await asyncio.to_thread(self.sessions.read, id)

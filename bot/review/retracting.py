@@ -73,11 +73,23 @@ def complete_retractions(journal: Journal) -> None:
     if _COMPLETED in journal.index.stamps():
         return
     found = [one.id for one in Listing(journal).find(Filter(archived=None)) if one.retracted]
-    links = dependants(journal.folders) if found else {}
-    for id in found:
-        with suppress(UnknownSession):
-            _spread(journal, journal.read(id), links)
+    _spread_again(journal, found)
     journal.index.stamp(_COMPLETED, "")
+
+
+def check_parent(journal: Journal, id: str) -> None:
+    """Flag a new follow-up of this session, if a retraction passed while it was being opened."""
+    with suppress(UnknownSession):
+        state = journal.read(id).state
+        _spread_again(journal, [id] if state.retracted else list(state.flags))
+
+
+def _spread_again(journal: Journal, retracted: Sequence[str]) -> None:
+    links = dependants(journal.folders) if retracted else {}
+    for id in retracted:
+        with suppress(UnknownSession):
+            if (session := journal.read(id)).state.retracted:
+                _spread(journal, session, links)
 
 
 def _spread(journal: Journal, source: Session, links: _Links) -> Retraction:

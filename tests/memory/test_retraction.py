@@ -74,6 +74,17 @@ async def test_retracting_a_repeat_flags_the_original_for_its_approver(shop, dec
     assert ((await shop.ask()).gate.kind == "repeat") == (decision is keep)
 
 
+async def test_a_follow_up_that_opens_during_the_retraction_is_flagged(shop, monkeypatch):
+    first, create = await shop.settle(), shop.journal.create
+
+    def overtaken(*arguments):
+        retract(shop.journal, first.id, ME)
+        return create(*arguments)
+
+    monkeypatch.setattr(shop.journal, "create", overtaken)
+    assert (await shop.engine.start("And by day?", BOB, follows=first.id)).state.flagged
+
+
 async def test_only_a_flagged_answer_can_be_kept(shop):
     first = await shop.settle()
     with pytest.raises(InputError, match="not flagged"):

@@ -19,7 +19,7 @@ SCANNED = (
 REDEFINITIONS = {
     "named": "DROP VIEW freight; CREATE VIEW freight AS SELECT * FROM bulky WHERE weight > 35",
     "nested": "DROP VIEW bulky; CREATE VIEW bulky AS SELECT id, weight FROM parcel WHERE id = 3",
-    "table": "DROP VIEW freight; CREATE TABLE freight AS SELECT id, weight FROM parcel WHERE id = 3",
+    "table": "DROP VIEW freight; CREATE TABLE freight AS SELECT 3 AS id, 40 AS weight",
 }
 
 
