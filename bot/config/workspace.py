@@ -61,7 +61,9 @@ class Paths(Section):
 
 class Review(Section):
     route: str = Field("full", description="A route of `workflow.yaml`: `full` or `express`.")
-    four_eyes: bool = Field(False, description="The asker cannot approve their own SQL.")
+    four_eyes: bool = Field(
+        False, description="Neither the asker nor whoever edited the SQL can approve it."
+    )
     second_draft: bool | None = Field(
         None, description="Compare the draft's result with another's. Unset: for a small model."
     )
