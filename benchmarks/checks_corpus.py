@@ -10,11 +10,11 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
+from bot.catalogue.service import Library
+from bot.drafting.run_checks import check
 from bot.errors import ThothError
-from bot.knowledge.library import Library
-from bot.phases.checking import check
 from bot.sql.query import load
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.data import public
 from tests.support.servers import create_database
 from tests.support.workspaces import make_workspace

@@ -10,9 +10,9 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from bot.sql.dialects import identifier
-from bot.sql.parsing import parse
-from bot.sql.writing import write
+from bot.sql.dialects.base import identifier
+from bot.sql.syntax.generate import write
+from bot.sql.syntax.parse import parse
 
 RULES = []
 

@@ -11,10 +11,10 @@ import time
 from datetime import date
 from pathlib import Path
 
-from bot.knowledge.library import Library
-from bot.phases.checking import check
+from bot.catalogue.service import Library
+from bot.drafting.run_checks import check
 from bot.sql.query import prepare
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import write_file
 from tests.support.workspaces import make_workspace
 

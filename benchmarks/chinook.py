@@ -11,11 +11,11 @@ import time
 from pathlib import Path
 
 from bot.cli.demo import staged
-from bot.cli.hosting import hosting
 from bot.config.deployment import Deployment
 from bot.evaluation.questions import read_questions
 from bot.evaluation.trials import Judge
-from bot.review.fleet import Fleet
+from bot.review.workspaces import Fleet
+from bot.server.lifecycle import hosting
 from tests.support.data import public
 from tests.support.workspaces import make_workspace
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from bot.config.settings import Settings
 from bot.evaluation.databases import Databases
 from bot.evaluation.questions import choose, read_questions
-from bot.evaluation.running import Run, run_trials
-from bot.evaluation.scoring import scores
-from bot.model.opening import open_model
+from bot.evaluation.run import Run, run_trials
+from bot.evaluation.scores import scores
+from bot.model.factory import open_model
 from tests.support.data import public
 from tests.support.servers import create_database
 

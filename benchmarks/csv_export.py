@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import create_database, server
 from tests.support.workspaces import make_workspace
 

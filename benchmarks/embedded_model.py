@@ -12,8 +12,8 @@ import time
 from pydantic import BaseModel
 
 from bot.config.settings import Embedded, Settings
-from bot.model.client import Request, Turn
-from bot.model.opening import open_model
+from bot.model.factory import open_model
+from bot.model.types import Request, Turn
 from bot.sample.shop import SCRIPT
 
 

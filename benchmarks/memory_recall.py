@@ -14,9 +14,9 @@ from itertools import combinations
 from pathlib import Path
 
 from benchmarks.memory_pairs import TRIPLES
-from bot.knowledge.memory.memory import Memory
-from bot.knowledge.memory.sameness import wording
-from bot.knowledge.memory.search import Search
+from bot.memory.equivalence import wording
+from bot.memory.record import Memory
+from bot.memory.search import Search
 from tests.support.data import public
 
 SIZE = 1000
@@ -130,8 +130,8 @@ def compare(methods):
 
 def as_shipped():
     """The checklist itself, which looks for changed files each time. Times are CPU time."""
-    from bot.knowledge.memory.recall import Recall
-    from bot.knowledge.memory.store import MemoryStore
+    from bot.memory.recall import Recall
+    from bot.memory.store import MemoryStore
     from tests.support.workspaces import make_workspace
 
     for name, stored, asked in trials():

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.review.sessions import Sessions
+from bot.review.actions import Sessions
 from bot.store.folders import session_id
 from bot.store.index import Filter
 from bot.store.manifest import Manifest, Thread

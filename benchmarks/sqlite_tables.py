@@ -11,8 +11,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from bot.knowledge.library import Library
-from bot.warehouse.opening import open_warehouse
+from bot.catalogue.service import Library
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.workspaces import make_workspace
 
 ROUNDS = 3

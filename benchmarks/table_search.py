@@ -9,8 +9,8 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.knowledge.library import Library
-from bot.warehouse.opening import open_warehouse
+from bot.catalogue.service import Library
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.merged import merged_defog, merged_spider, missed
 from tests.support.workspaces import make_workspace
 

@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.knowledge.ddl import count_tokens
-from bot.knowledge.library import Library
-from bot.warehouse.opening import open_warehouse
+from bot.catalogue.ddl import count_tokens
+from bot.catalogue.service import Library
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.data import public
 from tests.support.server_processes import Postgres
 from tests.support.workspaces import make_workspace

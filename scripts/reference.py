@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from bot.cli.main import build
-from bot.review.setup import load_workflow
+from bot.review.load_workflow import load_workflow
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)

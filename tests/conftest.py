@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["tests.support.agency"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

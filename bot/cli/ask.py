@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from bot.cli.context import me, read_input, running_engine
 from bot.cli.options import Config, Json, OwnSql
 from bot.cli.output import harmless, remark
 from bot.cli.session import opened
-from bot.cli.wiring import me, read_input, running_engine
 from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
     import asyncio
 
     from bot.review.cards import Card
-    from bot.review.engine import Engine
+    from bot.review.service import Engine
     from bot.review.session import Session
     from bot.workflow.gates import Answer
 
@@ -36,7 +36,7 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Take a question through the review, gate by gate."""
-    from bot.cli.showing import command, heading, show
+    from bot.cli.render import command, heading, show
 
     if (question is None) == (session is None):
         raise typer.BadParameter("Give a question, or --session to go on with one.")
@@ -58,7 +58,7 @@ def ask(
 
 def _converse(engine: Engine, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
     """Until the session ends or pauses, or the input does."""
-    from bot.cli.showing import choices_text, heading, session_text
+    from bot.cli.render import choices_text, heading, session_text
 
     seen_gate = seen_result = None
     while card := (current := runner.run(engine.advance(id))).card:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from bot.cli.context import me, open_sessions
 from bot.cli.options import Config, Json, SessionId
 from bot.cli.output import aligned, emit
-from bot.cli.wiring import me, open_sessions
 from bot.errors import InputError
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from bot.review.overview import Overview
+    from bot.reports.statistics import Overview
 
 _LISTED, _WIDTH = 15, 60
 
@@ -32,13 +32,13 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a session as one self-contained HTML page."""
-    from bot.review import exporting
-    from bot.store import disk
+    from bot.files import atomic
+    from bot.reports import session_html
 
     if output == "-" and as_json:
         raise InputError("Standard output cannot hold both the page and JSON. Name a file.")
     journal = open_sessions(config).journal
-    page = exporting.export(journal, id, me())
+    page = session_html.export(journal, id, me())
     if output == "-":
         # Character references keep the page whole in whatever encoding the terminal has.
         sys.stdout.write(page.decode().encode("ascii", "xmlcharrefreplace").decode())
@@ -48,7 +48,7 @@ def export(
         path = path / f"{id}.html" if path.is_dir() else path
         if path.exists() and not (path.is_file() and path.suffix.lower() in (".html", ".htm")):
             raise InputError(f"{path} exists and is not an HTML file. Choose another --output.")
-        disk.replace(path, page)
+        atomic.replace(path, page)
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(
@@ -63,7 +63,7 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Show the backlog, review times, self-approvals, declined questions and tokens spent."""
-    from bot.review.overview import overview
+    from bot.reports.statistics import overview
 
     sessions = open_sessions(config)
     found = overview(sessions, days)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from bot.cli.context import all_workspaces, open_deployment
 from bot.cli.options import Config, Json
 from bot.cli.output import emit, remark
-from bot.cli.wiring import all_workspaces, open_deployment
 from bot.errors import OutsideError, ThothError
 
 if TYPE_CHECKING:
@@ -37,10 +37,10 @@ def demo(
     import asyncio
 
     from bot.cli.demo_history import history_folder
-    from bot.cli.hosting import until_signal
-    from bot.cli.logs import start_logging
     from bot.config.deployment import Deployment
     from bot.sample.install import install_sample
+    from bot.server.lifecycle import until_signal
+    from bot.server.logging import start_logging
 
     if config is None:
         remark(f"Preparing the sample shop in {home.resolve()}")
@@ -80,8 +80,8 @@ async def _run(
     import webbrowser
 
     from bot.cli.demo_history import restore
-    from bot.cli.hosting import hosting
-    from bot.review.fleet import Fleet
+    from bot.review.workspaces import Fleet
+    from bot.server.lifecycle import hosting
 
     slack = staged(workspaces, port)
     try:
@@ -113,7 +113,7 @@ def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
     import yaml
 
     from bot.cli.demo_history import demo_channels
-    from bot.config.shipped import shipped_file
+    from bot.config.package_data import shipped_file
     from bot.sandbox.server import Sandbox
 
     slack = Sandbox(yaml.safe_load(shipped_file("manifest.yml").read_bytes()), port=port)

@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
-from bot.review.sessions import Sessions
+from bot.files import atomic
+from bot.review.actions import Sessions
 from bot.sandbox.server import Sandbox
-from bot.store import disk
 
 _CHANNEL = "C0DEMO"
 _MESSAGES = "messages.json"
@@ -35,14 +35,14 @@ def history_folder(home: Path, workspaces: Sequence[Workspace]) -> Iterator[Path
     """The deployment's one history, held against a second demo, which would overwrite it."""
     folder = home / "artifacts" / ".demo"  # no workspace's name begins with a dot
     lock = FileLock(folder / ".lock", timeout=0)
-    with disk.reporting():
+    with atomic.reporting():
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
         except Timeout:
             raise ConfigError(f"Another demo is running in {home}. Stop it first.") from None
     try:
-        with disk.reporting():
+        with atomic.reporting():
             _adopt_earlier(folder, workspaces)
         yield folder
     finally:
@@ -57,14 +57,14 @@ def _adopt_earlier(folder: Path, workspaces: Sequence[Workspace]) -> None:
         latest = max(earlier, key=lambda path: path.stat().st_mtime)
         if (files := latest.with_name("files")).is_dir():
             shutil.copytree(files, folder / "files", dirs_exist_ok=True)
-        disk.replace(folder / _MESSAGES, latest.read_bytes())
+        atomic.replace(folder / _MESSAGES, latest.read_bytes())
 
 
 def restore(slack: Sandbox, folder: Path) -> None:
     """Load the history, with the people and channels that no workspace names any more."""
     # The sandbox reports a history that cannot be read, and sets it aside.
     with suppress(ValueError, KeyError, TypeError):
-        messages = json.loads(disk.read(folder / _MESSAGES) or b"[]")
+        messages = json.loads(atomic.read(folder / _MESSAGES) or b"[]")
         channels = sorted({str(message["channel"]) for message in messages})
         direct = {f"U{id[1:]}" for id in channels if id.startswith("D")}
         for id in sorted({message["user"] for message in messages} | direct):

@@ -4,16 +4,16 @@ from dataclasses import asdict
 
 import typer
 
+from bot.cli.context import all_workspaces, open_deployment
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit
-from bot.cli.wiring import all_workspaces, open_deployment
 
 
 def doctor(config: Config = None, as_json: Json = False) -> None:
     """Check the warehouse, dbt, each session, the model, charts and Slack. Exits 1 on a failure."""
     import asyncio
 
-    from bot.cli.diagnosis import diagnose
+    from bot.cli.doctor_checks import diagnose
 
     deployment = open_deployment(config)
     checks = asyncio.run(diagnose(deployment, all_workspaces(deployment, config)))

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from bot.cli.context import open_deployment, open_sessions
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
-from bot.cli.wiring import open_deployment, open_sessions
 from bot.errors import InputError
 
 if TYPE_CHECKING:
     from bot.config.deployment import Deployment
     from bot.config.settings import Settings
     from bot.evaluation.trials import Trial
-    from bot.model.client import Model
+    from bot.model.types import Model
 
 _USUAL_MODES = ["one-shot", "one-shot-retried", "unattended", "reviewed"]
 
@@ -52,8 +52,8 @@ def evaluate(
     from bot.evaluation.databases import Databases
     from bot.evaluation.modes import MODES
     from bot.evaluation.report import write_reports
-    from bot.evaluation.running import Run, run_trials
-    from bot.evaluation.scoring import scores, table
+    from bot.evaluation.run import Run, run_trials
+    from bot.evaluation.scores import scores, table
 
     modes = list(dict.fromkeys(mode or _USUAL_MODES))
     if unknown := set(modes) - MODES.keys():
@@ -89,7 +89,7 @@ def evaluate(
 
 
 def _open(deployment: Deployment, choice: str) -> Model:
-    from bot.model.opening import open_model
+    from bot.model.factory import open_model
 
     settings, environ = deployment.settings(), dict(deployment.environ)
     name, _, provider = choice.rpartition("@")
@@ -104,7 +104,7 @@ def _open(deployment: Deployment, choice: str) -> Model:
 
 def _label(model: Model, settings: Settings) -> str:
     """Kept replies go by it, so it holds each setting that changes them."""
-    from bot.model.embedded import EmbeddedModel
+    from bot.model.embedded.model import EmbeddedModel
 
     parts = [model.name, settings.thinking and f"thinking {settings.thinking}"]
     converted = any(m.repository == model.name and not m.file for m in settings.embedded.models)

@@ -55,7 +55,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Create a deployment folder: a workspace, .env and the Slack app's manifest."""
-    from bot.config.shipped import shipped_file
+    from bot.config.package_data import shipped_file
 
     if config:
         raise InputError("`tht init` writes a new workspace. Name its folder, and leave out -c.")

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from bot.cli.context import me, open_sessions
 from bot.cli.options import Config, Json, SessionOption
 from bot.cli.output import aligned, emit
 from bot.cli.session import carry_on
-from bot.cli.wiring import me, open_sessions
 from bot.errors import InputError
 
 if TYPE_CHECKING:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from bot.cli.context import me, open_sessions, with_engine
 from bot.cli.options import Config, Json, SessionId
 from bot.cli.output import aligned, emit, remark
-from bot.cli.wiring import me, open_sessions, with_engine
 from bot.errors import OutsideError
 
 if TYPE_CHECKING:
-    from bot.knowledge.memory.memory import Memory
-    from bot.review.engine import Engine
-    from bot.review.memories import Added, Memories
+    from bot.memory.record import Memory
+    from bot.review.memory_actions import Added, Memories
+    from bot.review.service import Engine
     from bot.sql.catalogue import Catalogue
 
 MemoryId = Annotated[str, Argument(metavar="ID", help="As `tht memory list` shows it.")]
@@ -25,7 +25,7 @@ Reason = Annotated[str, Option(help="Why, for the record.")]
 
 
 def _open(config: Path | None) -> Memories:
-    from bot.review.memories import Memories
+    from bot.review.memory_actions import Memories
 
     return Memories(open_sessions(config).journal)
 
@@ -72,7 +72,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a memory."""
-    from bot.review.memories import Memories
+    from bot.review.memory_actions import Memories
 
     async def act(engine: Engine) -> Added:
         catalogue: Catalogue | None = None
@@ -112,10 +112,10 @@ def retract(
     id: SessionId, reason: Reason = "", config: Config = None, as_json: Json = False
 ) -> None:
     """Mark an answer as wrong: withdraw its memories, repeats and schedules, and flag the rest."""
-    from bot.review import retracting
-    from bot.workflow.standing import datamart_of
+    from bot.review.retract import retract as retract_answer
+    from bot.workflow.answer_status import datamart_of
 
-    done = retracting.retract(open_sessions(config).journal, id, me(), reason)
+    done = retract_answer(open_sessions(config).journal, id, me(), reason)
     found = {
         "repeats": [session.id for session in done.retracted[1:]],
         "flagged": [session.id for session in done.flagged],
@@ -132,9 +132,9 @@ def retract(
 
 def keep(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Decide that a flagged answer is right, so that its schedules go on."""
-    from bot.review import retracting
+    from bot.review.retract import keep as keep_answer
 
-    retracting.keep(open_sessions(config).journal, id, me())
+    keep_answer(open_sessions(config).journal, id, me())
     emit(as_json, {"id": id, "kept": True}, f"{id} is kept. Its schedules go on.")
 
 

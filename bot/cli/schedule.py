@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from bot.cli.context import me, open_sessions, with_engine
 from bot.cli.options import Config, Json, SessionOption
 from bot.cli.output import aligned, emit, remark
-from bot.cli.wiring import me, open_sessions, with_engine
 from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
     from bot.config.workspace import Workspace
-    from bot.review.engine import Engine
-    from bot.schedules.book import Book
-    from bot.schedules.running import Run
+    from bot.review.service import Engine
+    from bot.schedules.run import Run
     from bot.schedules.schedule import Schedule
+    from bot.schedules.service import Book
 
 ScheduleId = Annotated[str, Argument(metavar="ID", help="As `tht schedule list` shows it.")]
 _CHANNEL = re.compile(r"[CGD][A-Z0-9]{2,30}")
@@ -40,7 +40,7 @@ DatesOption = Annotated[
 
 
 def _open(config: Path | None) -> Book:
-    from bot.schedules.book import Book
+    from bot.schedules.service import Book
 
     return Book(open_sessions(config))
 
@@ -99,10 +99,10 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Run a session's approved query by the clock."""
-    from bot.schedules import planning
+    from bot.schedules import create
     from bot.schedules.conditions import read_condition
     from bot.schedules.dates import CannotFollow, as_approved, outlook
-    from bot.schedules.timing import read_timing
+    from bot.schedules.recurrence import read_timing
 
     timing = read_timing(when)
     if channel is not None and not _CHANNEL.fullmatch(channel := channel.strip()):
@@ -113,11 +113,11 @@ def add(
 
     async def act(engine: Engine) -> None:
         found = await engine.read(session)
-        result, thread = planning.approved_result(engine, found, me()), found.manifest.thread
+        result, thread = create.approved_result(engine, found, me()), found.manifest.thread
         condition = read_condition(only_if, result, engine.language)
         place = channel or (thread.channel if thread else None)
         try:
-            schedule, new = await planning.add(
+            schedule, new = await create.add(
                 engine, found, me(), timing, condition, place, fixed=dates == Dates.FIXED
             )
         except CannotFollow as error:
@@ -180,7 +180,7 @@ def resume(
     id: ScheduleId, dates: DatesOption = None, config: Config = None, as_json: Json = False
 ) -> None:
     """Take up a paused schedule, accepting its columns' types as they are now."""
-    from bot.schedules import planning
+    from bot.schedules import create
     from bot.schedules.dates import CannotFollow
 
     if dates == Dates.REDRAFT:
@@ -189,7 +189,7 @@ def resume(
 
     async def act(engine: Engine) -> None:
         try:
-            schedule = await planning.resume(engine, id, me(), fixed=dates == Dates.FIXED)
+            schedule = await create.resume(engine, id, me(), fixed=dates == Dates.FIXED)
         except CannotFollow as error:
             raise InputError(f"{error} {_CHOOSE}") from None
         emit(as_json, _entry(schedule, engine.workspace), _standing(schedule, engine.workspace))
@@ -209,11 +209,11 @@ def run(
 
 
 async def _run(engine: Engine, id: str, as_json: bool) -> None:
-    from bot.schedules import running
-    from bot.schedules.book import Book
+    from bot.schedules.run import run_schedule
+    from bot.schedules.service import Book
 
     stood = Book(engine.sessions).current(id).status == "active"
-    ran = await running.run(engine, id, now_anyway=True)
+    ran = await run_schedule(engine, id, now_anyway=True)
     if ran.outcome in ("stopped", "retrying"):
         resumable = ran.schedule.status == "paused" and not ran.schedule.paused_for
         hint = f" Then: tht schedule resume {id}" if resumable else ""
@@ -224,8 +224,8 @@ async def _run(engine: Engine, id: str, as_json: bool) -> None:
 
 
 async def _run_due(engine: Engine, as_json: bool) -> None:
-    from bot.schedules import running
-    from bot.schedules.book import Book
+    from bot.schedules.run import run_schedule
+    from bot.schedules.service import Book
     from bot.schedules.store import UnknownSchedule
 
     (found, faults), runs = Book(engine.sessions).all(), []
@@ -234,7 +234,7 @@ async def _run_due(engine: Engine, as_json: bool) -> None:
     for schedule in found:
         with suppress(UnknownSchedule):
             if schedule.status == "active":
-                runs.append(await running.run(engine, schedule.id))
+                runs.append(await run_schedule(engine, schedule.id))
     told = [_told(engine, ran) for ran in runs if ran.outcome != "not_due"]
     text = "\n\n".join(text for _, text in told) or "Nothing is due."
     emit(as_json, [value for value, _ in told], text)
@@ -243,7 +243,7 @@ async def _run_due(engine: Engine, as_json: bool) -> None:
 
 
 def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
-    from bot.cli.showing import result_json, rows_text
+    from bot.cli.render import result_json, rows_text
     from bot.schedules.store import Store
 
     schedule, result, post = ran.schedule, ran.result, ran.post

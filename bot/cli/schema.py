@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from bot.cli.context import with_engine
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
-from bot.cli.wiring import with_engine
 
 if TYPE_CHECKING:
-    from bot.review.engine import Engine
+    from bot.review.service import Engine
 
 
 def index(config: Config = None, as_json: Json = False) -> None:
@@ -29,7 +29,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Rank the tables for a question."""
-    from bot.review.engine import checked_question
+    from bot.review.service import checked_question
 
     async def act(engine: Engine) -> list[tuple[str, str]]:
         library, asked = engine.tools.library, checked_question(question)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
+from bot.cli.context import all_workspaces, open_deployment
 from bot.cli.options import Config, Json
 from bot.cli.output import emit
-from bot.cli.wiring import all_workspaces, open_deployment
 
 
 def serve(
@@ -25,9 +25,9 @@ def serve(
     """Run the Slack bot for every workspace of the deployment, until SIGTERM or Ctrl-C."""
     import asyncio
 
-    from bot.cli.hosting import hosting, until_signal
-    from bot.cli.logs import start_logging
-    from bot.review.fleet import Fleet
+    from bot.review.workspaces import Fleet
+    from bot.server.lifecycle import hosting, until_signal
+    from bot.server.logging import start_logging
 
     deployment = open_deployment(config)
     workspaces = all_workspaces(deployment, config)

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from bot.cli.context import me, open_deployment, open_sessions, read_input, with_engine
 from bot.cli.options import Config, File, Json, OwnSql, SessionId
 from bot.cli.output import emit
-from bot.cli.wiring import me, open_deployment, open_sessions, read_input, with_engine
 from bot.errors import InputError
 
 if TYPE_CHECKING:
-    from bot.review.engine import Engine
+    from bot.review.service import Engine
     from bot.review.session import Session
 
 
 def _show(session: Session, config: Path | None, as_json: bool) -> None:
-    from bot.cli.showing import show
+    from bot.cli.render import show
 
     show(session, config, as_json)
 
@@ -35,7 +35,7 @@ def carry_on(session: Session, config: Path | None, as_json: bool) -> None:
 
 
 async def opened(engine: Engine, question: str, sql: str | None, follows: str | None) -> Session:
-    from bot.review.engine import checked_question
+    from bot.review.service import checked_question
 
     checked_question(question)
     # Better to hear of an unreachable warehouse now than to be left with a stuck session.
@@ -66,7 +66,7 @@ def show(id: SessionId, config: Config = None, as_json: Json = False) -> None:
 
 def documents(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Print the documents of a session's phases."""
-    from bot.cli.showing import part_text
+    from bot.cli.render import part_text
 
     session = open_sessions(config).read(id)
     found = session.documents()
@@ -160,9 +160,9 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List sessions, most recently active first."""
-    from bot.cli.listing import Request
+    from bot.cli.session_list import Request
     from bot.cli.shortcut import leave_shortcut
-    from bot.review.sessions import Sessions
+    from bot.review.actions import Sessions
     from bot.workflow.answers import clean_text
 
     if page > 1 and limit is None:
@@ -178,7 +178,7 @@ def list_(
 
 
 def _entry(session: Session) -> dict[str, object]:
-    from bot.cli.listing import entry
+    from bot.cli.session_list import entry
 
     return entry(session.listed)
 

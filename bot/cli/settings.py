@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
+from bot.cli.context import open_deployment
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit
-from bot.cli.wiring import open_deployment
 
 
 def settings(

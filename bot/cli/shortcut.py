@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bot.cli.listing import Request
+from bot.cli.session_list import Request
 from bot.config.cache import cache_folder
 from bot.errors import ThothError
 from bot.store.folders import Folders

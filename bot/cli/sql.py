@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
+from bot.cli.context import read_input, with_engine
 from bot.cli.options import Config, File, Json
 from bot.cli.output import emit, remark
-from bot.cli.wiring import read_input, with_engine
 
 
 def check(file: File, config: Config = None, as_json: Json = False) -> None:
     """Look for what makes a query run and still be wrong."""
-    from bot.cli.showing import finding_text, findings_json
+    from bot.cli.render import finding_text, findings_json
 
     sql = read_input(file, "SQL file")
     checks = with_engine(config, lambda engine: engine.check_sql(sql))

@@ -7,14 +7,14 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import Self
 
-from bot.config import settingsfile
-from bot.config.addresses import absolute
-from bot.config.loading import WORKSPACES, deployment_of, load_workspace
+from bot.config.database_url import absolute
+from bot.config.env import read_env_file
 from bot.config.settings import Settings
-from bot.config.variables import read_env_file
+from bot.config.settings_file import change_settings, read_settings
 from bot.config.workspace import Workspace
-from bot.config.yamlfiles import error_at
-from bot.config.yamlvalues import suggestion
+from bot.config.workspace_file import WORKSPACES, deployment_of, load_workspace
+from bot.config.yaml_file import error_at
+from bot.config.yaml_values import suggestion
 from bot.errors import ConfigError
 
 
@@ -42,13 +42,13 @@ class Deployment:
         return other if other.exists() and not usual.exists() else usual
 
     def settings(self) -> Settings:
-        return settingsfile.read_settings(self.settings_file)
+        return read_settings(self.settings_file)
 
     def change_settings(self, **fields: object) -> Settings:
         """None puts a field back to its default."""
         if (name := fields.get("workspace")) is not None:
             fields["workspace"] = self._named(str(name)).name
-        return settingsfile.change_settings(self.settings_file, fields)
+        return change_settings(self.settings_file, fields)
 
     def workspace_files(self) -> tuple[Path, ...]:
         """Those directly in `workspaces/`; subfolders and hidden files are not live."""

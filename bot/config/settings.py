@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from bot.config.providers import PROFILES, Profile, Thinking, endpoint_url
 from bot.config.workspace import Section
-from bot.config.yamlvalues import suggestion
+from bot.config.yaml_values import suggestion
 
 FORMAT_VERSION = 1
 

@@ -2,17 +2,17 @@
 
 from sqlglot import exp
 
-from bot.datamart.blueprint import Field
-from bot.datamart.expectations import stored_column, traced
-from bot.datamart.splitting import Piece
+from bot.datamart.infer_tests import stored_column, traced
+from bot.datamart.spec import Field
+from bot.datamart.split_models import Piece
 from bot.phrases import Language, phrase
 from bot.sql.catalogue import Table
-from bot.sql.condition_words import CONDITIONS
-from bot.sql.describe import describe
-from bot.sql.origins import unbracketed
+from bot.sql.describe.conditions import CONDITIONS
+from bot.sql.describe.query import describe
+from bot.sql.describe.renderer import Words
+from bot.sql.describe.values import VALUES
 from bot.sql.query import Query
-from bot.sql.value_words import VALUES
-from bot.sql.wording import Words
+from bot.sql.syntax.navigate import unbracketed
 from bot.warehouse.failures import blanked
 
 

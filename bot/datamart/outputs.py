@@ -5,8 +5,8 @@ import re
 from sqlglot import exp
 
 from bot.datamart.names import free, slug
-from bot.sql.dialects import identifier, key, stored_key, stored_name
-from bot.sql.origins import unbracketed
+from bot.sql.dialects.base import identifier, key, stored_key, stored_name
+from bot.sql.syntax.navigate import unbracketed
 
 _LONGEST = 40
 _NAMELESS = re.compile(r"_col_\d+")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from bot.datamart.blueprint import Datamart, Expectation, Model
-from bot.datamart.rendering import Files
-from bot.datamart.verifying import Verification
+from bot.datamart.render import Files
+from bot.datamart.spec import Datamart, Expectation, Model
+from bot.datamart.verify import Verification
 from bot.phrases import Language, Phrase, Value, phrase
-from bot.workflow.views import Bullets, Code, Part, Text, View
+from bot.workflow.document_parts import Bullets, Code, Part, Text, View
 
 
 def report(

@@ -1,7 +1,7 @@
 """What turns a datamart's files into a dbt project of its own. It holds no address or secret."""
 
-from bot.datamart.blueprint import Datamart
-from bot.datamart.rendering import Files, Node, model_files, to_yaml
+from bot.datamart.render import Files, Node, model_files, to_yaml
+from bot.datamart.spec import Datamart
 from bot.phrases import Language, phrase
 
 ATTACHED = "warehouse"

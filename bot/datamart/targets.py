@@ -15,7 +15,7 @@ from bot.config.workspace import Workspace
 from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.warehouse.opening import database_file, open_warehouse
+from bot.warehouse.adapters.registry import database_file, open_warehouse
 from bot.warehouse.tls import libpq_options
 from bot.warehouse.warehouse import Warehouse
 

@@ -8,11 +8,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.config.loading import load_workspace
-from bot.config.textfiles import replacing, write_text
 from bot.config.workspace import Paths, Review, Slack, Workspace
+from bot.config.workspace_file import load_workspace
 from bot.errors import InputError
 from bot.evaluation.questions import Question
+from bot.files.text import replacing, write_text
 from bot.workflow.records import digest
 
 _ENGINES = {".sqlite": "sqlite", ".db": "sqlite", ".duckdb": "duckdb"}

@@ -3,16 +3,16 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from bot.catalogue.privacy.gateway import Gateway
+from bot.drafting import brief
+from bot.drafting.prompts import Draft, reply_room
 from bot.evaluation.questions import Question
 from bot.evaluation.trials import Ending, Judge
-from bot.knowledge.gateway import Gateway
-from bot.knowledge.spelling import identifier, table_name
-from bot.model.client import ModelError, Request, Turn
-from bot.phases import prompts
-from bot.phases.draft_requests import Draft, reply_room
-from bot.review.engine import Engine
+from bot.model.types import ModelError, Request, Turn
+from bot.review.service import Engine
 from bot.review.session import Session
 from bot.sql.catalogue import Catalogue, Table
+from bot.sql.dialects.quoting import identifier, table_name
 from bot.workflow.gates import Answer, Gate
 from bot.workflow.permissions import Actor
 
@@ -78,12 +78,12 @@ MODES: dict[str, Callable[[Engine, Question, Judge, int], Awaitable[Ending]]] = 
 async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
     catalogue = await engine.tools.library.catalogue()
     gateway = await engine.tools.library.gateway()
-    dialect = prompts.dialect_name(engine.tools)
+    dialect = brief.dialect_name(engine.tools)
     schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
     role, model = f"You write {dialect} queries for this database.", engine.tools.model
     # The control is told whatever Thoth's draft is told of the workspace and the day.
     today = None if model.small else f"Today is {engine.tools.now().date()}."
-    system = prompts.paragraphs(role, engine.workspace.description, schema, today)
+    system = brief.paragraphs(role, engine.workspace.description, schema, today)
     text = (
         f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
     )

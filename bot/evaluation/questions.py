@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from bot.config.textfiles import read_text
 from bot.errors import InputError
-from bot.review.sessions import Sessions
+from bot.files.text import read_text
+from bot.review.actions import Sessions
 from bot.store.index import Filter
 
 _FILE_LIMIT = 50_000_000

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from bot.config.textfiles import write_text
-from bot.evaluation.scoring import Score, table
+from bot.evaluation.scores import Score, table
 from bot.evaluation.trials import Trial
+from bot.files.text import write_text
 
 _BARS = (
     ("right", "#2e8b57"),

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from bot.errors import InputError, OutsideError, SqlError
 from bot.evaluation.questions import Question
-from bot.review.engine import Engine
-from bot.sql.guard import guard
-from bot.warehouse.comparing import Table, same_rows
+from bot.results.compare import Table, same_rows
+from bot.review.service import Engine
+from bot.sql.guard.statement import guard
 
 Verdict: TypeAlias = Literal["right", "warned", "silent", "failed", "declined"]
 """`warned` is wrong with a warning; `silent` is wrong without one."""

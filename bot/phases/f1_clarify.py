@@ -8,17 +8,18 @@ import re
 
 from pydantic import BaseModel
 
-from bot.knowledge import ambiguities as found
-from bot.model.client import Request, Turn
-from bot.phases import prompts, remembering
-from bot.phases.bench import Bench
+from bot.clarify import types as found
+from bot.drafting import brief
+from bot.model.types import Request, Turn
+from bot.phases import memory_lookup
+from bot.phases.context import Bench
 from bot.phases.outcome import Outcome, Page, markdown_page
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
+from bot.workflow.document_parts import Bullets, Text, View
 from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Ambiguity, Facts, Reading
 from bot.workflow.records import digest
-from bot.workflow.views import Bullets, Text, View
 
 MOST_AMBIGUITIES = 4
 _MOST_READINGS = 6
@@ -70,12 +71,12 @@ async def clarify(bench: Bench) -> Outcome:
         reply = await _assessed_by_model(bench, [candidate.term for candidate in candidates])
     candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
     declined = _declined(bench, reply)
-    if declined and await remembering.is_defined(bench, reply.missing or state.opening.question):
+    if declined and await memory_lookup.is_defined(bench, reply.missing or state.opening.question):
         declined = None
     ambiguities = () if declined else _unsettled(bench, candidates)
-    ambiguities = await remembering.with_memories(bench, ambiguities)
+    ambiguities = await memory_lookup.with_memories(bench, ambiguities)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
-    corrections = prompts.corrections(state, "clarify")
+    corrections = brief.corrections(state, "clarify")
     view = View(lead=declined or state.opening.question)
     hash = digest(declined, [ambiguity.key for ambiguity in ambiguities], corrections)
     facts = Facts(ambiguities=ambiguities, declined=declined)
@@ -91,15 +92,15 @@ def _page(ambiguity: Ambiguity) -> Page:
 
 async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
     state, earlier = bench.state, bench.state.opening.inherited
-    briefing = await prompts.brief(bench, prompts.whole_question(state))
-    language = prompts.LANGUAGES[bench.tools.language.code]
+    briefing = await brief.brief(bench, brief.whole_question(state))
+    language = brief.LANGUAGES[bench.tools.language.code]
     settled = [meaning.instruction for meaning in state.clarified]
-    text = prompts.paragraphs(
+    text = brief.paragraphs(
         briefing.background,
         f"Earlier question: {earlier.question}" if earlier else None,
         f"Question: {state.opening.question}",
-        prompts.listed("Settled:", settled + prompts.corrections(state, "clarify")),
-        prompts.listed("Already being asked about:", asked),
+        brief.listed("Settled:", settled + brief.corrections(state, "clarify")),
+        brief.listed("Already being asked about:", asked),
         "A person rejected your last assessment. Look again." if state.rejected("clarify") else "",
         _VERDICT,
         f"{_DOUBTS} Write labels and questions in {language}.",
@@ -110,7 +111,7 @@ async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
 
 async def _assessed_by_code(bench: Bench, catalogue: Catalogue) -> Assessment:
     """No answer if the question names a column that does not exist, or matches nothing at all."""
-    question = prompts.whole_question(bench.state)
+    question = brief.whole_question(bench.state)
     known = {table.name.casefold() for table in catalogue.tables}
     known |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
     for quoted in _IDENTIFIER.findall(question):
@@ -190,7 +191,7 @@ def _unsettled(bench: Bench, candidates: list[Ambiguity]) -> tuple[Ambiguity, ..
 def _declined(bench: Bench, reply: Assessment) -> str | None:
     """A "no" counts only until a person overrules it."""
     state, missing = bench.state, " ".join(reply.missing.split())
-    if reply.answerable or state.rejected("clarify") or prompts.corrections(state, "clarify"):
+    if reply.answerable or state.rejected("clarify") or brief.corrections(state, "clarify"):
         return None
     reason = (
         phrase("Nothing in this data covers “{what}”.", what=missing)
@@ -215,7 +216,7 @@ async def summarise(bench: Bench) -> Outcome:
         return Outcome(markdown_page(View(lead=declined)))
     parts = (
         *bench.bullets(phrase("Agreed meanings"), agreed_meanings(state)),
-        *bench.bullets(phrase("Corrections"), prompts.corrections(state, "clarify")),
+        *bench.bullets(phrase("Corrections"), brief.corrections(state, "clarify")),
     )
     nothing = Text(text=bench.say(phrase("Nothing in it needs clarifying.")), quiet=True)
     return Outcome(markdown_page(View(lead=state.opening.question, parts=parts or (nothing,))))

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from bot.catalogue.privacy.gateway import example_sql
 from bot.config.workspace import Workspace
+from bot.drafting import brief
 from bot.errors import SqlError
-from bot.knowledge.gateway import example_sql
-from bot.knowledge.memory.grounding import gone
-from bot.knowledge.memory.memory import Memory
-from bot.knowledge.memory.recall import Row
-from bot.knowledge.memory.topics import gist, topic
-from bot.phases import prompts
-from bot.phases.bench import Bench
-from bot.phases.origins import answers_its_question, is_sound
+from bot.memory.conflicts import gist, topic
+from bot.memory.recall import Row
+from bot.memory.record import Memory
+from bot.memory.validity import gone
+from bot.phases.context import Bench
+from bot.phases.memory_lookup import known_to, provenance, topic_of, with_names
 from bot.phases.outcome import Outcome, markdown_page
-from bot.phases.remembering import known_to, provenance, topic_of, with_names
+from bot.phases.source_session import answers_its_question, is_sound
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.query import load
+from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Facts, Reading
 from bot.workflow.records import digest
 from bot.workflow.state import REPEAT
-from bot.workflow.views import Code, Text, View
 
 _LONGEST_EXAMPLE = 3000
 """A longer query would crowd the tables out of a small model's prompt."""
@@ -47,7 +47,7 @@ async def recall(bench: Bench) -> Outcome:
 
     rows = await asyncio.to_thread(
         known.relevant,
-        " ".join([prompts.whole_question(state), *prompts.corrections(state, "clarify")]),
+        " ".join([brief.whole_question(state), *brief.corrections(state, "clarify")]),
         wanted=wanted,
         missing=lambda memory: _missing(bench, memory, catalogue),
         sound=partial(is_sound, workspace),

@@ -7,17 +7,17 @@ import re
 
 from pydantic import BaseModel, Field
 
-from bot.knowledge import instructions
-from bot.model.client import Request, Turn
-from bot.phases import prompts
-from bot.phases.bench import Bench
+from bot.drafting import brief
+from bot.model.types import Request, Turn
+from bot.phases.context import Bench
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Phrase, phrase
 from bot.text.periods import Period, relative_periods
+from bot.workflow import assumptions
 from bot.workflow.answers import TEXT_LIMIT
+from bot.workflow.document_parts import View
 from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Facts
-from bot.workflow.views import View
 
 _WORD = re.compile(r"\w+")
 _KEPT_SHARE = 0.6
@@ -30,7 +30,7 @@ class Restatement(BaseModel):
 async def rewrite(bench: Bench) -> Outcome:
     state = bench.state
     meanings = [*state.clarified, *state.remembered]
-    corrections = prompts.corrections(state, "clarify", "rewrite")
+    corrections = brief.corrections(state, "clarify", "rewrite")
     question = state.opening.question
     to_weave_in = meanings and not bench.tools.model.small
     if to_weave_in or corrections or state.opening.inherited or state.rejected("rewrite"):
@@ -47,32 +47,32 @@ async def rewrite(bench: Bench) -> Outcome:
         *bench.bullets(phrase("Agreed meanings"), agreed),
         *bench.bullets(phrase("Corrections"), corrections),
     )
-    instructions = (*(meaning.instruction for meaning in meanings), *map(_instruction, dates))
-    facts = Facts(question=question, instructions=instructions)
+    assumptions = (*(meaning.instruction for meaning in meanings), *map(_instruction, dates))
+    facts = Facts(question=question, instructions=assumptions)
     return Outcome(markdown_page(View(lead=question, parts=parts)), facts)
 
 
 async def _restated(bench: Bench, meanings: list[str], corrections: list[str]) -> str:
     state, earlier = bench.state, bench.state.opening.inherited
     rejected = state.facts("rewrite").question if state.rejected("rewrite") else None
-    language = prompts.LANGUAGES[bench.tools.language.code]
-    text = prompts.paragraphs(
+    language = brief.LANGUAGES[bench.tools.language.code]
+    text = brief.paragraphs(
         f"Earlier question: {earlier.question}" if earlier else None,
         f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
-        prompts.listed("Meanings:", meanings),
-        prompts.listed("Corrections, which override the question:", corrections),
+        brief.listed("Meanings:", meanings),
+        brief.listed("Corrections, which override the question:", corrections),
         rejected and f"This wording was rejected: {rejected}",
         f"Restate all of this as one question in {language} that stands alone. "
         "Keep every name, number and time period. Add nothing, and write no SQL.",
     )
     bench.doing(phrase("Restating the question"))
-    system = await prompts.prefix(bench.tools)
+    system = await brief.prefix(bench.tools)
     room = 150 + len(text) // 2
     request = Request(system, (Turn("user", text),), Restatement, room, 0.7 if rejected else 0)
     restated = " ".join((await bench.ask(request)).question.split())[:TEXT_LIMIT]
     if corrections or rejected or _faithful(state.opening.question, restated, bool(earlier)):
         return restated or state.opening.question
-    return prompts.whole_question(state)
+    return brief.whole_question(state)
 
 
 def _faithful(question: str, restated: str, follow_up: bool) -> bool:
@@ -88,4 +88,4 @@ def _faithful(question: str, restated: str, follow_up: bool) -> bool:
 
 
 def _instruction(period: Period) -> str:
-    return instructions.period(period.words, period.first, period.after)
+    return assumptions.period(period.words, period.first, period.after)

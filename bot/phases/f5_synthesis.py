@@ -1,16 +1,16 @@
 """F5: the draft in plain words."""
 
-from bot.phases.bench import Bench
+from bot.phases.context import Bench
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import phrase
-from bot.sql import describe
-from bot.sql.linking import link
-from bot.workflow.views import Text, View
+from bot.sql.describe.query import synthesise as describe
+from bot.sql.usage import link
+from bot.workflow.document_parts import Text, View
 
 
 async def synthesise(bench: Bench) -> Outcome:
     query = await bench.query()
-    synthesis = describe.synthesise(query)
+    synthesis = describe(query)
     tables = [table.name for table in link(query).tables]
     source = Text(text=bench.say(phrase("From {tables}", tables=tables)), quiet=True)
     view = View(

@@ -1,14 +1,14 @@
 """F6: the draft as named steps, each run with those that it reads."""
 
-from bot.phases.bench import Bench
+from bot.phases.context import Bench
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phrases import phrase
-from bot.sql.describe import describe
+from bot.sql.describe.query import describe
 from bot.sql.query import Query
 from bot.sql.steps import Step, counting, steps
+from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text, View
 from bot.workflow.records import digest
-from bot.workflow.views import Bullets, Code, Part, Rows, Text, View
-from bot.workflow.works import findings
+from bot.workflow.tasks import findings
 
 
 async def plan(bench: Bench) -> Outcome:

@@ -2,22 +2,22 @@
 
 from contextlib import suppress
 
+from bot.drafting.check_report import examine, report_view, stored, tally
+from bot.drafting.definition_warnings import departures, with_departures
 from bot.errors import ThothError
-from bot.phases.bench import Bench, Tools
-from bot.phases.departures import departures, with_departures
-from bot.phases.figures import described
+from bot.files import atomic
+from bot.phases.context import Bench, Tools
 from bot.phases.outcome import Outcome, Page, markdown_page
-from bot.phases.reporting import examine, report_view, stored, tally
 from bot.phrases import phrase
-from bot.sql.describe import describe, summary
-from bot.sql.linking import link
+from bot.results.figures import described
+from bot.sql.describe.query import describe, summary
 from bot.sql.query import Query
-from bot.store import disk
+from bot.sql.usage import link
 from bot.warehouse.rows import to_json
+from bot.workflow.answer_status import standing_warnings
+from bot.workflow.document_parts import Code, Result, Text, View
 from bot.workflow.proposals import Checks, Facts
-from bot.workflow.standing import standing_warnings
-from bot.workflow.views import Code, Result, Text, View
-from bot.workflow.works import current
+from bot.workflow.tasks import current
 
 
 async def preview(bench: Bench) -> Outcome:
@@ -51,7 +51,7 @@ async def run(bench: Bench) -> Outcome:
     query, tools, approval = await bench.query(), bench.tools, bench.state.sql_approval
     assert approval, "the workflow puts the run after the SQL's gate"
     bench.doing(phrase("Running the query"))
-    with disk.reporting():
+    with atomic.reporting():
         bench.scratch.mkdir(parents=True)
     csv, keep = bench.scratch / "result.csv", tools.workspace.database.max_rows
     export = await tools.warehouse.export(query.text, csv, keep=keep, session=bench.session)

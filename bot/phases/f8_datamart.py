@@ -5,30 +5,30 @@ import io
 import zipfile
 from collections.abc import Mapping, Sequence
 
-from bot.datamart.adding import add_files
-from bot.datamart.designing import Brief, design
-from bot.datamart.rendering import model_files
+from bot.datamart.design import Brief, design
+from bot.datamart.install import add_files
+from bot.datamart.render import model_files
 from bot.datamart.report import report
 from bot.datamart.standalone import standalone_files
-from bot.datamart.team import read_project
-from bot.datamart.verifying import verify
+from bot.datamart.verify import verify
+from bot.dbt.project import read_project
 from bot.errors import ConfigError
-from bot.phases.bench import Bench
-from bot.phases.followed_meanings import followed_meanings
-from bot.phases.moving_dates import follow, said_in
+from bot.memory.shift_dates import follow, said_in
+from bot.phases.context import Bench
+from bot.phases.followed_assumptions import followed_meanings
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Value, phrase
-from bot.sql.describe import synthesise
+from bot.sql.describe.query import synthesise
 from bot.sql.query import Query
 from bot.store.documents import Documents
 from bot.store.ledger import Ledger
 from bot.store.manifest import read_manifest
 from bot.warehouse.audit import AuditLog
-from bot.workflow.offers import FIXED_DATES
+from bot.workflow.answer_status import standing_warnings
+from bot.workflow.document_parts import View
+from bot.workflow.gate_builders import FIXED_DATES
 from bot.workflow.proposals import Checks, Facts, Finding
 from bot.workflow.records import digest
-from bot.workflow.standing import standing_warnings
-from bot.workflow.views import View
 
 
 async def build(bench: Bench) -> Outcome:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text, View
 from bot.workflow.proposals import Facts
 from bot.workflow.records import digest
-from bot.workflow.views import Bullets, Code, Part, Rows, Text, View
 
 
 @dataclass(frozen=True)

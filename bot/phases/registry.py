@@ -3,19 +3,19 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from bot.drafting import draft
 from bot.errors import OutsideError
 from bot.phases import (
-    drafting,
     f1_clarify,
     f2_memory,
     f3_rewrite,
-    f4_linking,
+    f4_schema_linking,
     f5_synthesis,
     f6_steps,
     f7_final,
     f8_datamart,
 )
-from bot.phases.bench import Bench
+from bot.phases.context import Bench
 from bot.phases.outcome import Outcome
 from bot.phrases import phrase
 
@@ -24,9 +24,9 @@ WORK: dict[str, Callable[[Bench], Awaitable[Outcome]]] = {
     "summarise": f1_clarify.summarise,
     "recall": f2_memory.recall,
     "rewrite": f3_rewrite.rewrite,
-    "draft": drafting.draft,
-    "check": f4_linking.check,
-    "link": f4_linking.link,
+    "draft": draft.draft,
+    "check": f4_schema_linking.check,
+    "link": f4_schema_linking.link,
     "synthesise": f5_synthesis.synthesise,
     "plan": f6_steps.plan,
     "test": f6_steps.test,

@@ -6,13 +6,13 @@ from bot.phrases import Language, Phrase
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
+from bot.workflow.document_parts import Change, Code, Part, Rows, View, changes
 from bot.workflow.gates import Gate, Widget
 from bot.workflow.permissions import Rules
 from bot.workflow.proposals import Document, Finding, Proposal
 from bot.workflow.records import Frozen
 from bot.workflow.state import State, rank
-from bot.workflow.views import Change, Code, Part, Rows, View, changes
-from bot.workflow.works import current
+from bot.workflow.tasks import current
 
 
 class Choice(Frozen):

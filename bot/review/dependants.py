@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from bot.store import disk
+from bot.files import atomic
 from bot.store.folders import Folders
 from bot.store.ledger import LEDGER
 from bot.workflow.proposals import Opening, Proposal
@@ -18,7 +18,7 @@ def dependants(folders: Folders) -> dict[str, list[str]]:
     found, ids = defaultdict(list), folders.ids()
     for id in sorted(ids):
         # A session that is damaged, or was deleted meanwhile, runs nothing.
-        with disk.reporting(), suppress(ValueError, FileNotFoundError, IsADirectoryError):
+        with atomic.reporting(), suppress(ValueError, FileNotFoundError, IsADirectoryError):
             if sources := list(_sources(folders, id)):
                 found[next((source for source in sources if source in ids), sources[0])].append(id)
     return found

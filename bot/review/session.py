@@ -8,23 +8,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from bot.phases.results import restated
 from bot.phrases import Phrase, phrase
+from bot.results.summary import restated
 from bot.review.cards import Card, CardMaker, read_view
-from bot.review.messages import appends, notices
-from bot.review.redaction import Redaction, redaction_of
+from bot.review.hidden_values import Redaction, redaction_of
+from bot.review.outbox_messages import appends, notices
 from bot.store.documents import Documents
 from bot.store.index import Listed
 from bot.store.ledger import Ledger
 from bot.store.manifest import Manifest
+from bot.workflow.answer_status import caution, retraction, standing_warnings
+from bot.workflow.document_parts import Result, View
 from bot.workflow.gates import Gate
 from bot.workflow.planner import Next, Task, plan
 from bot.workflow.proposals import Finding, Proposal
 from bot.workflow.records import THOTH, Chain, Record
-from bot.workflow.standing import caution, retraction, standing_warnings
 from bot.workflow.state import State, Status, rank
-from bot.workflow.views import Result, View
-from bot.workflow.works import current, findings
+from bot.workflow.tasks import current, findings
 
 
 @dataclass(frozen=True)

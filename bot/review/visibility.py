@@ -20,12 +20,12 @@ from typing import TYPE_CHECKING
 
 from bot.config.workspace import Workspace
 from bot.errors import ThothError
+from bot.files import atomic
 from bot.sql.catalogue import Catalogue
-from bot.store import disk
 from bot.workflow.records import Frozen
 
 if TYPE_CHECKING:
-    from bot.sql.exposure import Exposure
+    from bot.sql.guard.hidden_reads import Exposure
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class Visibility:
 
     def exposure(self, sql: str) -> Exposure | None:
         """None if all that the statement read may still be shown."""
-        from bot.sql.exposure import Exposure
+        from bot.sql.guard.hidden_reads import Exposure
 
         return self._judged(sql) if self.catalogue() else Exposure()
 
@@ -92,7 +92,7 @@ class Visibility:
         return [catalogue.label(table) for table in catalogue.tables if table.hidden_columns]
 
     def _judge(self, sql: str) -> Exposure | None:
-        from bot.sql.exposure import exposure
+        from bot.sql.guard.hidden_reads import exposure
 
         assert self._catalogue
         found = exposure(sql, self._catalogue, self._withheld)
@@ -111,7 +111,7 @@ class Visibility:
         )
 
     def _reflect(self) -> None:
-        from bot.warehouse.opening import open_warehouse
+        from bot.warehouse.adapters.registry import open_warehouse
 
         async def reflect() -> Catalogue:
             warehouse = open_warehouse(self._workspace)
@@ -132,7 +132,7 @@ class Visibility:
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             saved = _Saved(policy=self._policy, since=self._since, catalogue=self._catalogue)
-            disk.replace(self._path, saved.model_dump_json().encode(), durable=False)
+            atomic.replace(self._path, saved.model_dump_json().encode(), durable=False)
 
 
 def _matches(entries: tuple[str, ...], *names: str) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 from string import Template
 
 from bot.config.deployment import Deployment
-from bot.config.loading import WORKSPACES
-from bot.config.textfiles import write_text
+from bot.config.workspace_file import WORKSPACES
+from bot.files.text import write_text
 from bot.sample.shop import SCRIPT, build_shop
 
 _WORKSPACES = (("shop", "express", "C0EXPRESS"), ("shop-full", "full", "C0FULL"))

@@ -3,8 +3,8 @@
 from datetime import date
 from pathlib import Path
 
-from bot.config.textfiles import replacing
 from bot.errors import OutsideError
+from bot.files.text import replacing
 
 SCRIPT = Path(__file__).with_name("shop.sql")
 

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.sandbox.controls import elements_of
-from bot.sandbox.markup import length, text_length
-from bot.sandbox.records import Json
-from bot.sandbox.refusals import breach
-from bot.sandbox.shapes import (
+from bot.sandbox.errors import breach
+from bot.sandbox.json_shapes import (
     Shape,
     among,
     array,
@@ -22,6 +20,8 @@ from bot.sandbox.shapes import (
     string,
     typed,
 )
+from bot.sandbox.markup import length, text_length
+from bot.sandbox.records import Json
 
 MESSAGE_TEXT = 4_000
 # Slack documents no cap on a whole message: these are at or below the sizes seen refused.

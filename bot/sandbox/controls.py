@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bot.sandbox.errors import NotAllowed
 from bot.sandbox.markup import length
-from bot.sandbox.refusals import NotAllowed
 
 Value = str | Sequence[str] | None
 

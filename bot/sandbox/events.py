@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bot.sandbox.installation import APP_ID, BOT_USER_ID
 from bot.sandbox.markup import mentioned
+from bot.sandbox.payloads import message_json, user_json, view_json
 from bot.sandbox.records import OTHER_TEAM_ID, TEAM_ID, Channel, Json, Message, User, new_id
-from bot.sandbox.team import Team
-from bot.sandbox.wire import message_json, user_json, view_json
+from bot.sandbox.workspace import Team
 
 _SUBSCRIPTIONS = {
     "channel": "message.channels",

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from bot.sandbox.records import Message
-from bot.sandbox.team import Team
+from bot.sandbox.workspace import Team
 
 log = logging.getLogger(__name__)
 _MESSAGES = TypeAdapter(list[Message])

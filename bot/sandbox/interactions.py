@@ -3,17 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 
+from bot.sandbox.call_log import Delivery
 from bot.sandbox.controls import Control, Value
+from bot.sandbox.errors import NotAllowed, Refusal
 from bot.sandbox.installation import APP_ID
-from bot.sandbox.journal import Delivery
 from bot.sandbox.markup import encode_typed, escape
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import respond
 from bot.sandbox.methods.views import answer_submission
+from bot.sandbox.payloads import message_json, view_json
 from bot.sandbox.records import TEAM_DOMAIN, TEAM_ID, Channel, Json, Message, User, View
-from bot.sandbox.refusals import NotAllowed, Refusal
-from bot.sandbox.team import Responder, Team
-from bot.sandbox.wire import message_json, view_json
+from bot.sandbox.workspace import Responder, Team
 
 
 async def run_command(team: Team, user: User, channel: Channel, line: str) -> Delivery:

@@ -8,12 +8,12 @@ from urllib.parse import quote
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.sandbox.journal import Delivery
-from bot.sandbox.people import Person
+from bot.sandbox.call_log import Delivery
+from bot.sandbox.errors import NotAllowed
+from bot.sandbox.payloads import reactions_json
 from bot.sandbox.records import Channel, File, Json, Message, View
-from bot.sandbox.refusals import NotAllowed
-from bot.sandbox.team import Team
-from bot.sandbox.wire import reactions_json
+from bot.sandbox.user import Person
+from bot.sandbox.workspace import Team
 
 STATIC = Path(__file__).with_name("static")
 LONG_POLL_SECONDS = 20

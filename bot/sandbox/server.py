@@ -10,18 +10,18 @@ from typing import Any, Literal, Self, TypeVar
 
 from aiohttp import web
 
-from bot.sandbox import events, waiting
-from bot.sandbox.courier import InboundFault
+from bot.sandbox import events, wait
+from bot.sandbox.call_log import Call
+from bot.sandbox.event_delivery import InboundFault
 from bot.sandbox.history import History
 from bot.sandbox.installation import BOT_USER_ID, Installation
-from bot.sandbox.journal import Call
 from bot.sandbox.methods.files import FILE_BYTES
 from bot.sandbox.page import Page
-from bot.sandbox.people import Person
 from bot.sandbox.records import TEAM_ID, Channel, Group, Json, Kind, Message, User
-from bot.sandbox.team import Team
 from bot.sandbox.transports import SignedHttp
+from bot.sandbox.user import Person
 from bot.sandbox.webapi import ADDRESSES, METHODS, OutboundFault, WebApi
+from bot.sandbox.workspace import Team
 
 T = TypeVar("T")
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
@@ -207,7 +207,7 @@ class Sandbox:
         return [call for call in self.team.journal.calls if method in (None, call.method)]
 
     def transcript(self) -> str:
-        return waiting.transcript(self.team)
+        return wait.transcript(self.team)
 
     async def until(
         self,
@@ -217,7 +217,7 @@ class Sandbox:
         timeout: float | None = None,
     ) -> T:
         """Wait for a true value and return it."""
-        return await waiting.until(self.team, condition, what, timeout or self.timeout)
+        return await wait.until(self.team, condition, what, timeout or self.timeout)
 
     async def settled(self, quiet: float = 0.1) -> None:
         """Wait until nothing has crossed the wire for `quiet` seconds and no ack is due."""

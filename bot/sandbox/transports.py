@@ -14,10 +14,10 @@ from urllib.parse import urlencode
 import aiohttp
 from aiohttp import web
 
+from bot.sandbox.call_log import Delivery, Journal
+from bot.sandbox.errors import breach
 from bot.sandbox.installation import APP_ID
-from bot.sandbox.journal import Delivery, Journal
 from bot.sandbox.records import Json
-from bot.sandbox.refusals import breach
 
 MOST_SOCKETS = 10
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from bot.sandbox.journal import Call
+from bot.sandbox.call_log import Call
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.methods import chat, directory, files, views
 from bot.sandbox.methods.arguments import Arguments, need_scope
 from bot.sandbox.records import Json
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Team
+from bot.sandbox.workspace import Team
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pydantic import JsonValue
 
 from bot.errors import InputError
 from bot.phrases import Language, Phrase, phrase
+from bot.workflow.document_parts import Result
 from bot.workflow.records import Frozen
-from bot.workflow.views import Result
 
 Kind = Literal["always", "changed", "rows", "empty", ">", ">=", "<", "<=", "=", "!="]
 

@@ -7,10 +7,10 @@ from datetime import date, datetime
 from functools import partial
 
 from bot.errors import InputError
-from bot.phases.moving_dates import Followed, follow, follow_always, said_in
+from bot.memory.shift_dates import Followed, follow, follow_always, said_in
 from bot.phrases import Phrase, phrase
-from bot.review.engine import Engine
-from bot.review.repeats import drafted_on
+from bot.review.reuse import drafted_on
+from bot.review.service import Engine
 from bot.review.session import Session
 from bot.text.periods import Period, only_period
 from bot.text.time_words import time_words

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 
 from bot.schedules.conditions import Condition
 from bot.schedules.outages import Outage
-from bot.schedules.timing import Timing, read_timing
+from bot.schedules.recurrence import Timing, read_timing
 from bot.text.periods import Period
 from bot.workflow.records import Frozen
 

@@ -12,16 +12,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bot.config.locking import file_lock
-from bot.config.textfiles import decode
 from bot.config.workspace import Workspace
 from bot.errors import InputError
+from bot.files import atomic
+from bot.files.lock import file_lock
+from bot.files.text import decode
 from bot.phrases import phrase
+from bot.schedules.recurrence import read_timing
 from bot.schedules.schedule import VERSION, Schedule, Snapshot
-from bot.schedules.timing import read_timing
-from bot.store import disk
 from bot.store.documents import Documents
-from bot.workflow.views import Result
+from bot.workflow.document_parts import Result
 
 ID = re.compile(r"r[0-9a-f]{10}")
 _FILE = "schedule.json"
@@ -41,7 +41,7 @@ class Store:
         self._workspace = workspace.name
 
     def ids(self) -> list[str]:
-        with disk.reporting():
+        with atomic.reporting():
             found = (path.parent.name for path in self.root.glob(f"r*/{_FILE}"))
             return sorted(filter(ID.fullmatch, found))
 
@@ -56,8 +56,8 @@ class Store:
     def read(self, id: str) -> Schedule:
         """Raises `UnknownSchedule` or `Damaged`."""
         path = self.root / id / _FILE
-        with disk.reporting():
-            data = disk.read(path) if ID.fullmatch(id) else None
+        with atomic.reporting():
+            data = atomic.read(path) if ID.fullmatch(id) else None
         if data is None:
             raise UnknownSchedule(id)
         try:
@@ -72,14 +72,14 @@ class Store:
                 fault = "was copied from another schedule or workspace"
         except (ValueError, RecursionError, InputError):
             fault = "is not a valid schedule"
-        raise disk.Damaged(f"{path} {fault}. Restore it, or run `tht schedule remove {id}`.")
+        raise atomic.Damaged(f"{path} {fault}. Restore it, or run `tht schedule remove {id}`.")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Against other threads and processes. Never held during a query or a call to Slack."""
-        with disk.reporting():
+        with atomic.reporting():
             self.root.mkdir(parents=True, exist_ok=True)
-            disk.restrict(self.root)
+            atomic.restrict(self.root)
             busy = phrase("Another Thoth process is holding the schedules. Try again shortly.")
             with file_lock(self.root / ".lock", busy):
                 yield
@@ -89,8 +89,8 @@ class Store:
         folder, wanted = self.root / schedule.id, schedule.files
         folder.mkdir(exist_ok=True)
         Documents(folder).keep({k: v for k, v in (files or {}).items() if k in wanted})
-        disk.replace(folder / _FILE, schedule.model_dump_json(indent=2).encode() + b"\n")
-        disk.sync(folder)
+        atomic.replace(folder / _FILE, schedule.model_dump_json(indent=2).encode() + b"\n")
+        atomic.sync(folder)
         for path in folder.glob("versions/*"):
             if path.name not in wanted:
                 path.unlink()
@@ -106,7 +106,7 @@ class Store:
     def scratch(self, id: str) -> Iterator[Path]:
         """A folder for one run's rows. Those that a crash left behind are cleared away."""
         folder = self.root / id / "scratch" / secrets.token_hex(4)
-        with disk.reporting():
+        with atomic.reporting():
             folder.mkdir(parents=True)
         for other in folder.parent.iterdir():
             with suppress(OSError):

@@ -15,7 +15,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.errors import OutsideError
 from bot.phrases import phrase
-from bot.slack.drawing.blocks import Content, Json
+from bot.slack.render.blocks import Content, Json
 
 log = logging.getLogger(__name__)
 

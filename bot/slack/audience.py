@@ -10,11 +10,11 @@ from weakref import WeakValueDictionary
 
 from bot.errors import InputError
 from bot.phrases import Phrase, phrase
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from bot.slack.api import Api, Check, SlackFault
-from bot.slack.drawing.blocks import Json
-from bot.slack.pace import Pace
-from bot.slack.people import People, Profile
+from bot.slack.directory import People, Profile
+from bot.slack.render.blocks import Json
+from bot.slack.timeouts import Pace
 
 Reason = Literal["shared", "guests", "unknown"]
 REASONS: dict[Reason, Phrase] = {

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from bot.errors import OutsideError, ThothError
 from bot.phrases import phrase
-from bot.slack import inbox
-from bot.slack.desk import Desk
-from bot.slack.drawing.blocks import PEOPLE, Content, Json, naming, paragraph
+from bot.slack.context import Desk
+from bot.slack.inbound import pending
+from bot.slack.render.blocks import PEOPLE, Content, Json, naming, paragraph
 from bot.slack.requests import Request, read_request
-from bot.slack.routes import Route
+from bot.slack.router import Route
 from bot.workflow.answers import StaleAnswer
 
 log = logging.getLogger(__name__)
@@ -81,8 +81,10 @@ class Dispatcher:
 
     async def left_over(self) -> list[tuple[Path, list[Json]]]:
         """What was acknowledged before the last stop. Ask before anything new can come in."""
-        folders = [inbox.inbox_of(engine.workspace) for engine in self._desk.fleet.engines.values()]
-        return [saved for own in folders for saved in await asyncio.to_thread(inbox.waiting, own)]
+        folders = [
+            pending.inbox_of(engine.workspace) for engine in self._desk.fleet.engines.values()
+        ]
+        return [saved for own in folders for saved in await asyncio.to_thread(pending.waiting, own)]
 
     def begin(self, left_over: Sequence[tuple[Path, list[Json]]]) -> None:
         """What was acknowledged before the last stop goes ahead of what has come since."""
@@ -136,7 +138,7 @@ class Dispatcher:
 
     def _save_soon(self, errand: _Errand) -> None:
         engine = errand.request.known_engine or next(iter(self._desk.fleet.engines.values()))
-        self._unsaved.setdefault(inbox.inbox_of(engine.workspace), []).append(errand)
+        self._unsaved.setdefault(pending.inbox_of(engine.workspace), []).append(errand)
         if self._saving is None or self._saving.done():
             self._saving = asyncio.create_task(self._save())
 
@@ -149,7 +151,7 @@ class Dispatcher:
             if not (payloads := [errand.request.payload for errand in errands]):
                 continue
             try:
-                saved = await loop.run_in_executor(self._writer, inbox.keep, folder, payloads)
+                saved = await loop.run_in_executor(self._writer, pending.keep, folder, payloads)
             except OutsideError as error:
                 log.warning("A request cannot be saved, so its ack waits for the work: %s", error)
             else:
@@ -169,8 +171,8 @@ async def _clear(saved: Path, errands: list[_Errand]) -> None:
         await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
         if ends := {end: payload for end, payload in ends.items() if not end.done()}:
             with suppress(OutsideError):  # A full disk must not keep the file from its removal.
-                await asyncio.to_thread(inbox.leave, saved, list(ends.values()))
-    await asyncio.to_thread(inbox.leave, saved, [])
+                await asyncio.to_thread(pending.leave, saved, list(ends.values()))
+    await asyncio.to_thread(pending.leave, saved, [])
 
 
 def _click_key(request: Request) -> str:

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, time, timedelta
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.config.workspace import Workspace
-from bot.review.engine import Engine
-from bot.slack.delivery.record import read_record
-from bot.slack.desk import Desk
+from bot.review.service import Engine
+from bot.slack.context import Desk
+from bot.slack.delivery.thread_state import read_record
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 

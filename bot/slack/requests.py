@@ -8,15 +8,15 @@ from typing import Any
 
 from bot.errors import InputError
 from bot.phrases import Language, Phrase, Value, phrase
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import REASONS, Reason
-from bot.slack.desk import Desk
-from bot.slack.drawing.blocks import Content, Json, modal
-from bot.slack.drawing.text import line
-from bot.slack.refs import Ref
-from bot.slack.typed import unescape
+from bot.slack.block_ids import Ref
+from bot.slack.context import Desk
+from bot.slack.inbound.message_text import unescape
+from bot.slack.render.blocks import Content, Json, modal
+from bot.slack.render.text import line
 from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
 

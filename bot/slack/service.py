@@ -13,19 +13,19 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.errors import SlackApiError
 
 from bot.errors import ConfigError, OutsideError
-from bot.review.engine import Engine
-from bot.review.fleet import Fleet
+from bot.files import atomic
+from bot.review.service import Engine
+from bot.review.workspaces import Fleet
 from bot.slack import transport
 from bot.slack.api import BAD_TOKEN, Api, SlackFault
-from bot.slack.desk import Desk
+from bot.slack.context import Desk
+from bot.slack.directory import Identity
 from bot.slack.dispatch import Dispatcher
-from bot.slack.door import Door, run_on
-from bot.slack.features.all import all_routes
-from bot.slack.features.schedules.keeper import start_schedules
-from bot.slack.pace import Pace
-from bot.slack.people import Identity
+from bot.slack.handlers.registry import all_routes
+from bot.slack.inbound.ack_thread import Door, run_on
 from bot.slack.reminders import start_reminders
-from bot.store import disk
+from bot.slack.schedules.runner import start_schedules
+from bot.slack.timeouts import Pace
 
 SLACK_API_URL = "https://slack.com/api/"
 _CONNECT_SECONDS = 30
@@ -160,7 +160,7 @@ def _claim(engine: Engine) -> FileLock:
     """Slack would share the traffic between two bots, and each would post every gate."""
     folder = engine.workspace.paths.sessions
     lock = FileLock(folder / ".bot.lock", timeout=0, thread_local=False)
-    with disk.reporting():
+    with atomic.reporting():
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()

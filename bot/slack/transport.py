@@ -17,8 +17,8 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.slack.api import Api
-from bot.slack.drawing.blocks import Json
-from bot.slack.people import Identity
+from bot.slack.directory import Identity
+from bot.slack.render.blocks import Json
 
 log = logging.getLogger(__name__)
 

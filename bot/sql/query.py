@@ -8,15 +8,15 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Column, Table
-from bot.sql.composites import disguised_calls
-from bot.sql.guard import guard, guarded, refuse_calls
-from bot.sql.hiding import refuse_stray_names
-from bot.sql.joining import spelled_out
-from bot.sql.resolving import Resolver
-from bot.sql.sources import PLACE, UNNAMED, UnknownName, reaches_hidden
-from bot.sql.sqlite_casts import refuse_misleading_casts
-from bot.sql.typography import straightened
-from bot.sql.writing import regenerate
+from bot.sql.guard.composite_fields import disguised_calls
+from bot.sql.guard.hidden_columns import refuse_stray_names
+from bot.sql.guard.sqlite_casts import refuse_misleading_casts
+from bot.sql.guard.statement import guard, guarded, refuse_calls
+from bot.sql.resolve.resolver import Resolver
+from bot.sql.resolve.scope import PLACE, UNNAMED, UnknownName, reaches_hidden
+from bot.sql.resolve.stars import spelled_out
+from bot.sql.syntax.generate import regenerate
+from bot.sql.syntax.typography import straightened
 
 __all__ = ["Query", "UnknownName", "admit", "load", "prepare", "resolve"]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from bot.sql.ctes import read_by, reading_order
-from bot.sql.parsing import parse
 from bot.sql.query import Query
-from bot.sql.writing import write
+from bot.sql.syntax.ctes import read_by, reading_order
+from bot.sql.syntax.generate import write
+from bot.sql.syntax.parse import parse
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from bot.store import disk
+from bot.files import atomic
 
 _VERSION = re.compile(r"[0-9a-f]{64}\.\w+")
 _LARGE = 100_000
@@ -45,7 +45,7 @@ class Documents:
 
     def path(self, file: str) -> Path:
         if not _VERSION.fullmatch(file):
-            raise disk.Damaged(f"the ledger names a document {file!r}, which is no hash")
+            raise atomic.Damaged(f"the ledger names a document {file!r}, which is no hash")
         return self.folder / "versions" / file
 
     def keep(self, files: Mapping[str, bytes | Path]) -> None:
@@ -55,24 +55,24 @@ class Documents:
         (self.folder / "versions").mkdir(exist_ok=True)
         for file, content in files.items():
             if isinstance(content, Path):
-                disk.restrict(content)
-                disk.sync(content)
+                atomic.restrict(content)
+                atomic.sync(content)
                 content.replace(self.path(file))
-            elif disk.read(self.path(file)) != content:
-                disk.replace(self.path(file), content)
-        disk.sync(self.folder / "versions")
+            elif atomic.read(self.path(file)) != content:
+                atomic.replace(self.path(file), content)
+        atomic.sync(self.folder / "versions")
 
     def read(self, file: str) -> bytes:
-        content = disk.read(self.path(file))
+        content = atomic.read(self.path(file))
         if content is None or content_hash(content) != self.path(file).stem:
-            raise disk.Damaged(self.fault(file) or f"versions/{file} is being changed")
+            raise atomic.Damaged(self.fault(file) or f"versions/{file} is being changed")
         return content
 
     def fault(self, file: str, *, thorough: bool = True) -> str | None:
         """Only a `thorough` look finds the decay of a large file that nothing has written to."""
         try:
             path = self.path(file)
-        except disk.Damaged as error:
+        except atomic.Damaged as error:
             return str(error)
         if not path.is_file():
             return f"versions/{file} is missing"
@@ -83,7 +83,7 @@ class Documents:
         """Give each name its current version, or remove it. A person's own edit is set aside."""
         for name, file in named.items():
             path = self.folder / name
-            present = disk.read(path)
+            present = atomic.read(path)
             if present is not None:
                 found = content_hash(present)
                 if file and file.startswith(found):
@@ -93,7 +93,7 @@ class Documents:
                     path.replace(self.folder / "set_aside" / f"{found[:12]}-{path.name}")
             if file:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                disk.replace(path, self.read(file), durable=False)
+                atomic.replace(path, self.read(file), durable=False)
             else:
                 path.unlink(missing_ok=True)
                 with suppress(OSError):  # up to the first folder that is not empty
@@ -103,7 +103,7 @@ class Documents:
     def faults(self, files: Iterable[str], named: Mapping[str, str | None]) -> list[str]:
         found = [fault for file in dict.fromkeys(files) if (fault := self.fault(file))]
         for name, file in named.items():
-            present = disk.read(self.folder / name)
+            present = atomic.read(self.folder / name)
             if file and present is None:
                 found.append(f"{name} is missing")
             elif present is not None and not (file or "").startswith(content_hash(present)):

@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from bot.config.locking import file_lock
 from bot.errors import InputError
+from bot.files import atomic
+from bot.files.lock import file_lock
 from bot.phrases import phrase
-from bot.store import disk
 
 _ID = re.compile(r"s[0-9a-f]{10}")
 _LOCK = ".lock"
@@ -72,7 +72,7 @@ class Folders:
         return writable(folder) and writable(folder / _LOCK)
 
     def check_writable(self, id: str) -> None:
-        with disk.reporting():
+        with atomic.reporting():
             if not self.writable(id):
                 raise PermissionError(errno.EACCES, "Read-only", str(self.root / id))
 
@@ -82,26 +82,26 @@ class Folders:
         with self._turns_guard:
             turn = self._turns.setdefault(id, threading.Lock())
         busy = phrase("Another Thoth process is holding this session. Try again shortly.")
-        with turn, disk.reporting(), file_lock(self.path(id) / _LOCK, busy):
+        with turn, atomic.reporting(), file_lock(self.path(id) / _LOCK, busy):
             # It may have been deleted during the wait.
             yield self.path(id)
 
     @contextmanager
     def creating(self, id: str) -> Iterator[Path]:
         """A folder to fill, which becomes the session whole or not at all. The first one wins."""
-        with disk.reporting():
+        with atomic.reporting():
             folder = self.root / f".new-{secrets.token_hex(6)}"
             folder.mkdir(parents=True)
-            disk.restrict(self.root)
+            atomic.restrict(self.root)
             try:
                 yield folder
-                disk.sync(folder)
+                atomic.sync(folder)
                 try:
                     folder.rename(self.root / id)
                 except OSError:
                     if not self.exists(id):
                         raise
-                disk.sync(self.root)
+                atomic.sync(self.root)
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
 

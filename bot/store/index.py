@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bot.errors import OutsideError
+from bot.files import atomic
 from bot.phrases import phrase
-from bot.store import disk
 from bot.store.folders import writable
 
 T = TypeVar("T")
@@ -165,7 +165,7 @@ class Index:
         return self._use(lambda db: db.execute(sql, values).fetchall())
 
     def _use(self, action: Callable[[sqlite3.Connection], T]) -> T:
-        with disk.reporting():
+        with atomic.reporting():
             try:
                 try:
                     return self._connected(action)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bot.store import disk
+from bot.files import atomic
 from bot.store.outbox import Outbox
 from bot.workflow.records import Chain, Record, read_chain, to_line
 
@@ -27,7 +27,7 @@ class Ledger:
         seq, hash = self._head()
         # What is left of a half-written head still holds, and the outbox knows the rest.
         reached = seq if len(hash) == _HASH_LENGTH else max([seq, *Outbox(self.folder).read()])
-        chain = read_chain(disk.read(self.folder / LEDGER) or b"")
+        chain = read_chain(atomic.read(self.folder / LEDGER) or b"")
         if chain.damage:
             return chain
         if not chain.records:
@@ -42,7 +42,7 @@ class Ledger:
     def append(self, chain: Chain, records: Sequence[Record]) -> Chain:
         """The commit. If it fails, the file is put back as it was."""
         data = b"".join(map(to_line, records))
-        descriptor = disk.private(str(self.folder / LEDGER), os.O_RDWR | os.O_CREAT)
+        descriptor = atomic.private(str(self.folder / LEDGER), os.O_RDWR | os.O_CREAT)
         with os.fdopen(descriptor, "r+b", buffering=0) as file:
             file.seek(max(chain.length - 1, 0))
             if chain.length and file.read(1) != b"\n":
@@ -63,7 +63,7 @@ class Ledger:
 
     def _set_aside(self, unfinished: bytes, seq: int) -> None:
         (self.folder / "set_aside").mkdir(exist_ok=True)
-        disk.replace(self.folder / "set_aside" / f"unfinished-{seq}.jsonl", unfinished)
+        atomic.replace(self.folder / "set_aside" / f"unfinished-{seq}.jsonl", unfinished)
 
     @property
     def followed_up(self) -> int:
@@ -72,10 +72,10 @@ class Ledger:
         return seq if len(hash) == _HASH_LENGTH else 0
 
     def mark(self, record: Record) -> None:
-        disk.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode())
+        atomic.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode())
 
     def _head(self) -> tuple[int, str]:
-        found = _HEAD_START.match(disk.read(self.folder / _HEAD) or b"")
+        found = _HEAD_START.match(atomic.read(self.folder / _HEAD) or b"")
         return (int(found[1]), (found[2] or b"").decode()) if found else (0, "")
 
     def stamp(self) -> int:

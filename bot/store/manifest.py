@@ -7,8 +7,8 @@ from typing import Literal
 import yaml
 from pydantic import AwareDatetime
 
-from bot.config.textfiles import decode
-from bot.store import disk
+from bot.files import atomic
+from bot.files.text import decode
 from bot.workflow.records import Frozen
 from bot.workflow.state import Status
 
@@ -41,9 +41,9 @@ class Manifest(Frozen):
 
 
 def read_manifest(folder: Path) -> Manifest:
-    data = disk.read(folder / MANIFEST)
+    data = atomic.read(folder / MANIFEST)
     if data is None:
-        raise disk.Damaged(f"{MANIFEST} is missing")
+        raise atomic.Damaged(f"{MANIFEST} is missing")
     return _parsed(data)
 
 
@@ -52,12 +52,12 @@ def _parsed(data: bytes) -> Manifest:
     try:
         fields = yaml.load(decode(data, MANIFEST), _LOADER)
         if isinstance(fields, dict) and fields.get("version", 1) != 1:
-            raise disk.Damaged(f"{MANIFEST} has a format version that needs a newer Thoth")
+            raise atomic.Damaged(f"{MANIFEST} has a format version that needs a newer Thoth")
         return Manifest.model_validate(fields)
-    except disk.Damaged:
+    except atomic.Damaged:
         raise
     except Exception:  # a tag such as `!!bool` makes PyYAML raise errors of any kind
-        raise disk.Damaged(f"{MANIFEST} is not a valid manifest") from None
+        raise atomic.Damaged(f"{MANIFEST} is not a valid manifest") from None
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -66,4 +66,4 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     if yaml.load(text, _LOADER) != fields:
         # Unescaped, some line separators do not come back as they went in.
         text = yaml.safe_dump(fields, sort_keys=False)
-    disk.replace(folder / MANIFEST, text.encode())
+    atomic.replace(folder / MANIFEST, text.encode())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bot.store import disk
+from bot.files import atomic
 
 _OUTBOX = "outbox.jsonl"
 _VERSION = 1
@@ -18,7 +18,7 @@ class Outbox:
 
     def add(self, seq: int, messages: Sequence[dict[str, Any]]) -> None:
         line = json.dumps({"v": _VERSION, "seq": seq, "messages": messages}).encode()
-        with open(self.folder / _OUTBOX, "ab", opener=disk.private) as file:
+        with open(self.folder / _OUTBOX, "ab", opener=atomic.private) as file:
             # The leading break keeps this line apart from any that a crash left unfinished.
             file.write(b"\n" + line if file.tell() else line)
 
@@ -27,7 +27,7 @@ class Outbox:
         return dict(self._batches())
 
     def _batches(self) -> Iterator[tuple[int, list[dict[str, Any]]]]:
-        for line in (disk.read(self.folder / _OUTBOX) or b"").split(b"\n"):
+        for line in (atomic.read(self.folder / _OUTBOX) or b"").split(b"\n"):
             try:
                 batch = json.loads(line)
                 if batch["v"] == _VERSION and isinstance(batch["seq"], int):

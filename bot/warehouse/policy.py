@@ -9,7 +9,7 @@ from bot.config.workspace import Database
 from bot.errors import ConfigError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.warehouse.views import revealing_columns
+from bot.warehouse.hidden_lineage import revealing_columns
 
 
 def restrict(catalogue: Catalogue, database: Database) -> Catalogue:

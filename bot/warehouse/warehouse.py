@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from bot.config.workspace import Workspace
 from bot.sql.catalogue import Catalogue
-from bot.warehouse import fetching, tls
+from bot.warehouse import fetch, tls
+from bot.warehouse.adapters.base import Connection, Engine, Refused, TimedOut, Unreachable
 from bot.warehouse.audit import AuditLog
-from bot.warehouse.engine import Connection, Engine, Refused, TimedOut, Unreachable
 from bot.warehouse.failures import Failures
-from bot.warehouse.jobs import Clock, Job, Stopped
 from bot.warehouse.policy import restrict
 from bot.warehouse.rows import Export, Plan, Rows
+from bot.warehouse.timeouts import Clock, Job, Stopped
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Warehouse:
 
         def work(connection: Connection, clock: Clock) -> Rows:
             result = connection.execute(sql)
-            return fetching.collect(result, most, self._database.max_bytes, clock)
+            return fetch.collect(result, most, self._database.max_bytes, clock)
 
         seconds = limit if timeout is None else max(min(timeout, limit), 0.001)
         return await self._perform(work, seconds, purpose=purpose, session=session, sql=sql)
@@ -78,7 +78,7 @@ class Warehouse:
         """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
 
         def work(connection: Connection, clock: Clock) -> Export:
-            return fetching.export(connection.execute(sql), path, keep, self._database, clock)
+            return fetch.export(connection.execute(sql), path, keep, self._database, clock)
 
         seconds = self._database.timeout_seconds
         return await self._perform(work, seconds, purpose="export", session=session, sql=sql)

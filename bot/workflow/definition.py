@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from bot.workflow.records import Frozen
-from bot.workflow.works import WORKS
+from bot.workflow.tasks import WORKS
 
 GateKind = Literal["clarification", "memory", "phase", "cte_plan", "cte_result", "sql", "datamart"]
 Fault: TypeAlias = tuple[tuple[str | int, ...], str]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from bot.workflow import offers, repeats
+from bot.workflow import gate_builders, reuse
 from bot.workflow.definition import Phase, Route, Step, Workflow
 from bot.workflow.gates import Gate
 from bot.workflow.proposals import Finding
 from bot.workflow.records import DecisionType, Entry, digest
 from bot.workflow.state import State
-from bot.workflow.works import current
+from bot.workflow.tasks import current
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,13 @@ def plan(workflow: Workflow, state: State) -> Next:
     found = _first_need(workflow, state)
     gate = found.gate
     if found.task and state.failure:
-        gate = offers.error(state, found.task.phase, found.task.work, state.failure.detail or "")
+        gate = gate_builders.error(
+            state, found.task.phase, found.task.work, state.failure.detail or ""
+        )
     if gate and state.picker == "back":
-        gate = offers.back(workflow, gate)
+        gate = gate_builders.back(workflow, gate)
     elif gate and state.picker == "tables":
-        gate = offers.tables(state, gate)
+        gate = gate_builders.tables(state, gate)
     if gate and (flag := state.flagged):
         doubt = Finding(kind="flagged", severity="warning", message=flag.detail or "")
         gate = replace(gate, findings=(doubt, *gate.findings))
@@ -65,13 +67,13 @@ def plan(workflow: Workflow, state: State) -> Next:
 
 
 def _first_need(workflow: Workflow, state: State) -> Next:
-    if repeat := repeats.offer(workflow, state):
+    if repeat := reuse.offer(workflow, state):
         return Next(repeat.phase, gate=repeat)
     route = workflow.routes.get(state.route, Route())
     gathered: list[Entry] = []
     for phase in workflow.phases:
         card = None if state.facts("clarify").declined else route.card(phase.id)
-        repeated = repeats.stands_in_for(workflow, state, phase.id)
+        repeated = reuse.stands_in_for(workflow, state, phase.id)
         for need in _repeat_needs(state, phase) if repeated else _needs(state, phase):
             first = gathered[0].phase if gathered else phase.id
             if isinstance(need, Gate):
@@ -87,9 +89,9 @@ def _first_need(workflow: Workflow, state: State) -> Next:
             elif card:
                 gathered.append(need.entry)
             else:
-                return Next(first, gate=offers.confirmation(state, need.step, need.entry))
+                return Next(first, gate=gate_builders.confirmation(state, need.step, need.entry))
         if card and gathered and phase.id == card.phases[-1]:
-            return Next(gathered[0].phase, gate=offers.express(state, card, gathered))
+            return Next(gathered[0].phase, gate=gate_builders.express(state, card, gathered))
         if state.facts("clarify").declined:
             return Next(None, entries=(Entry(type="session_declined"),))
     return Next(None, entries=(Entry(type="session_finalized"),))
@@ -110,10 +112,10 @@ def _needs(state: State, phase: Phase) -> Iterator[_Need]:
                 yield Task(step.work, phase.id)
         elif step.gate == "datamart":
             statement = state.hash_of("draft")
-            if _has(state, offers.decision("phase_approved", phase.id, phase.id, statement)):
+            if _has(state, gate_builders.decision("phase_approved", phase.id, phase.id, statement)):
                 return
             if not state.decided("datamart_requested", statement):
-                yield offers.datamart(state, phase, step)
+                yield gate_builders.datamart(state, phase, step)
         else:
             yield from _gate_needs(state, phase, step)
 
@@ -130,11 +132,11 @@ def _gate_needs(state: State, phase: Phase, step: Step) -> Iterator[_Need]:
     if step.gate == "clarification":
         for ambiguity in state.facts(step.shows).ambiguities:
             if not state.decided("concept_clarified", ambiguity.key):
-                yield offers.clarification(state, phase, ambiguity)
+                yield gate_builders.clarification(state, phase, ambiguity)
     elif step.gate == "memory":
         if not state.facts(step.shows).choices:
             yield from _skip(state, phase, "no_memories")
-        elif not _has(state, (gate := offers.memory(state, phase, step)).closing[0]):
+        elif not _has(state, (gate := gate_builders.memory(state, phase, step)).closing[0]):
             yield gate
     else:
         for entry in _approvals(state, phase, step):
@@ -145,14 +147,16 @@ def _gate_needs(state: State, phase: Phase, step: Step) -> Iterator[_Need]:
 def _approvals(state: State, phase: Phase, step: Step) -> list[Entry]:
     if step.gate == "cte_result":
         steps = state.facts("draft").steps.items()
-        return [offers.decision("cte_approved", name, phase.id, hash) for name, hash in steps]
+        return [
+            gate_builders.decision("cte_approved", name, phase.id, hash) for name, hash in steps
+        ]
     # A result's approval covers the statement, not the rows, so a card can give it in advance.
     shown = state.hash_of("draft" if step.shows == "run" else step.shows)
-    return [offers.decision(_APPROVALS[step.gate or ""], phase.id, phase.id, shown)]
+    return [gate_builders.decision(_APPROVALS[step.gate or ""], phase.id, phase.id, shown)]
 
 
 def _skip(state: State, phase: Phase, why: str) -> Iterator[Entry]:
-    entry = offers.decision("phase_skipped", phase.id, phase.id, digest(why))
+    entry = gate_builders.decision("phase_skipped", phase.id, phase.id, digest(why))
     if not _has(state, entry):
         yield entry.model_copy(update={"detail": why})
 

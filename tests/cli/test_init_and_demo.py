@@ -61,7 +61,7 @@ def run_demo(tmp_path, monkeypatch):
     """Runs the real command on the deployment until `visit(slack)` returns."""
     monkeypatch.setenv("THT_MODEL", "none")
     monkeypatch.setattr("bot.sample.install.install_sample", lambda *_: None)
-    monkeypatch.setattr("bot.cli.logs.start_logging", lambda *_: None)
+    monkeypatch.setattr("bot.server.logging.start_logging", lambda *_: None)
     staged, sandboxes, ready = demo.staged, [], []
     monkeypatch.setattr(demo, "staged", lambda *a: sandboxes.append(staged(*a)) or sandboxes[-1])
     monkeypatch.setattr(demo, "emit", lambda *_: ready[-1].set())
@@ -77,7 +77,7 @@ def run_demo(tmp_path, monkeypatch):
                 task.cancel()
                 await asyncio.wait([task])
 
-        monkeypatch.setattr("bot.cli.hosting.until_signal", until_visited)
+        monkeypatch.setattr("bot.server.lifecycle.until_signal", until_visited)
         demo.demo(tmp_path, port=0, browser=False)
 
     return run

@@ -9,11 +9,11 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from bot.config.deployment import Deployment
+from bot.config.env import read_env_file
 from bot.config.languages import load_language
-from bot.config.loading import load_workspace
-from bot.config.settingsfile import change_settings, read_settings
-from bot.config.shipped import shipped_file
-from bot.config.variables import read_env_file
+from bot.config.package_data import shipped_file
+from bot.config.settings_file import change_settings, read_settings
+from bot.config.workspace_file import load_workspace
 from bot.errors import ConfigError
 from tests.support.data import ROOT
 from tests.support.workspaces import write_workspace
@@ -214,7 +214,7 @@ def test_shipped_files_and_languages():
 def test_opening_a_deployment_and_its_model_loads_nothing_heavy(tmp_path):
     code = (
         "import sys; from bot.config.deployment import Deployment;"
-        "from bot.model.opening import open_model;"
+        "from bot.model.factory import open_model;"
         "d = Deployment.open(sys.argv[1]); d.workspace(); open_model(d.settings(), d.environ);"
         "print(*sys.modules)"
     )

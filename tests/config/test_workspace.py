@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import make_url
 
-from bot.config.addresses import database_url
-from bot.config.loading import load_workspace
-from bot.config.yamlfiles import error_at
+from bot.config.database_url import database_url
+from bot.config.workspace_file import load_workspace
+from bot.config.yaml_file import error_at
 from bot.errors import ConfigError
 
 START = "name: shop\ndatabase:\n  url: postgresql://reader:s3cret@db/shop\n"

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.datamart.comparing import same_rows
-from bot.datamart.escaping import inert, relation
+from bot.datamart.jinja_escape import inert, relation
 from bot.datamart.names import LONGEST_MODEL
-from bot.datamart.rendering import to_yaml
+from bot.datamart.render import to_yaml
 from bot.datamart.standalone import standalone_files
 from bot.datamart.targets import scratch_target
 from bot.errors import ConfigError
@@ -173,7 +173,7 @@ def test_rows_are_compared_as_bags(expected, found, same):
 
 
 async def test_without_dbt_nothing_is_claimed(at, tmp_path, monkeypatch):
-    monkeypatch.setattr("bot.datamart.verifying.installed", lambda package: None)
+    monkeypatch.setattr("bot.datamart.verify.installed", lambda package: None)
     [done] = await at.verify([await at.design("SELECT id FROM sale")], tmp_path / "dbt")
     assert done.level == "none" and "dbt-core is not installed" in str(done.reason)
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from bot.datamart.verifying import Verification
+from bot.datamart.verify import Verification
 from tests.support.datamarts import contents, write_files
 from tests.support.reviews import ME, ONE_STEP, THREE_STEPS, accept, begin, give, make_engine
 

@@ -16,13 +16,13 @@ import pytest
 import sqlglot
 from pydantic import SecretStr
 
-from bot.datamart.dbt import run_dbt
-from bot.datamart.rendering import model_files
+from bot.datamart.render import model_files
 from bot.datamart.standalone import project_files, standalone_files
 from bot.datamart.targets import scratch_target, try_scratch_account
+from bot.dbt.runner import run_dbt
 from bot.errors import SqlError, ThothError
 from bot.phrases import ENGLISH
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from tests.datamart.shop import JINJA, STATEMENTS, queries
 from tests.support.data import ROOT, public
 from tests.support.datamarts import contents, workshop, write_files
@@ -249,7 +249,9 @@ async def test_an_approved_datamart_joins_jaffle_shop_which_still_builds(tmp_pat
 
 
 @pytest.mark.parametrize(
-    "dbt", [ROOT / ".tools/dbt-1.9/bin/dbt", Path(sys.executable).with_name("dbt")], ids=["1.9", "1.11"]
+    "dbt",
+    [ROOT / ".tools/dbt-1.9/bin/dbt", Path(sys.executable).with_name("dbt")],
+    ids=["1.9", "1.11"],
 )
 async def test_old_and_new_dbt_build_the_same_files_without_a_warning(tmp_path, dbt):
     url = shop("duckdb")
@@ -259,9 +261,17 @@ async def test_old_and_new_dbt_build_the_same_files_without_a_warning(tmp_path, 
     project = write_files(tmp_path / "team", files)
     variables = {"DBT_WAREHOUSE": url.removeprefix("duckdb:///"), "DO_NOT_TRACK": "1"}
     run = subprocess.run(
-        [dbt, "build", "--warn-error"], cwd=project, env=os.environ | variables, capture_output=True, text=True
+        [dbt, "build", "--warn-error"],
+        cwd=project,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
     )
     assert run.returncode == 0, run.stdout
     results = json.loads((project / "target/run_results.json").read_text())["results"]
     tests = {r["unique_id"].split(".")[2] for r in results if r["status"] == "pass"}
-    assert tests == {"mart_answer_unique_1", "mart_answer_not_null_2", "mart_answer_relationships_3"}
+    assert tests == {
+        "mart_answer_unique_1",
+        "mart_answer_not_null_2",
+        "mart_answer_relationships_3",
+    }

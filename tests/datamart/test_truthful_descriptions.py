@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, accept, begin, give, make_engine
 from tests.support.workspaces import make_workspace

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from bot.evaluation.scoring import share
-from bot.warehouse.comparing import same_rows
+from bot.evaluation.scores import share
+from bot.results.compare import same_rows
 from tests.support.model_server import Fail, ModelServer
 from tests.support.reviews import ONE_STEP, QUESTION, bookshop
 from tests.support.terminal import tht

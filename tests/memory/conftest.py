@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.review.engine import Engine
-from bot.review.memories import Memories
+from bot.review.memory_actions import Memories
+from bot.review.service import Engine
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ME, accept, begin
 from tests.support.workspaces import make_workspace

@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.review.exporting import export
-from bot.review.retracting import retract
+from bot.reports.session_html import export
+from bot.review.retract import retract
 from tests.support.data import ROOT
 from tests.support.reviews import ME, accept, give
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.knowledge.memory.memory import Mark, Memory
-from bot.knowledge.memory.store import MemoryStore, UnknownMemory
+from bot.memory.record import Mark, Memory
+from bot.memory.store import MemoryStore, UnknownMemory
 from bot.workflow.answers import clean_text
 from tests.support.workspaces import make_workspace
 

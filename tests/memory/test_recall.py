@@ -2,11 +2,11 @@ import pytest
 
 from benchmarks import memory_recall
 from bot.config.workspace import Database
-from bot.knowledge.memory.grounding import is_withheld, without_values
-from bot.knowledge.memory.memory import Mark, Memory, defined_term
-from bot.knowledge.memory.recall import Known
-from bot.knowledge.memory.sameness import wording
-from bot.knowledge.memory.search import Search
+from bot.memory.equivalence import wording
+from bot.memory.recall import Known
+from bot.memory.record import Mark, Memory, defined_term
+from bot.memory.search import Search
+from bot.memory.validity import is_withheld, without_values
 
 NET = Memory(
     id="net",

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from bot.errors import InputError
-from bot.review.retracting import retract
+from bot.review.retract import retract
 from bot.workflow.permissions import Actor, Refused
 from tests.support.reviews import ME, accept, begin, decisions, give
 

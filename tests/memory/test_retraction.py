@@ -3,9 +3,9 @@
 import pytest
 
 from bot.errors import InputError
-from bot.review.retracting import keep, retract
+from bot.review.retract import keep, retract
+from bot.workflow.answer_status import result_standing
 from bot.workflow.permissions import Actor, Refused
-from bot.workflow.standing import result_standing
 from tests.support.reviews import ME, accept, give
 
 ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.errors import InputError
-from bot.knowledge.memory.store import MemoryStore, UnknownMemory
+from bot.memory.store import MemoryStore, UnknownMemory
 from bot.store.index import Filter
 from bot.store.manifest import Thread
 from bot.workflow.answers import InvalidAnswer

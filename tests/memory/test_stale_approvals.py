@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from bot.errors import InputError
-from bot.review.repeats import drafted_on
+from bot.review.reuse import drafted_on
+from bot.workflow.answer_status import result_standing
 from bot.workflow.permissions import Actor
-from bot.workflow.standing import result_standing
 from tests.support.reviews import ME, accept, decisions, give
 
 BOB = Actor("U0BOB")

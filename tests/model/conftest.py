@@ -3,14 +3,14 @@ from contextlib import ExitStack
 import pytest
 
 from bot.config.settings import Settings
-from bot.model.opening import open_model
+from bot.model.factory import open_model
 from tests.support.model_server import KEY, ModelServer
 
 
 @pytest.fixture
 async def serve(monkeypatch):
     """Gives a scripted server, and a model that is pointed at it."""
-    monkeypatch.setattr("bot.model.retries._FIRST_PAUSE", 0)
+    monkeypatch.setattr("bot.model.openai.retries._FIRST_PAUSE", 0)
     models = []
     with ExitStack() as servers:
 

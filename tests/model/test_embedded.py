@@ -13,9 +13,9 @@ import pytest
 from pydantic import BaseModel
 
 from bot.config.settings import Settings
-from bot.model.client import ContextOverflow, ModelError, Request, Turn
-from bot.model.endpoint import EndpointModel
-from bot.model.opening import open_model
+from bot.model.factory import open_model
+from bot.model.openai.client import EndpointModel
+from bot.model.types import ContextOverflow, ModelError, Request, Turn
 from tests.support.data import ROOT
 
 pytestmark = [pytest.mark.embedded, pytest.mark.timeout(600)]
@@ -156,7 +156,7 @@ async def test_a_prefix_is_read_once_for_all_processes_and_again_if_damaged(
 PARENT = """
 import asyncio, os, sys
 from bot.config.settings import Settings
-from bot.model.opening import open_model
+from bot.model.factory import open_model
 
 async def main():
     model = open_model(Settings.model_validate_json(sys.argv[1]), os.environ, print)

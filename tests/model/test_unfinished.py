@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.model.client import ContextOverflow, ModelError, Turn
-from tests.model.test_endpoint import ASK, GOOD, PLAIN
+from bot.model.types import ContextOverflow, ModelError, Turn
+from tests.model.test_openai_client import ASK, GOOD, PLAIN
 from tests.support.model_server import Raw, Say
 
 HALF = "SELECT SUM(total) FROM orders"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.errors import OutsideError
-from bot.review.sessions import Sessions
+from bot.review.actions import Sessions
 from bot.store.ledger import LEDGER
 from tests.review.test_formats import FINISHED, HALF, unpacked
 from tests.support.reviews import ME

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bot.errors import InputError, OutsideError
-from bot.review.sessions import Sessions
+from bot.review.actions import Sessions
 from bot.store import documents
 from bot.store.documents import Documents, content_hash
 from bot.store.index import Filter, Index
@@ -175,7 +175,7 @@ async def test_a_full_disk_leaves_no_half_of_a_new_session(engine, monkeypatch):
 
 
 async def test_a_holder_that_never_lets_go_is_named(engine, session, monkeypatch):
-    monkeypatch.setattr("bot.config.locking._WAIT_SECONDS", 0)
+    monkeypatch.setattr("bot.files.lock._WAIT_SECONDS", 0)
     with engine.sessions.journal.holding(session.id), pytest.raises(OutsideError, match="holding"):
         Sessions(engine.workspace).read(session.id)
 

@@ -9,9 +9,9 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bot.review.exporting import export
-from bot.review.overview import overview
-from bot.review.sessions import Sessions
+from bot.reports.session_html import export
+from bot.reports.statistics import overview
+from bot.review.actions import Sessions
 from bot.store.index import Filter
 from bot.store.ledger import LEDGER
 from bot.store.manifest import MANIFEST

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from bot.review.engine import Engine
-from bot.review.exporting import export
+from bot.reports.session_html import export
+from bot.review.service import Engine
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ME, accept, begin, give
 from tests.support.terminal import tht

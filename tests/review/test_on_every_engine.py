@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, accept, begin, give
 from tests.support.servers import chinook, engine  # noqa: F401

@@ -9,8 +9,8 @@ import pytest
 from bot.config.settings import Settings
 from bot.evaluation.modes import one_shot
 from bot.evaluation.questions import Question
-from bot.model.opening import open_model
-from bot.review.engine import Engine
+from bot.model.factory import open_model
+from bot.review.service import Engine
 from tests.support.model_server import ModelServer
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, accept, begin, give

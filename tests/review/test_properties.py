@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.errors import InputError
-from bot.model.client import ModelError
-from bot.review.sessions import Sessions
+from bot.model.types import ModelError
+from bot.review.actions import Sessions
 from bot.workflow.gates import Answer
 from bot.workflow.state import rank
 from tests.support.models import ScriptedModel

@@ -13,8 +13,8 @@ from slackblocks import _limits as limits
 
 from bot.sandbox.blocks import check_blocks, check_view, with_ids
 from bot.sandbox.controls import controls_of
+from bot.sandbox.errors import Refusal
 from bot.sandbox.markup import mentioned_in_blocks, nodes, readable
-from bot.sandbox.refusals import Refusal
 from tests.sandbox.app import actions, button, checkboxes, modal, option, plain, section, text_input
 from tests.sandbox.gallery import (
     CONFIRM,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.sandbox.refusals import NeverHappened
+from bot.sandbox.errors import NeverHappened
 from tests.sandbox.app import by_http, by_socket
 from tests.sandbox.waiter import waiter
 

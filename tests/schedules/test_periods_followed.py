@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.errors import InputError
-from bot.schedules import planning, running
+from bot.schedules import create, run
 from bot.schedules.dates import CannotFollow
 from tests.support.data import ROOT
 from tests.support.reviews import ME
@@ -114,7 +114,7 @@ def stored(shop):
 
 
 async def test_stored_schedules_follow_their_period_and_carry_their_warning(shop, stored):
-    runs = {question: await running.run(shop.engine, id) for question, id in stored.items()}
+    runs = {question: await run.run_schedule(shop.engine, id) for question, id in stored.items()}
     for question, rows, days in (
         ("Revenue last month?", ((300,),), "2026-12-01 to 2026-12-31"),
         ("Revenue last year?", ((320,),), "2026-01-01 to 2026-12-31"),
@@ -138,8 +138,8 @@ async def test_a_stored_schedule_that_cannot_be_followed_waits_for_a_choice(shop
     schedule = (await shop.run()).schedule
     assert (schedule.paused_for, [post.kind for post in schedule.outbox]) == ("dates", ["paused"])
     with pytest.raises(CannotFollow):
-        await planning.resume(shop.engine, shop.id, ME)
-    await planning.resume(shop.engine, shop.id, ME, fixed=True)
+        await create.resume(shop.engine, shop.id, ME)
+    await create.resume(shop.engine, shop.id, ME, fixed=True)
     assert (await shop.run()).result.rows == ((20,),)
 
 
@@ -151,4 +151,4 @@ async def test_a_stored_schedule_stops_at_a_redefined_view(shop, stored, view, r
     shop.change(f"DROP VIEW {view}; CREATE VIEW {view} AS SELECT id, amount FROM sale")
     assert (await shop.run(days=31)).outcome == "stopped"
     with pytest.raises(InputError, match="does not cover these views"):
-        await planning.resume(shop.engine, shop.id, ME)
+        await create.resume(shop.engine, shop.id, ME)

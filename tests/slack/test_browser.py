@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 from playwright.async_api import expect
 
-from bot.model.client import ModelError
+from bot.model.types import ModelError
 from bot.sample.install import install_sample
 from tests.support.browser import DESKTOP, PHONE, open_screen
 from tests.support.reviews import CLEAR

@@ -1,9 +1,9 @@
 import pytest
 
-from bot.slack.drawing.blocks import button
-from bot.slack.features.listing import PAGE
+from bot.slack.handlers.session_list import PAGE
+from bot.slack.render.blocks import button
 from bot.slack.requests import read_request
-from bot.slack.routes import Routes
+from bot.slack.router import Routes
 from bot.workflow.permissions import Actor
 from tests.support.reviews import CLEAR
 from tests.support.slack import EXPRESS

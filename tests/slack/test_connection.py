@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from bot.cli.monitoring import monitoring_routes
+from bot.server.health import monitoring_routes
 
 
 async def test_a_failed_first_handshake_is_followed_by_a_new_address(team, slack, caplog):

@@ -12,7 +12,7 @@ import aiohttp
 import pytest
 from slack_sdk.signature import SignatureVerifier
 
-from bot.slack.inbox import inbox_of, keep
+from bot.slack.inbound.pending import inbox_of, keep
 from tests.support.bot_process import serving
 from tests.support.crowd import eventually
 from tests.support.reviews import CLEAR, QUESTION
@@ -227,7 +227,7 @@ async def test_a_held_click_is_carried_out_when_saved_with_an_earlier_command(
         written.wait(30)
         return keep(*arguments)
 
-    monkeypatch.setattr("bot.slack.inbox.keep", slowly)
+    monkeypatch.setattr("bot.slack.inbound.pending.keep", slowly)
     slack.fail("users.info", "slow", seconds=600, times=99)
     sent = [asyncio.create_task(ada.click(cards[0], "choice:approve"))]
     await eventually(writing.is_set)

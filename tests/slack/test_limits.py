@@ -7,16 +7,16 @@ from slack_sdk.models.blocks import Block
 from slackblocks import _limits as theirs
 
 from bot.config.languages import load_language
-from bot.phases.results import Series
 from bot.phrases import ENGLISH
+from bot.results.summary import Series
 from bot.review.cards import Card, Choice
 from bot.sandbox.blocks import check_blocks, check_view
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, readable
-from bot.slack.drawing import blocks, cards, results
-from bot.slack.drawing.painter import PAINTER
-from bot.slack.refs import Ref
+from bot.slack.block_ids import Ref
+from bot.slack.render import blocks, cards, results
+from bot.slack.render.chart_process import PAINTER
+from bot.workflow.document_parts import Bullets, Change, Code, Result, Rows, Text
 from bot.workflow.proposals import Finding
-from bot.workflow.views import Bullets, Change, Code, Result, Rows, Text
 from tests.support.reviews import CLEAR
 from tests.support.slack import EXPRESS, with_sql
 

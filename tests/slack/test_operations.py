@@ -9,10 +9,10 @@ import aiohttp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.cli.logs import JsonLines
+from bot.server.logging import JsonLines
 from bot.slack.api import SlackFault
-from bot.slack.delivery.office import Office
-from bot.slack.pace import Pace
+from bot.slack.delivery.context import Office
+from bot.slack.timeouts import Pace
 from tests.support.bot_process import CHARTED, deploy, scripted, serving
 from tests.support.crowd import Crowd
 from tests.support.model_server import ModelServer

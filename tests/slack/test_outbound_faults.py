@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from bot.slack.api import SlackFault
-from bot.slack.delivery.record import RECORD
-from bot.slack.drawing.blocks import Content
+from bot.slack.delivery.thread_state import RECORD
+from bot.slack.render.blocks import Content
 from tests.support.slack import EXPRESS, with_sql
 
 PASSING = ["server_error", "not_json", "drop_before", "drop_after", "internal_error"]

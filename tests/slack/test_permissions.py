@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.slack.features.listing import PAGE
+from bot.slack.handlers.session_list import PAGE
 from bot.slack.reminders import is_due, remind
 from bot.store.manifest import Thread
 from tests.support.reviews import ME, QUESTION, bookshop

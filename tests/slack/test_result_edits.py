@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.slack.delivery.record import RECORD
+from bot.slack.delivery.thread_state import RECORD
 from tests.support.reviews import ONE_STEP, QUESTION
 from tests.support.slack import EXPRESS, with_sql
 

@@ -7,12 +7,12 @@ from datetime import timedelta
 import pytest
 
 from bot.phrases import ENGLISH
-from bot.review.engine import Engine
-from bot.review.exporting import export
+from bot.reports.session_html import export
+from bot.review.service import Engine
 from bot.sandbox.markup import readable
-from bot.slack.drawing import cards, charts, results
-from bot.slack.refs import Ref
-from bot.workflow.views import Result
+from bot.slack.block_ids import Ref
+from bot.slack.render import cards, charts, results
+from bot.workflow.document_parts import Result
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, accept, begin, give, make_engine
 from tests.support.slack import EXPRESS, with_sql

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from bot.model.client import ModelError
-from bot.review.engine import Engine
+from bot.model.types import ModelError
+from bot.review.service import Engine
 from bot.sandbox.markup import mentioned_in_blocks
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, begin, decisions, give

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.review.retracting import retract
-from bot.schedules.book import Book
+from bot.review.retract import retract
+from bot.schedules.service import Book
 from tests.support.reviews import ME, bookshop
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES
 from tests.support.slack import EXPRESS, Thinking, with_sql

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.slack.drawing.text import length
-from bot.slack.features.editing import pieces
-from bot.slack.typed import decode, split_sql, straighten
+from bot.slack.handlers.edit_sql import pieces
+from bot.slack.inbound.message_text import decode, split_sql, straighten
+from bot.slack.render.text import length
 from tests.support.slack import with_sql
 
 LONG = "SELECT title FROM book WHERE id IN ({})".format(", ".join(map(str, range(1, 900))))

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from bot.review.sessions import Sessions
+from bot.review.actions import Sessions
 from bot.store.folders import Folders
 from bot.store.ledger import Ledger
 from tests.support.terminal import tht

@@ -12,14 +12,14 @@ import pytest
 from sqlglot import exp
 
 from bot.errors import SqlError
-from bot.sql.describe import describe, summary, synthesise
-from bot.sql.guard import guard
-from bot.sql.linking import link
-from bot.sql.parsing import tokenise
+from bot.sql.describe.query import describe, summary, synthesise
+from bot.sql.guard.statement import guard
 from bot.sql.query import prepare
-from bot.sql.repair import advice, repair
+from bot.sql.repair.pipeline import advice, repair
 from bot.sql.steps import split, steps
-from bot.sql.writing import regenerate, write
+from bot.sql.syntax.generate import regenerate, write
+from bot.sql.syntax.parse import tokenise
+from bot.sql.usage import link
 from tests.support.catalogues import of_ddl, of_sqlite
 from tests.support.data import public
 

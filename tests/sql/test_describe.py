@@ -3,9 +3,9 @@ from itertools import combinations
 import pytest
 
 from bot.errors import InputError
-from bot.sql.describe import describe, summary, synthesise
-from bot.sql.linking import link
+from bot.sql.describe.query import describe, summary, synthesise
 from bot.sql.query import prepare
+from bot.sql.usage import link
 from tests.support.catalogues import shop
 
 PER_CUSTOMER = """

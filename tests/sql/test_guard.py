@@ -2,8 +2,8 @@ import duckdb
 import pytest
 
 from bot.errors import SqlError
-from bot.sql.functions import allowed_functions
-from bot.sql.guard import UnknownFunction, guard
+from bot.sql.guard.functions import allowed_functions
+from bot.sql.guard.statement import UnknownFunction, guard
 from bot.sql.query import UnknownName, prepare
 from tests.support.catalogues import shop
 

@@ -7,10 +7,10 @@ import pytest
 
 from bot.errors import SqlError
 from bot.sql.catalogue import Function
-from bot.sql.describe import describe
-from bot.sql.own_functions import called_definitions
+from bot.sql.describe.query import describe
+from bot.sql.guard.user_functions import called_definitions
 from bot.sql.query import load, prepare
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.catalogues import shop
 from tests.support.servers import NEEDS_SERVERS, chinook_url, create_database
 from tests.support.workspaces import make_workspace

@@ -4,7 +4,7 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from bot.errors import SqlError
 from bot.sql.query import UnknownName, load, prepare
-from bot.sql.writing import write
+from bot.sql.syntax.generate import write
 from tests.support.catalogues import shop
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from bot.errors import SqlError
 from bot.sql.query import prepare
-from bot.sql.repair import advice, repair
+from bot.sql.repair.pipeline import advice, repair
 from tests.support.catalogues import of_sqlite, shop
 from tests.support.data import public
 

@@ -4,8 +4,8 @@ import pytest
 
 from bot.errors import SqlError
 from bot.sql.query import load, prepare
-from bot.sql.repair import repair
-from tests.schedules.test_running import Shop
+from bot.sql.repair.pipeline import repair
+from tests.schedules.test_run import Shop
 from tests.support.catalogues import shop
 from tests.support.reviews import CLEAR, QUESTION, accept, begin
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import asynccontextmanager, suppress
 
 from bot.config.deployment import Deployment
-from bot.review.sessions import Sessions
+from bot.review.actions import Sessions
 from tests.support.model_server import Say
 from tests.support.reviews import CLEAR, bookshop
 from tests.support.workspaces import write_workspace

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from tests.support.models import ScriptedModel
 from tests.support.reviews import begin, give
 from tests.support.workspaces import make_workspace

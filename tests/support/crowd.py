@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.sandbox.records import Message
-from bot.slack.refs import Ref
+from bot.slack.block_ids import Ref
 
 _RECOMMENDED = ("choice:approve", "choice:skip", "submit")
 _TAKES = itertools.count(10_000)

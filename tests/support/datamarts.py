@@ -2,10 +2,10 @@
 
 from contextlib import asynccontextmanager
 
-from bot.datamart.designing import Brief, design
-from bot.datamart.verifying import verify
+from bot.datamart.design import Brief, design
+from bot.datamart.verify import verify
 from bot.sql.query import prepare
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 
 
 class Workshop:

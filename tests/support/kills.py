@@ -22,7 +22,12 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         __name__,
-        *("bot.cli.main", "bot.cli.hosting", "bot.model.wire", "bot.warehouse.engines.sqlite"),
+        *(
+            "bot.cli.main",
+            "bot.server.lifecycle",
+            "bot.model.openai.http",
+            "bot.warehouse.adapters.sqlite",
+        ),
         *("openai.resources.chat.completions", "openai.lib.streaming.chat", "httpcore2", "yake"),
         *(f"sqlglot.dialects.{name}" for name in ("sqlite", "mysql", "duckdb")),
     ]

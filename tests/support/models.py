@@ -6,8 +6,8 @@ from collections import deque
 
 import pytest
 
-from bot.model.client import Reply, UnusableReply, Usage
-from bot.model.replies import InvalidReply, read_reply
+from bot.model.structured_output import InvalidReply, read_reply
+from bot.model.types import Reply, UnusableReply, Usage
 
 
 class ScriptedModel:

@@ -2,7 +2,7 @@
 
 import ast
 
-from bot.review.setup import load_workflow
+from bot.review.load_workflow import load_workflow
 from tests.support.data import ROOT
 
 

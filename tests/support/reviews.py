@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.review.engine import Engine
+from bot.review.service import Engine
 from bot.workflow.gates import Answer
 from bot.workflow.permissions import Actor
 from tests.support.models import ScriptedModel

@@ -5,11 +5,12 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from bot.review.engine import Engine
-from bot.schedules import planning, running
-from bot.schedules.book import Book
+from bot.review.service import Engine
+from bot.schedules import create
 from bot.schedules.conditions import read_condition
-from bot.schedules.timing import read_timing
+from bot.schedules.recurrence import read_timing
+from bot.schedules.run import run_schedule
+from bot.schedules.service import Book
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
 from tests.support.workspaces import make_workspace
@@ -51,7 +52,7 @@ class Shop:
 
     async def add(self, when="every monday at 9", condition="", channel="C0DATA", **how):
         only_if = read_condition(condition, self.session.result, self.engine.language)
-        schedule, _ = await planning.add(
+        schedule, _ = await create.add(
             self.engine, self.session, ME, read_timing(when), only_if, channel, **how
         )
         self.id = schedule.id
@@ -59,7 +60,7 @@ class Shop:
 
     async def run(self, **later):
         self.now += timedelta(**later)
-        return await running.run(self.engine, self.id)
+        return await run_schedule(self.engine, self.id)
 
     def statements(self):
         lines = (self.engine.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()

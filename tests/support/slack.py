@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 import yaml
 
 from bot.config.deployment import Deployment
-from bot.config.shipped import shipped_file
-from bot.review.fleet import Fleet
+from bot.config.package_data import shipped_file
+from bot.review.workspaces import Fleet
 from bot.sandbox.server import Sandbox
-from bot.slack.pace import Pace
 from bot.slack.service import SlackBot
+from bot.slack.timeouts import Pace
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, bookshop
 from tests.support.workspaces import write_workspace

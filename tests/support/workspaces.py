@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from bot.config.loading import load_workspace
 from bot.config.workspace import Workspace
+from bot.config.workspace_file import load_workspace
 
 
 def write_workspace(home, url, **overrides) -> Path:

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import chinook, create_database, engine, server  # noqa: F401
 from tests.support.workspaces import make_workspace
 

@@ -8,8 +8,8 @@ import pytest
 import sqlglot
 
 from bot.errors import SqlError
+from bot.warehouse.adapters.registry import open_warehouse
 from bot.warehouse.failures import QueryTimeout
-from bot.warehouse.opening import open_warehouse
 from bot.warehouse.rows import to_json
 from tests.support.server_processes import wait_until
 from tests.support.servers import FILES, chinook_url, server

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.catalogue.index import build_index
 from bot.errors import SqlError
-from bot.knowledge.index import build_index
 from bot.warehouse.failures import QueryTimeout
 
 ORDERS = "CREATE TABLE orders (id, total); INSERT INTO orders VALUES (1, 2.0), (2, 3.0);"

@@ -89,7 +89,7 @@ async def test_trino_without_tls_is_refused(connect, url, engine):
 
 
 def test_trino_follows_no_address_out_of_tls():
-    from bot.warehouse.engines.trino import _Http
+    from bot.warehouse.adapters.trino import _Http
 
     with pytest.raises(OSError, match="without TLS"):
         _Http(verify=True, secure=True).get(f"http://{NAME}:{free_port()}/v1/statement/next")

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from bot.errors import SqlError
-from bot.warehouse.comparing import same_rows
-from bot.warehouse.fetching import defused
+from bot.results.compare import same_rows
+from bot.warehouse.fetch import defused
 from bot.warehouse.rows import as_number, to_json
 from tests.support.servers import NEEDS_SERVERS, create_database
 

@@ -14,9 +14,9 @@ from decimal import Decimal
 import pytest
 
 from bot.errors import ConfigError, OutsideError, SqlError
+from bot.warehouse.adapters.generic import OtherEngine
 from bot.warehouse.audit import AuditLog
-from bot.warehouse.engines.other import OtherEngine
-from bot.warehouse.fetching import defused
+from bot.warehouse.fetch import defused
 from bot.warehouse.rows import to_json
 from bot.warehouse.warehouse import Warehouse
 from tests.support.servers import FILES, write_file
@@ -235,7 +235,7 @@ async def test_a_faulty_url_is_refused_without_its_password(connect, url):
 
 def test_no_driver_is_imported_before_it_is_needed():
     code = (
-        "import sys, bot.knowledge.library;"
+        "import sys, bot.catalogue.service;"
         "print(*sys.modules.keys() & {'duckdb', 'sqlalchemy', 'psycopg', 'pymysql', 'trino'})"
     )
     assert not subprocess.check_output([sys.executable, "-c", code]).strip()

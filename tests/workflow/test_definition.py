@@ -1,10 +1,10 @@
 import pytest
 
-from bot.config.shipped import shipped_file
+from bot.config.package_data import shipped_file
 from bot.errors import ConfigError
 from bot.phases.registry import WORK
-from bot.review.setup import load_workflow
-from bot.workflow.works import WORKS
+from bot.review.load_workflow import load_workflow
+from bot.workflow.tasks import WORKS
 from tests.support.reviews import make_engine
 
 SHIPPED = shipped_file("workflow.yaml").read_text(encoding="utf-8")

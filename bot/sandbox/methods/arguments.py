@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.records import Json
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Team
+from bot.sandbox.workspace import Team
 
 T = TypeVar("T")
 _SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}

@@ -7,13 +7,13 @@ from typing import Any
 
 from bot.sandbox import events
 from bot.sandbox.blocks import MESSAGE_TEXT, check_blocks, with_ids
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes
 from bot.sandbox.methods.arguments import Arguments
+from bot.sandbox.payloads import message_json
 from bot.sandbox.records import Channel, Json, Message
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Responder, Team
-from bot.sandbox.wire import message_json
+from bot.sandbox.workspace import Responder, Team
 
 METADATA_BYTES = 8_000
 RESPONSE_USES = 5

@@ -1,11 +1,11 @@
 """Who the app is, and looking up people, groups and conversations."""
 
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.methods.arguments import Arguments, need_channel_scope
+from bot.sandbox.payloads import channel_json, message_json, user_json
 from bot.sandbox.records import TEAM_ID, Json, Message
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Team
-from bot.sandbox.wire import channel_json, message_json, user_json
+from bot.sandbox.workspace import Team
 
 MOST_IN_GROUP_MESSAGE = 8
 

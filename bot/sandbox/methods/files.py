@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bot.sandbox import events
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import compose, thread_of
+from bot.sandbox.payloads import file_json
 from bot.sandbox.records import File, Json, Message, new_id
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Team
-from bot.sandbox.wire import file_json
+from bot.sandbox.workspace import Team
 
 FILE_BYTES = 1024**3
 SNIPPET_BYTES = 1024**2

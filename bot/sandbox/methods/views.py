@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from bot.sandbox.blocks import check_view, with_ids
+from bot.sandbox.errors import Refusal, breach
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import check_pictures
+from bot.sandbox.payloads import view_json
 from bot.sandbox.records import Json, View, new_id
-from bot.sandbox.refusals import Refusal, breach
-from bot.sandbox.team import Team
-from bot.sandbox.wire import view_json
+from bot.sandbox.workspace import Team
 
 TRIGGER_SECONDS = 3
 STACK = 3

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from bot.phrases import Language, phrase
 from bot.slack.api import Api, Check, SlackFault
-from bot.slack.drawing import charts
-from bot.slack.drawing.painter import PAINTER
-from bot.slack.drawing.results import series_of
-from bot.workflow.views import Result
+from bot.slack.render import charts
+from bot.slack.render.chart_process import PAINTER
+from bot.slack.render.results import series_of
+from bot.workflow.document_parts import Result
 
 log = logging.getLogger(__name__)
 

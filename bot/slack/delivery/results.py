@@ -2,18 +2,18 @@
 
 import asyncio
 
+from bot.files.atomic import Damaged
 from bot.phrases import phrase
-from bot.review.messages import Message
+from bot.review.outbox_messages import Message
 from bot.review.session import Session
 from bot.slack.audience import Withheld
-from bot.slack.delivery import sending
-from bot.slack.delivery.office import Round
-from bot.slack.delivery.record import PostedResult
-from bot.slack.drawing import results
-from bot.slack.drawing.blocks import Content, paragraph
-from bot.store.disk import Damaged
+from bot.slack.delivery import post_once
+from bot.slack.delivery.context import Round
+from bot.slack.delivery.thread_state import PostedResult
+from bot.slack.render import results
+from bot.slack.render.blocks import Content, paragraph
+from bot.workflow.answer_status import result_standing
 from bot.workflow.records import digest
-from bot.workflow.standing import result_standing
 
 _ONLY_READING = ("result_sql", "export")
 _WITHOUT_DATA = {
@@ -70,11 +70,11 @@ async def amend(round: Round, session: Session, posted: PostedResult) -> None:
     told = await asyncio.to_thread(round.engine.sessions.journal.messages, session, posted.seq - 1)
     message = next((m for m in told if (m.seq, m.kind) == (posted.seq, "result")), None)
     if message and not posted.ts:
-        posted.ts = await sending.find(round, posted.channel, posted.thread, message)
+        posted.ts = await post_once.find(round, posted.channel, posted.thread, message)
     if message and posted.ts and not await _redraw(round, session, posted, message):
         words = round.engine.language.say(_WITHOUT_DATA[result_standing(session.state, posted.seq)])
         content = Content(words, [paragraph("⚠️ ", words)])
-        await sending.edit(round, posted.channel, posted.ts, content, None)
+        await post_once.edit(round, posted.channel, posted.ts, content, None)
     posted.shows = _shows(session, posted.seq)
     await round.save()
 
@@ -88,7 +88,7 @@ async def _redraw(round: Round, session: Session, posted: PostedResult, message:
     try:
         content = await draw(round, session, message)
         check = round.check(posted.channel)
-        return await sending.edit(round, posted.channel, posted.ts, content, check)
+        return await post_once.edit(round, posted.channel, posted.ts, content, check)
     except (Damaged, Withheld):
         return False
 

@@ -4,15 +4,15 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from bot.files.atomic import Damaged
 from bot.phrases import Language, phrase
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS
 from bot.slack.delivery import files
-from bot.slack.delivery.office import Round
-from bot.slack.delivery.record import Upload
-from bot.slack.drawing.blocks import Content
-from bot.store.disk import Damaged
+from bot.slack.delivery.context import Round
+from bot.slack.delivery.thread_state import Upload
+from bot.slack.render.blocks import Content
 
 log = logging.getLogger(__name__)
 

@@ -8,22 +8,22 @@ from contextlib import suppress
 
 from bot.phrases import phrase
 from bot.review.cards import Card
-from bot.review.engine import Engine
-from bot.review.messages import Message
+from bot.review.outbox_messages import Message
+from bot.review.service import Engine
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS, Reason, Withheld
-from bot.slack.delivery import results, sending, uploads
-from bot.slack.delivery.diverting import divert
-from bot.slack.delivery.lanes import Lane
-from bot.slack.delivery.office import Office, Round
-from bot.slack.delivery.record import Retiring, ThreadRecord, read_record
-from bot.slack.delivery.sending import place_of
-from bot.slack.delivery.telling import Telling
-from bot.slack.drawing.blocks import Content
-from bot.slack.drawing.cards import settled_by
-from bot.slack.drawing.status import status
-from bot.slack.drawing.text import is_person
+from bot.slack.delivery import post_once, results, uploads
+from bot.slack.delivery.context import Office, Round
+from bot.slack.delivery.move_to_private import divert
+from bot.slack.delivery.post_once import place_of
+from bot.slack.delivery.retrying_job import Lane
+from bot.slack.delivery.thread_state import Retiring, ThreadRecord, read_record
+from bot.slack.delivery.thread_sync import Telling
+from bot.slack.render.blocks import Content
+from bot.slack.render.cards import settled_by
+from bot.slack.render.status import status
+from bot.slack.render.text import is_person
 from bot.store.ledger import Ledger
 from bot.store.manifest import Thread
 from bot.workflow.records import THOTH, digest
@@ -78,7 +78,7 @@ class Worker:
             round.begun_at = time.monotonic()
             try:
                 if round.record.sending:
-                    await sending.recover(round)
+                    await post_once.recover(round)
                     session = await self._engine.read(self._id)
                 if reason := await self._tell_unless_withheld(round, session):
                     if await divert(round, session, reason):
@@ -114,7 +114,7 @@ class Worker:
         record = await asyncio.to_thread(read_record, session.directory)
         round = Round(self._office, self._engine, self._id, record or _begin(session, thread))
         if record is None and thread.ts and (session.gate or _last_act(session)):
-            await sending.rebuild(round)
+            await post_once.rebuild(round)
         self._round = round
         return round
 
@@ -145,7 +145,7 @@ class Worker:
             await telling.open_thread()
         if record.status is None:
             content = self._status_of(round, session)
-            await sending.send(round, "status", content, shows=_fingerprint(content))
+            await post_once.send(round, "status", content, shows=_fingerprint(content))
         messages, card = await asyncio.to_thread(self._outstanding, session, record.done)
         for message in messages:
             await telling.tell(message)
@@ -218,10 +218,10 @@ class Worker:
             content = settled_by(old.text, old.actor, agreed=old.agreed)
             try:
                 check = round.check(old.channel) if old.holds_data else None
-                await sending.edit(round, old.channel, old.ts, content, check)
+                await post_once.edit(round, old.channel, old.ts, content, check)
             except Withheld:
                 text = self._engine.language.say(phrase("No longer open."))
-                await sending.edit(
+                await post_once.edit(
                     round, old.channel, old.ts, settled_by(text, None, agreed=False), None
                 )
             round.record.retiring.remove(old)
@@ -259,7 +259,7 @@ class Worker:
         record = round.record
         if (content := await self._status_change(round)) and record.status:
             try:
-                await sending.edit(
+                await post_once.edit(
                     round, record.channel, record.status, content, round.check(record.channel)
                 )
             except Withheld:

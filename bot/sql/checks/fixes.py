@@ -6,11 +6,11 @@ from sqlglot import exp
 
 from bot.errors import SqlError
 from bot.phrases import Phrase
-from bot.sql.checks.blocks import WRITTEN, Block
+from bot.sql.checks.analysis.expressions import holder
+from bot.sql.checks.analysis.select_blocks import WRITTEN, Block
 from bot.sql.checks.findings import Fix
-from bot.sql.checks.syntax import holder
 from bot.sql.query import prepare
-from bot.sql.writing import write
+from bot.sql.syntax.generate import write
 
 MOST_REWRITTEN = 100_000
 """Characters in all the fixes of one query, each of which is the whole text guarded anew."""

@@ -8,10 +8,10 @@ from typing import TypeAlias, TypeVar
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
-from bot.sql.checks.blocks import Block, Source
+from bot.sql.checks.analysis.expressions import within
+from bot.sql.checks.analysis.select_blocks import Block, Source
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.syntax import within
-from bot.sql.ctes import cte_of
+from bot.sql.syntax.ctes import cte_of
 
 MOST_COUNTED = 10_000
 """Evidence stops counting here, so that a probe of a large table can end early."""

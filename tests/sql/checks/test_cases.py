@@ -16,10 +16,10 @@ from pathlib import Path
 
 import pytest
 
-from bot.phases.checking import check
+from bot.drafting.run_checks import check
 from bot.sql.checks.findings import KINDS
 from bot.sql.query import load, prepare
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.sql.checks.databases import url
 from tests.support.servers import FILES, SERVERS
 from tests.support.workspaces import make_workspace

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.phases.checking import check
+from bot.drafting.run_checks import check
 from bot.sql.query import prepare
-from bot.warehouse.opening import open_warehouse
+from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import FILES, ON_SERVERS, chinook  # noqa: F401
 
 

@@ -1,6 +1,6 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/cli/showing.py
+# bot/cli/render.py
 "Ran on {time}.": "Eseguita il {time}."
 "Approved by {actor}, with a warning. Ran at {time}.":
   "Approvata da {actor}, con un avviso. Eseguita il {time}."

@@ -1,6 +1,6 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/datamart/adding.py
+# bot/datamart/install.py
 "The team's dbt project now has something else called {name}, so nothing was added. Go back to F8 and build the datamart again: it will get a free name.":
   "Il progetto dbt del team ora contiene altro con il nome {name}, quindi non è stato aggiunto nulla. Torna a F8 e ricrea il datamart: avrà un nome libero."
 "The datamart could not be added to the team's dbt project ({cause}). Ask an admin to check the folder {path}, then try again.":
@@ -55,13 +55,13 @@
 "The workspace's datamart.scratch_url names the account that Thoth reads with, which must never write. Ask an admin to give it an account of its own.":
   "Il valore datamart.scratch_url del workspace indica l’account con cui Thoth legge, che non deve mai scrivere. Chiedi a un admin un account dedicato."
 
-# bot/datamart/team.py
+# bot/dbt/project.py
 "The team's dbt project has no plain folder of its own under {setting}. Ask an admin to add one to dbt_project.yml.":
   "Il progetto dbt del team non ha una cartella propria sotto {setting}. Chiedi a un admin di aggiungerne una in dbt_project.yml."
 "The workspace's datamart.project is {path}, which has no dbt_project.yml. Ask an admin to correct the path.":
   "Il valore datamart.project del workspace è {path}, dove manca dbt_project.yml. Chiedi a un admin di correggere il percorso."
 
-# bot/datamart/verifying.py
+# bot/datamart/verify.py
 "Thoth can run dbt only on DuckDB and PostgreSQL.":
   "Thoth può eseguire dbt solo su DuckDB e PostgreSQL."
 "{package} is not installed. An admin can add it with Thoth's “dbt” extra.":

@@ -1,6 +1,6 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/knowledge/doubts/wording.py
+# bot/clarify/questions.py
 "What do you mean by “{term}”?": "Che cosa intendi con «{term}»?"
 "Leave them out": "Escludile"
 "Rows that {column} marks this way do not count.": "Le righe che {column} segna così non contano."
@@ -23,7 +23,7 @@
 "Total in all the data: {amount}": "Totale su tutti i dati: {amount}"
 "Leave them out, and those that were given back": "Escludile, insieme ai resi"
 
-# bot/knowledge/fit/case.py
+# bot/small_model/comparison.py
 "The question says “{words}”, but the query does not follow that.":
   "La domanda dice «{words}», ma la query non ne tiene conto."
 "The query uses {what}, but the question does not ask for that.":
@@ -31,27 +31,27 @@
 "Made the query follow “{words}” in the question.":
   "La query è stata adeguata a «{words}» nella domanda."
 
-# bot/knowledge/fit/counting.py
+# bot/small_model/rewrite/counts.py
 "The query groups by the key of {table}, so each group has a single row.":
   "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."
 "Made the query count the rows of {table}.": "La query ora conta le righe di {table}."
 
-# bot/knowledge/fit/criteria.py
+# bot/small_model/rewrite/filters.py
 "Looked for {value} in {column}, where it is stored.":
   "{value} è stato cercato in {column}, dove si trova."
 
-# bot/knowledge/fit/mends.py
+# bot/small_model/rewrite/find.py
 "Left out {name}, which the question does not ask for.":
   "È stato tolto {name}, che la domanda non chiede."
 "Kept rows of {table} that share a name apart.":
   "Le righe di {table} con lo stesso nome sono state tenute distinte."
 
-# bot/knowledge/index.py
+# bot/catalogue/index.py
 "Reading the list of tables": "Lettura dell’elenco delle tabelle"
 "Working out how the tables are linked": "Ricerca dei legami tra le tabelle"
 "Looking at table {number} of {total}": "Esame della tabella {number} di {total}"
 
-# bot/knowledge/memory/store.py
+# bot/memory/store.py
 "Another Thoth process is changing the memories. Try again shortly.":
   "Un altro processo di Thoth sta modificando le memory. Riprova tra poco."
 "There is no memory “{id}”. The list of memories shows the ids.":
@@ -59,6 +59,6 @@
 "The memories in {folder} cannot be used: {cause}. Check the disk's free space and the folder's permissions, then try again.":
   "Le memory in {folder} non sono utilizzabili: {cause}. Controlla lo spazio sul disco e i permessi della cartella, poi riprova."
 
-# bot/knowledge/notes.py
+# bot/catalogue/descriptions.py
 "The workspace describes “{name}”, which the warehouse does not have. Did you mean “{nearest}”?":
   "Il workspace descrive «{name}», che non esiste nel warehouse. Intendevi «{nearest}»?"

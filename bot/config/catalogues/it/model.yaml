@@ -1,10 +1,10 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/model/embedded.py
+# bot/model/embedded/model.py
 "The built-in model stopped, perhaps for lack of memory. Try again to restart it.":
   "Il modello integrato si è fermato, forse per mancanza di memoria. Riprova per riavviarlo."
 
-# bot/model/endpoint.py
+# bot/model/openai/client.py
 "{model} refuses `thinking: off`, so it may reason.":
   "{model} rifiuta `thinking: off`, quindi potrebbe ragionare."
 "The model's replies could not be understood. Try again, or use other words.":
@@ -18,7 +18,7 @@
 "The model did not finish within {seconds} seconds. Try again.":
   "Il modello non ha finito entro {seconds} secondi. Riprova."
 
-# bot/model/failures.py
+# bot/model/openai/errors.py
 "{message} The server said: {said}.": "{message} Il server ha risposto: {said}."
 "The question and its background are too long for the model. Ask a shorter question, or have an admin give the model a larger window and set `context_tokens` to it.":
   "La domanda e il suo contesto sono troppo lunghi per il modello. Fai una domanda più breve, o chiedi a un admin di ampliare la finestra del modello e di indicarla in `context_tokens`."
@@ -56,7 +56,7 @@
 "The model at {host} refused the request ({reason}). An admin should check the `provider` setting.":
   "Il modello su {host} ha rifiutato la richiesta ({reason}). Un admin deve controllare l’impostazione `provider`."
 
-# bot/model/opening.py
+# bot/model/factory.py
 "Models are switched off. Supply the SQL, or ask an admin to choose a model.":
   "I modelli sono disattivati. Fornisci l’SQL, o chiedi a un admin di scegliere un modello."
 "THT_MODEL_API_KEY holds a character that no key has. Paste it again.":
@@ -65,7 +65,7 @@
   "Manca l’indirizzo di {name}. Un admin deve impostare THT_MODEL_URL o `model_url`, oppure scegliere il provider `embedded`."
 "THT_MODEL_URL is wrong: {reason}.": "THT_MODEL_URL non è corretto: {reason}."
 
-# bot/model/supervision.py
+# bot/model/embedded/process.py
 "No built-in model could be fetched ({reasons}). An admin can check the connection, set `embedded.path` to a GGUF file, or set THT_MODEL_URL to another model.":
   "Non è stato possibile scaricare un modello integrato ({reasons}). Un admin può controllare la connessione, indicare un file GGUF in `embedded.path` o un altro modello in THT_MODEL_URL."
 "The built-in model could not start ({reason}). An admin should check that there is enough memory and that the model's file is sound: {path}":

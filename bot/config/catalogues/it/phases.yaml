@@ -1,21 +1,21 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/phases/agreed_mends.py
+# bot/small_model/rewrite/assumptions.py
 "Made the query follow “{meaning}”, as agreed.":
   "La query è stata adeguata a «{meaning}», come concordato."
 
-# bot/phases/bench.py
+# bot/phases/context.py
 "In this workspace no part of a query runs until its SQL is approved.":
   "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
 "First rows": "Prime righe"
 
-# bot/phases/candidates.py
+# bot/drafting/candidate.py
 "Checking the query": "Controllo della query"
 "This query is heavy: the warehouse expects to handle about {rows} rows. No part of it runs until the SQL is approved.":
   "Questa query è pesante: il warehouse prevede di elaborare circa {rows} righe. Nessuna sua parte viene eseguita finché l’SQL non è approvato."
 "Applied the fix “{fix}”.": "È stata applicata la correzione «{fix}»."
 
-# bot/phases/checking.py
+# bot/drafting/run_checks.py
 "Thoth could not follow this part of the query.":
   "Thoth non è riuscito a seguire questa parte della query."
 "It needs the data, which is not read before approval.":
@@ -28,14 +28,14 @@
   "Il warehouse ha rifiutato la query di controllo."
 "The warehouse was not available.": "Il warehouse non era disponibile."
 
-# bot/phases/departures.py
+# bot/drafting/definition_warnings.py
 "“{meaning}” was agreed, but the query does not use {columns}.":
   "Era stato concordato «{meaning}», ma la query non usa {columns}."
 "This is not the team's certified query for this question.":
   "Questa non è la query certificata dal team per questa domanda."
 "This departs from the team's definition: {text}": "Si discosta dalla definizione del team: {text}"
 
-# bot/phases/drafting.py
+# bot/drafting/draft.py
 "The model did not keep to the chosen tables: {tables}.":
   "Il modello non si è attenuto alle tabelle scelte: {tables}."
 "The model could not write a query that works. The last problem: {problem}":
@@ -75,7 +75,7 @@
 # bot/phases/f3_rewrite.py
 "Restating the question": "Riformulazione della domanda"
 
-# bot/phases/f4_linking.py
+# bot/phases/f4_schema_linking.py
 "Similar, but not used: {tables}": "Simili, ma non usate: {tables}"
 "Tables and columns": "Tabelle e colonne"
 "Linked by": "Collegate da"
@@ -119,7 +119,7 @@
 "The workspace no longer names a dbt project. Go back to F8 and build the datamart again.":
   "Il workspace non indica più un progetto dbt. Torna a F8 e ricrea il datamart."
 
-# bot/phases/prompts.py
+# bot/drafting/brief.py
 "Looking through the tables": "Esame delle tabelle"
 
 # bot/phases/registry.py
@@ -130,7 +130,7 @@
 "The model has nothing new to offer. Say what should be different with “Other — specify”.":
   "Il modello non ha nulla di nuovo da proporre. Spiega che cosa va cambiato con «Other — specify»."
 
-# bot/phases/remembering.py
+# bot/phases/memory_lookup.py
 "Approved by {who} on {day}": "Approvata da {who} il {day}"
 "Team definition": "Definizione del team"
 "Written in the team's files": "Scritta nei file del team"
@@ -138,7 +138,7 @@
   "Definizione del team, certificata da {who} il {day}"
 "Remembered. {source}": "Dalla memory. {source}"
 
-# bot/phases/reporting.py
+# bot/drafting/check_report.py
 "Checking the query against the data": "Controllo della query sui dati"
 "Checks passed: {passed}. Warnings: {warnings}. Not run: {not_run}.":
   "Controlli superati: {passed}. Avvisi: {warnings}. Non eseguiti: {not_run}."
@@ -147,7 +147,7 @@
 "Looked for and not found": "Cercati e non trovati"
 "Slips of the model that were repaired": "Sviste del modello che sono state corrette"
 
-# bot/phases/results.py
+# bot/results/summary.py
 "Of {count} rows, the highest {measure} is {value}, for {label}.":
   "Su {count} righe, il valore più alto di {measure} è {value}, per {label}."
 "More than {count} rows; the rest were cut off.":
@@ -169,7 +169,7 @@
 "One row.": "Una riga."
 "{count} rows.": "{count} righe."
 
-# bot/phases/second_draft.py
+# bot/drafting/second_opinion.py
 "The model is unsure: asked twice more, it did not arrive at this result.":
   "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
 "Asked twice, the model wrote two queries with different results. {difference}":

@@ -1,12 +1,12 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/review/allowance.py
+# bot/review/rate_limit.py
 "You have reached the limit of {limit} questions an hour. Ask again in {minutes} min.":
   "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
 "You have reached the limit of {limit} corrections and retries an hour. Try again in {minutes} min, or edit the SQL yourself.":
   "Hai raggiunto il limite di {limit} correzioni e nuovi tentativi all’ora. Riprova tra {minutes} min, oppure modifica tu l’SQL."
 
-# bot/review/engine.py
+# bot/review/service.py
 "The question is empty. Write what you want to know.":
   "La domanda è vuota. Scrivi che cosa vuoi sapere."
 "That answer was retracted, so nothing can build on it.":
@@ -18,7 +18,7 @@
 "Thoth ran into a fault of its own ({kind}). Please tell its admin.":
   "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
 
-# bot/review/exporting.py
+# bot/reports/session_html.py
 "Under review": "In revisione"
 "Paused": "In pausa"
 "Finished": "Conclusa"
@@ -63,7 +63,7 @@
 "The checks that ran found nothing.": "I controlli eseguiti non hanno trovato nulla."
 "No longer counts.": "Non vale più."
 
-# bot/review/memories.py
+# bot/review/memory_actions.py
 "The memory is empty. Write it as a fact, in one sentence.":
   "La memory è vuota. Scrivila come un fatto, in una frase."
 "That names a hidden column, so it cannot be remembered.":
@@ -82,7 +82,7 @@
 "Only whoever settled it, a reviewer or an admin can retire this.":
   "Può ritirarla solo chi l’ha stabilita, un revisore o un admin."
 
-# bot/review/messages.py
+# bot/review/outbox_messages.py
 "The question came with its SQL, so the review starts with the query.":
   "La domanda include il suo SQL, quindi la revisione parte dalla query."
 "No earlier decision bears on this question.":
@@ -125,7 +125,7 @@
 "Paused. Nothing is lost: resume whenever you like.":
   "In pausa. Nulla è perso: riprendi quando vuoi."
 
-# bot/review/redaction.py
+# bot/review/hidden_values.py
 "Values are left out: the query reads data that this workspace no longer shows.":
   "I valori sono omessi: la query legge dati che questo workspace non mostra più."
 "Values are left out until the warehouse can say what this workspace hides. An admin finds the cause with “tht doctor”.":
@@ -133,7 +133,7 @@
 "A doubt about the query": "Un dubbio sulla query"
 "{kind}. The details are left out.": "{kind}. I dettagli sono omessi."
 
-# bot/review/repeats.py
+# bot/review/reuse.py
 "The calendar has moved since this was offered, and the dates with it: {periods}":
   "Dopo la proposta il calendario è andato avanti, e con esso le date: {periods}"
 "That earlier answer has been withdrawn since. Choose “Review it afresh”.":
@@ -142,7 +142,7 @@
 "Nothing else in the query has changed.": "Nella query non è cambiato altro."
 "Dates": "Date"
 
-# bot/review/retracting.py
+# bot/review/retract.py
 "{why} Do not rely on this one. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.":
   "{why} Non fare affidamento su questa risposta. Le sue pianificazioni sono sospese finché chi l'ha approvata, o un amministratore, non la mantiene o la ritira."
 "This rests on a query that was retracted in {id}.":
@@ -168,7 +168,7 @@
 "This session was declined, and so is read-only. Ask a new question.":
   "Questa sessione si è conclusa senza risposta, quindi è in sola lettura. Fai una nuova domanda."
 
-# bot/review/sessions.py
+# bot/review/actions.py
 "This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
 "There is no query yet. Agree on the question first.":
   "Non c’è ancora una query. Prima va concordata la domanda."

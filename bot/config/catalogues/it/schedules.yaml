@@ -1,6 +1,6 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/schedules/book.py
+# bot/schedules/service.py
 "Its session was deleted.": "La sua sessione è stata eliminata."
 "Its answer was retracted.": "La sua risposta è stata ritrattata."
 "This schedule is withdrawn for good. {reason}":
@@ -18,7 +18,7 @@
 "Its owner paused it.": "L’ha sospesa chi l’ha creata."
 "An admin paused it.": "L’ha sospesa un admin."
 
-# bot/schedules/changes.py
+# bot/schedules/diff.py
 "Rows that are new or different: {came}. Rows that no longer appear: {went}.":
   "Righe nuove o diverse: {came}. Righe che non compaiono più: {went}."
 "{what}: from {old} to {new} ({by})": "{what}: da {old} a {new} ({by})"
@@ -65,7 +65,7 @@
 "{first} to {last}": "il periodo dal {first} al {last}"
 "“{words}”": "“{words}”"
 
-# bot/schedules/planning.py
+# bot/schedules/create.py
 "Only an approved query with a result can be scheduled.":
   "Si può pianificare solo una query approvata che ha un risultato."
 "This query works out its dates from the clock, so they cannot be fixed.":
@@ -73,7 +73,7 @@
 "Pause the schedule before you fix its dates.":
   "Sospendi la pianificazione prima di fissarne le date."
 
-# bot/schedules/running.py
+# bot/schedules/run.py
 "No change since {time}.": "Nessun cambiamento dal {time}."
 "This is late: it was due on {time}. It stands for every run missed since then.":
   "È in ritardo: era previsto per il {time}. Vale per tutte le esecuzioni saltate da allora."
@@ -89,7 +89,7 @@
 "The query no longer fits the warehouse or its rules: {cause}":
   "La query non è più adatta al warehouse o alle sue regole: {cause}"
 
-# bot/schedules/statement.py
+# bot/schedules/dependencies.py
 "The warehouse has changed under this query: {names}. Check that the query still means the same.":
   "Il warehouse è cambiato nelle parti che questa query legge: {names}. Controlla che la query significhi ancora la stessa cosa."
 "The approval does not cover these views as they are defined now: {names}. Ask the question again, and schedule the new result.":
@@ -101,7 +101,7 @@
 "Another Thoth process is holding the schedules. Try again shortly.":
   "Un altro processo di Thoth sta usando le pianificazioni. Riprova tra poco."
 
-# bot/schedules/timing.py
+# bot/schedules/recurrence.py
 "Monday": "lunedì"
 "Tuesday": "martedì"
 "Wednesday": "mercoledì"

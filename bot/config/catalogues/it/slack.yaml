@@ -12,7 +12,7 @@
 "Slack does not tell who can read this channel, so Thoth shows no data here.":
   "Slack non dice chi può leggere questo canale, quindi Thoth non mostra dati qui."
 
-# bot/slack/delivery/diverting.py
+# bot/slack/delivery/move_to_private.py
 "This review was moved here from a channel where Thoth shows no data.":
   "Questa revisione è stata spostata qui da un canale in cui Thoth non mostra dati."
 "To bring reviewers along, Thoth needs group messages. An admin must update the Slack app from manifest.yml and reinstall it.":
@@ -32,7 +32,7 @@
 "This answer was retracted. Do not rely on it.":
   "Questa risposta è stata ritrattata. Non farci affidamento."
 
-# bot/slack/delivery/telling.py
+# bot/slack/delivery/thread_sync.py
 "{asker}, {person} has a question for you:": "{asker}, {person} ha una domanda per te:"
 "Follow-up: {question}": "Approfondimento: {question}"
 "{people}, this is still waiting for you:": "{people}, questo è ancora in attesa:"
@@ -69,10 +69,10 @@
 "{actor} already answered this on {time}, so nothing was changed.":
   "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
 
-# bot/slack/drawing/brief.py
+# bot/slack/render/card_summary.py
 "… and {count} more": "… e altre {count}"
 
-# bot/slack/drawing/cards.py
+# bot/slack/render/cards.py
 "Question: {question}": "Domanda: {question}"
 "Suggested: {ticked} / {count} {label}": "Suggerite: {ticked} / {count} {label}"
 "Not shown, and left as suggested: {count}.": "Non mostrate, e lasciate come suggerito: {count}."
@@ -88,10 +88,10 @@
 "Details": "Dettagli"
 "Options": "Opzioni"
 
-# bot/slack/drawing/charts.py
+# bot/slack/render/charts.py
 "{measure}: first {shown} of {count}": "{measure}: prime {shown} di {count}"
 
-# bot/slack/drawing/lists.py
+# bot/slack/render/lists.py
 "🔴 Damaged": "🔴 Danneggiata"
 "🔴 Retracted": "🔴 Ritrattata"
 "📦 Archived": "📦 Archiviata"
@@ -104,21 +104,21 @@
 "Unarchive": "Ripristina"
 "Archive": "Archivia"
 
-# bot/slack/drawing/parts.py
+# bot/slack/render/documents.py
 "Too long for Slack. The session's files hold all of it.":
   "Troppo lungo per Slack. I file della sessione contengono tutto."
 "Now: {text}": "Ora: {text}"
 "Further findings: {count}.": "Altri rilievi: {count}."
 "Was: {text}": "Prima: {text}"
 
-# bot/slack/drawing/results.py
+# bot/slack/render/results.py
 "Approved by {person}. Ran on {time}.": "Approvata da {person}. Eseguita il {time}."
 "Approved by {person}, with a warning. Ran on {time}.":
   "Approvata da {person}, con un avviso. Eseguita il {time}."
 "The CSV stops after {count} rows as well.": "Anche il CSV si ferma dopo {count} righe."
 "Further warnings: {count}.": "Altri avvisi: {count}."
 
-# bot/slack/drawing/status.py
+# bot/slack/render/status.py
 "Waiting for an answer below.": "In attesa di una risposta qui sotto."
 "Waiting for the model: number {place} in line.": "In attesa del modello: numero {place} in coda."
 "Working on it…": "Al lavoro…"
@@ -137,7 +137,7 @@
 "Session {id}": "Sessione {id}"
 "Show all output": "Mostra tutto l’output"
 
-# bot/slack/drawing/tables.py
+# bot/slack/render/tables.py
 "Rows shown: {count}. There are more.": "Righe mostrate: {count}. Ce ne sono altre."
 "Columns shown: {count} of {total}.": "Colonne mostrate: {count} di {total}."
 "Not shown: {columns}": "Non mostrate: {columns}"
@@ -146,7 +146,7 @@
 "Rows shown: {count} of {total}.": "Righe mostrate: {count} di {total}."
 "No rows.": "Nessuna riga."
 
-# bot/slack/features/answering.py
+# bot/slack/handlers/gates.py
 "Thoth works this in and asks again. Nothing is approved yet.":
   "Thoth ne tiene conto e chiede di nuovo. Non viene ancora approvato nulla."
 "What do you mean by it?": "Che cosa intendi?"
@@ -157,7 +157,7 @@
 "Thoth will propose something else. A reason helps it.":
   "Thoth farà un’altra proposta. Un motivo lo aiuta."
 
-# bot/slack/features/asking.py
+# bot/slack/handlers/questions.py
 "This channel is not connected to that session's data.":
   "Questo canale non è collegato ai dati di quella sessione."
 "Review this query.": "Revisiona questa query."
@@ -171,7 +171,7 @@
 "For example: now by country. What was agreed here carries over.":
   "Per esempio: ora per paese. Quanto concordato qui resta valido."
 
-# bot/slack/features/editing.py
+# bot/slack/handlers/edit_sql.py
 "SQL, part {number} of {count}": "SQL, parte {number} di {count}"
 "The rest, if it does not fit above": "Il resto, se non entra qui sopra"
 "This SQL is too long to edit in Slack. Use “tht session set-sql {id}”.":
@@ -180,14 +180,14 @@
 "Your SQL replaces the query, and is reviewed like any other.":
   "Il tuo SQL sostituisce la query e viene revisionato come ogni altro."
 
-# bot/slack/features/exporting.py
+# bot/slack/handlers/export.py
 "Get a session's full record as a page.": "Ottieni in una pagina tutto il registro di una sessione."
 "This session has no thread. An admin can run “tht session export {id}”.":
   "Questa sessione non ha una conversazione. Un admin può eseguire «tht session export {id}»."
 "Export": "Esporta"
 "The page is in the thread of session {id}.": "La pagina è nella conversazione della sessione {id}."
 
-# bot/slack/features/guiding.py
+# bot/slack/handlers/help.py
 "See what you can ask about.": "Scopri che cosa puoi chiedere."
 "Mention Thoth, write to it directly, or send “/thoth” and your question. It answers in a thread, after you have checked what it understood. To have your own SQL reviewed, add it in a code block.":
   "Menziona Thoth, scrivigli direttamente, o invia «/thoth» seguito dalla domanda. Risponde in una conversazione, dopo che hai controllato che cosa ha capito. Per far revisionare un tuo SQL, aggiungilo in un blocco di codice."
@@ -198,7 +198,7 @@
 "Dates covered": "Date coperte"
 "For example": "Per esempio"
 
-# bot/slack/features/handing.py
+# bot/slack/handlers/handover.py
 "Who should decide this?": "Chi deve decidere?"
 "Hand over": "Passa"
 "Pick a person.": "Scegli una persona."
@@ -209,7 +209,7 @@
 "The asker is notified in the thread. The card stays open.":
   "Chi ha fatto la domanda riceve una notifica nella conversazione. La scheda resta aperta."
 
-# bot/slack/features/home.py
+# bot/slack/handlers/home.py
 "More is waiting: “/thoth list waiting” shows all of it.":
   "C’è altro in attesa: «/thoth list waiting» mostra tutto."
 "To ask, mention Thoth in a channel or write to it under Messages.":
@@ -223,13 +223,13 @@
 "Older": "Meno recenti"
 "Nothing needs you now.": "Per ora non c’è nulla per te."
 
-# bot/slack/features/listing.py
+# bot/slack/handlers/session_list.py
 "All sessions": "Tutte le sessioni"
 "Find sessions.": "Cerca sessioni."
 "In the group “{group}”": "Nel gruppo «{group}»"
 "Sessions that mention “{words}”": "Sessioni che citano «{words}»"
 
-# bot/slack/features/managing.py
+# bot/slack/handlers/sessions.py
 "Give a session another name.": "Cambia il nome di una sessione."
 "Put a session in a group, or in none.": "Metti una sessione in un gruppo, o in nessuno."
 "Put a session away, read-only.": "Archivia una sessione, in sola lettura."
@@ -250,7 +250,7 @@
 "Name": "Nome"
 "Group": "Gruppo"
 
-# bot/slack/features/publishing.py
+# bot/slack/handlers/publish.py
 "Everyone who can read this channel will see the question, the open card and any result. Colleagues among them can also read its documents and its full record, with everything below, and what it settles may be offered to them. This cannot be undone.":
   "Chiunque possa leggere questo canale vedrà la domanda, la scheda aperta e l'eventuale risultato. I colleghi potranno leggere anche i documenti e il registro completo, con tutto ciò che segue, e ciò che viene stabilito potrà essere proposto loro. Non si può annullare."
 "Move it to this channel…": "Spostala in questo canale…"
@@ -262,7 +262,7 @@
   "Nel frattempo la sessione è cambiata. Guarda di nuovo cosa verrà mostrato."
 "Corrections and choices": "Correzioni e scelte"
 
-# bot/slack/features/reading.py
+# bot/slack/handlers/details.py
 "Read a session's documents.": "Leggi i documenti di una sessione."
 "That document has been withdrawn since.": "Quel documento nel frattempo è stato ritirato."
 "That card is no longer open. See the latest one.":
@@ -273,7 +273,7 @@
 "There are no documents yet.": "Non ci sono ancora documenti."
 "Open the thread": "Apri la conversazione"
 
-# bot/slack/features/remembering.py
+# bot/slack/handlers/memories.py
 "Add a fact to the team's memory": "Aggiungi un fatto alle memory del team"
 "List what the team has settled": "Elenca ciò che il team ha stabilito"
 "Retired: {text}": "Ritirata: {text}"
@@ -304,13 +304,13 @@
 "Next": "Successive"
 "Thread": "Conversazione"
 
-# bot/slack/features/resuming.py
+# bot/slack/handlers/resume.py
 "Go on with a session, also one begun in the terminal.":
   "Prosegui una sessione, anche se iniziata dal terminale."
 "“{name}” goes on in its thread.": "«{name}» prosegue nella sua conversazione."
 "“{name}” is private, so it goes on in private.": "“{name}” è privata, quindi prosegue in privato."
 
-# bot/slack/features/retracting.py
+# bot/slack/handlers/retract.py
 "This marks the answer as wrong in its thread, and withdraws its memories, repeats and schedules. Its follow-ups are flagged. It cannot be undone.":
   "La risposta viene segnata come errata nel suo thread, e ne vengono ritirate memory, ripetizioni e pianificazioni. Le domande che ne derivano vengono segnalate. Non si può annullare."
 "Mark an answer as wrong": "Segna una risposta come errata"
@@ -323,7 +323,7 @@
 "Retract": "Ritratta"
 "Keep": "Mantieni"
 
-# bot/slack/features/schedules/drawing.py
+# bot/slack/schedules/render.py
 "A follow-up with a new query is on its way. Schedule its result once approved.":
   "Sta arrivando un seguito con una nuova query. Pianifica il suo risultato dopo l’approvazione."
 "Next run: {time}.": "Prossima esecuzione: {time}."
@@ -347,7 +347,7 @@
 "⏸️ Paused: {reason}": "⏸️ In pausa: {reason}"
 "Pause": "Sospendi"
 
-# bot/slack/features/schedules/form.py
+# bot/slack/schedules/form.py
 "In this conversation": "In questa conversazione"
 "To me, as a direct message": "A me, con un messaggio diretto"
 "Monday to Friday": "Da lunedì a venerdì"
@@ -376,7 +376,7 @@
   "Scegli «supera» o «è sotto», oppure lascia vuoto il numero."
 "The number": "Il numero"
 
-# bot/slack/features/schedules/managing.py
+# bot/slack/schedules/handlers.py
 "See, pause, resume and remove what is sent regularly.":
   "Vedi, sospendi, riprendi e rimuovi ciò che viene inviato regolarmente."
 "Nothing is scheduled. Choose “Schedule” on a result to have it sent.":
@@ -387,7 +387,7 @@
 "Resumed. {standing}": "Ripresa. {standing}"
 "Your direct messages": "I tuoi messaggi diretti"
 
-# bot/slack/features/schedules/posting.py
+# bot/slack/schedules/delivery.py
 "Slack would not take its result ({code}). Check that the channel is still open and that Thoth is in it.":
   "Slack non ha accettato il risultato ({code}). Controlla che il canale sia ancora aperto e che Thoth ne faccia parte."
 "The chart and the CSV could not be shared ({code}).":
@@ -396,7 +396,7 @@
 "Its stored result was lost before it could be posted.":
   "Il risultato salvato è andato perso prima della pubblicazione."
 
-# bot/slack/features/settings.py
+# bot/slack/handlers/settings.py
 "Admins: choose the workspace and the model.": "Per gli admin: scegli il workspace e il modello."
 "Only an admin can change the settings. The workspace files name the admins.":
   "Solo un admin può cambiare le impostazioni. Gli admin sono indicati nei file dei workspace."
@@ -411,7 +411,7 @@
 "THT_MODEL is set, and overrides the model named here.":
   "THT_MODEL è impostata e prevale sul modello indicato qui."
 
-# bot/slack/features/talking.py
+# bot/slack/handlers/messages.py
 "Was this meant for Thoth? A reply by itself changes nothing.":
   "Era per Thoth? Una risposta da sola non cambia nulla."
 "That reply is no longer there. Write it again.": "Quella risposta non c’è più. Riscrivila."
@@ -421,11 +421,11 @@
   "Usa i pulsanti dell’ultima scheda. Se Thoth sta ancora lavorando, arriva a breve."
 "Use as a correction": "Usa come correzione"
 
-# bot/slack/finding.py
+# bot/slack/session_lookup.py
 "Add the id of a session. “/thoth list” shows the ids.":
   "Aggiungi l’id di una sessione. «/thoth list» mostra gli id."
 
-# bot/slack/people.py
+# bot/slack/directory.py
 "Only people of this organisation can use Thoth.":
   "Solo le persone di questa organizzazione possono usare Thoth."
 "Slack did not let Thoth check who you are ({code}), so nothing was done. Try again, or tell an admin.":

@@ -1,6 +1,6 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/sql/account.py
+# bot/sql/describe/select.py
 "The rows of {first}, less one for each equal row of {second}.":
   "Le righe di {first}, meno una per ogni riga uguale di {second}."
 "Matches {left} with {right} {how}": "Abbina {left} a {right} {how}"
@@ -51,22 +51,22 @@
 "{value} as “{name}”": "{value} come «{name}»"
 "“{text}”": "«{text}»"
 
-# bot/sql/checks/cartesian.py
+# bot/sql/checks/rules/cartesian_join.py
 "Nothing links {left} ({left_rows}) to {right} ({right_rows}), so every row of one is paired with every row of the other.":
   "Nulla collega {left} ({left_rows}) a {right} ({right_rows}), quindi ogni riga dell’una è abbinata a ogni riga dell’altra."
 "Link the tables": "Collega le tabelle"
 
-# bot/sql/checks/date_edges.py
+# bot/sql/checks/rules/date_range_edge.py
 "The filter on {name} stops at the very start of {day}, leaving out {rows} of that day.":
   "Il filtro su {name} si ferma all’inizio del {day}, ed esclude {rows} di quel giorno."
 "Include the whole day": "Includi tutto il giorno"
 
-# bot/sql/checks/division.py
+# bot/sql/checks/rules/integer_division.py
 "{name} divides whole numbers, and this database drops the decimals: {top} ÷ {bottom} gives {cut} instead of {exact}.":
   "{name} divide numeri interi, e questo database scarta i decimali: {top} ÷ {bottom} dà {cut} invece di {exact}."
 "Keep the decimals": "Mantieni i decimali"
 
-# bot/sql/checks/emptiness.py
+# bot/sql/checks/rules/empty_result.py
 "No rows are left: the filter “{filter}” removed the last of them ({rows}).":
   "Non restano righe: il filtro «{filter}» ha tolto le ultime ({rows})."
 "No rows are left once the two lists are compared with each other.":
@@ -76,10 +76,10 @@
   "Non restano righe: il join con {table} ha tolto le ultime."
 "There are no rows: {table} is empty.": "Non ci sono righe: {table} è vuota."
 
-# bot/sql/checks/examinations.py
+# bot/sql/checks/registry.py
 "Only the first {most} places were checked.": "Sono stati controllati solo i primi {most} punti."
 
-# bot/sql/checks/fan_out.py
+# bot/sql/checks/rules/fan_out.py
 "{evidence}, so the count of {name} counts the same one several times.":
   "{evidence}, quindi il conteggio di {name} conta più volte lo stesso elemento."
 "{before} rows of {table} became {after} rows in a join":
@@ -93,7 +93,7 @@
   "{evidence}, quindi la media di {name} dà più peso alle righe ripetute."
 "It is not known how the view {view} is built.": "Non si sa come è costruita la vista {view}."
 
-# bot/sql/checks/fan_out_fixes.py
+# bot/sql/checks/rules/fan_out_fixes.py
 "Count each row once": "Conta ogni riga una volta"
 
 # bot/sql/checks/findings.py
@@ -114,17 +114,17 @@
 "A tie at the cut-off": "Un pari merito sul limite"
 "No rows": "Nessuna riga"
 
-# bot/sql/checks/grouping.py
+# bot/sql/checks/rules/bare_column.py
 "The rows that are combined into one have up to {number} different values of {names}, and the database picks any one of them.":
   "Le righe riunite in una sola hanno fino a {number} valori diversi di {names}, e il database ne sceglie uno qualsiasi."
 "The rows that are combined into one have up to {number} different values of {names}. The one shown is from a row that gives {extreme}.":
   "Le righe riunite in una sola hanno fino a {number} valori diversi di {names}. Quello mostrato viene da una riga che dà {extreme}."
 
-# bot/sql/checks/identities.py
+# bot/sql/checks/analysis/row_identity.py
 "This part runs once for each row, so it cannot be tried alone.":
   "Questa parte viene eseguita per ogni riga, quindi non si può provare da sola."
 
-# bot/sql/checks/limits.py
+# bot/sql/checks/rules/limits.py
 "The last row kept ties on {name} ({value}) with {others}. Which of them are kept is arbitrary.":
   "L’ultima riga tenuta è a pari merito per {name} ({value}) con {others}. Quali restino è arbitrario."
 "One row is kept out of several, with no order to say which, so it is arbitrary.":
@@ -138,7 +138,7 @@
 "over {number} more rows": "più di altre {number} righe"
 "The order is not by columns of the result.": "L’ordinamento non usa colonne del risultato."
 
-# bot/sql/checks/nulls.py
+# bot/sql/checks/rules/nulls.py
 "{name} is compared with a missing value as if that were a value. Such a comparison never holds, not even where {name} is missing.":
   "{name} è confrontato con un valore mancante come se fosse un valore. Un confronto così non è mai vero, nemmeno dove {name} manca."
 "The list that {name} must not be in holds a missing value. That makes the test fail for every row, also for those that are not in the list.":
@@ -149,7 +149,7 @@
 "Ignore the missing values": "Ignora i valori mancanti"
 "Keep the rows with no value": "Tieni le righe senza valore"
 
-# bot/sql/checks/off_key.py
+# bot/sql/checks/rules/join_off_key.py
 "The query matches {left} with {right}, but the database links these tables by {key}. That misses rows that belong together.":
   "La query abbina {left} a {right}, ma il database collega queste tabelle con {key}. Così si perdono righe che vanno insieme."
 "Link by the declared key": "Collega con la chiave dichiarata"
@@ -158,14 +158,14 @@
 "The query matches {left} with {right}, but the database links these tables by {key}. That gives {rows} pairing things that do not belong together.":
   "La query abbina {left} a {right}, ma il database collega queste tabelle con {key}. Il risultato: {rows} con abbinamenti sbagliati."
 
-# bot/sql/checks/outer_joins.py
+# bot/sql/checks/rules/outer_join_filtered.py
 "The join is meant to keep rows of {table} that have no match in {other}, but the filter “{filter}” removes them: {rows} in all.":
   "Il join dovrebbe tenere le righe di {table} senza corrispondenza in {other}, ma il filtro «{filter}» le toglie: {rows} in tutto."
 "The join is meant to keep rows of {table} that have no match in {other}, but the later join with {later} removes them: {rows} in all.":
   "Il join dovrebbe tenere le righe di {table} senza corrispondenza in {other}, ma il join successivo con {later} le toglie: {rows} in tutto."
 "Keep the rows without a match": "Tieni le righe senza corrispondenza"
 
-# bot/sql/checks/periods.py
+# bot/sql/checks/rules/partial_period.py
 "By {name}, the rows start on {day}, on day {number} of {days} of the first period.":
   "Secondo {name}, le righe iniziano il {day}, al giorno {number} su {days} del primo periodo."
 "Show whole periods only": "Mostra solo i periodi interi"
@@ -175,13 +175,13 @@
 "By {name}, the rows end on {day}, on day {number} of {days} of the last period.":
   "Secondo {name}, le righe finiscono il {day}, al giorno {number} su {days} dell’ultimo periodo."
 
-# bot/sql/checks/row_counts.py
+# bot/sql/checks/rules/fan_out_count.py
 "The count is of combinations of {tables}, not of any one of them: a join repeats a row {times} times.":
   "Il conteggio riguarda le combinazioni di {tables}, non una sola di esse: un join ripete una riga {times} volte."
 "The count is of rows of {joined}, not of {table}: one row of {table} is counted {times} times.":
   "Il conteggio riguarda le righe di {joined}, non di {table}: una riga di {table} è contata {times} volte."
 
-# bot/sql/checks/text_numbers.py
+# bot/sql/checks/rules/text_as_number.py
 "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.":
   "{name} contiene numeri salvati come testo, che vengono confrontati lettera per lettera: {evidence}."
 "{low} counts as less than {high}": "{low} risulta minore di {high}"
@@ -189,7 +189,7 @@
   "{name} è testo ma è confrontato con un numero, quindi «{filter}» dà lo stesso esito per ogni riga."
 "Compare as numbers": "Confronta come numeri"
 
-# bot/sql/checks/values.py
+# bot/sql/checks/rules/unknown_value.py
 "Use {value}": "Usa {value}"
 "{absent} It holds values such as {values}.": "{absent} Contiene valori come {values}."
 "No value of {name} matches {text}.": "Nessun valore di {name} corrisponde a {text}."
@@ -197,13 +197,13 @@
 "{absent} Nearest in the data: {values}.": "{absent} I più simili nei dati: {values}."
 "{absent} It holds only {values}.": "{absent} Contiene solo {values}."
 
-# bot/sql/checks/wording.py
+# bot/sql/checks/format.py
 "no value": "nessun valore"
 "more than {number} rows": "più di {number} righe"
 "1 row": "1 riga"
 "{number} rows": "{number} righe"
 
-# bot/sql/condition_words.py
+# bot/sql/describe/conditions.py
 "{value} is missing": "manca {value}"
 "{value} is from {low} to {high} inclusive": "{value} è tra {low} e {high}, estremi inclusi"
 "{left} is {right}": "{left} è {right}"
@@ -233,11 +233,11 @@
 "{left} is before {right}": "{left} è prima di {right}"
 "{left} is at or before {right}": "{left} è uguale o precedente a {right}"
 
-# bot/sql/ctes.py
+# bot/sql/syntax/ctes.py
 "A step cannot be built from its own result: {steps}. If it means a table of the same name, rename the step.":
   "Un passaggio non può basarsi sul proprio risultato: {steps}. Se si intende una tabella con lo stesso nome, rinomina il passaggio."
 
-# bot/sql/date_words.py
+# bot/sql/describe/dates.py
 "the start of {period}": "l’inizio di {period}"
 "today": "oggi"
 "now": "adesso"
@@ -257,7 +257,7 @@
 "1 year": "1 anno"
 "{number} years": "{number} anni"
 
-# bot/sql/describe.py
+# bot/sql/describe/query.py
 "{values} for each {unit}": "{values} per ogni {unit}"
 "{values}, from {tables}": "{values}, da {tables}"
 "{values}, with one filter": "{values}, con un filtro"
@@ -271,13 +271,13 @@
 "Reads {sources}.": "Legge {sources}."
 "The query has no step named {name}.": "La query non ha un passaggio di nome {name}."
 
-# bot/sql/growth.py
+# bot/sql/guard/expanded_size.py
 "The SQL is too intricate to run: at {name} it grows too large for the database to plan, because each use of a step, a view or a computed column repeats all that is behind it. Use each fewer times, such as 2 * x for x + x.":
   "L’SQL è troppo intricato per essere eseguito: in {name} diventa troppo grande perché il database lo pianifichi, dato che ogni uso di un passaggio, di una vista o di una colonna calcolata ripete tutto ciò che c’è dietro. Usali meno volte, per esempio 2 * x al posto di x + x."
 "The SQL is too intricate to check. Split it into steps.":
   "L’SQL è troppo intricato da controllare. Dividilo in passaggi."
 
-# bot/sql/guard.py
+# bot/sql/guard/statement.py
 "Only a query that reads data can run. Write one SELECT.":
   "Può essere eseguita solo una query che legge dati. Scrivi una sola SELECT."
 "SELECT INTO stores its rows. Remove INTO.": "SELECT INTO salva le sue righe. Togli INTO."
@@ -300,7 +300,7 @@
 "The function {name} is not allowed on this database. Use another, or ask an admin to add it to the workspace’s database.functions.":
   "La funzione {name} non è ammessa su questo database. Usane un’altra, o chiedi a un admin di aggiungerla a database.functions del workspace."
 
-# bot/sql/naming.py
+# bot/sql/describe/labels.py
 "{table} {column}": "{column} di {table}"
 "{table} #{number}": "{table} n. {number}"
 "{table} record": "record di {table}"
@@ -312,7 +312,7 @@
 "part {number}": "parte {number}"
 "{table} records": "record di {table}"
 
-# bot/sql/order_words.py
+# bot/sql/describe/sorting.py
 "{key} with missing values last": "{key} con i valori mancanti in fondo"
 "{first}, then by {rest}": "{first}, poi di {rest}"
 "{value} (lowest first)": "{value} (dal più basso)"
@@ -334,11 +334,11 @@
 "{value} in the next row by {order}": "{value} nella riga successiva in ordine di {order}"
 "the running total of {value} by {order}": "il totale progressivo di {value} in ordine di {order}"
 
-# bot/sql/ordering.py
+# bot/sql/resolve/output_references.py
 "This ORDER BY can only use the columns of the result. Add it to them.":
   "Questo ORDER BY può usare solo le colonne del risultato. Aggiungila a quelle."
 
-# bot/sql/own_functions.py
+# bot/sql/guard/user_functions.py
 "it is not IMMUTABLE": "non è IMMUTABLE"
 "it is SECURITY DEFINER": "è SECURITY DEFINER"
 "it is written in {language}": "è scritta in {language}"
@@ -346,7 +346,7 @@
 "it may read a table or run a statement": "potrebbe leggere una tabella o eseguire un’istruzione"
 "it calls {name}": "chiama {name}"
 
-# bot/sql/parsing.py
+# bot/sql/syntax/parse.py
 "The SQL is nested too deeply. Split it into steps with WITH.":
   "L’SQL è troppo annidato. Dividilo in passaggi con WITH."
 "The SQL cannot be read on line {line}, at the end of “{near}”. Check its syntax.":
@@ -367,37 +367,37 @@
 "The SQL chains more than {most} terms with OR, AND, UNION or another operator. Shorten the chain, for example with IN (…) or VALUES.":
   "L’SQL concatena più di {most} termini con OR, AND, UNION o un altro operatore. Accorcia la catena, per esempio con IN (…) o VALUES."
 
-# bot/sql/regrouping.py
+# bot/sql/repair/aggregates.py
 "Applied the condition on {total} after grouping.":
   "La condizione su {total} è stata applicata dopo il raggruppamento."
 "Grouped the rows by {columns}.": "Le righe sono state raggruppate per {columns}."
 "Worked out {total} over all rows before filtering.":
   "{total} è stato calcolato su tutte le righe prima di filtrare."
 
-# bot/sql/rejoining.py
+# bot/sql/repair/missing_joins.py
 "Joined {table} by the database’s keys: {keys}.":
   "Collegata {table} con le chiavi del database: {keys}."
 
-# bot/sql/relinking.py
+# bot/small_model/rebuild_joins.py
 "Joined the tables afresh by the database’s keys: {keys}.":
   "Le tabelle sono state ricollegate con le chiavi del database: {keys}."
 "Read every column from {table}.": "Tutte le colonne sono state lette da {table}."
 
-# bot/sql/renaming.py
+# bot/sql/repair/names.py
 "Changed {old} to {new}.": "Sostituito {old} con {new}."
 "Marked the step {name} as RECURSIVE.": "Il passaggio {name} è stato segnato come RECURSIVE."
 
-# bot/sql/repair.py
+# bot/sql/repair/pipeline.py
 "Left out the text around the SQL.": "Tolto il testo attorno all’SQL."
 
-# bot/sql/resolving.py
+# bot/sql/resolve/resolver.py
 "The SQL uses {table} in a way that cannot be checked. Read it with a plain FROM or JOIN.":
   "L’SQL usa {table} in un modo che non si può controllare. Leggila con un semplice FROM o JOIN."
 "Two tables go by the name {name}. Give each its own name with AS.":
   "Due tabelle si chiamano {name}. Dai a ciascuna il suo nome con AS."
 "Two steps are named {name}. Rename one.": "Due passaggi si chiamano {name}. Rinominane uno."
 
-# bot/sql/sources.py
+# bot/sql/resolve/scope.py
 "There is no column {name} that can be read here. Check its name and its table.":
   "Qui non c’è una colonna {name} che si possa leggere. Controlla il nome e la tabella."
 "The SQL could read columns of {table} that are not available here. Name each column that you need, with its table.":
@@ -411,7 +411,7 @@
 "The column {name} is ambiguous: there are {candidates}. Write which one is meant.":
   "La colonna {name} è ambigua: esistono {candidates}. Scrivi quale si intende."
 
-# bot/sql/sqlite_casts.py
+# bot/sql/guard/sqlite_casts.py
 "SQLite lacks the type in {old}, and would make a number of the value. Cast to TEXT, INTEGER or REAL.":
   "SQLite non ha il tipo in {old} e trasformerebbe il valore in un numero. Converti in TEXT, INTEGER o REAL."
 "SQLite has no types for dates and times, so {old} would keep only the first number, or fail. Write {new}, which reads text such as '2024-01-31 10:30'.":
@@ -423,17 +423,17 @@
 "SQLite does not convert, round or cut {old} as other databases do. Write {new}.":
   "SQLite non converte, arrotonda o taglia {old} come gli altri database. Scrivi {new}."
 
-# bot/sql/translating.py
+# bot/sql/repair/foreign_syntax.py
 "Wrote {new} for {old}, as this database needs.":
   "Scritto {new} al posto di {old}, come richiede questo database."
 "Changed the quotation marks to those of this database.":
   "Le virgolette sono state adattate a questo database."
 
-# bot/sql/typography.py
+# bot/sql/syntax/typography.py
 "The SQL has curly quotes, and the meaning of the quote at {near} is unclear. Put straight quotes (') around each text, and write an apostrophe inside it as ''.":
   "L’SQL contiene virgolette curve, e il significato di quella in {near} non è chiaro. Racchiudi ogni testo tra apici dritti (') e scrivi un apostrofo al suo interno come ''."
 
-# bot/sql/value_words.py
+# bot/sql/describe/values.py
 "{left} {symbol} {right}": "{left} {symbol} {right}"
 "the number of {rows} that have a value for {value}":
   "il numero di {rows} con un valore per {value}"
@@ -474,7 +474,7 @@
 "true": "vero"
 "false": "falso"
 
-# bot/sql/wording.py
+# bot/sql/describe/renderer.py
 "({words})": "({words})"
 "{most} or {last}": "{most} o {last}"
 "{first}, {second}": "{first}, {second}"
@@ -486,6 +486,6 @@
   "combinazioni di {things} (e righe tenute senza corrispondenza)"
 "combinations of {things}": "combinazioni di {things}"
 
-# bot/sql/writing.py
+# bot/sql/syntax/generate.py
 "The SQL uses something that this database lacks ({cause}). Write it another way.":
   "L’SQL usa qualcosa che questo database non ha ({cause}). Scrivilo in un altro modo."

@@ -4,18 +4,18 @@
 "The audit log {path} cannot be written ({cause}). Ask an admin to check the disk and the folder's permissions.":
   "Non è possibile scrivere il registro di audit {path} ({cause}). Chiedi a un admin di controllare il disco e i permessi della cartella."
 
-# bot/warehouse/engines/mysql_tls.py
+# bot/warehouse/adapters/mysql_tls.py
 "{path} holds no certificate. Give the CA's, in PEM form.":
   "{path} non contiene certificati. Indica quello della CA, in formato PEM."
 "The URL's ssl_cert, ssl_key or ssl_cipher cannot be used ({cause}). Correct it.":
   "Non è possibile usare ssl_cert, ssl_key o ssl_cipher dell'URL ({cause}). Correggilo."
 "In the URL, {name} must be true or false.": "Nell'URL, {name} deve essere true o false."
 
-# bot/warehouse/engines/other.py
+# bot/warehouse/adapters/generic.py
 "A warehouse on another machine needs verified TLS. Either ask its driver for that in the URL, as with “{verified}”, or accept the risk with “{waiver}”.":
   "Un data warehouse su un'altra macchina richiede TLS verificato. Chiedilo al suo driver nell'URL, ad esempio con «{verified}», oppure accetta il rischio con «{waiver}»."
 
-# bot/warehouse/engines/pooled.py
+# bot/warehouse/adapters/pool.py
 "The workspace's database.ca_file is {path}, which does not exist. Correct the path.":
   "Il valore database.ca_file del workspace è {path}, che non esiste. Correggi il percorso."
 "The workspace's database.url cannot be read. Write it like {example}.":
@@ -32,11 +32,11 @@
 "The warehouse did not answer within {seconds} s. Try again, or ask an admin to run “tht doctor”.":
   "Il warehouse non ha risposto entro {seconds} s. Riprova, o chiedi a un admin di eseguire «tht doctor»."
 
-# bot/warehouse/fetching.py
+# bot/warehouse/fetch.py
 "The result cannot be saved ({cause}). Ask an admin to check the disk and the folder's permissions.":
   "Il risultato non può essere salvato ({cause}). Chiedi a un admin di controllare il disco e i permessi della cartella."
 
-# bot/warehouse/opening.py
+# bot/warehouse/adapters/registry.py
 "The workspace's database.url begins with “{kind}”, which Thoth does not know. It knows {known}.":
   "Il valore database.url del workspace inizia con «{kind}», che Thoth non conosce. Conosce {known}."
 

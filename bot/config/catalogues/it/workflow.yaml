@@ -31,7 +31,7 @@
 "For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
 "The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
 
-# bot/workflow/offers.py
+# bot/workflow/gate_builders.py
 "This did not work. What next?": "Non ha funzionato. Come procedere?"
 "Go back to which phase? What was decided from there on is asked again.":
   "A quale fase vuoi tornare? Ciò che è stato deciso da lì in poi viene chiesto di nuovo."
@@ -77,14 +77,14 @@
 "{phase} has other reviewers. Choose “Review step by step”.":
   "{phase} ha altri revisori. Scegli «Rivedi passo per passo»."
 
-# bot/workflow/repeats.py
+# bot/workflow/reuse.py
 "Time has passed, and this query's dates cannot follow the calendar. Run it with its old dates, or have it drafted again?":
   "È passato del tempo e le date di questa query non possono seguire il calendario. Eseguirla con le vecchie date o farla riscrivere?"
 "Run it with its old dates": "Esegui con le vecchie date"
 "Run it again": "Eseguila di nuovo"
 "Review it afresh": "Rivedi da capo"
 
-# bot/workflow/standing.py
+# bot/workflow/answer_status.py
 "{text} — The datamart “{name}” was built from it. Check it, and remove or correct it wherever it is in use.":
   "{text} — Ne è stato ricavato il datamart «{name}». Controllalo, e rimuovilo o correggilo ovunque sia in uso."
 "This answer was retracted. Do not rely on it. The reason: {reason}":

@@ -1,0 +1,28 @@
+"""Tables that could stand in for one that a query reads."""
+
+from collections.abc import Sequence
+
+from bot.catalogue.profiles import is_key
+from bot.catalogue.snapshot import Knowledge, Question
+from bot.sql.catalogue import Table
+from bot.text.tokens import name_stems
+
+MOST = 4
+
+
+def near_misses(
+    knowledge: Knowledge, question: Question, used: Sequence[Table]
+) -> tuple[Table, ...]:
+    """A near miss holds something that the question names, beyond a key to another table."""
+    ranking = knowledge.rank(question, 20)
+    top = max(ranking.scores.values(), default=0)
+    valued = {match.place[:2] for match in question.matches if match.whole}
+
+    def offers(table: Table) -> bool:
+        names = [table.name, *(c.name for c in table.columns if not is_key(table, c))]
+        words = {word for name in names for word in name_stems(name)}
+        named = any(term.means(w) for term in question.terms if not term.weak for w in words)
+        return named or (table.schema, table.name) in valued
+
+    found = [t for t in ranking.tables if t not in used and ranking.score(t) >= top / 4]
+    return tuple(sorted(filter(offers, found), key=ranking.score, reverse=True)[:MOST])

@@ -1,0 +1,63 @@
+"""How far the data reaches: the first and last date of each table that has one."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+
+from bot.catalogue.profiles import event_dates
+from bot.catalogue.snapshot import Knowledge
+from bot.errors import SqlError
+from bot.sql.catalogue import Column, Table
+from bot.sql.dialects.quoting import identifier, table_name
+from bot.warehouse.adapters.registry import Warehouse
+from bot.warehouse.failures import QueryTimeout
+
+MOST_TABLES = 30
+TOTAL_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Coverage:
+    table: str
+    column: str
+    first: date
+    last: date
+
+
+async def measure_coverage(
+    knowledge: Knowledge, warehouse: Warehouse, most_rows: int, labels: frozenset[str] | None
+) -> tuple[Coverage, ...]:
+    """The largest tables first. Those that are too large or too slow to read are left out."""
+    dated = [
+        (table, columns[0])
+        for table in knowledge.catalogue.tables
+        if table.row_count != 0
+        and (labels is None or knowledge.catalogue.label(table) in labels)
+        and (table.row_count or 0) <= most_rows
+        and (columns := event_dates(knowledge.profiles, table))
+        and not knowledge.gateway.is_personal(table, columns[0])
+    ]
+    dated.sort(key=lambda pair: (pair[0].is_view, -(pair[0].row_count or 0)))
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + TOTAL_SECONDS
+    found = []
+    for table, column in dated[:MOST_TABLES]:
+        if clock() < deadline and (reach := await _reach(knowledge, warehouse, table, column)):
+            found.append(reach)
+    return tuple(found)
+
+
+async def _reach(
+    knowledge: Knowledge, warehouse: Warehouse, table: Table, column: Column
+) -> Coverage | None:
+    catalogue = knowledge.catalogue
+    name = identifier(column.name, catalogue.dialect)
+    if knowledge.profile(table, column).pattern:
+        name = f"NULLIF({name}, '')"
+    sql = f"SELECT MIN({name}), MAX({name}) FROM {table_name(table, catalogue)}"
+    try:
+        found = await warehouse.run(sql, purpose="coverage", timeout=TOTAL_SECONDS / 3)
+        first, last = (date.fromisoformat(str(value)[:10]) for value in found.rows[0])
+    except (SqlError, QueryTimeout, ValueError):  # ValueError: no rows, or text that is no date
+        return None
+    return Coverage(catalogue.label(table), column.name, first, last)

@@ -1,0 +1,129 @@
+"""Tables as short CREATE TABLE statements, the form in which models have seen most schemas."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+
+from bot.catalogue.profiles import is_key, kind_of
+from bot.catalogue.snapshot import Knowledge
+from bot.sql.catalogue import Column, Table
+from bot.sql.dialects.quoting import identifier, literal, table_name
+from bot.text.tokens import name_stems, stems, text_stems
+
+FEW_VALUES = 6
+LONGEST_NOTE = 140
+LONGEST_LISTED = 40
+
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\sA-Za-z]|\n")
+_SAYS_NOTHING = stems("unique identifier id primary foreign key table column row name")
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that errs on the high side, since the model's tokenizer is unknown here."""
+    pieces = sum(
+        math.ceil(len(piece) / (5 if piece.isupper() else 8))
+        if piece.isascii()
+        else max(1, len(piece.encode()) - 1)
+        for piece in _PIECE.findall(text)
+    )
+    return math.ceil(pieces * 1.1)
+
+
+def short(text: str, most: int = LONGEST_NOTE) -> str:
+    """One line that cannot end the comment it stands in, cut at a sentence where possible."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: most * 4]).split())
+    line = line.replace("*/", "* /").replace("```", "'''")
+    if len(line) > most:
+        end = line.rfind(". ", most // 3, most)
+        line = line[:end] if end > 0 else line[:most].rsplit(" ", 1)[0] + "…"
+    return line.rstrip(".")
+
+
+def listed(values: Iterable[str], dialect: str) -> str:
+    return ", ".join(literal(value, dialect) for value in values)
+
+
+def listable(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
+    """A small column's values, if policy lets them into a prompt and they are mere labels."""
+    values = knowledge.profile(table, column).values
+    labels = all(
+        len(value) <= LONGEST_LISTED and not re.search(r"\*/|```|@|\d{4}", value)
+        for value in values
+    )
+    return values if labels and knowledge.gateway.may_list(table, column, values) else ()
+
+
+def enumerated(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
+    """The values of a column that repeats a few, such as a status."""
+    values = listable(knowledge, table, column)
+    repeats = table.row_count is None or table.row_count >= 3 * len(values)
+    return values if len(values) <= FEW_VALUES and repeats and not is_key(table, column) else ()
+
+
+def note(table: Table, column: Column) -> str:
+    """A column's description, unless it only repeats the name."""
+    said = text_stems(column.description) - _SAYS_NOTHING
+    new = said.difference(name_stems(column.name), name_stems(table.name))
+    return short(column.description) if new else ""
+
+
+def create_table(
+    knowledge: Knowledge,
+    table: Table,
+    *,
+    notes: bool,
+    only: Collection[str] | None = None,
+    beside: Collection[Table] | None = None,
+) -> str:
+    """`only` limits the columns; `beside` limits the tables that keys may point at."""
+    catalogue = knowledge.catalogue
+    shown = None if beside is None else {(other.schema, other.name) for other in beside}
+
+    def names(columns: Iterable[str]) -> str:
+        return ", ".join(identifier(name, catalogue.dialect) for name in columns)
+
+    references = {
+        key.columns: f"REFERENCES {table_name(target, catalogue)}({names(key.target_columns)})"
+        for key in table.foreign_keys
+        if (target := catalogue.find(key.target_table, key.target_schema))
+        and (shown is None or (target.schema, target.name) in shown)
+    }
+    parts = []
+    for column in table.columns:
+        if only is None or column.name in only:
+            words = [
+                names([column.name]),
+                _type(knowledge.gateway.column_type(table, column)),
+                "PRIMARY KEY" if table.primary_key == (column.name,) else "",
+                references.get((column.name,), ""),
+                _comment(knowledge, table, column, notes),
+            ]
+            parts.append(" ".join(filter(None, words)))
+    if len(table.primary_key) > 1:
+        parts.append(f"PRIMARY KEY ({names(table.primary_key)})")
+    parts += [f"FOREIGN KEY ({names(own)}) {to}" for own, to in references.items() if len(own) > 1]
+    kind = "VIEW" if table.is_view else "TABLE"
+    remark = f" -- {short(table.description)}" if notes and table.description else ""
+    return f"CREATE {kind} {table_name(table, catalogue)} ({', '.join(parts)});{remark}"
+
+
+def _comment(knowledge: Knowledge, table: Table, column: Column, notes: bool) -> str:
+    said = [knowledge.profile(table, column).pattern]
+    if notes:
+        values = enumerated(knowledge, table, column)
+        said.append(note(table, column))
+        if not all(value in said[-1] for value in values):
+            said.append(listed(values, knowledge.catalogue.dialect))
+    text = "; ".join(filter(None, said))
+    return f"/* {text} */" if text else ""
+
+
+def _type(declared: str) -> str:
+    """Lengths and precisions cost tokens and change no query."""
+    kind = kind_of(declared)
+    if kind == "text":
+        return "TEXT" if declared else ""
+    if kind == "other":
+        return short(declared, 60).upper() if "(" not in declared else short(declared, 60)
+    name = re.sub(r"\(.*?\)| without time zone| precision| unsigned", "", declared.lower())
+    return "INT" if "int" in name else short(name.replace(" with time zone", "tz"), 20).upper()

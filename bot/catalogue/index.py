@@ -1,0 +1,102 @@
+"""The index of a workspace: built from the warehouse, and kept in one file that can be deleted."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from bot.catalogue.infer_keys import infer_keys
+from bot.catalogue.profiles import Place, Profile
+from bot.catalogue.sampler import Sampler
+from bot.catalogue.value_search import store_values
+from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Catalogue
+from bot.warehouse.adapters.registry import Warehouse
+
+log = logging.getLogger(__name__)
+
+FORMAT = 2
+
+
+class Facts(BaseModel):
+    key: str
+    """Of everything that the index was built from; another key means another index."""
+    built: float
+    catalogue: Catalogue
+    profiles: list[tuple[Place, Profile]]
+
+
+@dataclass(frozen=True)
+class Index:
+    facts: Facts
+    db: sqlite3.Connection
+    """In memory, so that the file may be replaced or deleted at any time."""
+
+
+async def build_index(warehouse: Warehouse, key: str, tell: Callable[[Phrase], None]) -> Index:
+    tell(phrase("Reading the list of tables"))
+    catalogue = await warehouse.reflect()
+    sampler = Sampler(warehouse, catalogue)
+    await sampler.read(
+        lambda done, total: tell(
+            phrase("Looking at table {number} of {total}", number=done + 1, total=total)
+        )
+    )
+    tell(phrase("Working out how the tables are linked"))
+    sampler.renew_time()
+    counted = sampler.sample.whole
+    tables = (
+        replace(t, row_count=counted.get((t.schema, t.name), t.row_count)) for t in catalogue.tables
+    )
+    catalogue = replace(catalogue, tables=tuple(tables))
+    facts = Facts(
+        key=key,
+        built=time.time(),
+        catalogue=await infer_keys(catalogue, sampler),
+        profiles=list(sampler.sample.profiles.items()),
+    )
+
+    def store() -> Index:
+        db = sqlite3.connect(":memory:", check_same_thread=False)
+        store_values(db, sampler.sample.values)
+        db.execute("CREATE TABLE facts (json)")
+        db.execute("INSERT INTO facts VALUES (?)", [facts.model_dump_json(exclude_defaults=True)])
+        db.commit()
+        return Index(facts, db)
+
+    return await asyncio.to_thread(store)
+
+
+def save_index(index: Index, path: Path) -> None:
+    """An index that cannot be saved still serves this process."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.touch(0o640)
+            partial.write_bytes(index.db.serialize())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        log.warning("The index cannot be saved as %s: %s", path, error.strerror)
+
+
+def load_index(path: Path) -> Index | None:
+    """None for a file that is missing or damaged."""
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    try:
+        db.deserialize(path.read_bytes() or b"empty")
+        if db.execute("PRAGMA quick_check").fetchall() == [("ok",)]:
+            (text,) = db.execute("SELECT json FROM facts").fetchone()
+            return Index(Facts.model_validate_json(text), db)
+    except (OSError, sqlite3.Error, ValidationError, UnicodeDecodeError) as error:
+        log.debug("The index %s cannot be used: %s", path, type(error).__name__)
+    db.close()
+    return None

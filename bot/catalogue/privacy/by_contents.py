@@ -1,0 +1,137 @@
+"""Whether stored values look like personal data, and which keys a JSON column has."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from bot.catalogue.privacy.by_name import BELIEFS, CONTACT, HEALTH, IDENTIFIER, NAME
+from bot.catalogue.profiles import Keys
+from bot.text.tokens import plain
+
+MOST_KEYS = 300
+_MOST_JUDGED = 300
+_LONGEST_JUDGED = 2_000
+_DEEPEST = 20
+_SHARE_WITH_A_PATTERN = 0.02
+_SHARE_WITH_A_WORD = 0.4
+
+_PATTERNS = {
+    CONTACT: re.compile(
+        r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g)[^\W\d_]{2,}"
+        r"|(?<![\w:.])\+\d(?:[ ()-]{0,2}\d){8,14}(?![\d.])"
+        r"|(?<![\w-])(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}(?![\w-])"
+    ),
+    IDENTIFIER: re.compile(
+        r"\b[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]\b"  # an Italian tax code
+        r"|(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])"  # a US social security number
+        r"|\b[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?\d{4}){2}(?: ?[A-Z\d]){3,18}\b"  # an IBAN
+        r"|(?<![\w-])[3-6]\d{3}(?:[ -]\d{4}){3}(?![\w-])"  # a payment card
+        r"|^(?:\d{1,3}\.){3}\d{1,3}$(?<=.{11})"  # an IP address; shorter ones may be versions
+    ),
+}
+_WORDS = {
+    HEALTH: re.compile(
+        r"\b(?:diabet|asthma|asma\b|hypertens|ipertens|cancer|cancro|tumor|depress|anxiety|ansia\b"
+        r"|hiv\b|arthritis|artrite|migraine|emicrania|epilep|epiless|psoria|eczema|pneumonia"
+        r"|polmonite|bronchit|hepatitis|epatite|leuk[ae]+mia|leucemia|schizo|dementia|alzheimer)"
+    ),
+    BELIEFS: re.compile(
+        r"\b(?:catholic|cattolic|protestant|muslim|musulman|islam|jewish|ebraic|ebre[oai]\b|hindu"
+        r"|induis|buddhis|buddis|atheis|ate[oai]\b|agnostic|sikh|christian(?:ity)?$|cristian[oa]$)"
+    ),
+    CONTACT: re.compile(
+        r"^\d+ (?:\w+ ){1,3}(?:street|st|road|rd|avenue|ave|lane|ln|drive|blvd)\b"
+        r"|^(?:via|viale|piazza|corso|vicolo) (?:\w+ ){1,4}\d+\b"
+    ),
+}
+_COMMON_NAMES = """
+aaron adam adrian ahmed aisha alan albert alberto alessandra alessandro alessia alex alexander ali
+alice amanda amy ana andrea andrew angela angelo ann anna anne anthony antonella antonio arthur
+ashley barbara beatrice ben benjamin betty bob brian bruno camilla carl carla carlo carlos carmen
+carol caroline caterina catherine charles charlie chiara chloe chris christine christopher claire
+clara claudia claudio cristina daniel daniela daniele dario dave david davide deborah dennis diana
+diego domenico donald donna dorothy edoardo edward elena eleonora elisa elisabetta elizabeth
+emanuele emily emma enrico eric eva eve fabio fatima federica federico filippo francesca francesco
+franco frank gabriel gabriele gary george giacomo gianni giorgia giorgio giovanna giovanni giulia
+giulio giuseppe grace greg hannah hans harry helen henry hugo ian ilaria irene isabel isabella ivan
+jack jacob james jan jane janet jason jean jeff jennifer jessica jim joao joe john jonathan jorge
+jose joseph joshua juan julia julie karen kate katherine kelly kenneth kevin kimberly larry laura
+lauren leo leonardo liam linda lisa lorenzo luca lucas lucia lucy luigi luis luisa luke manuel marco
+margaret maria marie mario mark marta martha martin martina mary massimo matteo matthew mattia
+maurizio melissa mia michael michele michelle miguel mike mohamed mohammed monica muhammad nancy
+natalia nicholas nicola nicole nina noah olga oliver olivia omar oscar pablo paola paolo patricia
+patrick patrizia paul pedro peter philip pierre pietro priya rachel raj rebecca riccardo richard
+rita robert roberta roberto ronald rosa ruth ryan salvatore sam samantha samuel sandra sara sarah
+scott sean sergio sharon silvia simon simona simone sofia sophia sophie stefania stefano stephanie
+stephen steve steven susan teresa thomas tim timothy tom tommaso tony valentina valeria victor
+vincenzo walter wei william yuki zoe
+"""
+_GIVEN_NAMES = frozenset(_COMMON_NAMES.split())
+
+
+def category_of_value(text: str) -> str | None:
+    """For what one value shows beyond doubt, such as an email address."""
+    return next((c for c, pattern in _PATTERNS.items() if pattern.search(text)), None)
+
+
+def certain_values(text: str) -> list[str]:
+    """The parts of a text for which `category_of_value` holds."""
+    return [found[0] for pattern in _PATTERNS.values() for found in pattern.finditer(text)]
+
+
+def category_by_contents(cells: Iterable[object]) -> str | None:
+    texts = list(dict.fromkeys(c[:_LONGEST_JUDGED] for c in cells if isinstance(c, str) and c))
+    texts = texts[:: len(texts) // _MOST_JUDGED + 1]
+    certain = Counter(filter(None, map(category_of_value, texts)))
+    if certain.total() > _SHARE_WITH_A_PATTERN * len(texts):
+        return certain.most_common(1)[0][0]
+    likely = Counter(filter(None, map(_category_by_words, texts)))
+    for category, count in likely.most_common(1):
+        if count >= max(min(2, len(texts)), _SHARE_WITH_A_WORD * len(texts)):
+            return category
+    return None
+
+
+def _category_by_words(text: str) -> str | None:
+    words = plain(text[:200])
+    if found := next((c for c, pattern in _WORDS.items() if pattern.search(words)), None):
+        return found
+    parts = words.split()
+    is_short = 0 < len(parts) <= 3 and all(map(str.isalpha, parts))
+    return NAME if is_short and not _GIVEN_NAMES.isdisjoint([parts[0], parts[-1]]) else None
+
+
+def document(cell: object) -> object | None:
+    """A cell that is a JSON object or array, whether the driver gives text or a structure."""
+    if isinstance(cell, str) and cell.lstrip()[:1] in ("{", "["):
+        try:
+            cell = json.loads(cell)
+        except (ValueError, RecursionError):
+            return None
+    return cell if isinstance(cell, Mapping | list | tuple) else None
+
+
+def keys_in(cells: Iterable[object]) -> dict[Keys, str]:
+    """Each path that leads to a value, with the category of the values there or an empty text."""
+    values: dict[Keys, list[object]] = defaultdict(list)
+    for found in filter(None, map(document, cells)):
+        for keys, value in _leaves(found, ()):
+            if keys in values or len(values) < MOST_KEYS:
+                values[keys].append(value)
+    return {keys: category_by_contents(found) or "" for keys, found in values.items()}
+
+
+def _leaves(value: object, keys: Keys, depth: int = 0) -> Iterator[tuple[Keys, object]]:
+    inner = document(value) if depth < _DEEPEST else None
+    if isinstance(inner, Mapping):
+        for key, item in inner.items():
+            if category_of_value(str(key)):  # data that serves as a key
+                yield keys, str(key)
+            else:
+                yield from _leaves(item, (*keys, str(key).casefold()), depth + 1)
+    elif isinstance(inner, list | tuple):
+        for item in inner:
+            yield from _leaves(item, keys, depth + 1)
+    else:
+        yield keys, value

@@ -1,0 +1,162 @@
+"""The one place that decides which stored values a model may see, and which a preview masks.
+
+Nothing else reads `send_values`. Whatever takes a value from the warehouse to a prompt, or to a
+card before approval, asks here.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from sqlglot import exp
+
+from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
+from bot.catalogue.privacy.lineage import Origin, Origins, Provenance
+from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text
+from bot.catalogue.privacy.personal_columns import PersonalColumns
+from bot.catalogue.profiles import Place
+from bot.catalogue.value_search import StoredValues
+from bot.config.workspace import Workspace
+from bot.errors import SqlError
+from bot.memory.validity import without_values
+from bot.sql.catalogue import Catalogue, Column, Table
+from bot.text.tokens import plain
+from bot.warehouse.failures import RefusedStatement
+
+MASK = "•••"
+
+_LABELS = re.compile(r"\(\s*'(?:[^']|'')*'(?:\s*,\s*'(?:[^']|'')*')*\s*\)")
+_KEPT_STATEMENTS = 32
+_DEEPEST = 20
+
+
+def sends_values(workspace: Workspace) -> bool:
+    """Whether any stored value at all may go to a model."""
+    return workspace.database.send_values
+
+
+def example_sql(workspace: Workspace, sql: str) -> str:
+    """Another question's query. Personal values are taken out when the prompt is sent."""
+    return sql if sends_values(workspace) else without_values(sql)
+
+
+def is_named(value: str, said: str) -> bool:
+    """Whether these words hold the value, whatever its letter case, accents and punctuation."""
+    return bool(words := plain(value)) and f" {words} " in f" {plain(said)} "
+
+
+class Gateway:
+    def __init__(
+        self,
+        workspace: Workspace,
+        catalogue: Catalogue,
+        personal: PersonalColumns,
+        stored: StoredValues,
+    ) -> None:
+        self.personal = personal
+        self.sends_values = sends_values(workspace)
+        self._catalogue, self._stored = catalogue, stored
+        self._traced = lru_cache(_KEPT_STATEMENTS)(partial(Provenance, catalogue=catalogue))
+
+    def is_personal(self, table: Table, column: Column) -> bool:
+        """Also true of a JSON column that has a personal key."""
+        return self.personal.holds_any(Origin(table.schema, table.name, column.name))
+
+    def may_send(self, place: Place, value: str, said: str = "") -> bool:
+        """`said` is what the asker typed: a personal value that it names is no secret."""
+        origin = Origin(*place)
+        is_personal = self.personal.holds_any(origin) or self._looks_personal(value, [origin])
+        return self.sends_values and (not is_personal or is_named(value, said))
+
+    def may_list(self, table: Table, column: Column, values: Iterable[str]) -> bool:
+        place = (table.schema, table.name, column.name)
+        return all(self.may_send(place, value) for value in values)
+
+    def column_type(self, table: Table, column: Column) -> str:
+        """The labels of an ENUM or a SET are stored values too."""
+        is_open = self.sends_values and not self.is_personal(table, column)
+        return column.type if is_open else _LABELS.sub("", column.type)
+
+    def reads_personal(self, sql: str) -> bool:
+        """In any clause."""
+        return any(map(self.personal.holds_any, self._traced(sql).read()))
+
+    def masked(
+        self, sql: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> list[tuple[object, ...]]:
+        """A statement's rows, with `MASK` for whatever is computed from personal data."""
+        origins = self._traced(sql).outputs(columns)
+        return [tuple(map(self._masked, row, origins)) for row in rows]
+
+    def refusal(self, error: SqlError) -> SqlError:
+        """The error without the values that the warehouse quotes, if those must not be seen."""
+        if not isinstance(error, RefusedStatement):
+            return error
+        is_open = self.sends_values and not self.reads_personal(error.sql)
+        quoted = (value for value in certain_values(str(error)) if value not in error.sql)
+        return error if is_open and not any(quoted) else error.without_values()
+
+    def personal_in_sql(self, sql: str) -> list[str]:
+        """The literals that a statement holds against personal columns, or that look personal."""
+        traced = self._traced(sql)
+        if traced.tree is None:
+            return self.personal_in_text(sql)
+        found = [
+            value
+            for value, operands in compared_in_sql(traced.tree)
+            if any(self.personal.holds_any(o) for operand in operands for o in traced.of(operand))
+        ]
+        texts = (node.name for node in traced.tree.find_all(exp.Literal) if node.is_string)
+        return [*found, *(value for text in texts for value in certain_values(text))]
+
+    def personal_in_text(self, text: str) -> list[str]:
+        """The personal values in a memory or an agreed meaning, as far as they can be known."""
+        found = [
+            value
+            for table, column, value in compared_in_text(text)
+            for holder in self._catalogue.named(table) or self._catalogue.tables
+            if (real := holder.column(column)) and self.is_personal(holder, real)
+        ]
+        places: dict[str, list[Place]] = {}
+        for place, value in self._stored.spelled_in(text):
+            places.setdefault(value, []).append(place)
+        for value, holders in places.items():
+            if all(self.personal.holds_any(Origin(*place)) for place in holders):
+                found.append(value)
+        return [*found, *certain_values(text)]
+
+    def _looks_personal(self, value: object, origins: Iterable[Origin]) -> bool:
+        """An email address in a column of remarks, unless the workspace has cleared the column."""
+        if not (isinstance(value, str) and category_of_value(value)):
+            return False
+        return not all(map(self.personal.is_cleared, origins))
+
+    def _masked(self, value: object, origins: Origins, depth: int = 0) -> object:
+        if value is None:
+            return None
+        personal, inner = self.personal, document(value)
+        # Keys can be masked one by one only in a document that is as it was stored.
+        whole = (o for o in origins if inner is None or not o.copied)
+        if any(map(personal.reason, origins)) or any(map(personal.holds_any, whole)):
+            return MASK
+        if inner is None:
+            return MASK if self._looks_personal(value, origins) else value
+        shown = self._masked_document(inner, origins, depth + 1) if depth < _DEEPEST else MASK
+        if shown == inner:
+            return value
+        return json.dumps(shown, ensure_ascii=False) if isinstance(value, str) else shown
+
+    def _masked_document(self, inner: object, origins: Origins, depth: int) -> object:
+        if not isinstance(inner, Mapping):
+            assert isinstance(inner, list | tuple)
+            return [self._masked(item, origins, depth) for item in inner]
+        if any(self._looks_personal(key, origins) for key in inner):
+            return MASK
+        return {
+            key: self._masked(
+                item, frozenset(replace(o, keys=(*o.keys, str(key))) for o in origins), depth
+            )
+            for key, item in inner.items()
+        }

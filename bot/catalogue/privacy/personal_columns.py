@@ -1,0 +1,192 @@
+"""Which columns of a warehouse, and which keys inside them, are personal, and why."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bot.catalogue.privacy.by_name import category_by_name
+from bot.catalogue.privacy.lineage import ANY, Origin, Origins, Provenance
+from bot.catalogue.profiles import Keys, Place, Profile, Profiles, profile_of
+from bot.config.workspace import Database
+from bot.dbt.descriptions import Described, described_tables
+from bot.sql.catalogue import Catalogue, Table
+from bot.warehouse.policy import name_pattern, require_matches
+
+_pattern = lru_cache(maxsize=1_000)(name_pattern)
+_CLEARED = ""
+"""In place of a reason, where the workspace says that something is not personal."""
+
+
+@dataclass(frozen=True)
+class Personal:
+    name: str
+    """As the workspace's settings spell it."""
+    reason: str
+
+
+class PersonalColumns:
+    """The workspace decides first, then dbt's tags, then names, contents and what a view reads."""
+
+    def __init__(
+        self, catalogue: Catalogue, profiles: Profiles, database: Database, dbt: Iterable[Described]
+    ) -> None:
+        self._catalogue, self._profiles, self._database = catalogue, profiles, database
+        self._tagged: dict[tuple[str, str], set[str]] = {}
+        for entry in dbt:
+            # A table that cannot be read here may still be what a view reads.
+            for schema in [table.schema for table in described_tables(entry, catalogue)] or [""]:
+                at = (schema, entry.table.casefold())
+                self._tagged.setdefault(at, set()).update(entry.personal)
+        self._views: dict[tuple[str, str], dict[str, Origins]] = {}
+        self._reasons: dict[tuple[Place, Keys], str | None] = {}
+        self._check_settings()
+
+    def reason(self, origin: Origin) -> str | None:
+        """Why the value at a path is personal as a whole. See also `holds_any`."""
+        keys = tuple(key.casefold() for key in origin.keys)
+        if (origin.place, keys) not in self._reasons:
+            self._reasons[origin.place, keys] = None  # views that seem to read each other
+            self._reasons[origin.place, keys] = self._judged(origin.place, keys)
+        return self._reasons[origin.place, keys] or None
+
+    def holds_any(self, origin: Origin) -> bool:
+        """Whether it is personal, or is a JSON value with a personal key."""
+        return bool(self.reason(origin)) or any(self._personal_keys(origin))
+
+    def is_cleared(self, origin: Origin) -> bool:
+        """Whether the workspace says that it is not personal."""
+        self.reason(origin)
+        return self._reasons[origin.place, tuple(map(str.casefold, origin.keys))] == _CLEARED
+
+    def listing(self) -> list[Personal]:
+        found = []
+        for table in self._catalogue.tables:
+            for column in table.columns:
+                origin = Origin(table.schema, table.name, column.name)
+                parts = [origin] if self.reason(origin) else self._personal_keys(origin)
+                found += [Personal(self._label(part), self.reason(part) or "") for part in parts]
+        return found
+
+    def _personal_keys(self, origin: Origin) -> Iterator[Origin]:
+        above = tuple(key.casefold() for key in origin.keys)
+        for keys in dict.fromkeys(self._known_keys(origin)):
+            inner = Origin(*origin.place, keys)
+            if keys[: len(above)] == above != keys and self.reason(inner):
+                yield inner
+
+    def _known_keys(self, origin: Origin) -> Iterator[Keys]:
+        """Those in the sample, and those that the workspace marks, which may be too rare for it."""
+        yield from self._profile(origin.place).keys
+        for entry in self._database.personal_columns:
+            parts = entry.casefold().split(".")
+            for cut in range(2, len(parts)):
+                if _matches(".".join(parts[:cut]), _spellings(origin.place, ())):
+                    yield tuple(parts[cut:])
+        for source in self._sources(origin.place):
+            if source.copied and not source.keys:
+                yield from self._known_keys(source)
+
+    def _judged(self, place: Place, keys: Keys) -> str | None:
+        for depth in range(len(keys), -1, -1):
+            if (ruling := self._ruling(place, keys[:depth])) is not None:
+                return ruling
+        if keys and (above := self.reason(Origin(*place, keys[:-1]))):
+            return above
+        if self._is_tagged(place):
+            return "tagged in dbt"
+        sources = [
+            Origin(*source.place, (*source.keys, *keys)) if source.copied else source
+            for source in self._sources(place)
+            if source.copied or not keys
+        ]
+        for source in sorted(sources, key=self._label):
+            if self.reason(source) if source.copied else self.holds_any(source):
+                return f"read from {self._label(source)}"
+        if sources and all(map(self.is_cleared, sources)):
+            return _CLEARED
+        return self._by_looks(place, keys)
+
+    def _by_looks(self, place: Place, keys: Keys) -> str | None:
+        profile = self._profile(place)
+        if place[2] == ANY:
+            return "its table cannot be examined"
+        owner, name = (place[1], place[2], *keys)[-2:]
+        # A document under a name such as `customer` is judged key by key.
+        is_document = any(path[: len(keys)] == keys != path for path in profile.keys)
+        kind = "other" if is_document else "text" if keys else profile.kind
+        owners = [owner, place[1]] if len(keys) == 1 else [owner]
+        if category := next(filter(None, (category_by_name(o, name, kind) for o in owners)), None):
+            return f"{category}, by its name"
+        category = profile.keys.get(keys) or (None if keys else profile.category)
+        return f"{category}, by its contents" if category else None
+
+    def _ruling(self, place: Place, keys: Keys) -> str | None:
+        """An entry without `*` outranks one with it. Between equals, personal wins."""
+        database, names = self._database, _spellings(place, keys)
+        rulings = [
+            ("*" not in entry, reason)
+            for entries, reason in (
+                (database.personal_columns, "marked by the workspace"),
+                (database.not_personal_columns, _CLEARED),
+            )
+            for entry in entries
+            if _matches(entry, names)
+        ]
+        return max(rulings)[1] if rulings else None
+
+    def _is_tagged(self, place: Place) -> bool:
+        schema, table, column = place
+        tagged = (self._tagged.get((where, table.casefold()), ()) for where in (schema, ""))
+        return any(ANY in columns or column.casefold() in columns for columns in tagged)
+
+    def _profile(self, place: Place) -> Profile:
+        table = self._catalogue.find(place[1], place[0])
+        column = table.column(place[2]) if table else None
+        return profile_of(self._profiles, table, column) if table and column else Profile("text")
+
+    def _sources(self, place: Place) -> Origins:
+        """What a view's column is computed from."""
+        view = self._catalogue.find(place[1], place[0])
+        return self._traced(view).get(place[2], frozenset()) if view else frozenset()
+
+    def _traced(self, view: Table) -> dict[str, Origins]:
+        at = (view.schema, view.name)
+        if view.view_sql and at not in self._views:
+            self._views[at] = {}
+            names = [column.name for column in view.columns]
+            provenance = Provenance(view.view_sql, self._catalogue, view.schema)
+            for name, origins in zip(names, provenance.outputs(names), strict=True):
+                # A definition that cannot be followed may seem to read its own view.
+                self._views[at][name] = frozenset(o for o in origins if o.place[:2] != at)
+        return self._views.get(at, {})
+
+    def _label(self, origin: Origin) -> str:
+        schema = [] if origin.schema == self._catalogue.default_schema else [origin.schema]
+        return ".".join([*schema, origin.table, origin.column, *origin.keys])
+
+    def _check_settings(self) -> None:
+        """A misspelt entry would otherwise protect nothing, silently."""
+        database = self._database
+        if not (database.personal_columns or database.not_personal_columns):
+            return
+        places = {
+            (table.schema, table.name, name)
+            for table in self._catalogue.tables
+            for name in (*(column.name for column in table.columns), *table.hidden_columns)
+        }
+        places |= {source.place for place in places for source in self._sources(place)}
+        names = [name for place in places for name in _spellings(place, ())]
+        for setting in ("personal_columns", "not_personal_columns"):
+            for entry in getattr(database, setting):
+                parts = entry.split(".")
+                columns = (".".join(parts[:cut]) for cut in range(2, len(parts) + 1))
+                if not any(_matches(column, names) for column in columns):
+                    require_matches(setting, (entry,), names)
+
+
+def _spellings(place: Place, keys: Keys) -> tuple[str, str]:
+    return ".".join([*place[1:], *keys]), ".".join([*place, *keys])
+
+
+def _matches(entry: str, names: Iterable[str]) -> bool:
+    return any(map(_pattern((entry,)).fullmatch, names))

@@ -1,0 +1,251 @@
+"""What a model is told about the warehouse, within a number of tokens.
+
+A small model reads some twenty tokens a second but keeps a prefix that it has read. So as much
+as possible goes into the part that never changes, and little into the part for the question.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.catalogue import ddl
+from bot.catalogue.ddl import count_tokens
+from bot.catalogue.profiles import event_dates, is_key
+from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.table_search import Ranking
+from bot.sql.catalogue import Column, Table
+from bot.sql.dialects.quoting import column_name, literal
+from bot.sql.join_graph import connect, connecting_hops, neighbours
+from bot.text.tokens import is_common, name_stems, plain
+
+STABLE_SHARE = 0.8
+HINTS_SHARE = 0.25
+MOST_TABLES = 10
+MOST_MATCHES = 6
+MOST_LISTS = 3
+WIDE = 14
+"""The columns to which a table is cut when it does not fit."""
+
+
+@dataclass(frozen=True)
+class Context:
+    stable: str
+    """The same for every question, given the same number of tokens."""
+    specific: str
+    tables: tuple[str, ...]
+    """The labels of the tables that bear on the question, best first."""
+
+
+def build_context(
+    knowledge: Knowledge,
+    question: Question,
+    tokens: int,
+    required: Sequence[Table],
+    terse: bool = False,
+) -> Context:
+    """`terse` leaves out what a whole schema already tells, and lists that are mere guesses."""
+    stable, has_notes = knowledge.once(whole_schema, tokens)
+    ranking = knowledge.rank(question, MOST_TABLES)
+    room = tokens - count_tokens(stable) - 1
+    leading = _leading(knowledge, question, ranking, required)
+    tables = list({id(t): t for t in (*required, *leading, *ranking.tables)}.values())
+    lines: list[str] = []
+    if not stable:
+        reserved = sum(count_tokens(h) + 1 for h in _hints(knowledge, question, leading, True))
+        space = room - min(reserved, int(room * HINTS_SHARE))
+        top = max(ranking.scores.values(), default=0)
+        tables = [
+            t
+            for t in tables
+            if t in leading or _is_likely(knowledge, t, leading, ranking.score(t) / (top or 1))
+        ]
+        tables, lines = _fitted(knowledge, question, tables or _central(knowledge), leading, space)
+        leading = [table for table in leading if table in tables]
+        room -= sum(count_tokens(line) + 1 for line in lines)
+        has_notes = True
+    hints = _hints(
+        knowledge, question, leading, has_notes, None if stable else tables, terse and bool(stable)
+    )
+    for hint in hints:
+        if (cost := count_tokens(hint) + 1) <= room:
+            lines.append(hint)
+            room -= cost
+    return Context(stable, "\n".join(lines), tuple(map(knowledge.catalogue.label, tables)))
+
+
+def whole_schema(knowledge: Knowledge, tokens: int) -> tuple[str, bool]:
+    """Empty if it does not fit; and whether there was room for descriptions and values too."""
+    tables, room = knowledge.catalogue.tables, int(tokens * STABLE_SHARE)
+    if 2 * sum(len(table.columns) for table in tables) <= room:
+        for notes in (True, False):
+            text = "\n".join(ddl.create_table(knowledge, table, notes=notes) for table in tables)
+            if count_tokens(text) <= room:
+                return text, notes
+    return "", False
+
+
+def _leading(
+    knowledge: Knowledge, question: Question, ranking: Ranking, required: Sequence[Table]
+) -> list[Table]:
+    """The few tables that between them explain the question, and those that join them."""
+    found = list(required)
+    top = max(ranking.scores.values(), default=0)
+    covered: set[object] = set()
+    for table in ranking.tables:
+        names = {s for n in (table.name, *(c.name for c in table.columns)) for s in name_stems(n)}
+        own = set(name_stems(table.name))
+        clues: set[object] = {t.text for t in question.terms if not t.weak and names & {*t.senses}}
+        clues |= {("table", t.text) for t in question.terms if own and own <= {*t.senses}}
+        clues |= {m.span for m in question.matches if m.place[:2] == (table.schema, table.name)}
+        if clues - covered and ranking.score(table) >= top / 8 and len(found) < 5:
+            found.append(table)
+            covered |= clues
+    return list(connect(knowledge.catalogue, found))
+
+
+def _is_likely(knowledge: Knowledge, table: Table, leading: Sequence[Table], share: float) -> bool:
+    """Every further table costs seconds of reading. `share` is its score over the best."""
+    beside = any(hop.right in leading for hop in neighbours(knowledge.catalogue, table))
+    return share >= 0.5 or (beside and share >= 0.1)
+
+
+def _central(knowledge: Knowledge) -> list[Table]:
+    """For a question that matches nothing: the tables that most others lead to or from."""
+    tables = knowledge.catalogue.tables
+    return sorted(tables, key=lambda t: (t.is_view, -len(t.foreign_keys)))[:MOST_TABLES]
+
+
+def _fitted(
+    knowledge: Knowledge, question: Question, tables: list[Table], leading: list[Table], room: int
+) -> tuple[list[Table], list[str]]:
+    """As many tables as fit. No table may take all the room from those after it."""
+    kept: list[tuple[Table, bool, set[str] | None]] = []
+    for position, table in enumerate(tables):
+        share = room // max(1, min(4, len(tables)) - position)
+        narrow = _needed_columns(knowledge, question, table)
+        for notes, only, most in (
+            (table in leading, None, share),
+            (False, None, share),
+            (table in leading, narrow, share),
+            (False, narrow, room),
+        ):
+            text = ddl.create_table(knowledge, table, notes=notes, only=only, beside=tables)
+            if count_tokens(text) + 1 <= most:
+                kept.append((table, notes, only))
+                room -= count_tokens(text) + 1
+                break
+    shown = [table for table, _, _ in kept]
+    return shown, [
+        ddl.create_table(knowledge, table, notes=notes, only=only, beside=shown)
+        for table, notes, only in kept
+    ]
+
+
+def _needed_columns(knowledge: Knowledge, question: Question, table: Table) -> set[str]:
+    matched = {m.place[2] for m in question.matches if m.place[:2] == (table.schema, table.name)}
+    linking = {*table.primary_key, *(name for key in table.foreign_keys for name in key.columns)}
+    dates = event_dates(knowledge.profiles, table)[:1]
+
+    def need(column: Column) -> float:
+        value = 2 * (column.name in matched) + (column.name in table.primary_key)
+        return value + 2 * _fit(question, column) + (column.name in linking or column in dates)
+
+    return {column.name for column in sorted(table.columns, key=need, reverse=True)[:WIDE]}
+
+
+def _fit(question: Question, column: Column) -> float:
+    """How much of a column's name the question holds, from 0 to 1."""
+    words = name_stems(column.name)
+    found = (max((t.senses.get(word, 0) for t in question.terms), default=0) for word in words)
+    return sum(found) / max(len(words), 1)
+
+
+def _hints(
+    knowledge: Knowledge,
+    question: Question,
+    leading: Sequence[Table],
+    has_notes: bool,
+    shown: Sequence[Table] | None = None,
+    terse: bool = False,
+) -> Iterator[str]:
+    """Comment lines, the most useful first."""
+    catalogue = knowledge.catalogue
+    for term, meaning in question.glossary.items():
+        yield f'-- "{ddl.short(term, 60)}" means: {ddl.short(meaning, 400)}'
+    if knowledge.gateway.sends_values:
+        yield from _stored_values(knowledge, question, leading, shown)
+    for hop in () if terse else connecting_hops(catalogue, leading):
+        pairs = (
+            f"{column_name(hop.left, own, catalogue)} = {column_name(hop.right, other, catalogue)}"
+            for own, other in hop.pairs
+        )
+        yield f"-- join: {' AND '.join(pairs)}"
+    yield from _value_lists(knowledge, question, leading, has_notes, terse)
+    for table in () if has_notes else leading:
+        for column in table.columns:
+            if _fit(question, column) >= 0.45 and (note := ddl.note(table, column)):
+                yield f"-- {column_name(table, column.name, catalogue)}: {note}"
+
+
+def _stored_values(
+    knowledge: Knowledge,
+    question: Question,
+    leading: Sequence[Table],
+    shown: Sequence[Table] | None,
+) -> Iterator[str]:
+    catalogue = knowledge.catalogue
+    found = [
+        (table, match)
+        for match in question.matches
+        if (table := catalogue.find(match.place[1], match.place[0]))
+        and (shown is None or table in shown)
+    ]
+    found.sort(key=lambda pair: (pair[0].is_view, pair[0] not in leading))
+    places: dict[str, list[str]] = {}
+    for table, match in found:
+        if knowledge.gateway.may_send(match.place, match.value, match.text):
+            claim = f"{literal(match.value, catalogue.dialect)} is a value of"
+        else:
+            claim = f'"{match.text}" is {"close to" if match.whole else "part of"} a value of'
+        if claim in places or len(places) < MOST_MATCHES:
+            places.setdefault(claim, []).append(column_name(table, match.place[2], catalogue))
+    for claim, columns in places.items():
+        yield f"-- {claim} {', '.join(list(dict.fromkeys(columns))[:4])}"
+
+
+def _value_lists(
+    knowledge: Knowledge, question: Question, leading: Sequence[Table], has_notes: bool, terse: bool
+) -> Iterator[str]:
+    """All of a small column's values, for a word that may be one of them in other words."""
+    matched = {position for match in question.matches if match.whole for position in match.span}
+    stray = [
+        term
+        for term in question.terms
+        if term.position not in matched
+        and not is_common(plain(term.text))
+        and not knowledge.search.knows(term)
+    ]
+    named = any(term.text[0].isupper() and term.position > 0 for term in stray)
+    stray = stray if named or not terse else []
+    lists: dict[frozenset[str], tuple[float, str]] = {}
+    for table in _with_parents(knowledge, leading) if stray or not has_notes else ():
+        for column in table.columns:
+            values = ddl.listable(knowledge, table, column)
+            few = bool(ddl.enumerated(knowledge, table, column))
+            if not values or is_key(table, column) or (few and has_notes):
+                continue
+            fit, rows = _fit(question, column), table.row_count or 0
+            repeats = rows >= 2 * len(values) or len(table.columns) <= 3
+            if (few and table in leading) or (stray and fit >= 0.45) or (named and repeats):
+                name = column_name(table, column.name, knowledge.catalogue)
+                line = f"-- {name} is one of {ddl.listed(values, knowledge.catalogue.dialect)}"
+                lists.setdefault(frozenset(values), (fit + (table in leading), line))
+    yield from (
+        line
+        for _, line in sorted(lists.values(), key=lambda e: -e[0])[: 1 if terse else MOST_LISTS]
+    )
+
+
+def _with_parents(knowledge: Knowledge, tables: Sequence[Table]) -> list[Table]:
+    keys = (key for table in tables for key in table.foreign_keys)
+    parents = (knowledge.catalogue.find(key.target_table, key.target_schema) for key in keys)
+    return [*tables, *(parent for parent in parents if parent and parent not in tables)]

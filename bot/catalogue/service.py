@@ -1,0 +1,180 @@
+"""What a workspace's warehouse holds, and which part of it a question is about."""
+
+import asyncio
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from bot.catalogue.alternative_tables import near_misses
+from bot.catalogue.date_ranges import Coverage, measure_coverage
+from bot.catalogue.index import FORMAT, Index, build_index, load_index, save_index
+from bot.catalogue.privacy.gateway import Gateway
+from bot.catalogue.prompt_context import Context, build_context, whole_schema
+from bot.catalogue.snapshot import Knowledge, Question
+from bot.clarify.detect import find_ambiguities
+from bot.clarify.types import Ambiguity
+from bot.config.languages import load_language
+from bot.config.workspace import Workspace
+from bot.phrases import Phrase
+from bot.small_model.examples import Example, worked_examples
+from bot.small_model.question import Asked
+from bot.sql.catalogue import Catalogue, Table
+from bot.warehouse.adapters.registry import Warehouse
+
+__all__ = ["Context", "Coverage", "Library"]
+
+Progress = Callable[[str], None]
+"""Is given lines in the workspace's language."""
+
+INDEX_SECONDS = 24 * 3600
+"""Stored values change without the schema changing."""
+RECHECK_SECONDS = 60
+QUICK_CHECK_SECONDS = 0.25
+"""A server that takes longer to list its structure is asked only every RECHECK_SECONDS."""
+COVERAGE_SECONDS = 60
+
+
+class Library:
+    def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
+        self._workspace = workspace
+        self._warehouse = warehouse
+        self._path = workspace.paths.indexes / "catalogue.sqlite"
+        self._lock = asyncio.Lock()
+        self._knowledge: Knowledge | None = None
+        self._file_time: int | None = None
+        self._checked = 0.0
+        self._check_is_quick = True
+        self._coverage: dict[frozenset[str] | None, tuple[float, tuple[Coverage, ...]]] = {}
+
+    async def catalogue(self, progress: Progress | None = None) -> Catalogue:
+        """With descriptions and inferred keys. Built on first use, and again after a change."""
+        return (await self._current(progress, check=self._check_is_quick)).catalogue
+
+    async def reindex(self, progress: Progress | None = None) -> Catalogue:
+        async with self._lock:
+            index = await self._build(await self._key(), progress)
+            return (await self._adopt(index)).catalogue
+
+    async def gateway(self) -> Gateway:
+        return (await self._current()).gateway
+
+    async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
+        """The tables for a question, best first, with those needed to join them."""
+        knowledge, read = await self._read(question)
+        return (await asyncio.to_thread(knowledge.rank, read, limit)).tables
+
+    async def context(
+        self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
+    ) -> Context:
+        """`tables` are labels of tables that must be described whatever the question."""
+        knowledge, read = await self._read(question)
+        required = _labelled(knowledge, tables)
+        return await asyncio.to_thread(build_context, knowledge, read, tokens, required, terse)
+
+    async def schema(self, *, tokens: int) -> str:
+        """The stable part of every context of that size: empty unless the whole schema fits."""
+        knowledge = await self._current()
+        return (await asyncio.to_thread(knowledge.once, whole_schema, tokens))[0]
+
+    async def examples(self, *, tokens: int) -> tuple[Example, ...]:
+        """The same for every question."""
+        knowledge = await self._current()
+        return await asyncio.to_thread(knowledge.once, worked_examples, tokens)
+
+    async def asked(self, question: str, agreed: str = "") -> Asked:
+        knowledge, read = await self._read(question)
+        return Asked(knowledge, read, " ".join([agreed, *read.glossary.values()]).strip())
+
+    async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
+        """Tables that a query does not read, but could have read instead."""
+        knowledge, read = await self._read(question)
+        return await asyncio.to_thread(near_misses, knowledge, read, _labelled(knowledge, used))
+
+    async def ambiguities(
+        self, question: str, today: date, *, session: str = ""
+    ) -> tuple[Ambiguity, ...]:
+        """What the question leaves open, where the choice changes the result."""
+        knowledge, read = await self._read(question)
+        return await find_ambiguities(
+            knowledge, read, today, self._warehouse, self._workspace.database, session
+        )
+
+    async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
+        """Of the tables with these labels, or of the largest."""
+        knowledge = await self._current()
+        labels = None if tables is None else frozenset(tables)
+        now = time.monotonic()
+        self._coverage = {k: v for k, v in self._coverage.items() if now - v[0] < COVERAGE_SECONDS}
+        if labels not in self._coverage:
+            most = self._workspace.database.cost_warning_rows
+            found = await measure_coverage(knowledge, self._warehouse, most, labels)
+            self._coverage[labels] = time.monotonic(), found
+        return self._coverage[labels][1]
+
+    async def unrelated(self, question: str) -> bool:
+        knowledge, read = await self._read(question)
+        return await asyncio.to_thread(knowledge.is_unrelated, read)
+
+    async def is_value(self, text: str) -> bool:
+        """Whether it is, or is close to, a stored value or a term of the glossary."""
+        _, read = await self._read(text)
+        return bool(read.matches or read.glossary)
+
+    async def _read(self, text: str) -> tuple[Knowledge, Question]:
+        knowledge = await self._current()
+        return knowledge, await asyncio.to_thread(knowledge.read, text)
+
+    async def _current(self, progress: Progress | None = None, *, check: bool = False) -> Knowledge:
+        async with self._lock:
+            known = self._knowledge
+            if known and not check and time.monotonic() - self._checked < RECHECK_SECONDS:
+                return known
+            key = await self._key()
+            if known and _serves(known.index, key) and self._file_time == self._saved_at():
+                self._checked = time.monotonic()
+                return known
+            index = await asyncio.to_thread(load_index, self._path)
+            if not index or not _serves(index, key):
+                index = await self._build(key, progress)
+            return await self._adopt(index)
+
+    async def _key(self) -> str:
+        started = time.monotonic()
+        structure = await self._warehouse.fingerprint()
+        is_file = self._warehouse.dialect in ("sqlite", "duckdb")
+        self._check_is_quick = is_file or time.monotonic() - started < QUICK_CHECK_SECONDS
+        # Without the password and options: a hash of a secret can be guessed at.
+        url = self._workspace.database.url.get_secret_value()
+        address = re.sub(r"(://[^/:@]*):.*@", r"\1@", url).partition("?")[0]
+        return hashlib.sha256(f"{FORMAT} {address} {structure}".encode()).hexdigest()
+
+    async def _build(self, key: str, progress: Progress | None) -> Index:
+        def tell(line: Phrase) -> None:
+            if progress:
+                progress(load_language(self._workspace.language).say(line))
+
+        index = await build_index(self._warehouse, key, tell)
+        await asyncio.to_thread(save_index, index, self._path)
+        return index
+
+    async def _adopt(self, index: Index) -> Knowledge:
+        self._knowledge = await asyncio.to_thread(Knowledge, index, self._workspace)
+        self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), {}
+        return self._knowledge
+
+    def _saved_at(self) -> int | None:
+        """Tells when another process has built the index again."""
+        try:
+            return self._path.stat().st_mtime_ns
+        except OSError:
+            return None
+
+
+def _labelled(knowledge: Knowledge, labels: Iterable[str]) -> list[Table]:
+    return [table for label in labels if (table := knowledge.catalogue.labelled(label))]
+
+
+def _serves(index: Index, key: str) -> bool:
+    return index.facts.key == key and time.time() - index.facts.built < INDEX_SECONDS

@@ -1,0 +1,100 @@
+"""All that is known of a warehouse at one moment, and what a question touches of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import Any, TypeVar, cast
+from weakref import proxy
+
+from bot.catalogue.descriptions import annotate
+from bot.catalogue.index import Index
+from bot.catalogue.privacy.gateway import Gateway
+from bot.catalogue.privacy.personal_columns import PersonalColumns
+from bot.catalogue.profiles import Profile, profile_of
+from bot.catalogue.table_search import Ranking, TableSearch
+from bot.catalogue.value_search import Match, StoredValues
+from bot.config.workspace import Workspace
+from bot.dbt.descriptions import DbtNotes, read_dbt
+from bot.sql.catalogue import Column, Table
+from bot.text.tokens import STOP_WORDS, Term, meanings, name_words, stem, terms
+
+R = TypeVar("R")
+
+KEPT_QUESTIONS = 64
+"""Every phase of a session reads its question again."""
+STRANGE_FOR_EACH_KNOWN = 6
+"""In a long question about something else, a word or two match by chance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    text: str
+    terms: tuple[Term, ...]
+    matches: tuple[Match, ...]
+    glossary: Mapping[str, str]
+    """The entries whose term it uses."""
+
+    @cached_property
+    def meant(self) -> frozenset[str]:
+        return meanings(self.terms)
+
+
+class Knowledge:
+    """Threads and sessions share it, and so must not change what it gives them."""
+
+    def __init__(self, index: Index, workspace: Workspace) -> None:
+        self.index = index
+        dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
+        self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace, dbt)
+        self.profiles = dict(index.facts.profiles)
+        self.search = TableSearch(self.catalogue)
+        self._values = StoredValues(index.db)
+        personal = PersonalColumns(self.catalogue, self.profiles, workspace.database, dbt.tables)
+        self.gateway = Gateway(workspace, self.catalogue, personal, self._values)
+        me = proxy(self)  # A cycle would keep a replaced index for the garbage collector to find.
+        self.read = lru_cache(KEPT_QUESTIONS)(partial(Knowledge._read, me))
+        self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(Knowledge._rank, me))
+        self._made: dict[object, Any] = {}
+
+    def once(self, make: Callable[["Knowledge", int], R], tokens: int) -> R:
+        """Keeps a part of the prompt that depends on no question, only on its room."""
+        if (make, tokens) not in self._made:
+            self._made[make, tokens] = make(self, tokens)
+        return cast(R, self._made[make, tokens])
+
+    def profile(self, table: Table, column: Column) -> Profile:
+        return profile_of(self.profiles, table, column)
+
+    def _read(self, text: str) -> Question:
+        asked = terms(text)
+        matches = self._values.find(text, self.search.names_something)
+        # In "United States", `states` is part of a value and names no column.
+        inside = {n for m in matches if m.whole and len(m.span) > 1 for n in m.span}
+        names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]
+        glossary = {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
+        return Question(text, tuple(names), tuple(matches), glossary)
+
+    def is_unrelated(self, question: Question) -> bool:
+        """Hardly a word of it matches a name, a description, a term or a stored value."""
+        telling = [term for term in question.terms if not term.weak] or question.terms
+        matched = {position for match in question.matches for position in match.span}
+        known = matched | {term.position for term in telling if self.search.knows(term)}
+        strange = {term.position for term in telling} - known
+        return not question.glossary and len(strange) >= STRANGE_FOR_EACH_KNOWN * len(known)
+
+    def _rank(self, question: Question, limit: int) -> Ranking:
+        """A glossary's meaning names tables and columns that the term itself does not."""
+        defined = [
+            Term(term.text, term.position, {s: w / 2 for s, w in term.senses.items()}, term.weak)
+            for term in terms(" ".join(question.glossary.values()))
+        ]
+        return self.search.rank([*defined, *question.terms], question.matches, limit)
+
+
+def _uses(asked: tuple[Term, ...], name: str) -> bool:
+    """An entry may have several names: `AOV (average order value)`, `revenue, sales`."""
+    for variant in name.replace("(", ",").replace("/", ",").split(","):
+        words = [stem(w) for w in name_words(variant) if w not in STOP_WORDS and not w.isdigit()]
+        if words and all(any(term.means(word) for term in asked) for word in words):
+            return True
+    return False

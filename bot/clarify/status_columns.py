@@ -1,0 +1,78 @@
+"""Columns that mark rows as called off: a status, a flag, or the date when it happened."""
+
+from collections.abc import Sequence
+
+from bot.catalogue.snapshot import Knowledge, Question
+from bot.clarify.candidates import Option
+from bot.clarify.measured_entity import Route
+from bot.text.tokens import STOP_WORDS, name_stems, name_words, plain, stem, stems
+
+CALLED_OFF = ("cancel", "void", "annull", "storn", "delet", "eliminat", "reject", "declin", "fail")
+UNDONE = ("refund", "return", "revers", "chargeback", "rimbors", "restituit", "reso")
+
+_OF_THE_ROW = stems("order ordine payment transaction current financial code")
+_STATUS = stems("status state stage outcome result stato esito")
+
+
+def marker(text: str, beginnings: Sequence[str] = CALLED_OFF + UNDONE) -> str:
+    """The beginning that one of the text's words has; empty if none has any."""
+    words = name_words(text)
+    if not {"not", "non", "no"}.isdisjoint(words) and len(words) <= 2:
+        return ""
+    return next((b for b in beginnings for word in words if word.startswith(b)), "")
+
+
+def marks(name: str) -> bool:
+    return bool(marker(name, CALLED_OFF))
+
+
+def status_options(knowledge: Knowledge, route: Route) -> list[Option]:
+    """Leaving such rows out, the likelier reading, and keeping them."""
+    for column in route.table.columns:
+        values = knowledge.profile(route.table, column).values
+        # `kyc_status` is the status of something else than the row.
+        words = set(name_stems(column.name)) - set(name_stems(route.table.name)) - _OF_THE_ROW
+        if not words or not words <= _STATUS:
+            continue
+        off = tuple(value for value in values if marks(value))
+        undone = tuple(value for value in values if marker(value))
+        sets = [s for s in dict.fromkeys((off, undone)) if 0 < len(s) < len(values)]
+        if sets:
+            return [*(Option(route, column, excluded=s) for s in sets), Option(route, column)]
+    for column in route.table.columns:
+        profile = knowledge.profile(route.table, column)
+        flag = profile.kind == "number" and name_words(column.name)[:1] == ("is",)
+        timed = profile.kind == "date" and profile.has_nulls
+        if (
+            marks(column.name)
+            and profile.has_values
+            and (profile.kind == "boolean" or flag or timed)
+        ):
+            return [Option(route, column, excluded=()), Option(route, column)]
+    return []
+
+
+def is_settled(knowledge: Knowledge, question: Question, options: Sequence[Option]) -> bool:
+    """The question, or a term of it, speaks of the status or of one of its values."""
+    table, column = options[0].table, options[0].column
+    text = plain(question.text)
+    words = {w for value in knowledge.profile(table, column).values for w in name_words(value)}
+    telling = {stem(word) for word in words - STOP_WORDS} - set(name_stems(table.name))
+    telling |= _STATUS.intersection(name_stems(column.name))
+    for term in question.terms:
+        # "Shipping country" is not about the status `shipped`.
+        describes = term.text.lower().endswith(("ing", "zione")) and plain(term.text) not in words
+        if (
+            any(map(term.means, telling))
+            and not describes
+            and not _in_name(question, term.position)
+        ):
+            return True
+    own = {marker(name) for o in options for name in (*(o.excluded or ()), o.column.name)} - {""}
+    return bool(marker(" ".join([text, *question.glossary.values()]), (*CALLED_OFF, *own)))
+
+
+def _in_name(question: Question, position: int) -> bool:
+    """As `ship` in "ship date"."""
+    after = (term for term in question.terms if term.position == position + 1)
+    return any(term.means(stem("date")) for term in after)

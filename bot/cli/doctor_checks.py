@@ -1,0 +1,177 @@
+"""The doctor's checks. One that fails never keeps the others from running."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import aiohttp
+import yaml
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.cli.output import remark
+from bot.config.deployment import Deployment
+from bot.config.package_data import shipped_file
+from bot.config.workspace import Workspace
+from bot.datamart.targets import try_scratch_account
+from bot.datamart.verify import unavailable
+from bot.dbt.project import read_project
+from bot.errors import ThothError
+from bot.files import atomic
+from bot.model.types import Model, ModelOff
+from bot.phrases import ENGLISH
+from bot.results.summary import Series
+from bot.review.service import Engine
+from bot.review.workspaces import Fleet
+from bot.slack.render.chart_process import PAINTER
+from bot.store.folders import UnknownSession
+from bot.store.index import Filter
+
+Status: TypeAlias = Literal["ok", "warning", "failed"]
+Verdict: TypeAlias = tuple[Status, str]
+_LOW_SPACE = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Status
+    message: str
+
+
+async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> list[Check]:
+    fleet = Fleet(deployment, workspaces, progress=remark)
+    checks = []
+    try:
+        for name, engine in fleet.engines.items():
+            checks.append(await _check(f"{name}: warehouse", _warehouse(engine)))
+            if checks[-1].status != "failed":
+                checks.append(await _check(f"{name}: account", _account(engine)))
+                checks.append(await _check(f"{name}: personal data", _personal(engine)))
+                checks.append(await _check(f"{name}: datamarts", _datamarts(engine)))
+            checks.append(await _check(f"{name}: sessions", _store(engine)))
+        checks.append(await _check("model", _model(fleet.model)))
+        checks.append(await _check("charts", _charts()))
+        checks.append(await _check("slack", _slack(deployment.environ)))
+    finally:
+        await fleet.close()
+    return checks
+
+
+async def _check(name: str, examination: Awaitable[Verdict]) -> Check:
+    try:
+        return Check(name, *await examination)
+    except ThothError as error:
+        return Check(name, "warning" if isinstance(error, ModelOff) else "failed", str(error))
+
+
+async def _warehouse(engine: Engine) -> Verdict:
+    await engine.tools.warehouse.ping()
+    catalogue = await engine.tools.library.catalogue()
+    if not catalogue.tables:
+        return "failed", "No table can be read. Check the account's grants, `schemas` and `tables`."
+    return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}"
+
+
+async def _account(engine: Engine) -> Verdict:
+    if access := await engine.tools.warehouse.write_access():
+        return "warning", f"The account can write. {access}"
+    return "ok", "It cannot write."
+
+
+async def _personal(engine: Engine) -> Verdict:
+    gateway = await engine.tools.library.gateway()
+    found = await asyncio.to_thread(gateway.personal.listing)
+    if not found:
+        return "ok", "No column looks personal. Mark any that is in `database.personal_columns`."
+    lead = (
+        f"Kept from the model and masked in previews: {len(found)}. Overrule with "
+        "`database.personal_columns` and `database.not_personal_columns`."
+    )
+    return "ok", "\n".join([lead, *(f"{column.name}: {column.reason}" for column in found)])
+
+
+async def _store(engine: Engine) -> Verdict:
+    with atomic.reporting():
+        for _, folder in engine.workspace.paths:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+    sessions = engine.sessions.listing.find(Filter(archived=None))
+    if damaged := [session.id for session in sessions if _is_damaged(engine, session.id)]:
+        return "warning", f"Damaged: {', '.join(damaged[:10])}. See `tht session verify`."
+    if (free := shutil.disk_usage(engine.workspace.paths.sessions).free) < _LOW_SPACE:
+        return "warning", f"Only {free // 1_000_000} MB are free on the disk."
+    return "ok", f"{len(sessions)} in {engine.workspace.paths.sessions}"
+
+
+def _is_damaged(engine: Engine, id: str) -> bool:
+    """By its files, since the index does not know of an edit or of a partial restore."""
+    try:
+        return bool(engine.sessions.verify(id))
+    except UnknownSession:
+        return False
+    except ThothError:
+        return True
+
+
+async def _datamarts(engine: Engine) -> Verdict:
+    workspace, dialect = engine.workspace, engine.tools.warehouse.dialect
+    if workspace.datamart.project:
+        await asyncio.to_thread(read_project, workspace.datamart.project)
+    if reason := unavailable(dialect):
+        return "warning", f"They will be written, but not verified. {ENGLISH.say(reason)}"
+    if dialect == "duckdb":
+        return "ok", "dbt is installed, and builds in a scratch file."
+    if workspace.datamart.scratch_url is None:
+        return "ok", "dbt is installed. Without `datamart.scratch_url` it only compiles."
+    await try_scratch_account(workspace, workspace.datamart.scratch_url)
+    return "ok", "dbt is installed, and the scratch account can sign in."
+
+
+async def _charts() -> Verdict:
+    try:
+        await PAINTER.chart(Series("ranking", "total", ("a", "b"), (2, 1)), ENGLISH)
+    except (EOFError, OSError):
+        return "failed", "The process that draws them ended. Install matplotlib again."
+    return "ok", "One was drawn."
+
+
+async def _model(model: Model) -> Verdict:
+    if notice := await model.check():
+        return "warning", str(notice)
+    return "ok", f"{model.name} answers."
+
+
+async def _slack(environ: Mapping[str, str]) -> Verdict:
+    token, app_token = environ.get("SLACK_BOT_TOKEN"), environ.get("SLACK_APP_TOKEN")
+    if not token:
+        return "warning", "SLACK_BOT_TOKEN is not set, so only the terminal and the demo work."
+    url = (environ.get("SLACK_API_URL") or AsyncWebClient.BASE_URL).rstrip("/") + "/"
+    client = AsyncWebClient(token, base_url=url, timeout=10, retry_handlers=[])
+    variable = "SLACK_BOT_TOKEN"
+    try:
+        identity = await client.auth_test()
+        if app_token:
+            variable = "SLACK_APP_TOKEN"
+            await client.apps_connections_open(app_token=app_token)
+    except SlackApiError as error:
+        reason = error.response.data.get("error") if hasattr(error.response, "data") else "no JSON"
+        return "failed", f"Slack refuses {variable} ({reason}). Copy it from the app's page again."
+    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        return "failed", f"Slack cannot be reached ({type(error).__name__}). Check the network."
+    manifest = yaml.safe_load(shipped_file("manifest.yml").read_bytes())
+    granted = {k.lower(): v for k, v in identity.headers.items()}.get("x-oauth-scopes")
+    missing = set(manifest["oauth_config"]["scopes"]["bot"]) - set(
+        (granted or "").replace(" ", "").split(",")
+    )
+    if granted and missing:
+        return "failed", (
+            f"The app lacks {', '.join(sorted(missing))}. Paste manifest.yml under App Manifest "
+            "on the app's page, which also adds its events, then reinstall the app."
+        )
+    if not (app_token or environ.get("SLACK_SIGNING_SECRET")):
+        return "failed", "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
+    return "ok", f"Signed in to {identity['team']} as {identity['user']}."

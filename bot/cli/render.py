@@ -1,0 +1,194 @@
+"""A session, its gate and its result, as JSON and as text for a terminal."""
+
+import shlex
+import textwrap
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from bot.cli.output import aligned, emit
+from bot.phrases import Language, phrase
+from bot.results.summary import cell
+from bot.review.cards import Card
+from bot.review.session import Session
+from bot.workflow.document_parts import Bullets, Change, Code, Part, Result, Rows, Text
+from bot.workflow.proposals import Finding
+
+_ROWS_SHOWN = 20
+_CELL_WIDTH = 40
+
+
+def show(session: Session, config: Path | None, as_json: bool) -> None:
+    if as_json:
+        emit(True, session_json(session), "")
+    else:
+        texts = [heading(session), *session_text(session), *_next_step(session, config)]
+        emit(False, None, "\n\n".join(texts))
+
+
+def command(words: str, config: Path | None) -> str:
+    """To be pasted, so it names the workspace if this one did."""
+    return f"tht {words} -c {shlex.quote(str(config))}" if config else f"tht {words}"
+
+
+def session_json(session: Session) -> dict[str, object]:
+    card, result = session.card, session.result
+    return {
+        "id": session.id,
+        "name": session.manifest.name,
+        "status": session.status,
+        "phase": session.phase,
+        "directory": str(session.directory),
+        "gate": _gate_json(session, card) if card else None,
+        "findings": findings_json(session.findings),
+        "notices": [*session.notices, *filter(None, [session.withheld])],
+        "result": result_json(result),
+    }
+
+
+def result_json(result: Result | None) -> dict[str, object] | None:
+    if result is None:
+        return None
+    shown = result.model_dump(include={"columns", "rows", "truncated"})
+    return shown | ({"warnings": result.warnings} if result.warnings else {})
+
+
+def findings_json(findings: Sequence[Finding]) -> list[dict[str, object]]:
+    return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
+
+
+def _gate_json(session: Session, card: Card) -> dict[str, object]:
+    return {
+        **card.model_dump(include={"id", "widget", "kind", "subject"}),
+        "document": card.document and str(session.directory / card.document),
+        "options": [o.model_dump(include={"id", "label", "recommended"}) for o in card.options],
+    }
+
+
+def heading(session: Session) -> str:
+    marks = {
+        "retracted": session.state.retracted,
+        "in doubt": session.state.flagged and not session.state.retracted,
+        "archived": session.manifest.archived,
+    }
+    status = ", ".join([session.status, *(mark for mark, holds in marks.items() if holds)])
+    return f"{session.id}  {session.manifest.name}  ({status})\n{session.manifest.question}"
+
+
+def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
+    """Leaves out the result if it is `seen`."""
+    card, result, language = session.card, session.result, session.maker.language
+    yield from (notice for notice in session.notices if not card or notice != card.lead)
+    warned: Sequence[str] = ()
+    if result and result != seen:
+        yield from _result_text(session, result)
+        warned = result.warnings
+    if card:
+        yield _title(card)
+        if card.lead and not (result and card.lead == result.sentence):
+            yield card.lead
+        if changed := (*card.changes, *card.sql_changes):
+            yield "\n".join([language.say(phrase("What changed")), *map(_change, changed)])
+        yield from (part_text(part, language) for part in _in_sight(card))
+        yield from (finding_text(f) for f in card.findings if f.message not in warned)
+        yield "\n".join(_options(card))
+
+
+def _in_sight(card: Card) -> Iterator[Part]:
+    """An express card's folded parts say the same again. `tht session documents` has them."""
+    for part in card.parts:
+        if card.kind != "express" or not part.folded or isinstance(part, Code):
+            yield part
+
+
+def choices_text(card: Card) -> Iterator[str]:
+    """A gate once more, without the documents that are still on the screen."""
+    yield _title(card)
+    yield "\n".join(_options(card))
+
+
+def _title(card: Card) -> str:
+    spans_phases = card.kind in ("express", "repeat")
+    return (
+        f"== {card.title}" if spans_phases else f"== {card.phase} {card.phase_title}: {card.title}"
+    )
+
+
+def finding_text(finding: Finding) -> str:
+    place = f" in {finding.step}" if finding.step else ""
+    return f"{finding.severity} ({finding.kind}{place}): {finding.message}"
+
+
+def part_text(part: Part, language: Language) -> str:
+    if isinstance(part, Text):
+        body = part.text
+    elif isinstance(part, Bullets):
+        body = "\n".join(f"• {item}" for item in part.items)
+    elif isinstance(part, Code):
+        body = part.text.rstrip()
+    else:
+        body = _table(part, language)
+    return f"{part.title}\n{textwrap.indent(body, '  ')}" if part.title else body
+
+
+def _table(part: Rows, language: Language) -> str:
+    shown = part.rows[:_ROWS_SHOWN]
+    cells = [
+        [cell(v, name, language, _CELL_WIDTH) for v, name in zip(row, part.columns, strict=True)]
+        for row in shown
+    ]
+    lines = [aligned(part.columns, cells)]
+    if part.title and not part.rows:
+        lines.append(language.say(phrase("No rows match.")))
+    elif part.total is None:
+        lines.append(language.say(phrase("There are more rows.")))
+    elif part.total > len(shown):
+        cut = phrase("The first {shown} of {total} rows.", shown=len(shown), total=part.total)
+        lines.append(language.say(cut))
+    return "\n".join(lines)
+
+
+def rows_text(result: Result, language: Language) -> str:
+    return _table(result.table(_ROWS_SHOWN), language)
+
+
+def _result_text(session: Session, result: Result) -> Iterator[str]:
+    yield result.sentence
+    yield from (finding_text(f) for f in session.findings if f.message in result.warnings)
+    yield rows_text(result, session.maker.language)
+    time = f"{datetime.fromisoformat(result.ran_at):%Y-%m-%d %H:%M %Z}"
+    actor, csv = result.approved_by, session.csv
+    if session.cautions():
+        origin = phrase("Ran on {time}.", time=time)
+    elif result.warnings:
+        origin = phrase(
+            "Approved by {actor}, with a warning. Ran at {time}.", actor=actor, time=time
+        )
+    else:
+        origin = phrase("Approved by {actor}. Ran at {time}.", actor=actor, time=time)
+    lines = [session.maker.language.say(origin), result.reach, f"CSV: {csv}" if csv else None]
+    yield "\n".join(filter(None, lines))
+
+
+def _change(change: Change) -> str:
+    return f"  {'+' if change.added else '-'} {change.text}"
+
+
+def _options(card: Card) -> Iterator[str]:
+    width = max(len(option.id) for option in card.options)
+    for number, option in enumerate(card.options, 1):
+        mark = "*" if option.recommended else " "
+        start = f"{mark} {number}  {option.id:{width}}  "
+        yield start + option.label
+        if option.detail:
+            yield textwrap.indent(option.detail, " " * len(start))
+
+
+def _next_step(session: Session, config: Path | None) -> Iterator[str]:
+    if session.gate:
+        how = "--choice ID…" if session.gate.widget == "multiselect" else "--choice ID"
+        none = " | --none" * session.gate.allow_empty
+        answer = command(f"session answer {session.id} --gate {session.gate.id}", config)
+        yield f"Next: {answer} {how}{none} | --text T | --back | --exit"
+    elif not session.read_only:
+        yield "Next: " + command(f"session resume {session.id}", config)

@@ -1,0 +1,125 @@
+"""From an approved query to a datamart, by code alone."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from bot.config.workspace import Workspace
+from bot.datamart import descriptions
+from bot.datamart.infer_tests import expectations
+from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free, slug
+from bot.datamart.spec import Datamart, Model, Origin
+from bot.datamart.split_models import Piece, Splitter
+from bot.datamart.try_tests import probe
+from bot.dbt.project import TeamProject
+from bot.phrases import ENGLISH, Language
+from bot.sql.catalogue import Catalogue, Table
+from bot.sql.query import Query
+from bot.sql.usage import link
+from bot.warehouse.warehouse import Warehouse
+
+
+@dataclass(frozen=True)
+class Brief:
+    title: str
+    """A few words, from which the names come."""
+    description: str
+    language: Language = ENGLISH
+    team: TeamProject | None = None
+    session: str = ""
+
+
+async def design(
+    query: Query, brief: Brief, warehouse: Warehouse, workspace: Workspace
+) -> Datamart:
+    splitter = await asyncio.to_thread(Splitter, query)
+    naming = _Naming(query.catalogue, brief)
+    read = {
+        (table, column): None
+        for linked in link(query).tables
+        if (table := query.catalogue.labelled(linked.name))
+        for column in linked.columns
+    }
+    models = []
+    for piece in splitter.pieces:
+        model = await asyncio.to_thread(_model, piece, splitter, query, naming)
+        # A step may be far larger than the result that was approved.
+        seconds = None if piece.step is None else workspace.database.check_seconds
+        run = partial(warehouse.run, purpose="datamart", session=brief.session, timeout=seconds)
+        verdicts = await probe(model.untried, piece, splitter, run)
+        tests = tuple(test for test in model.untried if verdicts.get(test))
+        for test in tests:
+            if test.target:
+                naming.call(test.target)
+                read[test.target, test.target_column] = None
+        refuted = tuple(test for test, holds in verdicts.items() if not holds)
+        untried = tuple(test for test in model.untried if test not in verdicts)
+        models.append(replace(model, tests=tests, refuted=refuted, untried=untried))
+    return Datamart(
+        name=naming.datamart,
+        dialect=query.catalogue.dialect,
+        statement=query.text,
+        models=tuple(models),
+        origins=tuple(naming.origins.values()),
+        read=tuple(read),
+        unused_steps=splitter.unused,
+    )
+
+
+def _model(piece: Piece, splitter: Splitter, query: Query, naming: "_Naming") -> Model:
+    language, description = naming.brief.language, naming.brief.description
+    if piece.step is not None:
+        description = descriptions.step_description(piece.step, query, language)
+    return Model(
+        name=naming.model(piece.step),
+        step=piece.step,
+        sql=splitter.template(piece, naming.call),
+        description=description,
+        fields=descriptions.fields(piece, query, language),
+        untried=tuple(expectations(piece, query)),
+    )
+
+
+@dataclass
+class _Naming:
+    catalogue: Catalogue
+    brief: Brief
+    origins: dict[Table, Origin] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # dbt would replace a table of the warehouse that has a model's name.
+        self._taken = {table.name.lower() for table in self.catalogue.tables}
+        self._taken |= self.brief.team.names if self.brief.team else set()
+        used = {name.removeprefix("mart_") for name in self._taken if name.startswith("mart_")}
+        title = slug(self.brief.title, "answer", LONGEST_DATAMART)
+        self.datamart = free(title, used, LONGEST_DATAMART)
+        self._models: dict[str | None, str] = {None: f"mart_{self.datamart}"}
+        self._sources: dict[str, str] = {}
+
+    def model(self, step: str | None) -> str:
+        if step is not None and step not in self._models:
+            prefix = f"int_{self.datamart}__"
+            own = slug(step, "step", LONGEST_MODEL - len(prefix))
+            self._models[step] = self._claim(prefix + own)
+        return self._models[step]
+
+    def call(self, what: Table | str) -> str:
+        if isinstance(what, str):
+            return f"ref({self.model(what)!r})"
+        if what not in self.origins:
+            theirs = self.brief.team and self.brief.team.origin(what, self.catalogue)
+            self.origins[what] = theirs or self._declare(what)
+        return self.origins[what].call
+
+    def _declare(self, table: Table) -> Origin:
+        if table.schema not in self._sources:
+            name = slug(table.schema, "warehouse", 20)
+            self._sources[table.schema] = self._claim(f"{self.datamart}_{name}")
+        source = self._sources[table.schema]
+        taken = {origin.name for origin in self.origins.values() if origin.source == source}
+        return Origin(table, free(slug(table.name, "table", LONGEST_MODEL), taken), source, True)
+
+    def _claim(self, name: str) -> str:
+        name = free(name, self._taken)
+        self._taken.add(name)
+        return name

@@ -1,0 +1,17 @@
+"""Text that stays text in dbt, which runs Jinja even in SQL literals and YAML values."""
+
+import re
+
+from bot.sql.dialects.base import quoted
+
+# Jinja also turns a carriage return into a line feed, which would change a literal.
+_ACTIVE = re.compile(r"\{(?=[{%#\r])|\r")
+
+
+def inert(text: str) -> str:
+    """A template that renders as `text`. A `raw` block would not do: the text could close it."""
+    return _ACTIVE.sub(lambda found: "{{ " + repr(found[0]) + " }}", text)
+
+
+def relation(schema: str, name: str, dialect: str) -> str:
+    return ".".join(quoted(part, dialect) for part in (schema, name) if part)

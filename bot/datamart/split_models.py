@@ -1,0 +1,144 @@
+"""The approved statement as the SQL of dbt models: one for each step, and one for the rest."""
+
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from bot.datamart.jinja_escape import inert
+from bot.datamart.names import free
+from bot.datamart.outputs import alias_outputs, listed_names, output_names
+from bot.sql.catalogue import Table
+from bot.sql.dialects.base import identifier, key
+from bot.sql.query import Query, resolve
+from bot.sql.steps import split, with_owner
+from bot.sql.syntax.ctes import cte_of
+from bot.sql.syntax.generate import regenerate, write
+
+
+@dataclass(frozen=True)
+class Piece:
+    step: str | None
+    """None for the final SELECT."""
+    resolved: exp.Query
+    columns: tuple[str, ...]
+    """Empty if only the engine could tell."""
+
+
+class Splitter:
+    """Works on the statement as it was written, so a model reads like the approved step."""
+
+    def __init__(self, query: Query) -> None:
+        self.dialect = query.catalogue.dialect
+        self._tree = query.tree.copy()
+        resolved = query.tree.copy()
+        twins = list(zip(self._tree.walk(), resolved.walk(), strict=True))
+        resolve(resolved, query.catalogue)
+        for node, twin in twins:
+            if isinstance(node, exp.Table):
+                node.meta[_READS] = _Reads(query.table_of(twin) or self._step_read(node))
+        self._owner = with_owner(self._tree)
+        self._ctes = {cte.alias: cte for cte in self._owner.ctes}
+        self._steps = {step.name: step for step in split(query.tree, self.dialect)}
+        self.unused = tuple(name for name, step in self._steps.items() if not step.used)
+        bodies = {self._key(cte): cte.this for cte in with_owner(query.resolved).ctes}
+        self.pieces = [
+            self._piece(name, bodies[self._key(self._ctes[name])])
+            for name, step in self._steps.items()
+            if step.used
+        ]
+        self.pieces.append(self._piece(None, query.resolved))
+
+    def template(self, piece: Piece, call: Callable[[Table | str], str]) -> str:
+        """`call` gives the `ref` or `source` of a table, or of a step by its name."""
+        body, mark = self._body(piece), f"x{secrets.token_hex(4)}_"
+        calls: list[str] = []
+        for node in list(body.find_all(exp.Table, bfs=False)):
+            reads = node.meta[_READS].what if _READS in node.meta else None
+            if reads is not None and reads != piece.step:
+                calls.append(call(reads))
+                _point(node, f"{mark}{len(calls) - 1}", body)
+        text = inert(regenerate(body, self.dialect))
+        return re.sub(rf"{mark}(\d+)", lambda n: "{{ " + calls[int(n[1])] + " }}", text) + "\n"
+
+    def counting(self, piece: Piece, select: Callable[[str], str]) -> str:
+        """A statement for the warehouse. `select` is told the name of the model's rows."""
+        taken = {name.name.lower() for name in self._tree.find_all(exp.Identifier)}
+        rows = free("model_rows", taken)
+        if piece.step is None:
+            body = self._body(piece)
+        else:
+            body = exp.select("*").from_(exp.Table(this=self._name(piece.step)))
+        listed = [identifier(name, self.dialect) for name in piece.columns]
+        alias = exp.TableAlias(this=exp.to_identifier(rows), columns=listed)
+        # Engines leave out the steps that nothing reads.
+        ctes = [*(cte.copy() for cte in self._owner.ctes), exp.CTE(this=body, alias=alias)]
+        with_ = self._owner.args.get("with_")
+        head = exp.With(expressions=ctes, recursive=with_ and with_.args.get("recursive"))
+        return f"{write(head, self.dialect)} {select(rows)}"
+
+    def _piece(self, step: str | None, resolved: exp.Query) -> Piece:
+        given = listed_names(self._ctes[step], self.dialect) if step is not None else []
+        return Piece(step, resolved, tuple(output_names(resolved, given, self.dialect) or ()))
+
+    def _body(self, piece: Piece) -> exp.Query:
+        """The piece's own query, with a sound name for each column."""
+        columns = [identifier(name, self.dialect) for name in piece.columns]
+        if piece.step is None:
+            body = self._tree.copy()
+            with_owner(body).set("with_", None)
+            taken = {name.name.lower() for name in self._tree.find_all(exp.Identifier)}
+            name, recursive, listed = exp.to_identifier(free("result", taken)), False, []
+        else:
+            cte = self._ctes[piece.step]
+            body, name = cte.this.copy(), self._name(piece.step)
+            recursive, listed = self._steps[piece.step].recursive, cte.args["alias"].columns
+        if not (recursive or listed) and (
+            not columns or alias_outputs(body, piece.resolved, list(piece.columns), self.dialect)
+        ):
+            return body
+        alias = exp.TableAlias(this=name, columns=columns or [c.copy() for c in listed])
+        whole = exp.select("*").from_(exp.Table(this=name.copy()))
+        ctes = [exp.CTE(this=body, alias=alias)]
+        whole.set("with_", exp.With(expressions=ctes, recursive=recursive))
+        return whole
+
+    def _step_read(self, node: exp.Table) -> str | None:
+        cte = cte_of(node, self.dialect)
+        top = with_owner(self._tree).ctes
+        return next((own.alias for own in top if own is cte), None)
+
+    def _name(self, step: str) -> exp.Identifier:
+        return self._ctes[step].args["alias"].this.copy()  # type: ignore[no-any-return]
+
+    def _key(self, cte: exp.CTE) -> str:
+        return key(cte.args["alias"].this, self.dialect, table=True)
+
+
+_READS = "reads"
+
+
+@dataclass(frozen=True)
+class _Reads:
+    """What a table node stands for: a table, a step's name, or something of the model's own."""
+
+    what: Table | str | None
+
+    def __deepcopy__(self, memo: object) -> "_Reads":
+        return self
+
+
+def _point(node: exp.Table, placeholder: str, body: exp.Query) -> None:
+    """The old name stays as an alias, because columns may be qualified with it."""
+    if not node.alias:
+        for column in body.find_all(exp.Column):
+            place = (column.db.lower(), column.table.lower())
+            if column.db and place[1] == node.name.lower() and node.db.lower() in ("", place[0]):
+                column.set("db", None)
+                column.set("catalog", None)
+        node.set("alias", exp.TableAlias(this=node.this.copy()))
+    node.set("this", exp.Identifier(this=placeholder, quoted=False))
+    node.set("db", None)
+    node.set("catalog", None)

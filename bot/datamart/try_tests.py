@@ -1,0 +1,55 @@
+"""Tries expectations on the data, through Thoth's read-only connection."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from bot.datamart.jinja_escape import relation
+from bot.datamart.spec import Expectation
+from bot.datamart.split_models import Piece, Splitter
+from bot.errors import SqlError
+from bot.sql.dialects.base import quoted
+from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.rows import Rows
+
+Run = Callable[[str], Awaitable[Rows]]
+
+
+async def probe(
+    expected: Sequence[Expectation], piece: Piece, splitter: Splitter, run: Run
+) -> dict[Expectation, bool]:
+    """Whether each holds. Left out are those that no row, or no answer in time, could confirm."""
+    if not expected:
+        return {}
+
+    def select(rows: str) -> str:
+        counts = (_exceptions(test, rows, splitter.dialect) for test in expected)
+        return f"SELECT COUNT(*), {', '.join(counts)} FROM {rows}"
+
+    try:
+        total, *exceptions = (await run(splitter.counting(piece, select))).rows[0]
+    except QueryTimeout:
+        return {}
+    except SqlError:
+        # One that the engine refuses, such as a comparison of unlike types, must not sink the rest.
+        alone = [test for test in expected if len(expected) > 1]
+        found = [await probe([test], piece, splitter, run) for test in alone]
+        return {test: holds for verdict in found for test, holds in verdict.items()}
+    return {t: not count for t, count in zip(expected, exceptions, strict=True)} if total else {}
+
+
+def failing_rows(test: Expectation, rows: str, parent: str, dialect: str) -> str:
+    """A statement that gives what contradicts a `unique` or a `relationships` test."""
+    names = ", ".join(quoted(name, dialect) for name in test.columns)
+    if test.kind == "unique":
+        return f"SELECT {names}\nFROM {rows}\nGROUP BY {names}\nHAVING COUNT(*) > 1"
+    key = f"parent.{quoted(test.target_column, dialect)}"
+    return (
+        f"SELECT child.{names}\nFROM {rows} child\nLEFT JOIN {parent} parent"
+        f" ON {key} = child.{names}\nWHERE child.{names} IS NOT NULL AND {key} IS NULL"
+    )
+
+
+def _exceptions(test: Expectation, rows: str, dialect: str) -> str:
+    if test.kind == "not_null":
+        return f"COUNT(*) - COUNT({quoted(test.columns[0], dialect)})"
+    parent = relation(test.target.schema, test.target.name, dialect) if test.target else ""
+    return f"(SELECT COUNT(*) FROM ({failing_rows(test, rows, parent, dialect)}) failing)"

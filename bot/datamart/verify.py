@@ -1,0 +1,154 @@
+"""Has real dbt build datamarts in a scratch target, and compares their rows with the queries'."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bot.config.workspace import Workspace
+from bot.datamart.comparing import same_rows
+from bot.datamart.jinja_escape import inert, relation
+from bot.datamart.render import Files, model_files, sources, to_yaml
+from bot.datamart.spec import Datamart, Origin
+from bot.datamart.standalone import project_files, source_database
+from bot.datamart.targets import Target, opened, scratch_target
+from bot.dbt.runner import Run, installed, run_dbt
+from bot.files import atomic
+from bot.phrases import Phrase, phrase
+from bot.sql.steps import counting
+from bot.warehouse.failures import blanked
+from bot.warehouse.rows import Rows
+from bot.warehouse.warehouse import Warehouse
+
+MOST_COMPARED = 100_000
+_ADAPTERS = {"duckdb": "dbt-duckdb", "postgres": "dbt-postgres"}
+_COMPILE = ("compile", "--no-introspect", "--no-populate-cache")
+_LONGEST_CAUSE = 300
+_ASIDES = re.compile(r"LINE \d+:|HINT:|DETAIL:|Candidate |Did you mean|Traceback |compiled code at")
+
+
+@dataclass(frozen=True)
+class Verification:
+    level: Literal["none", "compiled", "counted", "equal", "different", "failed"]
+    """`counted`: built, and too large to compare more than the number of rows."""
+    rows: int = 0
+    reason: Phrase | None = None
+    """Why it was not verified, or what went wrong."""
+
+
+async def verify(
+    datamarts: Sequence[Datamart],
+    warehouse: Warehouse,
+    workspace: Workspace,
+    folder: Path,
+    session: str = "",
+) -> list[Verification]:
+    """One run of dbt for all of them, in `folder`, which is the caller's to remove."""
+    if reason := unavailable(warehouse.dialect):
+        return [Verification("none", reason=reason)] * len(datamarts)
+    files = _scratch_project(datamarts, warehouse.dialect, workspace.timezone)
+    await asyncio.to_thread(_write, folder, files)
+    seconds = workspace.datamart.timeout_seconds
+    async with scratch_target(workspace, warehouse.dialect, folder) as target:
+        try:
+            command = ("build",) if target.url else _COMPILE
+            run = await run_dbt(folder, command, target.variables, seconds)
+        except TimeoutError:
+            reason = phrase(
+                "dbt was stopped at its time limit of {seconds} s. "
+                "An admin can raise datamart.timeout_seconds.",
+                seconds=seconds,
+            )
+            return [Verification("failed", reason=reason)] * len(datamarts)
+        if target.url is None:
+            return [_failure(d, run, target) or Verification("compiled") for d in datamarts]
+        scratch = opened(workspace, target.url)
+        try:
+            return [
+                _failure(datamart, run, target)
+                or await _compared(datamart, warehouse, scratch, target.schema, session)
+                for datamart in datamarts
+            ]
+        finally:
+            await scratch.close()
+
+
+def unavailable(dialect: str) -> Phrase | None:
+    if dialect not in _ADAPTERS:
+        return phrase("Thoth can run dbt only on DuckDB and PostgreSQL.")
+    if missing := [name for name in ("dbt-core", _ADAPTERS[dialect]) if not installed(name)]:
+        return phrase(
+            "{package} is not installed. An admin can add it with Thoth's “dbt” extra.",
+            package=missing[0],
+        )
+    return None
+
+
+def _scratch_project(datamarts: Sequence[Datamart], dialect: str, timezone: str) -> Files:
+    """The team's models get stand-ins: its own hooks and macros could write anywhere."""
+    database = source_database(dialect)
+    files = project_files("verification", dialect, timezone)
+    theirs: dict[str, Origin] = {}
+    for datamart in datamarts:
+        files |= model_files(datamart, database)
+        for origin in datamart.origins:
+            if origin.source is None:
+                place = relation(origin.table.schema, origin.table.name, dialect)
+                whole = ".".join(filter(None, (database, inert(place))))
+                files[f"models/{origin.name}.sql"] = f"SELECT * FROM {whole}\n"
+            elif not origin.declared:
+                theirs[origin.call] = origin
+    if theirs:
+        declared = sources(list(theirs.values()), database, datamarts[0])
+        files["models/sources.yml"] = to_yaml({"version": 2, "sources": declared})
+    return files
+
+
+def _write(folder: Path, files: Files) -> None:
+    with atomic.reporting():
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+
+
+def _failure(datamart: Datamart, run: Run, target: Target) -> Verification | None:
+    names = [model.name for model in datamart.models]
+    names += [model.test_name(test) for model in datamart.models for test in model.tests]
+    if run.succeeded.issuperset(names):
+        return None
+    stand_ins = [origin.name for origin in datamart.origins if origin.source is None]
+    if name := next((name for name in (*stand_ins, *names) if name in run.failed), None):
+        cause = _cause(run.failed[name], datamart, target)
+        reason = phrase("dbt failed at {name}: {cause}", name=name, cause=cause)
+    else:
+        reason = phrase("dbt failed: {cause}", cause=_cause(run.output, datamart, target))
+    return Verification("failed", reason=reason)
+
+
+def _cause(message: str, datamart: Datamart, target: Target) -> str:
+    """dbt's words, without the engine's hints, which may name hidden columns, or any secret."""
+    private = [name for origin in datamart.origins for name in origin.table.hidden_columns]
+    for variable in ("DBT_ENV_SECRET_PASSWORD", "DBT_WAREHOUSE"):
+        private += filter(None, [target.variables.get(variable)])
+    text = blanked(_ASIDES.split(message)[0], private)
+    return " ".join(re.sub(r"(?m)^\d\d:\d\d:\d\d", "", text).split())[:_LONGEST_CAUSE]
+
+
+async def _compared(
+    datamart: Datamart, warehouse: Warehouse, scratch: Warehouse, schema: str, session: str
+) -> Verification:
+    async def rows(place: Warehouse, sql: str) -> Rows:
+        return await place.run(sql, purpose="datamart", session=session, max_rows=MOST_COMPARED)
+
+    dialect = datamart.dialect
+    mart = f"SELECT * FROM {relation(schema, datamart.mart.name, dialect)}"
+    expected, found = await rows(warehouse, datamart.statement), await rows(scratch, mart)
+    if expected.truncated or found.truncated:
+        expected = await rows(warehouse, counting(datamart.statement, dialect))
+        found = await rows(scratch, counting(mart, dialect))
+        total = int(str(found.rows[0][0]))
+        return Verification("counted" if expected.rows == found.rows else "different", total)
+    same = await asyncio.to_thread(same_rows, expected.rows, found.rows)
+    return Verification("equal" if same else "different", len(found.rows))

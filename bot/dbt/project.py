@@ -1,0 +1,158 @@
+"""What a team's own dbt project holds. It is only read: none of its Jinja is run."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from bot.datamart.spec import Origin
+from bot.dbt.files import (
+    LARGEST_MANIFEST,
+    PROJECT_FILE,
+    YAML_SUFFIXES,
+    entries,
+    folders,
+    read_file,
+    read_yaml,
+)
+from bot.errors import ConfigError, InputError
+from bot.files.text import read_text
+from bot.phrases import phrase
+from bot.sql.catalogue import Catalogue, Table
+
+_NODES = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",)}
+_SETTING = r"""config\s*\(.*?\b{}\s*=\s*['"]?([^'",)\s]+)"""
+_SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
+
+
+@dataclass
+class TeamProject:
+    folder: Path
+    model_path: str
+    test_path: str
+    names: set[str] = field(default_factory=set)
+    """In lower case: all that a new model, source or folder must not be called."""
+    nodes: set[str] = field(default_factory=set)
+    """In lower case: the models, seeds and snapshots."""
+    built: dict[str, str] = field(default_factory=dict)
+    """The name of each table that the project builds, in lower case, and what `ref` takes."""
+    sources: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)
+    """A schema and a table, in lower case, and what `source` takes."""
+    schemas: dict[str, str] = field(default_factory=dict)
+    """Where each model was last built, if the project has a manifest."""
+
+    def origin(self, table: Table, catalogue: Catalogue) -> Origin | None:
+        """None unless it is certain enough: a wrong `ref` would change the rows."""
+        if source := self.sources.get(_place(table)):
+            return Origin(table, source[1], source[0])
+        name = self.built.get(table.name.lower())
+        alike = [t for t in catalogue.named(table.name) if _place(t) not in self.sources]
+        if name and (alike == [table] or self.schemas.get(name) == table.schema.lower()):
+            return Origin(table, name)
+        return None
+
+
+def read_project(folder: Path) -> TeamProject:
+    folder = folder.parent if folder.name == PROJECT_FILE else folder
+    if not (folder / PROJECT_FILE).is_file():
+        raise ConfigError(
+            phrase(
+                "The workspace's datamart.project is {path}, which has no dbt_project.yml. "
+                "Ask an admin to correct the path.",
+                path=str(folder),
+            )
+        )
+    settings = read_yaml(folder / PROJECT_FILE)
+    project = TeamProject(folder, _home(settings, "model"), _home(settings, "test"))
+    configs: dict[str, dict[str, Any]] = {}
+    described: list[Path] = []
+    for kind, suffixes in _NODES.items():
+        for root in folders(settings, kind):
+            for path in sorted((folder / root).rglob("[!.]*")):
+                if path.is_dir():
+                    project.names.add(path.name.lower())
+                elif path.suffix.lower() in suffixes:
+                    configs.update(_nodes(path, kind))
+                elif path.suffix.lower() in YAML_SUFFIXES:
+                    described.append(path)
+    for path in described:
+        _take_properties(project, read_yaml(path), configs)
+    project.nodes = {name.lower() for name in configs}
+    for name, config in configs.items():
+        alias = str(config.get("alias") or name)
+        project.names |= {name.lower(), alias.lower()}
+        off = str(config.get("enabled")).lower() == "false"
+        if not off and config.get("materialized") != "ephemeral":
+            project.built[alias.lower()] = name
+    project.schemas = _last_built(folder / str(settings.get("target-path") or "target"))
+    return project
+
+
+def _place(table: Table) -> tuple[str, str]:
+    return table.schema.lower(), table.name.lower()
+
+
+def _home(settings: dict[str, Any], kind: str) -> str:
+    """Where new files of this kind go."""
+    for path in map(PurePosixPath, folders(settings, kind)):
+        if not path.is_absolute() and ".." not in path.parts and "{" not in str(path):
+            return str(path)
+    raise ConfigError(
+        phrase(
+            "The team's dbt project has no plain folder of its own under {setting}. "
+            "Ask an admin to add one to dbt_project.yml.",
+            setting=f"{kind}-paths",
+        )
+    )
+
+
+def _nodes(path: Path, kind: str) -> dict[str, dict[str, Any]]:
+    text = "" if kind == "seed" else read_file(path)
+    found = {
+        key: re.search(_SETTING.format(key), text, re.DOTALL)
+        for key in ("alias", "materialized", "enabled")
+    }
+    config = {key: match[1] for key, match in found.items() if match}
+    names = _SNAPSHOT.findall(text) if kind == "snapshot" else [path.stem]
+    return {name: dict(config) for name in names}
+
+
+def _take_properties(
+    project: TeamProject, content: dict[str, Any], configs: dict[str, dict[str, Any]]
+) -> None:
+    for source in _having(content, "sources"):
+        name = str(source.get("name"))
+        project.names.add(name.lower())
+        for table in _having(source, "tables"):
+            place = str(source.get("schema") or name), str(table.get("identifier") or table["name"])
+            if "{" not in name + str(table["name"]):
+                found = (name, str(table["name"]))
+                project.sources.setdefault((place[0].lower(), place[1].lower()), found)
+    for kind in ("models", "seeds", "snapshots"):
+        for node in _having(content, kind):
+            name, config = str(node["name"]), node.get("config")
+            project.names.add(name.lower())
+            if name in configs or kind == "snapshots":
+                configs[name] = {
+                    **(config if type(config) is dict else {}),
+                    **configs.get(name, {}),
+                }
+            # A version's file is not a name that `ref` takes, so its table is read as a source.
+            for version in _having(node, "versions", "v"):
+                file = str(version.get("defined_in") or f"{name}_v{version['v']}")
+                configs.setdefault(file, {})["enabled"] = "false"
+
+
+def _having(content: dict[str, Any], key: str, needed: str = "name") -> Iterator[dict[str, Any]]:
+    return (entry for entry in entries(content, key) if needed in entry)
+
+
+def _last_built(target: Path) -> dict[str, str]:
+    # The manifest only breaks ties, so a missing or half-written one is no fault.
+    with suppress(InputError, ValueError, LookupError, TypeError, AttributeError):
+        manifest = json.loads(read_text(target / "manifest.json", "manifest", LARGEST_MANIFEST))
+        return {node["name"]: node["schema"].lower() for node in manifest["nodes"].values()}
+    return {}

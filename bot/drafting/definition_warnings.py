@@ -1,0 +1,101 @@
+"""Where a query departs from the team's certified definitions, or from what was agreed."""
+
+import asyncio
+
+from sqlglot import exp
+
+from bot.drafting import brief, unmet_assumptions
+from bot.memory.conflicts import gist, overruled, topic
+from bot.memory.equivalence import senses, usage
+from bot.memory.record import Memory
+from bot.memory.shift_dates import without_dates
+from bot.memory.validity import gone
+from bot.phases.context import Bench
+from bot.phases.memory_lookup import topic_of
+from bot.phrases import Phrase, phrase
+from bot.sql.checks.findings import KINDS
+from bot.sql.query import Query
+from bot.sql.usage import link
+from bot.text.tokens import EQUIVALENT
+from bot.workflow import assumptions
+from bot.workflow.proposals import Checks, Finding
+from bot.workflow.state import State
+
+KIND = "departs_from_definition"
+
+
+async def departures(bench: Bench, query: Query) -> tuple[Finding, ...]:
+    known = await asyncio.to_thread(bench.tools.memory.view, bench.state.asker, None)
+    question = brief.whole_question(bench.state)
+    said, found = senses(question), list[Phrase]()
+    for memory in known.memories:
+        if not memory.certified or gone(memory, query.catalogue):
+            continue
+        if memory.sql:
+            differs = without_dates(memory.sql) != without_dates(query.text)
+            if differs and memory in known.answers(question):
+                found.append(phrase("This is not the team's certified query for this question."))
+        elif not overruled(memory, said) and _departs(bench.state, query, memory, said):
+            found.append(
+                phrase("This departs from the team's definition: {text}", text=memory.text)
+            )
+    return tuple(Finding(kind=KIND, severity="warning", message=bench.say(f)) for f in found)
+
+
+async def with_departures(bench: Bench, checks: Checks) -> Checks:
+    query = await bench.query()
+    found = list(await departures(bench, query))
+    for reading in unmet_assumptions.ignored(bench.state, query):
+        message = phrase(
+            "“{meaning}” was agreed, but the query does not use {columns}.",
+            meaning=reading.label,
+            columns=reading.columns,
+        )
+        found.append(
+            Finding(kind=unmet_assumptions.KIND, severity="warning", message=bench.say(message))
+        )
+    drafted = bench.state.facts("draft").checks or Checks()
+    # What was found while drafting, other than by the checks, cannot be looked for again.
+    found += [f for f in drafted.findings if f.kind not in KINDS and f not in checks.findings]
+    return checks.model_copy(update={"findings": (*found, *checks.findings)})
+
+
+def _departs(state: State, query: Query, memory: Memory, said: dict[str, float]) -> bool:
+    """By what people chose, or else by the columns that the query reads."""
+    applied = {gist(m.instruction) for m in (*state.clarified, *state.remembered)}
+    holds = {gist(line) for line in memory.instruction.split("\n")} <= applied
+    holds = holds or gist(memory.instruction) in applied
+    asked = any(topic(memory).matches(topic_of(a)) for a in state.facts("clarify").ambiguities)
+    offered = any(choice.id == memory.id for choice in state.facts("recall").choices)
+    named = usage(memory.subject, said) >= EQUIVALENT
+    if asked and not holds:
+        return True
+    if not memory.columns:
+        # Nothing in the query can show that plain words were followed, but a tick can.
+        return not holds and (named or (offered and _recommended(state, memory)))
+    read = unmet_assumptions.columns_read(link(query))
+    own = {column.casefold() for column in memory.columns}
+    others = read & {column.casefold() for column in memory.instead_of}
+    if memory.kind != "filter":
+        elsewhere = bool(memory.instead_of) and not (others or asked or holds)
+        return named and not elsewhere and not own <= read
+    if memory.instead_of:
+        return bool(others) and not own <= read
+    return _drops_filter(query, memory, own)
+
+
+def _recommended(state: State, memory: Memory) -> bool:
+    return any(c.id == memory.id and c.recommended for c in state.facts("recall").choices)
+
+
+def _drops_filter(query: Query, memory: Memory, own: set[str]) -> bool:
+    """The query reads the filter's table, and does the opposite with its column."""
+    tables = {column.rpartition(".")[0] for column in own}
+    if not tables <= {table.name.casefold() for table in link(query).tables}:
+        return False
+    filtered = {
+        f"{query.catalogue.label(table)}.{column.name}".casefold()
+        for column in query.resolved.find_all(exp.Column)
+        if (table := query.table_of(column)) and column.find_ancestor(exp.Predicate)
+    }
+    return (own <= filtered) == assumptions.forbids_a_filter(memory.instruction)

@@ -1,0 +1,157 @@
+"""Runs the checks' probes through the warehouse, within the workspace's time for them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from bot.catalogue.privacy.gateway import Gateway
+from bot.config.workspace import Workspace
+from bot.drafting.masked_findings import masked_finding
+from bot.errors import OutsideError, SqlError
+from bot.phrases import Phrase, phrase
+from bot.sql.checks.findings import KINDS, Finding, NotRun, Report
+from bot.sql.checks.probes import Inquiry, Probe, Undecided
+from bot.sql.checks.registry import Examination, examinations
+from bot.sql.query import Query
+from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.rows import Rows
+from bot.warehouse.warehouse import Warehouse
+
+MOST_AT_ONCE = 3
+"""Enough that one slow probe does not use up the time of the quick ones."""
+
+log = logging.getLogger(__name__)
+
+
+async def check(
+    query: Query,
+    warehouse: Warehouse,
+    workspace: Workspace,
+    *,
+    session: str,
+    today: date,
+    probe: bool = True,
+    gateway: Gateway | None = None,
+) -> Report:
+    """With `probe=False` nothing runs, and whatever needs the data is reported as not run.
+
+    Findings that a person or a model will read need the `gateway`, which masks personal values.
+    """
+    prober = _Prober(warehouse, workspace, session, probe)
+    outcomes: list[Finding | NotRun | None] = []
+    pursuits = []
+    try:
+        for examination in examinations(query, today, workspace.database.functions):
+            try:
+                pursuits += [(examination, inquiry) for inquiry in examination.inquiries]
+            except Exception as error:
+                outcomes.append(_not_run(examination, error))
+        mask = partial(masked_finding, query=query, gateway=gateway) if gateway else None
+        outcomes += await asyncio.gather(*(_pursue(*pursuit, prober, mask) for pursuit in pursuits))
+    finally:
+        await prober.close()
+    return _report(outcomes)
+
+
+class _Prober:
+    """Runs each distinct probe once. Raises Undecided for one that cannot be answered."""
+
+    def __init__(self, warehouse: Warehouse, workspace: Workspace, session: str, on: bool) -> None:
+        database = workspace.database
+        self._warehouse, self._session, self._on = warehouse, session, on
+        self._deadline = asyncio.get_running_loop().time() + database.check_seconds
+        # One of the warehouse's places stays free for other people's queries.
+        self._places = asyncio.Semaphore(
+            max(1, min(MOST_AT_ONCE, database.max_concurrent_queries - 1))
+        )
+        self._asked: dict[Probe, asyncio.Task[Rows]] = {}
+
+    async def answer(self, probe: Probe) -> Rows:
+        if not self._on:
+            raise Undecided(phrase("It needs the data, which is not read before approval."))
+        if probe not in self._asked:
+            self._asked[probe] = asyncio.create_task(self._run(probe))
+        return await self._asked[probe]
+
+    async def accepts(self, sql: str) -> bool:
+        """Whether the warehouse can plan a fix. Without probes, the guard's word has to do."""
+        if not self._on:
+            return True
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                await self._warehouse.plan(sql, session=self._session)
+        except (SqlError, OutsideError, TimeoutError):
+            return False
+        return True
+
+    async def close(self) -> None:
+        for task in self._asked.values():
+            task.cancel()
+        await asyncio.gather(*self._asked.values(), return_exceptions=True)
+
+    async def _run(self, probe: Probe) -> Rows:
+        try:
+            async with asyncio.timeout_at(self._deadline), self._places:
+                if asyncio.get_running_loop().time() >= self._deadline:
+                    raise TimeoutError
+                rows = await self._warehouse.run(
+                    probe.sql, purpose="check", session=self._session, max_rows=probe.max_rows
+                )
+        except (TimeoutError, QueryTimeout):
+            raise Undecided(phrase("It did not finish in the time allowed for checks.")) from None
+        except SqlError:
+            raise Undecided(phrase("The warehouse refused the query that would test it.")) from None
+        except OutsideError:
+            raise Undecided(phrase("The warehouse was not available.")) from None
+        if rows.truncated and len(rows.rows) < probe.max_rows:
+            raise Undecided(phrase("The values that it needs are too large to read."))
+        return rows
+
+
+async def _pursue(
+    examination: Examination, inquiry: Inquiry, prober: _Prober, mask: Callable[..., Finding] | None
+) -> Finding | NotRun | None:
+    probed: list[tuple[str, Rows]] = []
+    try:
+        probe = next(inquiry)
+        while True:
+            probed.append((probe.sql, await prober.answer(probe)))
+            probe = inquiry.send(probed[-1][1].rows)
+    except StopIteration as end:
+        finding: Finding | None = end.value
+    except Exception as error:
+        return _not_run(examination, error)
+    if finding and mask:
+        finding = await asyncio.to_thread(mask, finding, probed=probed)
+    if finding and finding.fix and not await prober.accepts(finding.fix.sql):
+        return replace(finding, fix=None)
+    return finding
+
+
+def _not_run(examination: Examination, error: Exception) -> NotRun:
+    """A fault in one check must cost neither the other checks nor the review."""
+    reason: Phrase = phrase("Thoth could not follow this part of the query.")
+    if isinstance(error, Undecided):
+        reason = error.reason
+    else:
+        log.error("The %s check failed", examination.kind, exc_info=error)
+    return NotRun(examination.kind, examination.step, reason)
+
+
+def _report(outcomes: Iterable[Finding | NotRun | None]) -> Report:
+    findings: dict[tuple[str, str | None, str], Finding] = {}
+    not_run: dict[tuple[str, str | None], NotRun] = {}
+    for outcome in outcomes:
+        if isinstance(outcome, Finding):
+            findings.setdefault((outcome.kind, outcome.step, str(outcome.message)), outcome)
+        elif outcome:
+            not_run.setdefault((outcome.kind, outcome.step), outcome)
+    open_kinds = {key[0] for key in (*findings, *not_run)}
+    return Report(
+        tuple(sorted(findings.values(), key=lambda finding: finding.severity != "warning")),
+        tuple(kind for kind in KINDS if kind not in open_kinds),
+        tuple(not_run.values()),
+    )

@@ -1,0 +1,59 @@
+"""Fingerprints of the views under a query, which tell when an approval no longer covers it."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+
+import sqlglot
+from sqlglot import exp
+
+from bot.sql.guard.user_functions import called_definitions
+from bot.sql.query import Query
+from bot.warehouse.warehouse import Warehouse
+from bot.workflow.records import digest
+
+Views = Mapping[tuple[str, str], str]
+
+
+async def view_fingerprints(warehouse: Warehouse, query: Query) -> dict[str, str]:
+    """For each table or view that the query names, as the warehouse has it now.
+
+    A view's fingerprint covers its definition and those of the views under it. A table's is empty.
+    The database's own functions that the query calls are there too, as `name()`.
+    """
+    views = await warehouse.view_definitions()
+    tables = filter(None, map(query.table_of, query.resolved.find_all(exp.Table)))
+    places = {query.catalogue.label(table): (table.schema, table.name) for table in tables}
+
+    def fingerprints() -> dict[str, str]:
+        return called_definitions(query.text, query.catalogue) | {
+            label: _fingerprint(place, views, warehouse.dialect) if place in views else ""
+            for label, place in sorted(places.items())
+        }
+
+    return await asyncio.to_thread(fingerprints)
+
+
+def _fingerprint(place: tuple[str, str], views: Views, dialect: str) -> str:
+    found, waiting = {place}, [place]
+    while waiting:
+        under = set(_views_in(views[waiting.pop()], views, dialect)) - found
+        found |= under
+        waiting += under
+    return digest([(*view, views[view]) for view in sorted(found)])[:16]
+
+
+def _views_in(definition: str, views: Views, dialect: str) -> Iterator[tuple[str, str]]:
+    """Errs towards too many: a name without a schema stands for its namesakes in every schema."""
+    try:
+        tree = sqlglot.parse_one(definition, dialect=dialect)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        tree = None
+    query = tree.expression if isinstance(tree, exp.Create) else tree
+    if not isinstance(query, exp.Query):
+        text = definition.casefold()
+        yield from (view for view in views if view[1].casefold() in text)
+        return
+    named = {(table.db.casefold(), table.name.casefold()) for table in query.find_all(exp.Table)}
+    for schema, name in views:
+        if {("", name.casefold()), (schema.casefold(), name.casefold())} & named:
+            yield schema, name

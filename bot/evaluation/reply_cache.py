@@ -1,0 +1,90 @@
+"""A model whose replies are kept on disk, so that a second run pays only for what changed."""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+from bot.files.text import write_text
+from bot.model.structured_output import schema_of
+from bot.model.types import (
+    ContextOverflow,
+    Model,
+    ModelError,
+    Reply,
+    Request,
+    T,
+    Turn,
+    UnusableReply,
+    Usage,
+    prefix_text,
+)
+from bot.phrases import Phrase
+from bot.workflow.records import digest
+
+_KEPT_FAILURES = {error.__name__: error for error in (UnusableReply, ContextOverflow)}
+
+
+class CachingModel:
+    """A kept reply reports the tokens and seconds that it first cost."""
+
+    def __init__(self, model: Model, folder: Path, identity: str) -> None:
+        self._model, self._folder, self._identity = model, folder, identity
+        self._asked: Counter[str] = Counter()
+        self.usage = Usage()
+        self.outage: ModelError | None = None
+        """A failure that says nothing about the model's skill, and so must not be scored."""
+
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    @property
+    def small(self) -> bool:
+        return self._model.small
+
+    @property
+    def context_tokens(self) -> int:
+        return self._model.context_tokens
+
+    def begin(self) -> None:
+        """Start counting for another question."""
+        self._asked.clear()
+        self.usage, self.outage = Usage(), None
+
+    async def ask(self, request: Request[T]) -> Reply[T]:
+        turns = [asdict(turn) for turn in request.turns]
+        manner = (request.max_tokens, request.temperature, request.plain, request.stop)
+        prefix = prefix_text(request.system, request.examples)
+        key = digest(self._identity, prefix, turns, schema_of(request.reply), manner)
+        # Asked again at a temperature, a model gives another sample.
+        self._asked[key] += bool(request.temperature)
+        path = self._folder / f"{key[:40]}-{self._asked[key]}.json"
+        if not path.exists():
+            write_text(path, json.dumps({"v": 1, "turns": turns, **await self._fresh(request)}))
+        kept = json.loads(path.read_bytes())
+        usage = Usage(**kept["usage"])
+        self.usage += usage
+        if "failure" in kept:
+            raise _KEPT_FAILURES[kept["failure"]](kept["message"], usage)
+        return Reply(request.reply.model_validate(kept["reply"]), usage)
+
+    async def _fresh(self, request: Request[T]) -> dict[str, object]:
+        try:
+            reply = await self._model.ask(request)
+        except (UnusableReply, ContextOverflow) as error:
+            failure = type(error).__name__
+            return {"failure": failure, "message": str(error), "usage": asdict(error.usage)}
+        except ModelError as error:
+            self.outage = error
+            raise
+        return {"reply": reply.value.model_dump(mode="json"), "usage": asdict(reply.usage)}
+
+    async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
+        await self._model.warm(system, examples)
+
+    async def check(self) -> Phrase | None:
+        return await self._model.check()
+
+    async def close(self) -> None:
+        await self._model.close()

@@ -1,0 +1,74 @@
+"""What a memory is about, and whether two that are about the same thing agree."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bot.memory.equivalence import same_term, wording
+from bot.memory.record import Memory
+from bot.text.tokens import EQUIVALENT, RELATED, name_stems
+
+_QUOTED_TERM = re.compile(r'^"[^"]*"\s+')
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A word, or for a filter the columns among which the choice was made."""
+
+    term: str
+    columns: frozenset[str]
+
+    @classmethod
+    def of(cls, term: str, columns: Iterable[str]) -> "Topic":
+        return cls(term, frozenset(column.casefold() for column in columns))
+
+    def matches(self, other: "Topic") -> bool:
+        shared = bool(self.columns & other.columns)
+        if not (self.term and other.term):
+            return shared and self.term == other.term
+        if self.columns and other.columns and not shared:
+            # The country of an order is not that of a supplier.
+            return False
+        # "Sales" is taken for "revenue" only where the same columns are at stake.
+        return same_term(self.term, other.term, least=RELATED if shared else EQUIVALENT)
+
+
+def topic(memory: Memory) -> Topic:
+    # A person's own definition is about its word, whichever columns it names.
+    chosen = memory.instead_of or memory.kind == "filter"
+    return Topic.of(memory.subject, (*memory.columns, *memory.instead_of) if chosen else ())
+
+
+def gist(instruction: str) -> str:
+    """An instruction apart from the word that it was given for."""
+    return " ".join(_QUOTED_TERM.sub("", instruction.strip()).rstrip(".").split())
+
+
+def same_subject(one: Memory, other: Memory) -> bool:
+    if "query" in (one.kind, other.kind):
+        return one.kind == other.kind and wording(one.text) == wording(other.text)
+    return topic(one).matches(topic(other))
+
+
+def agree(one: Memory, other: Memory) -> bool:
+    """They say the same, so that either makes the other needless."""
+    if one.sql or other.sql:
+        return one.sql.split() == other.sql.split() and same_subject(one, other)
+    if wording(one.text) == wording(other.text) and one.rule == other.rule:
+        return True
+    return gist(one.instruction) == gist(other.instruction) and same_subject(one, other)
+
+
+def conflict(one: Memory, other: Memory) -> bool:
+    """Queries never do: they are only examples, and their dates differ from month to month."""
+    return one.kind != "query" and same_subject(one, other) and not agree(one, other)
+
+
+def overruled(memory: Memory, said: dict[str, float]) -> bool:
+    """A question about "gross revenue" has no use for what plain "revenue" means."""
+    own = {word for name in (memory.term, *memory.columns) for word in name_stems(name)}
+    for column in memory.instead_of:
+        telling = set(name_stems(column.rpartition(".")[2])) - own
+        if telling and all(said.get(word, 0) >= EQUIVALENT for word in telling):
+            return True
+    return False

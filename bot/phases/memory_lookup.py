@@ -1,0 +1,122 @@
+"""The memories that a session may use, and the remembered meanings that F1 recommends."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.catalogue.privacy.gateway import sends_values
+from bot.memory.conflicts import Topic, gist
+from bot.memory.equivalence import senses, usage
+from bot.memory.recall import Known
+from bot.memory.record import Memory
+from bot.memory.validity import gone
+from bot.phases.context import Bench
+from bot.phrases import Phrase, phrase
+from bot.store.manifest import Thread, read_manifest
+from bot.text.tokens import EQUIVALENT
+from bot.workflow.proposals import FILTERS, Ambiguity, Reading
+
+_MOST_ADDED = 3
+
+
+def private_channel(thread: Thread | None) -> str | None:
+    return thread.channel or "unknown" if thread and thread.private else None
+
+
+async def known_to(bench: Bench) -> Known:
+    """What may be shown in this session's thread and told to the model."""
+
+    def look() -> Known:
+        place = private_channel(read_manifest(bench.folder).thread)
+        return bench.tools.memory.view(bench.state.asker, place)
+
+    known = await asyncio.to_thread(look)
+    if sends_values(bench.tools.workspace):
+        return known
+    return replace(known, memories=tuple(m for m in known.memories if not m.stored_values))
+
+
+def topic_of(ambiguity: Ambiguity) -> Topic:
+    columns = (column for reading in ambiguity.readings for column in reading.columns)
+    return Topic.of("" if ambiguity.kind in FILTERS else ambiguity.term, columns)
+
+
+def provenance(bench: Bench, memory: Memory) -> Phrase:
+    mark = memory.certified or memory.approved
+    day = mark.at and f"{mark.at.astimezone(bench.tools.workspace.zone):%Y-%m-%d}"
+    if not (mark.by and day):
+        return phrase("Team definition" if memory.certified else "Written in the team's files")
+    if memory.certified:
+        return phrase("Team definition, certified by {who} on {day}", who=mark.by, day=day)
+    return phrase("Approved by {who} on {day}", who=mark.by, day=day)
+
+
+async def with_names(bench: Bench, memory: Memory) -> Memory:
+    """For showing only."""
+    if (name_of := bench.tools.name_of) is None:
+        return memory
+    marks = {"approved": memory.approved, "certified": memory.certified}
+    named = {
+        key: mark.model_copy(update={"by": await name_of(mark.by)})
+        for key, mark in marks.items()
+        if mark and mark.by
+    }
+    return memory.model_copy(update=named)
+
+
+async def is_defined(bench: Bench, words: str) -> bool:
+    """A team's own word is in no table, and is no reason to decline a question."""
+    said = senses(words)
+    return any(usage(m.subject, said) >= EQUIVALENT for m in (await known_to(bench)).memories)
+
+
+async def with_memories(bench: Bench, ambiguities: Sequence[Ambiguity]) -> tuple[Ambiguity, ...]:
+    if not ambiguities:
+        return ()
+    known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
+    recalled = []
+    for ambiguity in ambiguities:
+        sound = [m for m in known.about(topic_of(ambiguity)) if not gone(m, catalogue)]
+        named = [await with_names(bench, memory) for memory in sound[:_MOST_ADDED]]
+        recalled.append(_recalled(bench, ambiguity, named))
+    return tuple(recalled)
+
+
+def _recalled(bench: Bench, ambiguity: Ambiguity, memories: list[Memory]) -> Ambiguity:
+    """Where memories conflict each says so, and only a certified one is recommended."""
+    offered = list(ambiguity.readings)
+    remembered: list[Reading] = []
+    favourite = len(memories) == 1 or sum(bool(m.certified) for m in memories) == 1
+    for number, memory in enumerate(memories):
+        source = provenance(bench, memory)
+        note = (
+            phrase("Remembered. {source}", source=source)
+            if len(memories) == 1
+            else phrase("Conflicts with another memory. {source}", source=source)
+        )
+        readings = _readings_of(memory, offered)
+        offered = [reading for reading in offered if reading not in readings]
+        remembered += [
+            reading.model_copy(
+                update={
+                    "memory": memory.id,
+                    "detail": " · ".join(filter(None, (bench.say(note), reading.detail))),
+                    "recommended": number == 0 if favourite else reading.recommended,
+                }
+            )
+            for reading in readings or [_reading(memory, f"m{number + 1}")]
+        ]
+    if favourite:
+        offered = [reading.model_copy(update={"recommended": False}) for reading in offered]
+    return ambiguity.model_copy(update={"readings": (*remembered, *offered)})
+
+
+def _readings_of(memory: Memory, offered: list[Reading]) -> list[Reading]:
+    """Those that say just what the memory says. Several, if it came from a checklist."""
+    lines = {gist(line) for line in memory.instruction.split("\n")}
+    same = [reading for reading in offered if gist(reading.instruction) in lines]
+    return same if len(same) == len(lines) else []
+
+
+def _reading(memory: Memory, id: str) -> Reading:
+    return Reading(id=id, label=memory.text, instruction=memory.instruction, columns=memory.columns)

@@ -1,0 +1,190 @@
+"""How reviewing goes in a workspace, from its ledgers alone. It blocks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from statistics import median
+
+from bot.errors import OutsideError
+from bot.review.actions import Sessions
+from bot.review.outbox_messages import appends
+from bot.review.session import Session
+from bot.store.folders import UnknownSession
+from bot.store.index import Filter, Listed
+from bot.workflow.records import THOTH, Frozen, Record
+
+
+class Waiting(Frozen):
+    session: str
+    question: str | None
+    """Here and below: None for what was said in a private conversation."""
+    phase: str | None
+    waits_for: tuple[str, ...]
+    seconds: float
+
+
+class Mention(Frozen):
+    session: str
+    question: str | None
+    actor: str
+    at: datetime
+    reason: str | None = None
+
+
+class Spread(Frozen):
+    count: int
+    median_seconds: float | None
+    p90_seconds: float | None
+
+
+class Tokens(Frozen):
+    calls: int = 0
+    prompt: int = 0
+    completion: int = 0
+    unreported_calls: int = 0
+    """Calls whose server gave no count. Their tokens are missing from the sums."""
+
+
+class Overview(Frozen):
+    workspace: str
+    since: datetime | None
+    asked: int
+    approvals: int
+    repeats: int
+    backlog: tuple[Waiting, ...]
+    """As it is now, whatever the period, longest wait first."""
+    time_to_approval: Spread
+    time_at_gates: dict[str, Spread]
+    self_approvals: tuple[Mention, ...]
+    declined: tuple[Mention, ...]
+    retracted: tuple[Mention, ...]
+    tokens: Tokens
+    damaged: tuple[str, ...]
+
+
+def overview(sessions: Sessions, days: int | None) -> Overview:
+    now = sessions.journal.clock().replace(microsecond=0)
+    tally = _Tally(now - timedelta(days=days) if days else None)
+    found = sessions.listing.find(Filter(archived=None))
+    for listed in found:
+        if tally.covers(datetime.fromisoformat(listed.updated_at)):
+            try:
+                with suppress(UnknownSession):
+                    tally.take(sessions.read(listed.id))
+            except OutsideError:
+                tally.damaged.add(listed.id)
+    backlog = [_waiting(listed, now) for listed in found if listed.gate_id]
+    return Overview(
+        workspace=sessions.workspace.name,
+        since=tally.since,
+        asked=tally.counts["asked"],
+        approvals=tally.counts["approvals"],
+        repeats=tally.counts["repeats"],
+        backlog=tuple(sorted(backlog, key=lambda waiting: -waiting.seconds)),
+        time_to_approval=_spread(tally.to_approval),
+        time_at_gates={phase: _spread(times) for phase, times in sorted(tally.at_gates.items())},
+        self_approvals=_newest(tally.self_approvals),
+        declined=_newest(tally.declined),
+        retracted=_newest(tally.retracted),
+        tokens=Tokens(**{name: tally.counts[name] for name in Tokens.model_fields}),
+        damaged=tuple(sorted(tally.damaged | {listed.id for listed in found if listed.damaged})),
+    )
+
+
+class _Tally:
+    def __init__(self, since: datetime | None) -> None:
+        self.since = since
+        self.counts: dict[str, int] = defaultdict(int)
+        self.to_approval: list[float] = []
+        self.at_gates: dict[str, list[float]] = defaultdict(list)
+        self.self_approvals: list[Mention] = []
+        self.declined: list[Mention] = []
+        self.retracted: list[Mention] = []
+        self.damaged: set[str] = set()
+
+    def covers(self, moment: datetime) -> bool:
+        return self.since is None or moment >= self.since
+
+    def take(self, session: Session) -> None:
+        if session.damage:
+            self.damaged.add(session.id)
+        records = session.records
+        for record in records:
+            if self.covers(record.at):
+                self._event(session, record)
+                self._usage(record)
+        first = next((r for r in records if r.type == "sql_approved" and not r.repeats), None)
+        if first and self.covers(first.at):
+            self.to_approval.append((first.at - records[0].at).total_seconds())
+        self._gates(records)
+
+    def _event(self, session: Session, record: Record) -> None:
+        asker = session.state.asker
+        if record.type == "session_opened":
+            self.counts["asked"] += 1
+        elif record.type == "sql_approved":
+            self.counts["repeats" if record.repeats else "approvals"] += 1
+            if record.actor == asker and not record.repeats:
+                self.self_approvals.append(_mention(session, record, asker, None))
+        elif record.type == "session_declined":
+            why = session.state.facts("clarify").declined
+            self.declined.append(_mention(session, record, asker, why))
+        elif record.type == "session_retracted":
+            self.retracted.append(_mention(session, record, record.actor, record.detail))
+
+    def _usage(self, record: Record) -> None:
+        if usage := record.data.get("usage"):
+            counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
+            self.counts["calls"] += int(usage["calls"])
+            self.counts["unreported_calls"] += int(usage["calls"]) if None in counts else 0
+            self.counts["prompt"] += int(counts[0] or 0)
+            self.counts["completion"] += int(counts[1] or 0)
+
+    def _gates(self, records: Sequence[Record]) -> None:
+        """From a gate's appearing to its answer. The wait of a closed session is not counted."""
+        shown = None
+        for batch in appends(records):
+            own = [record for record in batch if record.actor != THOTH]
+            last = own[-1] if own else batch[-1]
+            if last.type in ("gate_handed_over", "asker_questioned", "sharing_agreed"):
+                continue
+            answered = own and last.gate_id and not last.type.startswith("session_")
+            if answered and shown and last.phase and self.covers(last.at):
+                self.at_gates[last.phase].append(max((last.at - shown).total_seconds(), 0))
+            shown = last.at
+
+
+def _mention(session: Session, record: Record, actor: str, reason: str | None) -> Mention:
+    private = bool(session.manifest.thread and session.manifest.thread.private)
+    return Mention(
+        session=session.id,
+        question=None if private else session.state.opening.question,
+        actor=actor,
+        at=record.at,
+        reason=None if private else reason,
+    )
+
+
+def _waiting(listed: Listed, now: datetime) -> Waiting:
+    return Waiting(
+        session=listed.id,
+        question=None if listed.private else listed.question,
+        phase=listed.phase,
+        waits_for=tuple(listed.waits_for.split()),
+        seconds=max((now - datetime.fromisoformat(listed.updated_at)).total_seconds(), 0),
+    )
+
+
+def _newest(mentions: Sequence[Mention]) -> tuple[Mention, ...]:
+    return tuple(sorted(mentions, key=lambda mention: mention.at, reverse=True))
+
+
+def _spread(seconds: Sequence[float]) -> Spread:
+    ordered = sorted(seconds)
+    return Spread(
+        count=len(ordered),
+        median_seconds=median(ordered) if ordered else None,
+        p90_seconds=ordered[math.ceil(0.9 * len(ordered)) - 1] if ordered else None,
+    )

@@ -1,0 +1,238 @@
+"""What people can do to a session. Each action is checked and committed under the lock.
+
+Everything here blocks and none of it calls a model or the warehouse: `Engine` does both.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from bot.config.workspace import Workspace
+from bot.errors import InputError, OutsideError
+from bot.phrases import phrase
+from bot.review.cards import has_sql
+from bot.review.load_workflow import load_workflow
+from bot.review.repository import Clock, Files, Journal, utc_now
+from bot.review.session import Session
+from bot.review.session_list import Listing
+from bot.store.manifest import Thread
+from bot.warehouse.audit import AuditLog
+from bot.workflow import answers
+from bot.workflow.answers import StaleAnswer, clean_text
+from bot.workflow.definition import Workflow
+from bot.workflow.gate_builders import decision
+from bot.workflow.gates import Answer, Gate
+from bot.workflow.permissions import Actor, Refused
+from bot.workflow.records import Entry
+from bot.workflow.state import rank
+
+LABEL_LIMIT = 80
+
+
+class Sessions:
+    def __init__(
+        self, workspace: Workspace, workflow: Workflow | None = None, clock: Clock = utc_now
+    ) -> None:
+        self.workspace = workspace
+        self.workflow = workflow or load_workflow()
+        self.journal = Journal(workspace, self.workflow, clock)
+        self.listing = Listing(self.journal)
+        self.rules = self.journal.rules
+        self.language = self.journal.language
+
+    def read(self, id: str) -> Session:
+        return self.journal.read(id)
+
+    def verify(self, id: str) -> list[str]:
+        with self.journal.holding(id) as held:
+            # Damage and its repair happen behind the index's back.
+            with suppress(OutsideError):
+                self.journal.index.put([held.listed])
+            return self.journal.faults(held)
+
+    def answer(self, id: str, answer: Answer, actor: Actor) -> Session:
+        with self.journal.holding(id) as held:
+            gate = self.gate_for(held, answer.gate, actor)
+            return self._record(held, actor, answers.entries_for(gate, answer))
+
+    def gate_for(self, session: Session, gate_id: str, actor: Actor) -> Gate:
+        """The gate, if it is the open one and this person may answer it. Needs no lock."""
+        self.rules.check_take_part(actor, session.state)
+        if gate_id in session.state.answers and not session.damage:
+            raise StaleAnswer(session.state.answers[gate_id])
+        _check_open(session)
+        return answers.open_gate(session.state, session.gate, gate_id)
+
+    def add_decision(
+        self,
+        id: str,
+        actor: Actor,
+        type: str,
+        subject: str,
+        detail: str | None = None,
+        rationale: str | None = None,
+    ) -> Session:
+        with self._open(id, actor) as held:
+            *skips, entry = answers.single_decision(
+                held.gate, type, subject, clean_text(detail) or None
+            )
+            reasoned = entry.model_copy(update={"rationale": clean_text(rationale) or None})
+            return self._record(held, actor, [*skips, reasoned])
+
+    def back(self, id: str, phase: str, actor: Actor) -> Session:
+        with self._open(id, actor) as held:
+            phase = phase.strip().upper()
+            reached = [p.id for p in self.workflow.phases[: rank(held.place)]]
+            if phase not in reached:
+                raise InputError(
+                    phrase(
+                        "Go back to one of the phases so far: {phases}.", phases=", ".join(reached)
+                    )
+                )
+            return self._record(held, actor, [decision("phase_reopened", phase, phase, None)])
+
+    def check_editable(self, session: Session, actor: Actor) -> None:
+        self.rules.check_take_part(actor, session.state)
+        _check_open(session)
+        if not has_sql(self.workflow, session.place):
+            raise InputError(phrase("There is no query yet. Agree on the question first."))
+
+    def revise(
+        self, seen: Session, actor: Actor, entries: Sequence[Entry], files: Files | None = None
+    ) -> Session:
+        """Record a change to the query, unless that has changed since `seen`."""
+        with self.journal.holding(seen.id) as held:
+            self.check_editable(held, actor)
+            if _query_of(held) != _query_of(seen):
+                raise InputError(phrase("The query changed meanwhile. Look at it again first."))
+            return self._record(held, actor, entries, files)
+
+    def stop(self, id: str, actor: Actor) -> Session:
+        with self._managed(id, actor) as held:
+            _check_writable(held)
+            if held.status == "closed":
+                return held
+            return self._note(held, actor, Entry(type="session_closed", subject="stop"))
+
+    def resume(self, id: str, actor: Actor, *, again: bool = False) -> Session:
+        """With `again`, even an open session's gate goes to its thread once more."""
+        with self._managed(id, actor) as held:
+            _check_writable(held)
+            if held.status == "open" and not again:
+                held.files.publish(held.named)
+                return held
+            return self._note(held, actor, Entry(type="session_resumed"))
+
+    def hand_over(self, id: str, gate_id: str, actor: Actor, to: Actor) -> Session:
+        with self.journal.holding(id) as held:
+            gate = self.gate_for(held, gate_id, actor)
+            state = held.state.copy()
+            state.helpers.add(to.id)
+            try:
+                self.rules.check_ask(to)
+                self.rules.check_record(to, state, gate.decisions)
+            except Refused:
+                raise Refused(phrase("That person cannot approve this. Pick a reviewer.")) from None
+            return self._note(held, actor, Entry(type="gate_handed_over", subject=to.id))
+
+    def question_asker(self, id: str, actor: Actor, text: str) -> Session:
+        if not (text := clean_text(text)):
+            raise InputError(phrase("The question is empty. Write what you want to know."))
+        with self._open(id, actor) as held:
+            return self._note(held, actor, Entry(type="asker_questioned", detail=text))
+
+    def set_name(self, id: str, name: str, actor: Actor) -> Session:
+        if not (name := _label(name)):
+            raise InputError(phrase("The name is empty. Give the session a few words."))
+        return self._relabel(id, actor, name=name)
+
+    def set_group(self, id: str, group: str, actor: Actor) -> Session:
+        """An empty group takes the session out of its group."""
+        return self._relabel(id, actor, group=_label(group) or None)
+
+    def set_archived(self, id: str, archived: bool, actor: Actor) -> Session:
+        return self._relabel(id, actor, archived=archived)
+
+    def take_up(self, id: str, thread: Thread, actor: Actor) -> Session:
+        """Resume in another thread a session that began in the terminal, or lost its thread."""
+        with self.journal.holding(id) as held:
+            # Its asker is nobody in Slack, so without reviewers no one there could answer.
+            orphan = held.manifest.thread is None and not self.rules.reviewers
+            if orphan:
+                self.rules.check_ask(actor)
+            else:
+                self.rules.check_manage(actor, held.state)
+            _check_writable(held)
+            if held.status == "closed":
+                held = self._note(held, actor, Entry(type="session_resumed"))
+            if orphan:
+                held = self._note(held, actor, Entry(type="gate_handed_over", subject=actor.id))
+            return self.journal.relabel(held, thread=thread)
+
+    def delete(self, id: str, actor: Actor) -> None:
+        with self.journal.holding(id) as held:
+            self.rules.check_delete(actor, held.state)
+            if held.damage and not self.rules.is_admin(actor):
+                raise Refused(phrase("Only an admin can delete a damaged session."))
+            AuditLog(self.workspace).write(
+                "session_deleted",
+                session=id,
+                actor=actor.id,
+                asker=held.state.asker,
+                status=held.status,
+                approvers=sorted(held.state.approvers),
+                last_hash=held.state.moved.hash,
+            )
+            self.journal.folders.remove(id)
+            self.journal.index.remove([id])
+
+    @contextmanager
+    def _open(self, id: str, actor: Actor) -> Iterator[Session]:
+        with self.journal.holding(id) as held:
+            self.rules.check_take_part(actor, held.state)
+            _check_open(held)
+            yield held
+
+    @contextmanager
+    def _managed(self, id: str, actor: Actor) -> Iterator[Session]:
+        with self.journal.holding(id) as held:
+            self.rules.check_manage(actor, held.state)
+            yield held
+
+    def _relabel(self, id: str, actor: Actor, **fields: object) -> Session:
+        with self._managed(id, actor) as held:
+            if held.damage:
+                _check_writable(held)
+            return self.journal.relabel(held, **fields)
+
+    def _record(
+        self, held: Session, actor: Actor, entries: Sequence[Entry], files: Files | None = None
+    ) -> Session:
+        self.rules.check_record(actor, held.state, entries)
+        if any(entry.repeats for entry in entries):
+            from bot.review import reuse
+
+            entries, files = reuse.take(self.journal, held, entries)
+        return self.journal.commit(held, answers.signed(entries, actor.id, held.gate), files)
+
+    def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:
+        placed = entry.model_copy(update={"phase": held.place})
+        return self.journal.commit(held, answers.signed([placed], actor.id, held.gate))
+
+
+def _query_of(session: Session) -> object:
+    return session.state.proposed_at.get("draft"), session.state.hash_of("rewrite")
+
+
+def _check_writable(session: Session) -> None:
+    if reason := session.read_only:
+        raise InputError(reason)
+
+
+def _check_open(session: Session) -> None:
+    _check_writable(session)
+    if session.status == "closed":
+        raise InputError(phrase("This session is closed. Resume it first."))
+
+
+def _label(text: str) -> str:
+    return " ".join(clean_text(text, limit=LABEL_LIMIT).split())

@@ -1,0 +1,225 @@
+"""Offers the approved query of a question that was asked before, and checks it again when taken.
+
+A memory's file only points the way, since people may edit it. The statement and its approval are
+taken from the ledger of the session that approved it.
+"""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+
+from bot.config.workspace import Workspace
+from bot.drafting.definition_warnings import departures
+from bot.drafting.view_fingerprints import view_fingerprints
+from bot.errors import InputError, ThothError
+from bot.memory.conflicts import gist
+from bot.memory.equivalence import wording
+from bot.memory.record import Mark, Memory
+from bot.memory.shift_dates import Followed, follow, said_in
+from bot.model.types import Usage
+from bot.phases.context import Bench
+from bot.phases.memory_lookup import private_channel, provenance, with_names
+from bot.phases.outcome import Outcome, Page
+from bot.phases.source_session import answers_its_question
+from bot.phrases import Phrase, phrase
+from bot.review.cards import read_view
+from bot.review.memory_sync import answered_question
+from bot.review.repository import Files, Journal
+from bot.review.session import Session
+from bot.review.store_proposal import proposed
+from bot.sql.describe.query import summary
+from bot.sql.query import Query, load
+from bot.store.folders import UnknownSession
+from bot.store.manifest import Thread
+from bot.warehouse.adapters.registry import open_warehouse
+from bot.workflow.answer_status import standing_warnings
+from bot.workflow.document_parts import Code, Text, View
+from bot.workflow.planner import Task
+from bot.workflow.proposals import Citation, Facts
+from bot.workflow.records import Entry
+from bot.workflow.reuse import cited_anew
+from bot.workflow.state import REPEAT, State
+
+log = logging.getLogger(__name__)
+
+
+async def offer(
+    journal: Journal, bench: Bench, thread: Thread | None
+) -> tuple[Entry, Files] | None:
+    """None whenever there is a doubt: the question then gets an ordinary review."""
+    try:
+        found = await asyncio.to_thread(_approved, journal, bench.state, thread)
+        outcome = found and await _proposal(bench, *found)
+    except ThothError as error:
+        log.info("No repeat was offered (%s).", type(error).__name__)
+        return None
+    return _entry(journal, outcome) if outcome else None
+
+
+def take(journal: Journal, held: Session, entries: Sequence[Entry]) -> tuple[list[Entry], Files]:
+    """What approving a repeat records today, which may be long after its card was drawn.
+
+    Dates follow the calendar. If they cannot, nothing is approved and the card asks again.
+    """
+    offered, workspace = held.state.proposals[REPEAT], journal.workspace
+    citation = offered.facts.citation
+    assert citation
+    origin = _still_offered(journal, citation)
+    today = journal.clock().astimezone(workspace.zone).date()
+    if offered.facts.dates_fixed or today == drafted_on(held, workspace):
+        return list(entries), {}
+    followed = _followed(origin, workspace, open_warehouse(workspace).dialect, today)
+    if followed.kind == "stuck":
+        sql = held.files.read(offered.document.file).decode()
+        facts = offered.facts.model_copy(update={"dates_fixed": True})
+        view = read_view(held.files, offered.document)
+        entry, files = _entry(journal, Outcome(_page(sql, view), facts))
+        return [entry], files
+    page = _page(followed.sql, View(lead="", parts=(Code(text=followed.sql),)))
+    if page.hash == offered.document.hash:
+        return list(entries), {}
+    citation = citation.model_copy(update={"moved": followed.dates})
+    notice = phrase(
+        "The calendar has moved since this was offered, and the dates with it: {periods}",
+        periods=[period.spelled_out for period in followed.periods],
+    )
+    facts = offered.facts.model_copy(update={"citation": citation})
+    entry, files = _entry(journal, Outcome(page, facts, notices=(journal.language.say(notice),)))
+    return [entry, *(cited_anew(e, citation, page.hash) for e in entries)], files
+
+
+def drafted_on(session: Session, workspace: Workspace) -> date:
+    """The day on which its relative dates were worked out."""
+    state = session.state
+    offered = 1 if state.facts(REPEAT).dates_fixed else state.proposed_at.get(REPEAT, 1)
+    record = session.records[state.proposed_at.get("rewrite", offered) - 1]
+    return record.at.astimezone(workspace.zone).date()
+
+
+def _approved(
+    journal: Journal, state: State, thread: Thread | None
+) -> tuple[Memory, Session] | None:
+    question = state.opening.question
+    known = journal.memory.view(state.asker, private_channel(thread))
+    answers = (m for m in known.answers(question) if answers_its_question(journal.workspace, m))
+    if (memory := next(answers, None)) is None:
+        return None
+    origin = journal.read(memory.source.session)
+    if not _stands(journal, memory, origin) or (origin.sql or "").split() != memory.sql.split():
+        return None
+    same = wording(answered_question(origin.state)) == wording(question)
+    return (memory, origin) if same else None
+
+
+def _still_offered(journal: Journal, citation: Citation) -> Session:
+    memories = journal.memory.everything().memories
+    memory = next((memory for memory in memories if memory.id == citation.memory), None)
+    with suppress(UnknownSession):
+        origin = journal.read(citation.session)
+        stands = memory and _stands(journal, memory, origin)
+        if memory and stands and answers_its_question(journal.workspace, memory):
+            return origin
+    raise InputError(
+        phrase("That earlier answer has been withdrawn since. Choose “Review it afresh”.")
+    )
+
+
+def _stands(journal: Journal, memory: Memory, origin: Session) -> bool:
+    state = origin.state
+    if origin.damage or origin.status != "finalized" or state.retracted or state.flagged:
+        return False
+    enough = journal.rules.would_accept(state, memory.source.by_reviewer)
+    return enough and not _rests_on_withdrawn_memory(journal, state)
+
+
+def _rests_on_withdrawn_memory(journal: Journal, state: State) -> bool:
+    """Whether a memory that it used or left is retired, deleted or edited, with no equal left."""
+
+    def lines(instruction: str) -> set[str]:
+        return set(map(gist, instruction.split("\n")))
+
+    meanings = (*state.clarified, *state.remembered)
+    agreed = {line for meaning in meanings for line in lines(meaning.instruction)}
+    stored = [memory for memory in journal.memory.store.read().memories if not memory.sql]
+    in_force = {line for m in stored if not m.retired for line in lines(m.instruction)}
+    retired = (lines(memory.instruction) for memory in stored if memory.retired)
+    used = (lines(r.data["instruction"]) for r in state.standing if r.data.get("memory"))
+    return any(said <= agreed and not said <= in_force for said in (*retired, *used))
+
+
+async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | None:
+    tools, approval = bench.tools, origin.state.sql_approval
+    assert approval
+    followed = _followed(origin, tools.workspace, tools.warehouse.dialect, bench.today)
+    if followed.kind == "stuck" and drafted_on(origin, tools.workspace) != bench.today:
+        return None
+    catalogue, functions = await tools.library.catalogue(), tools.workspace.database.functions
+    query = await asyncio.to_thread(load, followed.sql, catalogue, functions)
+    views = await view_fingerprints(tools.warehouse, query)
+    if origin.state.redefined(views):
+        return None
+    await tools.warehouse.plan(query.text, session=bench.session)
+    citation = Citation(
+        memory=memory.id,
+        session=origin.id,
+        seq=approval.seq,
+        record_hash=approval.hash,
+        statement_hash=approval.document_hash or "",
+        actor=approval.actor,
+        at=approval.at,
+        moved=followed.dates,
+    )
+    inherited = standing_warnings(origin.state)
+    warnings = [finding.message for finding in (*inherited, *await departures(bench, query))]
+    approved = Mark(by=approval.actor, at=approval.at)
+    shown = await with_names(bench, memory.model_copy(update={"approved": approved}))
+    facts = Facts(
+        citation=citation,
+        respelled=origin.state.facts("draft").respelled,
+        warnings=tuple(
+            w.model_copy(update={"fix_label": None, "fix_sql": None}) for w in inherited
+        ),
+        views=views,
+    )
+    view = _view(bench, shown, query, list(_dates(followed)), warnings)
+    return Outcome(_page(followed.sql, view), facts)
+
+
+def _followed(origin: Session, workspace: Workspace, dialect: str, today: date) -> Followed:
+    then = drafted_on(origin, workspace)
+    return follow(origin.sql or "", dialect, said_in(origin.state), then, today)
+
+
+def _page(sql: str, view: View) -> Page:
+    return Page(hashlib.sha256(sql.encode()).hexdigest(), sql, ".sql", view)
+
+
+def _entry(journal: Journal, outcome: Outcome) -> tuple[Entry, Files]:
+    return proposed(Task(REPEAT, journal.workflow.phases[0].id), "", outcome, Usage())
+
+
+def _dates(followed: Followed) -> Iterator[Phrase]:
+    yield from (period.spelled_out for period in followed.periods)
+    for old, new in followed.dates.items():
+        yield phrase("In the query, {old} became {new}", old=old, new=new)
+    if followed.dates:
+        yield phrase("Nothing else in the query has changed.")
+
+
+def _view(
+    bench: Bench, memory: Memory, query: Query, dates: list[Phrase], warnings: list[str]
+) -> View:
+    source = " · ".join(filter(None, (bench.say(provenance(bench, memory)), memory.source.link)))
+    return View(
+        lead=bench.say(summary(query)),
+        parts=(
+            Text(text=source),
+            *bench.bullets(phrase("Agreed meanings"), memory.agreed),
+            *bench.bullets(phrase("Dates"), dates),
+            *bench.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
+            Code(title="SQL", text=query.text, folded=True),
+        ),
+    )

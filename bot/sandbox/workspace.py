@@ -1,0 +1,143 @@
+"""The state of the simulated workspace, and who may see what in it."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from bot.sandbox.call_log import Journal
+from bot.sandbox.clock import Clock
+from bot.sandbox.controls import Entries
+from bot.sandbox.errors import Refusal
+from bot.sandbox.event_delivery import Courier
+from bot.sandbox.installation import BOT_USER_ID, Installation
+from bot.sandbox.markup import BROADCASTS
+from bot.sandbox.records import Channel, File, Group, Message, User, View, new_id
+
+
+@dataclass
+class Trigger:
+    user: str
+    issued: float
+    used: bool = False
+
+
+@dataclass
+class Responder:
+    """What stands behind a `response_url`."""
+
+    user: str
+    channel: str
+    source: Message | None
+    issued: float
+    uses: int = 0
+
+
+class Team:
+    def __init__(self, app: Installation) -> None:
+        self.app = app
+        self.url = ""
+        self.clock = Clock()
+        self.journal = Journal()
+        self.courier = Courier(self.journal, self.clock)
+        self.entries = Entries()
+        self.bot = User(BOT_USER_ID, app.name.lower().replace(" ", ""), app.name, "bot")
+        self.users = {self.bot.id: self.bot}
+        self.groups: dict[str, Group] = {}
+        self.channels: dict[str, Channel] = {}
+        self.messages: dict[str, Message] = {}
+        self._replies: dict[str, list[str]] = {}
+        self.files: dict[str, File] = {}
+        self.file_seconds = 0.0
+        self.homes: dict[str, View] = {}
+        self.modals: dict[str, list[View]] = {}
+        self.triggers: dict[str, Trigger] = {}
+        self.responders: dict[str, Responder] = {}
+
+    def direct_channel(self, user: str) -> Channel:
+        id = "D" + user[1:]
+        return self.channels.setdefault(id, Channel(id, "directmessage", "im", {user, BOT_USER_ID}))
+
+    def group_message(self, users: set[str]) -> Channel:
+        """The same people always get the same one. Its id looks like a channel's."""
+        members = users | {BOT_USER_ID}
+        for channel in self.channels.values():
+            if channel.type == "mpim" and channel.members == members:
+                return channel
+        name = "mpdm-" + "--".join(sorted(self.users[user].handle for user in members)) + "-1"
+        channel = Channel(new_id("C"), name, "mpim", members)
+        self.channels[channel.id] = channel
+        self.journal.touch()
+        return channel
+
+    def can_read(self, user: str, channel: Channel) -> bool:
+        browses = self.users[user].kind in ("member", "admin")
+        return user in channel.members or (browses and channel.type == "channel")
+
+    def can_see(self, user: str, message: Message) -> bool:
+        readable = self.can_read(user, self.channels[message.channel])
+        return readable and message.only_for in (None, user)
+
+    def is_shared(self, channel: Channel) -> bool:
+        return any(self.users[user].kind == "outsider" for user in channel.members)
+
+    def bot_channel(self, id: str, *, member: bool = True, writing: bool = False) -> Channel:
+        """A channel as the Web API finds it: private ones are hidden from an app outside them."""
+        channel = self.channels.get(id)
+        if not channel or (channel.type != "channel" and BOT_USER_ID not in channel.members):
+            raise Refusal("channel_not_found")
+        if member and BOT_USER_ID not in channel.members:
+            raise Refusal("not_in_channel")
+        if writing and channel.archived:
+            raise Refusal("is_archived")
+        return channel
+
+    def find(self, channel: str, ts: str, error: str = "message_not_found") -> Message:
+        message = self.messages.get(f"{channel}/{ts}")
+        if not message or message.only_for:
+            raise Refusal(error)
+        return message
+
+    def replies(self, root: Message) -> list[Message]:
+        return [self.messages[k] for k in self._replies.get(root.key, ()) if k in self.messages]
+
+    def store(self, message: Message) -> Message:
+        before = self.messages.get(message.key)
+        message = self.messages[message.key] = replace(message, version=self.journal.touch())
+        if message.thread_ts and not (before or message.only_for):
+            root = f"{message.channel}/{message.thread_ts}"
+            self._replies.setdefault(root, []).append(message.key)
+        self.entries.draw(message.key, message.controls, before.controls if before else [])
+        return message
+
+    def notified(self, channel: Channel, author: str, mentions: set[str]) -> frozenset[str]:
+        """The people whom these mentions ping. A direct message always pings."""
+        if channel.type in ("im", "mpim") or mentions & BROADCASTS:
+            pinged = set(channel.members)
+        else:
+            pinged = {u.id for u in self.users.values() if {u.id, u.handle} & mentions}
+            for group in self.groups.values():
+                if {group.id, group.handle} & mentions:
+                    pinged.update(group.members)
+        readers = {user for user in pinged if self.can_read(user, channel)}
+        return frozenset(user for user in readers - {author} if self.users[user].kind != "bot")
+
+    def typed_names(self) -> dict[str, str]:
+        names = {f"@{word}": f"<!{word}>" for word in BROADCASTS}
+        names |= {f"#{c.name}".lower(): f"<#{c.id}|{c.name}>" for c in self.channels.values()}
+        names |= {f"@{g.handle}": f"<!subteam^{g.id}|@{g.handle}>" for g in self.groups.values()}
+        return names | {f"@{user.handle}": f"<@{user.id}>" for user in self.users.values()}
+
+    def new_trigger(self, user: str) -> str:
+        id = f"{self.clock.next_ts()}.{secrets.token_hex(8)}"
+        self.triggers[id] = Trigger(user, self.clock.now())
+        return id
+
+    def new_response_url(self, user: str, channel: str, source: Message | None = None) -> str:
+        token = secrets.token_urlsafe(16)
+        self.responders[token] = Responder(user, channel, source, self.clock.now())
+        return f"{self.url}/respond/{token}"
+
+    def permalink(self, message: Message) -> str:
+        link = f"{self.url}/archives/{message.channel}/p{message.ts.replace('.', '')}"
+        if message.thread_ts:
+            link += f"?thread_ts={message.thread_ts}&cid={message.channel}"
+        return link

@@ -1,0 +1,72 @@
+"""What a scheduled statement depends on: the rules, the columns and the views under it."""
+
+import asyncio
+import hashlib
+from collections.abc import Mapping
+
+from bot.drafting.view_fingerprints import view_fingerprints
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.review.service import Engine
+from bot.review.session import Session
+from bot.schedules.schedule import Schedule
+from bot.sql.query import Query, load
+from bot.sql.usage import link
+
+
+async def guarded(engine: Engine, sql: str) -> Query:
+    """Under today's catalogue and policy."""
+    catalogue = await engine.tools.library.catalogue()
+    return await asyncio.to_thread(load, sql, catalogue, engine.workspace.database.functions)
+
+
+def reads(query: Query) -> dict[str, str]:
+    found = {}
+    for linked in link(query).tables:
+        if table := query.catalogue.labelled(linked.name):
+            view = table.view_sql
+            found[linked.name] = hashlib.sha256(view.encode()).hexdigest()[:16] if view else ""
+            for column in filter(None, map(table.column, linked.columns)):
+                found[f"{linked.name}.{column.name}"] = column.type
+    return found
+
+
+def check_schema(then: Mapping[str, str], now: Mapping[str, str]) -> None:
+    if changed := sorted(name for name in {*then, *now} if then.get(name) != now.get(name)):
+        raise InputError(
+            phrase(
+                "The warehouse has changed under this query: {names}. "
+                "Check that the query still means the same.",
+                names=changed[:10],
+            )
+        )
+
+
+async def approved_views(
+    engine: Engine, session: Session, query: Query, schedule: Schedule | None = None
+) -> dict[str, str]:
+    """The fingerprints of the query's views. Raises `InputError` if one is not as approved."""
+    views = await view_fingerprints(engine.tools.warehouse, query)
+    changed = session.state.redefined(views)
+    if changed and schedule and not session.state.views:
+        changed = await _redefined_since_scheduled(engine, query, schedule, views)
+    if changed:
+        raise InputError(
+            phrase(
+                "The approval does not cover these views as they are defined now: {names}. "
+                "Ask the question again, and schedule the new result.",
+                names=changed[:10],
+            )
+        )
+    return views
+
+
+async def _redefined_since_scheduled(
+    engine: Engine, query: Query, schedule: Schedule, views: Mapping[str, str]
+) -> list[str]:
+    """For an approval that recorded no views, the schedule's own record stands in."""
+    then, now = schedule.views, views
+    if then is None:
+        await engine.tools.library.reindex()
+        then, now = schedule.reads, reads(await guarded(engine, query.text))
+    return [name for name in views if then.get(name) != now.get(name)]

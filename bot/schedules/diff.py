@@ -1,0 +1,112 @@
+"""How a result differs from the one before, in words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from bot.phrases import Language, Phrase, phrase
+from bot.results.summary import Row, cell, figures_of
+from bot.warehouse.rows import as_number
+from bot.workflow.document_parts import Result
+
+_MOST_FIGURES, _MOST_LABELS, _CELL = 5, 3, 40
+_Key = tuple[str, ...]
+
+
+def same_rows(before: Result, after: Result) -> bool:
+    """Of the rows that were kept, in whatever order."""
+    shapes = {(result.columns, result.total) for result in (before, after)}
+    return len(shapes) == 1 and _counted(before) == _counted(after)
+
+
+def changes(before: Result, after: Result, language: Language) -> list[Phrase]:
+    """For results that are known to differ."""
+    if before.columns != after.columns:
+        return [phrase("The columns are different, so the results were not compared.")]
+    said = []
+    if before.total != after.total:
+        said.append(phrase("Rows: from {old} to {new}", old=before.total, new=after.total))
+    if before.truncated or after.truncated:
+        return [*said, phrase("There are too many rows to compare them one by one.")]
+    figures, places = figures_of(after), range(len(after.columns))
+    labels = [i for i in places if i not in figures]
+    old, new = _by_label(before, labels), _by_label(after, labels)
+    if old is None or new is None:
+        came, went = _counted(after) - _counted(before), _counted(before) - _counted(after)
+        counts = phrase(
+            "Rows that are new or different: {came}. Rows that no longer appear: {went}.",
+            came=came.total(),
+            went=went.total(),
+        )
+        return [*said, counts]
+    reader = _Reader(after.columns, labels, language)
+    said += reader.moved([(old[key], new[key]) for key in new if key in old], figures)
+    if came_rows := [row for key, row in new.items() if key not in old]:
+        said.append(phrase("New: {rows}", rows=reader.named(came_rows)))
+    if went_rows := [row for key, row in old.items() if key not in new]:
+        said.append(phrase("No longer there: {rows}", rows=reader.named(went_rows)))
+    return said
+
+
+class _Reader:
+    def __init__(self, columns: Sequence[str], labels: Sequence[int], language: Language) -> None:
+        self._columns, self._labels, self._language = columns, labels, language
+
+    def named(self, rows: Sequence[Row]) -> list[Phrase | str]:
+        places = self._labels or range(len(self._columns))
+        names: list[Phrase | str] = [self._cells(row, places) for row in rows[:_MOST_LABELS]]
+        left = len(rows) - _MOST_LABELS
+        return [*names, phrase("{count} more", count=left)] if left > 0 else names
+
+    def moved(self, pairs: Sequence[tuple[Row, Row]], figures: Sequence[int]) -> list[Phrase]:
+        """The largest moves first."""
+        found = [(a, b, i) for a, b in pairs for i in figures if _plain(a[i]) != _plain(b[i])]
+        found.sort(key=lambda move: -abs(_size(move[1][move[2]]) - _size(move[0][move[2]])))
+        said = [self._move(*move) for move in found[:_MOST_FIGURES]]
+        if (left := len(found) - _MOST_FIGURES) > 0:
+            said.append(phrase("Further figures that changed: {count}", count=left))
+        return said
+
+    def _move(self, before: Row, after: Row, index: int) -> Phrase:
+        what = " · ".join(filter(None, (self._cells(after, self._labels), self._columns[index])))
+        old, new = self._cells(before, [index]), self._cells(after, [index])
+        if as_number(before[index]) is None or as_number(after[index]) is None:
+            return phrase("{what}: from {old} to {new}", what=what, old=old, new=new)
+        start = _size(before[index])
+        step = _size(after[index]) - start
+        by = self._signed(step)
+        # A share of nothing, or of a negative figure, would mislead.
+        if start > 0 and 0.05 <= abs(share := 100 * step / start) < 1e6:
+            by = f"{by}, {'+' * (share > 0)}{self._language.say(round(share, 1))}%"
+        return phrase("{what}: from {old} to {new} ({by})", what=what, old=old, new=new, by=by)
+
+    def _signed(self, number: float) -> str:
+        return "+" * (number > 0) + cell(number, "", self._language)
+
+    def _cells(self, row: Row, places: Sequence[int]) -> str:
+        return " ".join(cell(row[i], self._columns[i], self._language, _CELL) for i in places)
+
+
+def _size(value: JsonValue) -> float:
+    number = as_number(value) or 0
+    return number if isinstance(number, int) else float(number)
+
+
+def _plain(value: JsonValue) -> str:
+    """Engines add floats in no fixed order, so the last digits differ from run to run."""
+    number = as_number(value)
+    if number is not None and not isinstance(number, int):
+        rounded = float(f"{number:.13g}")
+        return repr(int(rounded) if rounded.is_integer() else rounded)
+    return repr(value)
+
+
+def _counted(result: Result) -> Counter[_Key]:
+    return Counter(tuple(map(_plain, row)) for row in result.rows)
+
+
+def _by_label(result: Result, labels: Sequence[int]) -> dict[_Key, Row] | None:
+    """None if the labels do not tell the rows apart."""
+    found: dict[_Key, Row] = {tuple(_plain(row[i]) for i in labels): row for row in result.rows}
+    return found if len(found) == len(result.rows) else None

@@ -1,0 +1,286 @@
+"""One run of a schedule. No model is called, and nothing is recorded until the rows are there."""
+
+import asyncio
+import logging
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from bot.errors import InputError, OutsideError, ThothError
+from bot.files import atomic
+from bot.memory.shift_dates import Followed
+from bot.phases.f7_final import reach
+from bot.phrases import Phrase, phrase
+from bot.results.figures import described
+from bot.review.service import Engine
+from bot.review.session import Session
+from bot.schedules import dates
+from bot.schedules.dependencies import approved_views, check_schema, guarded, reads
+from bot.schedules.diff import changes, same_rows
+from bot.schedules.schedule import Post, Schedule, Snapshot, local
+from bot.schedules.service import Book, recovered
+from bot.schedules.store import UnknownSchedule
+from bot.sql.query import Query
+from bot.store.documents import content_hash
+from bot.text.periods import Period
+from bot.warehouse.rows import to_json
+from bot.workflow.document_parts import Result
+
+log = logging.getLogger(__name__)
+
+_LATE = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Run:
+    outcome: Literal["reported", "condition_not_met", "retrying", "stopped", "not_due"]
+    """`stopped`: the schedule is paused or withdrawn, by this run or before it.
+    `retrying`: it failed for a cause that may pass, and is still owed."""
+    schedule: Schedule
+    result: Result | None = None
+    post: Post | None = None
+    periods: tuple[Period, ...] = ()
+    covers: str = ""
+    """The sentence that names them."""
+
+
+@dataclass(frozen=True)
+class _Fetched:
+    seen: Schedule
+    result: Result
+    csv: Path
+    followed: Followed
+    approved: Followed
+    views: dict[str, str]
+
+
+@dataclass(frozen=True)
+class _Times:
+    started: datetime
+    due: datetime
+    """Of the earliest run that is owed, or else of the next."""
+    day: date
+    """The day whose periods it reports."""
+    asked_for: bool
+
+
+async def run_schedule(engine: Engine, id: str, *, now_anyway: bool = False) -> Run:
+    """However many runs were missed, this one stands for them all, and covers the latest's period.
+
+    With `now_anyway` it covers today's, and an outage is raised unless a run was owed.
+    """
+    book, zone = Book(engine.sessions), engine.workspace.zone
+    await engine.complete_retractions()
+    schedule, now = await asyncio.to_thread(book.current, id), book.clock()
+    due, turn = schedule.due(zone), schedule.next_run(zone)
+    if due is None or turn is None:
+        return Run("stopped", schedule)
+    if turn > now and not now_anyway:
+        return Run("not_due", schedule)
+    day = schedule.timing.latest_day(now if now_anyway else due, now, zone)
+    times = _Times(now, due, day, now_anyway)
+    reason: Phrase | str
+    try:
+        with book.store.scratch(id) as scratch:
+            fetched = await _fetch(engine, book, schedule, times, scratch / "result.csv")
+            return await asyncio.to_thread(_commit, book, fetched, times)
+    except UnknownSchedule:
+        raise
+    except OutsideError as error:
+        if due > now:
+            raise
+        held = await asyncio.to_thread(book.postpone, id, error)
+        return Run("retrying" if held.status == "active" else "stopped", held)
+    except dates.CannotFollow as error:
+        held = await asyncio.to_thread(book.pause, id, error.message, cause="dates")
+        return Run("stopped", held)
+    except ThothError as error:
+        reason = error.message
+    except Exception as error:
+        log.exception("The schedule %s failed", id)
+        reason = phrase(
+            "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
+            kind=type(error).__name__,
+        )
+    await asyncio.to_thread(book.current, id)
+    return Run("stopped", await asyncio.to_thread(book.pause, id, reason))
+
+
+async def _fetch(
+    engine: Engine, book: Book, schedule: Schedule, times: _Times, csv: Path
+) -> _Fetched:
+    session = await engine.read(schedule.session)
+    book.check_standing(session, schedule.statement, schedule.channel)
+    followed = approved = await asyncio.to_thread(dates.as_approved, engine, session)
+    if schedule.dates != "fixed":
+        followed = await asyncio.to_thread(dates.for_run, engine, session, times.day, times.started)
+    try:
+        query = await guarded(engine, followed.sql)
+    except InputError as error:
+        await asyncio.to_thread(book.discard_results, schedule.id)
+        raise InputError(
+            phrase(
+                "The query no longer fits the warehouse or its rules: {cause}", cause=error.message
+            )
+        ) from None
+    views = await approved_views(engine, session, query, schedule)
+    check_schema(schedule.reads, reads(query))
+    return _Fetched(
+        schedule, await _result(engine, session, query, csv), csv, followed, approved, views
+    )
+
+
+async def _result(engine: Engine, session: Session, query: Query, csv: Path) -> Result:
+    tools, state, keep = engine.tools, session.state, engine.workspace.database.max_rows
+    export = await tools.warehouse.export(query.text, csv, keep=keep, session=session.id)
+    rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
+    vouched = state.repeating or state.sql_approval
+    assert vouched, "its standing was checked"
+    result = Result(
+        columns=export.rows.columns,
+        rows=rows,
+        truncated=export.truncated or export.total > len(rows),
+        total=export.total,
+        csv_truncated=export.truncated,
+        sentence="",
+        reach=await reach(tools, query),
+        ran_at=tools.now().isoformat(timespec="seconds"),
+        approved_by=vouched.actor,
+        approved_at=vouched.at.astimezone(engine.workspace.zone).isoformat(),
+        warnings=await asyncio.to_thread(lambda: session.warnings),
+    )
+    return await asyncio.to_thread(described, result, query, state.opening.question, tools.language)
+
+
+def _commit(book: Book, fetched: _Fetched, times: _Times) -> Run:
+    id, result, data = fetched.seen.id, fetched.result, fetched.result.model_dump_json().encode()
+    # The answer may have been retracted while the query ran.
+    book.current(id)
+    with atomic.reporting():
+        shot = Snapshot(
+            result=f"{content_hash(data)}.json",
+            csv=f"{content_hash(fetched.csv)}.csv",
+            periods=fetched.followed.periods,
+        )
+    periods, covers = (
+        fetched.followed.periods,
+        book.sessions.language.say(dates.covers(fetched.followed) or ""),
+    )
+    caveat = dates.caveat(fetched.followed, fixed=fetched.seen.dates == "fixed")
+    with book.store.locked():
+        held = book.store.read(id)
+        if held.status != "active":
+            return Run("stopped", held)
+        if held.covered >= times.due and not times.asked_for:
+            return Run("not_due", held)
+        covered = held.covered
+        held = recovered(held).changed(
+            covered=max(held.covered, times.started),
+            last_run=times.started,
+            dates=held.dates or "follow",
+            caveat=caveat and book.sessions.language.say(caveat),
+            views=fetched.views,
+        )
+        previous = _stored(book, id, held.last)
+        holds = held.condition.holds(result, _differs(previous, held.last, result, shot))
+        if holds is False:
+            book.store.write(held)
+            return Run("condition_not_met", held, result, None, periods, covers)
+        # One that nobody has tried to post gives way, so that a bot never starts with a burst.
+        unsent = next((p for p in held.outbox if p.kind == "result" and not p.tried_at), None)
+        post = _post(
+            book, fetched, times, shot, unsent.before if unsent else held.last, holds is None
+        )
+        since = unsent.covers_from if unsent else covered
+        post = post.model_copy(update={"covers": covers, "covers_from": since})
+        held = held.changed(last=shot)
+        if held.channel:
+            outbox = (*(other for other in held.outbox if other is not unsent), post)
+            held = held.changed(outbox=outbox, sent=held.sent + (unsent is None))
+        book.store.write(held, {shot.result: data, shot.csv: fetched.csv})
+        return Run("reported", held, result, post, periods, covers)
+
+
+def _post(
+    book: Book,
+    fetched: _Fetched,
+    times: _Times,
+    shot: Snapshot,
+    before: Snapshot | None,
+    unsure: bool,
+) -> Post:
+    language, zone, result = book.sessions.language, book.workspace.zone, fetched.result
+    heading, lines = phrase("There is no earlier result to compare with."), []
+    if before and (previous := _stored(book, fetched.seen.id, before)):
+        differs = _differs(previous, before, result, shot)
+        lines = changes(previous, result, language) if differs else []
+        time = local(datetime.fromisoformat(previous.ran_at), zone)
+        heading = _heading(_periods_before(before, fetched), fetched.followed, time, differs)
+    notes = []
+    if times.started - times.due > _LATE:
+        notes.append(_lateness(fetched.followed, times, zone))
+    if unsure:
+        notes.append(
+            phrase("There were too many rows to check the condition on all, so this was sent.")
+        )
+    return Post(
+        key=secrets.token_hex(8),
+        kind="result",
+        text=language.say(heading),
+        changes=tuple(map(language.say, lines)),
+        notes=tuple(map(language.say, notes)),
+        shows=shot,
+        before=before,
+    )
+
+
+def _periods_before(before: Snapshot, fetched: _Fetched) -> tuple[Period, ...]:
+    """A result that recorded none was made with the dates as they were approved."""
+    if before.periods is not None:
+        return before.periods
+    return () if fetched.approved.kind == "clock" else fetched.approved.periods
+
+
+def _heading(before: tuple[Period, ...], followed: Followed, time: str, differs: bool) -> Phrase:
+    """Another period's figures are set beside these; they have not changed into them."""
+    if before and (days := dates.days(before)) != dates.days(followed.periods):
+        if differs:
+            return phrase("Compared with {days}", days=days)
+        return phrase("The same as for {days}.", days=days)
+    if differs:
+        return phrase("Changes since {time}", time=time)
+    return phrase("No change since {time}.", time=time)
+
+
+def _lateness(followed: Followed, times: _Times, zone: ZoneInfo) -> Phrase:
+    time, first = local(times.due, zone), times.due.astimezone(zone).date()
+    moves = followed.kind in ("moved", "clock")
+    if moves and any(period.on(first).first != period.first for period in followed.periods):
+        return phrase(
+            "This is late: it was due on {time}. Earlier periods that were missed are not in it.",
+            time=time,
+        )
+    return phrase(
+        "This is late: it was due on {time}. It stands for every run missed since then.", time=time
+    )
+
+
+def _stored(book: Book, id: str, shot: Snapshot | None) -> Result | None:
+    """A lost copy of the last result costs the comparison, not the run."""
+    with suppress(atomic.Damaged):
+        return book.store.result(id, shot) if shot else None
+    return None
+
+
+def _differs(
+    previous: Result | None, before: Snapshot | None, result: Result, shot: Snapshot
+) -> bool:
+    if previous is None or before is None:
+        return True
+    if previous.truncated or result.truncated:
+        return before.csv != shot.csv
+    return not same_rows(previous, result)

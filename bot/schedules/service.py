@@ -1,0 +1,270 @@
+"""Everything about schedules that needs no warehouse. All of it blocks."""
+
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from bot.errors import InputError, OutsideError
+from bot.files.atomic import Damaged
+from bot.phrases import Phrase, phrase
+from bot.review.actions import Sessions
+from bot.review.session import Session
+from bot.schedules.outages import after_failure
+from bot.schedules.schedule import Notice, PausedFor, Post, Schedule
+from bot.schedules.store import Store, UnknownSchedule
+from bot.store.folders import UnknownSession
+from bot.warehouse.audit import AuditLog
+from bot.warehouse.failures import QueryTimeout
+from bot.workflow.permissions import Actor, Refused
+from bot.workflow.records import THOTH
+
+_REASON_LIMIT = 1000
+_DELETED = phrase("Its session was deleted.")
+_RETRACTED = phrase("Its answer was retracted.")
+
+
+class Book:
+    def __init__(self, sessions: Sessions) -> None:
+        self.sessions, self.workspace = sessions, sessions.workspace
+        self.store = Store(self.workspace)
+        self.clock = sessions.journal.clock
+
+    def all(self) -> tuple[list[Schedule], list[str]]:
+        """The schedules, oldest first, and what is wrong with those that cannot be read."""
+        if not (ids := self.store.ids()):
+            return [], []
+        found, faults = [], []
+        with self.store.locked():
+            for id in ids:
+                try:
+                    with suppress(UnknownSchedule):
+                        found.append(self._current(id))
+                except Damaged as error:
+                    faults.append(str(error))
+                except OutsideError as error:
+                    faults.append(f"{id}: {error}")
+        return sorted(found, key=lambda schedule: schedule.created_at), faults
+
+    def current(self, id: str) -> Schedule:
+        """The schedule, first paused, resumed or withdrawn as its session now demands."""
+        with self.store.locked():
+            return self._current(id)
+
+    def _current(self, id: str) -> Schedule:
+        schedule = self.store.read(id)
+        try:
+            session = self.sessions.read(schedule.session)
+        except UnknownSession:
+            return self._withdraw(schedule, deleted=True)
+        if session.state.retracted:
+            return self._withdraw(schedule, deleted=False)
+        try:
+            self.check_standing(session, schedule.statement, schedule.channel)
+        except InputError as error:
+            cause: PausedFor | None = "flag" if session.state.flagged else None
+            return self._pause(schedule, error.message, drop=True, cause=cause)
+        return self._reactivate(schedule, THOTH) if schedule.paused_for == "flag" else schedule
+
+    def check_standing(self, session: Session, statement: str | None, channel: str | None) -> None:
+        """Whether this statement of the session may be run, and sent to this conversation."""
+        if session.state.retracted:
+            raise InputError(phrase("This answer was retracted, so it cannot be scheduled."))
+        if session.damage and session.read_only:
+            raise InputError(session.read_only)
+        if flag := session.state.flagged:
+            raise InputError(flag.detail or "")
+        approval = session.state.sql_approval
+        if approval is None or approval.document_hash != statement:
+            raise InputError(
+                phrase(
+                    "The approval of this query no longer counts: its review was reopened or the "
+                    "query was changed. Approve it again, or schedule the newer result."
+                )
+            )
+        thread, served = session.manifest.thread, self.workspace.slack.channels
+        if channel and thread and thread.private and channel != thread.channel:
+            raise Refused(phrase("What was asked in a private conversation is sent only there."))
+        if channel and served and channel not in served and not channel.startswith("D"):
+            raise InputError(
+                phrase(
+                    "The workspace {name} does not serve the channel {channel}. "
+                    "Ask an admin to add it, or choose another.",
+                    name=self.workspace.name,
+                    channel=channel,
+                )
+            )
+
+    def may_manage(self, actor: Actor, schedule: Schedule) -> bool:
+        return actor.id == schedule.owner or self.sessions.rules.is_admin(actor)
+
+    def check_manage(self, actor: Actor, schedule: Schedule) -> None:
+        if not self.may_manage(actor, schedule):
+            raise Refused(phrase("Only the schedule's owner or an admin can do that."))
+
+    def create(self, schedule: Schedule, files: Mapping[str, bytes]) -> tuple[Schedule, bool]:
+        """With whether it is new. The same wish twice is one schedule."""
+        with self.store.locked():
+            with suppress(UnknownSchedule):
+                return self.store.read(schedule.id), False
+            self._audit("added", schedule, actor=schedule.owner, when=schedule.when)
+            self.store.write(schedule, files)
+            return schedule, True
+
+    def remove(self, id: str, actor: Actor) -> None:
+        with self.store.locked():
+            if not actor.trusted:
+                self.check_manage(actor, self.store.read(id))
+            self.store.remove(id)
+            AuditLog(self.workspace).write("schedule_removed", schedule=id, actor=actor.id)
+
+    def pause(
+        self, id: str, reason: Phrase | str, *, drop: bool = False, cause: PausedFor | None = None
+    ) -> Schedule:
+        """With `drop`, unposted results are discarded, and their run is owed again."""
+        with self.store.locked():
+            return self._pause(self.store.read(id), reason, drop, cause)
+
+    def pause_by(self, id: str, actor: Actor) -> Schedule:
+        """It stays paused until a person resumes it."""
+        with self.store.locked():
+            schedule = self._current(id)
+            self.check_manage(actor, schedule)
+            check_not_withdrawn(schedule)
+            if schedule.status == "paused" and schedule.paused_for != "flag":
+                return schedule
+            is_own = actor.id == schedule.owner
+            reason = phrase("Its owner paused it.") if is_own else phrase("An admin paused it.")
+            text, paused = self.sessions.language.say(reason), _without_results(schedule)
+            told = () if is_own else _notices(schedule, "paused", text)
+            paused = _paused(paused, text, told)
+            self._audit("paused", schedule, actor=actor.id)
+            self.store.write(paused)
+            return paused
+
+    def discard_results(self, id: str) -> None:
+        """For rows that may no longer be shown, not even as what a later result changed from."""
+        with self.store.locked():
+            self.store.write(_without_results(self.store.read(id)).changed(last=None))
+
+    def postpone(self, id: str, error: OutsideError) -> Schedule:
+        """The run stays owed, and is tried again after a wait that grows."""
+        with self.store.locked():
+            schedule = self.store.read(id)
+            if schedule.status != "active":
+                return schedule
+            before, text = (
+                schedule.outage,
+                self.sessions.language.say(error.message)[:_REASON_LIMIT],
+            )
+            timed_out = isinstance(error, QueryTimeout)
+            outage = after_failure(before, self.clock(), text, timed_out=timed_out)
+            if outage.is_hopeless:
+                return self._pause(schedule, text, drop=False)
+            is_news = outage.told and not (before and before.told)
+            told = _notices(schedule, "delayed", text) if is_news else ()
+            schedule = schedule.changed(outage=outage, outbox=(*schedule.outbox, *told))
+            self._audit("postponed", schedule, failures=outage.failures)
+            self.store.write(schedule)
+            return schedule
+
+    def reactivate(self, id: str, actor: Actor, **accepted: Any) -> Schedule:
+        """`accepted` are the fields that resuming brings up to date."""
+        with self.store.locked():
+            schedule = self.store.read(id)
+            if schedule.status != "paused":
+                return schedule
+            return self._reactivate(schedule.changed(**accepted), actor.id)
+
+    def _reactivate(self, schedule: Schedule, actor: str) -> Schedule:
+        self._audit("resumed", schedule, actor=actor, dates=schedule.dates)
+        outbox = tuple(post for post in schedule.outbox if post.kind != "paused")
+        schedule = schedule.changed(status="active", reason=None, paused_for=None, outbox=outbox)
+        self.store.write(schedule)
+        return schedule
+
+    def note(self, id: str, key: str, **fields: Any) -> Post | None:
+        """Record how far a post has got. None if it is no longer wanted."""
+        with self.store.locked():
+            schedule = self.store.read(id)
+            outbox = [p.model_copy(update=fields) if p.key == key else p for p in schedule.outbox]
+            self.store.write(schedule.changed(outbox=tuple(outbox)))
+            return next((post for post in outbox if post.key == key), None)
+
+    def delivered(self, id: str, key: str) -> None:
+        with self.store.locked():
+            schedule = self.store.read(id)
+            outbox = tuple(post for post in schedule.outbox if post.key != key)
+            self.store.write(schedule.changed(outbox=outbox))
+
+    def _pause(
+        self, schedule: Schedule, reason: Phrase | str, drop: bool, cause: PausedFor | None = None
+    ) -> Schedule:
+        paused = _without_results(schedule) if drop else schedule
+        if schedule.status == "active":
+            text = self.sessions.language.say(reason)[:_REASON_LIMIT]
+            paused = _paused(paused, text, _notices(schedule, "paused", text), cause)
+            # Without the reason: an engine's message may quote a stored value.
+            self._audit("paused", schedule)
+        if paused != schedule:
+            self.store.write(paused)
+        return paused
+
+    def _withdraw(self, stored: Schedule, *, deleted: bool) -> Schedule:
+        schedule = stored.changed(question="") if deleted else stored
+        if schedule.status != "withdrawn":
+            text = self.sessions.language.say(_DELETED if deleted else _RETRACTED)
+            # Whoever read the earlier results must hear that they were wrong.
+            misled = schedule.sent and not deleted
+            told = _notices(schedule, "retracted" if misled else "withdrawn", text)
+            schedule = schedule.changed(status="withdrawn", reason=text, last=None, outbox=told)
+            schedule = schedule.changed(paused_for=None, outage=None)
+            self._audit("withdrawn", schedule)
+        if schedule != stored:
+            self.store.write(schedule)
+        return schedule
+
+    def _audit(self, event: str, schedule: Schedule, **fields: object) -> None:
+        AuditLog(self.workspace).write(
+            f"schedule_{event}",
+            schedule=schedule.id,
+            session=schedule.session,
+            statement=schedule.statement,
+            channel=schedule.channel,
+            **fields,
+        )
+
+
+def check_not_withdrawn(schedule: Schedule) -> None:
+    if schedule.status == "withdrawn":
+        raise InputError(
+            phrase("This schedule is withdrawn for good. {reason}", reason=schedule.reason or "")
+        )
+
+
+def recovered(schedule: Schedule) -> Schedule:
+    """After a run that worked. An owner who has heard of the outage hears that it is over."""
+    outbox = tuple(p for p in schedule.outbox if p.kind != "delayed" or p.tried_at)
+    if schedule.outage and schedule.outage.told and outbox == schedule.outbox:
+        outbox += _notices(schedule, "recovered", "")
+    return schedule.changed(outage=None, outbox=outbox)
+
+
+def _paused(
+    schedule: Schedule, reason: str, told: tuple[Post, ...], cause: PausedFor | None = None
+) -> Schedule:
+    outbox = (*schedule.outbox, *told)
+    return schedule.changed(
+        status="paused", reason=reason, paused_for=cause, outage=None, outbox=outbox
+    )
+
+
+def _without_results(schedule: Schedule) -> Schedule:
+    lost = next((p for p in schedule.outbox if p.kind == "result" and not p.posted), None)
+    if lost and lost.covers_from:
+        schedule = schedule.changed(covered=lost.covers_from, last=lost.before)
+    return schedule.changed(outbox=tuple(p for p in schedule.outbox if p.kind != "result"))
+
+
+def _notices(schedule: Schedule, kind: Notice, text: str) -> tuple[Post, ...]:
+    return (Post(key=secrets.token_hex(8), kind=kind, text=text),) if schedule.channel else ()

@@ -1,0 +1,69 @@
+"""Keeps the bot running, for `serve` and `demo`: start-up, warming and a clean end."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from aiohttp import web
+
+from bot.errors import OutsideError, ThothError
+from bot.review.workspaces import Fleet
+from bot.server import memory_tuning
+from bot.server.health import monitoring_routes
+from bot.server.thread_pool import Pool
+from bot.slack.service import SlackBot
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def hosting(
+    fleet: Fleet,
+    *,
+    http_port: int | None = None,
+    status_port: int | None = None,
+    host: str = "127.0.0.1",
+) -> AsyncIterator[SlackBot]:
+    memory_tuning.share_heaps()
+    asyncio.get_running_loop().set_default_executor(Pool())
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(fleet.close)
+        bot = SlackBot(fleet)
+        routes = monitoring_routes(fleet, lambda: bot.connected)
+        stack.push_async_callback(bot.stop)
+        try:
+            if status_port:
+                application = web.Application()
+                application.add_routes(routes)
+                runner = web.AppRunner(application, access_log=None)
+                await runner.setup()
+                stack.push_async_callback(runner.cleanup)
+                await web.TCPSite(runner, host, status_port).start()
+            else:
+                bot.web_app.add_routes(routes)
+            await bot.start(http_port, host)
+        except OSError as error:
+            raise OutsideError(f"Cannot listen on {host}: {error}. Choose another port.") from None
+        warming = asyncio.create_task(_warm(fleet))
+        stack.callback(warming.cancel)
+        yield bot
+
+
+async def _warm(fleet: Fleet) -> None:
+    for name, engine in fleet.engines.items():
+        try:
+            await engine.warm()
+        except ThothError as error:
+            log.warning("Workspace %s is not ready: %s", name, error)
+    memory_tuning.exempt_from_collection()
+
+
+async def until_signal(work: Coroutine[None, None, None]) -> None:
+    """SIGTERM and Ctrl-C cancel the work, whose own clean-up then runs."""
+    task, loop = asyncio.create_task(work), asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, task.cancel)
+    with suppress(asyncio.CancelledError):
+        await task

@@ -1,0 +1,71 @@
+"""What all deliveries share, and one session's share of it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from bot.review.service import Engine
+from bot.review.session import Session
+from bot.slack.api import Api, Check
+from bot.slack.audience import Audiences
+from bot.slack.block_ids import Ref
+from bot.slack.delivery.thread_state import ThreadRecord, write_record
+from bot.slack.directory import Identity, People
+from bot.slack.render.blocks import Json
+from bot.slack.timeouts import Pace
+
+ResultButtons = Callable[[Engine, Session], Sequence[Json]]
+_STATUS_BURST = 8
+
+
+@dataclass
+class Office:
+    api: Api
+    me: Identity
+    people: People
+    audiences: Audiences
+    pace: Pace
+    result_buttons: Sequence[ResultButtons]
+    _status_due: float = 0
+
+    async def status_turn(self) -> None:
+        """Keeps status edits of all threads together to an even rate, after a short burst.
+
+        Their queue grows past `longest_status_wait` only while Slack itself is refusing edits.
+        """
+        now, spacing = time.monotonic(), self.pace.status_spacing
+        self._status_due = max(self._status_due, now - spacing * _STATUS_BURST) + spacing
+        if not self.api.was_limited("chat.update"):
+            self._status_due = min(self._status_due, now + self.pace.longest_status_wait)
+        await asyncio.sleep(self._status_due - now)
+
+
+@dataclass
+class Round:
+    """A session's record, held in memory only while something is being delivered."""
+
+    office: Office
+    engine: Engine
+    id: str
+    record: ThreadRecord
+    begun_at: float = 0
+    """When the latest change to the session was taken up, on the monotonic clock."""
+    _saved: str = ""
+    _saving: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def __post_init__(self) -> None:
+        self._saved = self.record.model_dump_json()
+
+    def ref(self, at: str = "") -> Ref:
+        return Ref(self.engine.workspace.name, self.id, at)
+
+    def check(self, channel: str) -> Check:
+        return self.office.audiences.check(self.engine, channel, self.begun_at)
+
+    async def save(self) -> None:
+        async with self._saving:
+            if (text := self.record.model_dump_json()) != self._saved:
+                folder = self.engine.sessions.journal.folders.path(self.id)
+                await asyncio.to_thread(write_record, folder, text)
+                self._saved = text

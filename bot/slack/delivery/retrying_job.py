@@ -1,0 +1,45 @@
+"""A job that is run whenever it is asked for, never twice at once, until it succeeds."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from bot.errors import ThothError
+from bot.slack.timeouts import Pace
+from bot.store.folders import UnknownSession
+
+log = logging.getLogger(__name__)
+
+
+class Lane:
+    def __init__(
+        self, name: str, job: Callable[[], Awaitable[None]], pace: Pace, idle: Callable[[], None]
+    ) -> None:
+        self._name, self._job, self._pace, self._idle = name, job, pace, idle
+        self._wanted = False
+        self.task: asyncio.Task[None] | None = None
+
+    def wake(self) -> None:
+        self._wanted = True
+        if self.task is None:
+            self.task = asyncio.create_task(self._run(), name=self._name)
+
+    async def _run(self) -> None:
+        pause = self._pace.retry
+        while self._wanted:
+            self._wanted = False
+            try:
+                await self._job()
+                pause = self._pace.retry
+                continue
+            except UnknownSession:
+                break
+            except ThothError as error:
+                log.warning("%s failed and will be tried again: %s", self._name, error)
+            except Exception:
+                log.exception("%s failed and will be tried again", self._name)
+            self._wanted = True
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, self._pace.longest_retry)
+        self.task = None
+        self._idle()

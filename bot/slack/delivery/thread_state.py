@@ -1,0 +1,114 @@
+"""`slack_thread.json`: how much of a session its thread has been given."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.files import atomic
+from bot.slack.audience import Reason
+
+log = logging.getLogger(__name__)
+
+RECORD = "slack_thread.json"
+Role = Literal["root", "link", "status", "live", "said", "reminder", "diverted"]
+
+
+class Post(BaseModel):
+    """A post, written down before it is sent. It travels along as the message's metadata."""
+
+    key: str
+    session: str
+    role: Role
+    channel: str
+    thread: str
+    """Empty for a post in the channel itself."""
+    at: int
+    seq: int = 0
+    index: int = 0
+    """With `seq`, the place in the outbox that the post brings the thread to."""
+    shows: str = ""
+    audience: str = ""
+
+
+class Live(BaseModel):
+    """The one message with controls that move the session."""
+
+    ts: str
+    shows: str
+    """A gate's id, or `paused`."""
+
+
+class Retiring(BaseModel):
+    """A message that is yet to be reduced to one line."""
+
+    channel: str
+    ts: str
+    text: str
+    actor: str | None = None
+    agreed: bool = False
+    holds_data: bool = True
+
+
+class PostedResult(BaseModel):
+    channel: str
+    thread: str
+    seq: int
+    """Of its message in the outbox."""
+    ts: str = ""
+    """Looked up when the message is first edited."""
+    shows: str = ""
+    """A hash of its warnings and of why it no longer stands. Empty with neither."""
+
+
+class Upload(BaseModel):
+    files: dict[str, str]
+    """The session's hash-named files, by the name that people get them under."""
+    chart_of: str | None = None
+    sent: dict[str, str] = {}
+    """Titles by Slack's file id, once all the bytes are there and only sharing is left."""
+    failures: int = 0
+
+
+class ThreadRecord(BaseModel):
+    version: Literal[1] = 1
+    channel: str
+    ts: str
+    done: tuple[int, int] = (0, 0)
+    since: int = 0
+    """What was decided up to this record happened elsewhere, and is not retold."""
+    sending: Post | None = None
+    status: str | None = None
+    status_shown: str = ""
+    live: Live | None = None
+    retiring: list[Retiring] = []
+    results: list[PostedResult] = []
+    """Those in the session's earlier threads too."""
+    uploads: list[Upload] = []
+    notes: list[str] = []
+    """Notices that wait for the next card."""
+    audience: str = ""
+    """Whose turn it last was, so that they are notified once rather than at each gate."""
+    reminded: str = ""
+    linked: bool = False
+    diverted: Reason | None = None
+    """Why the thread has been told that the review goes on in private."""
+    lost: str | None = None
+    """Why Slack no longer takes posts for this thread."""
+
+
+def read_record(folder: Path) -> ThreadRecord | None:
+    with atomic.reporting():
+        data = atomic.read(folder / RECORD)
+    try:
+        return None if data is None else ThreadRecord.model_validate_json(data)
+    except ValueError:
+        log.warning("%s cannot be read; it is rebuilt from the thread", folder / RECORD)
+        return None
+
+
+def write_record(folder: Path, text: str) -> None:
+    """Not synced, which would slow every gate. At worst, a power cut repeats a post."""
+    with atomic.reporting():
+        atomic.replace(folder / RECORD, text.encode(), durable=False)

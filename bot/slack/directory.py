@@ -1,0 +1,167 @@
+"""Who someone is, and which conversations they are in. A look-up that fails refuses."""
+
+import asyncio
+from dataclasses import dataclass
+
+from bot.phrases import phrase
+from bot.slack.api import Api, SlackFault
+from bot.slack.cache import Cache
+from bot.slack.render.blocks import Json
+from bot.slack.render.text import is_group, is_person
+from bot.store.manifest import Thread
+from bot.workflow.permissions import Actor, Refused, Rules
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The bot's own."""
+
+    user: str
+    bot: str
+    team: str
+    enterprise: str | None
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    guest: bool
+    colleague: bool
+    """A person, with a live account, of this organisation."""
+    outsider: bool
+    """A person, with a live account, of another."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    private: bool
+    joined: bool
+    group_message: bool = False
+    """A direct message among several people."""
+
+
+class People:
+    def __init__(self, api: Api, me: Identity, seconds: float) -> None:
+        self._api, self._me = api, me
+        self._profiles = Cache(self._profile, seconds)
+        self._groups = Cache(self._group, seconds)
+        self._members = Cache(self._channel_members, seconds, 200)
+        self._channels = Cache(self._channel, seconds)
+        self._direct = Cache(self._open_direct, float("inf"))
+
+    async def actor(self, user: str, rules: Rules) -> Actor:
+        """Raises `Refused`."""
+        try:
+            profile = await self._profiles.get(user)
+            if not profile.colleague:
+                raise Refused(phrase("Only people of this organisation can use Thoth."))
+            own = await self.groups_of(user, rules)
+        except SlackFault as fault:
+            raise Refused(
+                phrase(
+                    "Slack did not let Thoth check who you are ({code}), so nothing was done. "
+                    "Try again, or tell an admin.",
+                    code=fault.code,
+                )
+            ) from None
+        actor = Actor(user, own, profile.guest)
+        rules.check_known(actor)
+        return actor
+
+    async def groups_of(self, user: str, rules: Rules) -> frozenset[str]:
+        """Of the groups that the rules name. Raises `SlackFault`."""
+        groups = sorted(set(filter(is_group, rules.named)))
+        members = await asyncio.gather(*map(self._groups.get, groups))
+        return frozenset(g for g, people in zip(groups, members, strict=True) if user in people)
+
+    async def in_group(self, group: str) -> frozenset[str]:
+        """Raises `SlackFault`."""
+        return await self._groups.get(group)
+
+    async def members(self, channel: str) -> frozenset[str]:
+        """Raises `SlackFault`."""
+        return await self._members.get(channel)
+
+    def forget(self, id: str) -> None:
+        """Slack has reported a change to this person or channel."""
+        for cache in (self._profiles, self._members, self._channels):
+            cache.forget(id)
+
+    async def name(self, id: str) -> str:
+        try:
+            return (await self._profiles.get(id)).name if is_person(id) else id
+        except SlackFault:
+            return id
+
+    async def direct(self, user: str) -> str:
+        """The id of this person's conversation with the bot."""
+        return await self._direct.get(user)
+
+    async def channel(self, id: str) -> Channel:
+        """One that cannot be looked up counts as private."""
+        if id.startswith("D"):
+            return Channel(private=True, joined=True)
+        try:
+            found = await self._channels.get(id)
+        except SlackFault as fault:
+            return Channel(private=True, joined=fault.passing)
+        if not found.joined:
+            # Whoever is told to invite the bot does so, and tries again at once.
+            self._channels.forget(id)
+        return found
+
+    async def is_in(self, user: str, channel: str) -> bool:
+        try:
+            if channel.startswith("D"):
+                return channel == await self.direct(user)
+            return bool(channel) and user in await self._members.get(channel)
+        except SlackFault:
+            return False
+
+    async def can_see(self, actor: Actor, thread: Thread | None) -> bool:
+        """A guest sees only the channels that they were invited to, public or not."""
+        if thread is None:
+            return not actor.guest
+        # A channel can be made private after a question was asked in it.
+        closed = thread.private or actor.guest or (await self.channel(thread.channel)).private
+        return not closed or await self.is_in(actor.id, thread.channel)
+
+    async def _profile(self, id: str) -> Profile:
+        return self.profile_of((await self._api.call("users.info", user=id))["user"])
+
+    def profile_of(self, user: Json) -> Profile:
+        id = user["id"]
+        enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
+        ours = user.get("team_id") == self._me.team or (
+            enterprise is not None and enterprise == self._me.enterprise
+        )
+        ours = ours and not user.get("is_stranger")
+        person = id != "USLACKBOT" and not any(map(user.get, ("is_bot", "is_app_user", "deleted")))
+        return Profile(
+            name=user.get("real_name") or user.get("name") or id,
+            guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
+            colleague=person and ours,
+            outsider=person and not ours,
+        )
+
+    async def _group(self, id: str) -> frozenset[str]:
+        return frozenset((await self._api.call("usergroups.users.list", usergroup=id))["users"])
+
+    async def _channel_members(self, id: str) -> frozenset[str]:
+        pages = self._api.pages("conversations.members", "members", channel=id)
+        try:
+            return frozenset([str(member) async for member in pages])
+        except SlackFault as fault:
+            if fault.passing:
+                raise
+            return frozenset()
+
+    async def _channel(self, id: str) -> Channel:
+        found = (await self._api.call("conversations.info", channel=id))["channel"]
+        joined = bool(found.get("is_member") or found.get("is_mpim")) and not found.get(
+            "is_archived"
+        )
+        return Channel(bool(found.get("is_private", True)), joined, bool(found.get("is_mpim")))
+
+    async def _open_direct(self, user: str) -> str:
+        return str((await self._api.call("conversations.open", users=user))["channel"]["id"])

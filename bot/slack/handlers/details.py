@@ -1,0 +1,109 @@
+"""What is one tap away: a card's details, the SQL, the model's output, past documents."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bot.errors import InputError
+from bot.phrases import Language, phrase
+from bot.review.service import Engine
+from bot.review.session import PastDocument, Session
+from bot.slack.block_ids import Ref
+from bot.slack.render import cards, results
+from bot.slack.render.blocks import Json, aside, beside, button, fitted, link, paragraph, quote
+from bot.slack.render.documents import full
+from bot.slack.render.text import line
+from bot.slack.requests import Request
+from bot.slack.router import Routes
+from bot.slack.session_lookup import aim, names_session
+from bot.workflow.document_parts import Code, Part, Text
+from bot.workflow.state import fold
+
+routes = Routes()
+
+_OUTPUT = 20_000
+
+
+def _in_full(listed: Sequence[Part], language: Language) -> list[Json]:
+    return fitted(lambda scale: full(listed, language, scale), view=True)
+
+
+@routes.on("click", "details")
+async def details(request: Request) -> None:
+    """Anyone who can see the card may read the rest of it."""
+    session, _ = await request.session()
+    card = await asyncio.to_thread(lambda: session.card)
+    if card is None or card.id != request.gate_id:
+        raise InputError(phrase("That card is no longer open. See the latest one."))
+    await request.show(phrase("Details"), cards.details(card, request.language))
+
+
+@routes.on("click", "output")
+async def output(request: Request) -> None:
+    session, _ = await request.session()
+    activity = request.engine.activity(session.id)
+    if activity and activity.output.strip():
+        text = activity.output
+        shown: Part = Code(text=text if len(text) <= _OUTPUT else "…" + text[-_OUTPUT:])
+    else:
+        shown = Text(text=request.say(phrase("The model has finished. See the latest card.")))
+    await request.show(phrase("The model's output"), _in_full([shown], request.language))
+
+
+@routes.result_button
+def sql_button(engine: Engine, session: Session) -> list[Json]:
+    return [button(engine.language.say(phrase("Show SQL")), "result_sql")]
+
+
+@routes.on("click", "result_sql")
+async def result_sql(request: Request) -> None:
+    """The statement that gave this result, even if the query was changed afterwards."""
+    session, _ = await request.session()
+    if session.damage and session.read_only:
+        raise InputError(session.read_only)
+    then = fold(session.records[: int(request.gate_id)])
+    sql = await asyncio.to_thread(session.files.read, then.proposals["draft"].document.file)
+    text = await asyncio.to_thread(lambda: session.redaction.text(sql.decode()))
+    await request.show("SQL", _in_full([Code(text=text)], request.language))
+
+
+@routes.on("click", "documents")
+@routes.command("show ID", phrase("Read a session's documents."), names_session)
+async def documents(request: Request) -> None:
+    aim(request)
+    session, _ = await request.session()
+    say, thread = request.say, session.manifest.thread
+    found = await asyncio.to_thread(session.documents)
+    blocks = [quote([session.manifest.name], session.manifest.question)]
+    if thread and (url := await request.desk.permalink(thread.channel, thread.ts)):
+        blocks.append(paragraph(link(url, say(phrase("Open the thread")))))
+    blocks += await asyncio.to_thread(_doubts, session)
+    ref = Ref(request.engine.workspace.name, session.id)
+    for number, document in enumerate(found):
+        read = button(say(phrase("Read")), "document", value=document.name)
+        words = f"{_title(document)}\n{line(document.view.lead, 150)}"
+        blocks.append(beside(words, read, ref.block(str(number))))
+    if not found:
+        blocks.append(paragraph(say(phrase("There are no documents yet."))))
+    await request.show(phrase("Documents"), [*blocks, aside(session.id)])
+
+
+@routes.on("click", "document")
+async def document(request: Request) -> None:
+    session, _ = await request.session()
+    for found in await asyncio.to_thread(session.documents):
+        if found.name == request.text:
+            listed = [Text(text=found.view.lead), *found.view.parts]
+            doubts = await asyncio.to_thread(_doubts, session)
+            await request.show(_title(found), [*doubts, *_in_full(listed, request.language)])
+            return
+    raise InputError(phrase("That document has been withdrawn since."))
+
+
+def _doubts(session: Session) -> list[Json]:
+    flagged = session.state.flagged or session.state.retracted
+    texts = [*(session.cautions() if flagged else ()), *session.warnings]
+    return results.warnings(texts, session.maker.language)
+
+
+def _title(document: PastDocument) -> str:
+    return f"{document.phase} {document.phase_title}"

@@ -1,0 +1,114 @@
+"""Answers to gates, and stopping and resuming the work between them."""
+
+import asyncio
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.review.cards import Card
+from bot.review.session import Session
+from bot.slack.render.blocks import aside, entry, text_box
+from bot.slack.render.cards import MOST_TICKS, ticks_block
+from bot.slack.render.text import line
+from bot.slack.requests import Request
+from bot.slack.router import Routes
+from bot.workflow.gates import Answer
+from bot.workflow.permissions import Actor
+
+routes = Routes()
+
+
+async def open_card(request: Request) -> tuple[Session, Actor, Card]:
+    """The card that was clicked, if it is still open and this person may answer it."""
+    session, actor = await request.session()
+    try:
+        request.engine.sessions.gate_for(session, request.gate_id, actor)
+    except InputError:
+        request.desk.courier.deliver(request.engine, session.id)
+        raise
+    card = await asyncio.to_thread(lambda: session.card)
+    assert card, "an open gate has a card"
+    return session, actor, card
+
+
+async def _give(request: Request, answer: Answer) -> None:
+    assert request.ref
+    engine, id, actor = request.engine, request.ref.session, await request.actor()
+    try:
+        session = await engine.answer(id, answer, actor)
+    except InputError:
+        # The thread may be behind, as when the session was archived at the terminal.
+        request.desk.courier.deliver(engine, id)
+        raise
+    request.desk.proceed(engine, id, session)
+
+
+@routes.on("click", "choice", durable=True)
+async def choose(request: Request) -> None:
+    choice = request.name.partition(":")[2]
+    if choice != "reject":
+        await _give(request, Answer(request.gate_id, (choice,)))
+        return
+    _, _, card = await open_card(request)
+    label = next((option.label for option in card.options if option.id == choice), card.title)
+    box = entry(
+        "text",
+        request.say(phrase("What is wrong with it?")),
+        text_box(),
+        optional=True,
+        hint=request.say(phrase("Thoth will propose something else. A reason helps it.")),
+    )
+    await request.open_form("reject", label, [box], phrase("Send"))
+
+
+@routes.on("submission", "reject", durable=True)
+async def reject(request: Request) -> None:
+    await _give(request, Answer(request.gate_id, ("reject",), text=request.entered("text")))
+
+
+@routes.on("click", "submit", durable=True)
+async def confirm_ticks(request: Request) -> None:
+    """The ticks are the sender's own. Boxes that Slack says nothing of are as they were drawn."""
+    assert request.ref
+    _, _, card = await open_card(request)
+    chosen = []
+    for number, option in enumerate(card.options):
+        boxes = request.state.get(ticks_block(request.ref, number), {}).get("ticks", {})
+        ticked = boxes.get("selected_options") if number < MOST_TICKS else None
+        if option.recommended if ticked is None else any(t["value"] == option.id for t in ticked):
+            chosen.append(option.id)
+    if not chosen and not card.allow_empty:
+        labels = [line(option.label, 75) for option in card.options[:MOST_TICKS]]
+        raise InputError(phrase("Tick at least one of: {choices}.", choices=", ".join(labels)))
+    await _give(request, Answer(request.gate_id, tuple(chosen)))
+
+
+@routes.on("click", "back", "exit", durable=True)
+async def control(request: Request) -> None:
+    await _give(
+        request, Answer(request.gate_id, None, "back" if request.name == "back" else "exit")
+    )
+
+
+@routes.on("click", "freetext")
+async def correction_form(request: Request) -> None:
+    _, _, card = await open_card(request)
+    meaning = card.kind == "clarification"
+    label = phrase("What do you mean by it?") if meaning else phrase("What should be different?")
+    hint = phrase("Thoth works this in and asks again. Nothing is approved yet.")
+    blocks = [
+        aside(line(f"{card.title} {card.lead}", 400)),
+        entry("text", request.say(label), text_box(), hint=request.say(hint)),
+    ]
+    await request.open_form("freetext", "Other — specify", blocks, phrase("Send"))
+
+
+@routes.on("submission", "freetext", durable=True)
+async def correct(request: Request) -> None:
+    await _give(request, Answer(request.gate_id, None, "freetext", request.entered("text")))
+
+
+@routes.on("click", "stop", durable=True)
+async def stop(request: Request) -> None:
+    session, actor = await request.session()
+    await asyncio.to_thread(request.engine.sessions.stop, session.id, actor)
+    request.desk.proceed(request.engine, session.id)

@@ -1,0 +1,64 @@
+"""Handing a gate to another reviewer, and putting a question to the asker."""
+
+import asyncio
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.slack.handlers.gates import open_card
+from bot.slack.render.blocks import entry, text_box
+from bot.slack.requests import Request
+from bot.slack.router import Routes
+from bot.workflow.permissions import Refused
+
+routes = Routes()
+
+
+@routes.on("click", "hand_over")
+async def hand_over_form(request: Request) -> None:
+    await open_card(request)
+    picker = entry(
+        "person",
+        request.say(phrase("Who should decide this?")),
+        {"type": "users_select"},
+        hint=request.say(phrase("They are notified in the thread.")),
+    )
+    await request.open_form("hand_over", phrase("Hand over"), [picker], phrase("Hand over"))
+
+
+@routes.on("submission", "hand_over", durable=True)
+async def hand_over(request: Request) -> None:
+    engine, people = request.engine, request.desk.people
+    session, actor, _ = await open_card(request)
+    if not (chosen := request.entered("person", "selected_user")):
+        raise InputError(phrase("Pick a person."))
+    if session.state.handed_to == chosen:
+        return
+    try:
+        to = await people.actor(chosen, engine.sessions.rules)
+    except Refused:
+        raise Refused(phrase("That person cannot approve this. Pick a reviewer.")) from None
+    if not await people.can_see(to, session.manifest.thread):
+        raise InputError(phrase("That person cannot see this conversation. Pick someone in it."))
+    await asyncio.to_thread(engine.sessions.hand_over, session.id, request.gate_id, actor, to)
+    request.desk.proceed(engine, session.id)
+
+
+@routes.on("click", "ask_asker")
+async def question_form(request: Request) -> None:
+    await open_card(request)
+    box = entry(
+        "text",
+        request.say(phrase("What do you need to know?")),
+        text_box(),
+        hint=request.say(phrase("The asker is notified in the thread. The card stays open.")),
+    )
+    await request.open_form("ask_asker", phrase("Ask the asker"), [box], phrase("Send"))
+
+
+@routes.on("submission", "ask_asker", durable=True)
+async def question(request: Request) -> None:
+    session, actor = await request.session()
+    text, last = (request.entered("text") or "").strip(), session.records[-1]
+    if (last.type, last.actor, last.detail) != ("asker_questioned", actor.id, text):
+        await asyncio.to_thread(request.engine.sessions.question_asker, session.id, actor, text)
+    request.desk.proceed(request.engine, session.id)

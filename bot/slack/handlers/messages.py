@@ -1,0 +1,164 @@
+"""Typed messages. Outside a session's thread they are questions; inside, never an approval."""
+
+import asyncio
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.review.session import Session
+from bot.slack.block_ids import Ref
+from bot.slack.handlers.questions import ask, follow_up
+from bot.slack.inbound.message_text import decode, split_sql, without_mention
+from bot.slack.render.blocks import Content, Json, actions, button, quote
+from bot.slack.render.text import clip
+from bot.slack.requests import Request
+from bot.slack.router import Routes
+from bot.store.folders import session_id
+from bot.store.manifest import Thread
+from bot.workflow.gates import Answer
+from bot.workflow.permissions import Actor, Refused
+from bot.workflow.tasks import current
+
+routes = Routes()
+
+_FROM_PEOPLE = (None, "file_share", "thread_broadcast")
+
+
+def _may_concern_us(request: Request) -> bool:
+    """Most messages are people's talk in a channel, or echoes of the bot's own posts."""
+    event, me = request.payload["event"], request.desk.me.user
+    if event.get("subtype") == "message_deleted":
+        return True
+    from_bot = event.get("bot_id") or request.user in ("", me)
+    if from_bot or event.get("edited") or event.get("subtype") not in _FROM_PEOPLE:
+        return False
+    _, mentioned = without_mention(event.get("text") or "", me)
+    return bool(mentioned or request.thread or request.channel.startswith("D"))
+
+
+@routes.on("event", "app_mention", "message", durable=True, wants=_may_concern_us)
+async def message(request: Request) -> None:
+    event = request.payload["event"]
+    if event.get("subtype") == "message_deleted":
+        await _deleted(request, event)
+        return
+    raw, mentioned = without_mention(event.get("text") or "", request.desk.me.user)
+    direct = request.channel.startswith("D")
+    origin = f"{request.channel}/{event['ts']}"
+    root = request.thread or event["ts"]
+    async with request.desk.turns.take(f"{request.channel}/{root}", origin) as new:
+        if not new:
+            return
+        if request.thread and await _find_session(request, request.thread):
+            await _reply(request, raw, origin, mentioned)
+        elif mentioned or direct:
+            await _question(request, decode(raw), root, origin)
+
+
+async def _find_session(request: Request, thread: str) -> str | None:
+    """Makes the request one about the thread's session, if it has one."""
+    for engine in request.desk.fleet.engines.values():
+        if id := await asyncio.to_thread(
+            engine.sessions.listing.in_thread, request.channel, thread
+        ):
+            request.ref = Ref(engine.workspace.name, id)
+            return id
+    return None
+
+
+async def _deleted(request: Request, event: Json) -> None:
+    gone = event.get("previous_message") or {}
+    thread = gone.get("thread_ts")
+    ours = thread and gone.get("user") == request.desk.me.user
+    if ours and (id := await _find_session(request, str(thread))):
+        request.desk.courier.deliver(request.engine, id, deleted=event["deleted_ts"])
+
+
+async def _question(request: Request, text: str, root: str, origin: str) -> None:
+    word = text.casefold().strip("?!. ") or "help"
+    if word in ("help", "data", "list"):
+        await request.desk.routes.commands[word].route.handler(request)
+        return
+    await request.actor()
+    if kind := request.payload["event"].get("channel_type"):
+        private = kind != "channel"
+    else:
+        private = (await request.desk.people.channel(request.channel)).private
+    await ask(request, text, Thread(channel=request.channel, ts=root, private=private), origin)
+
+
+async def _reply(request: Request, raw: str, origin: str, mentioned: bool) -> None:
+    engine = request.engine
+    if engine.sessions.journal.folders.exists(session_id(f"{engine.workspace.name} {origin}")):
+        return  # A late copy of a message that has opened its session.
+    if not mentioned and (not raw or raw.startswith(("<@", "<!"))):
+        return  # Said to a colleague.
+    try:
+        session, actor = await request.session()
+        if mentioned and raw and current(session.state, "run"):
+            await follow_up(request, session, decode(raw), origin)
+            return
+        engine.sessions.rules.check_take_part(actor, session.state)
+    except Refused:
+        if mentioned:
+            raise
+        return
+    if offer := _offer(request, session, decode(raw)):
+        await request.tell(offer)
+    elif mentioned:
+        await request.tell(
+            session.read_only
+            or phrase(
+                "Use the buttons of the latest card. If Thoth is still working, it comes soon."
+            )
+        )
+
+
+def _offer(request: Request, session: Session, text: str) -> Content | None:
+    """Its buttons hold only where the reply is: an ephemeral message is no place for state."""
+    say, ts, card = request.say, request.payload["event"]["ts"], session.card
+    buttons = []
+    if card and card.can_edit_sql and split_sql(text)[1]:
+        buttons.append(button(say(phrase("Use this SQL")), "reply_sql", value=ts))
+    elif card:
+        buttons.append(button(say(phrase("Use as a correction")), "reply_correction", value=ts))
+    if current(session.state, "run"):
+        buttons.append(button(say(phrase("Ask as a follow-up")), "reply_follow_up", value=ts))
+    if not (buttons and text):
+        return None
+    words = say(phrase("Was this meant for Thoth? A reply by itself changes nothing."))
+    ref = Ref(request.engine.workspace.name, session.id, card.id if card else "")
+    return Content(words, [quote([words], clip(text, 200)), actions(ref.block(), *buttons)])
+
+
+async def _offered(request: Request) -> tuple[Session, Actor, str]:
+    session, actor = await request.session()
+    thread = session.manifest.thread
+    replies = request.desk.api.pages(
+        "conversations.replies",
+        "messages",
+        channel=request.channel,
+        ts=thread.ts if thread else request.thread,
+        oldest=request.text,
+        latest=request.text,
+        inclusive=True,
+    )
+    async for reply in replies:
+        if isinstance(reply, dict) and (reply["ts"], reply.get("user")) == (request.text, actor.id):
+            text, _ = without_mention(reply.get("text", ""), request.desk.me.user)
+            return session, actor, decode(text)
+    raise InputError(phrase("That reply is no longer there. Write it again."))
+
+
+@routes.on("click", "reply_correction", "reply_sql", "reply_follow_up", durable=True)
+async def take_reply(request: Request) -> None:
+    engine = request.engine
+    session, actor, text = await _offered(request)
+    if request.name == "reply_follow_up":
+        await follow_up(request, session, text, f"{request.channel}/{request.text}")
+    elif request.name == "reply_sql":
+        engine.sessions.gate_for(session, request.gate_id, actor)
+        await engine.edit_sql(session.id, split_sql(text)[1] or "", actor)
+    else:
+        await engine.answer(session.id, Answer(request.gate_id, None, "freetext", text), actor)
+    request.desk.proceed(engine, session.id)
+    await request.tell(phrase("Done."), replace=True)

@@ -1,0 +1,75 @@
+"""Draws charts in a process of its own.
+
+In a thread, matplotlib would hold the interpreter's lock, and acknowledgements would wait for it.
+The process starts with the first chart. It ends when its input closes, however the bot dies.
+"""
+
+import asyncio
+import atexit
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from bot.phrases import Language
+from bot.results.summary import Series
+from bot.slack.render.charts import chart
+
+_LAUNCH = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
+_POLITENESS = 10
+"""On a busy machine, a picture can wait and an acknowledgement cannot."""
+
+
+class Painter:
+    def __init__(self) -> None:
+        # Its own, so that charts in a queue take none of the threads that record answers.
+        self._turns = ThreadPoolExecutor(1, "painter")
+        self._process: subprocess.Popen[bytes] | None = None
+        atexit.register(self._end)
+
+    async def chart(self, series: Series, language: Language) -> bytes:
+        """A PNG."""
+        order = pickle.dumps((series, language))
+        return await asyncio.get_running_loop().run_in_executor(self._turns, self._ask, order)
+
+    def _ask(self, order: bytes) -> bytes:
+        if self._process is None or self._process.poll() is not None:
+            self._end()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _LAUNCH, str(Path(__file__).parents[3])],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,  # a traceback could quote a row
+                process_group=0,  # Ctrl-C is for the parent to act on
+            )
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(order)
+            self._process.stdin.flush()
+            return bytes(pickle.load(self._process.stdout))
+        except Exception:
+            self._end()
+            raise
+
+    def _end(self) -> None:
+        if self._process:
+            with suppress(BrokenPipeError), self._process:
+                self._process.kill()
+            self._process = None
+
+
+def serve() -> None:
+    os.nice(_POLITENESS)
+    orders, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    with suppress(EOFError):
+        while True:
+            pickle.dump(chart(*pickle.load(orders)), pictures)
+            pictures.flush()
+            gc.collect()  # A figure is full of cycles, and holds its pixels until then.
+
+
+PAINTER = Painter()

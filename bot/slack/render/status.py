@@ -1,0 +1,114 @@
+"""The one message of a thread that says where the review stands."""
+
+import textwrap
+
+from bot.phases.context import Activity
+from bot.phrases import Language, Phrase, phrase
+from bot.review.session import Dot, Session
+from bot.slack.block_ids import Ref
+from bot.slack.render import results
+from bot.slack.render.blocks import (
+    PEOPLE,
+    Content,
+    Span,
+    actions,
+    aside,
+    button,
+    code,
+    naming,
+    paragraph,
+)
+from bot.slack.render.text import line
+from bot.workflow.permissions import TERMINAL
+
+_DOTS = {"done": "🟢", "running": "🟠", "failed": "🔴", "pending": "⚪"}
+_LINES, _LINE_WIDTH = 5, 80
+_NO_REVIEWER = phrase(
+    "Every reviewer asked for or edited this SQL. "
+    "An admin must name another, or approve it in the terminal."
+)
+
+
+def status(
+    session: Session, activity: Activity | None, ref: Ref, language: Language, *, edit: bool
+) -> Content:
+    """Only an `edit` names whose turn it is: in a new post that would notify them."""
+    say, dots = language.say, session.dots
+    working = session.task is not None
+    now = line(say(_doing(activity) if working else _state(session)), 300)
+    spans: list[Span] = [now]
+    if edit and session.gate and not session.state.failure:
+        turn = session.maker.rules.waits_for(session.state, session.gate)
+        if turn == (TERMINAL,):
+            spans = [say(_NO_REVIEWER)]
+        elif turn:
+            spans = naming(say(phrase("Waiting for {people}.", people=PEOPLE)), turn)
+    blocks = [
+        paragraph("".join(_DOTS[dot.state] for dot in dots), "\n", *spans),
+        *results.warnings(_doubts(session), language),
+        aside(" ".join(map(say, [*_legend(dots), phrase("Session {id}", id=session.id)]))),
+    ]
+    if working:
+        controls = [button("Stop", "stop", style="danger")]
+        if activity and activity.output.strip():
+            blocks += code(last_lines(activity.output))
+            controls.append(button(say(phrase("Show all output")), "output"))
+        blocks.append(actions(ref.block("status"), *controls))
+    return Content(now, blocks)
+
+
+def last_lines(output: str) -> str:
+    """A reply in JSON is one long line, so lines are counted as a screen would break them."""
+    tail = output[-_LINES * _LINE_WIDTH * 2 :].splitlines()
+    lines = [piece for text in tail for piece in textwrap.wrap(text, _LINE_WIDTH)]
+    return "\n".join(lines[-_LINES:])
+
+
+def _doubts(session: Session) -> list[str]:
+    """At a gate, its card has the warnings."""
+    if session.state.retracted:
+        return []
+    flag = session.cautions() if session.state.flagged else []
+    return [*flag, *(() if session.status == "open" else session.warnings)]
+
+
+def _doing(activity: Activity | None) -> Phrase | str:
+    if activity and activity.place:
+        return phrase("Waiting for the model: number {place} in line.", place=activity.place)
+    return f"{activity.text}…" if activity and activity.text else phrase("Working on it…")
+
+
+def _state(session: Session) -> Phrase:
+    if (session.damage or session.state.retracted) and session.read_only:
+        return session.read_only
+    if session.status == "finalized":
+        if session.state.flagged:
+            return phrase("Finished, but in doubt.")
+        return phrase("Finished, with a warning.") if session.warnings else phrase("Finished.")
+    if session.status == "declined":
+        return phrase("Ended without an answer.")
+    if session.manifest.archived:
+        return phrase("Archived.")
+    if session.status == "closed":
+        return phrase("Paused.")
+    if session.state.failure:
+        return phrase("Something went wrong. See below.")
+    return phrase("Waiting for an answer below.")
+
+
+def _legend(dots: list[Dot]) -> list[Phrase]:
+    """The dots in words, for screen readers and for anyone who cannot tell their colours."""
+
+    def span(state: str) -> str:
+        found = [dot for dot in dots if dot.state == state]
+        if len(found) == 1:
+            return f"{found[0].phase} {found[0].title}"
+        return f"{found[0].phase}–{found[-1].phase}" if found else ""
+
+    said = {
+        "done": phrase("Done: {phases}.", phases=span("done")),
+        "running": phrase("Now: {phases}.", phases=span("running")),
+        "failed": phrase("Failed: {phases}.", phases=span("failed")),
+        "pending": phrase("To come: {phases}.", phases=span("pending")),
+    }
+    return [words for state, words in said.items() if span(state)]

@@ -1,0 +1,101 @@
+"""What the bot responds to. Each feature fills a `Routes` of its own; `features.all` joins them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from bot.phrases import Phrase
+from bot.slack.delivery.context import ResultButtons
+from bot.slack.requests import Request
+
+Handler = Callable[[Request], Awaitable[None]]
+H = TypeVar("H", bound=Handler)
+
+
+@dataclass(frozen=True)
+class Route:
+    handler: Handler
+    durable: bool = False
+    """If it outlasts the ack it is saved, and run again after a crash. That must be harmless."""
+    wants: Callable[[Request], bool] | None = None
+    """A quick look that changes nothing. What it turns down costs no more than its ack."""
+
+
+@dataclass(frozen=True)
+class Command:
+    route: Route
+    usage: str
+    summary: Phrase
+    takes: Callable[[str], bool]
+    """Whether the words after its name are its arguments. If not, the line is a question."""
+
+
+def nothing(words: str) -> bool:
+    return not words
+
+
+def anything(words: str) -> bool:
+    return True
+
+
+@dataclass
+class Routes:
+    handlers: dict[tuple[str, str], Route] = field(default_factory=dict)
+    commands: dict[str, Command] = field(default_factory=dict)
+    result_buttons: list[ResultButtons] = field(default_factory=list)
+
+    def on(
+        self,
+        kind: str,
+        *names: str,
+        durable: bool = False,
+        wants: Callable[[Request], bool] | None = None,
+    ) -> Callable[[H], H]:
+        """Handle a `click` by action id (up to any colon) or menu entry, a `submission` by
+        callback id, or an `event` by type."""
+
+        def register(handler: H) -> H:
+            self.handlers |= {(kind, name): Route(handler, durable, wants) for name in names}
+            return handler
+
+        return register
+
+    def command(
+        self,
+        usage: str,
+        summary: Phrase,
+        takes: Callable[[str], bool] = nothing,
+        *,
+        durable: bool = False,
+    ) -> Callable[[H], H]:
+        """Handle `/thoth <first word of usage>`. It is listed in the help."""
+
+        def register(handler: H) -> H:
+            command = Command(Route(handler, durable), usage, summary, takes)
+            self.commands[usage.split()[0]] = command
+            return handler
+
+        return register
+
+    def result_button(self, offer: ResultButtons) -> ResultButtons:
+        """Add buttons to results. A click's `ref.at` is the result's place in the ledger."""
+        self.result_buttons.append(offer)
+        return offer
+
+    def include(self, other: "Routes") -> None:
+        self.handlers |= other.handlers
+        self.commands |= other.commands
+        self.result_buttons += other.result_buttons
+
+    def command_for(self, text: str) -> tuple[Command, str] | None:
+        name, words = [*text.split(maxsplit=1), "", ""][:2]
+        command = self.commands.get(name.casefold())
+        return (command, words.strip()) if command and command.takes(words.strip()) else None
+
+    def find(self, request: Request) -> Route | None:
+        """For a subcommand, this leaves only its arguments in `request.text`."""
+        if request.kind == "command" and (found := self.command_for(request.text)):
+            command, request.text = found
+            return command.route
+        route = self.handlers.get((request.kind, request.name.partition(":")[0]))
+        return None if route and route.wants and not route.wants(request) else route

@@ -1,0 +1,172 @@
+"""“Send this every Monday at 9”: the button on a result, and its form."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from bot.errors import InputError
+from bot.phrases import Value, phrase
+from bot.review.service import Engine
+from bot.review.session import Session
+from bot.schedules import create, dates
+from bot.schedules.conditions import PLAIN, Condition, comparison, numeric_columns
+from bot.schedules.recurrence import WEEKDAYS, Timing, read_clock, read_timing
+from bot.slack.handlers.questions import follow_up
+from bot.slack.render.blocks import Content, Json, button, entry, option, paragraph, text_box
+from bot.slack.render.text import clip
+from bot.slack.requests import Request
+from bot.slack.router import Routes
+from bot.slack.schedules import render
+from bot.store.manifest import Thread
+from bot.workflow.document_parts import Result
+from bot.workflow.permissions import Actor, Refused
+
+routes = Routes()
+
+_MOST_COLUMNS = 40
+_DAYS: dict[str, Value] = {
+    **{name: phrase("Every {day}", day=day) for name, day in WEEKDAYS.items()},
+    "weekday": phrase("Monday to Friday"),
+    "day": phrase("Every day"),
+    "month on the last day": phrase("The last day of every month"),
+    **{f"month on day {n}": phrase("Day {day} of every month", day=n) for n in range(1, 31)},
+}
+_DATES = {"redraft": phrase("Redraft the query"), "fixed": phrase("Keep the dates fixed")}
+_HERE = phrase("In this conversation")
+_TO_ME = phrase("To me, as a direct message")
+
+
+class _Misfilled(InputError):
+    def __init__(self, field: str, error: InputError) -> None:
+        super().__init__(error.message)
+        self.field = field
+
+
+@routes.result_button
+def schedule_button(engine: Engine, session: Session) -> list[Json]:
+    return [button(engine.language.say(phrase("Schedule")), "schedule")]
+
+
+async def _subject(request: Request) -> tuple[Session, Actor, Result, Thread]:
+    session, actor = await request.session()
+    result = await asyncio.to_thread(create.approved_result, request.engine, session, actor)
+    if session.state.proposed_at["run"] > int(request.gate_id):
+        raise InputError(phrase("A newer result has replaced this one. Use that one's button."))
+    thread = session.manifest.thread
+    if thread is None or thread.channel != request.channel:
+        raise InputError(phrase("This review has moved to another conversation. Continue there."))
+    return session, actor, result, thread
+
+
+async def _stays_here(request: Request, actor: Actor, thread: Thread) -> bool:
+    """A copy by direct message would go on arriving after its reader has left the channel."""
+    place = await request.desk.people.channel(thread.channel)
+    return thread.private or place.private or actor.guest
+
+
+@routes.on("click", "schedule")
+async def open_form(request: Request) -> None:
+    session, actor, result, thread = await _subject(request)
+    say, columns = request.say, numeric_columns(result)[:_MOST_COLUMNS]
+
+    def select(name: str, label: Value, choices: Mapping[str, Value]) -> Json:
+        options = [option(say(text), value) for value, text in choices.items()]
+        element = {"type": "static_select", "options": options, "initial_option": options[0]}
+        return entry(name, say(label), element)
+
+    conditions: dict[str, Value] = {str(kind): words for kind, words in PLAIN.items()}
+    for n, column in enumerate(columns):
+        conditions[f">{n}"] = phrase(
+            "Only if {column} is above the number", column=clip(column, 30)
+        )
+        conditions[f"<{n}"] = phrase(
+            "Only if {column} is below the number", column=clip(column, 30)
+        )
+    zone = say(phrase("Time zone: {zone}", zone=request.engine.workspace.timezone))
+    about = phrase("Thoth runs this approved query again, and posts the fresh result.")
+    approved = await asyncio.to_thread(dates.as_approved, request.engine, session)
+    blocks = [paragraph(say(about))]
+    if approved.kind == "stuck":
+        options = [option(say(text), value) for value, text in _DATES.items()]
+        blocks += [
+            paragraph("⚠️ ", say(dates.CannotFollow(approved.periods).message)),
+            entry("dates", say(phrase("Dates")), {"type": "radio_buttons", "options": options}),
+        ]
+    elif remark := dates.outlook(approved) or dates.caveat(approved, fixed=False):
+        blocks.append(paragraph(say(remark)))
+    blocks += [
+        select("days", phrase("On which days"), _DAYS),
+        entry("time", say(phrase("At")), text_box("09:00", multiline=False, most=20), hint=zone),
+        select("condition", phrase("Send it"), conditions),
+    ]
+    if columns:
+        box, hint = text_box(multiline=False, most=40), phrase("Only for “above” and “below”.")
+        blocks.append(
+            entry("number", say(phrase("The number")), box, optional=True, hint=say(hint))
+        )
+    if not await _stays_here(request, actor, thread):
+        blocks.append(select("where", phrase("Where"), {"here": _HERE, "me": _TO_ME}))
+    await request.open_form("schedule", phrase("Send this regularly"), blocks, phrase("Schedule"))
+
+
+@routes.on("submission", "schedule", durable=True)
+async def submit(request: Request) -> None:
+    session, actor, result, thread = await _subject(request)
+    if (chosen := _chosen(request, "dates", "")) == "redraft":
+        await follow_up(request, session, request.say(dates.REDRAFT), f"view {request.view['id']}")
+        request.acknowledge()
+        await request.tell(render.REDRAFTING)
+        return
+    try:
+        timing, condition = _timing(request), _condition(request, result)
+    except _Misfilled as error:
+        errors = {error.field: clip(request.say(error.message), 1000)}
+        if not request.acknowledge({"response_action": "errors", "errors": errors}):
+            await request.tell(error.message)
+        return
+    channel, engine = thread.channel, request.engine
+    if _chosen(request, "where", "here") == "me":
+        if await _stays_here(request, actor, thread):
+            raise Refused(phrase("What was asked in a private conversation is sent only there."))
+        channel = await request.desk.people.direct(actor.id)
+    await request.desk.audiences.check(engine, channel)()
+    schedule, new = await create.add(
+        engine, session, actor, timing, condition, channel, fixed=chosen == "fixed"
+    )
+    request.acknowledge()
+    lead = request.say(phrase("Scheduled.") if new else phrase("That is scheduled already."))
+    said = f"{lead} {render.standing(engine, schedule)}"
+    caveat = schedule.caveat if schedule.dates else None
+    blocks = [paragraph(said), *([paragraph("⚠️ ", caveat)] if caveat else [])]
+    await request.tell(Content(said, [*blocks, render.controls(engine, schedule)]))
+
+
+def _chosen(request: Request, name: str, default: str) -> str:
+    return str((request.entered(name, "selected_option") or {}).get("value", default))
+
+
+@contextmanager
+def _about(field: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _Misfilled(field, error) from None
+
+
+def _timing(request: Request) -> Timing:
+    with _about("time"):
+        if not (typed := request.entered("time")):
+            raise InputError(phrase("Give a time of day, like 09:00."))
+        hour, minute = read_clock(typed)
+    return read_timing(f"{_chosen(request, 'days', 'monday')} at {hour}:{minute:02}")
+
+
+def _condition(request: Request, result: Result) -> Condition:
+    chosen, number = _chosen(request, "condition", "always"), request.entered("number") or ""
+    with _about("number"):
+        if chosen not in PLAIN:
+            column = numeric_columns(result)[int(chosen[1:])]
+            return comparison(column, chosen[0], number, result, request.language)
+        if number.strip():
+            raise InputError(phrase("Choose “above” or “below”, or leave the number empty."))
+    return Condition.model_validate({"kind": chosen})

@@ -1,0 +1,132 @@
+"""Schedules, their results and their troubles as messages."""
+
+from collections.abc import Sequence
+
+from bot.phrases import Phrase, phrase
+from bot.review.service import Engine
+from bot.schedules.schedule import Post, Schedule, local
+from bot.slack.block_ids import Ref
+from bot.slack.render import results
+from bot.slack.render.blocks import (
+    Content,
+    Json,
+    actions,
+    aside,
+    bold,
+    bullets,
+    button,
+    fitted,
+    link,
+    paragraph,
+)
+from bot.slack.render.text import clip, line
+from bot.workflow.document_parts import Result
+
+REDRAFTING = phrase(
+    "A follow-up with a new query is on its way. Schedule its result once approved."
+)
+_STYLES = {"schedule_resume": "primary", "schedule_redraft": "primary"}
+
+
+def standing(engine: Engine, schedule: Schedule) -> str:
+    """When it runs, or why it does not."""
+    say, workspace = engine.language.say, engine.workspace
+    if (due := schedule.next_run(workspace.zone)) is None:
+        reason = schedule.reason or ""
+        if schedule.status == "paused":
+            return say(phrase("⏸️ Paused: {reason}", reason=reason))
+        return say(phrase("⚪ Withdrawn: {reason}", reason=reason))
+    if schedule.outage:
+        time, cause = local(due, workspace.zone), schedule.outage.cause
+        return say(phrase("⏳ Delayed, and tried again at {time}. {cause}", time=time, cause=cause))
+    upcoming = phrase("Next run: {time}.", time=local(due, workspace.zone))
+    return f"{_terms(engine, schedule)} {say(upcoming)}"
+
+
+def _terms(engine: Engine, schedule: Schedule) -> str:
+    when, zone = schedule.timing.words, engine.workspace.timezone
+    if schedule.condition.kind == "always":
+        return engine.language.say(phrase("Sent {when} ({zone}).", when=when, zone=zone))
+    condition = schedule.condition.words
+    return engine.language.say(
+        phrase("Sent {when} ({zone}). {condition}.", when=when, zone=zone, condition=condition)
+    )
+
+
+def controls(engine: Engine, schedule: Schedule) -> Json:
+    offered = {"schedule_remove": phrase("Remove")}
+    if schedule.paused_for == "dates":
+        fixed, redraft = phrase("Keep the dates fixed"), phrase("Redraft the query")
+        offered = {"schedule_redraft": redraft, "schedule_fix": fixed, **offered}
+    elif schedule.status == "paused" and not schedule.paused_for:
+        offered = {"schedule_resume": phrase("Resume"), **offered}
+    elif schedule.status == "active":
+        offered = {"schedule_pause": phrase("Pause"), **offered}
+    buttons = [
+        button(engine.language.say(label), name, value=schedule.id, style=_STYLES.get(name, ""))
+        for name, label in offered.items()
+    ]
+    return actions(Ref(engine.workspace.name).block(schedule.id), *buttons)
+
+
+def summary(engine: Engine, schedule: Schedule, scale: float = 1) -> list[Json]:
+    question = line(schedule.question or schedule.id, max(200 * scale, 40))
+    return [paragraph(bold(question), "\n", clip(standing(engine, schedule), max(700 * scale, 90)))]
+
+
+def result(
+    engine: Engine, schedule: Schedule, post: Post, found: Result, names: Sequence[str], url: str
+) -> Content:
+    """`names` are the approver's and the owner's: a mention would notify them at every run."""
+    language = engine.language
+    origin: list[Phrase | str] = [
+        results.origin(found, names[0]),
+        clip(found.reach, 300) if found.reach else "",
+        clip(_terms(engine, schedule), 500),
+        phrase("Scheduled by {person}.", person=line(names[1], 80)),
+    ]
+    warnings = [*post.notes, *([schedule.caveat] if schedule.caveat else [])]
+    if found.csv_truncated:
+        cut = phrase("The CSV stops after {count} rows as well.", count=found.total)
+        warnings.append(language.say(cut))
+
+    def draw(scale: float) -> list[Json]:
+        question = line(schedule.question, max(150 * scale, 40))
+        title = link(url, question) if url else question
+        covers = ("\n", clip(post.covers, 500)) if post.covers else ()
+        blocks = [
+            paragraph(title, *covers, "\n", bold(clip(found.sentence, max(1200 * scale, 300)))),
+            *results.warnings(found.warnings, language, scale),
+            *results.rows(found, language, scale),
+        ]
+        lines = [[clip(change, max(250 * scale, 60))] for change in post.changes]
+        blocks.append(bullets(post.text, lines) if lines else paragraph(post.text))
+        blocks += [paragraph("⚠️ ", clip(warning, 700)) for warning in warnings]
+        return [*blocks, aside(" ".join(language.say(part) for part in origin if part))]
+
+    parts = (line(schedule.question, 100), line(post.covers, 150), results.notification(found))
+    return Content(" – ".join(filter(None, parts)), fitted(draw))
+
+
+def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> Content:
+    """Without `in_full` it names the schedule by its id, and leaves out the reason."""
+    name = line(schedule.question, 200) if in_full and schedule.question else schedule.id
+    lead = {
+        "paused": phrase("The schedule “{name}” is paused.", name=name),
+        "delayed": phrase("The schedule “{name}” is delayed. Thoth keeps trying.", name=name),
+        "recovered": phrase("The schedule “{name}” is running again.", name=name),
+        "withdrawn": phrase("The schedule “{name}” has ended.", name=name),
+        "retracted": phrase(
+            "The schedule “{name}” has ended. Do not rely on the results that it sent.", name=name
+        ),
+    }[post.kind]
+    said = engine.language.say(lead)
+    if not post.text:
+        return Content(said)
+    if not in_full:
+        where = phrase("An admin finds the reason with “tht schedule list”.")
+        return Content(f"{said} {engine.language.say(where)}")
+    blocks = [paragraph(bold(said), "\n", clip(post.text, 1000))]
+    if post.kind in ("paused", "delayed"):
+        blocks.append(controls(engine, schedule))
+    return Content(f"{said} {post.text}", blocks)

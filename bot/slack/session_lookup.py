@@ -1,0 +1,113 @@
+"""Finds sessions for a person, leaving out every one that they may not see."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.errors import InputError
+from bot.phrases import phrase
+from bot.review.service import Engine
+from bot.slack.block_ids import Ref
+from bot.slack.render.lists import Row
+from bot.slack.requests import Request
+from bot.store.folders import UnknownSession
+from bot.store.index import Filter, Listed
+from bot.store.manifest import Thread
+from bot.workflow.permissions import Actor, Refused
+
+_ID = re.compile(r"s[0-9a-f]{10}")
+_AROUND_ID = "`'\"“”‘’*.,:"
+
+
+def names_session(words: str) -> bool:
+    """Tells `show s1a2b3c4d5e` and a bare `show` from `show me revenue by month`."""
+    first, rest = _split(words)
+    return not rest or bool(_ID.fullmatch(first))
+
+
+def aim(request: Request) -> str:
+    """Make a subcommand about the session that its first word names. Returns the other words."""
+    if request.kind != "command":
+        return ""
+    id, rest = _split(request.text)
+    if not id:
+        raise InputError(phrase("Add the id of a session. “/thoth list” shows the ids."))
+    for engine in request.engines:
+        if engine.sessions.journal.folders.exists(id):
+            request.ref = Ref(engine.workspace.name, id)
+            return rest
+    raise UnknownSession(id)
+
+
+def _split(words: str) -> tuple[str, str]:
+    first, rest = [*words.split(maxsplit=1), "", ""][:2]
+    return first.strip(_AROUND_ID).casefold(), rest
+
+
+async def admitted(request: Request) -> list[tuple[Engine, Actor]]:
+    """The request's workspaces that this person may use. Raises `Refused` if there is none."""
+    found, refusals = [], []
+    for engine in request.engines:
+        try:
+            actor = await request.actor(engine)
+            engine.sessions.rules.check_ask(actor)
+            found.append((engine, actor))
+        except Refused as refusal:
+            refusals.append(refusal)
+    if refusals and not found:
+        raise refusals[0]
+    return found
+
+
+def mine(actor: Actor) -> Filter:
+    return Filter(asker=actor.id)
+
+
+def waiting(actor: Actor) -> Filter:
+    return Filter(waiting_for=(actor.id, *actor.groups))
+
+
+async def page(
+    request: Request, wanted: Callable[[Actor], Filter], number: int, size: int
+) -> tuple[list[Row], bool]:
+    """Page `number`, counted from 0, and whether there is another."""
+    rows, end = [], (number + 1) * size
+    for engine, actor in await admitted(request):
+        rows += await _visible(request, engine, actor, wanted(actor), end + 1)
+    rows.sort(key=lambda row: row.listed.updated_at, reverse=True)
+    linked = await asyncio.gather(*(_linked(request, row) for row in rows[end - size : end]))
+    return linked, len(rows) > end
+
+
+async def _visible(
+    request: Request, engine: Engine, actor: Actor, wanted: Filter, count: int
+) -> list[Row]:
+    """The first `count` at least, if there are as many."""
+    listing, people = engine.sessions.listing, request.desk.people
+    channels = await asyncio.to_thread(
+        listing.channels if actor.guest else listing.private_channels
+    )
+    inside = await asyncio.gather(*(people.is_in(actor.id, channel) for channel in channels))
+    own = [channel for channel, within in zip(channels, inside, strict=True) if within]
+    wanted = replace(wanted, private_channels=own, only_those=actor.guest)
+    limit = count
+    while True:
+        found = await asyncio.to_thread(listing.find, replace(wanted, limit=limit))
+        hidden = await _made_private(request, actor, found)
+        rows = [Row(engine.workspace, one) for one in found if one.channel not in hidden]
+        if len(rows) >= count or len(found) < limit:
+            return rows
+        limit *= 4
+
+
+async def _made_private(request: Request, actor: Actor, found: list[Listed]) -> set[str]:
+    """The index knows only what a channel was when each question was asked."""
+    channels = list({one.channel for one in found if one.channel and not one.private})
+    threads = (Thread(channel=channel, ts="", private=False) for channel in channels)
+    seen = await asyncio.gather(*(request.desk.people.can_see(actor, t) for t in threads))
+    return {channel for channel, visible in zip(channels, seen, strict=True) if not visible}
+
+
+async def _linked(request: Request, row: Row) -> Row:
+    return replace(row, url=await request.desk.permalink(row.listed.channel, row.listed.ts))

@@ -1,0 +1,51 @@
+"""Where a query and its question plainly disagree. Only words are compared, so some escape."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from bot.small_model.comparison import Case, Misfit, unasked, unused
+from bot.small_model.mismatch import aggregates, filters
+from bot.small_model.mismatch.columns import missing_outputs, unasked_outputs
+from bot.small_model.question import spoken
+from bot.sql.dialects.quoting import table_name
+from bot.sql.join_graph import neighbours
+
+KIND = "question_mismatch"
+
+
+def misfits(case: Case) -> tuple[Misfit, ...]:
+    rules = [*filters.IN_ANY_LANGUAGE, *aggregates.IN_ANY_LANGUAGE]
+    if case.is_english:
+        rules += [_names, _joins, _outputs, *filters.IN_ENGLISH, *aggregates.IN_ENGLISH]
+    return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
+
+
+def _names(case: Case) -> Iterator[Misfit]:
+    """A word that names a column or a table, while nothing that the query reads is called so."""
+    for term in case.unread:
+        if table := next((t for t, _ in case.columns if case.names_table(t, term)), None):
+            yield unused(term.text, f"Use {table_name(table, case.knowledge.catalogue)}.")
+        elif place := next((p for p in case.columns if case.names_column(p, term)), None):
+            yield unused(term.text, f"Use {case.sql(place)}.")
+
+
+def _joins(case: Case) -> Iterator[Misfit]:
+    """A table that nobody named, and that does nothing but repeat rows."""
+    for _, table in () if case.has(exp.Distinct, exp.Group) else case.idle_tables:
+        if any(
+            h.to_one and h.right in case.tables for h in neighbours(case.query.catalogue, table)
+        ):
+            yield unasked(table.name, f"Do not join {table.name}.")
+
+
+def _outputs(case: Case) -> Iterator[Misfit]:
+    missing = list(missing_outputs(case))
+    for item, places in missing:
+        yield unused(spoken(item), f"Select {case.sql(places[0])}.")
+    if not missing and len(case.outputs) < len(longest := max(case.lists, key=len, default=[])):
+        words = ", ".join(item[-1].text for item in longest)
+        yield unused(words, f"Select all of: {words}.")
+    for position in unasked_outputs(case):
+        name = case.written(case.outputs[position])
+        yield unasked(name, f"Do not select {name}.")

@@ -1,0 +1,112 @@
+"""What decides what in a block's rows, by its keys and equalities, through steps and views."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from sqlglot import exp
+
+from bot.sql.checks.analysis.expressions import bare, has_aggregate
+from bot.sql.checks.analysis.select_blocks import Block, Source
+
+Path: TypeAlias = tuple[str, ...]
+"""The aliases that lead from a block to a source."""
+Fact: TypeAlias = tuple[Path, str]
+"""A column of a source, an expression of a block, or a source's `ROW`."""
+
+ROW = "\0row"
+MOST_SOURCES = 200
+"""Steps that each read the one before twice would otherwise double at each step."""
+
+
+class Grain:
+    """A row of the block is one row of each of its `units`.
+
+    A unit is a table, or a step that makes rows of its own by grouping. One that only joins and
+    filters is seen through.
+    """
+
+    def __init__(self, block: Block, *, filtered: bool = True) -> None:
+        """`filtered=False` describes the rows before the block's own WHERE."""
+        self.block = block
+        self._ignored = set() if filtered else set(map(id, block.filters))
+        self.units: list[Path] = []
+        self.sources: dict[Path, Source] = {}
+        self._rules: list[tuple[frozenset[Fact], Fact]] = []
+        self._add(block, (), is_row=True)
+
+    def fact(self, node: exp.Expr, block: Block | None = None, path: Path = ()) -> Fact:
+        block, node = block or self.block, bare(node)
+        if isinstance(node, exp.Column) and node.table in block.sources:
+            return (*path, node.table), node.name
+        fact = path, f"\0{block.sql(node)}"
+        if not has_aggregate(node) and not node.find(exp.Window, exp.Rand, exp.Star, exp.Columns):
+            own = (c for c in block.columns(node) if c.table in block.sources)
+            self._rules.append((frozenset(((*path, c.table), c.name) for c in own), fact))
+        return fact
+
+    def closure(self, facts: Iterable[Fact]) -> "Known":
+        known = Known(facts)
+        rules = self._rules
+        while ready := [then for given, then in rules if all(map(known.holds, given))]:
+            known.update(ready)
+            rules = [rule for rule in rules if rule[1] not in known]
+        return known
+
+    def undecided(self, facts: Iterable[Fact]) -> list[Path]:
+        """The units of which several rows may go with one value of `facts`."""
+        known = self.closure(facts)
+        return [unit for unit in self.units if (unit, ROW) not in known]
+
+    def learn_key(self, unit: Path, columns: Iterable[str]) -> None:
+        self._rules.append((frozenset((unit, name) for name in columns), (unit, ROW)))
+
+    def _add(self, block: Block, path: Path, *, is_row: bool) -> None:
+        for alias, source in block.sources.items():
+            if source.join is None or source.join.kind not in ("SEMI", "ANTI"):
+                self._add_source(source, (*path, alias), is_row=is_row)
+        for condition in (part for part in block.conditions if id(part) not in self._ignored):
+            if isinstance(condition, exp.EQ | exp.NullSafeEQ) and not condition.find(exp.Any):
+                left, right = (
+                    self.fact(side, block, path) for side in condition.iter_expressions()
+                )
+                self._equate(left, right)
+
+    def _add_source(self, source: Source, path: Path, *, is_row: bool) -> None:
+        self.sources[path] = source
+        inner = source.inner if len(self.sources) < MOST_SOURCES else None
+        if inner and len(inner.outputs) != len(source.names) and not inner.branches:
+            inner = None
+        seen_through = inner is not None and _keeps_rows(inner)
+        if is_row and not seen_through:
+            self.units.append(path)
+            for alias in source.beside & source.block.sources.keys():
+                self._rules.append((frozenset([(path, ROW)]), ((*path[:-1], alias), ROW)))
+        if source.table:
+            for key in filter(None, (source.table.primary_key, *source.table.unique_keys)):
+                self.learn_key(path, key)
+        if inner is None:
+            return
+        self._add(inner, path, is_row=is_row and seen_through)
+        for name, output in zip(source.names, inner.outputs, strict=False):
+            self._equate((path, name), self.fact(output, inner, path))
+        distinct = inner.node.args.get("distinct")
+        if inner.limit == 1 or not (inner.sources or inner.branches):
+            self.learn_key(path, ())
+        if distinct:
+            self.learn_key(path, source.names)
+        if inner.aggregated and not inner.find(exp.Rollup, exp.Cube, exp.GroupingSets):
+            groups = frozenset(self.fact(group, inner, path) for group in inner.groups)
+            self._rules.append((groups, (path, ROW)))
+
+    def _equate(self, a: Fact, b: Fact) -> None:
+        self._rules += [(frozenset([a]), b), (frozenset([b]), a)]
+
+
+class Known(set[Fact]):
+    def holds(self, fact: Fact) -> bool:
+        return fact in self or (fact[0], ROW) in self
+
+
+def _keeps_rows(block: Block) -> bool:
+    thinned = block.node.args.get("distinct") or block.limit == 1
+    return bool(block.sources) and not block.aggregated and not thinned

@@ -1,0 +1,182 @@
+"""Where a column comes from, and what sort of value an expression has."""
+
+import re
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from sqlglot import exp
+
+from bot.sql.catalogue import Column, Table
+from bot.sql.checks.analysis.expressions import bare, function_name
+from bot.sql.checks.analysis.select_blocks import Block, Source
+
+Sort: TypeAlias = Literal["integer", "fraction", "text", "date", "moment", "other", "unknown"]
+
+_TYPES: tuple[tuple[str, Sort], ...] = (
+    (r"\[|^(array|map|row|struct|json|interval|point)", "other"),
+    (r"timestamp|datetime", "moment"),
+    (r"^date\b", "date"),
+    (r"int(eger|\d*)\b|serial", "integer"),
+    (r"char|text|string|clob|^enum|^name$", "text"),
+    (r"real|floa|doub|dec|num|money", "fraction"),
+    (r".", "other"),
+)
+_RESULTS: dict[Sort, str] = {
+    "integer": "count countif approxdistinct length rownumber rank denserank ntile year month day"
+    " quarter datediff intdiv unixepoch instr strposition",
+    "fraction": "avg total julianday stddev variance sqrt pow ln log exp",
+    "text": "timetostr tochar substring left right lower upper trim concat dpipe replace"
+    " splitpart regexpextract",
+    "date": "currentdate date tsordstodate lastday",
+    "moment": "currenttimestamp datetime now timestamptrunc",
+    "other": "interval boolean",
+}
+_FUNCTIONS = {name: sort for sort, names in _RESULTS.items() for name in names.split()}
+_LIKE_FIRST = (
+    *(exp.Min, exp.Max, exp.Abs, exp.Neg, exp.Nullif, exp.Window, exp.Filter, exp.Sum),
+    *(exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue, exp.IgnoreNulls),
+)
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: Source
+    node: exp.Column
+    """The column as the source's own block spells it."""
+
+    @property
+    def table(self) -> Table | None:
+        return self.source.table
+
+    @property
+    def column(self) -> Column | None:
+        return self.table.column(self.node.name) if self.table else None
+
+    @property
+    def label(self) -> str:
+        return f"{self.source.label}.{self.node.name}" if self.table else self.node.name
+
+    @property
+    def sql(self) -> str:
+        return self.source.block.sql(self.node)
+
+
+def trail(block: Block, node: exp.Expr, *, views: bool = False) -> Iterator[Origin]:
+    """The sources that hand a column on unchanged, from the nearest to the one that makes it."""
+    current: exp.Expr | None = bare(block.meaning(node))
+    while isinstance(current, exp.Column) and (source := block.source_of(current)):
+        yield Origin(source, current)
+        if source.inner is None or (source.table and not views):
+            return
+        output = source.output(current.name)
+        block, current = source.inner, bare(output) if output else None
+
+
+def origin(block: Block, node: exp.Expr, *, views: bool = False) -> Origin | None:
+    return [None, *trail(block, node, views=views)][-1]
+
+
+def defined(block: Block, node: exp.Expr, *, views: bool = False) -> tuple[Block, exp.Expr]:
+    """The expression that computes a column, or else the stored column, and its block."""
+    found = origin(block, node, views=views)
+    if found is None:
+        return block, bare(block.meaning(node))
+    output = found.source.output(found.node.name) if views or not found.table else None
+    if output and found.source.inner:
+        return found.source.inner, bare(output)
+    return found.source.block, found.node
+
+
+def optional(source: Source) -> bool:
+    """Whether an outer join can leave this source's columns empty."""
+    sources = list(source.block.sources.values())
+    later = sources[sources.index(source) + 1 :]
+    return source.side in ("LEFT", "FULL") or any(s.side in ("RIGHT", "FULL") for s in later)
+
+
+def may_be_missing(block: Block, node: exp.Expr) -> bool:
+    way = list(trail(block, node))
+    if not way or not way[-1].table or not way[-1].column:
+        return not isinstance(bare(node), exp.Literal | exp.Count)
+    table, column = way[-1].table, way[-1].column
+    is_key = table.primary_key == (column.name,) and not table.primary_key_inferred
+    # Only an INTEGER PRIMARY KEY of SQLite's refuses NULL without being told to.
+    is_key = is_key and (block.dialect != "sqlite" or column.type.upper() == "INTEGER")
+    return (column.nullable and not is_key) or any(optional(hop.source) for hop in way)
+
+
+def sort_of(block: Block, node: exp.Expr) -> Sort:
+    """Without recursion, and once for each node: a value may rest on thousands of others."""
+    known: dict[int, Sort] = {}
+    block, node = defined(block, node)
+    stack = [(node, _sorting(block, node))]
+    answer: Sort | None = None
+    while stack:
+        asker, sorting = stack[-1]
+        try:
+            block, node = defined(*(sorting.send(answer) if answer else next(sorting)))
+        except StopIteration as end:
+            answer = known[id(asker)] = end.value
+            stack.pop()
+            continue
+        if not (answer := known.get(id(node))):
+            known[id(node)] = "unknown"  # should it lead back to itself
+            stack.append((node, _sorting(block, node)))
+    return answer or "unknown"
+
+
+def _sorting(block: Block, node: exp.Expr) -> Generator[tuple[Block, exp.Expr], Sort, Sort]:
+    """Yields each value whose sort it needs."""
+    if isinstance(node, exp.Column):
+        found = origin(block, node)
+        return (
+            _sort_of_type(found.column.type, block.dialect) if found and found.column else "unknown"
+        )
+    if isinstance(node, exp.Literal):
+        return "text" if node.is_string else "integer" if node.name.isdigit() else "fraction"
+    if isinstance(node, exp.Cast):
+        return _sort_of_type(node.to.sql(), block.dialect)
+    if isinstance(node, exp.Subquery) and (inner := block.outline.block(node)) and inner.outputs:
+        return (yield inner, inner.outputs[0])
+    if isinstance(node, _LIKE_FIRST):
+        return (yield block, node.this)
+    if parts := alternatives(node):
+        sorts: set[Sort] = set()
+        for part in (part for part in parts if not isinstance(part, exp.Null)):
+            sorts.add((yield block, part))
+        return _common(sorts)
+    if isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Div | exp.Mod):
+        left, right = (yield block, node.this), (yield block, node.expression)
+        if left in ("date", "moment") and right in ("other", "integer"):
+            return left
+        return _common({left, right})
+    if isinstance(node, exp.JSONExtractScalar) and block.dialect != "sqlite":
+        return "text"
+    if isinstance(node, exp.Round) and block.dialect != "trino":
+        return "fraction"
+    return _FUNCTIONS.get(function_name(node), "unknown")
+
+
+def alternatives(node: exp.Expr) -> list[exp.Expr]:
+    """The values between which a CASE, an IF or a COALESCE chooses."""
+    if isinstance(node, exp.Case):
+        values = [*(branch.args["true"] for branch in node.args["ifs"]), node.args.get("default")]
+    elif isinstance(node, exp.If):
+        values = [node.args["true"], node.args.get("false")]
+    else:
+        values = [node.this, *node.expressions] if isinstance(node, exp.Coalesce) else []
+    return [value for value in values if value is not None]
+
+
+def _common(sorts: set[Sort]) -> Sort:
+    if "fraction" in sorts:
+        return "fraction"
+    return sorts.pop() if len(sorts) == 1 and sorts != {"date"} else "unknown"
+
+
+def _sort_of_type(name: str, dialect: str) -> Sort:
+    name = name.lower()
+    if dialect == "sqlite" and re.search("dec|num|money", name):
+        return "unknown"  # whole values are stored as integers there
+    return next((sort for pattern, sort in _TYPES if re.search(pattern, name)), "unknown")

@@ -1,0 +1,47 @@
+"""A view's definition as a query, held to the same policy as any other."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.sql.catalogue import Catalogue, Table
+from bot.sql.checks.analysis.expressions import unwrapped
+from bot.sql.query import Query, prepare
+from bot.sql.syntax.generate import write
+from bot.sql.syntax.parse import view_body
+
+
+def definition(view: Table, catalogue: Catalogue, functions: tuple[str, ...]) -> Query | None:
+    """None if it is unknown, or needs a table, column or function that may not be used.
+
+    Probes may hold the definition in place of the view, so it must pass the guard.
+    """
+    body = _body(view, catalogue.dialect)
+    if body is None:
+        return None
+    if isinstance(body, exp.Select) and not body.args.get("distinct"):
+        hidden = {name.casefold() for name in view.hidden_columns}
+        kept = [o for o in body.expressions if o.output_name.casefold() not in hidden]
+        body.set("expressions", kept)
+    for table in body.find_all(exp.Table):
+        if table.catalog and not catalogue.find(table.name, f"{table.catalog}.{table.db}"):
+            table.set("catalog", None)  # Trino names the catalogue that the workspace is in
+    if view.schema != catalogue.default_schema and catalogue.dialect != "postgres":
+        catalogue = replace(catalogue, default_schema=view.schema)
+    try:
+        return prepare(write(body, catalogue.dialect), catalogue, functions, of_view=True)
+    except SqlError:
+        return None
+
+
+def may_repeat_rows(view: Table, dialect: str) -> bool:
+    """For a view that cannot be followed: whether a join could be in it."""
+    body = _body(view, dialect)
+    return body is None or body.find(exp.Join) is not None
+
+
+def _body(view: Table, dialect: str) -> exp.Query | None:
+    body = view_body(view.view_sql, dialect)
+    inner = unwrapped(body) if body else None
+    return inner if isinstance(inner, exp.Query) else None

@@ -1,0 +1,153 @@
+"""Upper bounds that mean "to the end of this day" but stop at its first instant."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from sqlglot import exp
+
+from bot.phrases import phrase
+from bot.sql.checks.analysis.dates import day_beside, day_of
+from bot.sql.checks.analysis.expressions import (
+    MIRRORED,
+    ORDERINGS,
+    arguments,
+    bare,
+    function_name,
+    negated,
+    within,
+)
+from bot.sql.checks.analysis.lineage import defined, sort_of
+from bot.sql.checks.analysis.select_blocks import Block
+from bot.sql.checks.findings import Finding
+from bot.sql.checks.fixes import Draft, NoFix, both, fix, operand
+from bot.sql.checks.format import amount, named, spelled
+from bot.sql.checks.probes import Inquiry, count, rows
+
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d([ T]00:00(:00(\.0+)?)?)?")
+_CONVERSIONS = {"cast", "date", "datetime", "timestamp", "tsordstodate", "strtodate", "strtotime"}
+
+
+def date_range_edge(block: Block) -> Iterator[Inquiry]:
+    for test, kind, value, bound in _bounds(block):
+        day = _written_day(bound)
+        home, constant = defined(block, bound)  # perhaps a parameter kept in a step of its own
+        if not _is_testable(block, test, value):
+            continue
+        # SQLite's text may hold either, so between two columns only their types can tell.
+        if home.columns(constant) and sort_of(block, value) != "moment":
+            continue
+        if kind is exp.LT and not (day and _closes_a_month(block, value, day)):
+            continue
+        is_day = _written_day(constant) or sort_of(block, bound) == "date"
+        if kind in (exp.LT, exp.LTE, exp.EQ) and is_day and not block.correlated(bound):
+            yield _cut_short(block, test, kind, value, bound)
+    for listing in block.find(exp.In):
+        days = listing.expressions and all(map(_written_day, listing.expressions))
+        if days and not negated(listing) and _is_testable(block, listing, listing.this):
+            yield _first_cut_short(block, listing)
+
+
+def _is_testable(block: Block, test: exp.Expr, value: exp.Expr) -> bool:
+    is_folded = block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window)
+    return _has_times(block, value) and not block.correlated(value) and not is_folded
+
+
+def _first_cut_short(block: Block, listing: exp.In) -> Inquiry:
+    for day in listing.expressions:
+        if finding := (yield from _cut_short(block, listing, exp.EQ, listing.this, day)):
+            return finding
+    return None
+
+
+def _bounds(block: Block) -> Iterator[tuple[exp.Expr, type, exp.Expr, exp.Expr]]:
+    """Each comparison both ways round: itself, its operator, a value and the value's bound."""
+    for test in block.find(exp.Between, exp.EQ, *ORDERINGS):
+        if negated(test):
+            continue
+        if isinstance(test, exp.Between):
+            yield test, exp.LTE, test.this, test.args["high"]
+            yield test, exp.GTE, test.this, test.args["low"]
+        else:
+            yield test, type(test), test.this, test.expression
+            yield test, MIRRORED.get(type(test), exp.EQ), test.expression, test.this
+
+
+def _has_times(block: Block, value: exp.Expr) -> bool:
+    sort = sort_of(block, value)
+    if isinstance(bare(value), exp.Column):
+        return sort in ("moment", "text") or (
+            block.dialect == "sqlite" and sort in ("date", "unknown")
+        )
+    return sort == "moment" and not value.find(exp.TimestampTrunc) and bool(block.columns(value))
+
+
+def _written_day(bound: exp.Expr) -> date | None:
+    bound = bare(bound)
+    if function_name(bound) in _CONVERSIONS and len(arguments(bound)) == 1:
+        bound = arguments(bound)[0]
+    day = day_of(bound.name) if bound.is_string and _MIDNIGHT.fullmatch(bound.name) else None
+    return day if day and day < date.max else None
+
+
+def _closes_a_month(block: Block, value: exp.Expr, day: date) -> bool:
+    """From the 1st and before the 31st is a month without its last day."""
+    starts = (_written_day(b) for _, kind, v, b in _bounds(block) if kind is exp.GTE and v == value)
+    return (day + timedelta(1)).day == 1 and any(start and start.day == 1 for start in starts)
+
+
+def _cut_short(
+    block: Block, test: exp.Expr, kind: type, value: exp.Expr, bound: exp.Expr
+) -> Inquiry:
+    day = _written_day(bound)
+
+    def through(column: exp.Expr, last: exp.Expr) -> exp.Expr:
+        if day is None:
+            return exp.LTE(this=_day_part(column, block.dialect), expression=last.copy())
+        return exp.LT(this=column.copy(), expression=day_beside(block, value, day + timedelta(1)))
+
+    beyond = exp.GTE if kind is exp.LT else exp.GT
+    late = [beyond(this=operand(value), expression=operand(bound)), through(value, bound)]
+    if block.columns(bound):  # an equality lets the engine join without trying every pair
+        late[1] = exp.EQ(this=_day_part(value, block.dialect), expression=operand(bound))
+    where = [part for part in block.filters if not within(test, part)]
+    sources = block.node.copy()
+    for join in sources.args.get("joins") or []:
+        if on := join.args.get("on"):
+            join.set("on", on.transform(lambda node: exp.true() if node == test else node))
+    lost = yield from count(
+        block, rows(block, where=where, also=[*map(block.sql, late)], sources=sources)
+    )
+    if not lost:
+        return None
+
+    def edit(draft: Draft) -> None:
+        if isinstance(test, exp.In):
+            if any(":" in block.sql(item) for item in test.expressions):
+                raise NoFix  # as text, a day does not equal its midnight
+            draft.swap(value, lambda column: _day_part(column, block.dialect))
+            return
+        column, last = draft[value], draft[bound]
+        first = draft[test].args["low"] if isinstance(test, exp.Between) else last
+        start = exp.GTE(this=column.copy(), expression=first.copy())
+        has_start = isinstance(test, exp.Between | exp.EQ)
+        draft.swap(test, lambda _: both(start if has_start else None, through(column, last)))
+
+    message = phrase(
+        "The filter on {name} stops at the very start of {day}, leaving out {rows} of that day.",
+        name=named(block, value),
+        day=day.isoformat() if day else spelled(block, bound),
+        rows=amount(lost),
+    )
+    hint = (
+        f"{named(block, value)} has a time of day, so {spelled(block, test)} drops most of the "
+        "last day. Compare with < and the following day."
+    )
+    repair = fix(block, phrase("Include the whole day"), edit)
+    return Finding("date_range_edge", "warning", message, block.step, repair, hint)
+
+
+def _day_part(node: exp.Expr, dialect: str) -> exp.Expr:
+    if dialect == "sqlite":
+        return exp.Anonymous(this="DATE", expressions=[node.copy()])
+    return exp.Cast(this=node.copy(), to=exp.DataType.build("DATE"))

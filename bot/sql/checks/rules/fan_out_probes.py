@@ -1,0 +1,108 @@
+"""The probes that find out whether, and how often, a join repeats a row."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from bot.sql.checks.analysis.dependencies import Fact, Grain, Path
+from bot.sql.checks.analysis.lineage import sort_of
+from bot.sql.checks.analysis.row_identity import Identity, column_of, exposed
+from bot.sql.checks.analysis.select_blocks import Block
+from bot.sql.checks.probes import Asking, ask, rows, stored, whole_number
+
+SAMPLE = 50_000
+"""A repeat among the first rows settles the matter without reading a large table."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    node: exp.Expr
+    kind: str
+    value: exp.Expr | None
+    """None for COUNT(*)."""
+    groups: list[exp.Expr]
+
+
+@dataclass(frozen=True)
+class Tally:
+    rows: int
+    distinct: int
+    most: int
+    """The most times that one row appears in one group."""
+    complete: bool
+
+
+def multipliers(grain: Grain, facts: list[Fact], found: list[Identity]) -> Asking[list[Path]]:
+    """The units that may repeat a row. A small one without a key is asked whether it has one."""
+    tables = (grain.sources[identity.owner].table for identity in found)
+    size = max((table.row_count or 0 for table in tables if table), default=0)
+    asked: set[tuple[Path, tuple[str, ...]]] = set()
+    while True:
+        known, units = grain.closure(facts), grain.undecided(facts)
+        keys = [
+            (unit, tuple(name for name in source.names if (unit, name) in known))
+            for unit in units
+            if (source := grain.sources[unit]).table and not source.table.is_view
+            if size > SAMPLE and (source.table.row_count or size) < size
+        ]
+        fresh = [key for key in keys if key[1] and key not in asked]
+        if not fresh:
+            return units
+        asked.add(fresh[0])
+        unit, names = fresh[0]
+        source = grain.sources[unit]
+        listed = ", ".join(grain.block.sql(column_of(source, name)) for name in names)
+        if not (
+            yield from stored(source, "1", (), f"GROUP BY {listed} HAVING COUNT(*) > 1 LIMIT 1")
+        ):
+            grain.learn_key(unit, names)
+
+
+def _keyed_rows(block: Block, measure: Measure, found: list[Identity]) -> tuple[str, str, str]:
+    """The rows that go into the measure, and the names of their groups and of their keys."""
+    sources, keys = exposed(block, found)
+    outputs = {f"g{n}": block.sql(group) for n, group in enumerate(measure.groups)}
+    groups = ", ".join(outputs)
+    outputs |= {f"k{n}": block.sql(key) for n, key in enumerate(keys)}
+    conditions = [f"{block.sql(key)} IS NOT NULL" for key in keys[:1] if not measure.value]
+    if measure.value:
+        adds = measure.kind == "total" and sort_of(block, measure.value) in ("integer", "fraction")
+        conditions.append(f"({block.sql(measure.value)}) {'<> 0' if adds else 'IS NOT NULL'}")
+    if isinstance(measure.node, exp.CountIf):
+        conditions.append(block.sql(measure.node.this))
+    if isinstance(measure.node.parent, exp.Filter):
+        conditions.append(block.sql(measure.node.parent.expression.this))
+    listed = ", ".join(f"{sql} AS {name}" for name, sql in outputs.items())
+    return rows(block, listed, also=conditions, sources=sources), groups, ", ".join(outputs)
+
+
+def tallied(block: Block, measure: Measure, found: list[Identity]) -> Asking[Tally]:
+    keyed, _, keys = _keyed_rows(block, measure, found)
+    for tail in (f" LIMIT {SAMPLE}", ""):
+        repeats = f"SELECT COUNT(*) AS n FROM ({keyed}{tail}) AS keyed GROUP BY {keys}"
+        answer = yield from ask(
+            block, f"SELECT SUM(n), COUNT(*), MAX(n) FROM ({repeats}) AS repeats"
+        )
+        seen, distinct, most = map(whole_number, answer[0])
+        tally = Tally(seen, distinct, most, complete=not tail or seen < SAMPLE)
+        if tally.complete or most > 1:
+            break
+    return tally
+
+
+def mixes_rows(block: Block, measure: Measure, found: list[Identity], tally: Tally) -> Asking[bool]:
+    """Whether the repeats matter: a group must hold several rows, for an average unevenly."""
+    if not measure.groups and measure.kind == "count":
+        return True
+    keyed, groups, keys = _keyed_rows(block, measure, found)
+    uneven = "MIN(n) < MAX(n)" if measure.kind == "average" else "COUNT(*) > 1"
+    for tail in (f" LIMIT {SAMPLE}", ""):
+        repeats = f"SELECT {keys}, COUNT(*) AS n FROM ({keyed}{tail}) AS keyed GROUP BY {keys}"
+        verdict = (
+            f"SELECT CASE WHEN {uneven} THEN 1 ELSE 0 END AS mixed FROM ({repeats}) AS repeats"
+        )
+        verdict += f" GROUP BY {groups}" if groups else ""
+        mixed = (yield from ask(block, f"SELECT MAX(mixed) FROM ({verdict}) AS verdicts"))[0][0]
+        if mixed or tally.rows < SAMPLE:
+            break
+    return bool(mixed)

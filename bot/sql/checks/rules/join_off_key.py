@@ -1,0 +1,192 @@
+"""Joins that contradict a declared key. A join that no key speaks of is fine."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from sqlglot import exp
+
+from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Catalogue, Table
+from bot.sql.checks.analysis.expressions import bare
+from bot.sql.checks.analysis.foreign_keys import Link, links
+from bot.sql.checks.analysis.lineage import Origin, origin
+from bot.sql.checks.analysis.select_blocks import Block
+from bot.sql.checks.findings import Finding
+from bot.sql.checks.fixes import fix
+from bot.sql.checks.format import amount
+from bot.sql.checks.probes import Asking, Inquiry, count, exists, rows, stored
+from bot.sql.join_graph import join_path
+
+Place: TypeAlias = tuple[str, str, str]
+"""A schema, a table and a column in lower case."""
+
+
+def join_off_key(block: Block) -> Iterator[Inquiry]:
+    for condition in block.conditions:
+        left, right = condition.args.get("this"), condition.args.get("expression")
+        if isinstance(condition, exp.EQ) and left and right:
+            left, right = bare(left), bare(right)
+            if isinstance(left, exp.Column) and isinstance(right, exp.Column):
+                a, b = (origin(block, side, views=True) for side in (left, right))
+                if left.table != right.table and a and b and a.table and b.table:
+                    yield _contradicted(block, condition, a, b)
+    for node in block.find(exp.In):
+        inner = block.outline.block(node.args["query"]) if node.args.get("query") else None
+        if inner and len(inner.outputs) == 1:
+            a, b = origin(block, node.this, views=True), origin(inner, inner.outputs[0], views=True)
+            if a and b and a.table and b.table:
+                yield _contradicted(block, node, a, b)
+
+
+def _contradicted(block: Block, condition: exp.Expr, a: Origin, b: Origin) -> Inquiry:
+    catalogue = block.outline.catalogue
+    left, right = (set(_references(catalogue, side, inferred=True)) for side in (a, b))
+    if left & right:
+        return None
+    sources = [block.sources.get(column.table) for column in block.columns(condition)]
+    declared = []
+    if isinstance(condition, exp.EQ) and sources[0] and sources[1]:
+        found = links(sources[0], sources[1])
+        if any(_is_joined(block, link) for link in found):
+            return None
+        declared = [link for link in found if not link.inferred]
+    if not (yield from _clash(catalogue, a, b, declared)):
+        return None
+    message = yield from _evidence(block, condition, a, b, declared)
+    if message is None:
+        return None
+    repair = None
+    hint = f"{a.label} and {b.label} do not hold the same identifiers. "
+    if len(declared) == 1:
+        label = phrase("Link by the declared key")
+        repair = fix(block, label, lambda d: d.swap(condition, lambda _: declared[0].condition))
+    if declared:
+        hint += f"Join on {' or '.join(link.text for link in declared)}."
+    elif a.table and b.table and (path := join_path(catalogue, a.table, b.table)):
+        hint += f"Join on {' AND '.join(hop.condition(catalogue) for hop in path)}."
+    return Finding("join_off_key", "warning", message, block.step, repair, hint.strip())
+
+
+def _clash(catalogue: Catalogue, a: Origin, b: Origin, declared: list[Link]) -> Asking[bool]:
+    """Whether the keys say that the two columns identify different things."""
+    for one, other in (a, b), (b, a):
+        if _refers(catalogue, one) and (_is_key(other) or _refers(catalogue, other) or declared):
+            return True
+    if _is_key(a) and _is_key(b) and a.table and b.table:
+        path = join_path(catalogue, a.table, b.table)
+        related = path is not None and not any(hop.inferred for hop in path)
+        return bool(declared) or (related and not _named_after(a, b) and not _named_after(b, a))
+    for key, other in (a, b), (b, a):
+        # It may be a second, undeclared reference. Then its values are all among the keys.
+        if _is_key(key) and declared and other.table and not _named_after(other, key):
+            return _is_no_reference(other, key) or (yield from _strays(other, key))
+    return False
+
+
+def _is_no_reference(column: Origin, key: Origin) -> bool:
+    """Small numbers, such as a quantity, are among the keys by chance."""
+    keys = column.table.foreign_keys if column.table else ()
+    has_another = any(key.table and k.target_table == key.table.name for k in keys)
+    return has_another and not re.search(
+        "id|key|code|ref|by$|to$|no$|num", column.node.name.lower()
+    )
+
+
+def _strays(column: Origin, key: Origin) -> Asking[bool]:
+    block = key.source.block
+    if key.source.alias == column.source.alias:
+        return True
+    match = f"SELECT 1 FROM {block.sql(key.source.alone())} WHERE {key.sql} = {column.sql}"
+    conditions = [f"{column.sql} IS NOT NULL", f"NOT EXISTS ({match})"]
+    return bool((yield from stored(column.source, "1", conditions, "LIMIT 1")))
+
+
+def _evidence(
+    block: Block, condition: exp.Expr, a: Origin, b: Origin, declared: list[Link]
+) -> Asking[Phrase | None]:
+    if not declared:
+        catalogue = block.outline.catalogue
+        return phrase(
+            "The query matches {left} with {right}, but the first identifies {left_table} and the "
+            "second {right_table}.",
+            left=a.label,
+            right=b.label,
+            left_table=_identified(catalogue, a),
+            right_table=_identified(catalogue, b),
+        )
+    follows = " OR ".join(f"({block.sql(link.condition)})" for link in declared)
+    pair = exp.Select(
+        from_=exp.From(this=declared[0].child.alone()),
+        joins=[exp.Join(this=declared[0].parent.alone(), on=condition.copy())],
+    )
+    against = [f"CASE WHEN {follows} THEN 1 ELSE 0 END = 0"]
+    if wrong := (yield from count(block, rows(block, where=(), also=against, sources=pair))):
+        return phrase(
+            "The query matches {left} with {right}, but the database links these tables by {key}. "
+            "That gives {rows} pairing things that do not belong together.",
+            left=a.label,
+            right=b.label,
+            key=declared[0].text,
+            rows=amount(wrong),
+        )
+    by_key = pair.copy()
+    by_key.args["joins"][0].set("on", declared[0].condition)
+    missed = [f"CASE WHEN {block.sql(condition)} THEN 1 ELSE 0 END = 0"]
+    if not (yield from exists(block, rows(block, where=(), also=missed, sources=by_key))):
+        return None
+    return phrase(
+        "The query matches {left} with {right}, but the database links these tables by {key}. "
+        "That misses rows that belong together.",
+        left=a.label,
+        right=b.label,
+        key=declared[0].text,
+    )
+
+
+def _is_joined(block: Block, link: Link) -> bool:
+    """With the key in place, a further equality is only a filter."""
+    equal = [
+        {(column.table, column.name) for column in block.columns(part)}
+        for part in block.conditions
+        if isinstance(part, exp.EQ)
+    ]
+    return all({(link.child.alias, a), (link.parent.alias, b)} in equal for a, b in link.pairs)
+
+
+def _references(catalogue: Catalogue, column: Origin, *, inferred: bool = False) -> list[Place]:
+    """The column itself, and every column that its foreign keys lead to."""
+    found: list[Place] = []
+    waiting: list[tuple[Table | None, str]] = [(column.table, column.node.name)]
+    while waiting:
+        table, name = waiting.pop(0)
+        if table is None or (table.schema, table.name, name.casefold()) in found:
+            continue
+        found.append((table.schema, table.name, name.casefold()))
+        for key in table.foreign_keys:
+            for own, other in zip(key.columns, key.target_columns, strict=False):
+                if own.casefold() == name.casefold() and (inferred or not key.inferred):
+                    waiting.append((catalogue.find(key.target_table, key.target_schema), other))
+    return found
+
+
+def _refers(catalogue: Catalogue, column: Origin) -> bool:
+    return len(_references(catalogue, column)) > 1
+
+
+def _identified(catalogue: Catalogue, column: Origin) -> str:
+    return _references(catalogue, column)[-1][1]
+
+
+def _is_key(column: Origin) -> bool:
+    table = column.table
+    return bool(
+        table and not table.primary_key_inferred and table.primary_key == (column.node.name,)
+    )
+
+
+def _named_after(column: Origin, key: Origin) -> bool:
+    """`profile.user_id` is evidently meant to hold `users.id`, declared or not."""
+    name, other = (c.node.name.casefold().replace("_", "") for c in (column, key))
+    table = key.table.name.casefold().replace("_", "").removesuffix("s") if key.table else ""
+    return table in name or (name == other and name not in ("id", "code", "key"))

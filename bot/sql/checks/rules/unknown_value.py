@@ -1,0 +1,176 @@
+"""Filters on text that the column never holds."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+from sqlglot import exp
+
+from bot.phrases import Phrase, phrase
+from bot.sql.checks.analysis.expressions import bare, substituted
+from bot.sql.checks.analysis.lineage import Origin, defined, origin, sort_of
+from bot.sql.checks.analysis.select_blocks import Block
+from bot.sql.checks.findings import Finding, Fix
+from bot.sql.checks.fixes import fix
+from bot.sql.checks.format import quoted
+from bot.sql.checks.probes import Asking, Inquiry, stored
+
+MOST_VALUES = 5_000
+LARGE, GLANCE = 100_000, 500
+"""In a large table, the first rows often show the right spelling and spare reading the rest."""
+FEW_VALUES = 8
+"""A column with no more than these has them all listed."""
+NEAR, SAME = 70, 80
+"""The likeness from which a value is suggested, and from which it is offered as the fix."""
+
+_RESPELLINGS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren, exp.Collate)
+_SIGNS = re.compile(r"[+#<>=≤≥]|^-|-$|(?<=\d)\.(?=\d)")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d.*|\d\d:\d\d.*")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    side: exp.Expr
+    """The column, perhaps inside LOWER, UPPER, TRIM or COALESCE."""
+    column: exp.Column
+    literal: exp.Expr
+    pattern: exp.Expr | None = None
+    """The LIKE, if the text is a pattern."""
+
+
+def unknown_value(block: Block) -> Iterator[Inquiry]:
+    for side, literal, pattern in _comparisons(block):
+        column, literal = side, bare(literal)
+        while isinstance(column, _RESPELLINGS) or _has_default(column, literal):
+            column = column.this
+        is_word = literal.is_string and literal.name.strip(" %_")
+        if not is_word or not isinstance(column, exp.Column) or _DATE_OR_TIME.match(literal.name):
+            continue
+        found = origin(block, column)
+        is_period = isinstance(defined(block, column)[1], exp.TimeToStr)
+        if found and not is_period and _may_be_text(block, found):
+            yield _absent(block, Wanted(side, column, literal, pattern), found)
+
+
+def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
+    """`COALESCE(region, 'none')`, unless the filter asks for that very default."""
+    return isinstance(node, exp.Coalesce) and all(
+        default.is_string and _plain(default.name) != _plain(wanted.name)
+        for default in node.expressions
+    )
+
+
+def _may_be_text(block: Block, found: Origin) -> bool:
+    sort = sort_of(found.source.block, found.node)
+    untyped = block.dialect == "sqlite" and found.column is not None and not found.column.type
+    return sort == "text" or untyped or (sort == "unknown" and found.table is None)
+
+
+def _comparisons(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Expr | None]]:
+    for node in block.find(exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ):
+        yield node.this, node.expression, None
+        yield node.expression, node.this, None
+    for listing in block.find(exp.In):
+        yield from ((listing.this, item, None) for item in listing.expressions)
+    for like in block.find(exp.Like, exp.ILike):
+        yield like.this, like.expression, like
+    for case in block.find(exp.Case):
+        yield from ((case.this, branch.this, None) for branch in case.args["ifs"] if case.this)
+
+
+def _absent(block: Block, wanted: Wanted, found: Origin) -> Inquiry:
+    side = substituted(wanted.side, wanted.column, found.node)
+    kind = type(wanted.pattern) if wanted.pattern else exp.EQ
+    test: exp.Expr = kind(this=side, expression=wanted.literal.copy())
+    if wanted.pattern and isinstance(wanted.pattern.parent, exp.Escape):
+        test = exp.Escape(this=test, expression=wanted.pattern.parent.expression.copy())
+    if (yield from stored(found.source, "1", [block.sql(test)], "LIMIT 1")):
+        return None
+    text = wanted.literal.name.strip("%") if wanted.pattern else wanted.literal.name
+    values = yield from _candidates(found, block.sql(side), text)
+    if not values:
+        return None
+    ranked = sorted(((_likeness(text, value), value) for value in values), reverse=True)
+    least = max(NEAR, ranked[0][0] - 10)
+    near = [value for likeness, value in ranked[:3] if likeness >= least]
+    hint = (
+        f"No row has {found.label} {'LIKE' if wanted.pattern else '='} {block.sql(wanted.literal)}."
+        " Check the spelling and letter case against the stored values, or use another column."
+    )
+    repair = _respelled(block, wanted, text, ranked)
+    message = _message(found.label, text, near, values, wanted.pattern is not None)
+    return Finding("unknown_value", "warning", message, block.step, repair, hint)
+
+
+def _candidates(found: Origin, side: str, text: str) -> Asking[list[str]]:
+    """Every value, or of a large column some values and those that share a part of the text."""
+    present, tail = [f"{found.sql} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
+    if found.table and (found.table.row_count or 0) > LARGE:
+        first = yield from stored(found.source, side, present, f"LIMIT {GLANCE}", GLANCE)
+        values = sorted({value for (value,) in first if isinstance(value, str)})
+        if any(_plain(value) == _plain(text) for value in values):
+            return values
+    answer = list((yield from stored(found.source, f"DISTINCT {side}", present, tail, MOST_VALUES)))
+    letters = re.findall(r"[^\W_]{2,}", text.lower())
+    if len(answer) >= MOST_VALUES and letters:
+        word = max(letters, key=len)
+        half = (len(word) + 1) // 2
+        for parts in ["%".join(letters)], [word[:half], word[-half:]]:
+            alike = [" OR ".join(f"LOWER({found.sql}) LIKE '%{part}%'" for part in parts)]
+            more = yield from stored(found.source, f"DISTINCT {side}", alike, tail, MOST_VALUES)
+            answer += more
+            if more:
+                break
+    return sorted({value for (value,) in answer if isinstance(value, str)})
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if letter.isalnum())
+
+
+def _likeness(text: str, value: str) -> float:
+    a, b = _plain(text), _plain(value)
+    # Neither of "A+" and "A-", or of "Route 66" and "Route 67", is a misspelling of the other.
+    same_signs = _SIGNS.findall(text.strip()) == _SIGNS.findall(value.strip())
+    most = 100 if same_signs and re.findall(r"\d+", a) == re.findall(r"\d+", b) else SAME - 1
+    if a == b:
+        return most
+    initials = ["".join(word[0] for word in words.casefold().split()) for words in (text, value)]
+    abbreviated = any(
+        len(i) > 1 and o.startswith(i) and len(o) <= len(i) + 1
+        for i, o in zip(initials, (b, a), strict=True)
+    )
+    contained = min(len(a), len(b)) > 2 and (a in b or b in a)
+    return max(min(fuzz.ratio(a, b), most), NEAR + 5 if abbreviated or contained else 0)
+
+
+def _respelled(
+    block: Block, wanted: Wanted, text: str, ranked: list[tuple[float, str]]
+) -> Fix | None:
+    best, value = ranked[0]
+    rival = ranked[1][0] if len(ranked) > 1 else 0
+    # "inactive" is close to "active" and means the opposite.
+    is_slip = best == 100 or abs(len(_plain(text)) - len(_plain(value))) < 2
+    if wanted.pattern or best < SAME or not is_slip or rival > best - 5:
+        return None
+    label = phrase("Use {value}", value=quoted(value if len(value) < 40 else value[:39] + "…"))
+    return fix(block, label, lambda d: d.swap(wanted.literal, lambda _: exp.Literal.string(value)))
+
+
+def _message(name: str, text: str, near: list[str], values: list[str], partly: bool) -> Phrase:
+    absent = (
+        phrase("No value of {name} matches {text}.", name=name, text=quoted(text))
+        if partly
+        else phrase("{name} is never {text}.", name=name, text=quoted(text))
+    )
+    if near:
+        listed = [quoted(value) for value in near]
+        return phrase("{absent} Nearest in the data: {values}.", absent=absent, values=listed)
+    if len(values) <= FEW_VALUES:
+        listed = [quoted(value) for value in values]
+        return phrase("{absent} It holds only {values}.", absent=absent, values=listed)
+    listed = [quoted(value) for value in values[:3]]
+    return phrase("{absent} It holds values such as {values}.", absent=absent, values=listed)

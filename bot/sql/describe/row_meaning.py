@@ -1,0 +1,117 @@
+"""What one row stands for, before and after a SELECT has done its work."""
+
+from dataclasses import dataclass
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
+
+from bot.sql.query import Query
+from bot.sql.syntax.aggregates import is_aggregate
+from bot.sql.syntax.navigate import (
+    body_of,
+    clause,
+    conjuncts,
+    equated,
+    joined_sources,
+    output_names,
+)
+
+_SET_RETURNING = (exp.Explode, exp.Unnest, exp.ExplodingGenerateSeries)
+_SET_RETURNING_NAMES = ("_array_elements", "_each", "_to_table", "_object_keys", "_subscripts")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows of a FROM clause."""
+
+    sources: tuple[exp.Expr, ...]
+    """Each row is one row of this source, or a combination if there are several."""
+    outer: bool
+    """A join can fill in missing values."""
+
+
+def rows_of(select: exp.Expr, query: Query) -> Rows:
+    """Leaves out the sources of which, going by their keys, every row meets only one."""
+    joined = joined_sources(select)
+    joins = [join for _, join in joined if join]
+    outer = any(join.side or join.method for join in joins)
+    kept = [source for source, join in joined if not (join and join.is_semi_or_anti_join)]
+    if any(join.side in ("RIGHT", "FULL") or join.method for join in joins):
+        return Rows(tuple(kept), outer)
+    always = conjuncts(clause(select, "where"))
+    always += [c for join in joins if not join.side for c in conjuncts(clause(join, "on"))]
+    conditions = {
+        source.alias: conjuncts(clause(join, "on")) if join and join.side else always
+        for source, join in joined
+    }
+    optional = {source.alias for source, join in joined if join and join.side}
+    keys = {source.alias: _keys(source, query) for source in kept}
+    for source in kept[::-1]:
+        rest = [other for other in kept if other is not source]
+        # An optional source cannot stand for the others: some rows have no row of it.
+        starts = {s.alias for s in rest if source.alias in optional or s.alias not in optional}
+        if starts and source.alias in _reached(starts, keys, conditions):
+            kept = rest
+    return Rows(tuple(kept), outer)
+
+
+def aggregates(select: exp.Expr) -> bool:
+    """Whether it reduces its rows to groups, or to one row."""
+    if clause(select, "group") or clause(select, "having"):
+        return True
+    return any(map(is_aggregate, find_all_in_scope(select, exp.Func)))
+
+
+def multiplies(select: exp.Select) -> bool:
+    """Whether an output can turn one row into several."""
+    calls = (c for output in select.selects for c in find_all_in_scope(output, exp.Func))
+    return any(
+        isinstance(call, _SET_RETURNING)
+        or any(
+            part in call.name.lower()
+            for part in _SET_RETURNING_NAMES
+            if isinstance(call, exp.Anonymous)
+        )
+        for call in calls
+    )
+
+
+def plain_keys(select: exp.Expr) -> list[exp.Expr] | None:
+    """The GROUP BY values; None if there are subtotals or the like."""
+    group = clause(select, "group")
+    if group is None:
+        return []
+    special = any(value for name, value in group.args.items() if name != "expressions")
+    if special or group.find(exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple):
+        return None
+    return list(dict.fromkeys(group.expressions))
+
+
+def _reached(
+    starts: set[str], keys: dict[str, list[set[str]]], conditions: dict[str, list[exp.Expr]]
+) -> set[str]:
+    """The sources of which one row of each of `starts` leaves at most one row."""
+    known = set(starts)
+    while True:
+        for alias in keys.keys() - known:
+            pairs = [pair for condition in conditions[alias] if (pair := equated(condition))]
+            both_ways = pairs + [(b, a) for a, b in pairs]
+            fixed = {a.name for a, b in both_ways if a.table == alias and b.table in known}
+            if any(key <= fixed for key in keys[alias]):
+                known.add(alias)
+                break
+        else:
+            return known
+
+
+def _keys(source: exp.Expr, query: Query) -> list[set[str]]:
+    """Sets of columns that no two rows share. An empty set means that there is only one row."""
+    if table := query.table_of(source):
+        return [set(key) for key in (table.primary_key, *table.unique_keys) if key]
+    body = body_of(source, query.catalogue.dialect)
+    if not isinstance(body, exp.Select) or not aggregates(body) or multiplies(body):
+        return []
+    values = (output.unalias() for output in body.selects)
+    names = dict(zip(values, output_names(source, query.catalogue.dialect), strict=False))
+    keys = plain_keys(body)
+    return [{names[key] for key in keys}] if keys is not None and set(keys) <= names.keys() else []

@@ -1,0 +1,50 @@
+"""The last barrier around hidden columns, which does not trust the syntax tree.
+
+Where sqlglot misreads a column (as a lambda's parameter, a date unit, the receiver of a method),
+the resolver never sees it. So every word that could name a hidden column, or a whole row that holds
+one, must be a word whose meaning is known.
+"""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+from sqlglot.parser import Parser
+from sqlglot.tokenizer_core import TokenType as T
+
+from bot.sql.dialects.base import WHOLE_ROWS
+from bot.sql.resolve.scope import Source, reaches_hidden
+from bot.sql.syntax.parse import Statement
+
+
+def refuse_stray_names(
+    statement: Statement, guarded: Sequence[Source], bound: set[int], dialect: str
+) -> None:
+    """`bound` holds the places in the text of the columns that the resolver is certain of."""
+    if not guarded:
+        return
+    known = bound | _definitions(statement.tree)
+    tokens = statement.tokens
+    for at, token in enumerate(tokens):
+        before = tokens[at - 1].token_type if at else None
+        after = tokens[at + 1].token_type if at + 1 < len(tokens) else None
+        if token.start in known or before == T.DCOLON or after == T.L_PAREN:
+            continue
+        if token.token_type in Parser.STRING_PARSERS and before != T.DOT:
+            continue
+        is_unit = after == T.FROM and tokens[at - 2].text.upper() == "EXTRACT"
+        if before == T.ALIAS or is_unit:
+            continue
+        word = token.text.casefold()
+        for source in guarded:
+            is_row = dialect in WHOLE_ROWS and word == source.alias.name.casefold()
+            if source.table and (word in source.hidden or is_row):
+                raise reaches_hidden(source.table)
+
+
+def _definitions(tree: exp.Expr) -> set[int]:
+    """The places of the names that give an alias or name a table."""
+    return {
+        name.meta_get("start", -1)
+        for name in tree.find_all(exp.Identifier)
+        if isinstance(name.parent, exp.TableAlias | exp.Table) or name.arg_key == "alias"
+    }

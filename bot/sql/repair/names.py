@@ -1,0 +1,197 @@
+"""Mends one wrong name in a draft's tree, where it has a single sensible reading."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+from sqlglot.optimizer.scope import find_all_in_scope
+
+from bot.phrases import Phrase, phrase
+from bot.sql.catalogue import Catalogue
+from bot.sql.describe.labels import VAGUE
+from bot.sql.dialects.base import identifier
+from bot.sql.repair.missing_joins import join_missing, mend_condition
+from bot.sql.repair.similar_names import is_hidden, respellings, squashed, typos
+from bot.sql.resolve.scope import AmbiguousName, NameFault, Source
+from bot.sql.syntax.navigate import clause, conjuncts, equated, in_join
+
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Like, exp.ILike)
+
+
+def mend_name(fault: NameFault, tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+    name = fault.name_in(tree)
+    node = name.parent if name else None
+    if isinstance(node, exp.Table):
+        return _table(node, tree, catalogue)
+    if not isinstance(node, exp.Column):
+        return None
+    if isinstance(fault, AmbiguousName):
+        return _ambiguous(node, fault.sources)
+    if is_hidden(node.name, catalogue) and not _has(fault.sources, node.name, node.table):
+        return None  # any other column would answer another question
+    return _column(node, fault.sources, catalogue)
+
+
+def _changed(old: str, new: str) -> Phrase:
+    return phrase("Changed {old} to {new}.", old=old, new=new)
+
+
+def _table(node: exp.Table, tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+    own = node.find_ancestor(exp.CTE)
+    loops = own and own.alias.lower() == node.name.lower() and isinstance(own.this, exp.Union)
+    if own and own.parent and loops and not own.parent.args.get("recursive"):
+        own.parent.set("recursive", True)
+        return phrase("Marked the step {name} as RECURSIVE.", name=own.alias)
+    steps = {cte.alias: cte for cte in tree.find_all(exp.CTE) if cte is not own}
+    names = [*steps, *(table.name for table in catalogue.tables)]
+    found = respellings(node.name, names) or typos(node.name, names)
+    tables = [t for t in catalogue.tables if [t.name] == found and t.name not in steps]
+    tables = [t for t in tables if t.schema.casefold() == node.db.casefold()] or tables
+    if len(found) != 1 or (found[0] not in steps and len(tables) != 1):
+        return None
+    old, dialect = ".".join(part.name for part in node.parts), catalogue.dialect
+    new = identifier(found[0], dialect) if tables else steps[found[0]].args["alias"].this
+    for column in (node.parent_select or tree).find_all(exp.Column):
+        if not node.alias and column.table.casefold() == node.name.casefold():
+            column.set("table", new.copy())
+            column.set("db", None)
+    elsewhere = tables and tables[0].schema != catalogue.default_schema
+    node.set("this", new.copy())
+    node.set("db", identifier(tables[0].schema, dialect) if elsewhere else None)
+    node.set("catalog", None)
+    return _changed(old, catalogue.label(tables[0]) if tables else found[0])
+
+
+def _ambiguous(column: exp.Column, sources: Sequence[Source]) -> Phrase | None:
+    """Columns that the joins make equal can stand for each other."""
+    select = column.parent_select
+    joins = select.args.get("joins") or [] if select else []
+    shown = isinstance(column.parent, exp.Select | exp.Alias | exp.Group | exp.Ordered)
+    if not select or in_join(column):
+        return None
+    conditions = conjuncts(clause(select, "where"))
+    for join in joins:
+        if not join.side or (join.side == "LEFT" and shown):
+            conditions += conjuncts(clause(join, "on"))
+    equal = {sources[0].alias.name.lower()}
+    for condition in conditions * len(sources):
+        pair = equated(condition) or ()
+        tables = {side.table.lower() for side in pair if side.name.lower() == column.name.lower()}
+        if len(tables) == 2 and tables & equal:
+            equal |= tables
+    if any(source.alias.name.lower() not in equal for source in sources):
+        return None
+    column.set("table", sources[0].alias.copy())
+    return _changed(column.name, f"{column.table}.{column.name}")
+
+
+def _column(column: exp.Column, seen: Sequence[Source], catalogue: Catalogue) -> Phrase | None:
+    depth = seen[0].node.parent_select if seen else None
+    near = [source for source in seen if source.node.parent_select is depth]
+    meant = _qualified_by(column, seen) if column.table else near
+    if note := _point(column, [(s, n) for s in meant for n in respellings(column.name, _names(s))]):
+        return note
+    if _is_text(column):
+        column.replace(exp.Literal.string(column.name))
+        return _changed(f'"{column.name}"', f"'{column.name}'")
+    if note := _point(column, [(s, n) for s in meant for n in _with_table_name(column.name, s)]):
+        return note
+    if in_join(column) and _is_key(column):
+        return mend_condition(column, near, catalogue)
+    # `customer.name` may mean `first_name`; it does not mean the `name` of a track.
+    ending = squashed(column.name)
+    kindred = any(squashed(name).endswith(ending) for source in meant for name in _names(source))
+    tables = [t for t in catalogue.tables if t.column(column.name)]
+    named = [t for t in tables if column.table and squashed(t.name) == squashed(column.table)]
+    if named and not meant:
+        return join_missing(column, named, near, catalogue)
+    vague = column.name.lower() in VAGUE and (len(tables) > 1 or kindred)
+    if not kindred and (not vague or (not meant and _is_sole_alias(column, near))):
+        if holders := _has(near, column.name):
+            return _point(
+                column, [(s, n) for s in holders for n in respellings(column.name, _names(s))]
+            )
+        if note := join_missing(column, tables, near, catalogue):
+            return note
+    return _point(column, [(s, n) for s in meant for n in typos(column.name, _names(s))])
+
+
+def _qualified_by(column: exp.Column, sources: Sequence[Source]) -> list[Source]:
+    """The source with that alias, failing that those of a table of that name."""
+    aliased = [s for s in sources if s.alias.name.casefold() == column.table.casefold()]
+    wanted = squashed(column.table)
+    return aliased[:1] or [
+        s for s in sources if wanted in (squashed(s.node.name), squashed(s.alias.name))
+    ]
+
+
+def _is_sole_alias(column: exp.Column, sources: Sequence[Source]) -> bool:
+    """One table is read, and every column calls it by the same alias that it was never given."""
+    columns = find_all_in_scope(column.parent_select or column, exp.Column)
+    used = {other.table for other in columns if other.table} - {s.alias.name for s in sources}
+    fits = len(sources) == 1 and not sources[0].node.alias_column_names and len(used) == 1
+    initial = column.table[:1].lower()
+    return (
+        fits
+        and bool(initial)
+        and (initial == "t" or sources[0].node.name.lower().startswith(initial))
+    )
+
+
+def _with_table_name(name: str, source: Source) -> list[str]:
+    """`customer.customer_name` for `name`, and `customer.id` for `customer_id`."""
+    table, wrong = squashed(source.node.name), squashed(name)
+    return [
+        n
+        for n in _names(source)
+        if table and (table + squashed(n) == wrong or table + wrong == squashed(n))
+    ]
+
+
+def _is_text(column: exp.Column) -> bool:
+    """A word in double quotes that a column is compared with."""
+    parent = column.parent
+    compared = isinstance(parent, _COMPARISONS) and column.arg_key == "expression"
+    listed = isinstance(parent, exp.In | exp.Between) and column.arg_key != "this"
+    pattern = column.name.startswith("%")
+    return (
+        bool(column.this.args.get("quoted"))
+        and not column.table
+        and (pattern or ((compared or listed) and not in_join(column)))
+    )
+
+
+def _is_key(column: exp.Column) -> bool:
+    parent = column.parent
+    return isinstance(parent, exp.EQ) and all(
+        type(s) is exp.Column for s in (parent.left, parent.right)
+    )
+
+
+def _has(sources: Sequence[Source], name: str, alias: str = "") -> list[Source]:
+    return [
+        s
+        for s in sources
+        if respellings(name, _names(s)) and alias.lower() in ("", s.alias.name.lower())
+    ]
+
+
+def _names(source: Source) -> list[str]:
+    return [name.name for _, name in source.columns]
+
+
+def _point(column: exp.Column, options: list[tuple[Source, str]]) -> Phrase | None:
+    """Makes `column` the one option, if there is just one."""
+    if len(options) != 1:
+        return None
+    (source, name), old = options[0], ".".join(part.name for part in column.parts)
+    other = column.parent.iter_expressions() if _is_key(column) and column.parent else ()
+    if any(
+        o is not column
+        and (o.text("table").lower(), o.name.lower()) == (source.alias.name.lower(), name.lower())
+        for o in other
+    ):
+        return None  # a column compared with itself filters nothing
+    column.set("this", next(known for _, known in source.columns if known.name == name).copy())
+    column.set("table", source.alias.copy() if column.table else None)
+    column.set("db", None)
+    return _changed(old, ".".join(part.name for part in column.parts))

@@ -1,0 +1,118 @@
+"""Rewrites casts and operators that parse in any dialect but fail or mislead in this one."""
+
+import re
+
+from sqlglot import exp
+
+from bot.phrases import Phrase
+from bot.sql.catalogue import Catalogue
+from bot.sql.guard.sqlite_casts import (
+    equivalent,
+    is_calculated_with,
+    is_readable,
+    kind_of,
+    misleads,
+)
+from bot.sql.repair.foreign_syntax import instead
+from bot.sql.syntax.generate import write
+from bot.sql.syntax.parse import parse
+
+_SIGNS = {exp.Add: "+", exp.Sub: "-"}
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
+_DATED = ("DATE", "DATETIME")
+
+
+def mend_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+    """Changes the first of them in `tree`. The guard refuses a misleading cast that is left."""
+    dialect = catalogue.dialect
+    if dialect == "sqlite" and _dates_a_number(tree, catalogue):
+        return None
+    for node in list(tree.walk()):
+        if new := _operator(node, dialect):
+            note = instead(write(node, dialect), new)
+            node.replace(parse(new, dialect))
+            return note
+    return None
+
+
+def _operator(node: exp.Expr, dialect: str) -> str | None:
+    if isinstance(node, exp.ILike) and dialect in ("sqlite", "mysql", "trino", "bigquery"):
+        left, right = write(node.left, dialect), write(node.right, dialect)
+        return f"LOWER({left}) {'NOT ' * bool(node.args.get('negate'))}LIKE LOWER({right})"
+    if dialect == "sqlite" and isinstance(node, exp.Cast):
+        return equivalent(node) if misleads(node) and not _is_compared_badly(node) else None
+    if dialect == "sqlite" and isinstance(node, _COMPARISONS):
+        return _sqlite_comparison(node)
+    if dialect == "sqlite" and isinstance(node, exp.Add | exp.Sub):
+        return _sqlite_interval(node) or _sqlite_days(node)
+    return None
+
+
+def _dates_a_number(tree: exp.Query, catalogue: Catalogue) -> bool:
+    """A stored number may count seconds or days, or spell a date, and nothing says which."""
+    casts = [cast for cast in tree.find_all(exp.Cast) if kind_of(cast) in (*_DATED, "TIME")]
+    names = [cast.this.name for cast in casts if isinstance(cast.this, exp.Column)]
+    tables = [table for node in tree.find_all(exp.Table) for table in catalogue.named(node.name)]
+    columns = filter(None, (table.column(name) for table in tables for name in names))
+    return any("INT" in column.type.upper() for column in columns)
+
+
+def _is_compared_badly(node: exp.Cast) -> bool:
+    """A date beside a number, or beside a text in another format."""
+    around = node.parent
+    is_compared = kind_of(node) in _DATED and isinstance(around, _COMPARISONS)
+    return bool(is_compared and around and not all(map(is_readable, around.iter_expressions())))
+
+
+def _sqlite_comparison(node: exp.Expr) -> str | None:
+    """Dates are compared as text, in which a day comes before its own midnight."""
+    sides = list(node.iter_expressions())
+    casts = [side for side in sides if kind_of(side) in _DATED]
+    if not casts or node.args.get("query") or not all(map(is_readable, sides)):
+        return None
+    if all(map(_is_day, sides)) or all(_is_day(c) and c.this.is_string for c in casts):
+        return None
+    changed = node.copy()
+    for side in list(changed.iter_expressions()):
+        value = _day(side) or write(side.this if side in casts else side, "sqlite")
+        side.replace(parse(f"DATETIME({value})", "sqlite"))
+    return write(changed, "sqlite")
+
+
+def _is_day(node: exp.Expr) -> bool:
+    return bool(_day(node) or (node.is_string and re.fullmatch(r"\d{4}-\d\d-\d\d", node.name)))
+
+
+def _sqlite_interval(node: exp.Add | exp.Sub) -> str | None:
+    start, span = node.left, node.right
+    unit = span.text("unit").lower().removesuffix("s")
+    if (
+        isinstance(span, exp.Interval)
+        and span.name.isdigit()
+        and unit in ("day", "month", "year")
+        and isinstance(start, exp.CurrentDate | exp.CurrentTimestamp | exp.Date)
+    ):
+        call = "DATETIME" if isinstance(start, exp.CurrentTimestamp) else "DATE"
+        return f"{call}({write(start, 'sqlite')}, '{_SIGNS[type(node)]}{span.name} {unit}')"
+    return None
+
+
+def _sqlite_days(node: exp.Add | exp.Sub) -> str | None:
+    """Where dates are cast, sums are in days. In SQLite's own idiom they are in years."""
+    left, right = node.left.unnest(), node.right.unnest()
+    first, second = _day(left), _day(right)
+    if not first or not any(isinstance(side, exp.Cast) for side in (left, right)):
+        return None
+    if not is_readable(left) or (second and not is_readable(right)):
+        return None
+    if isinstance(right, exp.Literal) and right.is_int and not is_calculated_with(node):
+        return f"DATE({first}, '{_SIGNS[type(node)]}{right.name} day')"
+    if second and isinstance(node, exp.Sub):
+        return f"CAST(JULIANDAY({first}) - JULIANDAY({second}) AS INTEGER)"
+    return None
+
+
+def _day(node: exp.Expr) -> str | None:
+    if kind_of(node) == "DATE":
+        return f"DATE({write(node.this, 'sqlite')})"
+    return write(node, "sqlite") if isinstance(node, exp.CurrentDate | exp.Date) else None

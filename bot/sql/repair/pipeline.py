@@ -1,0 +1,171 @@
+"""Mends the mechanical slips in a model's draft, and advises the model on the rest.
+
+A slip is mended only where it has one sensible reading. What comes out passes the same guard as
+any other query.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.phrases import Phrase, phrase
+from bot.small_model.rebuild_joins import relink
+from bot.sql.catalogue import Catalogue, Table
+from bot.sql.guard.functions import allowed_functions
+from bot.sql.guard.statement import UnknownFunction, guard
+from bot.sql.join_graph import connecting_hops, paths_from
+from bot.sql.query import Query, prepare, resolve
+from bot.sql.repair import foreign_syntax
+from bot.sql.repair.aggregates import regroup
+from bot.sql.repair.extract import extract
+from bot.sql.repair.foreign_syntax import Mended
+from bot.sql.repair.names import mend_name
+from bot.sql.repair.operators import mend_operator
+from bot.sql.resolve.scope import AmbiguousName, NameFault, UnknownName, nearest
+from bot.sql.syntax.generate import regenerate
+from bot.sql.syntax.parse import MOST_CHARACTERS, Unreadable
+
+MOST_CHANGES = 40
+MOST_TABLES = 4
+MOST_COLUMNS = 25
+"""Advice is short, because a small model reads some twenty tokens a second."""
+
+_DATE_HINTS = {
+    "sqlite": "STRFTIME('%Y-%m', d), DATE('now', '-30 day'), JULIANDAY(a) - JULIANDAY(b)",
+    "duckdb": "YEAR(d), DATE_TRUNC('month', d), d - INTERVAL 30 DAY, DATE_DIFF('day', a, b)",
+    "postgres": "EXTRACT(YEAR FROM d), DATE_TRUNC('month', d), d - INTERVAL '30 days'",
+    "mysql": "YEAR(d), DATE_FORMAT(d, '%Y-%m'), d - INTERVAL 30 DAY, DATEDIFF(a, b)",
+    "trino": "YEAR(d), DATE_TRUNC('month', d), d - INTERVAL '30' DAY, DATE_DIFF('day', a, b)",
+}
+
+
+@dataclass(frozen=True)
+class Repaired:
+    query: Query
+    changes: tuple[Phrase, ...]
+
+
+def repair(
+    text: str, catalogue: Catalogue, functions: Iterable[str] = (), *, bold: bool = False
+) -> Repaired:
+    """For a model's draft only. Raises the first fault that cannot be mended.
+
+    `bold` also writes joins afresh by the likeliest keys, where the draft's names do not resolve.
+    """
+    functions = tuple(functions)
+    sql = extract(text) if len(text) <= MOST_CHARACTERS else text
+    whole = sql.strip() == text.removeprefix("\ufeff").strip()
+    changes = [] if whole else [phrase("Left out the text around the SQL.")]
+    for _ in range(MOST_CHANGES):
+        mended = _mend(sql, catalogue, functions, bold)
+        if mended is None:
+            break
+        sql, change = mended
+        changes += [] if change in changes else [change]
+    return Repaired(prepare(sql, catalogue, functions), tuple(changes))
+
+
+def advice(error: SqlError, text: str, catalogue: Catalogue) -> str:
+    """The error, with the real names and joins that a model needs to do better. In English."""
+    words = dict.fromkeys(re.findall(r"\w+", text) + re.findall(r'["`\[]([^"`\]\n]+)', text))
+    read = list({id(t): t for word in words for t in catalogue.named(word)}.values())
+    if isinstance(error, NameFault) and any(source.table for source in error.sources):
+        read = list({id(s.table): s.table for s in error.sources if s.table}.values())
+    lines = [str(error)]
+    if isinstance(error, UnknownFunction):
+        return _function_advice(error.name, catalogue.dialect)
+    if isinstance(error, AmbiguousName | Unreadable):
+        return lines[0]
+    if isinstance(error, UnknownName) and error.kind == "table":
+        found = (catalogue.labelled(label.replace('"', "")) for label in error.suggestions)
+        read = [table for table in found if table]
+        if not read:
+            labels = (catalogue.label(table) for table in catalogue.tables[:MOST_COLUMNS])
+            lines.append(f"Tables include: {', '.join(labels)}.")
+    elif isinstance(error, UnknownName):
+        lines += _where_it_is(error.name, read, catalogue)
+        lines += [
+            _has(source.alias.name, [name.name for _, name in source.columns])
+            for source in error.sources
+            if not source.table and source.columns
+        ]
+    read = read[:MOST_TABLES]
+    lines += [_has(catalogue.label(table), [c.name for c in table.columns]) for table in read]
+    if hops := connecting_hops(catalogue, read):
+        lines.append(f"Join on: {'; '.join(hop.condition(catalogue) for hop in hops)}.")
+    return "\n".join(lines)
+
+
+def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool) -> Mended | None:
+    """The text after one change; None once there is nothing left to change."""
+    dialect = catalogue.dialect
+    try:
+        if mended := foreign_syntax.top(sql, catalogue) or foreign_syntax.quoted_columns(
+            sql, catalogue
+        ):
+            return mended
+        tree = guard(sql, dialect, functions, catalogue)
+    except UnknownFunction as error:
+        if mended := foreign_syntax.function(sql, error.name, dialect):
+            return mended
+        raise
+    except Unreadable:
+        if mended := foreign_syntax.quotes(sql, catalogue):
+            return mended
+        raise
+    if change := mend_operator(tree, catalogue) or regroup(tree):
+        return regenerate(tree, dialect), change
+    try:
+        resolve(tree.copy(), catalogue)
+    except NameFault as fault:
+        if change := mend_name(fault, tree, catalogue):
+            return regenerate(tree, dialect), change
+        if mended := foreign_syntax.quotes(sql, catalogue):
+            return mended
+        if bold and (mended := _relinked(tree, catalogue, fault)):
+            return mended
+        raise
+    return None
+
+
+def _relinked(tree: exp.Query, catalogue: Catalogue, fault: NameFault) -> Mended | None:
+    name = fault.name_in(tree)
+    select = name.parent_select if name else None
+    change = relink(select, catalogue) if select else None
+    return (regenerate(tree, catalogue.dialect), change) if change else None
+
+
+def _has(source: str, columns: list[str]) -> str:
+    more = ", …" if len(columns) > MOST_COLUMNS else "."
+    return f"{source} has: {', '.join(columns[:MOST_COLUMNS])}{more}"
+
+
+def _function_advice(name: str, dialect: str) -> str:
+    lines = [f"{dialect} has no function {name.upper()} that may be used."]
+    if (
+        re.search("date|time|year|month|day|week|quarter|extract|age", name)
+        and dialect in _DATE_HINTS
+    ):
+        lines.append(f"For dates write: {_DATE_HINTS[dialect]}.")
+    elif close := nearest(name, sorted(allowed_functions(dialect))):
+        lines.append(f"Nearest: {', '.join(close).upper()}.")
+    return "\n".join(lines)
+
+
+def _where_it_is(name: str, read: list[Table], catalogue: Catalogue) -> list[str]:
+    """The nearest tables that do have such a column, and the way to them."""
+    ways = [
+        (next(iter(paths_from(catalogue, read, table)), None), table, column)
+        for table in catalogue.tables
+        if (column := table.column(name))
+    ]
+    ways.sort(key=lambda way: (way[0] is None, len(way[0] or ())))
+    lines = []
+    for path, table, column in ways[:2]:
+        joins = "; ".join(hop.condition(catalogue) for hop in path or ())
+        place = f"{column.name} is in {catalogue.label(table)}"
+        lines.append(f"{place}: join on {joins}." if joins else f"{place}.")
+    return lines

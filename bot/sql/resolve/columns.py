@@ -1,0 +1,138 @@
+"""Finds the source of one column."""
+
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.sql.dialects.base import WHOLE_ROWS, as_typed, key
+from bot.sql.resolve.scope import AmbiguousName, Frame, Source, UnknownName, nearest, reaches_hidden
+
+_STRUCT_FIELDS = {"duckdb", "bigquery", "trino", "redshift", "snowflake"}
+"""Dialects in which `a.b` can be a field of the column `a`."""
+_POSTGRES_FUNCTION_COLUMNS = {"key", "value", "ordinality", "unnest", "generate_series"}
+
+
+class Binder:
+    def __init__(self, dialect: str, database: str) -> None:
+        self.dialect, self._database = dialect, database.lower()
+        self.bound: set[int] = set()
+        """Where in the text the names stand that are certain to mean nothing hidden."""
+
+    def settle(self, *names: exp.Expr) -> None:
+        self.bound.update(name.meta_get("start", -1) for name in names)
+
+    def bind(self, column: exp.Column, frame: Frame, *, outputs_first: bool = False) -> exp.Expr:
+        """What stands for `column` in the resolved tree."""
+        if not column.table:
+            found = self._unqualified(column.this, frame, outputs_first)
+        else:
+            found = self._qualified(column, frame) or self._struct_field(column, frame)
+        if found is None and self._may_be_open(column, frame):
+            return column
+        if found is None:
+            raise self.unknown(column.this, column.table or None, frame)
+        return found
+
+    def named(self, column: exp.Column, frame: Frame) -> list[Source]:
+        """The sources of `frame` that the qualifier of `column` may mean."""
+        wanted = key(column.args["table"], self.dialect, table=True)
+        db = column.db.lower()
+        is_database = self.dialect == "duckdb" and db == self._database
+        return [
+            source
+            for source in frame.sources
+            if source.key == wanted
+            and (not db or (source.table and (is_database or source.table.schema.lower() == db)))
+        ]
+
+    def unknown(self, name: exp.Expr, qualifier: str | None, frame: Frame) -> SqlError:
+        sources = [source for f in frame.outwards() for source in f.sources]
+        known = [f"{s.alias.name}.{column.name}" for s in sources for _, column in s.columns]
+        if len(sources) == 1 and not qualifier:
+            known = [column.name for _, column in sources[0].columns]
+        close = tuple(as_typed(label, self.dialect) for label in nearest(name.name, known))
+        return UnknownName("column", name.name, qualifier, close).at(name, sources)
+
+    def _unqualified(self, name: exp.Expr, frame: Frame, outputs_first: bool) -> exp.Expr | None:
+        wanted = key(name, self.dialect)
+        found: exp.Expr | None = None
+        certain = False
+        for current in frame.outwards():
+            if any(name.name.casefold() in source.hidden for source in current.sources):
+                raise self.unknown(name, None, frame)
+            if found is None:
+                found, certain = self._in_frame(name, wanted, current, outputs_first)
+            if certain:
+                break
+        if not certain and self.dialect in WHOLE_ROWS:
+            whole = self._whole_row(name, frame)
+            if whole and whole.hidden and whole.table:
+                raise reaches_hidden(whole.table)
+            if whole and found is None:
+                return exp.TableColumn(this=whole.alias.copy())
+        if found is not None:
+            self.settle(name)
+        return found
+
+    def _in_frame(
+        self, name: exp.Expr, wanted: str, frame: Frame, outputs_first: bool
+    ) -> tuple[exp.Expr | None, bool]:
+        """The meaning of a name in one frame, and whether no engine would look further out."""
+        fields = [field for field in frame.fields if field.name and field.key == wanted]
+        ambiguous = len({field.source for field in fields}) > 1
+        output = frame.outputs.get(wanted)
+        if output and (not fields or outputs_first or (ambiguous and self.dialect == "mysql")):
+            value = output.this.copy()
+            loose = isinstance(value, exp.Binary | exp.Unary | exp.Predicate)
+            return (
+                exp.Paren(this=value) if loose and type(value) is not exp.Paren else value
+            ), False
+        if ambiguous:
+            candidates = [f"{field.source.alias.name}.{name.name}" for field in fields]
+            raise AmbiguousName(name.name, candidates).at(name, (f.source for f in fields))
+        return (fields[0].value(), frame.complete) if fields else (None, False)
+
+    def _whole_row(self, name: exp.Expr, frame: Frame) -> Source | None:
+        wanted = key(name, self.dialect, table=True)
+        named = [s for f in frame.outwards() for s in f.sources if s.key == wanted and not s.open]
+        return max(named, key=lambda source: bool(source.hidden), default=None)
+
+    def _qualified(self, column: exp.Column, frame: Frame) -> exp.Expr | None:
+        name, found = column.this, None
+        for current in frame.outwards():
+            for source in self.named(column, current):
+                if name.name.casefold() in source.hidden:
+                    raise self.unknown(name, column.table, frame)
+                known = source.find(key(name, self.dialect))
+                if found is None and known:
+                    self.settle(*column.parts)
+                    found = source.column(known)
+                    if current.complete:
+                        return found
+                elif found is None and source.open and self._could_have(source, name):
+                    found = source.column(name)
+        return found
+
+    def _could_have(self, source: Source, name: exp.Expr) -> bool:
+        """On PostgreSQL `g.f` is `f(g)` when `g` has no such column, so nothing is left to luck."""
+        names = {source.key, *_POSTGRES_FUNCTION_COLUMNS}
+        return self.dialect != "postgres" or key(name, self.dialect) in names
+
+    def _struct_field(self, column: exp.Column, frame: Frame) -> exp.Expr | None:
+        if self.dialect not in _STRUCT_FIELDS:
+            return None
+        parts = column.parts
+        if len(parts) > 2:
+            head = exp.Column(this=parts[1].copy(), table=parts[0].copy())
+            if found := self._qualified(head, frame):
+                return exp.Dot.build([found, *(part.copy() for part in parts[2:])])
+        if self._whole_row(parts[0], frame):
+            return None
+        found = self._unqualified(parts[0], frame, outputs_first=False)
+        return exp.Dot.build([found, *(part.copy() for part in parts[1:])]) if found else None
+
+    def _may_be_open(self, column: exp.Column, frame: Frame) -> bool:
+        if column.table and (
+            self.dialect not in _STRUCT_FIELDS or self._whole_row(column.parts[0], frame)
+        ):
+            return False
+        return any(source.open for f in frame.outwards() for source in f.sources)

@@ -1,0 +1,72 @@
+"""Whether a name in FROM is a CTE or a table, decided as the engine decides it.
+
+Taking a table for a CTE would let it past the catalogue, so in doubt a name is a table.
+"""
+
+from graphlib import CycleError, TopologicalSorter
+
+from sqlglot import exp
+
+from bot.errors import SqlError
+from bot.phrases import phrase
+from bot.sql.dialects.base import OPTIONAL_RECURSIVE, key
+
+
+def cte_of(table: exp.Table, dialect: str) -> exp.CTE | None:
+    if table.args.get("db") or not isinstance(table.this, exp.Identifier):
+        return None
+    name = key(table.this, dialect, table=True)
+    path: list[exp.Expr] = [table]
+    while parent := path[-1].parent:
+        with_ = parent.args.get("with_")
+        for cte in with_.expressions if isinstance(with_, exp.With) else ():
+            if key(cte.args["alias"].this, dialect, table=True) != name:
+                continue
+            if path[-1] is not with_ or _visible_within(cte, path, dialect):
+                return cte  # type: ignore[no-any-return]
+        path.append(parent)
+    return None
+
+
+def read_by(node: exp.Expr, ctes: list[exp.CTE], dialect: str) -> list[int]:
+    """The numbers of those `ctes` that `node` reads directly, leaving aside its own WITH's."""
+    own = {id(cte) for cte in ctes}
+    tables = (n for n in node.walk(prune=lambda n: n is not node and id(n) in own))
+    found = {id(cte_of(table, dialect)) for table in tables if isinstance(table, exp.Table)}
+    return [number for number, cte in enumerate(ctes) if id(cte) in found]
+
+
+def reading_order(ctes: list[exp.CTE], dialect: str) -> dict[int, list[int]]:
+    """What each CTE reads, itself included. In written order, unless one reads a later one."""
+    reads = {number: read_by(cte, ctes, dialect) for number, cte in enumerate(ctes)}
+    if all(other <= number for number in reads for other in reads[number]):
+        return reads
+    others = {number: [n for n in reads[number] if n != number] for number in reads}
+    try:
+        return {number: reads[number] for number in TopologicalSorter(others).static_order()}
+    except CycleError as error:
+        raise circular([ctes[number].alias for number in error.args[1][1:]]) from None
+
+
+def circular(names: list[str]) -> SqlError:
+    return SqlError(
+        phrase(
+            "A step cannot be built from its own result: {steps}. If it means a table of the same"
+            " name, rename the step.",
+            steps=names,
+        )
+    )
+
+
+def _visible_within(cte: exp.CTE, path: list[exp.Expr], dialect: str) -> bool:
+    """`path` leads from a table up to the WITH that defines `cte`, through one of its CTEs."""
+    with_, reader = path[-1], path[-2]
+    keyword = bool(with_.args.get("recursive"))
+    if dialect == "sqlite" or (dialect == "postgres" and keyword):
+        return True
+    if reader is not cte:
+        return (cte.index or 0) < (reader.index or 0)
+    body = cte.this.unnest()
+    if not isinstance(body, exp.Union) or body.args.get("by_name"):
+        return False
+    return (keyword or dialect in OPTIONAL_RECURSIVE) and any(n is body.expression for n in path)

@@ -1,0 +1,35 @@
+"""MySQL's and MariaDB's values, where the driver's reading of them would mislead."""
+
+from datetime import datetime, tzinfo
+from functools import partial
+from typing import Any
+
+from pymysql import converters
+from pymysql.constants import FIELD_TYPE
+
+from bot.warehouse.adapters.base import Refused
+from bot.warehouse.adapters.conversion import Convert
+
+CONVERSIONS = {**converters.conversions, FIELD_TYPE.TIME: converters.through}
+"""A TIME can be negative or exceed a day, and stays the server's text."""
+
+
+def converter(field: Any, offset: tzinfo | None) -> Convert | None:
+    """`offset` stands in for a zone that the server does not know, and is then shown."""
+    if field.type_code == FIELD_TYPE.BIT:
+        return partial(_bits, field)
+    if field.type_code == FIELD_TYPE.TIMESTAMP and offset:
+        return lambda value: value.replace(tzinfo=offset) if isinstance(value, datetime) else value
+    return None
+
+
+def _bits(field: Any, data: bytes) -> int:
+    """A stored BIT arrives as bytes. A computed one may arrive as digits, under the same type."""
+    number = int.from_bytes(data)
+    if not data.isdigit():
+        return number
+    if len(data) != (field.length + 7) // 8 or number >> field.length:
+        return int(data)
+    if field.db:  # only a stored column has one
+        return number
+    raise Refused(f"the server sends the BIT value of {field.name} ambiguously. Add + 0 to it")

@@ -1,0 +1,239 @@
+"""Each kind of gate: its options, and what choosing each of them records."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.phrases import Phrase, phrase
+from bot.workflow.definition import Card, Phase, Step, Workflow
+from bot.workflow.gates import Gate, Option
+from bot.workflow.proposals import Ambiguity, Finding, Reading
+from bot.workflow.records import DecisionType, Entry
+from bot.workflow.state import State, rank
+from bot.workflow.tasks import WORKS, findings
+
+FIXED_DATES = "fixed_dates"
+"""The kind of warning that a datamart of a relative period gets."""
+_FIXES_OFFERED = 3
+_FOLLOW_THE_CALENDAR = (
+    "Write no fixed dates for the period: work its bounds out from the current date, in SQL."
+)
+
+
+def decision(type: DecisionType, subject: str, phase: str, document_hash: str | None) -> Entry:
+    return Entry(type=type, subject=subject, phase=phase, document_hash=document_hash)
+
+
+def clarification(state: State, phase: Phase, ambiguity: Ambiguity) -> Gate:
+    entry = decision("concept_clarified", ambiguity.term, phase.id, ambiguity.key)
+    return Gate(
+        state.gate_id,
+        "multiselect" if ambiguity.multiple else "select",
+        "clarification",
+        phase.id,
+        ambiguity.question,
+        tuple(_reading(reading, entry) for reading in state.readings(ambiguity)),
+        revises="clarify",
+        shows="clarify",
+        part=ambiguity.key,
+        document_hash=ambiguity.key,
+    )
+
+
+def memory(state: State, phase: Phase, step: Step) -> Gate:
+    shown = state.hash_of(step.shows)
+    applied = {record.subject for record in state.decided("memory_applied", shown)}
+    options = []
+    for reading in state.facts(step.shows).choices:
+        option = _reading(reading, decision("memory_applied", reading.id, phase.id, shown))
+        if reading.id in applied:
+            option = Option(option.id, option.label, (), True, option.detail)
+        options.append(option)
+    return Gate(
+        state.gate_id,
+        "multiselect",
+        "memory",
+        phase.id,
+        Phrase(step.asks),
+        tuple(options),
+        revises=WORKS[step.shows].revises,
+        shows=step.shows,
+        document_hash=shown,
+        closing=(decision("phase_approved", phase.id, phase.id, shown),),
+        allow_empty=True,
+        count_label=phrase("memories to apply"),
+        confirm_label=phrase("Apply the selected memories"),
+    )
+
+
+def _reading(reading: Reading, entry: Entry) -> Option:
+    remembered = reading.model_dump(include={"memory", "example"}, exclude_defaults=True)
+    filled = {"detail": reading.label, "data": {"instruction": reading.instruction, **remembered}}
+    entries = (entry.model_copy(update=filled),)
+    return Option(
+        reading.id, reading.label, entries, reading.recommended, reading.detail, reading.excludes
+    )
+
+
+def confirmation(state: State, step: Step, approval: Entry) -> Gate:
+    """The gate of one approval on the full route."""
+    assert step.gate and approval.phase
+    title = Phrase(step.asks)
+    shown = findings(state) if step.warns else ()
+    if step.shows == "build" and (checks := state.facts("build").checks):
+        shown = checks.findings
+    name = approval.subject if step.gate == "cte_result" else None
+    if name:
+        names = list(state.facts("draft").steps)
+        title = phrase(
+            "Is step {number} of {count}, “{name}”, right?",
+            number=names.index(name) + 1,
+            count=len(names),
+            name=name,
+        )
+        shown = tuple(finding for finding in findings(state) if finding.step == name)
+    revises = WORKS[step.shows].revises
+    options = _approve_or_reject(state, [approval], revises, shown)
+    if step.shows == "summarise" and state.facts("clarify").declined:
+        title = phrase("This data does not seem to hold the answer. End here?")
+        approve, reject = options
+        options = (
+            Option(approve.id, phrase("Agree and end"), approve.entries, recommended=True),
+            Option(reject.id, phrase("Try anyway"), reject.entries),
+        )
+    if any(finding.kind == FIXED_DATES for finding in shown):
+        approve, *others = options
+        redraft = Entry(type="correction_given", subject="draft", detail=_FOLLOW_THE_CALENDAR)
+        options = (
+            replace(approve, label=phrase("Approve with fixed dates")),
+            Option("redraft", phrase("Redraft to follow the calendar"), (redraft,)),
+            *others,
+        )
+    if step.shows == "link" and state.facts("link").choices:
+        picker = Entry(type="picker_opened", subject="tables")
+        options += (Option("tables", phrase("Change tables"), (picker,)),)
+    return Gate(
+        state.gate_id,
+        "confirm",
+        step.gate,
+        approval.phase,
+        title,
+        options,
+        revises,
+        step=name,
+        shows=step.shows,
+        part=name,
+        document_hash=approval.document_hash,
+        findings=shown,
+    )
+
+
+def express(state: State, card: Card, entries: Sequence[Entry]) -> Gate:
+    """One gate for all that the card's phases still lack."""
+    revises = WORKS[card.shows].revises
+    shown = findings(state) if card.warns else ()
+    expand = Entry(type="route_changed", subject="full")
+    return Gate(
+        state.gate_id,
+        "confirm",
+        "express",
+        entries[0].phase or card.phases[0],
+        Phrase(card.asks),
+        (
+            *_approve_or_reject(state, entries, revises, shown),
+            Option("expand", phrase("Review step by step"), (expand,)),
+        ),
+        revises,
+        shows=card.shows,
+        details=card.details,
+        document_hash=state.hash_of(revises),
+        findings=shown,
+    )
+
+
+def _approve_or_reject(
+    state: State, approvals: Sequence[Entry], revises: str, shown: Sequence[Finding]
+) -> tuple[Option, ...]:
+    rejection = Entry(
+        type="proposal_rejected", subject=revises, data={"proposal": state.hash_of(revises)}
+    )
+    return (
+        Option("approve", phrase("Approve"), _warned(approvals, shown), recommended=True),
+        Option("reject", phrase("Reject"), (rejection,)),
+        *_fixes(shown),
+    )
+
+
+def _warned(approvals: Sequence[Entry], shown: Sequence[Finding]) -> tuple[Entry, ...]:
+    warnings = [{"kind": f.kind, "message": f.message} for f in shown if f.severity == "warning"]
+    return tuple(
+        entry.model_copy(update={"data": {"warnings": warnings}})
+        if entry.type.endswith("_approved")
+        else entry
+        for entry in approvals
+    )
+
+
+def _fixes(shown: Sequence[Finding]) -> list[Option]:
+    labels = {f.fix_sql: f.fix_label for f in shown if f.fix_sql and f.fix_label}
+    return [
+        Option(
+            f"fix{number}",
+            label,
+            (Entry(type="fix_requested", subject="draft", detail=label, data={"sql": sql}),),
+        )
+        for number, (sql, label) in enumerate(list(labels.items())[:_FIXES_OFFERED], 1)
+    ]
+
+
+def datamart(state: State, phase: Phase, step: Step) -> Gate:
+    statement = state.hash_of("draft")
+    shown = findings(state) if step.warns else ()
+    finish = _warned([decision("phase_approved", phase.id, phase.id, statement)], shown)
+    options = [Option("skip", phrase("Correct, finish"), finish, recommended=True)]
+    if any(later.work == "build" for later in phase.steps):
+        request = decision("datamart_requested", phase.id, phase.id, statement)
+        options.append(Option("build", phrase("Build a datamart"), (request,)))
+    return Gate(
+        state.gate_id,
+        "select",
+        "datamart",
+        phase.id,
+        Phrase(step.asks),
+        tuple(options),
+        revises="draft",
+        shows=step.shows,
+        document_hash=statement,
+        findings=shown,
+    )
+
+
+def error(state: State, phase: str, work: str, reason: str) -> Gate:
+    retry = Option("retry", phrase("Retry"), (Entry(type="retry_requested", subject=work),), True)
+    title = phrase("This did not work. What next?")
+    return Gate(
+        state.gate_id, "select", "error", phase, title, (retry,), WORKS[work].revises, reason=reason
+    )
+
+
+def back(workflow: Workflow, under: Gate) -> Gate:
+    options = [
+        Option(
+            phase.id,
+            phrase("{phase} {title}", phase=phase.id, title=Phrase(phase.title)),
+            (decision("phase_reopened", phase.id, phase.id, None),),
+        )
+        for phase in workflow.phases[: rank(under.phase)]
+    ]
+    options.append(Option("cancel", phrase("Stay here"), (Entry(type="picker_closed"),)))
+    title = phrase("Go back to which phase? What was decided from there on is asked again.")
+    return Gate(under.id, "select", "back", under.phase, title, tuple(options), under.revises)
+
+
+def tables(state: State, under: Gate) -> Gate:
+    """Its ticks record nothing one by one: together they make a correction."""
+    options = tuple(
+        Option(table.id, table.label, (), table.recommended, table.detail)
+        for table in state.facts("link").choices
+    )
+    title = phrase("Which tables should the query use?")
+    return Gate(under.id, "multiselect", "tables", under.phase, title, options, under.revises)

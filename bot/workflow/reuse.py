@@ -1,0 +1,77 @@
+"""A question that was approved before: one gate, whose approval stands in for every phase."""
+
+from bot.phrases import Phrase, phrase
+from bot.workflow.definition import Workflow
+from bot.workflow.gate_builders import decision
+from bot.workflow.gates import Gate, Option
+from bot.workflow.proposals import Citation
+from bot.workflow.records import Entry, digest
+from bot.workflow.state import REPEAT, State, rank
+
+
+def offer(workflow: Workflow, state: State) -> Gate | None:
+    citation, running = state.facts(REPEAT).citation, workflow.phase_of("run")
+    if not (state.repeat_open and citation and running and workflow.repeat):
+        return None
+    statement = state.hash_of(REPEAT)
+    approval = decision("sql_approved", running.id, running.id, statement)
+    approval = cited_anew(approval, citation, statement)
+    skips = [
+        decision("phase_skipped", phase.id, phase.id, digest(REPEAT)).model_copy(
+            update={"detail": REPEAT}
+        )
+        for phase in workflow.phases
+    ]
+    at = rank(running.id) - 1
+    approvals, fixed = (*skips[:at], approval, *skips[at:]), state.facts(REPEAT).dates_fixed
+    stuck = phrase(
+        "Time has passed, and this query's dates cannot follow the calendar. "
+        "Run it with its old dates, or have it drafted again?"
+    )
+    run = phrase("Run it with its old dates") if fixed else phrase("Run it again")
+    return Gate(
+        state.gate_id,
+        "confirm",
+        REPEAT,
+        workflow.phases[0].id,
+        stuck if fixed else Phrase(workflow.repeat.asks),
+        (
+            Option("approve", run, approvals, recommended=not fixed),
+            Option(
+                "reject",
+                phrase("Review it afresh"),
+                (Entry(type="repeat_declined", subject="clarify"),),
+                recommended=fixed,
+            ),
+        ),
+        revises="clarify",
+        shows=REPEAT,
+        document_hash=statement,
+    )
+
+
+def cited_anew(entry: Entry, citation: Citation, statement: str | None) -> Entry:
+    """An approval of SQL as that of this statement, on these grounds. Other entries stay."""
+    if entry.type != "sql_approved":
+        return entry
+    data = {"repeats": citation.model_dump(mode="json")}
+    return entry.model_copy(
+        update={"document_hash": statement, "detail": _grounds(citation), "data": data}
+    )
+
+
+def stands_in_for(workflow: Workflow, state: State, phase: str) -> bool:
+    """The meaning stays settled when the query is changed afterwards; nothing else does."""
+    rewriting = workflow.phase_of("rewrite")
+    if rewriting is None or rank(phase) > rank(rewriting.id):
+        return state.repeating is not None
+    return any(r.subject == rewriting.id for r in state.decided("phase_skipped", digest(REPEAT)))
+
+
+def _grounds(citation: Citation) -> str:
+    moved = ", ".join(f"{old} to {new}" for old, new in citation.moved.items())
+    return (
+        f"Repeats the query that {citation.actor} approved on {citation.at:%Y-%m-%d} "
+        f"(session {citation.session}, record {citation.seq})"
+        + (f", with only these dates moved: {moved}." if moved else ", unchanged.")
+    )
