@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.drafting.run_checks import check
 from bot.errors import ThothError
 from bot.sql.query import load
@@ -30,7 +30,7 @@ class Database:
         limits = {"check_seconds": 120, "timeout_seconds": 20, "max_rows": 50_000}
         self.workspace = make_workspace(folder, url, name=name.lower(), database=limits)
         self.warehouse = open_warehouse(self.workspace)
-        self.catalogue = await Library(self.workspace, self.warehouse).catalogue()
+        self.catalogue = await CatalogueService(self.workspace, self.warehouse).catalogue()
         self.dialect, self._rows, self._as_text = self.catalogue.dialect, {}, None
         return self
 

@@ -11,7 +11,7 @@ import time
 from datetime import date
 from pathlib import Path
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.drafting.run_checks import check
 from bot.sql.query import prepare
 from bot.warehouse.adapters.registry import open_warehouse
@@ -72,7 +72,7 @@ async def measure(folder, lines):
     write_file("duckdb", path, TABLES.format(lines=lines, orders=lines // 4).split(";"))
     workspace = make_workspace(folder, f"duckdb:///{path}", database={"check_seconds": 60})
     warehouse = open_warehouse(workspace)
-    catalogue = await Library(workspace, warehouse).catalogue()
+    catalogue = await CatalogueService(workspace, warehouse).catalogue()
     totals = [0.0, 0.0]
     for title, sql in QUERIES.items():
         query, times = prepare(sql, catalogue), []

@@ -14,7 +14,7 @@ from bot.cli.demo import staged
 from bot.config.deployment import Deployment
 from bot.evaluation.questions import read_questions
 from bot.evaluation.trials import Judge
-from bot.review.workspaces import Fleet
+from bot.review.workspaces import ServiceRegistry
 from bot.server.lifecycle import hosting
 from tests.support.data import public
 from tests.support.workspaces import make_workspace
@@ -50,13 +50,13 @@ async def main(home):
     workspace = make_workspace(home, f"sqlite:///{public('chinook/databases/chinook.sqlite')}")
     async with staged([workspace]) as slack:
         environ = {**os.environ, **slack.environ, "THT_MODEL": "embedded"}
-        fleet = Fleet(Deployment(home, environ), [workspace], progress=print)
-        engine, channel = fleet.engines[workspace.name], slack.add_channel("music")
-        async with hosting(fleet):
+        registry = ServiceRegistry(Deployment(home, environ), [workspace], progress=print)
+        engine, channel = registry.engines[workspace.name], slack.add_channel("music")
+        async with hosting(registry):
             await slack.connected()
             started = time.perf_counter()
             await engine.warm()
-            print(f"{fleet.model.name}, ready in {time.perf_counter() - started:.0f} s")
+            print(f"{registry.model.name}, ready in {time.perf_counter() - started:.0f} s")
             print("| Question | Outcome | Model calls | Seconds |\n| --- | --- | --- | --- |")
             statements = []
             for question in read_questions(Path(__file__).with_suffix(".jsonl")):

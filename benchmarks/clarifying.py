@@ -14,7 +14,7 @@ from pathlib import Path
 from bot.config.settings import Settings
 from bot.evaluation.databases import Databases
 from bot.evaluation.questions import choose, read_questions
-from bot.evaluation.run import Run, run_trials
+from bot.evaluation.run import EvaluationRun, run_trials
 from bot.evaluation.scores import scores
 from bot.model.factory import open_model
 from tests.support.data import public
@@ -58,7 +58,9 @@ def drifted(question):
 async def score(work, questions, databases):
     work = Path(tempfile.mkdtemp(dir=work))
     model = open_model(Settings(), {})
-    run = Run(questions, Databases(work, folder=databases), {"": model}, ["clarify"], 0, work, work)
+    run = EvaluationRun(
+        questions, Databases(work, folder=databases), {"": model}, ["clarify"], 0, work, work
+    )
     try:
         return scores(await run_trials(run, lambda *_: None))[0]
     finally:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from bot.config.settings import Embedded, Settings
 from bot.model.factory import open_model
-from bot.model.types import Request, Turn
+from bot.model.types import ModelRequest, Turn
 from bot.sample.shop import SCRIPT
 
 
@@ -32,7 +32,7 @@ async def timed(label: str, settings: Settings, system: str) -> float:
         await model.warm("")
         ready = time.perf_counter()
         question = (Turn("user", "Write SQL for the number of customers in each segment."),)
-        request = Request(
+        request = ModelRequest(
             system,
             question,
             Text,

@@ -125,7 +125,7 @@ async def click():
 
 def time_acks(slack):
     """When each payload was sent and acknowledged, and whether a person caused it."""
-    sockets, taken = slack.team.courier.sockets, []
+    sockets, taken = slack.team.deliveries.sockets, []
     send = sockets.send
 
     async def timed(delivery):

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.store.folders import session_id
 from bot.store.index import Filter
 from bot.store.manifest import Manifest, Thread
@@ -38,7 +38,7 @@ PAGES = {
 def fill(home, count):
     now = datetime(2026, 1, 1, tzinfo=UTC)
     workspace = make_workspace(home, bookshop(home), name=f"with{count}")
-    sessions = Sessions(workspace, clock=lambda: now)
+    sessions = SessionActions(workspace, clock=lambda: now)
     for n in range(count):
         now += timedelta(minutes=1)
         question = f"What was the {('revenue', 'margin', 'stock')[n % 3]} of product {n} by month?"
@@ -59,7 +59,7 @@ def fill(home, count):
         entries = [Entry(type="session_opened", actor=asker, data=opening)]
         # A failure is the shortest way to a session that waits for its asker.
         entries.append(Entry(type="work_failed", subject="clarify", detail="No model."))
-        sessions.journal.create(manifest, entries, {})
+        sessions.repository.create(manifest, entries, {})
     return sessions
 
 

@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.workspaces import make_workspace
 
@@ -40,7 +40,7 @@ async def one_round(count):
         warehouse = open_warehouse(workspace)
         await warehouse.ping()
         started = time.perf_counter()
-        await Library(workspace, warehouse).catalogue()
+        await CatalogueService(workspace, warehouse).catalogue()
         seconds = time.perf_counter() - started
         await warehouse.close()
     return seconds

@@ -9,7 +9,7 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.merged import merged_defog, merged_spider, missed
 from tests.support.workspaces import make_workspace
@@ -24,14 +24,14 @@ async def measure(name, merge, folder):
     url, questions = merge(folder)
     workspace = make_workspace(folder, url)
     warehouse = open_warehouse(workspace)
-    library = Library(workspace, warehouse)
-    tables = len((await library.catalogue()).tables)
+    catalogues = CatalogueService(workspace, warehouse)
+    tables = len((await catalogues.catalogue()).tables)
     shares = []
     for limit in (10, 5):
-        found = len(questions) - len(await missed(library, questions, limit))
+        found = len(questions) - len(await missed(catalogues, questions, limit))
         shares.append(f"first {limit}: {found}/{len(questions)} = {found / len(questions):.1%}")
     today = datetime.now(UTC).date()
-    unclear = [asked for asked in questions if await library.ambiguities(asked.question, today)]
+    unclear = [asked for asked in questions if await catalogues.ambiguities(asked.question, today)]
     shares.append(f"a clarification for {len(unclear)} = {len(unclear) / len(questions):.1%}")
     print(f"{name} ({tables} tables)", *shares, sep="; ")
     await warehouse.close()

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from bot.catalogue.ddl import count_tokens
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.data import public
 from tests.support.server_processes import Postgres
@@ -44,15 +44,15 @@ async def one_round(url):
     with tempfile.TemporaryDirectory() as folder:
         workspace = make_workspace(Path(folder), url)
         warehouse = open_warehouse(workspace)
-        library = Library(workspace, warehouse)
+        catalogues = CatalogueService(workspace, warehouse)
         started = time.perf_counter()
-        tables = len((await library.catalogue()).tables)
+        tables = len((await catalogues.catalogue()).tables)
         indexing, searches, tokens = time.perf_counter() - started, [], []
         for question in QUESTIONS:
             started = time.perf_counter()
-            await library.search(question)
+            await catalogues.search(question)
             searches.append(time.perf_counter() - started)
-            context = await library.context(question, tokens=TOKENS)
+            context = await catalogues.context(question, tokens=TOKENS)
             tokens.append(count_tokens(context.stable + context.specific))
         await warehouse.close()
     return tables, indexing, statistics.mean(searches), max(searches), max(tokens)

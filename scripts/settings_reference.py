@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from bot.config.providers import PROFILES, Profile
+from bot.config.providers import PROFILES, ProviderProfile
 from bot.config.settings import HubModel, Settings
 from bot.config.workspace import TableNotes, Workspace
 from bot.sample.install import workspace_texts
@@ -64,7 +64,7 @@ def _generated(name: str) -> str:
         keys = ("output", "token_cap", "temperature", "context_tokens", "concurrency")
         rows = ((f"`{n}`", *(_shown(getattr(p, k)) for k in keys)) for n, p in PROFILES.items())
         return _table(("Provider", *(f"`{key}`" for key in keys)), rows)
-    model = {"workspace": Workspace, "settings": Settings, "profile": Profile}[name]
+    model = {"workspace": Workspace, "settings": Settings, "profile": ProviderProfile}[name]
     return _table(("Key", "Default", "Meaning"), _rows(model))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.catalogue.profiles import is_key
-from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.sql.catalogue import Table
 from bot.text.tokens import name_stems
 
@@ -11,10 +11,10 @@ MOST = 4
 
 
 def near_misses(
-    knowledge: Knowledge, question: Question, used: Sequence[Table]
+    snapshot: CatalogueSnapshot, question: MatchedQuestion, used: Sequence[Table]
 ) -> tuple[Table, ...]:
     """A near miss holds something that the question names, beyond a key to another table."""
-    ranking = knowledge.rank(question, 20)
+    ranking = snapshot.rank(question, 20)
     top = max(ranking.scores.values(), default=0)
     valued = {match.place[:2] for match in question.matches if match.whole}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from bot.catalogue.profiles import event_dates
-from bot.catalogue.snapshot import Knowledge
+from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.errors import SqlError
 from bot.sql.catalogue import Column, Table
 from bot.sql.dialects.quoting import identifier, table_name
@@ -25,34 +25,34 @@ class Coverage:
 
 
 async def measure_coverage(
-    knowledge: Knowledge, warehouse: Warehouse, most_rows: int, labels: frozenset[str] | None
+    snapshot: CatalogueSnapshot, warehouse: Warehouse, most_rows: int, labels: frozenset[str] | None
 ) -> tuple[Coverage, ...]:
     """The largest tables first. Those that are too large or too slow to read are left out."""
     dated = [
         (table, columns[0])
-        for table in knowledge.catalogue.tables
+        for table in snapshot.catalogue.tables
         if table.row_count != 0
-        and (labels is None or knowledge.catalogue.label(table) in labels)
+        and (labels is None or snapshot.catalogue.label(table) in labels)
         and (table.row_count or 0) <= most_rows
-        and (columns := event_dates(knowledge.profiles, table))
-        and not knowledge.gateway.is_personal(table, columns[0])
+        and (columns := event_dates(snapshot.profiles, table))
+        and not snapshot.gateway.is_personal(table, columns[0])
     ]
     dated.sort(key=lambda pair: (pair[0].is_view, -(pair[0].row_count or 0)))
     clock = asyncio.get_running_loop().time
     deadline = clock() + TOTAL_SECONDS
     found = []
     for table, column in dated[:MOST_TABLES]:
-        if clock() < deadline and (reach := await _reach(knowledge, warehouse, table, column)):
+        if clock() < deadline and (reach := await _reach(snapshot, warehouse, table, column)):
             found.append(reach)
     return tuple(found)
 
 
 async def _reach(
-    knowledge: Knowledge, warehouse: Warehouse, table: Table, column: Column
+    snapshot: CatalogueSnapshot, warehouse: Warehouse, table: Table, column: Column
 ) -> Coverage | None:
-    catalogue = knowledge.catalogue
+    catalogue = snapshot.catalogue
     name = identifier(column.name, catalogue.dialect)
-    if knowledge.profile(table, column).pattern:
+    if snapshot.profile(table, column).pattern:
         name = f"NULLIF({name}, '')"
     sql = f"SELECT MIN({name}), MAX({name}) FROM {table_name(table, catalogue)}"
     try:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from bot.catalogue.profiles import is_key, kind_of
-from bot.catalogue.snapshot import Knowledge
+from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.sql.catalogue import Column, Table
 from bot.sql.dialects.quoting import identifier, literal, table_name
 from bot.text.tokens import name_stems, stems, text_stems
@@ -43,19 +43,19 @@ def listed(values: Iterable[str], dialect: str) -> str:
     return ", ".join(literal(value, dialect) for value in values)
 
 
-def listable(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
+def listable(snapshot: CatalogueSnapshot, table: Table, column: Column) -> tuple[str, ...]:
     """A small column's values, if policy lets them into a prompt and they are mere labels."""
-    values = knowledge.profile(table, column).values
+    values = snapshot.profile(table, column).values
     labels = all(
         len(value) <= LONGEST_LISTED and not re.search(r"\*/|```|@|\d{4}", value)
         for value in values
     )
-    return values if labels and knowledge.gateway.may_list(table, column, values) else ()
+    return values if labels and snapshot.gateway.may_list(table, column, values) else ()
 
 
-def enumerated(knowledge: Knowledge, table: Table, column: Column) -> tuple[str, ...]:
+def enumerated(snapshot: CatalogueSnapshot, table: Table, column: Column) -> tuple[str, ...]:
     """The values of a column that repeats a few, such as a status."""
-    values = listable(knowledge, table, column)
+    values = listable(snapshot, table, column)
     repeats = table.row_count is None or table.row_count >= 3 * len(values)
     return values if len(values) <= FEW_VALUES and repeats and not is_key(table, column) else ()
 
@@ -68,7 +68,7 @@ def note(table: Table, column: Column) -> str:
 
 
 def create_table(
-    knowledge: Knowledge,
+    snapshot: CatalogueSnapshot,
     table: Table,
     *,
     notes: bool,
@@ -76,7 +76,7 @@ def create_table(
     beside: Collection[Table] | None = None,
 ) -> str:
     """`only` limits the columns; `beside` limits the tables that keys may point at."""
-    catalogue = knowledge.catalogue
+    catalogue = snapshot.catalogue
     shown = None if beside is None else {(other.schema, other.name) for other in beside}
 
     def names(columns: Iterable[str]) -> str:
@@ -93,10 +93,10 @@ def create_table(
         if only is None or column.name in only:
             words = [
                 names([column.name]),
-                _type(knowledge.gateway.column_type(table, column)),
+                _type(snapshot.gateway.column_type(table, column)),
                 "PRIMARY KEY" if table.primary_key == (column.name,) else "",
                 references.get((column.name,), ""),
-                _comment(knowledge, table, column, notes),
+                _comment(snapshot, table, column, notes),
             ]
             parts.append(" ".join(filter(None, words)))
     if len(table.primary_key) > 1:
@@ -107,13 +107,13 @@ def create_table(
     return f"CREATE {kind} {table_name(table, catalogue)} ({', '.join(parts)});{remark}"
 
 
-def _comment(knowledge: Knowledge, table: Table, column: Column, notes: bool) -> str:
-    said = [knowledge.profile(table, column).pattern]
+def _comment(snapshot: CatalogueSnapshot, table: Table, column: Column, notes: bool) -> str:
+    said = [snapshot.profile(table, column).pattern]
     if notes:
-        values = enumerated(knowledge, table, column)
+        values = enumerated(snapshot, table, column)
         said.append(note(table, column))
         if not all(value in said[-1] for value in values):
-            said.append(listed(values, knowledge.catalogue.dialect))
+            said.append(listed(values, snapshot.catalogue.dialect))
     text = "; ".join(filter(None, said))
     return f"/* {text} */" if text else ""
 

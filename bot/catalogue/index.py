@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from bot.catalogue.infer_keys import infer_keys
-from bot.catalogue.profiles import Place, Profile
+from bot.catalogue.profiles import ColumnProfile, Place
 from bot.catalogue.sampler import Sampler
 from bot.catalogue.value_search import store_values
 from bot.phrases import Phrase, phrase
@@ -24,22 +24,24 @@ log = logging.getLogger(__name__)
 FORMAT = 2
 
 
-class Facts(BaseModel):
+class TableFacts(BaseModel):
     key: str
     """Of everything that the index was built from; another key means another index."""
     built: float
     catalogue: Catalogue
-    profiles: list[tuple[Place, Profile]]
+    profiles: list[tuple[Place, ColumnProfile]]
 
 
 @dataclass(frozen=True)
-class Index:
-    facts: Facts
+class CatalogueIndex:
+    facts: TableFacts
     db: sqlite3.Connection
     """In memory, so that the file may be replaced or deleted at any time."""
 
 
-async def build_index(warehouse: Warehouse, key: str, tell: Callable[[Phrase], None]) -> Index:
+async def build_index(
+    warehouse: Warehouse, key: str, tell: Callable[[Phrase], None]
+) -> CatalogueIndex:
     tell(phrase("Reading the list of tables"))
     catalogue = await warehouse.reflect()
     sampler = Sampler(warehouse, catalogue)
@@ -55,25 +57,25 @@ async def build_index(warehouse: Warehouse, key: str, tell: Callable[[Phrase], N
         replace(t, row_count=counted.get((t.schema, t.name), t.row_count)) for t in catalogue.tables
     )
     catalogue = replace(catalogue, tables=tuple(tables))
-    facts = Facts(
+    facts = TableFacts(
         key=key,
         built=time.time(),
         catalogue=await infer_keys(catalogue, sampler),
         profiles=list(sampler.sample.profiles.items()),
     )
 
-    def store() -> Index:
+    def store() -> CatalogueIndex:
         db = sqlite3.connect(":memory:", check_same_thread=False)
         store_values(db, sampler.sample.values)
         db.execute("CREATE TABLE facts (json)")
         db.execute("INSERT INTO facts VALUES (?)", [facts.model_dump_json(exclude_defaults=True)])
         db.commit()
-        return Index(facts, db)
+        return CatalogueIndex(facts, db)
 
     return await asyncio.to_thread(store)
 
 
-def save_index(index: Index, path: Path) -> None:
+def save_index(index: CatalogueIndex, path: Path) -> None:
     """An index that cannot be saved still serves this process."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -88,14 +90,14 @@ def save_index(index: Index, path: Path) -> None:
         log.warning("The index cannot be saved as %s: %s", path, error.strerror)
 
 
-def load_index(path: Path) -> Index | None:
+def load_index(path: Path) -> CatalogueIndex | None:
     """None for a file that is missing or damaged."""
     db = sqlite3.connect(":memory:", check_same_thread=False)
     try:
         db.deserialize(path.read_bytes() or b"empty")
         if db.execute("PRAGMA quick_check").fetchall() == [("ok",)]:
             (text,) = db.execute("SELECT json FROM facts").fetchone()
-            return Index(Facts.model_validate_json(text), db)
+            return CatalogueIndex(TableFacts.model_validate_json(text), db)
     except (OSError, sqlite3.Error, ValidationError, UnicodeDecodeError) as error:
         log.debug("The index %s cannot be used: %s", path, type(error).__name__)
     db.close()

@@ -32,7 +32,7 @@ _BOOKKEEPING = stems("update modified change edit load sync ingest etl delete bi
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     kind: Kind
     values: tuple[str, ...] = ()
     """All of a small text column's, the most frequent first."""
@@ -52,11 +52,13 @@ class Profile:
         return dict(self.paths)
 
 
-Profiles = Mapping[Place, Profile]
+Profiles = Mapping[Place, ColumnProfile]
 
 
-def profile_of(profiles: Profiles, table: Table, column: Column) -> Profile:
-    return profiles.get((table.schema, table.name, column.name)) or Profile(kind_of(column.type))
+def profile_of(profiles: Profiles, table: Table, column: Column) -> ColumnProfile:
+    return profiles.get((table.schema, table.name, column.name)) or ColumnProfile(
+        kind_of(column.type)
+    )
 
 
 @lru_cache(maxsize=2_000)

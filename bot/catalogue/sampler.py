@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.catalogue.privacy.by_contents import category_by_contents, document, keys_in
-from bot.catalogue.profiles import SMALL, Kind, Place, Profile, is_key, kind_of
+from bot.catalogue.profiles import SMALL, ColumnProfile, Kind, Place, is_key, kind_of
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.dialects.quoting import identifier, table_name
@@ -42,7 +42,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d.*)?")
 
 @dataclass
 class Sample:
-    profiles: dict[Place, Profile] = field(default_factory=dict)
+    profiles: dict[Place, ColumnProfile] = field(default_factory=dict)
     values: dict[Place, list[str]] = field(default_factory=dict)
     """Texts worth finding, the most frequent first."""
     examples: dict[Place, list[str | int]] = field(default_factory=dict)
@@ -126,7 +126,7 @@ class Sampler:
             f"SELECT {name} {rows} LIMIT {SAMPLE_DOCUMENTS}", SAMPLE_DOCUMENTS
         ):
             cells = [cell for (cell,) in found.rows]
-            profile = await asyncio.to_thread(_with_contents, Profile("other"), cells)
+            profile = await asyncio.to_thread(_with_contents, ColumnProfile("other"), cells)
             self.sample.profiles[table.schema, table.name, column.name] = profile
 
     async def _column(
@@ -146,7 +146,7 @@ class Sampler:
             counts, complete = scanned or counts, scanned is not None
         texts = [v for v, _ in counts.most_common() if isinstance(v, str) and _is_short(v)]
         listed = complete and len(texts) == len(counts) <= SMALL and kind == "text"
-        profile = Profile(
+        profile = ColumnProfile(
             kind,
             tuple(texts) if listed else (),
             pattern,
@@ -193,7 +193,7 @@ def _is_secret(column: Column) -> bool:
     return bool(_SECRET.search(" ".join(name_words(column.name))))
 
 
-def _with_contents(profile: Profile, cells: Sequence[object]) -> Profile:
+def _with_contents(profile: ColumnProfile, cells: Sequence[object]) -> ColumnProfile:
     profile = replace(profile, digest=hashlib.sha256(repr(cells).encode()).hexdigest()[:12])
     if profile.kind not in ("text", "other"):
         return profile

@@ -9,12 +9,12 @@ from datetime import date
 
 from bot.catalogue.alternative_tables import near_misses
 from bot.catalogue.date_ranges import Coverage, measure_coverage
-from bot.catalogue.index import FORMAT, Index, build_index, load_index, save_index
+from bot.catalogue.index import FORMAT, CatalogueIndex, build_index, load_index, save_index
 from bot.catalogue.privacy.gateway import Gateway
-from bot.catalogue.prompt_context import Context, build_context, whole_schema
-from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.prompt_context import PromptContext, build_context, whole_schema
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.clarify.detect import find_ambiguities
-from bot.clarify.types import Ambiguity
+from bot.clarify.types import DetectedAmbiguity
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
 from bot.phrases import Phrase
@@ -23,7 +23,7 @@ from bot.small_model.question import Asked
 from bot.sql.catalogue import Catalogue, Table
 from bot.warehouse.adapters.registry import Warehouse
 
-__all__ = ["Context", "Coverage", "Library"]
+__all__ = ["CatalogueService", "Coverage", "PromptContext"]
 
 Progress = Callable[[str], None]
 """Is given lines in the workspace's language."""
@@ -36,13 +36,13 @@ QUICK_CHECK_SECONDS = 0.25
 COVERAGE_SECONDS = 60
 
 
-class Library:
+class CatalogueService:
     def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
         self._workspace = workspace
         self._warehouse = warehouse
         self._path = workspace.paths.indexes / "catalogue.sqlite"
         self._lock = asyncio.Lock()
-        self._knowledge: Knowledge | None = None
+        self._snapshot: CatalogueSnapshot | None = None
         self._file_time: int | None = None
         self._checked = 0.0
         self._check_is_quick = True
@@ -62,73 +62,75 @@ class Library:
 
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""
-        knowledge, read = await self._read(question)
-        return (await asyncio.to_thread(knowledge.rank, read, limit)).tables
+        snapshot, read = await self._read(question)
+        return (await asyncio.to_thread(snapshot.rank, read, limit)).tables
 
     async def context(
         self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
-    ) -> Context:
+    ) -> PromptContext:
         """`tables` are labels of tables that must be described whatever the question."""
-        knowledge, read = await self._read(question)
-        required = _labelled(knowledge, tables)
-        return await asyncio.to_thread(build_context, knowledge, read, tokens, required, terse)
+        snapshot, read = await self._read(question)
+        required = _labelled(snapshot, tables)
+        return await asyncio.to_thread(build_context, snapshot, read, tokens, required, terse)
 
     async def schema(self, *, tokens: int) -> str:
         """The stable part of every context of that size: empty unless the whole schema fits."""
-        knowledge = await self._current()
-        return (await asyncio.to_thread(knowledge.once, whole_schema, tokens))[0]
+        snapshot = await self._current()
+        return (await asyncio.to_thread(snapshot.once, whole_schema, tokens))[0]
 
     async def examples(self, *, tokens: int) -> tuple[Example, ...]:
         """The same for every question."""
-        knowledge = await self._current()
-        return await asyncio.to_thread(knowledge.once, worked_examples, tokens)
+        snapshot = await self._current()
+        return await asyncio.to_thread(snapshot.once, worked_examples, tokens)
 
     async def asked(self, question: str, agreed: str = "") -> Asked:
-        knowledge, read = await self._read(question)
-        return Asked(knowledge, read, " ".join([agreed, *read.glossary.values()]).strip())
+        snapshot, read = await self._read(question)
+        return Asked(snapshot, read, " ".join([agreed, *read.glossary.values()]).strip())
 
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
-        knowledge, read = await self._read(question)
-        return await asyncio.to_thread(near_misses, knowledge, read, _labelled(knowledge, used))
+        snapshot, read = await self._read(question)
+        return await asyncio.to_thread(near_misses, snapshot, read, _labelled(snapshot, used))
 
     async def ambiguities(
         self, question: str, today: date, *, session: str = ""
-    ) -> tuple[Ambiguity, ...]:
+    ) -> tuple[DetectedAmbiguity, ...]:
         """What the question leaves open, where the choice changes the result."""
-        knowledge, read = await self._read(question)
+        snapshot, read = await self._read(question)
         return await find_ambiguities(
-            knowledge, read, today, self._warehouse, self._workspace.database, session
+            snapshot, read, today, self._warehouse, self._workspace.database, session
         )
 
     async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
         """Of the tables with these labels, or of the largest."""
-        knowledge = await self._current()
+        snapshot = await self._current()
         labels = None if tables is None else frozenset(tables)
         now = time.monotonic()
         self._coverage = {k: v for k, v in self._coverage.items() if now - v[0] < COVERAGE_SECONDS}
         if labels not in self._coverage:
             most = self._workspace.database.cost_warning_rows
-            found = await measure_coverage(knowledge, self._warehouse, most, labels)
+            found = await measure_coverage(snapshot, self._warehouse, most, labels)
             self._coverage[labels] = time.monotonic(), found
         return self._coverage[labels][1]
 
     async def unrelated(self, question: str) -> bool:
-        knowledge, read = await self._read(question)
-        return await asyncio.to_thread(knowledge.is_unrelated, read)
+        snapshot, read = await self._read(question)
+        return await asyncio.to_thread(snapshot.is_unrelated, read)
 
     async def is_value(self, text: str) -> bool:
         """Whether it is, or is close to, a stored value or a term of the glossary."""
         _, read = await self._read(text)
         return bool(read.matches or read.glossary)
 
-    async def _read(self, text: str) -> tuple[Knowledge, Question]:
-        knowledge = await self._current()
-        return knowledge, await asyncio.to_thread(knowledge.read, text)
+    async def _read(self, text: str) -> tuple[CatalogueSnapshot, MatchedQuestion]:
+        snapshot = await self._current()
+        return snapshot, await asyncio.to_thread(snapshot.read, text)
 
-    async def _current(self, progress: Progress | None = None, *, check: bool = False) -> Knowledge:
+    async def _current(
+        self, progress: Progress | None = None, *, check: bool = False
+    ) -> CatalogueSnapshot:
         async with self._lock:
-            known = self._knowledge
+            known = self._snapshot
             if known and not check and time.monotonic() - self._checked < RECHECK_SECONDS:
                 return known
             key = await self._key()
@@ -150,7 +152,7 @@ class Library:
         address = re.sub(r"(://[^/:@]*):.*@", r"\1@", url).partition("?")[0]
         return hashlib.sha256(f"{FORMAT} {address} {structure}".encode()).hexdigest()
 
-    async def _build(self, key: str, progress: Progress | None) -> Index:
+    async def _build(self, key: str, progress: Progress | None) -> CatalogueIndex:
         def tell(line: Phrase) -> None:
             if progress:
                 progress(load_language(self._workspace.language).say(line))
@@ -159,10 +161,10 @@ class Library:
         await asyncio.to_thread(save_index, index, self._path)
         return index
 
-    async def _adopt(self, index: Index) -> Knowledge:
-        self._knowledge = await asyncio.to_thread(Knowledge, index, self._workspace)
+    async def _adopt(self, index: CatalogueIndex) -> CatalogueSnapshot:
+        self._snapshot = await asyncio.to_thread(CatalogueSnapshot, index, self._workspace)
         self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), {}
-        return self._knowledge
+        return self._snapshot
 
     def _saved_at(self) -> int | None:
         """Tells when another process has built the index again."""
@@ -172,9 +174,9 @@ class Library:
             return None
 
 
-def _labelled(knowledge: Knowledge, labels: Iterable[str]) -> list[Table]:
-    return [table for label in labels if (table := knowledge.catalogue.labelled(label))]
+def _labelled(snapshot: CatalogueSnapshot, labels: Iterable[str]) -> list[Table]:
+    return [table for label in labels if (table := snapshot.catalogue.labelled(label))]
 
 
-def _serves(index: Index, key: str) -> bool:
+def _serves(index: CatalogueIndex, key: str) -> bool:
     return index.facts.key == key and time.time() - index.facts.built < INDEX_SECONDS

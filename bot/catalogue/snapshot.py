@@ -7,10 +7,10 @@ from typing import Any, TypeVar, cast
 from weakref import proxy
 
 from bot.catalogue.descriptions import annotate
-from bot.catalogue.index import Index
+from bot.catalogue.index import CatalogueIndex
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.personal_columns import PersonalColumns
-from bot.catalogue.profiles import Profile, profile_of
+from bot.catalogue.profiles import ColumnProfile, profile_of
 from bot.catalogue.table_search import Ranking, TableSearch
 from bot.catalogue.value_search import Match, StoredValues
 from bot.config.workspace import Workspace
@@ -27,7 +27,7 @@ STRANGE_FOR_EACH_KNOWN = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class MatchedQuestion:
     text: str
     terms: tuple[Term, ...]
     matches: tuple[Match, ...]
@@ -39,10 +39,10 @@ class Question:
         return meanings(self.terms)
 
 
-class Knowledge:
+class CatalogueSnapshot:
     """Threads and sessions share it, and so must not change what it gives them."""
 
-    def __init__(self, index: Index, workspace: Workspace) -> None:
+    def __init__(self, index: CatalogueIndex, workspace: Workspace) -> None:
         self.index = index
         dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
         self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace, dbt)
@@ -52,29 +52,29 @@ class Knowledge:
         personal = PersonalColumns(self.catalogue, self.profiles, workspace.database, dbt.tables)
         self.gateway = Gateway(workspace, self.catalogue, personal, self._values)
         me = proxy(self)  # A cycle would keep a replaced index for the garbage collector to find.
-        self.read = lru_cache(KEPT_QUESTIONS)(partial(Knowledge._read, me))
-        self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(Knowledge._rank, me))
+        self.read = lru_cache(KEPT_QUESTIONS)(partial(CatalogueSnapshot._read, me))
+        self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(CatalogueSnapshot._rank, me))
         self._made: dict[object, Any] = {}
 
-    def once(self, make: Callable[["Knowledge", int], R], tokens: int) -> R:
+    def once(self, make: Callable[["CatalogueSnapshot", int], R], tokens: int) -> R:
         """Keeps a part of the prompt that depends on no question, only on its room."""
         if (make, tokens) not in self._made:
             self._made[make, tokens] = make(self, tokens)
         return cast(R, self._made[make, tokens])
 
-    def profile(self, table: Table, column: Column) -> Profile:
+    def profile(self, table: Table, column: Column) -> ColumnProfile:
         return profile_of(self.profiles, table, column)
 
-    def _read(self, text: str) -> Question:
+    def _read(self, text: str) -> MatchedQuestion:
         asked = terms(text)
         matches = self._values.find(text, self.search.names_something)
         # In "United States", `states` is part of a value and names no column.
         inside = {n for m in matches if m.whole and len(m.span) > 1 for n in m.span}
         names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]
         glossary = {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
-        return Question(text, tuple(names), tuple(matches), glossary)
+        return MatchedQuestion(text, tuple(names), tuple(matches), glossary)
 
-    def is_unrelated(self, question: Question) -> bool:
+    def is_unrelated(self, question: MatchedQuestion) -> bool:
         """Hardly a word of it matches a name, a description, a term or a stored value."""
         telling = [term for term in question.terms if not term.weak] or question.terms
         matched = {position for match in question.matches for position in match.span}
@@ -82,7 +82,7 @@ class Knowledge:
         strange = {term.position for term in telling} - known
         return not question.glossary and len(strange) >= STRANGE_FOR_EACH_KNOWN * len(known)
 
-    def _rank(self, question: Question, limit: int) -> Ranking:
+    def _rank(self, question: MatchedQuestion, limit: int) -> Ranking:
         """A glossary's meaning names tables and columns that the term itself does not."""
         defined = [
             Term(term.text, term.position, {s: w / 2 for s, w in term.senses.items()}, term.weak)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from bot.catalogue.snapshot import Knowledge, Question
-from bot.clarify.measured_entity import Route, Subject, is_money, is_named
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
+from bot.clarify.measured_entity import RelatedTable, Subject, is_money, is_named
 from bot.sql.catalogue import Column, Table
 from bot.text.tokens import (
     Term,
@@ -44,8 +44,8 @@ _DIRECTIONS = {
 
 
 @dataclass(frozen=True)
-class Option:
-    route: Route
+class ReadingCandidate:
+    route: RelatedTable
     column: Column
     value: str | None = None
     """The stored value that the question names."""
@@ -59,10 +59,10 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class AmbiguityCandidate:
     kind: Kind
     term: str
-    options: tuple[Option, ...]
+    options: tuple[ReadingCandidate, ...]
     """The likeliest first."""
 
 
@@ -78,7 +78,9 @@ def head(column: Column) -> str:
 class Chooser:
     """Reads a question, and the glossary entries that it uses, for words that pick an option."""
 
-    def __init__(self, knowledge: Knowledge, question: Question, subject: Subject) -> None:
+    def __init__(
+        self, snapshot: CatalogueSnapshot, question: MatchedQuestion, subject: Subject
+    ) -> None:
         self._question = question
         text = plain(question.text)
         self._words = [plain(word) for word in written(question.text)]
@@ -97,10 +99,12 @@ class Chooser:
         ]
         self._spent: dict[int, set[str]] = {}
         for route, column in subject.columns():
-            dated = knowledge.profile(route.table, column).kind == "date"
+            dated = snapshot.profile(route.table, column).kind == "date"
             self._spend(column, DATE if dated else head(column))
 
-    def open_among(self, options: Sequence[Option], about: str, at: int) -> list[Option]:
+    def open_among(
+        self, options: Sequence[ReadingCandidate], about: str, at: int
+    ) -> list[ReadingCandidate]:
         """Those that remain possible for the word `about` at a position. One means settled."""
         said = [self._support(o, options, about, self._said) for o in options]
         if max(said, default=0) > 0:  # also when it names several: then it wants them all
@@ -115,7 +119,7 @@ class Chooser:
         near = all(len(e.route.path) <= len(o.route.path) for e in exact for o in remaining)
         return exact if len(exact) == 1 and near and about != DATE else remaining
 
-    def is_compound(self, term: Term, options: Sequence[Option]) -> bool:
+    def is_compound(self, term: Term, options: Sequence[ReadingCandidate]) -> bool:
         """In "device type" the asker has said which type, even if no option is called so."""
         before = [t for t in self._question.terms if t.position == term.position - 1]
         known = {w for o in options for w in name_stems(o.column.name) + name_stems(o.table.name)}
@@ -126,7 +130,7 @@ class Chooser:
         words = subject_stems(table.name)
         return min(abs(t.position - at) for t in self._question.terms if any(map(t.means, words)))
 
-    def picks(self, option: Option, about: str) -> bool:
+    def picks(self, option: ReadingCandidate, about: str) -> bool:
         return self._support(option, [option], about, self._said) > 0
 
     def _spend(self, column: Column, about: str) -> None:
@@ -144,7 +148,11 @@ class Chooser:
         return _OF.issuperset(self._words[first + 1 : last])
 
     def _support(
-        self, option: Option, rivals: Sequence[Option], about: str, words: Iterable[Term]
+        self,
+        option: ReadingCandidate,
+        rivals: Sequence[ReadingCandidate],
+        about: str,
+        words: Iterable[Term],
     ) -> float:
         own = set(subject_stems(option.table.name))
         total = 0.0
@@ -176,10 +184,12 @@ def _apart(term: Term) -> Term:
     return Term(term.text, _NOWHERE, term.senses, term.weak)
 
 
-def _qualifiers(option: Option, rivals: Sequence[Option], about: str) -> set[str]:
+def _qualifiers(
+    option: ReadingCandidate, rivals: Sequence[ReadingCandidate], about: str
+) -> set[str]:
     """The words that set an option apart, in its name and in the keys that lead to it."""
 
-    def key_words(other: Option) -> set[str]:
+    def key_words(other: ReadingCandidate) -> set[str]:
         return {word for hop in other.route.path for word in name_stems(hop.pairs[0][0])}
 
     words = set(name_stems(option.column.name))

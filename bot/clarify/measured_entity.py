@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.catalogue.profiles import is_key
-from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.join_graph import JoinPath, connect, neighbours
 from bot.text.tokens import Term, name_stems, stems, subject_stems
@@ -21,7 +21,7 @@ _NOT_AMOUNTS = stems("count qty quantity tax rate pct percent number num rank we
 
 
 @dataclass(frozen=True)
-class Route:
+class RelatedTable:
     """A table that gives each row of the subject at most one row, and the keys that lead to it."""
 
     table: Table
@@ -31,25 +31,25 @@ class Route:
 @dataclass(frozen=True)
 class Subject:
     table: Table
-    routes: tuple[Route, ...]
+    routes: tuple[RelatedTable, ...]
     """The table itself first, then the nearest."""
 
-    def columns(self) -> Iterator[tuple[Route, Column]]:
+    def columns(self) -> Iterator[tuple[RelatedTable, Column]]:
         return ((route, column) for route in self.routes for column in route.table.columns)
 
 
-def find_subject(knowledge: Knowledge, question: Question) -> Subject | None:
-    ranking = knowledge.rank(question, 20)
+def find_subject(snapshot: CatalogueSnapshot, question: MatchedQuestion) -> Subject | None:
+    ranking = snapshot.rank(question, 20)
     tables = sorted((t for t in ranking.tables if ranking.score(t)), key=lambda t: t.is_view)
     focus: list[Table] = []
     for term in question.terms:
-        found = None if term.weak else _table_for(knowledge, question, term, tables)
+        found = None if term.weak else _table_for(snapshot, question, term, tables)
         if found and found not in focus:
             focus.append(found)
     focus.sort(key=ranking.score, reverse=True)
     subjects = [
-        Subject(table, _routes(knowledge.catalogue, table))
-        for table in connect(knowledge.catalogue, focus or tables[:1])
+        Subject(table, _routes(snapshot.catalogue, table))
+        for table in connect(snapshot.catalogue, focus or tables[:1])
     ]
 
     def reached(subject: Subject) -> int:
@@ -67,9 +67,9 @@ def is_money(term: Term) -> bool:
     return any(map(term.means, MONEY))
 
 
-def measures(knowledge: Knowledge, table: Table, column: Column, term: Term) -> bool:
+def measures(snapshot: CatalogueSnapshot, table: Table, column: Column, term: Term) -> bool:
     """Whether a column holds the numbers that a word asks for."""
-    if knowledge.profile(table, column).kind != "number" or is_key(table, column):
+    if snapshot.profile(table, column).kind != "number" or is_key(table, column):
         return False
     words = set(name_stems(column.name))
     if not is_money(term):
@@ -79,7 +79,7 @@ def measures(knowledge: Knowledge, table: Table, column: Column, term: Term) -> 
 
 
 def _table_for(
-    knowledge: Knowledge, question: Question, term: Term, tables: Sequence[Table]
+    snapshot: CatalogueSnapshot, question: MatchedQuestion, term: Term, tables: Sequence[Table]
 ) -> Table | None:
     """The table that a word names, or that holds its numbers, or that it only suggests."""
     named = [table for table in tables if is_named(table, question.meant)]
@@ -87,7 +87,7 @@ def _table_for(
     holding = [
         table
         for table in (*named, *tables)
-        if any(measures(knowledge, table, column, term) for column in table.columns)
+        if any(measures(snapshot, table, column, term) for column in table.columns)
     ]
     if by_name or holding:
         return (by_name or holding)[0]
@@ -96,14 +96,14 @@ def _table_for(
     return next((t for t in tables if term.senses.keys() >= {*subject_stems(t.name)}), None)
 
 
-def _routes(catalogue: Catalogue, start: Table) -> tuple[Route, ...]:
-    routes = [Route(start)]
+def _routes(catalogue: Catalogue, start: Table) -> tuple[RelatedTable, ...]:
+    routes = [RelatedTable(start)]
     for route in routes:  # grows as it is read: breadth first
         if len(route.path) == DEPTH or len(routes) >= MOST_ROUTES:
             break
         nearer = {id(other.table) for other in routes if len(other.path) <= len(route.path)}
         routes += [
-            Route(hop.right, (*route.path, hop))
+            RelatedTable(hop.right, (*route.path, hop))
             for hop in neighbours(catalogue, route.table)
             if hop.to_one and id(hop.right) not in nearer
         ]

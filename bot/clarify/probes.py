@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from itertools import combinations
 
-from bot.catalogue.snapshot import Knowledge
-from bot.clarify.candidates import Doubt, Option
+from bot.catalogue.snapshot import CatalogueSnapshot
+from bot.clarify.candidates import AmbiguityCandidate, ReadingCandidate
 from bot.sql.catalogue import Table
 from bot.sql.dialects.quoting import identifier, literal, table_name
 from bot.sql.join_graph import Hop
@@ -29,13 +29,20 @@ class Scope:
     """The period that a question is about, and the dates that may decide who is in it."""
 
     period: Period | None
-    dates: Sequence[Option]
+    dates: Sequence[ReadingCandidate]
 
 
-class Probe:
-    def __init__(self, knowledge: Knowledge, doubt: Doubt, scope: Scope, *, additive: bool) -> None:
-        self._knowledge = knowledge
-        self._catalogue = knowledge.catalogue
+class ReadingProbe:
+    def __init__(
+        self,
+        snapshot: CatalogueSnapshot,
+        doubt: AmbiguityCandidate,
+        scope: Scope,
+        *,
+        additive: bool,
+    ) -> None:
+        self._snapshot = snapshot
+        self._catalogue = snapshot.catalogue
         self._doubt = doubt
         self._scope = scope
         self._pairs = list(combinations(range(len(doubt.options)), 2))
@@ -64,7 +71,7 @@ class Probe:
         return Evidence(figures, dict(zip(self._pairs, counts, strict=True)), rows)
 
     def _totals(self, additive: bool) -> str:
-        def total(option: Option) -> str:
+        def total(option: ReadingCandidate) -> str:
             name = identifier(option.column.name, self._catalogue.dialect)
             figure = f"{'SUM' if additive else 'AVG'}({name})"
             source = table_name(option.table, self._catalogue)
@@ -105,12 +112,12 @@ class Probe:
         same = [all(hop is level[0] for hop in level) for level in hops]
         return same.index(False) if False in same else len(same)
 
-    def _test(self, option: Option) -> str:
+    def _test(self, option: ReadingCandidate) -> str:
         """What a row must meet under a reading that selects rows."""
         if option.value is not None:
             return f"{self._column(option)} = {literal(option.value, self._catalogue.dialect)}"
         if self._doubt.kind == "status":
-            return kept_rows(self._knowledge, option, self._column(option)) or "1 = 1"
+            return kept_rows(self._snapshot, option, self._column(option)) or "1 = 1"
         if self._doubt.kind == "date" and self._scope.period:
             return self._in_period(option, self._scope.period)
         return ""
@@ -123,13 +130,13 @@ class Probe:
             return "1 = 1"
         return " OR ".join(f"({self._in_period(date, period)})" for date in dates)
 
-    def _in_period(self, option: Option, period: Period) -> str:
-        as_text = self._knowledge.profile(option.table, option.column).pattern
+    def _in_period(self, option: ReadingCandidate, period: Period) -> str:
+        as_text = self._snapshot.profile(option.table, option.column).pattern
         prefix = "" if as_text or self._catalogue.dialect == "sqlite" else "DATE "
         column = self._column(option)
         return f"{column} >= {prefix}'{period.first}' AND {column} < {prefix}'{period.after}'"
 
-    def _column(self, option: Option) -> str:
+    def _column(self, option: ReadingCandidate) -> str:
         alias = self._alias(option.route.path[self._shared :])
         return f"{alias}.{identifier(option.column.name, self._catalogue.dialect)}"
 
@@ -149,14 +156,14 @@ class Probe:
         return self._aliases[key]
 
 
-def kept_rows(knowledge: Knowledge, option: Option, column: str) -> str:
+def kept_rows(snapshot: CatalogueSnapshot, option: ReadingCandidate, column: str) -> str:
     """The condition of a status reading; empty for the one that keeps every row."""
-    profile = knowledge.profile(option.table, option.column)
+    profile = snapshot.profile(option.table, option.column)
     if option.excluded is None:
         return ""
     if profile.kind == "date":
         return f"{column} IS NULL"
-    values = [literal(value, knowledge.catalogue.dialect) for value in option.excluded]
+    values = [literal(value, snapshot.catalogue.dialect) for value in option.excluded]
     if len(values) > 1:
         test = f"{column} NOT IN ({', '.join(values)})"
     elif values:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.catalogue.profiles import event_dates, is_key
-from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.catalogue.value_search import Match
 from bot.clarify import status_columns
-from bot.clarify.candidates import DATE, Chooser, Doubt, Kind, Option, head
-from bot.clarify.measured_entity import Route, Subject, is_money, is_named, measures
+from bot.clarify.candidates import DATE, AmbiguityCandidate, Chooser, Kind, ReadingCandidate, head
+from bot.clarify.measured_entity import RelatedTable, Subject, is_money, is_named, measures
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.join_graph import Hop
 from bot.text.time_words import time_words
@@ -22,9 +22,9 @@ _NET = stems("net netto")
 
 
 @dataclass(frozen=True)
-class Case:
-    knowledge: Knowledge
-    question: Question
+class RuleInput:
+    snapshot: CatalogueSnapshot
+    question: MatchedQuestion
     subject: Subject
     chooser: Chooser
 
@@ -37,13 +37,13 @@ class Case:
         """By its own terms, which leave out the weak ones."""
         return meanings(self.terms)
 
-    def kind(self, option: Option) -> str:
-        return self.knowledge.profile(option.table, option.column).kind
+    def kind(self, option: ReadingCandidate) -> str:
+        return self.snapshot.profile(option.table, option.column).kind
 
 
-def suspect(case: Case) -> list[Doubt]:
+def suspect(case: RuleInput) -> list[AmbiguityCandidate]:
     """One doubt for each set of columns, however many words raise it."""
-    found: dict[object, Doubt] = {}
+    found: dict[object, AmbiguityCandidate] = {}
     for rule in (_tables, _measures, _statuses, _dates, _values, _columns, _joins, _copies):
         for doubt in rule(case):
             places = frozenset((id(option.route), option.column.name) for option in doubt.options)
@@ -51,35 +51,41 @@ def suspect(case: Case) -> list[Doubt]:
     return list(found.values())
 
 
-def date_options(case: Case) -> list[Option]:
+def date_options(case: RuleInput) -> list[ReadingCandidate]:
     """The dates of the nearest table that has any, or the one that the question names."""
     for route, column in case.subject.columns():
-        option = Option(route, column)
+        option = ReadingCandidate(route, column)
         if case.kind(option) == "date" and case.chooser.picks(option, DATE):
             return [option]
     for route in case.subject.routes:
-        dates = event_dates(case.knowledge.profiles, route.table)
-        if options := [Option(route, c) for c in dates if not status_columns.marks(c.name)]:
+        dates = event_dates(case.snapshot.profiles, route.table)
+        if options := [
+            ReadingCandidate(route, c) for c in dates if not status_columns.marks(c.name)
+        ]:
             return options
     return []
 
 
 def _doubt(
-    case: Case, kind: Kind, term: str, options: list[Option], about: str, at: int = 0
-) -> list[Doubt]:
+    case: RuleInput, kind: Kind, term: str, options: list[ReadingCandidate], about: str, at: int = 0
+) -> list[AmbiguityCandidate]:
     """Far-off namesakes are no readings: an invoice's country is not its sales agent's."""
     remaining = case.chooser.open_among(options, about, at) if len(options) > 1 else options
     nearest = min((len(option.route.path) for option in remaining), default=0)
     remaining = [option for option in remaining if len(option.route.path) <= nearest + 1]
-    return [Doubt(kind, term, tuple(remaining[:MOST_OPTIONS]))] if len(remaining) > 1 else []
+    return (
+        [AmbiguityCandidate(kind, term, tuple(remaining[:MOST_OPTIONS]))]
+        if len(remaining) > 1
+        else []
+    )
 
 
-def _measures(case: Case) -> Iterator[Doubt]:
+def _measures(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     for term in case.terms:
         options = [
-            Option(route, column)
+            ReadingCandidate(route, column)
             for route, column in case.subject.columns()
-            if measures(case.knowledge, route.table, column, term)
+            if measures(case.snapshot, route.table, column, term)
         ]
         options.sort(key=lambda o: (len(o.route.path), _NET.isdisjoint(name_stems(o.column.name))))
         if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
@@ -88,14 +94,14 @@ def _measures(case: Case) -> Iterator[Doubt]:
             yield from _doubt(case, "measure", term.text, options, about, term.position)
 
 
-def _columns(case: Case) -> Iterator[Doubt]:
+def _columns(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     for term in case.terms:
         options = [
             option
             for route, column in case.subject.columns()
             if term.means(head(column))
             and not is_key(route.table, column)
-            and case.kind(option := Option(route, column)) == "text"
+            and case.kind(option := ReadingCandidate(route, column)) == "text"
         ]
         if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
             yield from _doubt(
@@ -103,14 +109,14 @@ def _columns(case: Case) -> Iterator[Doubt]:
             )
 
 
-def _values(case: Case) -> Iterator[Doubt]:
+def _values(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     by_span: dict[range, list[Match]] = defaultdict(list)
     for match in case.question.matches:
-        if match.whole and not case.knowledge.search.names_something(match.text.lower()):
+        if match.whole and not case.snapshot.search.names_something(match.text.lower()):
             by_span[match.span].append(match)
     for matches in by_span.values():
         found = [
-            (match, Option(route, column, match.value))
+            (match, ReadingCandidate(route, column, match.value))
             for route, column in case.subject.columns()
             for match in matches
             if match.place == (route.table.schema, route.table.name, column.name)
@@ -124,15 +130,15 @@ def _values(case: Case) -> Iterator[Doubt]:
             yield from _doubt(case, "value", matches[0].text, options, about, matches[0].span.start)
 
 
-def _leads_through(option: Option, other: Option) -> bool:
+def _leads_through(option: ReadingCandidate, other: ReadingCandidate) -> bool:
     """A key and the column that it points at are one reading."""
     last = option.route.path[-1] if option.route.path else None
     pair = (other.column.name, option.column.name)
     return last is not None and last.left is other.table and pair in last.pairs
 
 
-def _joins(case: Case) -> Iterator[Doubt]:
-    by_table: dict[int, list[Route]] = defaultdict(list)
+def _joins(case: RuleInput) -> Iterator[AmbiguityCandidate]:
+    by_table: dict[int, list[RelatedTable]] = defaultdict(list)
     for route in case.subject.routes:
         by_table[id(route.table)].append(route)
     valued = {match.place[:2] for match in case.question.matches if match.whole}
@@ -142,7 +148,7 @@ def _joins(case: Case) -> Iterator[Doubt]:
         covered = (table.schema, table.name) in valued or any(not is_key(table, c) for c in others)
         if len(routes) > 1 and is_named(table, case.meant) and not covered:
             options = [
-                Option(route, column)
+                ReadingCandidate(route, column)
                 for route in routes
                 if (column := table.column(route.path[-1].pairs[0][1]))
             ]
@@ -151,31 +157,31 @@ def _joins(case: Case) -> Iterator[Doubt]:
             yield from _doubt(case, "join", term.text, options, word)
 
 
-def _dates(case: Case) -> Iterator[Doubt]:
+def _dates(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     if words := time_words(case.question.text):
         yield from _doubt(case, "date", words, date_options(case), DATE)
 
 
-def _statuses(case: Case) -> Iterator[Doubt]:
+def _statuses(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     """Of the subject, or of the header that it is a line of."""
     subject = case.subject.table
-    undated = not event_dates(case.knowledge.profiles, subject)
+    undated = not event_dates(case.snapshot.profiles, subject)
     for route in case.subject.routes:
         shares_name = set(subject_stems(route.table.name)) < set(name_stems(subject.name))
-        dated = undated and event_dates(case.knowledge.profiles, route.table)
+        dated = undated and event_dates(case.snapshot.profiles, route.table)
         if not route.path or (len(route.path) == 1 and (shares_name or dated)):
-            options = status_columns.status_options(case.knowledge, route)
-            if options and not status_columns.is_settled(case.knowledge, case.question, options):
-                yield Doubt("status", options[0].column.name, tuple(options))
+            options = status_columns.status_options(case.snapshot, route)
+            if options and not status_columns.is_settled(case.snapshot, case.question, options):
+                yield AmbiguityCandidate("status", options[0].column.name, tuple(options))
             if options:
                 return
 
 
-def _tables(case: Case) -> Iterator[Doubt]:
+def _tables(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     """`online_orders` and `store_orders`, with much the same columns and no plain `orders`."""
     question = case.question
     said = {*(s for t in question.terms for s in t.senses), *name_stems(question.text)}
-    stored = [(t, subject_stems(t.name)) for t in case.knowledge.catalogue.tables if not t.is_view]
+    stored = [(t, subject_stems(t.name)) for t in case.snapshot.catalogue.tables if not t.is_view]
     asked: list[list[Table]] = []
     for term in case.terms:
         meant = meanings([term])
@@ -188,18 +194,18 @@ def _tables(case: Case) -> Iterator[Doubt]:
         shared = set.intersection(*(set(subject_stems(table.name)) for table in alike))
         if shared <= said and not said & (set.union(*words) - set.intersection(*words)):
             asked.append(alike)
-            options = [Option(Route(table), table.columns[0]) for table in alike]
-            yield Doubt("table", term.text, tuple(options[:MOST_OPTIONS]))
+            options = [ReadingCandidate(RelatedTable(table), table.columns[0]) for table in alike]
+            yield AmbiguityCandidate("table", term.text, tuple(options[:MOST_OPTIONS]))
 
 
-def _copies(case: Case) -> Iterator[Doubt]:
+def _copies(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     """A column that a side table holds too, under the same key: an extract, or a snapshot."""
-    named = (Route(t) for t in case.knowledge.catalogue.tables if is_named(t, case.meant))
+    named = (RelatedTable(t) for t in case.snapshot.catalogue.tables if is_named(t, case.meant))
     routes = {id(route.table): route for route in (*named, *reversed(case.subject.routes))}
     valued = {match.place for match in case.question.matches if match.whole}
     for route in routes.values():
         table = route.table
-        for hop in _to_copies(case.knowledge.catalogue, table):
+        for hop in _to_copies(case.snapshot.catalogue, table):
             for twin in hop.right.columns:
                 column, words = table.column(twin.name), name_stems(twin.name)
                 own = set(words) - set(name_stems(table.name)) or set(words)
@@ -207,10 +213,12 @@ def _copies(case: Case) -> Iterator[Doubt]:
                 if not column or column.name in table.primary_key:
                     continue
                 if asked or (table.schema, table.name, column.name) in valued:
-                    copy = Option(Route(hop.right, (*route.path, hop)), twin)
+                    copy = ReadingCandidate(RelatedTable(hop.right, (*route.path, hop)), twin)
                     said = (t.text for t in case.question.terms[::-1] if any(map(t.means, words)))
                     term = next(said, column.name)
-                    yield Doubt("column", term, (Option(route, column), copy))
+                    yield AmbiguityCandidate(
+                        "column", term, (ReadingCandidate(route, column), copy)
+                    )
 
 
 def _to_copies(catalogue: Catalogue, table: Table) -> Iterator[Hop]:
@@ -233,6 +241,6 @@ def _alike(a: Table, b: Table) -> bool:
     return len(ours & theirs) * 2 > len(ours | theirs)
 
 
-def _names_table(case: Case, term: Term) -> bool:
+def _names_table(case: RuleInput, term: Term) -> bool:
     meant = meanings([term])
     return not is_money(term) and any(is_named(r.table, meant) for r in case.subject.routes)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bot.catalogue.snapshot import Knowledge, Question
-from bot.clarify.candidates import Option
-from bot.clarify.measured_entity import Route
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
+from bot.clarify.candidates import ReadingCandidate
+from bot.clarify.measured_entity import RelatedTable
 from bot.text.tokens import STOP_WORDS, name_stems, name_words, plain, stem, stems
 
 CALLED_OFF = ("cancel", "void", "annull", "storn", "delet", "eliminat", "reject", "declin", "fail")
@@ -26,10 +26,10 @@ def marks(name: str) -> bool:
     return bool(marker(name, CALLED_OFF))
 
 
-def status_options(knowledge: Knowledge, route: Route) -> list[Option]:
+def status_options(snapshot: CatalogueSnapshot, route: RelatedTable) -> list[ReadingCandidate]:
     """Leaving such rows out, the likelier reading, and keeping them."""
     for column in route.table.columns:
-        values = knowledge.profile(route.table, column).values
+        values = snapshot.profile(route.table, column).values
         # `kyc_status` is the status of something else than the row.
         words = set(name_stems(column.name)) - set(name_stems(route.table.name)) - _OF_THE_ROW
         if not words or not words <= _STATUS:
@@ -38,9 +38,12 @@ def status_options(knowledge: Knowledge, route: Route) -> list[Option]:
         undone = tuple(value for value in values if marker(value))
         sets = [s for s in dict.fromkeys((off, undone)) if 0 < len(s) < len(values)]
         if sets:
-            return [*(Option(route, column, excluded=s) for s in sets), Option(route, column)]
+            return [
+                *(ReadingCandidate(route, column, excluded=s) for s in sets),
+                ReadingCandidate(route, column),
+            ]
     for column in route.table.columns:
-        profile = knowledge.profile(route.table, column)
+        profile = snapshot.profile(route.table, column)
         flag = profile.kind == "number" and name_words(column.name)[:1] == ("is",)
         timed = profile.kind == "date" and profile.has_nulls
         if (
@@ -48,15 +51,17 @@ def status_options(knowledge: Knowledge, route: Route) -> list[Option]:
             and profile.has_values
             and (profile.kind == "boolean" or flag or timed)
         ):
-            return [Option(route, column, excluded=()), Option(route, column)]
+            return [ReadingCandidate(route, column, excluded=()), ReadingCandidate(route, column)]
     return []
 
 
-def is_settled(knowledge: Knowledge, question: Question, options: Sequence[Option]) -> bool:
+def is_settled(
+    snapshot: CatalogueSnapshot, question: MatchedQuestion, options: Sequence[ReadingCandidate]
+) -> bool:
     """The question, or a term of it, speaks of the status or of one of its values."""
     table, column = options[0].table, options[0].column
     text = plain(question.text)
-    words = {w for value in knowledge.profile(table, column).values for w in name_words(value)}
+    words = {w for value in snapshot.profile(table, column).values for w in name_words(value)}
     telling = {stem(word) for word in words - STOP_WORDS} - set(name_stems(table.name))
     telling |= _STATUS.intersection(name_stems(column.name))
     for term in question.terms:
@@ -72,7 +77,7 @@ def is_settled(knowledge: Knowledge, question: Question, options: Sequence[Optio
     return bool(marker(" ".join([text, *question.glossary.values()]), (*CALLED_OFF, *own)))
 
 
-def _in_name(question: Question, position: int) -> bool:
+def _in_name(question: MatchedQuestion, position: int) -> bool:
     """As `ship` in "ship date"."""
     after = (term for term in question.terms if term.position == position + 1)
     return any(term.means(stem("date")) for term in after)

@@ -6,7 +6,7 @@ from bot.phrases import Phrase
 
 
 @dataclass(frozen=True)
-class Reading:
+class DetectedReading:
     label: Phrase | str
     detail: Phrase | str
     instruction: str
@@ -21,11 +21,11 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Ambiguity:
+class DetectedAmbiguity:
     term: str
     kind: str
     """`measure`, `column`, `value`, `join`, `date`, `status` or `table`."""
     question: Phrase
-    readings: tuple[Reading, ...]
+    readings: tuple[DetectedReading, ...]
     multiple: bool = False
     """Several readings can hold together."""

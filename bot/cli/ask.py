@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     import asyncio
 
     from bot.review.cards import Card
-    from bot.review.service import Engine
+    from bot.review.service import ReviewService
     from bot.review.session import Session
-    from bot.workflow.gates import Answer
+    from bot.workflow.gates import GateAnswer
 
 
 def ask(
@@ -56,7 +56,7 @@ def ask(
         show(current, config, as_json)
 
 
-def _converse(engine: Engine, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
+def _converse(engine: ReviewService, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
     """Until the session ends or pauses, or the input does."""
     from bot.cli.render import choices_text, heading, session_text
 
@@ -89,9 +89,9 @@ def _line(prompt: str) -> str:
     return input().strip()
 
 
-def _answer(card: Card) -> Answer | None:
+def _answer(card: Card) -> GateAnswer | None:
     """None stands for Edit SQL."""
-    from bot.workflow.gates import Answer
+    from bot.workflow.gates import GateAnswer
 
     controls = "b Go back · x Exit · o Other — specify" + " · e Edit SQL" * card.can_edit_sql
     several = "Numbers, with spaces between" + ", or `none`" * card.allow_empty
@@ -99,18 +99,18 @@ def _answer(card: Card) -> Answer | None:
     typed = _line(f"\n{controls}\n{wanted} (* is recommended)>")
     word = typed.lower()
     if word in ("b", "back", "x", "exit"):
-        return Answer(card.id, control="back" if word.startswith("b") else "exit")
+        return GateAnswer(card.id, control="back" if word.startswith("b") else "exit")
     if word in ("o", "other"):
-        return Answer(card.id, control="freetext", text=_line("What should be different?"))
+        return GateAnswer(card.id, control="freetext", text=_line("What should be different?"))
     if word in ("e", "edit") and card.can_edit_sql:
         return None
     if word in ("", "none"):
-        return Answer(card.id, () if word else None)
+        return GateAnswer(card.id, () if word else None)
     ids = {option.id.lower(): option.id for option in card.options}
     ids |= {str(number): option.id for number, option in enumerate(card.options, 1)}
     choices = tuple(ids.get(part, part) for part in re.split(r"[\s,]+", word))
     reason = _line("Why? (optional)") if choices == ("reject",) else None
-    return Answer(card.id, choices, text=reason)
+    return GateAnswer(card.id, choices, text=reason)
 
 
 def _edited(session: Session) -> str:

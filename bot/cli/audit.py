@@ -37,8 +37,8 @@ def export(
 
     if output == "-" and as_json:
         raise InputError("Standard output cannot hold both the page and JSON. Name a file.")
-    journal = open_sessions(config).journal
-    page = session_html.export(journal, id, me())
+    repository = open_sessions(config).repository
+    page = session_html.export(repository, id, me())
     if output == "-":
         # Character references keep the page whole in whatever encoding the terminal has.
         sys.stdout.write(page.decode().encode("ascii", "xmlcharrefreplace").decode())

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
     from bot.config.deployment import Deployment
     from bot.config.workspace import Workspace
-    from bot.review.actions import Sessions
-    from bot.review.service import Engine
+    from bot.review.actions import SessionActions
+    from bot.review.service import ReviewService
     from bot.workflow.permissions import Actor
 
 T = TypeVar("T")
@@ -48,40 +48,40 @@ def all_workspaces(deployment: Deployment, config: Path | None) -> tuple[Workspa
     return (deployment.workspace(config),) if config else deployment.workspaces()
 
 
-def open_sessions(config: Path | None) -> Sessions:
+def open_sessions(config: Path | None) -> SessionActions:
     """For commands that need neither the model nor the warehouse."""
-    from bot.review.actions import Sessions
+    from bot.review.actions import SessionActions
 
-    return Sessions(open_deployment(config).workspace(config))
+    return SessionActions(open_deployment(config).workspace(config))
 
 
 @contextmanager
-def running_engine(config: Path | None) -> Iterator[tuple[Engine, asyncio.Runner]]:
+def running_engine(config: Path | None) -> Iterator[tuple[ReviewService, asyncio.Runner]]:
     import asyncio
 
-    from bot.review.workspaces import Fleet
+    from bot.review.workspaces import ServiceRegistry
 
     deployment = open_deployment(config)
-    fleet = Fleet(deployment, [deployment.workspace(config)], progress=remark)
-    (engine,) = fleet.engines.values()
+    registry = ServiceRegistry(deployment, [deployment.workspace(config)], progress=remark)
+    (engine,) = registry.engines.values()
     if sys.stderr.isatty():
         engine.listeners.append(_narrator(engine))
     with asyncio.Runner() as runner:
         try:
             yield engine, runner
         finally:
-            runner.run(fleet.close())
+            runner.run(registry.close())
 
 
-def with_engine(config: Path | None, action: Callable[[Engine], Awaitable[T]]) -> T:
-    async def acting(engine: Engine) -> T:
+def with_engine(config: Path | None, action: Callable[[ReviewService], Awaitable[T]]) -> T:
+    async def acting(engine: ReviewService) -> T:
         return await action(engine)
 
     with running_engine(config) as (engine, runner):
         return runner.run(acting(engine))
 
 
-def _narrator(engine: Engine) -> Callable[[str], None]:
+def _narrator(engine: ReviewService) -> Callable[[str], None]:
     said = ""
 
     def narrate(id: str) -> None:

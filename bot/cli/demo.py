@@ -80,7 +80,7 @@ async def _run(
     import webbrowser
 
     from bot.cli.demo_history import restore
-    from bot.review.workspaces import Fleet
+    from bot.review.workspaces import ServiceRegistry
     from bot.server.lifecycle import hosting
 
     slack = staged(workspaces, port)
@@ -92,12 +92,12 @@ async def _run(
         restore(slack, history)
         # The sandbox's address and tokens replace any real ones.
         local = replace(deployment, environ={**deployment.environ, **slack.environ})
-        fleet = Fleet(local, workspaces, progress=remark)
-        async with hosting(fleet):
+        registry = ServiceRegistry(local, workspaces, progress=remark)
+        async with hosting(registry):
             await slack.connected()
             try:
-                await fleet.model.check()
-                remark(f"The model is {fleet.model.name}.")
+                await registry.model.check()
+                remark(f"The model is {registry.model.name}.")
             except ThothError as error:
                 remark(f"Only questions that bring their SQL will work. {error}")
             emit(as_json, {"url": slack.url}, f"Thoth is ready at {slack.url} (Ctrl-C ends it).")

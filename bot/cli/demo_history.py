@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
 from bot.files import atomic
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.sandbox.server import Sandbox
 
 _CHANNEL = "C0DEMO"
@@ -24,7 +24,9 @@ def demo_channels(workspaces: Sequence[Workspace]) -> dict[str, str]:
     channels = {w.name: w.slack.channels[0] for w in workspaces if w.slack.channels}
     for workspace in workspaces:
         if workspace.name not in channels:
-            used = sorted(set(Sessions(workspace).listing.channels()) - set(channels.values()))
+            used = sorted(
+                set(SessionActions(workspace).listing.channels()) - set(channels.values())
+            )
             own = _CHANNEL + hashlib.sha256(workspace.name.encode()).hexdigest()[:8].upper()
             channels[workspace.name] = next((id for id in used if id.startswith(_CHANNEL)), own)
     return channels

@@ -24,8 +24,8 @@ from bot.files import atomic
 from bot.model.types import Model, ModelOff
 from bot.phrases import ENGLISH
 from bot.results.summary import Series
-from bot.review.service import Engine
-from bot.review.workspaces import Fleet
+from bot.review.service import ReviewService
+from bot.review.workspaces import ServiceRegistry
 from bot.slack.render.chart_process import PAINTER
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
@@ -43,21 +43,21 @@ class Check:
 
 
 async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> list[Check]:
-    fleet = Fleet(deployment, workspaces, progress=remark)
+    registry = ServiceRegistry(deployment, workspaces, progress=remark)
     checks = []
     try:
-        for name, engine in fleet.engines.items():
+        for name, engine in registry.engines.items():
             checks.append(await _check(f"{name}: warehouse", _warehouse(engine)))
             if checks[-1].status != "failed":
                 checks.append(await _check(f"{name}: account", _account(engine)))
                 checks.append(await _check(f"{name}: personal data", _personal(engine)))
                 checks.append(await _check(f"{name}: datamarts", _datamarts(engine)))
             checks.append(await _check(f"{name}: sessions", _store(engine)))
-        checks.append(await _check("model", _model(fleet.model)))
+        checks.append(await _check("model", _model(registry.model)))
         checks.append(await _check("charts", _charts()))
         checks.append(await _check("slack", _slack(deployment.environ)))
     finally:
-        await fleet.close()
+        await registry.close()
     return checks
 
 
@@ -68,22 +68,22 @@ async def _check(name: str, examination: Awaitable[Verdict]) -> Check:
         return Check(name, "warning" if isinstance(error, ModelOff) else "failed", str(error))
 
 
-async def _warehouse(engine: Engine) -> Verdict:
-    await engine.tools.warehouse.ping()
-    catalogue = await engine.tools.library.catalogue()
+async def _warehouse(engine: ReviewService) -> Verdict:
+    await engine.services.warehouse.ping()
+    catalogue = await engine.services.catalogues.catalogue()
     if not catalogue.tables:
         return "failed", "No table can be read. Check the account's grants, `schemas` and `tables`."
     return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}"
 
 
-async def _account(engine: Engine) -> Verdict:
-    if access := await engine.tools.warehouse.write_access():
+async def _account(engine: ReviewService) -> Verdict:
+    if access := await engine.services.warehouse.write_access():
         return "warning", f"The account can write. {access}"
     return "ok", "It cannot write."
 
 
-async def _personal(engine: Engine) -> Verdict:
-    gateway = await engine.tools.library.gateway()
+async def _personal(engine: ReviewService) -> Verdict:
+    gateway = await engine.services.catalogues.gateway()
     found = await asyncio.to_thread(gateway.personal.listing)
     if not found:
         return "ok", "No column looks personal. Mark any that is in `database.personal_columns`."
@@ -94,7 +94,7 @@ async def _personal(engine: Engine) -> Verdict:
     return "ok", "\n".join([lead, *(f"{column.name}: {column.reason}" for column in found)])
 
 
-async def _store(engine: Engine) -> Verdict:
+async def _store(engine: ReviewService) -> Verdict:
     with atomic.reporting():
         for _, folder in engine.workspace.paths:
             folder.mkdir(parents=True, exist_ok=True)
@@ -107,7 +107,7 @@ async def _store(engine: Engine) -> Verdict:
     return "ok", f"{len(sessions)} in {engine.workspace.paths.sessions}"
 
 
-def _is_damaged(engine: Engine, id: str) -> bool:
+def _is_damaged(engine: ReviewService, id: str) -> bool:
     """By its files, since the index does not know of an edit or of a partial restore."""
     try:
         return bool(engine.sessions.verify(id))
@@ -117,8 +117,8 @@ def _is_damaged(engine: Engine, id: str) -> bool:
         return True
 
 
-async def _datamarts(engine: Engine) -> Verdict:
-    workspace, dialect = engine.workspace, engine.tools.warehouse.dialect
+async def _datamarts(engine: ReviewService) -> Verdict:
+    workspace, dialect = engine.workspace, engine.services.warehouse.dialect
     if workspace.datamart.project:
         await asyncio.to_thread(read_project, workspace.datamart.project)
     if reason := unavailable(dialect):

@@ -52,7 +52,7 @@ def evaluate(
     from bot.evaluation.databases import Databases
     from bot.evaluation.modes import MODES
     from bot.evaluation.report import write_reports
-    from bot.evaluation.run import Run, run_trials
+    from bot.evaluation.run import EvaluationRun, run_trials
     from bot.evaluation.scores import scores, table
 
     modes = list(dict.fromkeys(mode or _USUAL_MODES))
@@ -77,7 +77,9 @@ def evaluate(
             for each in opened:
                 await each.check()
             models = {_label(each, deployment.settings()): each for each in opened}
-            run = Run(chosen, sources, models, modes, retries, out, cache or out / "cache")
+            run = EvaluationRun(
+                chosen, sources, models, modes, retries, out, cache or out / "cache"
+            )
             return await run_trials(run, _progress)
         finally:
             for each in opened:

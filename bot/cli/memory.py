@@ -16,18 +16,18 @@ from bot.errors import OutsideError
 
 if TYPE_CHECKING:
     from bot.memory.record import Memory
-    from bot.review.memory_actions import Added, Memories
-    from bot.review.service import Engine
+    from bot.review.memory_actions import Added, MemoryActions
+    from bot.review.service import ReviewService
     from bot.sql.catalogue import Catalogue
 
 MemoryId = Annotated[str, Argument(metavar="ID", help="As `tht memory list` shows it.")]
 Reason = Annotated[str, Option(help="Why, for the record.")]
 
 
-def _open(config: Path | None) -> Memories:
-    from bot.review.memory_actions import Memories
+def _open(config: Path | None) -> MemoryActions:
+    from bot.review.memory_actions import MemoryActions
 
-    return Memories(open_sessions(config).journal)
+    return MemoryActions(open_sessions(config).repository)
 
 
 def _status(memory: Memory) -> str:
@@ -72,14 +72,14 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a memory."""
-    from bot.review.memory_actions import Memories
+    from bot.review.memory_actions import MemoryActions
 
-    async def act(engine: Engine) -> Added:
+    async def act(engine: ReviewService) -> Added:
         catalogue: Catalogue | None = None
         # The catalogue only adds the columns that the text names, so it can be done without.
         with suppress(OutsideError):
-            catalogue = await engine.tools.library.catalogue()
-        return Memories(engine.sessions.journal).add(text, me(), catalogue=catalogue)
+            catalogue = await engine.services.catalogues.catalogue()
+        return MemoryActions(engine.sessions.repository).add(text, me(), catalogue=catalogue)
 
     added = with_engine(config, act)
     lines = [
@@ -115,7 +115,7 @@ def retract(
     from bot.review.retract import retract as retract_answer
     from bot.workflow.answer_status import datamart_of
 
-    done = retract_answer(open_sessions(config).journal, id, me(), reason)
+    done = retract_answer(open_sessions(config).repository, id, me(), reason)
     found = {
         "repeats": [session.id for session in done.retracted[1:]],
         "flagged": [session.id for session in done.flagged],
@@ -134,7 +134,7 @@ def keep(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Decide that a flagged answer is right, so that its schedules go on."""
     from bot.review.retract import keep as keep_answer
 
-    keep_answer(open_sessions(config).journal, id, me())
+    keep_answer(open_sessions(config).repository, id, me())
     emit(as_json, {"id": id, "kept": True}, f"{id} is kept. Its schedules go on.")
 
 

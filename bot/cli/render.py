@@ -11,8 +11,8 @@ from bot.phrases import Language, phrase
 from bot.results.summary import cell
 from bot.review.cards import Card
 from bot.review.session import Session
-from bot.workflow.document_parts import Bullets, Change, Code, Part, Result, Rows, Text
-from bot.workflow.proposals import Finding
+from bot.workflow.document_parts import Bullets, Change, Code, Part, StoredResult, TablePart, Text
+from bot.workflow.proposals import StoredFinding
 
 _ROWS_SHOWN = 20
 _CELL_WIDTH = 40
@@ -46,14 +46,14 @@ def session_json(session: Session) -> dict[str, object]:
     }
 
 
-def result_json(result: Result | None) -> dict[str, object] | None:
+def result_json(result: StoredResult | None) -> dict[str, object] | None:
     if result is None:
         return None
     shown = result.model_dump(include={"columns", "rows", "truncated"})
     return shown | ({"warnings": result.warnings} if result.warnings else {})
 
 
-def findings_json(findings: Sequence[Finding]) -> list[dict[str, object]]:
+def findings_json(findings: Sequence[StoredFinding]) -> list[dict[str, object]]:
     return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
 
 
@@ -75,7 +75,7 @@ def heading(session: Session) -> str:
     return f"{session.id}  {session.manifest.name}  ({status})\n{session.manifest.question}"
 
 
-def session_text(session: Session, seen: Result | None = None) -> Iterator[str]:
+def session_text(session: Session, seen: StoredResult | None = None) -> Iterator[str]:
     """Leaves out the result if it is `seen`."""
     card, result, language = session.card, session.result, session.maker.language
     yield from (notice for notice in session.notices if not card or notice != card.lead)
@@ -114,7 +114,7 @@ def _title(card: Card) -> str:
     )
 
 
-def finding_text(finding: Finding) -> str:
+def finding_text(finding: StoredFinding) -> str:
     place = f" in {finding.step}" if finding.step else ""
     return f"{finding.severity} ({finding.kind}{place}): {finding.message}"
 
@@ -131,7 +131,7 @@ def part_text(part: Part, language: Language) -> str:
     return f"{part.title}\n{textwrap.indent(body, '  ')}" if part.title else body
 
 
-def _table(part: Rows, language: Language) -> str:
+def _table(part: TablePart, language: Language) -> str:
     shown = part.rows[:_ROWS_SHOWN]
     cells = [
         [cell(v, name, language, _CELL_WIDTH) for v, name in zip(row, part.columns, strict=True)]
@@ -148,11 +148,11 @@ def _table(part: Rows, language: Language) -> str:
     return "\n".join(lines)
 
 
-def rows_text(result: Result, language: Language) -> str:
+def rows_text(result: StoredResult, language: Language) -> str:
     return _table(result.table(_ROWS_SHOWN), language)
 
 
-def _result_text(session: Session, result: Result) -> Iterator[str]:
+def _result_text(session: Session, result: StoredResult) -> Iterator[str]:
     yield result.sentence
     yield from (finding_text(f) for f in session.findings if f.message in result.warnings)
     yield rows_text(result, session.maker.language)

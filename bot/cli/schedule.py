@@ -18,10 +18,10 @@ from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
     from bot.config.workspace import Workspace
-    from bot.review.service import Engine
-    from bot.schedules.run import Run
+    from bot.review.service import ReviewService
+    from bot.schedules.run import ScheduleRun
     from bot.schedules.schedule import Schedule
-    from bot.schedules.service import Book
+    from bot.schedules.service import ScheduleService
 
 ScheduleId = Annotated[str, Argument(metavar="ID", help="As `tht schedule list` shows it.")]
 _CHANNEL = re.compile(r"[CGD][A-Z0-9]{2,30}")
@@ -39,10 +39,10 @@ DatesOption = Annotated[
 ]
 
 
-def _open(config: Path | None) -> Book:
-    from bot.schedules.service import Book
+def _open(config: Path | None) -> ScheduleService:
+    from bot.schedules.service import ScheduleService
 
-    return Book(open_sessions(config))
+    return ScheduleService(open_sessions(config))
 
 
 def _entry(schedule: Schedule, workspace: Workspace) -> dict[str, object]:
@@ -111,7 +111,7 @@ def add(
         _redraft(session, config, as_json)
         return
 
-    async def act(engine: Engine) -> None:
+    async def act(engine: ReviewService) -> None:
         found = await engine.read(session)
         result, thread = create.approved_result(engine, found, me()), found.manifest.thread
         condition = read_condition(only_if, result, engine.language)
@@ -148,8 +148,8 @@ def _redraft(session: str, config: Path | None, as_json: bool) -> None:
 
 def list_(config: Config = None, as_json: Json = False) -> None:
     """List the schedules, and why any is paused."""
-    book = _open(config)
-    (found, faults), workspace = book.all(), book.workspace
+    schedules = _open(config)
+    (found, faults), workspace = schedules.all(), schedules.workspace
     for fault in faults:
         remark(f"Left out: {fault}")
     rows = [
@@ -171,9 +171,9 @@ def remove(id: ScheduleId, config: Config = None, as_json: Json = False) -> None
 
 def pause(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
     """Stop a schedule until it is resumed."""
-    book = _open(config)
-    schedule = book.pause_by(id, me())
-    emit(as_json, _entry(schedule, book.workspace), _standing(schedule, book.workspace))
+    schedules = _open(config)
+    schedule = schedules.pause_by(id, me())
+    emit(as_json, _entry(schedule, schedules.workspace), _standing(schedule, schedules.workspace))
 
 
 def resume(
@@ -187,7 +187,7 @@ def resume(
         _redraft(_open(config).current(id).session, config, as_json)
         return
 
-    async def act(engine: Engine) -> None:
+    async def act(engine: ReviewService) -> None:
         try:
             schedule = await create.resume(engine, id, me(), fixed=dates == Dates.FIXED)
         except CannotFollow as error:
@@ -208,11 +208,11 @@ def run(
     with_engine(config, lambda e: _run_due(e, as_json) if id is None else _run(e, id, as_json))
 
 
-async def _run(engine: Engine, id: str, as_json: bool) -> None:
+async def _run(engine: ReviewService, id: str, as_json: bool) -> None:
     from bot.schedules.run import run_schedule
-    from bot.schedules.service import Book
+    from bot.schedules.service import ScheduleService
 
-    stood = Book(engine.sessions).current(id).status == "active"
+    stood = ScheduleService(engine.sessions).current(id).status == "active"
     ran = await run_schedule(engine, id, now_anyway=True)
     if ran.outcome in ("stopped", "retrying"):
         resumable = ran.schedule.status == "paused" and not ran.schedule.paused_for
@@ -223,12 +223,12 @@ async def _run(engine: Engine, id: str, as_json: bool) -> None:
     emit(as_json, *_told(engine, ran))
 
 
-async def _run_due(engine: Engine, as_json: bool) -> None:
+async def _run_due(engine: ReviewService, as_json: bool) -> None:
     from bot.schedules.run import run_schedule
-    from bot.schedules.service import Book
+    from bot.schedules.service import ScheduleService
     from bot.schedules.store import UnknownSchedule
 
-    (found, faults), runs = Book(engine.sessions).all(), []
+    (found, faults), runs = ScheduleService(engine.sessions).all(), []
     for fault in faults:
         remark(f"Left out: {fault}")
     for schedule in found:
@@ -242,12 +242,12 @@ async def _run_due(engine: Engine, as_json: bool) -> None:
         raise Exit(1)
 
 
-def _told(engine: Engine, ran: Run) -> tuple[dict[str, object], str]:
+def _told(engine: ReviewService, ran: ScheduleRun) -> tuple[dict[str, object], str]:
     from bot.cli.render import result_json, rows_text
-    from bot.schedules.store import Store
+    from bot.schedules.store import ScheduleStore
 
     schedule, result, post = ran.schedule, ran.result, ran.post
-    documents = Store(engine.workspace).documents(schedule.id)
+    documents = ScheduleStore(engine.workspace).documents(schedule.id)
     csv = str(documents.path(post.shows.csv)) if post and post.shows else None
     lines = [_standing(schedule, engine.workspace)]
     if result:

@@ -12,12 +12,12 @@ from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
 
 if TYPE_CHECKING:
-    from bot.review.service import Engine
+    from bot.review.service import ReviewService
 
 
 def index(config: Config = None, as_json: Json = False) -> None:
     """Read the warehouse's tables, keys and values again."""
-    catalogue = with_engine(config, lambda engine: engine.tools.library.reindex(remark))
+    catalogue = with_engine(config, lambda engine: engine.services.catalogues.reindex(remark))
     tables, columns = len(catalogue.tables), sum(len(t.columns) for t in catalogue.tables)
     emit(as_json, {"tables": tables, "columns": columns}, f"Tables: {tables}. Columns: {columns}.")
 
@@ -31,10 +31,10 @@ def search(
     """Rank the tables for a question."""
     from bot.review.service import checked_question
 
-    async def act(engine: Engine) -> list[tuple[str, str]]:
-        library, asked = engine.tools.library, checked_question(question)
-        catalogue = await library.catalogue(remark)
-        return [(catalogue.label(t), t.description) for t in await library.search(asked, limit)]
+    async def act(engine: ReviewService) -> list[tuple[str, str]]:
+        catalogues, asked = engine.services.catalogues, checked_question(question)
+        catalogue = await catalogues.catalogue(remark)
+        return [(catalogue.label(t), t.description) for t in await catalogues.search(asked, limit)]
 
     found = with_engine(config, act)
     text = aligned(("TABLE", "DESCRIPTION"), found) if found else "No table fits."
@@ -44,8 +44,8 @@ def search(
 def coverage(config: Config = None, as_json: Json = False) -> None:
     """Show which dates the data covers, and example questions."""
 
-    async def act(engine: Engine) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
-        spans = await engine.tools.library.coverage()
+    async def act(engine: ReviewService) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
+        spans = await engine.services.catalogues.coverage()
         rows: list[tuple[str, ...]] = [
             (s.table, s.column, str(s.first), str(s.last)) for s in spans
         ]

@@ -25,7 +25,7 @@ def serve(
     """Run the Slack bot for every workspace of the deployment, until SIGTERM or Ctrl-C."""
     import asyncio
 
-    from bot.review.workspaces import Fleet
+    from bot.review.workspaces import ServiceRegistry
     from bot.server.lifecycle import hosting, until_signal
     from bot.server.logging import start_logging
 
@@ -34,11 +34,11 @@ def serve(
     log = start_logging(deployment.environ)
 
     async def host_bot() -> None:
-        fleet = Fleet(deployment, workspaces, progress=log.info)
-        async with hosting(fleet, http_port=http, status_port=status_port, host=host):
+        registry = ServiceRegistry(deployment, workspaces, progress=log.info)
+        async with hosting(registry, http_port=http, status_port=status_port, host=host):
             transport = f"http://{host}:{http}/slack/events" if http else "Socket Mode"
-            ready = {"workspaces": list(fleet.engines), "transport": transport}
-            emit(as_json, ready, f"Serving {', '.join(fleet.engines)} by {transport}.")
+            ready = {"workspaces": list(registry.engines), "transport": transport}
+            emit(as_json, ready, f"Serving {', '.join(registry.engines)} by {transport}.")
             await asyncio.Event().wait()
 
     asyncio.run(until_signal(host_bot()))

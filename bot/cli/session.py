@@ -16,7 +16,7 @@ from bot.cli.output import emit
 from bot.errors import InputError
 
 if TYPE_CHECKING:
-    from bot.review.service import Engine
+    from bot.review.service import ReviewService
     from bot.review.session import Session
 
 
@@ -34,12 +34,14 @@ def carry_on(session: Session, config: Path | None, as_json: bool) -> None:
     )
 
 
-async def opened(engine: Engine, question: str, sql: str | None, follows: str | None) -> Session:
+async def opened(
+    engine: ReviewService, question: str, sql: str | None, follows: str | None
+) -> Session:
     from bot.review.service import checked_question
 
     checked_question(question)
     # Better to hear of an unreachable warehouse now than to be left with a stuck session.
-    await engine.tools.warehouse.ping()
+    await engine.services.warehouse.ping()
     return await engine.start(question, me(), sql=sql, follows=follows)
 
 
@@ -53,7 +55,7 @@ def new(
     """Open a session and work up to its first gate."""
     own = None if sql is None else read_input(sql, "SQL file")
 
-    async def act(engine: Engine) -> Session:
+    async def act(engine: ReviewService) -> Session:
         return await engine.advance((await opened(engine, question, own, follows)).id)
 
     _show(with_engine(config, act), config, as_json)
@@ -95,7 +97,7 @@ def answer(
     as_json: Json = False,
 ) -> None:
     """Answer the open gate and work up to the next."""
-    from bot.workflow.gates import Answer, Control
+    from bot.workflow.gates import Control, GateAnswer
 
     if sum([bool(choice), none, back, exit_, text is not None and not choice]) > 1:
         raise InputError("Give one answer: --choice, --none, --back, --exit or --text.")
@@ -103,7 +105,7 @@ def answer(
     if text is not None and not choice:
         control = "freetext"
     choices = tuple(choice) if choice else () if none else None
-    session = open_sessions(config).answer(id, Answer(gate, choices, control, text), me())
+    session = open_sessions(config).answer(id, GateAnswer(gate, choices, control, text), me())
     carry_on(session, config, as_json)
 
 
@@ -126,7 +128,7 @@ def set_sql(id: SessionId, file: File, config: Config = None, as_json: Json = Fa
     """Replace the draft with your own SQL."""
     sql = read_input(file, "SQL file")
 
-    async def act(engine: Engine) -> Session:
+    async def act(engine: ReviewService) -> Session:
         await engine.edit_sql(id, sql, me())
         return await engine.advance(id)
 
@@ -139,7 +141,7 @@ def set_schema_linking(
     """Correct the draft with your own version of schema_linking.json."""
     document = read_input(file, "schema linking")
 
-    async def act(engine: Engine) -> Session:
+    async def act(engine: ReviewService) -> Session:
         await engine.set_schema_linking(id, document, me())
         return await engine.advance(id)
 
@@ -160,18 +162,18 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List sessions, most recently active first."""
-    from bot.cli.session_list import Request
+    from bot.cli.session_list import ListOptions
     from bot.cli.shortcut import leave_shortcut
-    from bot.review.actions import Sessions
+    from bot.review.actions import SessionActions
     from bot.workflow.answers import clean_text
 
     if page > 1 and limit is None:
         raise typer.BadParameter("--page needs --limit, the size of a page.")
-    request = Request(
+    request = ListOptions(
         archived, mine, clean_text(group), clean_text(text), clean_text(waiting_for), limit, page
     )
     deployment = open_deployment(config)
-    sessions = Sessions(deployment.workspace(config))
+    sessions = SessionActions(deployment.workspace(config))
     request.show(sessions.listing.find(request.filter), as_json)
     paths = sessions.workspace.paths
     leave_shortcut(config, deployment.home, paths.sessions, paths.indexes, sessions.listing.policy)

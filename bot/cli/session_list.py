@@ -9,7 +9,7 @@ from bot.store.index import Filter, Listed
 
 
 @dataclass(frozen=True)
-class Request:
+class ListOptions:
     """The command's options, under their names."""
 
     archived: bool = False
@@ -39,7 +39,7 @@ class Request:
         elif found:
             rows = [(s.id, _status(s), s.phase or "", s.group or "", s.name) for s in found]
             emit(False, None, aligned(("ID", "STATUS", "PHASE", "GROUP", "NAME"), rows))
-        elif self == Request(archived=self.archived, limit=self.limit):
+        elif self == ListOptions(archived=self.archived, limit=self.limit):
             emit(False, None, "No sessions. Start one with `tht ask QUESTION`.")
         else:
             emit(False, None, "No session fits.")

@@ -15,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bot.cli.session_list import Request
+from bot.cli.session_list import ListOptions
 from bot.config.cache import cache_folder
 from bot.errors import ThothError
 from bot.store.folders import Folders
-from bot.store.index import Index
+from bot.store.index import SessionIndex
 
 _READ = (".env", "settings.y*ml", "workspaces/*.*")
 _SWITCHES = ("--json", "--archived", "--mine")
@@ -47,7 +47,7 @@ def by_shortcut(arguments: Sequence[str]) -> bool:
         return False
     config = Path(options.pop("config")) if "config" in options else None
     as_json = options.pop("json", False)
-    request = Request(**options)
+    request = ListOptions(**options)
     try:
         if (index := _current_index(config)) is None:
             return False
@@ -78,11 +78,11 @@ def _options(arguments: Sequence[str]) -> dict[str, Any] | None:
     return None if "page" in options and "limit" not in options else options
 
 
-def _current_index(config: Path | None) -> Index | None:
+def _current_index(config: Path | None) -> SessionIndex | None:
     noted = json.loads(_note(config).read_bytes())
     if (noted["v"], noted["read"]) != (1, _fingerprint(config, Path(noted["home"]))):
         return None
-    index = Index(Path(noted["indexes"]), Path(noted["sessions"]))
+    index = SessionIndex(Path(noted["indexes"]), Path(noted["sessions"]))
     # A bot that still runs on earlier rules fills the index by those.
     if index.stamps().get("policy") != noted["policy"] or index.doubted():
         return None

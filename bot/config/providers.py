@@ -31,7 +31,7 @@ def endpoint_url(text: str) -> str:
     return parts._replace(path=path, fragment="").geturl()
 
 
-class Profile(Section):
+class ProviderProfile(Section):
     url: str | None = Field(None, description="This provider's endpoint, if not `model_url`.")
     output: Output = Field("json_schema", description="The first way of asking for JSON to try.")
     token_cap: Literal["max_tokens", "max_completion_tokens"] = Field(
@@ -92,12 +92,14 @@ _BY_TEMPLATE = _switch(
 )
 
 PROFILES = {
-    "generic": Profile(),
-    "openai": Profile(token_cap="max_completion_tokens", reasoning_tokens=_ROOM, cache_key=True),
-    "azure": Profile(
+    "generic": ProviderProfile(),
+    "openai": ProviderProfile(
+        token_cap="max_completion_tokens", reasoning_tokens=_ROOM, cache_key=True
+    ),
+    "azure": ProviderProfile(
         token_cap="max_completion_tokens", reasoning_tokens=_ROOM, key_header="api-key"
     ),
-    "anthropic": Profile(
+    "anthropic": ProviderProfile(
         output="tool",
         reasoning_tokens=_ROOM,
         thinking={
@@ -106,26 +108,26 @@ PROFILES = {
             "high": {"thinking": {"type": "enabled", "budget_tokens": _ROOM}},
         },
     ),
-    "gemini": Profile(temperature=False, reasoning_tokens=_ROOM),
-    "deepseek": Profile(output="json_object", thinking=_BY_TYPE, reasoning_tokens=_ROOM),
-    "zai": Profile(
+    "gemini": ProviderProfile(temperature=False, reasoning_tokens=_ROOM),
+    "deepseek": ProviderProfile(output="json_object", thinking=_BY_TYPE, reasoning_tokens=_ROOM),
+    "zai": ProviderProfile(
         output="json_object", thinking=_BY_TYPE, reasoning_tokens=_ROOM, force_tool=False
     ),
-    "qwen": Profile(
+    "qwen": ProviderProfile(
         output="json_object",
         thinking=_switch({"enable_thinking": True}, {"enable_thinking": False}),
         quota_per_minute=True,
     ),
-    "openrouter": Profile(
+    "openrouter": ProviderProfile(
         thinking={
             level: {"reasoning": {"effort": fields["reasoning_effort"]}}
             for level, fields in _efforts("none").items()
         },
         extra_body={"provider": {"require_parameters": True}},
     ),
-    "vllm": Profile(thinking=_BY_TEMPLATE, warm=True),
+    "vllm": ProviderProfile(thinking=_BY_TEMPLATE, warm=True),
     # Ollama cuts a longer prompt without saying so, hence its smallest default context.
-    "ollama": Profile(
+    "ollama": ProviderProfile(
         force_tool=False,
         warm=True,
         cuts_prompts=True,
@@ -133,7 +135,7 @@ PROFILES = {
         concurrency=1,
         timeout_seconds=600,
     ),
-    "llamacpp": Profile(
+    "llamacpp": ProviderProfile(
         thinking=_BY_TEMPLATE, warm=True, context_tokens=4096, concurrency=1, timeout_seconds=600
     ),
 }

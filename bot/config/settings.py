@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from bot.config.providers import PROFILES, Profile, Thinking, endpoint_url
+from bot.config.providers import PROFILES, ProviderProfile, Thinking, endpoint_url
 from bot.config.workspace import Section
 from bot.config.yaml_values import suggestion
 
@@ -62,7 +62,7 @@ class Settings(Section):
         None, description="An OpenAI-compatible endpoint. `THT_MODEL_URL` overrides it."
     )
     ca_file: Path | None = Field(None, description="A private CA's certificate, for the endpoint.")
-    providers: dict[str, Profile] = Field(
+    providers: dict[str, ProviderProfile] = Field(
         default_factory=dict, description="Further profiles, and changes to the built-in ones."
     )
     embedded: Embedded = Field(Embedded(), description="The model run when there is no endpoint.")
@@ -79,7 +79,9 @@ class Settings(Section):
 
     @field_validator("providers")
     @classmethod
-    def _names_in_lower_case(cls, profiles: dict[str, Profile]) -> dict[str, Profile]:
+    def _names_in_lower_case(
+        cls, profiles: dict[str, ProviderProfile]
+    ) -> dict[str, ProviderProfile]:
         return {name.lower(): profile for name, profile in profiles.items()}
 
     @field_validator("model_url")
@@ -98,8 +100,8 @@ class Settings(Section):
     def provider_names(self) -> tuple[str, ...]:
         return ("embedded", *sorted({*PROFILES, *self.providers}))
 
-    def profile(self, name: str) -> Profile:
+    def profile(self, name: str) -> ProviderProfile:
         """The built-in profile of that name, under whatever the settings say of it."""
-        own = self.providers.get(name, Profile())
+        own = self.providers.get(name, ProviderProfile())
         changes = {field: getattr(own, field) for field in own.model_fields_set}
-        return PROFILES.get(name, Profile()).model_copy(update=changes)
+        return PROFILES.get(name, ProviderProfile()).model_copy(update=changes)

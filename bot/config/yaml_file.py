@@ -12,7 +12,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.config.yaml_values import Fault, Reader, entries, key_form, suggestion
+from bot.config.yaml_values import Fault, NodeReader, entries, key_form, suggestion
 from bot.errors import ConfigError, InputError
 from bot.files.text import read_text
 
@@ -73,7 +73,7 @@ def parse_model(
     if newest:
         refuse_newer(root, path, newest)
     try:
-        data = Reader(model).value(root, model) if root else {}
+        data = NodeReader(model).value(root, model) if root else {}
     except Fault as fault:
         raise ConfigError(f"{path}, line {fault.line}: {fault}") from None
     except RecursionError:

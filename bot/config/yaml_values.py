@@ -59,7 +59,7 @@ def entries(node: MappingNode) -> Iterator[tuple[Node, Node, bool]]:
     yield from ((key, value, False) for key, value in node.value if key.tag != _MERGE)
 
 
-class Reader:
+class NodeReader:
     def __init__(self, model: type[BaseModel]) -> None:
         self._model = model
         self._nodes = 0

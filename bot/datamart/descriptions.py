@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from bot.datamart.infer_tests import stored_column, traced
-from bot.datamart.spec import Field
+from bot.datamart.spec import ModelColumn
 from bot.datamart.split_models import Piece
 from bot.phrases import Language, phrase
 from bot.sql.catalogue import Table
@@ -20,10 +20,10 @@ def step_description(step: str, query: Query, language: Language) -> str:
     return "\n".join(f"- {language.say(line)}" for line in describe(query, step))
 
 
-def fields(piece: Piece, query: Query, language: Language) -> tuple[Field, ...]:
+def fields(piece: Piece, query: Query, language: Language) -> tuple[ModelColumn, ...]:
     body = unbracketed(piece.resolved)
     if not isinstance(body, exp.Select):
-        return tuple(Field(name, "") for name in piece.columns)
+        return tuple(ModelColumn(name, "") for name in piece.columns)
     words, found = Words(query, VALUES | CONDITIONS), []
     for name, output in zip(piece.columns, body.selects, strict=False):
         value = traced(output.unalias(), query)
@@ -35,7 +35,7 @@ def fields(piece: Piece, query: Query, language: Language) -> tuple[Field, ...]:
             text = f"{discreet(column.description, table)} {language.say(place)}".strip()
         else:
             text = language.say(phrase("“{name}” is {value}.", name=name, value=words.value(value)))
-        found.append(Field(name, text))
+        found.append(ModelColumn(name, text))
     return tuple(found)
 
 

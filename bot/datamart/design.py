@@ -8,7 +8,7 @@ from bot.config.workspace import Workspace
 from bot.datamart import descriptions
 from bot.datamart.infer_tests import expectations
 from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free, slug
-from bot.datamart.spec import Datamart, Model, Origin
+from bot.datamart.spec import Datamart, DbtModel, Relation
 from bot.datamart.split_models import Piece, Splitter
 from bot.datamart.try_tests import probe
 from bot.dbt.project import TeamProject
@@ -20,7 +20,7 @@ from bot.warehouse.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
-class Brief:
+class DatamartRequest:
     title: str
     """A few words, from which the names come."""
     description: str
@@ -30,7 +30,7 @@ class Brief:
 
 
 async def design(
-    query: Query, brief: Brief, warehouse: Warehouse, workspace: Workspace
+    query: Query, brief: DatamartRequest, warehouse: Warehouse, workspace: Workspace
 ) -> Datamart:
     splitter = await asyncio.to_thread(Splitter, query)
     naming = _Naming(query.catalogue, brief)
@@ -66,11 +66,11 @@ async def design(
     )
 
 
-def _model(piece: Piece, splitter: Splitter, query: Query, naming: "_Naming") -> Model:
+def _model(piece: Piece, splitter: Splitter, query: Query, naming: "_Naming") -> DbtModel:
     language, description = naming.brief.language, naming.brief.description
     if piece.step is not None:
         description = descriptions.step_description(piece.step, query, language)
-    return Model(
+    return DbtModel(
         name=naming.model(piece.step),
         step=piece.step,
         sql=splitter.template(piece, naming.call),
@@ -83,8 +83,8 @@ def _model(piece: Piece, splitter: Splitter, query: Query, naming: "_Naming") ->
 @dataclass
 class _Naming:
     catalogue: Catalogue
-    brief: Brief
-    origins: dict[Table, Origin] = field(default_factory=dict)
+    brief: DatamartRequest
+    origins: dict[Table, Relation] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # dbt would replace a table of the warehouse that has a model's name.
@@ -111,13 +111,13 @@ class _Naming:
             self.origins[what] = theirs or self._declare(what)
         return self.origins[what].call
 
-    def _declare(self, table: Table) -> Origin:
+    def _declare(self, table: Table) -> Relation:
         if table.schema not in self._sources:
             name = slug(table.schema, "warehouse", 20)
             self._sources[table.schema] = self._claim(f"{self.datamart}_{name}")
         source = self._sources[table.schema]
         taken = {origin.name for origin in self.origins.values() if origin.source == source}
-        return Origin(table, free(slug(table.name, "table", LONGEST_MODEL), taken), source, True)
+        return Relation(table, free(slug(table.name, "table", LONGEST_MODEL), taken), source, True)
 
     def _claim(self, name: str) -> str:
         name = free(name, self._taken)

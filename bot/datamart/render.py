@@ -8,7 +8,7 @@ import yaml
 
 from bot.datamart.descriptions import discreet
 from bot.datamart.jinja_escape import inert
-from bot.datamart.spec import Datamart, Expectation, Model, Origin
+from bot.datamart.spec import Datamart, DbtModel, Expectation, Relation
 from bot.datamart.try_tests import failing_rows
 from bot.sql.dialects.base import identifier
 
@@ -38,7 +38,7 @@ def model_files(
     return files
 
 
-def sources(origins: Sequence[Origin], database: str | None, datamart: Datamart) -> list[Node]:
+def sources(origins: Sequence[Relation], database: str | None, datamart: Datamart) -> list[Node]:
     found: dict[str | None, Node] = {}
     for origin in origins:
         table = origin.table
@@ -66,7 +66,7 @@ def to_yaml(content: Node) -> str:
     return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-def _model(model: Model, datamart: Datamart) -> Node:
+def _model(model: DbtModel, datamart: Datamart) -> Node:
     columns = [
         {
             "name": inert(field.name),
@@ -95,13 +95,13 @@ def _is_generic(test: Expectation) -> bool:
     return len(test.columns) == 1 and test.target is None
 
 
-def _tests(column: str, model: Model) -> Iterator[Node]:
+def _tests(column: str, model: DbtModel) -> Iterator[Node]:
     for test in model.tests:
         if test.columns == (column,) and _is_generic(test):
             yield {test.kind: {"name": model.test_name(test)}}
 
 
-def _singular_test(test: Expectation, model: Model, datamart: Datamart) -> str:
+def _singular_test(test: Expectation, model: DbtModel, datamart: Datamart) -> str:
     sql = inert(failing_rows(test, _ROWS, _PARENT, datamart.dialect))
     for origin in datamart.origins:
         if origin.table == test.target:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from bot.datamart.render import Files
-from bot.datamart.spec import Datamart, Expectation, Model
+from bot.datamart.spec import Datamart, DbtModel, Expectation
 from bot.datamart.verify import Verification
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.workflow.document_parts import Bullets, Code, Part, Text, View
@@ -88,7 +88,7 @@ def _remarks(done: Verification, project: str | None) -> Iterator[Phrase]:
         )
 
 
-def _claim(test: Expectation, model: Model) -> Phrase:
+def _claim(test: Expectation, model: DbtModel) -> Phrase:
     if test.kind == "unique":
         return phrase("{model}: one row for each {columns}", model=model.name, columns=test.columns)
     if test.target is None:

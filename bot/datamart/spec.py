@@ -7,7 +7,7 @@ from bot.sql.catalogue import Table
 
 
 @dataclass(frozen=True)
-class Origin:
+class Relation:
     """How dbt reaches a table of the warehouse."""
 
     table: Table
@@ -35,20 +35,20 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Field:
+class ModelColumn:
     name: str
     description: str
 
 
 @dataclass(frozen=True)
-class Model:
+class DbtModel:
     name: str
     step: str | None
     """None for the mart."""
     sql: str
     """A Jinja template, in which only `ref` and `source` do anything."""
     description: str
-    fields: tuple[Field, ...]
+    fields: tuple[ModelColumn, ...]
     tests: tuple[Expectation, ...] = ()
     refuted: tuple[Expectation, ...] = ()
     untried: tuple[Expectation, ...] = ()
@@ -63,13 +63,13 @@ class Datamart:
     dialect: str
     statement: str
     """The approved SQL."""
-    models: tuple[Model, ...]
+    models: tuple[DbtModel, ...]
     """Each after those that it reads, so the mart is last."""
-    origins: tuple[Origin, ...]
+    origins: tuple[Relation, ...]
     read: tuple[tuple[Table, str], ...]
     """The warehouse's columns that the models or their tests name."""
     unused_steps: tuple[str, ...] = ()
 
     @property
-    def mart(self) -> Model:
+    def mart(self) -> DbtModel:
         return self.models[-1]

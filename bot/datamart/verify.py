@@ -11,10 +11,10 @@ from bot.config.workspace import Workspace
 from bot.datamart.comparing import same_rows
 from bot.datamart.jinja_escape import inert, relation
 from bot.datamart.render import Files, model_files, sources, to_yaml
-from bot.datamart.spec import Datamart, Origin
+from bot.datamart.spec import Datamart, Relation
 from bot.datamart.standalone import project_files, source_database
 from bot.datamart.targets import Target, opened, scratch_target
-from bot.dbt.runner import Run, installed, run_dbt
+from bot.dbt.runner import DbtRun, installed, run_dbt
 from bot.files import atomic
 from bot.phrases import Phrase, phrase
 from bot.sql.steps import counting
@@ -90,7 +90,7 @@ def _scratch_project(datamarts: Sequence[Datamart], dialect: str, timezone: str)
     """The team's models get stand-ins: its own hooks and macros could write anywhere."""
     database = source_database(dialect)
     files = project_files("verification", dialect, timezone)
-    theirs: dict[str, Origin] = {}
+    theirs: dict[str, Relation] = {}
     for datamart in datamarts:
         files |= model_files(datamart, database)
         for origin in datamart.origins:
@@ -113,7 +113,7 @@ def _write(folder: Path, files: Files) -> None:
             (folder / name).write_bytes(text.encode())
 
 
-def _failure(datamart: Datamart, run: Run, target: Target) -> Verification | None:
+def _failure(datamart: Datamart, run: DbtRun, target: Target) -> Verification | None:
     names = [model.name for model in datamart.models]
     names += [model.test_name(test) for model in datamart.models for test in model.tests]
     if run.succeeded.issuperset(names):

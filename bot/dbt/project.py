@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from bot.datamart.spec import Origin
+from bot.datamart.spec import Relation
 from bot.dbt.files import (
     LARGEST_MANIFEST,
     PROJECT_FILE,
@@ -44,14 +44,14 @@ class TeamProject:
     schemas: dict[str, str] = field(default_factory=dict)
     """Where each model was last built, if the project has a manifest."""
 
-    def origin(self, table: Table, catalogue: Catalogue) -> Origin | None:
+    def origin(self, table: Table, catalogue: Catalogue) -> Relation | None:
         """None unless it is certain enough: a wrong `ref` would change the rows."""
         if source := self.sources.get(_place(table)):
-            return Origin(table, source[1], source[0])
+            return Relation(table, source[1], source[0])
         name = self.built.get(table.name.lower())
         alike = [t for t in catalogue.named(table.name) if _place(t) not in self.sources]
         if name and (alike == [table] or self.schemas.get(name) == table.schema.lower()):
-            return Origin(table, name)
+            return Relation(table, name)
         return None
 
 

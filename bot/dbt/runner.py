@@ -24,7 +24,7 @@ _QUIET = {
 
 
 @dataclass(frozen=True)
-class Run:
+class DbtRun:
     succeeded: frozenset[str]
     """The names of models and tests."""
     failed: Mapping[str, str]
@@ -41,7 +41,7 @@ def installed(package: str) -> str | None:
 
 async def run_dbt(
     project: Path, arguments: Sequence[str], variables: Mapping[str, str], seconds: float
-) -> Run:
+) -> DbtRun:
     """Raises `TimeoutError`. That, or cancelling the task, ends the process."""
     kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
     process = await asyncio.create_subprocess_exec(
@@ -63,7 +63,7 @@ async def run_dbt(
     with suppress(FileNotFoundError):  # there is none if dbt could not start
         results = json.loads((project / "target" / "run_results.json").read_bytes())["results"]
     named = {result["unique_id"].split(".")[2]: result for result in results}
-    return Run(
+    return DbtRun(
         frozenset(name for name, r in named.items() if r["status"] in ("success", "pass")),
         {name: r["message"] or "" for name, r in named.items() if r["status"] in ("error", "fail")},
         output.decode(errors="replace"),

@@ -1,47 +1,47 @@
 """The checks' report, as the ledger keeps it and as a reviewer reads it."""
 
 from bot.drafting.run_checks import check
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phrases import phrase
 from bot.sql.checks.findings import KINDS, Report
 from bot.sql.query import Query
 from bot.workflow.document_parts import View
-from bot.workflow.proposals import Checks, Finding
+from bot.workflow.proposals import Checks, StoredFinding
 
 
-async def examine(bench: Bench, query: Query, probe: bool) -> Report:
-    bench.doing(phrase("Checking the query against the data"))
-    tools = bench.tools
+async def examine(context: WorkContext, query: Query, probe: bool) -> Report:
+    context.doing(phrase("Checking the query against the data"))
+    services = context.services
     return await check(
         query,
-        tools.warehouse,
-        tools.workspace,
-        session=bench.session,
-        today=bench.today,
+        services.warehouse,
+        services.workspace,
+        session=context.session,
+        today=context.today,
         probe=probe,
-        gateway=await tools.library.gateway(),
+        gateway=await services.catalogues.gateway(),
     )
 
 
-def stored(bench: Bench, report: Report) -> Checks:
+def stored(context: WorkContext, report: Report) -> Checks:
     findings = tuple(
-        Finding(
+        StoredFinding(
             kind=finding.kind,
             severity=finding.severity,
-            message=bench.say(finding.message),
+            message=context.say(finding.message),
             step=finding.step,
-            fix_label=finding.fix and bench.say(finding.fix.label),
+            fix_label=finding.fix and context.say(finding.fix.label),
             fix_sql=finding.fix and finding.fix.sql,
         )
         for finding in report.findings
     )
-    not_run = (f"{bench.say(KINDS[n.kind])}: {bench.say(n.reason)}" for n in report.not_run)
+    not_run = (f"{context.say(KINDS[n.kind])}: {context.say(n.reason)}" for n in report.not_run)
     return Checks(findings=findings, passed=report.passed, not_run=tuple(dict.fromkeys(not_run)))
 
 
-def tally(bench: Bench, checks: Checks) -> str:
+def tally(context: WorkContext, checks: Checks) -> str:
     warnings = sum(finding.severity == "warning" for finding in checks.findings)
-    return bench.say(
+    return context.say(
         phrase(
             "Checks passed: {passed}. Warnings: {warnings}. Not run: {not_run}.",
             passed=len(checks.passed),
@@ -51,7 +51,7 @@ def tally(bench: Bench, checks: Checks) -> str:
     )
 
 
-def report_view(bench: Bench, checks: Checks) -> View:
+def report_view(context: WorkContext, checks: Checks) -> View:
     def said(severity: str) -> list[str]:
         return [
             f"{f.message} ({', '.join(filter(None, (f.kind, f.step)))})"
@@ -59,14 +59,14 @@ def report_view(bench: Bench, checks: Checks) -> View:
             if f.severity == severity
         ]
 
-    repairs = bench.state.facts("draft").repairs
+    repairs = context.state.facts("draft").repairs
     return View(
-        lead=tally(bench, checks),
+        lead=tally(context, checks),
         parts=(
-            *bench.bullets(phrase("Warnings"), said("warning")),
-            *bench.bullets(phrase("Notes"), said("note")),
-            *bench.bullets(phrase("Not run"), checks.not_run),
-            *bench.bullets(phrase("Looked for and not found"), (KINDS[k] for k in checks.passed)),
-            *bench.bullets(phrase("Slips of the model that were repaired"), repairs),
+            *context.bullets(phrase("Warnings"), said("warning")),
+            *context.bullets(phrase("Notes"), said("note")),
+            *context.bullets(phrase("Not run"), checks.not_run),
+            *context.bullets(phrase("Looked for and not found"), (KINDS[k] for k in checks.passed)),
+            *context.bullets(phrase("Slips of the model that were repaired"), repairs),
         ),
     )

@@ -10,7 +10,7 @@ from bot.memory.equivalence import senses, usage
 from bot.memory.record import Memory
 from bot.memory.shift_dates import without_dates
 from bot.memory.validity import gone
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import topic_of
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import KINDS
@@ -18,15 +18,15 @@ from bot.sql.query import Query
 from bot.sql.usage import link
 from bot.text.tokens import EQUIVALENT
 from bot.workflow import assumptions
-from bot.workflow.proposals import Checks, Finding
+from bot.workflow.proposals import Checks, StoredFinding
 from bot.workflow.state import State
 
 KIND = "departs_from_definition"
 
 
-async def departures(bench: Bench, query: Query) -> tuple[Finding, ...]:
-    known = await asyncio.to_thread(bench.tools.memory.view, bench.state.asker, None)
-    question = brief.whole_question(bench.state)
+async def departures(context: WorkContext, query: Query) -> tuple[StoredFinding, ...]:
+    known = await asyncio.to_thread(context.services.memory.view, context.state.asker, None)
+    question = brief.whole_question(context.state)
     said, found = senses(question), list[Phrase]()
     for memory in known.memories:
         if not memory.certified or gone(memory, query.catalogue):
@@ -35,26 +35,30 @@ async def departures(bench: Bench, query: Query) -> tuple[Finding, ...]:
             differs = without_dates(memory.sql) != without_dates(query.text)
             if differs and memory in known.answers(question):
                 found.append(phrase("This is not the team's certified query for this question."))
-        elif not overruled(memory, said) and _departs(bench.state, query, memory, said):
+        elif not overruled(memory, said) and _departs(context.state, query, memory, said):
             found.append(
                 phrase("This departs from the team's definition: {text}", text=memory.text)
             )
-    return tuple(Finding(kind=KIND, severity="warning", message=bench.say(f)) for f in found)
+    return tuple(
+        StoredFinding(kind=KIND, severity="warning", message=context.say(f)) for f in found
+    )
 
 
-async def with_departures(bench: Bench, checks: Checks) -> Checks:
-    query = await bench.query()
-    found = list(await departures(bench, query))
-    for reading in unmet_assumptions.ignored(bench.state, query):
+async def with_departures(context: WorkContext, checks: Checks) -> Checks:
+    query = await context.query()
+    found = list(await departures(context, query))
+    for reading in unmet_assumptions.ignored(context.state, query):
         message = phrase(
             "“{meaning}” was agreed, but the query does not use {columns}.",
             meaning=reading.label,
             columns=reading.columns,
         )
         found.append(
-            Finding(kind=unmet_assumptions.KIND, severity="warning", message=bench.say(message))
+            StoredFinding(
+                kind=unmet_assumptions.KIND, severity="warning", message=context.say(message)
+            )
         )
-    drafted = bench.state.facts("draft").checks or Checks()
+    drafted = context.state.facts("draft").checks or Checks()
     # What was found while drafting, other than by the checks, cannot be looked for again.
     found += [f for f in drafted.findings if f.kind not in KINDS and f not in checks.findings]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})

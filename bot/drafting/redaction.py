@@ -12,7 +12,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from bot.catalogue.privacy.gateway import Gateway, is_named
-from bot.model.types import Request, T, Turn
+from bot.model.types import ModelRequest, T, Turn
 from bot.sql.dialects.quoting import literal
 from bot.sql.query import Query
 from bot.text.tokens import plain
@@ -22,14 +22,14 @@ _STAND_IN = re.compile(r"withheld_(\d+)", re.IGNORECASE)
 _EXPLANATION = "A word such as withheld_1 stands for a value that is not shown. Copy it as it is."
 
 
-class Withheld:
+class PromptRedaction:
     """`respellings` are SQL literals from the data, each with the one that the model knows."""
 
     def __init__(self, values: Sequence[str], respellings: Mapping[str, str], dialect: str) -> None:
         self._values, self._respellings = list(dict.fromkeys(values)), respellings
         self._escaped = [literal(value, dialect)[1:-1] for value in self._values]
 
-    def from_request(self, request: Request[T]) -> Request[T]:
+    def from_request(self, request: ModelRequest[T]) -> ModelRequest[T]:
         turns = [
             Turn(turn.role, self._hidden(turn.text)) if turn.role == "user" else turn
             for turn in request.turns
@@ -81,7 +81,7 @@ def _restored(text: str, values: Sequence[str]) -> str:
     return _STAND_IN.sub(lambda found: known.get(found[1], found[0]), text)
 
 
-def withheld(state: State, gateway: Gateway, draft: str, dialect: str) -> Withheld:
+def withheld(state: State, gateway: Gateway, draft: str, dialect: str) -> PromptRedaction:
     """`draft` is the session's query so far, or empty."""
     earlier = state.opening.inherited
     meanings = [*state.clarified, *state.remembered]
@@ -99,7 +99,7 @@ def withheld(state: State, gateway: Gateway, draft: str, dialect: str) -> Withhe
     for sql in filter(None, statements):
         carried += [v for v in gateway.personal_in_sql(sql) if not _is_its_pattern(v, sql, said)]
     found += [value for value in carried if not is_named(value, said)]
-    return Withheld(found, {} if gateway.sends_values else respelled(state), dialect)
+    return PromptRedaction(found, {} if gateway.sends_values else respelled(state), dialect)
 
 
 def typed(state: State) -> str:

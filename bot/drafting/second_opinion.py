@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.drafting.candidate import Candidate, from_reply
-from bot.drafting.prompts import Draft
+from bot.drafting.prompts import SqlReply
 from bot.errors import OutsideError, SqlError
-from bot.model.types import Request, UnusableReply
-from bot.phases.context import Bench
+from bot.model.types import ModelRequest, UnusableReply
+from bot.phases.context import WorkContext
 from bot.phrases import Phrase, phrase
 from bot.results.compare import same_rows
 from bot.sql.checks.findings import Severity
 from bot.sql.describe.query import summary, synthesise
 from bot.sql.syntax.navigate import clause
 from bot.warehouse.rows import Rows
-from bot.workflow.proposals import Finding
+from bot.workflow.proposals import StoredFinding
 
 KIND = "unconfirmed_draft"
 _MOST_TRIES = 2
@@ -27,68 +27,71 @@ _MOST_DIFFERENCES = 2
 
 
 async def confirmed(
-    bench: Bench, first: Request[Draft], draft: Candidate, is_barred: Callable[[Candidate], object]
+    context: WorkContext,
+    first: ModelRequest[SqlReply],
+    draft: Candidate,
+    is_barred: Callable[[Candidate], object],
 ) -> Candidate:
     """The draft, with a warning unless another gives the same rows.
 
     Only a sound one counts against it. After one that is not, the model gets a further try.
     """
-    if not _is_wanted(bench, draft) or is_barred(draft):
+    if not _is_wanted(context, draft) or is_barred(draft):
         return draft
-    bench.doing(phrase("Writing a second draft to compare"))
+    context.doing(phrase("Writing a second draft to compare"))
     # A token is about three characters, so this stops only a reply that is much longer.
     room = min(first.max_tokens, len(draft.text) // 2 + _SPARE_TOKENS)
     request = replace(first, temperature=_TEMPERATURE, max_tokens=room)
     for _ in range(_MOST_TRIES):
         try:
-            other = await from_reply(bench, (await bench.ask(request)).sql)
-            agrees = await _agree(bench, draft, other)
+            other = await from_reply(context, (await context.ask(request)).sql)
+            agrees = await _agree(context, draft, other)
         except (UnusableReply, SqlError):
             continue
         except OutsideError:
             agrees = None
         if agrees is None:
-            return _doubted(bench, draft, phrase("No second draft was compared."), "note")
+            return _doubted(context, draft, phrase("No second draft was compared."), "note")
         if agrees:
             return draft
         if not (other.warnings or is_barred(other)):
-            return _disputed(bench, draft, other)
+            return _disputed(context, draft, other)
     message = phrase("The model is unsure: asked twice more, it did not arrive at this result.")
-    return _doubted(bench, draft, message, "warning")
+    return _doubted(context, draft, message, "warning")
 
 
-def _is_wanted(bench: Bench, draft: Candidate) -> bool:
+def _is_wanted(context: WorkContext, draft: Candidate) -> bool:
     """After a warning or a rejection people look closely anyway. A held draft may not run."""
-    chosen = bench.tools.workspace.review.second_draft
-    is_on = bench.tools.model.small if chosen is None else chosen
-    return is_on and not (draft.warnings or draft.held or bench.state.rejected("draft"))
+    chosen = context.services.workspace.review.second_draft
+    is_on = context.services.model.small if chosen is None else chosen
+    return is_on and not (draft.warnings or draft.held or context.state.rejected("draft"))
 
 
 def _doubted(
-    bench: Bench, draft: Candidate, why: Phrase, severity: Severity, **fix: str
+    context: WorkContext, draft: Candidate, why: Phrase, severity: Severity, **fix: str
 ) -> Candidate:
-    doubt = Finding(kind=KIND, severity=severity, message=bench.say(why), **fix)
+    doubt = StoredFinding(kind=KIND, severity=severity, message=context.say(why), **fix)
     return replace(draft, doubts=(doubt,))
 
 
-def _disputed(bench: Bench, draft: Candidate, other: Candidate) -> Candidate:
+def _disputed(context: WorkContext, draft: Candidate, other: Candidate) -> Candidate:
     message = phrase(
         "Asked twice, the model wrote two queries with different results. {difference}",
-        difference=_difference(bench, draft, other),
+        difference=_difference(context, draft, other),
     )
-    label = bench.say(phrase("Use the other query"))
-    return _doubted(bench, draft, message, "warning", fix_label=label, fix_sql=other.query.text)
+    label = context.say(phrase("Use the other query"))
+    return _doubted(context, draft, message, "warning", fix_label=label, fix_sql=other.query.text)
 
 
-async def _agree(bench: Bench, draft: Candidate, other: Candidate) -> bool | None:
+async def _agree(context: WorkContext, draft: Candidate, other: Candidate) -> bool | None:
     """None where their rows cannot be compared. Raises `SqlError` if the other fails."""
     if other.hash == draft.hash:
         return True
     if other.held:
         return None
-    theirs = await _rows(bench, other)
+    theirs = await _rows(context, other)
     try:
-        ours = await _rows(bench, draft)
+        ours = await _rows(context, draft)
     except SqlError:
         return None
     if ours.truncated and theirs.truncated:
@@ -97,18 +100,18 @@ async def _agree(bench: Bench, draft: Candidate, other: Candidate) -> bool | Non
     return await asyncio.to_thread(same_rows, ours.rows, theirs.rows, ordered=ordered)
 
 
-async def _rows(bench: Bench, candidate: Candidate) -> Rows:
-    return await bench.tools.warehouse.run(
+async def _rows(context: WorkContext, candidate: Candidate) -> Rows:
+    return await context.services.warehouse.run(
         candidate.text,
         purpose="check",
-        session=bench.session,
+        session=context.session,
         max_rows=_MOST_ROWS,
-        timeout=bench.tools.workspace.database.check_seconds,
+        timeout=context.services.workspace.database.check_seconds,
     )
 
 
-def _difference(bench: Bench, draft: Candidate, other: Candidate) -> Phrase:
-    ours, theirs = (list(map(bench.say, _account(c))) for c in (draft, other))
+def _difference(context: WorkContext, draft: Candidate, other: Candidate) -> Phrase:
+    ours, theirs = (list(map(context.say, _account(c))) for c in (draft, other))
     if added := [line for line in theirs if line not in ours][:_MOST_DIFFERENCES]:
         return phrase("The other: {lines}", lines=" ".join(added))
     if dropped := [line for line in ours if line not in theirs][:_MOST_DIFFERENCES]:

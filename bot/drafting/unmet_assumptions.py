@@ -2,7 +2,7 @@
 
 from bot.sql.join_graph import neighbours
 from bot.sql.query import Query
-from bot.sql.usage import Linking, link
+from bot.sql.usage import QueryUsage, link
 from bot.workflow import assumptions
 from bot.workflow.proposals import Reading
 from bot.workflow.state import State
@@ -10,7 +10,7 @@ from bot.workflow.state import State
 KIND = "meaning_ignored"
 
 
-def columns_read(linked: Linking) -> set[str]:
+def columns_read(linked: QueryUsage) -> set[str]:
     return {f"{t.name}.{column}".casefold() for t in linked.tables for column in t.columns}
 
 
@@ -38,7 +38,7 @@ def ignored(state: State, query: Query) -> list[Reading]:
     return found
 
 
-def _owners(query: Query, linked: Linking) -> set[str]:
+def _owners(query: Query, linked: QueryUsage) -> set[str]:
     catalogue = query.catalogue
     tables = filter(None, (catalogue.labelled(table.name) for table in linked.tables))
     hops = (hop for table in tables for hop in neighbours(catalogue, table))

@@ -11,7 +11,7 @@ from pathlib import Path
 from bot.config.workspace import Paths, Review, Slack, Workspace
 from bot.config.workspace_file import load_workspace
 from bot.errors import InputError
-from bot.evaluation.questions import Question
+from bot.evaluation.questions import EvalQuestion
 from bot.files.text import replacing, write_text
 from bot.workflow.records import digest
 
@@ -27,14 +27,14 @@ class Databases:
     folder: Path | None = None
     environ: Mapping[str, str] = field(default_factory=dict, repr=False)
 
-    def workspace_for(self, question: Question) -> Workspace:
+    def workspace_for(self, question: EvalQuestion) -> Workspace:
         home = self.work.resolve() / f"{question.db or 'db'}-{digest(question.setup)[:8]}"
         source = self.workspace or self._from_folder(question, home)
         paths = Paths(**{kind: home / kind for kind in Paths.model_fields})
         changes = {"paths": paths, "review": Review(route="express"), "slack": Slack()}
         return source.model_copy(update=changes)
 
-    def _from_folder(self, question: Question, home: Path) -> Workspace:
+    def _from_folder(self, question: EvalQuestion, home: Path) -> Workspace:
         assert self.folder
         if (described := self.folder / f"{question.db}.yaml").is_file():
             return load_workspace(described, self.environ)
@@ -51,7 +51,7 @@ class Databases:
         )
 
 
-def _prepared(source: Path, question: Question, home: Path) -> Path:
+def _prepared(source: Path, question: EvalQuestion, home: Path) -> Path:
     path = home / source.name
     if not path.exists():
         with replacing(path) as copy:

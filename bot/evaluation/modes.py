@@ -5,27 +5,29 @@ from dataclasses import replace
 
 from bot.catalogue.privacy.gateway import Gateway
 from bot.drafting import brief
-from bot.drafting.prompts import Draft, reply_room
-from bot.evaluation.questions import Question
+from bot.drafting.prompts import SqlReply, reply_room
+from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.trials import Ending, Judge
-from bot.model.types import ModelError, Request, Turn
-from bot.review.service import Engine
+from bot.model.types import ModelError, ModelRequest, Turn
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects.quoting import identifier, table_name
-from bot.workflow.gates import Answer, Gate
+from bot.workflow.gates import Gate, GateAnswer
 from bot.workflow.permissions import Actor
 
 _EVALUATOR = Actor("cli:eval", trusted=True)
 
 
-async def one_shot(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+async def one_shot(
+    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+) -> Ending:
     """The whole schema and one call, as most bots do."""
     return await _bare(engine, await _bare_request(engine, question), judge)
 
 
 async def one_shot_retried(
-    engine: Engine, question: Question, judge: Judge, retries: int
+    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """The control for `reviewed`: as many further samples, and the same judge to pick one."""
     request = await _bare_request(engine, question)
@@ -36,13 +38,17 @@ async def one_shot_retried(
     return _given_up(ending, retries)
 
 
-async def unattended(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+async def unattended(
+    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+) -> Ending:
     """Thoth, with every recommendation accepted."""
     session = await _accepted(engine, await _opened(engine, question))
     return await _ending(session, judge)
 
 
-async def clarify_only(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+async def clarify_only(
+    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+) -> Ending:
     """F1 alone: enough to count questions that are declined or asked about, at no draft's cost."""
     session = await _opened(engine, question)
     if session.state.facts("clarify").declined:
@@ -50,7 +56,9 @@ async def clarify_only(engine: Engine, question: Question, judge: Judge, retries
     return Ending(verdict="failed", reason="Stopped after F1.", clarifications=_asked(session))
 
 
-async def reviewed(engine: Engine, question: Question, judge: Judge, retries: int) -> Ending:
+async def reviewed(
+    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+) -> Ending:
     """An upper bound: the reviewer recognises the right rows, but can only press buttons."""
     session, tried = await _opened(engine, question), set[str]()
     for retry in range(retries + 1):
@@ -66,7 +74,7 @@ async def reviewed(engine: Engine, question: Question, judge: Judge, retries: in
     return _given_up(ending, retries)
 
 
-MODES: dict[str, Callable[[Engine, Question, Judge, int], Awaitable[Ending]]] = {
+MODES: dict[str, Callable[[ReviewService, EvalQuestion, Judge, int], Awaitable[Ending]]] = {
     "one-shot": one_shot,
     "one-shot-retried": one_shot_retried,
     "unattended": unattended,
@@ -75,20 +83,24 @@ MODES: dict[str, Callable[[Engine, Question, Judge, int], Awaitable[Ending]]] = 
 }
 
 
-async def _bare_request(engine: Engine, question: Question) -> Request[Draft]:
-    catalogue = await engine.tools.library.catalogue()
-    gateway = await engine.tools.library.gateway()
-    dialect = brief.dialect_name(engine.tools)
+async def _bare_request(engine: ReviewService, question: EvalQuestion) -> ModelRequest[SqlReply]:
+    catalogue = await engine.services.catalogues.catalogue()
+    gateway = await engine.services.catalogues.gateway()
+    dialect = brief.dialect_name(engine.services)
     schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
-    role, model = f"You write {dialect} queries for this database.", engine.tools.model
+    role, model = f"You write {dialect} queries for this database.", engine.services.model
     # The control is told whatever Thoth's draft is told of the workspace and the day.
-    today = None if model.small else f"Today is {engine.tools.now().date()}."
+    today = None if model.small else f"Today is {engine.services.now().date()}."
     system = brief.paragraphs(role, engine.workspace.description, schema, today)
     text = (
         f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
     )
-    return Request(
-        system, (Turn("user", text),), Draft, 500 if model.small else reply_room(model), plain=True
+    return ModelRequest(
+        system,
+        (Turn("user", text),),
+        SqlReply,
+        500 if model.small else reply_room(model),
+        plain=True,
     )
 
 
@@ -108,9 +120,9 @@ def _create_table(catalogue: Catalogue, table: Table, gateway: Gateway) -> str:
     return f"CREATE TABLE {table_name(table, catalogue)} ({', '.join(lines)});"
 
 
-async def _bare(engine: Engine, request: Request[Draft], judge: Judge) -> Ending:
+async def _bare(engine: ReviewService, request: ModelRequest[SqlReply], judge: Judge) -> Ending:
     try:
-        reply = await engine.tools.model.ask(request)
+        reply = await engine.services.model.ask(request)
     except ModelError as error:
         return Ending(verdict="failed", reason=str(error))
     return await judge.verdict(reply.value.sql)
@@ -121,17 +133,19 @@ def _given_up(last: Ending, retries: int) -> Ending:
     return last.model_copy(update={"verdict": "failed", "reason": reason, "retries": retries})
 
 
-async def _opened(engine: Engine, question: Question) -> Session:
+async def _opened(engine: ReviewService, question: EvalQuestion) -> Session:
     return await engine.advance((await engine.start(question.text, _EVALUATOR)).id)
 
 
-async def _choose(engine: Engine, session: Session, *choices: str) -> Session:
+async def _choose(engine: ReviewService, session: Session, *choices: str) -> Session:
     assert session.gate
-    await engine.answer(session.id, Answer(session.gate.id, choices), _EVALUATOR)
+    await engine.answer(session.id, GateAnswer(session.gate.id, choices), _EVALUATOR)
     return await engine.advance(session.id)
 
 
-async def _accepted(engine: Engine, session: Session, *, until_query: bool = False) -> Session:
+async def _accepted(
+    engine: ReviewService, session: Session, *, until_query: bool = False
+) -> Session:
     """Up to the result, and no further: a finalized session would teach the next question."""
     while (gate := session.gate) and gate.kind not in ("error", "datamart"):
         if until_query and _approves_sql(gate):
@@ -146,7 +160,7 @@ def _approves_sql(gate: Gate) -> bool:
     return any(entry.type == "sql_approved" for entry in gate.decisions)
 
 
-async def _objected(engine: Engine, session: Session, tried: set[str]) -> Session:
+async def _objected(engine: ReviewService, session: Session, tried: set[str]) -> Session:
     """Retry a failure; else take an offered fix; else pick another meaning; else reject."""
     gate = session.gate
     assert gate

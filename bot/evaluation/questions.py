@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from bot.errors import InputError
 from bot.files.text import read_text
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.store.index import Filter
 
 _FILE_LIMIT = 50_000_000
 
 
-class Question(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
+class EvalQuestion(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
     id: str = Field(min_length=1)
     db: str = Field("", pattern=r"^(\w[\w .-]*)?$")
     question: str = Field(min_length=1)
@@ -35,14 +35,14 @@ class Question(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whi
         return f"{self.question} {self.evidence}".strip()
 
 
-def read_questions(path: Path) -> list[Question]:
-    found: dict[str, Question] = {}
+def read_questions(path: Path) -> list[EvalQuestion]:
+    found: dict[str, EvalQuestion] = {}
     for number, line in enumerate(read_text(path, "question set", _FILE_LIMIT).split("\n"), 1):
         if not line.strip():
             continue
         place = f"{path}, line {number}"
         try:
-            question = Question.model_validate(json.loads(line.strip()))
+            question = EvalQuestion.model_validate(json.loads(line.strip()))
         except ValidationError as error:
             fault = error.errors()[0]
             key = ".".join(map(str, fault["loc"])) or "the line"
@@ -54,7 +54,7 @@ def read_questions(path: Path) -> list[Question]:
     return list(found.values())
 
 
-def from_sessions(sessions: Sessions) -> list[Question]:
+def from_sessions(sessions: SessionActions) -> list[EvalQuestion]:
     """Each question as it was agreed, with the approved SQL as its gold."""
     found = []
     for listed in sessions.listing.find(Filter(archived=None)):
@@ -64,7 +64,7 @@ def from_sessions(sessions: Sessions) -> list[Question]:
         state, agreed = session.state, session.state.facts("rewrite")
         if session.sql and not (state.retracted or state.flagged):
             found.append(
-                Question(
+                EvalQuestion(
                     id=session.id,
                     question=agreed.question or state.opening.question,
                     evidence=" ".join(agreed.instructions),
@@ -75,13 +75,13 @@ def from_sessions(sessions: Sessions) -> list[Question]:
 
 
 def choose(
-    questions: Sequence[Question],
+    questions: Sequence[EvalQuestion],
     *,
     databases: Collection[str] = (),
     unanswerable: bool = False,
     sample: int | None = None,
     seed: int = 0,
-) -> list[Question]:
+) -> list[EvalQuestion]:
     """In order of database, so that a model's prefix cache is of use."""
     if unknown := set(databases) - {question.db for question in questions}:
         raise InputError(f"No question is about the database {min(unknown)!r}. Check --db.")

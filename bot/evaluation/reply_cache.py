@@ -11,8 +11,8 @@ from bot.model.types import (
     ContextOverflow,
     Model,
     ModelError,
+    ModelRequest,
     Reply,
-    Request,
     T,
     Turn,
     UnusableReply,
@@ -52,7 +52,7 @@ class CachingModel:
         self._asked.clear()
         self.usage, self.outage = Usage(), None
 
-    async def ask(self, request: Request[T]) -> Reply[T]:
+    async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         turns = [asdict(turn) for turn in request.turns]
         manner = (request.max_tokens, request.temperature, request.plain, request.stop)
         prefix = prefix_text(request.system, request.examples)
@@ -69,7 +69,7 @@ class CachingModel:
             raise _KEPT_FAILURES[kept["failure"]](kept["message"], usage)
         return Reply(request.reply.model_validate(kept["reply"]), usage)
 
-    async def _fresh(self, request: Request[T]) -> dict[str, object]:
+    async def _fresh(self, request: ModelRequest[T]) -> dict[str, object]:
         try:
             reply = await self._model.ask(request)
         except (UnusableReply, ContextOverflow) as error:

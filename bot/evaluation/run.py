@@ -8,18 +8,18 @@ from pathlib import Path
 
 from bot.evaluation.databases import Databases
 from bot.evaluation.modes import MODES
-from bot.evaluation.questions import Question
+from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.reply_cache import CachingModel
 from bot.evaluation.trials import Judge, Trial
 from bot.files import atomic
 from bot.model.types import Model
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.workflow.records import digest
 
 
 @dataclass(frozen=True)
-class Run:
-    questions: Sequence[Question]
+class EvaluationRun:
+    questions: Sequence[EvalQuestion]
     databases: Databases
     models: Mapping[str, Model]
     modes: Sequence[str]
@@ -28,7 +28,9 @@ class Run:
     cache: Path
 
 
-async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> list[Trial]:
+async def run_trials(
+    run: EvaluationRun, progress: Callable[[int, int, Trial], None]
+) -> list[Trial]:
     """Raises `ModelError` when a model is down. What was done until then is kept."""
     for question in run.questions:
         run.databases.workspace_for(question)
@@ -38,7 +40,7 @@ async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> l
         caching = CachingModel(model, run.cache, name)
         # A database at a time: its prefixes are read once, and the modes are timed side by side.
         for workspace, questions in groupby(run.questions, run.databases.workspace_for):
-            engine = Engine(workspace, caching)
+            engine = ReviewService(workspace, caching)
             try:
                 for mode, question in product(run.modes, questions):
                     key = digest(name, mode, run.retries, question.model_dump())[:24]
@@ -53,10 +55,10 @@ async def run_trials(run: Run, progress: Callable[[int, int, Trial], None]) -> l
 
 
 async def _trial(
-    engine: Engine,
+    engine: ReviewService,
     model: CachingModel,
-    question: Question,
-    run: Run,
+    question: EvalQuestion,
+    run: EvaluationRun,
     key: str,
     name: str,
     mode: str,

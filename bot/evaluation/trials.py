@@ -6,9 +6,9 @@ from typing import Literal, Self, TypeAlias
 from pydantic import BaseModel
 
 from bot.errors import InputError, OutsideError, SqlError
-from bot.evaluation.questions import Question
+from bot.evaluation.questions import EvalQuestion
 from bot.results.compare import Table, same_rows
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.sql.guard.statement import guard
 
 Verdict: TypeAlias = Literal["right", "warned", "silent", "failed", "declined"]
@@ -44,11 +44,11 @@ class Trial(Ending, frozen=True):
 class Judge:
     """Knows the gold results, and tells only whether a query gives one of them."""
 
-    engine: Engine
+    engine: ReviewService
     gold: tuple[tuple[Table, bool], ...]
 
     @classmethod
-    async def of(cls, engine: Engine, question: Question) -> Self:
+    async def of(cls, engine: ReviewService, question: EvalQuestion) -> Self:
         try:
             gold = [await _rows(engine, sql) for sql in question.gold]
         except SqlError as error:
@@ -59,15 +59,15 @@ class Judge:
         try:
             rows, _ = await _rows(self.engine, sql)
         except (SqlError, OutsideError) as error:
-            await self.engine.tools.warehouse.ping()  # an outage is not the query's failure
+            await self.engine.services.warehouse.ping()  # an outage is not the query's failure
             return Ending(verdict="failed", sql=sql, reason=str(error))
         right = any(same_rows(gold, rows, ordered=ordered) for gold, ordered in self.gold)
         return Ending(verdict="right" if right else "silent", sql=sql)
 
 
-async def _rows(engine: Engine, sql: str) -> tuple[Table, bool]:
+async def _rows(engine: ReviewService, sql: str) -> tuple[Table, bool]:
     """A statement's rows, as it is written, and whether it asks for an order."""
-    warehouse, database = engine.tools.warehouse, engine.workspace.database
+    warehouse, database = engine.services.warehouse, engine.workspace.database
     tree = guard(sql, warehouse.dialect, database.functions)
     found = await warehouse.run(sql, purpose="evaluation", max_rows=database.max_export_rows)
     if found.truncated:

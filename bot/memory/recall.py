@@ -19,7 +19,7 @@ _RECOMMENDED = {"query": 0.45, "filter": 0.6, "note": 0.35}
 
 
 @dataclass(frozen=True)
-class Row:
+class RecalledMemory:
     memory: Memory
     recommended: bool
     missing: Sequence[str] = ()
@@ -31,7 +31,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Known:
+class VisibleMemories:
     """In order of authority: certified ones first, then the latest."""
 
     memories: tuple[Memory, ...]
@@ -58,13 +58,13 @@ class Known:
         wanted: Callable[[Memory], bool] = lambda memory: True,
         missing: Callable[[Memory], Sequence[str]] = lambda memory: (),
         sound: Callable[[Memory], bool] = lambda memory: True,
-    ) -> list[Row]:
+    ) -> list[RecalledMemory]:
         """The checklist. Memories that conflict come together, or not at all.
 
         `sound` may be slow: it is asked only about queries that would otherwise get a row.
         """
         candidates = [row for row in self._candidates(question) if wanted(row.memory)]
-        rows: list[Row] = []
+        rows: list[RecalledMemory] = []
         for row in candidates:
             if len(rows) == MOST_ROWS:
                 break
@@ -72,7 +72,7 @@ class Known:
                 continue
             if row.memory.sql and not sound(row.memory):
                 continue
-            group: list[Row] = []
+            group: list[RecalledMemory] = []
             for other in (row, *(c for c in candidates if conflict(row.memory, c.memory))):
                 if not any(agree(other.memory, kept.memory) for kept in (*rows, *group)):
                     group.append(other)
@@ -80,7 +80,7 @@ class Known:
                 rows += group[:MOST_ROWS]
         return _judged([replace(row, missing=missing(row.memory)) for row in rows])
 
-    def _candidates(self, question: str) -> list[Row]:
+    def _candidates(self, question: str) -> list[RecalledMemory]:
         said = senses(question)
         similarity = {memory.id: score for memory, score in self.search.rank(question)}
         scored = []
@@ -97,13 +97,13 @@ class Known:
             else:
                 continue
             if not (memory.instead_of and overruled(memory, said)):
-                scored.append((found[0], Row(memory, found[1])))
+                scored.append((found[0], RecalledMemory(memory, found[1])))
         return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _judged(rows: list[Row]) -> list[Row]:
+def _judged(rows: list[RecalledMemory]) -> list[RecalledMemory]:
     """Nothing stale or disputed is recommended, and of the queries only one."""
-    judged: list[Row] = []
+    judged: list[RecalledMemory] = []
     for row in rows:
         memory = row.memory
         rivals = [other for other in rows if conflict(memory, other.memory)]
@@ -113,7 +113,9 @@ def _judged(rows: list[Row]) -> list[Row]:
         )
         second_example = memory.sql and any(r.memory.sql and r.recommended for r in judged)
         recommended = row.recommended and not (row.missing or disputed or second_example)
-        judged.append(Row(memory, recommended, row.missing, tuple(r.memory.id for r in rivals)))
+        judged.append(
+            RecalledMemory(memory, recommended, row.missing, tuple(r.memory.id for r in rivals))
+        )
     return judged
 
 
@@ -123,9 +125,9 @@ class Recall:
     def __init__(self, workspace: Workspace) -> None:
         self.store = MemoryStore(workspace)
         self._policy = workspace.database
-        self._last: tuple[Contents, Known] | None = None
+        self._last: tuple[Contents, VisibleMemories] | None = None
 
-    def everything(self) -> Known:
+    def everything(self) -> VisibleMemories:
         """Whatever is in force, private memories included."""
         contents, last = self.store.read(), self._last
         if last is None or last[0] is not contents:
@@ -135,10 +137,13 @@ class Recall:
                 if not memory.retired and not is_withheld(memory, self._policy)
             ]
             live.sort(key=_authority)
-            last = self._last = contents, Known(tuple(live), Search(live), contents.faults)
+            last = self._last = (
+                contents,
+                VisibleMemories(tuple(live), Search(live), contents.faults),
+            )
         return last[1]
 
-    def view(self, person: str, private_channel: str | None) -> Known:
+    def view(self, person: str, private_channel: str | None) -> VisibleMemories:
         known = self.everything()
         reached = tuple(m for m in known.memories if m.reaches(person, private_channel))
         return replace(known, memories=reached)

@@ -43,7 +43,7 @@ class Mark(Frozen):
         return at if at is None or at.tzinfo else at.replace(tzinfo=UTC)
 
 
-class Source(Frozen):
+class MemorySource(Frozen):
     session: str = ""
     question: Line = ""
     link: str = ""
@@ -80,7 +80,7 @@ class Memory(Frozen):
     private_to: str = ""
     """The conversation that it must not leave, until its owner shares it."""
     approved: Mark = Mark()
-    source: Source = Source()
+    source: MemorySource = MemorySource()
     shared: Mark | None = None
     certified: Mark | None = None
     retired: Mark | None = None

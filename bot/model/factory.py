@@ -6,7 +6,7 @@ from bot.config.providers import endpoint_url, provider_at
 from bot.config.settings import Settings
 from bot.model.embedded.model import EmbeddedModel
 from bot.model.openai.client import Endpoint, EndpointModel
-from bot.model.types import Model, ModelError, ModelOff, Progress, Reply, Request, T, Turn
+from bot.model.types import Model, ModelError, ModelOff, ModelRequest, Progress, Reply, T, Turn
 from bot.phrases import Phrase, phrase
 
 
@@ -20,7 +20,7 @@ class _Absent:
     def __init__(self, message: Phrase, error: type[ModelError] = ModelError) -> None:
         self._message, self._error = message, error
 
-    async def ask(self, request: Request[T]) -> Reply[T]:
+    async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         raise self._error(self._message)
 
     async def check(self) -> None:

@@ -25,7 +25,7 @@ def prefix_text(system: str, examples: tuple[Turn, ...]) -> str:
 
 
 @dataclass(frozen=True)
-class Request(Generic[T]):
+class ModelRequest(Generic[T]):
     """One question to the model, whose answer must validate as `reply`.
 
     A reply type may define a classmethod `from_text(text)`, which raises `ValueError` for text
@@ -118,7 +118,7 @@ class Model(Protocol):
     def context_tokens(self) -> int:
         """Room for a prompt and its reply together."""
 
-    async def ask(self, request: Request[T]) -> Reply[T]:
+    async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         """Raises `ModelError`. Cancelling the task ends the call."""
 
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.config.workspace import Workspace
-from bot.drafting.redaction import Withheld, withheld
+from bot.drafting.redaction import PromptRedaction, withheld
 from bot.errors import SqlError
 from bot.memory.recall import Recall
-from bot.model.types import Model, ModelError, Request, T, Usage
+from bot.model.types import Model, ModelError, ModelRequest, T, Usage
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.query import Query, load
 from bot.store.documents import Documents
 from bot.warehouse import rows as fetched
 from bot.warehouse.warehouse import Warehouse
-from bot.workflow.document_parts import Bullets, Rows
+from bot.workflow.document_parts import Bullets, TablePart
 from bot.workflow.state import State
 
 FIRST_ROWS = 5
@@ -29,13 +29,13 @@ _CELL_LIMIT = 300
 
 
 @dataclass
-class Tools:
+class Services:
     """Shared by all sessions of a workspace. `model` may be replaced when settings change."""
 
     workspace: Workspace
     language: Language
     warehouse: Warehouse
-    library: Library
+    catalogues: CatalogueService
     model: Model
     clock: Callable[[], datetime]
     name_of: Callable[[str], Awaitable[str]] | None = None
@@ -59,8 +59,8 @@ class Activity:
 
 
 @dataclass
-class Bench:
-    tools: Tools
+class WorkContext:
+    services: Services
     session: str
     state: State
     folder: Path
@@ -68,11 +68,11 @@ class Bench:
     activity: Activity = field(default_factory=Activity)
     usage: Usage = field(default_factory=Usage)
     _token: str = field(default_factory=lambda: secrets.token_hex(4))
-    _withheld: Withheld | None = None
+    _withheld: PromptRedaction | None = None
 
     @property
     def today(self) -> date:
-        return self.tools.now().date()
+        return self.services.now().date()
 
     @property
     def scratch(self) -> Path:
@@ -81,7 +81,7 @@ class Bench:
 
     @property
     def held_by_policy(self) -> Phrase | None:
-        if self.tools.workspace.database.preview == "after_approval":
+        if self.services.workspace.database.preview == "after_approval":
             return phrase("In this workspace no part of a query runs until its SQL is approved.")
         return None
 
@@ -92,7 +92,7 @@ class Bench:
         return self.state.facts("draft").held or (self.say(policy) if policy else None)
 
     def say(self, value: Value) -> str:
-        return self.tools.language.say(value)
+        return self.services.language.say(value)
 
     def bullets(
         self, title: Phrase, items: Iterable[Value], *, folded: bool = False
@@ -105,7 +105,7 @@ class Bench:
         self.activity.text = self.say(what)
         self.changed()
 
-    async def ask(self, request: Request[T]) -> T:
+    async def ask(self, request: ModelRequest[T]) -> T:
         def writing(text: str) -> None:
             self.activity.output = text
             self.changed()
@@ -118,17 +118,20 @@ class Bench:
         request = kept_back.from_request(request)
         watched = replace(request, owner=self.state.asker, on_text=writing, on_queue=waiting)
         try:
-            reply = await self.tools.model.ask(watched)
+            reply = await self.services.model.ask(watched)
         except ModelError as error:
             self.usage += error.usage
             raise
         self.usage += reply.usage
         return reply.value if request.plain else kept_back.into_words(reply.value)
 
-    async def withheld(self) -> Withheld:
+    async def withheld(self) -> PromptRedaction:
         """The same for a whole work, so that a stand-in keeps its meaning from call to call."""
         if self._withheld is None:
-            gateway, dialect = await self.tools.library.gateway(), self.tools.warehouse.dialect
+            gateway, dialect = (
+                await self.services.catalogues.gateway(),
+                self.services.warehouse.dialect,
+            )
             draft = self.statement() if "draft" in self.state.proposals else ""
             self._withheld = await asyncio.to_thread(withheld, self.state, gateway, draft, dialect)
         return self._withheld
@@ -139,17 +142,17 @@ class Bench:
 
     async def query(self) -> Query:
         """The draft, guarded again: the catalogue or the policy may have changed since."""
-        catalogue = await self.tools.library.catalogue()
-        functions = self.tools.workspace.database.functions
+        catalogue = await self.services.catalogues.catalogue()
+        functions = self.services.workspace.database.functions
         return await asyncio.to_thread(load, self.statement(), catalogue, functions)
 
     async def trial(
         self, sql: str, purpose: str, max_rows: int, timeout: float | None = None
     ) -> fetched.Rows:
         """Runs a statement that is not approved. Its rows and its errors pass the gateway."""
-        gateway = await self.tools.library.gateway()
+        gateway = await self.services.catalogues.gateway()
         try:
-            found = await self.tools.warehouse.run(
+            found = await self.services.warehouse.run(
                 sql, purpose=purpose, session=self.session, max_rows=max_rows, timeout=timeout
             )
         except SqlError as error:
@@ -157,10 +160,10 @@ class Bench:
         rows = await asyncio.to_thread(gateway.masked, sql, found.columns, found.rows)
         return replace(found, rows=tuple(rows))
 
-    async def first_rows(self, sql: str, purpose: str) -> Rows:
+    async def first_rows(self, sql: str, purpose: str) -> TablePart:
         found = await self.trial(sql, purpose, FIRST_ROWS)
         rows = tuple(tuple(_short(fetched.to_json(value)) for value in row) for row in found.rows)
-        return Rows(
+        return TablePart(
             title=self.say(phrase("First rows")),
             columns=found.columns,
             rows=rows,

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from bot.clarify import types as found
 from bot.drafting import brief
-from bot.model.types import Request, Turn
+from bot.model.types import ModelRequest, Turn
 from bot.phases import memory_lookup
-from bot.phases.context import Bench
-from bot.phases.outcome import Outcome, Page, markdown_page
+from bot.phases.context import WorkContext
+from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
 from bot.workflow.document_parts import Bullets, Text, View
@@ -32,7 +32,7 @@ class OfferedReading(BaseModel):
     rule: str = ""
 
 
-class Doubt(BaseModel):
+class OfferedAmbiguity(BaseModel):
     term: str
     readings: list[OfferedReading]
     several_can_hold: bool = False
@@ -42,7 +42,7 @@ class Assessment(BaseModel):
     answerable: bool
     missing: str = ""
     nearest_question: str = ""
-    ambiguities: list[Doubt] = []
+    ambiguities: list[OfferedAmbiguity] = []
 
 
 _VERDICT = (
@@ -57,24 +57,26 @@ _DOUBTS = (
 )
 
 
-async def clarify(bench: Bench) -> Outcome:
-    state, library = bench.state, bench.tools.library
-    catalogue = await library.catalogue(bench.doing)
-    bench.doing(phrase("Looking for words that could mean several things"))
-    from_data = await library.ambiguities(
-        state.opening.question, bench.today, session=bench.session
+async def clarify(context: WorkContext) -> Outcome:
+    state, catalogues = context.state, context.services.catalogues
+    catalogue = await catalogues.catalogue(context.doing)
+    context.doing(phrase("Looking for words that could mean several things"))
+    from_data = await catalogues.ambiguities(
+        state.opening.question, context.today, session=context.session
     )
-    candidates = [_from_data(bench, ambiguity) for ambiguity in from_data]
-    if bench.tools.model.small:
-        reply = await _assessed_by_code(bench, catalogue)
+    candidates = [_from_data(context, ambiguity) for ambiguity in from_data]
+    if context.services.model.small:
+        reply = await _assessed_by_code(context, catalogue)
     else:
-        reply = await _assessed_by_model(bench, [candidate.term for candidate in candidates])
-    candidates += filter(None, (_grounded(bench, d, catalogue) for d in reply.ambiguities))
-    declined = _declined(bench, reply)
-    if declined and await memory_lookup.is_defined(bench, reply.missing or state.opening.question):
+        reply = await _assessed_by_model(context, [candidate.term for candidate in candidates])
+    candidates += filter(None, (_grounded(context, d, catalogue) for d in reply.ambiguities))
+    declined = _declined(context, reply)
+    if declined and await memory_lookup.is_defined(
+        context, reply.missing or state.opening.question
+    ):
         declined = None
-    ambiguities = () if declined else _unsettled(bench, candidates)
-    ambiguities = await memory_lookup.with_memories(bench, ambiguities)
+    ambiguities = () if declined else _unsettled(context, candidates)
+    ambiguities = await memory_lookup.with_memories(context, ambiguities)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
     corrections = brief.corrections(state, "clarify")
     view = View(lead=declined or state.opening.question)
@@ -83,17 +85,17 @@ async def clarify(bench: Bench) -> Outcome:
     return Outcome(markdown_page(view, hash), facts, pages)
 
 
-def _page(ambiguity: Ambiguity) -> Page:
+def _page(ambiguity: Ambiguity) -> DocumentVersion:
     """On a card the options say it all; the file must stand alone."""
     items = tuple(f"{r.id}: {r.label}. {r.detail}".strip() for r in ambiguity.readings)
     text = markdown_page(View(lead=ambiguity.question, parts=(Bullets(items=items),))).text
-    return Page(ambiguity.key, text, ".md", View(lead=""))
+    return DocumentVersion(ambiguity.key, text, ".md", View(lead=""))
 
 
-async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
-    state, earlier = bench.state, bench.state.opening.inherited
-    briefing = await brief.brief(bench, brief.whole_question(state))
-    language = brief.LANGUAGES[bench.tools.language.code]
+async def _assessed_by_model(context: WorkContext, asked: list[str]) -> Assessment:
+    state, earlier = context.state, context.state.opening.inherited
+    briefing = await brief.brief(context, brief.whole_question(state))
+    language = brief.LANGUAGES[context.services.language.code]
     settled = [meaning.instruction for meaning in state.clarified]
     text = brief.paragraphs(
         briefing.background,
@@ -105,42 +107,48 @@ async def _assessed_by_model(bench: Bench, asked: list[str]) -> Assessment:
         _VERDICT,
         f"{_DOUBTS} Write labels and questions in {language}.",
     )
-    bench.doing(phrase("Checking that the data can answer this"))
-    return await bench.ask(Request(briefing.system, (Turn("user", text),), Assessment, 900))
+    context.doing(phrase("Checking that the data can answer this"))
+    return await context.ask(ModelRequest(briefing.system, (Turn("user", text),), Assessment, 900))
 
 
-async def _assessed_by_code(bench: Bench, catalogue: Catalogue) -> Assessment:
+async def _assessed_by_code(context: WorkContext, catalogue: Catalogue) -> Assessment:
     """No answer if the question names a column that does not exist, or matches nothing at all."""
-    question = brief.whole_question(bench.state)
+    question = brief.whole_question(context.state)
     known = {table.name.casefold() for table in catalogue.tables}
     known |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
     for quoted in _IDENTIFIER.findall(question):
         name = quoted.rpartition(".")[2]
-        if name.casefold() not in known and not await bench.tools.library.is_value(name):
+        if name.casefold() not in known and not await context.services.catalogues.is_value(name):
             return Assessment(answerable=False, missing=quoted)
-    return Assessment(answerable=not await bench.tools.library.unrelated(question))
+    return Assessment(answerable=not await context.services.catalogues.unrelated(question))
 
 
-def _from_data(bench: Bench, ambiguity: found.Ambiguity) -> Ambiguity:
+def _from_data(context: WorkContext, ambiguity: found.DetectedAmbiguity) -> Ambiguity:
     readings = [
         Reading(
             id="",
-            label=bench.say(reading.label),
-            detail=" · ".join(bench.say(text) for text in (reading.figure, reading.detail) if text),
+            label=context.say(reading.label),
+            detail=" · ".join(
+                context.say(text) for text in (reading.figure, reading.detail) if text
+            ),
             instruction=reading.instruction,
             recommended=reading.recommended,
             columns=reading.columns,
         )
         for reading in ambiguity.readings
     ]
-    asked = _ambiguity(ambiguity.term, bench.say(ambiguity.question), readings, ambiguity.multiple)
+    asked = _ambiguity(
+        ambiguity.term, context.say(ambiguity.question), readings, ambiguity.multiple
+    )
     return asked.model_copy(update={"kind": ambiguity.kind})
 
 
-def _grounded(bench: Bench, doubt: Doubt, catalogue: Catalogue) -> Ambiguity | None:
+def _grounded(
+    context: WorkContext, doubt: OfferedAmbiguity, catalogue: Catalogue
+) -> Ambiguity | None:
     """The model's doubt, if it is about the question's words and has two real readings."""
     term = doubt.term.strip()
-    if not term or term.casefold() not in bench.state.opening.question.casefold():
+    if not term or term.casefold() not in context.state.opening.question.casefold():
         return None
     readings: dict[object, Reading] = {}
     for offered in doubt.readings[:_MOST_READINGS]:
@@ -157,7 +165,7 @@ def _grounded(bench: Bench, doubt: Doubt, catalogue: Catalogue) -> Ambiguity | N
             readings.setdefault((columns.casefold(), offered.rule), reading)
     if len(readings) < 2:
         return None
-    question = bench.say(phrase("What does “{term}” mean here?", term=term))
+    question = context.say(phrase("What does “{term}” mean here?", term=term))
     return _ambiguity(term, question, list(readings.values()), doubt.several_can_hold)
 
 
@@ -178,8 +186,8 @@ def _ambiguity(term: str, question: str, readings: list[Reading], multiple: bool
     )
 
 
-def _unsettled(bench: Bench, candidates: list[Ambiguity]) -> tuple[Ambiguity, ...]:
-    earlier = bench.state.opening.inherited
+def _unsettled(context: WorkContext, candidates: list[Ambiguity]) -> tuple[Ambiguity, ...]:
+    earlier = context.state.opening.inherited
     inherited = {meaning.instruction for meaning in earlier.meanings} if earlier else set()
     kept: dict[str, Ambiguity] = {}
     for candidate in candidates:
@@ -188,9 +196,9 @@ def _unsettled(bench: Bench, candidates: list[Ambiguity]) -> tuple[Ambiguity, ..
     return tuple(kept.values())[:MOST_AMBIGUITIES]
 
 
-def _declined(bench: Bench, reply: Assessment) -> str | None:
+def _declined(context: WorkContext, reply: Assessment) -> str | None:
     """A "no" counts only until a person overrules it."""
-    state, missing = bench.state, " ".join(reply.missing.split())
+    state, missing = context.state, " ".join(reply.missing.split())
     if reply.answerable or state.rejected("clarify") or brief.corrections(state, "clarify"):
         return None
     reason = (
@@ -200,23 +208,23 @@ def _declined(bench: Bench, reply: Assessment) -> str | None:
     )
     nearest = " ".join(reply.nearest_question.split())
     if not nearest or nearest.casefold() == state.opening.question.casefold():
-        nearest = next(iter(bench.tools.workspace.questions), "")
+        nearest = next(iter(context.services.workspace.questions), "")
     if not nearest:
-        return bench.say(reason)
-    return bench.say(
+        return context.say(reason)
+    return context.say(
         phrase(
             "{reason} The nearest that it can answer: “{question}”", reason=reason, question=nearest
         )
     )
 
 
-async def summarise(bench: Bench) -> Outcome:
-    state = bench.state
+async def summarise(context: WorkContext) -> Outcome:
+    state = context.state
     if declined := state.facts("clarify").declined:
         return Outcome(markdown_page(View(lead=declined)))
     parts = (
-        *bench.bullets(phrase("Agreed meanings"), agreed_meanings(state)),
-        *bench.bullets(phrase("Corrections"), brief.corrections(state, "clarify")),
+        *context.bullets(phrase("Agreed meanings"), agreed_meanings(state)),
+        *context.bullets(phrase("Corrections"), brief.corrections(state, "clarify")),
     )
-    nothing = Text(text=bench.say(phrase("Nothing in it needs clarifying.")), quiet=True)
+    nothing = Text(text=context.say(phrase("Nothing in it needs clarifying.")), quiet=True)
     return Outcome(markdown_page(View(lead=state.opening.question, parts=parts or (nothing,))))

@@ -10,10 +10,10 @@ from bot.config.workspace import Workspace
 from bot.drafting import brief
 from bot.errors import SqlError
 from bot.memory.conflicts import gist, topic
-from bot.memory.recall import Row
+from bot.memory.recall import RecalledMemory
 from bot.memory.record import Memory
 from bot.memory.validity import gone
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import known_to, provenance, topic_of, with_names
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.source_session import answers_its_question, is_sound
@@ -29,14 +29,14 @@ _LONGEST_EXAMPLE = 3000
 """A longer query would crowd the tables out of a small model's prompt."""
 
 
-async def recall(bench: Bench) -> Outcome:
-    state, workspace = bench.state, bench.tools.workspace
-    bench.doing(phrase("Looking for earlier decisions"))
-    known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
+async def recall(context: WorkContext) -> Outcome:
+    state, workspace = context.state, context.services.workspace
+    context.doing(phrase("Looking for earlier decisions"))
+    known, catalogue = await known_to(context), await context.services.catalogues.catalogue()
     settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
     inherited = {gist(meaning.instruction) for meaning in state.clarified}
     declined = state.facts(REPEAT).citation
-    room = _LONGEST_EXAMPLE // 3 if bench.tools.model.small else _LONGEST_EXAMPLE
+    room = _LONGEST_EXAMPLE // 3 if context.services.model.small else _LONGEST_EXAMPLE
 
     def wanted(memory: Memory) -> bool:
         """What F1 has just asked is not asked again."""
@@ -49,35 +49,35 @@ async def recall(bench: Bench) -> Outcome:
         known.relevant,
         " ".join([brief.whole_question(state), *brief.corrections(state, "clarify")]),
         wanted=wanted,
-        missing=lambda memory: _missing(bench, memory, catalogue),
+        missing=lambda memory: _missing(context, memory, catalogue),
         sound=partial(is_sound, workspace),
     )
     rows = await asyncio.to_thread(lambda: [_unticked_if_corrected(workspace, r) for r in rows])
-    rows = [replace(row, memory=await with_names(bench, row.memory)) for row in rows]
-    choices = tuple(_choice(bench, row) for row in rows)
+    rows = [replace(row, memory=await with_names(context, row.memory)) for row in rows]
+    choices = tuple(_choice(context, row) for row in rows)
     hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
     unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
     return Outcome(
-        markdown_page(_view(bench, rows), hash),
+        markdown_page(_view(context, rows), hash),
         Facts(choices=choices),
-        notices=(bench.say(unread),) if known.faults else (),
+        notices=(context.say(unread),) if known.faults else (),
     )
 
 
-def _unticked_if_corrected(workspace: Workspace, row: Row) -> Row:
+def _unticked_if_corrected(workspace: Workspace, row: RecalledMemory) -> RecalledMemory:
     """A model would copy the correction from the example."""
     if not row.memory.sql or answers_its_question(workspace, row.memory):
         return row
     return replace(row, recommended=False, corrected=True)
 
 
-def _missing(bench: Bench, memory: Memory, catalogue: Catalogue) -> list[str]:
+def _missing(context: WorkContext, memory: Memory, catalogue: Catalogue) -> list[str]:
     missing = gone(memory, catalogue)
     if memory.sql and not missing:
         try:
-            load(memory.sql, catalogue, bench.tools.workspace.database.functions)
+            load(memory.sql, catalogue, context.services.workspace.database.functions)
         except SqlError:
-            return [bench.say(phrase("part of its query"))]
+            return [context.say(phrase("part of its query"))]
     return missing
 
 
@@ -87,8 +87,8 @@ def _statement(memory: Memory) -> Phrase | str:
     return memory.text
 
 
-def _choice(bench: Bench, row: Row) -> Reading:
-    memory, source = row.memory, provenance(bench, row.memory)
+def _choice(context: WorkContext, row: RecalledMemory) -> Reading:
+    memory, source = row.memory, provenance(context, row.memory)
     if row.missing:
         source = phrase("Stale: {names} cannot be read. {source}", names=row.missing, source=source)
     elif row.corrected:
@@ -97,22 +97,22 @@ def _choice(bench: Bench, row: Row) -> Reading:
         source = phrase("Conflicts with another memory. {source}", source=source)
     return Reading(
         id=memory.id,
-        label=bench.say(_statement(memory)),
-        detail=bench.say(source),
+        label=context.say(_statement(memory)),
+        detail=context.say(source),
         instruction="" if memory.sql else memory.instruction,
-        example=_example(bench, memory) if memory.sql else "",
+        example=_example(context, memory) if memory.sql else "",
         recommended=row.recommended,
         memory=memory.id,
         excludes=row.conflicts,
     )
 
 
-def _example(bench: Bench, memory: Memory) -> str:
-    sql = example_sql(bench.tools.workspace, memory.sql.strip())
+def _example(context: WorkContext, memory: Memory) -> str:
+    sql = example_sql(context.services.workspace, memory.sql.strip())
     return f'An approved query for another question, "{memory.text}", as an example:\n{sql}'
 
 
-def _view(bench: Bench, rows: Sequence[Row]) -> View:
+def _view(context: WorkContext, rows: Sequence[RecalledMemory]) -> View:
     """The options state the memories. Here are their conflicts and where each came from."""
     by_id = {row.memory.id: row.memory for row in rows}
     conflicts = [
@@ -126,20 +126,20 @@ def _view(bench: Bench, rows: Sequence[Row]) -> View:
         for row in rows
         if row.memory.sql and not row.missing
     ]
-    use = Text(text=bench.say(phrase("A ticked query serves as an example.")), quiet=True)
+    use = Text(text=context.say(phrase("A ticked query serves as an example.")), quiet=True)
     return View(
         lead="",
         parts=(
-            *bench.bullets(phrase("These conflict, so tick one at most"), conflicts),
+            *context.bullets(phrase("These conflict, so tick one at most"), conflicts),
             *([use] if examples else []),
-            *bench.bullets(
-                phrase("Sources"), (_source(bench, r.memory) for r in rows), folded=True
+            *context.bullets(
+                phrase("Sources"), (_source(context, r.memory) for r in rows), folded=True
             ),
             *examples,
         ),
     )
 
 
-def _source(bench: Bench, memory: Memory) -> str:
-    said = (_statement(memory), memory.rule, provenance(bench, memory), memory.source.link)
-    return " · ".join(bench.say(part) for part in (memory.id, *said) if part)
+def _source(context: WorkContext, memory: Memory) -> str:
+    said = (_statement(memory), memory.rule, provenance(context, memory), memory.source.link)
+    return " · ".join(context.say(part) for part in (memory.id, *said) if part)

@@ -8,8 +8,8 @@ import re
 from pydantic import BaseModel, Field
 
 from bot.drafting import brief
-from bot.model.types import Request, Turn
-from bot.phases.context import Bench
+from bot.model.types import ModelRequest, Turn
+from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Phrase, phrase
 from bot.text.periods import Period, relative_periods
@@ -27,35 +27,35 @@ class Restatement(BaseModel):
     question: str = Field(min_length=1)
 
 
-async def rewrite(bench: Bench) -> Outcome:
-    state = bench.state
+async def rewrite(context: WorkContext) -> Outcome:
+    state = context.state
     meanings = [*state.clarified, *state.remembered]
     corrections = brief.corrections(state, "clarify", "rewrite")
     question = state.opening.question
-    to_weave_in = meanings and not bench.tools.model.small
+    to_weave_in = meanings and not context.services.model.small
     if to_weave_in or corrections or state.opening.inherited or state.rejected("rewrite"):
-        question = await _restated(bench, [f"{m.term}: {m.label}" for m in meanings], corrections)
+        question = await _restated(context, [f"{m.term}: {m.label}" for m in meanings], corrections)
     # A correction may have taken a period away, so the first wording cannot bring it back.
     said = " ".join(corrections) or state.opening.question
-    dates = relative_periods(question, bench.today) or relative_periods(said, bench.today)
+    dates = relative_periods(question, context.today) or relative_periods(said, context.today)
     agreed: list[Phrase | str] = [
         *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
         *(period.spelled_out for period in dates),
     ]
     parts = (
-        *bench.bullets(phrase("Agreed meanings"), agreed),
-        *bench.bullets(phrase("Corrections"), corrections),
+        *context.bullets(phrase("Agreed meanings"), agreed),
+        *context.bullets(phrase("Corrections"), corrections),
     )
     assumptions = (*(meaning.instruction for meaning in meanings), *map(_instruction, dates))
     facts = Facts(question=question, instructions=assumptions)
     return Outcome(markdown_page(View(lead=question, parts=parts)), facts)
 
 
-async def _restated(bench: Bench, meanings: list[str], corrections: list[str]) -> str:
-    state, earlier = bench.state, bench.state.opening.inherited
+async def _restated(context: WorkContext, meanings: list[str], corrections: list[str]) -> str:
+    state, earlier = context.state, context.state.opening.inherited
     rejected = state.facts("rewrite").question if state.rejected("rewrite") else None
-    language = brief.LANGUAGES[bench.tools.language.code]
+    language = brief.LANGUAGES[context.services.language.code]
     text = brief.paragraphs(
         f"Earlier question: {earlier.question}" if earlier else None,
         f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
@@ -65,11 +65,11 @@ async def _restated(bench: Bench, meanings: list[str], corrections: list[str]) -
         f"Restate all of this as one question in {language} that stands alone. "
         "Keep every name, number and time period. Add nothing, and write no SQL.",
     )
-    bench.doing(phrase("Restating the question"))
-    system = await brief.prefix(bench.tools)
+    context.doing(phrase("Restating the question"))
+    system = await brief.prefix(context.services)
     room = 150 + len(text) // 2
-    request = Request(system, (Turn("user", text),), Restatement, room, 0.7 if rejected else 0)
-    restated = " ".join((await bench.ask(request)).question.split())[:TEXT_LIMIT]
+    request = ModelRequest(system, (Turn("user", text),), Restatement, room, 0.7 if rejected else 0)
+    restated = " ".join((await context.ask(request)).question.split())[:TEXT_LIMIT]
     if corrections or rejected or _faithful(state.opening.question, restated, bool(earlier)):
         return restated or state.opening.question
     return brief.whole_question(state)

@@ -12,7 +12,7 @@ from bot.drafting.check_report import examine, report_view, stored
 from bot.drafting.definition_warnings import with_departures
 from bot.errors import InputError
 from bot.memory.validity import dotted_names
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phrases import phrase
 from bot.sql import usage
@@ -26,7 +26,7 @@ from bot.workflow.records import Entry, digest
 _MOST_CHOICES = 10
 
 
-class LinkedTable(BaseModel):
+class TableEntry(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str
@@ -44,42 +44,42 @@ class LinkingDocument(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     version: Literal[1] = 1
-    tables: list[LinkedTable] = Field(min_length=1)
+    tables: list[TableEntry] = Field(min_length=1)
     joins: list[str] = []
     filters: list[str] = []
     near_misses: list[str] = []
 
 
-async def check(bench: Bench) -> Outcome:
+async def check(context: WorkContext) -> Outcome:
     """A draft from the model has been checked already."""
-    checks = bench.state.facts("draft").checks or stored(
-        bench, await examine(bench, await bench.query(), not bench.held)
+    checks = context.state.facts("draft").checks or stored(
+        context, await examine(context, await context.query(), not context.held)
     )
-    checks = await with_departures(bench, checks)
-    return Outcome(markdown_page(report_view(bench, checks)), Facts(checks=checks))
+    checks = await with_departures(context, checks)
+    return Outcome(markdown_page(report_view(context, checks)), Facts(checks=checks))
 
 
-async def link(bench: Bench) -> Outcome:
-    query = await bench.query()
+async def link(context: WorkContext) -> Outcome:
+    query = await context.query()
     linked, catalogue = usage.link(query), query.catalogue
     used = tuple(table.name for table in linked.tables)
-    near = await bench.tools.library.near_misses(brief.whole_question(bench.state), used)
+    near = await context.services.catalogues.near_misses(brief.whole_question(context.state), used)
     others = [catalogue.label(table) for table in near]
     lines = [f"{t.name}: {', '.join(t.columns)}" if t.columns else t.name for t in linked.tables]
     instead = phrase("Similar, but not used: {tables}", tables=others)
     view = View(
-        lead=bench.say(summary(query)),
+        lead=context.say(summary(query)),
         parts=(
-            *bench.bullets(phrase("Tables and columns"), lines),
-            *bench.bullets(phrase("Linked by"), linked.joins),
-            *bench.bullets(phrase("Filters"), linked.filters),
-            *([Text(text=bench.say(instead), quiet=True)] if others else []),
+            *context.bullets(phrase("Tables and columns"), lines),
+            *context.bullets(phrase("Linked by"), linked.joins),
+            *context.bullets(phrase("Filters"), linked.filters),
+            *([Text(text=context.say(instead), quiet=True)] if others else []),
             Code(title="SQL", text=query.text, folded=True),
         ),
     )
     content = asdict(linked)
     page = json_page({**content, "near_misses": others}, view, digest(content))
-    if bench.state.facts("draft").author == "person":
+    if context.state.facts("draft").author == "person":
         return Outcome(page)
     return Outcome(page, Facts(choices=_choices(catalogue, used, others)))
 

@@ -1,6 +1,6 @@
 """F5: the draft in plain words."""
 
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import phrase
 from bot.sql.describe.query import synthesise as describe
@@ -8,18 +8,18 @@ from bot.sql.usage import link
 from bot.workflow.document_parts import Text, View
 
 
-async def synthesise(bench: Bench) -> Outcome:
-    query = await bench.query()
+async def synthesise(context: WorkContext) -> Outcome:
+    query = await context.query()
     synthesis = describe(query)
     tables = [table.name for table in link(query).tables]
-    source = Text(text=bench.say(phrase("From {tables}", tables=tables)), quiet=True)
+    source = Text(text=context.say(phrase("From {tables}", tables=tables)), quiet=True)
     view = View(
-        lead=bench.say(synthesis.grain),
+        lead=context.say(synthesis.grain),
         parts=(
-            *bench.bullets(phrase("Figures"), synthesis.measures),
-            *bench.bullets(phrase("Filters"), synthesis.filters),
-            *bench.bullets(phrase("Order"), synthesis.order),
-            *bench.bullets(phrase("Assumptions"), synthesis.assumptions),
+            *context.bullets(phrase("Figures"), synthesis.measures),
+            *context.bullets(phrase("Filters"), synthesis.filters),
+            *context.bullets(phrase("Order"), synthesis.order),
+            *context.bullets(phrase("Assumptions"), synthesis.assumptions),
             *([source] if tables else []),
         ),
     )

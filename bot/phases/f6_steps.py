@@ -1,30 +1,30 @@
 """F6: the draft as named steps, each run with those that it reads."""
 
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phrases import phrase
 from bot.sql.describe.query import describe
 from bot.sql.query import Query
 from bot.sql.steps import Step, counting, steps
-from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text, View
+from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text, View
 from bot.workflow.records import digest
 from bot.workflow.tasks import findings
 
 
-async def plan(bench: Bench) -> Outcome:
-    query = await bench.query()
+async def plan(context: WorkContext) -> Outcome:
+    query = await context.query()
     found = steps(query)
     names = [step.name for step in found]
-    lines = [f"{step.name}: {' '.join(_words(bench, query, step)[:2])}" for step in found]
+    lines = [f"{step.name}: {' '.join(_words(context, query, step)[:2])}" for step in found]
     unused = [
-        Text(text=bench.say(phrase("Nothing uses the step “{name}”.", name=step.name)))
+        Text(text=context.say(phrase("Nothing uses the step “{name}”.", name=step.name)))
         for step in found
         if not step.used
     ]
     view = View(
-        lead=" → ".join([*names, bench.say(phrase("result"))]),
+        lead=" → ".join([*names, context.say(phrase("result"))]),
         parts=(
-            *bench.bullets(phrase("Steps"), lines),
+            *context.bullets(phrase("Steps"), lines),
             *unused,
             Code(title="SQL", text=query.text, folded=True),
         ),
@@ -36,19 +36,19 @@ async def plan(bench: Bench) -> Outcome:
     return Outcome(json_page({"steps": content}, view, digest(names)))
 
 
-async def test(bench: Bench) -> Outcome:
-    query, held = await bench.query(), bench.held
+async def test(context: WorkContext) -> Outcome:
+    query, held = await context.query(), context.held
     pages, reports, lines = {}, [], []
     for step in steps(query):
-        rows = None if held else await _run(bench, query, step)
-        first, *rest = _words(bench, query, step) or [step.name]
+        rows = None if held else await _run(context, query, step)
+        first, *rest = _words(context, query, step) or [step.name]
         parts: list[Part] = [Bullets(items=tuple(rest))] if rest else []
         parts += [
             rows or Text(text=held or "", quiet=True),
             Code(title="SQL", text=step.sql, folded=True),
         ]
         pages[step.name] = markdown_page(View(lead=first, parts=tuple(parts)), step.digest)
-        found = [f for f in findings(bench.state) if f.step == step.name]
+        found = [f for f in findings(context.state) if f.step == step.name]
         reports.append(
             {
                 "name": step.name,
@@ -70,21 +70,21 @@ async def test(bench: Bench) -> Outcome:
             if rows
             else phrase("{name}: not run", name=step.name)
         )
-    lead = bench.say(phrase("Every step has been reviewed. The final query comes next."))
-    view = View(lead=lead, parts=(*bench.bullets(phrase("Steps"), lines),))
+    lead = context.say(phrase("Every step has been reviewed. The final query comes next."))
+    view = View(lead=lead, parts=(*context.bullets(phrase("Steps"), lines),))
     hash = digest([(name, page.hash) for name, page in pages.items()])
     return Outcome(json_page({"steps": reports}, view, hash), parts=pages)
 
 
-def _words(bench: Bench, query: Query, step: Step) -> list[str]:
-    return [bench.say(line) for line in describe(query, step.name)]
+def _words(context: WorkContext, query: Query, step: Step) -> list[str]:
+    return [context.say(line) for line in describe(query, step.name)]
 
 
-async def _run(bench: Bench, query: Query, step: Step) -> Rows:
-    bench.doing(phrase("Running the step “{name}”", name=step.name))
-    rows = await bench.first_rows(step.runnable, "step")
+async def _run(context: WorkContext, query: Query, step: Step) -> TablePart:
+    context.doing(phrase("Running the step “{name}”", name=step.name))
+    rows = await context.first_rows(step.runnable, "step")
     if rows.total is not None:
         return rows
     sql = counting(step.runnable, query.catalogue.dialect)
-    counted = await bench.trial(sql, "step", 1)
+    counted = await context.trial(sql, "step", 1)
     return rows.model_copy(update={"total": int(str(counted.rows[0][0]))})

@@ -5,7 +5,7 @@ import io
 import zipfile
 from collections.abc import Mapping, Sequence
 
-from bot.datamart.design import Brief, design
+from bot.datamart.design import DatamartRequest, design
 from bot.datamart.install import add_files
 from bot.datamart.render import model_files
 from bot.datamart.report import report
@@ -14,7 +14,7 @@ from bot.datamart.verify import verify
 from bot.dbt.project import read_project
 from bot.errors import ConfigError
 from bot.memory.shift_dates import follow, said_in
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.followed_assumptions import followed_meanings
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Value, phrase
@@ -27,33 +27,37 @@ from bot.warehouse.audit import AuditLog
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.document_parts import View
 from bot.workflow.gate_builders import FIXED_DATES
-from bot.workflow.proposals import Checks, Facts, Finding
+from bot.workflow.proposals import Checks, Facts, StoredFinding
 from bot.workflow.records import digest
 
 
-async def build(bench: Bench) -> Outcome:
-    tools, workspace = bench.tools, bench.tools.workspace
-    bench.doing(phrase("Writing the dbt models and trying their tests"))
-    query, folder = await bench.query(), workspace.datamart.project
+async def build(context: WorkContext) -> Outcome:
+    services, workspace = context.services, context.services.workspace
+    context.doing(phrase("Writing the dbt models and trying their tests"))
+    query, folder = await context.query(), workspace.datamart.project
     team = await asyncio.to_thread(read_project, folder) if folder else None
-    title = read_manifest(bench.folder).name
-    warnings = [*standing_warnings(bench.state), *await _fixed_dates(bench, query)]
-    brief = Brief(title, _description(bench, query, warnings), tools.language, team, bench.session)
-    datamart = await design(query, brief, tools.warehouse, workspace)
+    title = read_manifest(context.folder).name
+    warnings = [*standing_warnings(context.state), *await _fixed_dates(context, query)]
+    brief = DatamartRequest(
+        title, _description(context, query, warnings), services.language, team, context.session
+    )
+    datamart = await design(query, brief, services.warehouse, workspace)
     if team:
         files = model_files(datamart, models=team.model_path, tests=team.test_path)
     else:
-        files = standalone_files(datamart, workspace.timezone, tools.language)
-    bench.doing(phrase("Verifying the datamart with dbt"))
-    [done] = await verify([datamart], tools.warehouse, workspace, bench.scratch, bench.session)
-    view = report(datamart, files, done, team.folder.name if team else None, tools.language)
-    listed = bench.bullets(phrase("Warnings"), (w.message for w in warnings), folded=True)
+        files = standalone_files(datamart, workspace.timezone, services.language)
+    context.doing(phrase("Verifying the datamart with dbt"))
+    [done] = await verify(
+        [datamart], services.warehouse, workspace, context.scratch, context.session
+    )
+    view = report(datamart, files, done, team.folder.name if team else None, services.language)
+    listed = context.bullets(phrase("Warnings"), (w.message for w in warnings), folded=True)
     view = view.model_copy(update={"parts": (*listed, *view.parts)})
     page = markdown_page(view, digest(files, done.level))
     contents = {name: text.encode() for name, text in files.items()}
     if done.level in ("failed", "different"):
-        message = bench.say(phrase("The datamart did not pass its verification."))
-        warnings.append(Finding(kind="datamart", severity="warning", message=message))
+        message = context.say(phrase("The datamart did not pass its verification."))
+        warnings.append(StoredFinding(kind="datamart", severity="warning", message=message))
     checks = Checks(findings=tuple(warnings)) if warnings else None
     archive = _zipped(datamart.mart.name, {**contents, "datamart_report.md": page.text.encode()})
     return Outcome(
@@ -64,9 +68,9 @@ async def build(bench: Bench) -> Outcome:
     )
 
 
-async def deliver(bench: Bench) -> Outcome:
+async def deliver(context: WorkContext) -> Outcome:
     """Exactly the files that were approved, checked against their hashes."""
-    workspace, built = bench.tools.workspace, bench.state.proposals["build"]
+    workspace, built = context.services.workspace, context.state.proposals["build"]
     if workspace.datamart.project is None:
         raise ConfigError(
             phrase(
@@ -74,35 +78,35 @@ async def deliver(bench: Bench) -> Outcome:
                 "Go back to F8 and build the datamart again."
             )
         )
-    files = {name: Documents(bench.folder).read(file) for name, file in built.folder.items()}
+    files = {name: Documents(context.folder).read(file) for name, file in built.folder.items()}
     team = await asyncio.to_thread(read_project, workspace.datamart.project)
     await asyncio.to_thread(add_files, team, files)
-    AuditLog(workspace).write("datamart_added", session=bench.session, files=list(files))
-    said = bench.say(
+    AuditLog(workspace).write("datamart_added", session=context.session, files=list(files))
+    said = context.say(
         phrase("The datamart was added to the dbt project “{project}”.", project=team.folder.name)
     )
-    view = View(lead=said, parts=tuple(bench.bullets(phrase("Files"), files)))
+    view = View(lead=said, parts=tuple(context.bullets(phrase("Files"), files)))
     return Outcome(markdown_page(view), notices=(said,))
 
 
-async def _fixed_dates(bench: Bench, query: Query) -> list[Finding]:
+async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding]:
     """A datamart is built again and again, and nothing moves the dates that are written in it."""
-    chain = await asyncio.to_thread(Ledger(bench.folder).read)
-    drafted = chain.records[bench.state.proposed_at.get("rewrite", 1) - 1].at
-    then = drafted.astimezone(bench.tools.workspace.zone).date()
-    found = follow(query.text, query.catalogue.dialect, said_in(bench.state), then, then)
+    chain = await asyncio.to_thread(Ledger(context.folder).read)
+    drafted = chain.records[context.state.proposed_at.get("rewrite", 1) - 1].at
+    then = drafted.astimezone(context.services.workspace.zone).date()
+    found = follow(query.text, query.catalogue.dialect, said_in(context.state), then, then)
     if found.kind in ("none", "clock") or not found.periods:
         return []
     message = phrase(
         "The dates are fixed, and will not follow the calendar: {periods}.",
         periods=[period.spelled_out for period in found.periods],
     )
-    return [Finding(kind=FIXED_DATES, severity="warning", message=bench.say(message))]
+    return [StoredFinding(kind=FIXED_DATES, severity="warning", message=context.say(message))]
 
 
-def _description(bench: Bench, query: Query, warnings: Sequence[Finding]) -> str:
+def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFinding]) -> str:
     """Apart from the asker's own words, it states only what can be read from the SQL."""
-    state, told, approval = bench.state, synthesise(query), bench.state.sql_approval
+    state, told, approval = context.state, synthesise(query), context.state.sql_approval
     assert approval, "the workflow puts the datamart after the SQL's gate"
     lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
     lines += [*followed_meanings(state, query), told.grain, *told.measures, *told.filters]
@@ -110,13 +114,13 @@ def _description(bench: Bench, query: Query, warnings: Sequence[Finding]) -> str
     origin = phrase(
         "Query approved by {actor} on {day}, in Thoth's session {session}. Time zone: {zone}.",
         actor=approval.actor,
-        day=approval.at.astimezone(bench.tools.workspace.zone).date().isoformat(),
-        session=bench.session,
-        zone=bench.tools.workspace.timezone,
+        day=approval.at.astimezone(context.services.workspace.zone).date().isoformat(),
+        session=context.session,
+        zone=context.services.workspace.timezone,
     )
-    question = bench.say(phrase("Asked as: {question}", question=state.opening.question))
-    points = "\n".join(f"- {bench.say(line)}" for line in lines)
-    return f"{question}\n\n{points}\n\n{bench.say(origin)}"
+    question = context.say(phrase("Asked as: {question}", question=state.opening.question))
+    points = "\n".join(f"- {context.say(line)}" for line in lines)
+    return f"{question}\n\n{points}\n\n{context.say(origin)}"
 
 
 def _zipped(root: str, files: Mapping[str, bytes]) -> bytes:

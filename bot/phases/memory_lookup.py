@@ -7,10 +7,10 @@ from dataclasses import replace
 from bot.catalogue.privacy.gateway import sends_values
 from bot.memory.conflicts import Topic, gist
 from bot.memory.equivalence import senses, usage
-from bot.memory.recall import Known
+from bot.memory.recall import VisibleMemories
 from bot.memory.record import Memory
 from bot.memory.validity import gone
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phrases import Phrase, phrase
 from bot.store.manifest import Thread, read_manifest
 from bot.text.tokens import EQUIVALENT
@@ -23,15 +23,15 @@ def private_channel(thread: Thread | None) -> str | None:
     return thread.channel or "unknown" if thread and thread.private else None
 
 
-async def known_to(bench: Bench) -> Known:
+async def known_to(context: WorkContext) -> VisibleMemories:
     """What may be shown in this session's thread and told to the model."""
 
-    def look() -> Known:
-        place = private_channel(read_manifest(bench.folder).thread)
-        return bench.tools.memory.view(bench.state.asker, place)
+    def look() -> VisibleMemories:
+        place = private_channel(read_manifest(context.folder).thread)
+        return context.services.memory.view(context.state.asker, place)
 
     known = await asyncio.to_thread(look)
-    if sends_values(bench.tools.workspace):
+    if sends_values(context.services.workspace):
         return known
     return replace(known, memories=tuple(m for m in known.memories if not m.stored_values))
 
@@ -41,9 +41,9 @@ def topic_of(ambiguity: Ambiguity) -> Topic:
     return Topic.of("" if ambiguity.kind in FILTERS else ambiguity.term, columns)
 
 
-def provenance(bench: Bench, memory: Memory) -> Phrase:
+def provenance(context: WorkContext, memory: Memory) -> Phrase:
     mark = memory.certified or memory.approved
-    day = mark.at and f"{mark.at.astimezone(bench.tools.workspace.zone):%Y-%m-%d}"
+    day = mark.at and f"{mark.at.astimezone(context.services.workspace.zone):%Y-%m-%d}"
     if not (mark.by and day):
         return phrase("Team definition" if memory.certified else "Written in the team's files")
     if memory.certified:
@@ -51,9 +51,9 @@ def provenance(bench: Bench, memory: Memory) -> Phrase:
     return phrase("Approved by {who} on {day}", who=mark.by, day=day)
 
 
-async def with_names(bench: Bench, memory: Memory) -> Memory:
+async def with_names(context: WorkContext, memory: Memory) -> Memory:
     """For showing only."""
-    if (name_of := bench.tools.name_of) is None:
+    if (name_of := context.services.name_of) is None:
         return memory
     marks = {"approved": memory.approved, "certified": memory.certified}
     named = {
@@ -64,31 +64,33 @@ async def with_names(bench: Bench, memory: Memory) -> Memory:
     return memory.model_copy(update=named)
 
 
-async def is_defined(bench: Bench, words: str) -> bool:
+async def is_defined(context: WorkContext, words: str) -> bool:
     """A team's own word is in no table, and is no reason to decline a question."""
     said = senses(words)
-    return any(usage(m.subject, said) >= EQUIVALENT for m in (await known_to(bench)).memories)
+    return any(usage(m.subject, said) >= EQUIVALENT for m in (await known_to(context)).memories)
 
 
-async def with_memories(bench: Bench, ambiguities: Sequence[Ambiguity]) -> tuple[Ambiguity, ...]:
+async def with_memories(
+    context: WorkContext, ambiguities: Sequence[Ambiguity]
+) -> tuple[Ambiguity, ...]:
     if not ambiguities:
         return ()
-    known, catalogue = await known_to(bench), await bench.tools.library.catalogue()
+    known, catalogue = await known_to(context), await context.services.catalogues.catalogue()
     recalled = []
     for ambiguity in ambiguities:
         sound = [m for m in known.about(topic_of(ambiguity)) if not gone(m, catalogue)]
-        named = [await with_names(bench, memory) for memory in sound[:_MOST_ADDED]]
-        recalled.append(_recalled(bench, ambiguity, named))
+        named = [await with_names(context, memory) for memory in sound[:_MOST_ADDED]]
+        recalled.append(_recalled(context, ambiguity, named))
     return tuple(recalled)
 
 
-def _recalled(bench: Bench, ambiguity: Ambiguity, memories: list[Memory]) -> Ambiguity:
+def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]) -> Ambiguity:
     """Where memories conflict each says so, and only a certified one is recommended."""
     offered = list(ambiguity.readings)
     remembered: list[Reading] = []
     favourite = len(memories) == 1 or sum(bool(m.certified) for m in memories) == 1
     for number, memory in enumerate(memories):
-        source = provenance(bench, memory)
+        source = provenance(context, memory)
         note = (
             phrase("Remembered. {source}", source=source)
             if len(memories) == 1
@@ -100,7 +102,7 @@ def _recalled(bench: Bench, ambiguity: Ambiguity, memories: list[Memory]) -> Amb
             reading.model_copy(
                 update={
                     "memory": memory.id,
-                    "detail": " · ".join(filter(None, (bench.say(note), reading.detail))),
+                    "detail": " · ".join(filter(None, (context.say(note), reading.detail))),
                     "recommended": number == 0 if favourite else reading.recommended,
                 }
             )

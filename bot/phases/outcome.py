@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text, View
+from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text, View
 from bot.workflow.proposals import Facts
 from bot.workflow.records import digest
 
 
 @dataclass(frozen=True)
-class Page:
+class DocumentVersion:
     hash: str
     """What an approval of it covers."""
     text: str
@@ -22,24 +22,24 @@ class Page:
 
 @dataclass(frozen=True)
 class Outcome:
-    page: Page
+    page: DocumentVersion
     facts: Facts = field(default_factory=Facts)
-    parts: Mapping[str, Page] = field(default_factory=dict)
+    parts: Mapping[str, DocumentVersion] = field(default_factory=dict)
     attachments: Mapping[str, bytes | Path] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     folder: Mapping[str, bytes] = field(default_factory=dict)
 
 
-def markdown_page(view: View, hash: str | None = None) -> Page:
+def markdown_page(view: View, hash: str | None = None) -> DocumentVersion:
     """By default an approval covers what the view states."""
     blocks = [view.lead, *(block for part in view.parts for block in _markdown(part))]
     text = "\n\n".join(filter(None, blocks)) + "\n"
-    return Page(hash or digest(list(view.statements())), text, ".md", view)
+    return DocumentVersion(hash or digest(list(view.statements())), text, ".md", view)
 
 
-def json_page(content: Mapping[str, object], view: View, hash: str) -> Page:
+def json_page(content: Mapping[str, object], view: View, hash: str) -> DocumentVersion:
     text = json.dumps({"version": 1, **content}, indent=2, ensure_ascii=False) + "\n"
-    return Page(hash, text, ".json", view)
+    return DocumentVersion(hash, text, ".json", view)
 
 
 def _markdown(part: Part) -> Iterator[str]:
@@ -52,7 +52,7 @@ def _markdown(part: Part) -> Iterator[str]:
     elif isinstance(part, Code):
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", part.text))])
         yield f"{fence}sql\n{part.text.rstrip()}\n{fence}"
-    elif isinstance(part, Rows):
+    elif isinstance(part, TablePart):
         lines = (part.columns, ["---"] * len(part.columns), *part.rows)
         yield "\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines)
 

@@ -15,11 +15,11 @@ from bot.phases import (
     f7_final,
     f8_datamart,
 )
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome
 from bot.phrases import phrase
 
-WORK: dict[str, Callable[[Bench], Awaitable[Outcome]]] = {
+WORK: dict[str, Callable[[WorkContext], Awaitable[Outcome]]] = {
     "clarify": f1_clarify.clarify,
     "summarise": f1_clarify.summarise,
     "recall": f2_memory.recall,
@@ -38,10 +38,10 @@ WORK: dict[str, Callable[[Bench], Awaitable[Outcome]]] = {
 }
 
 
-async def perform(work: str, bench: Bench) -> Outcome:
+async def perform(work: str, context: WorkContext) -> Outcome:
     """Do the work, and never hand back what a person has rejected."""
-    outcome = await WORK[work](bench)
-    state = bench.state
+    outcome = await WORK[work](context)
+    state = context.state
     if outcome.facts.author != "person" and outcome.page.hash in state.rejected(work):
         raise OutsideError(
             phrase(
@@ -56,5 +56,5 @@ async def perform(work: str, bench: Bench) -> Outcome:
         )
     if work in state.pending and outcome.page.hash == state.hash_of(work):
         notice = phrase("The correction changed nothing in the proposal. Try other words.")
-        return replace(outcome, notices=(*outcome.notices, bench.say(notice)))
+        return replace(outcome, notices=(*outcome.notices, context.say(notice)))
     return outcome

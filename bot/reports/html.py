@@ -8,7 +8,7 @@ from typing import LiteralString, TypeAlias
 
 from bot.phrases import Language, phrase
 from bot.results.summary import cell
-from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text
+from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
 
 ROWS_SHOWN = 50
 _CELL = 300
@@ -63,7 +63,7 @@ def part(shown: Part, language: Language) -> Markup:
     return tag("div", tag("h4", shown.title) if shown.title else None, body)
 
 
-def _rows(rows: Rows, language: Language) -> Markup:
+def _rows(rows: TablePart, language: Language) -> Markup:
     shown, note = rows.rows[:ROWS_SHOWN], None
     body = (
         row(*(cell(v, name, language, _CELL) for v, name in zip(r, rows.columns, strict=True)))

@@ -12,7 +12,7 @@ from bot.phrases import Phrase, Value, phrase
 from bot.reports import html
 from bot.reports.html import Child, Markup, listed, row, table, tag
 from bot.review.outbox_messages import notices, settlement
-from bot.review.repository import Journal
+from bot.review.repository import SessionRepository
 from bot.review.session import Session
 from bot.store.folders import writable
 from bot.warehouse.audit import AuditLog
@@ -62,22 +62,22 @@ def people_in(session: Session) -> set[str]:
 
 
 def export(
-    journal: Journal, id: str, actor: Actor, names: Mapping[str, str] | None = None
+    repository: SessionRepository, id: str, actor: Actor, names: Mapping[str, str] | None = None
 ) -> bytes:
     """Whoever calls this has made sure that the actor may see the session."""
-    journal.rules.check_ask(actor)
-    with journal.holding(id) as held:
-        page = _Page(journal, held, names or {}).render(journal.faults(held))
-    audit = AuditLog(journal.workspace)
+    repository.rules.check_ask(actor)
+    with repository.holding(id) as held:
+        page = _Page(repository, held, names or {}).render(repository.faults(held))
+    audit = AuditLog(repository.workspace)
     # In a read-only backup there is no log to add to.
-    if journal.folders.writable(id) or writable(audit.path):
+    if repository.folders.writable(id) or writable(audit.path):
         audit.write("session_exported", session=id, actor=actor.id)
     return page.encode()
 
 
 @dataclass(frozen=True)
 class _Page:
-    journal: Journal
+    repository: SessionRepository
     session: Session
     names: Mapping[str, str]
 
@@ -101,11 +101,11 @@ class _Page:
             self._section(phrase("Earlier versions of the SQL"), self._earlier),
             self._section(phrase("Everything on record"), lambda: self._ledger(faults)),
         )
-        language = self.journal.language.code
+        language = self.repository.language.code
         return f'<!doctype html>\n<html lang="{language}">{head.source}\n{body.source}</html>\n'
 
     def _say(self, value: Value) -> str:
-        return self.journal.language.say(value)
+        return self.repository.language.say(value)
 
     def _shown(self, text: str) -> str:
         return self.session.redaction.text(text)
@@ -115,7 +115,7 @@ class _Page:
         return "Thoth" if id == THOTH else id if name == id else f"{name} ({id})"
 
     def _when(self, at: datetime) -> str:
-        return f"{at.astimezone(self.journal.workspace.zone):%Y-%m-%d %H:%M:%S %Z}"
+        return f"{at.astimezone(self.repository.workspace.zone):%Y-%m-%d %H:%M:%S %Z}"
 
     def _by(self, actor: str, at: datetime) -> str:
         return f"{self._who(actor)}, {self._when(at)}"
@@ -159,8 +159,8 @@ class _Page:
             (phrase("Follows the session"), session.manifest.follows),
             (phrase("Status"), self._status()),
             (phrase("Why there is no answer"), state.facts("clarify").declined),
-            (phrase("Session"), f"{session.id} · {self.journal.workspace.name}"),
-            (phrase("Exported"), self._when(self.journal.clock())),
+            (phrase("Session"), f"{session.id} · {self.repository.workspace.name}"),
+            (phrase("Exported"), self._when(self.repository.clock())),
         ]
         pairs = [(tag("dt", self._say(k)), tag("dd", self._say(v))) for k, v in facts if v]
         return tag("dl", *(element for pair in pairs for element in pair))
@@ -179,7 +179,7 @@ class _Page:
         if result := self.session.result:
             yield tag("p", result.sentence)
             yield from (tag("p", warning, style="alarm") for warning in result.warnings)
-            yield html.part(result.table(html.ROWS_SHOWN), self.journal.language)
+            yield html.part(result.table(html.ROWS_SHOWN), self.repository.language)
             ran = phrase("Ran on {time}.", time=self._when(datetime.fromisoformat(result.ran_at)))
             yield self._quiet(" ".join(filter(None, (self._say(ran), result.reach))))
 
@@ -219,7 +219,7 @@ class _Page:
             for part in document.view.parts:
                 # The statement has a section of its own.
                 if not (isinstance(part, Code) and part.text == sql):
-                    yield html.part(part, self.journal.language)
+                    yield html.part(part, self.repository.language)
         if built := current(self.session.state, "build"):
             for path, file in built.folder.items():
                 yield tag("h4", tag("code", f"datamart/{path}"))
@@ -254,12 +254,12 @@ class _Page:
 
     def _record(self, record: Record) -> Markup:
         said = _EVENTS.get(record.type) or settlement(
-            self.journal.workflow, self.session.state, [record]
+            self.repository.workflow, self.session.state, [record]
         )
         words = self._say(said or record.type)
         lines: list[Child] = [tag("p", self._shown(words))]
         skipped = record.type == "phase_skipped"
-        details = notices([record], self.journal.language) if skipped else [record.detail or ""]
+        details = notices([record], self.repository.language) if skipped else [record.detail or ""]
         further = (text for text in (*details, record.rationale) if text and text not in words)
         lines += [tag("p", self._shown(text)) for text in further]
         for warning in record.data.get("warnings", ()):

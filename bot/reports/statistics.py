@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from statistics import median
 
 from bot.errors import OutsideError
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.review.outbox_messages import appends
 from bot.review.session import Session
 from bot.store.folders import UnknownSession
@@ -64,8 +64,8 @@ class Overview(Frozen):
     damaged: tuple[str, ...]
 
 
-def overview(sessions: Sessions, days: int | None) -> Overview:
-    now = sessions.journal.clock().replace(microsecond=0)
+def overview(sessions: SessionActions, days: int | None) -> Overview:
+    now = sessions.repository.clock().replace(microsecond=0)
     tally = _Tally(now - timedelta(days=days) if days else None)
     found = sessions.listing.find(Filter(archived=None))
     for listed in found:

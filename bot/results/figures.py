@@ -8,16 +8,18 @@ from bot.results.summary import is_figure, is_numeric, restated
 from bot.sql.output_roles import outputs
 from bot.sql.query import Query
 from bot.text.tokens import meanings, name_stems, terms
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 
-def described(result: Result, query: Query, question: str, language: Language) -> Result:
+def described(
+    result: StoredResult, query: Query, question: str, language: Language
+) -> StoredResult:
     """The result with its `figures` and its `sentence`."""
     figures = _figures(result, query, question)
     return restated(result.model_copy(update={"figures": figures}), language)
 
 
-def _figures(result: Result, query: Query, question: str) -> tuple[int, ...]:
+def _figures(result: StoredResult, query: Query, question: str) -> tuple[int, ...]:
     facts = outputs(query, len(result.columns))
     found: list[int] = []
     grouped: list[int] = []

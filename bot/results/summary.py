@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from bot.phrases import Language, Phrase, Value, phrase
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 Row = Sequence[JsonValue]
 
@@ -105,7 +105,7 @@ def _is_quantity(column: str, value: int) -> bool:
     return not _IDENTIFIER.search(column)
 
 
-def figures_of(result: Result) -> Sequence[int]:
+def figures_of(result: StoredResult) -> Sequence[int]:
     """The places of its figures, the likeliest answer first."""
     return _guessed(result.columns, result.rows) if result.figures is None else result.figures
 
@@ -195,7 +195,7 @@ def sentence(
     return Phrase("{text}", {"text": " ".join(map(language.say, said))})
 
 
-def restated(result: Result, language: Language) -> Result:
+def restated(result: StoredResult, language: Language) -> StoredResult:
     """With a sentence about its `figures`. A stored one that has none may name the wrong figure."""
     said = sentence(
         result.columns, result.rows, result.total, result.csv_truncated, language, result.figures

@@ -11,7 +11,7 @@ from bot.errors import InputError, OutsideError
 from bot.phrases import phrase
 from bot.review.cards import has_sql
 from bot.review.load_workflow import load_workflow
-from bot.review.repository import Clock, Files, Journal, utc_now
+from bot.review.repository import Clock, Files, SessionRepository, utc_now
 from bot.review.session import Session
 from bot.review.session_list import Listing
 from bot.store.manifest import Thread
@@ -20,37 +20,37 @@ from bot.workflow import answers
 from bot.workflow.answers import StaleAnswer, clean_text
 from bot.workflow.definition import Workflow
 from bot.workflow.gate_builders import decision
-from bot.workflow.gates import Answer, Gate
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.gates import Gate, GateAnswer
+from bot.workflow.permissions import Actor, PermissionDenied
 from bot.workflow.records import Entry
 from bot.workflow.state import rank
 
 LABEL_LIMIT = 80
 
 
-class Sessions:
+class SessionActions:
     def __init__(
         self, workspace: Workspace, workflow: Workflow | None = None, clock: Clock = utc_now
     ) -> None:
         self.workspace = workspace
         self.workflow = workflow or load_workflow()
-        self.journal = Journal(workspace, self.workflow, clock)
-        self.listing = Listing(self.journal)
-        self.rules = self.journal.rules
-        self.language = self.journal.language
+        self.repository = SessionRepository(workspace, self.workflow, clock)
+        self.listing = Listing(self.repository)
+        self.rules = self.repository.rules
+        self.language = self.repository.language
 
     def read(self, id: str) -> Session:
-        return self.journal.read(id)
+        return self.repository.read(id)
 
     def verify(self, id: str) -> list[str]:
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             # Damage and its repair happen behind the index's back.
             with suppress(OutsideError):
-                self.journal.index.put([held.listed])
-            return self.journal.faults(held)
+                self.repository.index.put([held.listed])
+            return self.repository.faults(held)
 
-    def answer(self, id: str, answer: Answer, actor: Actor) -> Session:
-        with self.journal.holding(id) as held:
+    def answer(self, id: str, answer: GateAnswer, actor: Actor) -> Session:
+        with self.repository.holding(id) as held:
             gate = self.gate_for(held, answer.gate, actor)
             return self._record(held, actor, answers.entries_for(gate, answer))
 
@@ -100,7 +100,7 @@ class Sessions:
         self, seen: Session, actor: Actor, entries: Sequence[Entry], files: Files | None = None
     ) -> Session:
         """Record a change to the query, unless that has changed since `seen`."""
-        with self.journal.holding(seen.id) as held:
+        with self.repository.holding(seen.id) as held:
             self.check_editable(held, actor)
             if _query_of(held) != _query_of(seen):
                 raise InputError(phrase("The query changed meanwhile. Look at it again first."))
@@ -123,15 +123,17 @@ class Sessions:
             return self._note(held, actor, Entry(type="session_resumed"))
 
     def hand_over(self, id: str, gate_id: str, actor: Actor, to: Actor) -> Session:
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             gate = self.gate_for(held, gate_id, actor)
             state = held.state.copy()
             state.helpers.add(to.id)
             try:
                 self.rules.check_ask(to)
                 self.rules.check_record(to, state, gate.decisions)
-            except Refused:
-                raise Refused(phrase("That person cannot approve this. Pick a reviewer.")) from None
+            except PermissionDenied:
+                raise PermissionDenied(
+                    phrase("That person cannot approve this. Pick a reviewer.")
+                ) from None
             return self._note(held, actor, Entry(type="gate_handed_over", subject=to.id))
 
     def question_asker(self, id: str, actor: Actor, text: str) -> Session:
@@ -154,7 +156,7 @@ class Sessions:
 
     def take_up(self, id: str, thread: Thread, actor: Actor) -> Session:
         """Resume in another thread a session that began in the terminal, or lost its thread."""
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             # Its asker is nobody in Slack, so without reviewers no one there could answer.
             orphan = held.manifest.thread is None and not self.rules.reviewers
             if orphan:
@@ -166,13 +168,13 @@ class Sessions:
                 held = self._note(held, actor, Entry(type="session_resumed"))
             if orphan:
                 held = self._note(held, actor, Entry(type="gate_handed_over", subject=actor.id))
-            return self.journal.relabel(held, thread=thread)
+            return self.repository.relabel(held, thread=thread)
 
     def delete(self, id: str, actor: Actor) -> None:
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             self.rules.check_delete(actor, held.state)
             if held.damage and not self.rules.is_admin(actor):
-                raise Refused(phrase("Only an admin can delete a damaged session."))
+                raise PermissionDenied(phrase("Only an admin can delete a damaged session."))
             AuditLog(self.workspace).write(
                 "session_deleted",
                 session=id,
@@ -182,19 +184,19 @@ class Sessions:
                 approvers=sorted(held.state.approvers),
                 last_hash=held.state.moved.hash,
             )
-            self.journal.folders.remove(id)
-            self.journal.index.remove([id])
+            self.repository.folders.remove(id)
+            self.repository.index.remove([id])
 
     @contextmanager
     def _open(self, id: str, actor: Actor) -> Iterator[Session]:
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             self.rules.check_take_part(actor, held.state)
             _check_open(held)
             yield held
 
     @contextmanager
     def _managed(self, id: str, actor: Actor) -> Iterator[Session]:
-        with self.journal.holding(id) as held:
+        with self.repository.holding(id) as held:
             self.rules.check_manage(actor, held.state)
             yield held
 
@@ -202,7 +204,7 @@ class Sessions:
         with self._managed(id, actor) as held:
             if held.damage:
                 _check_writable(held)
-            return self.journal.relabel(held, **fields)
+            return self.repository.relabel(held, **fields)
 
     def _record(
         self, held: Session, actor: Actor, entries: Sequence[Entry], files: Files | None = None
@@ -211,12 +213,12 @@ class Sessions:
         if any(entry.repeats for entry in entries):
             from bot.review import reuse
 
-            entries, files = reuse.take(self.journal, held, entries)
-        return self.journal.commit(held, answers.signed(entries, actor.id, held.gate), files)
+            entries, files = reuse.take(self.repository, held, entries)
+        return self.repository.commit(held, answers.signed(entries, actor.id, held.gate), files)
 
     def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:
         placed = entry.model_copy(update={"phase": held.place})
-        return self.journal.commit(held, answers.signed([placed], actor.id, held.gate))
+        return self.repository.commit(held, answers.signed([placed], actor.id, held.gate))
 
 
 def _query_of(session: Session) -> object:

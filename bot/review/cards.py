@@ -6,10 +6,10 @@ from bot.phrases import Language, Phrase
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
-from bot.workflow.document_parts import Change, Code, Part, Rows, View, changes
+from bot.workflow.document_parts import Change, Code, Part, TablePart, View, changes
 from bot.workflow.gates import Gate, Widget
 from bot.workflow.permissions import Rules
-from bot.workflow.proposals import Document, Finding, Proposal
+from bot.workflow.proposals import Document, Proposal, StoredFinding
 from bot.workflow.records import Frozen
 from bot.workflow.state import State, rank
 from bot.workflow.tasks import current
@@ -39,7 +39,7 @@ class Card(Frozen):
     changes: tuple[Change, ...]
     """What a correction changed in the document's words."""
     sql_changes: tuple[Change, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[StoredFinding, ...]
     options: tuple[Choice, ...]
     allow_empty: bool
     count_label: str
@@ -121,7 +121,7 @@ def _details(state: State, gate: Gate, documents: Documents) -> list[Part]:
     for work in gate.details:
         if proposal := current(state, work):
             parts += [
-                part if isinstance(part, Rows) else part.model_copy(update={"folded": True})
+                part if isinstance(part, TablePart) else part.model_copy(update={"folded": True})
                 for part in read_view(documents, proposal.document).parts
                 if not isinstance(part, Code) or work == gate.details[-1]
             ]

@@ -19,12 +19,12 @@ from pydantic import BaseModel, JsonValue
 from bot.files.atomic import Damaged
 from bot.phrases import Language, phrase
 from bot.review.cards import Card, read_view
-from bot.review.outbox_messages import Message
+from bot.review.outbox_messages import OutboxMessage
 from bot.review.visibility import Visibility
 from bot.sql.checks.findings import KINDS
 from bot.store.documents import Documents
-from bot.workflow.document_parts import Bullets, Code, Part, Result, Rows, Text, View
-from bot.workflow.proposals import Document, Finding, Opening, Proposal
+from bot.workflow.document_parts import Bullets, Code, Part, StoredResult, TablePart, Text, View
+from bot.workflow.proposals import Document, Opening, Proposal, StoredFinding
 from bot.workflow.records import Record
 from bot.workflow.state import REPEAT
 
@@ -70,13 +70,13 @@ class Redaction:
             text = text.replace(passage, self.passages[passage])
         return self._any_value.sub(MASK, text) if self.values else text
 
-    def finding(self, finding: Finding) -> Finding:
+    def finding(self, finding: StoredFinding) -> StoredFinding:
         return self._texts(finding, "message", "fix_label", "fix_sql")
 
     def view(self, view: View) -> View:
         return View(lead=self.text(view.lead), parts=tuple(self._parts(view.parts)))
 
-    def result(self, file: str, result: Result) -> Result:
+    def result(self, file: str, result: StoredResult) -> StoredResult:
         result = result.model_copy(update={"warnings": tuple(map(self.text, result.warnings))})
         if any(f" {table} " in (result.reach or "") for table in self.narrowed.get(file, ())):
             result = result.model_copy(update={"reach": None})
@@ -98,7 +98,7 @@ class Redaction:
         }
         return self._texts(card, "title", "lead").model_copy(update=update)
 
-    def message(self, message: Message) -> Message:
+    def message(self, message: OutboxMessage) -> OutboxMessage:
         card = message.card and self.card(message.card)
         return self._texts(message, "text").model_copy(update={"card": card})
 
@@ -106,7 +106,7 @@ class Redaction:
         for part in parts:
             if isinstance(part, Bullets):
                 yield part.model_copy(update={"items": tuple(map(self.text, part.items))})
-            elif not isinstance(part, Rows):
+            elif not isinstance(part, TablePart):
                 yield self._texts(part, "title", "text")
             elif (readable := self.rows.get(_identity(part))) is None:
                 yield part
@@ -131,7 +131,7 @@ class Redaction:
         return re.compile("|".join(choices), re.IGNORECASE)
 
 
-def _identity(rows: Rows) -> str:
+def _identity(rows: TablePart) -> str:
     return rows.model_dump_json(include={"columns", "rows"})
 
 
@@ -178,7 +178,9 @@ class _Collector:
             # An engine's message quotes the value that it stumbled over, and names from the SQL.
             quoted = _quoted((record.detail or "").replace('"', "'"))
             self._found.values.update(q for q in quoted if q.rpartition(".")[2] not in self._sql)
-        self._findings(Finding(severity="warning", **w) for w in record.data.get("warnings", ()))
+        self._findings(
+            StoredFinding(severity="warning", **w) for w in record.data.get("warnings", ())
+        )
 
     def finished(self) -> Redaction:
         found, harmless = self._found, "\n".join(self._harmless)
@@ -204,7 +206,7 @@ class _Collector:
         self._findings((*(facts.checks.findings if facts.checks else ()), *facts.warnings))
         if work == "run":
             self._findings(
-                Finding(kind="", severity="warning", message=n) for n in proposal.notices
+                StoredFinding(kind="", severity="warning", message=n) for n in proposal.notices
             )
         files = (*proposal.attachments.values(), *proposal.folder.values())
         if self._exposure is None:
@@ -257,10 +259,10 @@ class _Collector:
 
     def _rows(self, document: Document, exposure: Exposure) -> None:
         for part in read_view(self._documents, document).parts:
-            if isinstance(part, Rows):
+            if isinstance(part, TablePart):
                 self._found.rows[_identity(part)] = exposure.readable(part.columns)
 
-    def _findings(self, findings: Iterable[Finding]) -> None:
+    def _findings(self, findings: Iterable[StoredFinding]) -> None:
         """A warning goes on standing, without its evidence."""
         for finding in findings:
             if self._exposure is None:

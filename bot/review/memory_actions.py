@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from bot.errors import InputError
 from bot.memory.conflicts import conflict
-from bot.memory.record import Mark, Memory, Source, defined_term
+from bot.memory.record import Mark, Memory, MemorySource, defined_term
 from bot.memory.store import UnknownMemory
 from bot.memory.validity import columns_in, is_withheld
 from bot.phrases import phrase
 from bot.review.memory_sync import link_to, retire, twin_of
-from bot.review.repository import Journal
+from bot.review.repository import SessionRepository
 from bot.sql.catalogue import Catalogue
 from bot.store.manifest import Thread
 from bot.warehouse.audit import AuditLog
 from bot.workflow.answers import clean_text
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 from bot.workflow.records import Entry
 
 
@@ -27,15 +27,15 @@ class Added:
     conflicts: Sequence[Memory]
 
 
-class Memories:
-    def __init__(self, journal: Journal) -> None:
-        self._journal, self._rules = journal, journal.rules
-        self._store, self._policy = journal.memory.store, journal.workspace.database
+class MemoryActions:
+    def __init__(self, repository: SessionRepository) -> None:
+        self._repository, self._rules = repository, repository.rules
+        self._store, self._policy = repository.memory.store, repository.workspace.database
 
     def find(self, actor: Actor, text: str = "", *, retired: bool = False) -> list[Memory]:
         """For this person's eyes only: it includes their own private memories."""
         self._rules.check_ask(actor)
-        known = self._journal.memory.everything()
+        known = self._repository.memory.everything()
         found = [m for m, _ in known.search.rank(text)] if text.strip() else list(known.memories)
         if retired:
             past = (memory for memory in self._store.read().memories if memory.retired)
@@ -67,12 +67,12 @@ class Memories:
             owner=actor.id,
             private_to=thread.channel if thread and thread.private else "",
             approved=self._mark(actor),
-            source=Source(link=link_to(thread)),
+            source=MemorySource(link=link_to(thread)),
         )
         if is_withheld(memory, self._policy):
             raise InputError(phrase("That names a hidden column, so it cannot be remembered."))
         with self._store.changing():
-            others = self._journal.memory.view(actor.id, memory.private_to).memories
+            others = self._repository.memory.view(actor.id, memory.private_to).memories
             if not (twin := twin_of(memory, others)):
                 self._audit("memory_added", memory, actor)
                 self._store.add(memory)
@@ -83,7 +83,7 @@ class Memories:
         with self._store.changing():
             memory = self._get(id, actor)
             if not self.may_retire(actor, memory):
-                raise Refused(
+                raise PermissionDenied(
                     phrase("Only an admin can retire a team definition.")
                     if memory.certified
                     else phrase("Only whoever settled it, a reviewer or an admin can retire this.")
@@ -99,7 +99,7 @@ class Memories:
 
     def certify(self, id: str, actor: Actor, *, certified: bool = True) -> Memory:
         if not self._rules.is_admin(actor):
-            raise Refused(phrase("Only an admin can certify a memory."))
+            raise PermissionDenied(phrase("Only an admin can certify a memory."))
         with self._store.changing():
             memory = self._get(id, actor)
             if bool(memory.certified) == certified:
@@ -120,21 +120,23 @@ class Memories:
 
     def share_session(self, id: str, actor: Actor) -> None:
         """Consent for all that a private session leaves, before or after it is finalized."""
-        with self._journal.holding(id) as held:
+        with self._repository.holding(id) as held:
             if actor.id != held.state.asker:
-                raise Refused(phrase("Only the person who asked can share this with the team."))
+                raise PermissionDenied(
+                    phrase("Only the person who asked can share this with the team.")
+                )
             if held.read_only and (held.damage or held.state.retracted):
                 raise InputError(held.read_only)
             if not held.state.shared:
-                held = self._journal.commit(held, [Entry(type="sharing_agreed", actor=actor.id)])
-            self._journal.settle_memories(held)
+                held = self._repository.commit(held, [Entry(type="sharing_agreed", actor=actor.id)])
+            self._repository.settle_memories(held)
 
     def _check_certifiable(self, memory: Memory) -> None:
         if memory.retired:
             raise InputError(phrase("That memory is retired, so it cannot be certified."))
         if memory.private_to:
             raise InputError(phrase("That memory is private. Its owner must share it first."))
-        for other in self._journal.memory.everything().memories:
+        for other in self._repository.memory.everything().memories:
             if other.certified and conflict(memory, other):
                 raise InputError(
                     phrase(
@@ -155,7 +157,7 @@ class Memories:
         return memory
 
     def _mark(self, actor: Actor, reason: str = "") -> Mark:
-        return Mark(by=actor.id, at=self._journal.clock().replace(microsecond=0), reason=reason)
+        return Mark(by=actor.id, at=self._repository.clock().replace(microsecond=0), reason=reason)
 
     def _audit(self, event: str, memory: Memory, actor: Actor) -> None:
-        AuditLog(self._journal.workspace).write(event, memory=memory.id, actor=actor.id)
+        AuditLog(self._repository.workspace).write(event, memory=memory.id, actor=actor.id)

@@ -11,7 +11,7 @@ from bot.catalogue.privacy.gateway import sends_values
 from bot.config.workspace import Workspace
 from bot.files import atomic
 from bot.memory.conflicts import agree
-from bot.memory.record import TEXT_LIMIT, Kind, Mark, Memory, Source
+from bot.memory.record import TEXT_LIMIT, Kind, Mark, Memory, MemorySource
 from bot.memory.store import MemoryStore
 from bot.memory.validity import quotes_values
 from bot.phases.source_session import was_corrected
@@ -85,7 +85,7 @@ def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
     # One person's consent must be enough to share all that a session leaves.
     if not (approval and session.sql) or any(asker != state.asker for asker, _ in private):
         return
-    source = Source(session=session.id, link=link_to(session.manifest.thread))
+    source = MemorySource(session=session.id, link=link_to(session.manifest.thread))
     shared = {"owner": state.asker, "private_to": private[0][1] if private else ""}
     for ambiguity in state.facts("clarify").ambiguities:
         picks = state.decided("concept_clarified", ambiguity.key)

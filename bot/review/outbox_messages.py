@@ -16,7 +16,7 @@ from bot.workflow.records import THOTH, Frozen, Record
 from bot.workflow.state import State, fold
 
 
-class Message(Frozen):
+class OutboxMessage(Frozen):
     """All text is plain. The kinds:
 
     - `gate`: post `card`. A gate that was resumed or handed over comes again, with the same id.
@@ -66,7 +66,7 @@ def appends(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
 
 def derive(
     maker: CardMaker, records: Sequence[Record], after: int, documents: Documents
-) -> Iterator[tuple[int, list[Message]]]:
+) -> Iterator[tuple[int, list[OutboxMessage]]]:
     """The messages of each append that ends later than record `after`, with where it ends."""
     state: State | None = None
     for batch in appends(records):
@@ -78,7 +78,7 @@ def derive(
             yield (
                 last.seq,
                 [
-                    Message.model_validate({"key": f"{last.seq}-{n}", **shared, **fields})
+                    OutboxMessage.model_validate({"key": f"{last.seq}-{n}", **shared, **fields})
                     for n, fields in drafts
                 ],
             )

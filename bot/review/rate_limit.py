@@ -6,19 +6,19 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from bot.phrases import Phrase, phrase
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 
 _WINDOW = timedelta(hours=1)
 
 
-class Allowance:
+class RateLimit:
     def __init__(self, per_hour: int, refusal: Callable[[int, int], Phrase]) -> None:
         self._most, self._refusal = per_hour, refusal
         self._asked: deque[tuple[datetime, str]] = deque()
         self._counts: Counter[str] = Counter()
 
     def spend(self, actor: Actor, now: datetime) -> None:
-        """Count one, or raise `Refused`."""
+        """Count one, or raise `PermissionDenied`."""
         if actor.trusted:
             return
         while self._asked and self._asked[0][0] <= now - _WINDOW:
@@ -26,7 +26,7 @@ class Allowance:
         if self._counts[actor.id] >= self._most:
             oldest = next(time for time, person in self._asked if person == actor.id)
             minutes = math.ceil((oldest + _WINDOW - now) / timedelta(minutes=1))
-            raise Refused(self._refusal(self._most, minutes))
+            raise PermissionDenied(self._refusal(self._most, minutes))
         self._asked.append((now, actor.id))
         self._counts[actor.id] += 1
 

@@ -17,12 +17,12 @@ from bot.errors import OutsideError
 from bot.files import atomic
 from bot.review.cards import CardMaker
 from bot.review.load_workflow import rules_of
-from bot.review.outbox_messages import Message, derive
+from bot.review.outbox_messages import OutboxMessage, derive
 from bot.review.session import Session
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.store.folders import Folders
-from bot.store.index import Index
+from bot.store.index import SessionIndex
 from bot.store.ledger import LEDGER, Ledger
 from bot.store.manifest import MANIFEST, Manifest, Thread, read_manifest, write_manifest
 from bot.store.outbox import Outbox
@@ -46,13 +46,13 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-class Journal:
+class SessionRepository:
     def __init__(self, workspace: Workspace, workflow: Workflow, clock: Clock = utc_now) -> None:
         self.workspace, self.workflow, self.clock = workspace, workflow, clock
         self.rules = rules_of(workspace, workflow)
         self.language = load_language(workspace.language)
         self.folders = Folders(workspace.paths.sessions)
-        self.index = Index(workspace.paths.indexes, workspace.paths.sessions)
+        self.index = SessionIndex(workspace.paths.indexes, workspace.paths.sessions)
         self.observers: list[Callable[[Sequence[Record]], None]] = []
         """Told of each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language, Visibility(workspace))
@@ -132,17 +132,19 @@ class Journal:
         self.index.put([session.listed])
         return session
 
-    def messages(self, session: Session, after: int = 0) -> list[Message]:
+    def messages(self, session: Session, after: int = 0) -> list[OutboxMessage]:
         """The outbox, from the first append that ends later than record `after`."""
         return [session.redaction.message(found) for found in self._outbox(session, after)]
 
-    def _outbox(self, session: Session, after: int) -> list[Message]:
+    def _outbox(self, session: Session, after: int) -> list[OutboxMessage]:
         with atomic.reporting():
             stored = Outbox(session.directory).read()
         wanted = [record.seq for record in session.records[after:] if not record.more]
         if all(seq in stored for seq in wanted):
             with suppress(ValueError):
-                return [Message.model_validate(found) for seq in wanted for found in stored[seq]]
+                return [
+                    OutboxMessage.model_validate(found) for seq in wanted for found in stored[seq]
+                ]
         batches = derive(self._maker, session.records, after, session.files)
         return [message for _, batch in batches for message in batch]
 

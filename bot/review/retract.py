@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from bot.errors import InputError
 from bot.phrases import Phrase, phrase
 from bot.review.dependants import dependants
-from bot.review.repository import Journal
+from bot.review.repository import SessionRepository
 from bot.review.session import Session
 from bot.review.session_list import Listing
 from bot.store.folders import UnknownSession
@@ -32,24 +32,26 @@ class Retraction:
     flagged: list[Session]
 
 
-def retract(journal: Journal, id: str, actor: Actor, reason: str = "") -> Retraction:
+def retract(repository: SessionRepository, id: str, actor: Actor, reason: str = "") -> Retraction:
     """Doing it again finishes what a crash cut short."""
     reason = clean_text(reason)
-    with journal.holding(id) as held:
-        journal.rules.check_retract(actor, held.state)
+    with repository.holding(id) as held:
+        repository.rules.check_retract(actor, held.state)
         _check_whole(held)
         if "run" not in held.state.proposals:
             raise InputError(phrase("This session has given no answer, so none can be retracted."))
-        held = _retracted(journal, held, actor.id, reason, admin=journal.rules.is_admin(actor))
+        held = _retracted(
+            repository, held, actor.id, reason, admin=repository.rules.is_admin(actor)
+        )
         # The commit lets this wait if the disk fails, but here someone is told that it is done.
-        journal.settle_memories(held)
-    return _spread(journal, held, dependants(journal.folders))
+        repository.settle_memories(held)
+    return _spread(repository, held, dependants(repository.folders))
 
 
-def keep(journal: Journal, id: str, actor: Actor) -> list[Session]:
+def keep(repository: SessionRepository, id: str, actor: Actor) -> list[Session]:
     """Clear a session's flags, and the same ones on what rests on it. Harmless when done twice."""
-    with journal.holding(id) as held:
-        journal.rules.check_keep(actor, held.state)
+    with repository.holding(id) as held:
+        repository.rules.check_keep(actor, held.state)
         _check_whole(held)
         if held.state.retracted:
             raise InputError(phrase("This answer is retracted already."))
@@ -62,41 +64,41 @@ def keep(journal: Journal, id: str, actor: Actor) -> list[Session]:
                 return None
             notes = [Entry(type="flag_cleared", subject=cause) for cause in session.state.flags]
             notes = signed([note for note in notes if note.subject in causes], actor.id, None)
-            return journal.commit(session, notes) if notes and not session.damage else session
+            return repository.commit(session, notes) if notes and not session.damage else session
 
         kept = clear(held) or held
-    return [kept, *_descend(journal, id, dependants(journal.folders), clear)]
+    return [kept, *_descend(repository, id, dependants(repository.folders), clear)]
 
 
-def complete_retractions(journal: Journal) -> None:
+def complete_retractions(repository: SessionRepository) -> None:
     """Once for each index: flag what rests on answers that an earlier Thoth retracted."""
-    if _COMPLETED in journal.index.stamps():
+    if _COMPLETED in repository.index.stamps():
         return
-    found = [one.id for one in Listing(journal).find(Filter(archived=None)) if one.retracted]
-    _spread_again(journal, found)
-    journal.index.stamp(_COMPLETED, "")
+    found = [one.id for one in Listing(repository).find(Filter(archived=None)) if one.retracted]
+    _spread_again(repository, found)
+    repository.index.stamp(_COMPLETED, "")
 
 
-def check_parent(journal: Journal, id: str) -> None:
+def check_parent(repository: SessionRepository, id: str) -> None:
     """Flag a new follow-up of this session, if a retraction passed while it was being opened."""
     with suppress(UnknownSession):
-        state = journal.read(id).state
-        _spread_again(journal, [id] if state.retracted else list(state.flags))
+        state = repository.read(id).state
+        _spread_again(repository, [id] if state.retracted else list(state.flags))
 
 
-def _spread_again(journal: Journal, retracted: Sequence[str]) -> None:
-    links = dependants(journal.folders) if retracted else {}
+def _spread_again(repository: SessionRepository, retracted: Sequence[str]) -> None:
+    links = dependants(repository.folders) if retracted else {}
     for id in retracted:
         with suppress(UnknownSession):
-            if (session := journal.read(id)).state.retracted:
-                _spread(journal, session, links)
+            if (session := repository.read(id)).state.retracted:
+                _spread(repository, session, links)
 
 
-def _spread(journal: Journal, source: Session, links: _Links) -> Retraction:
+def _spread(repository: SessionRepository, source: Session, links: _Links) -> Retraction:
     """Reasons stay in their own thread, which may be private."""
     record, repeated = source.state.retracted, source.state.repeating
     assert record
-    say = journal.language.say
+    say = repository.language.say
 
     def flag(held: Session, why: Phrase) -> Session:
         state = held.state
@@ -110,25 +112,25 @@ def _spread(journal: Journal, source: Session, links: _Links) -> Retraction:
         note = Entry(
             type="session_flagged", subject=source.id, detail=say(with_datamart(text, state))
         )
-        return journal.commit(held, signed([note], record.actor, None))
+        return repository.commit(held, signed([note], record.actor, None))
 
     def mark(held: Session) -> Session:
         cited = held.state.repeating
         if cited and cited.session == source.id and not held.damage:
             why = say(phrase("The answer that it repeated was retracted."))
-            return _retracted(journal, held, record.actor, why, admin=False)
+            return _retracted(repository, held, record.actor, why, admin=False)
         return flag(held, phrase("This rests on a query that was retracted in {id}.", id=source.id))
 
     reached = []
     if repeated:
-        with suppress(UnknownSession), journal.holding(repeated.session) as origin:
+        with suppress(UnknownSession), repository.holding(repeated.session) as origin:
             why = phrase("A repeat of this answer was retracted in {id}.", id=source.id)
             reached.append(flag(origin, why))
         if reached and reached[0].state.retracted:
-            return Retraction([source], _spread(journal, reached[0], links).flagged)
+            return Retraction([source], _spread(repository, reached[0], links).flagged)
     if reached and source.id in reached[0].state.cleared:
         repeated = None
-    reached += _descend(journal, repeated.session if repeated else source.id, links, mark)
+    reached += _descend(repository, repeated.session if repeated else source.id, links, mark)
     same = (one for one in reached if (c := one.state.repeating) and c.session == source.id)
     return Retraction(
         [source, *(one for one in same if one.state.retracted)],
@@ -137,7 +139,10 @@ def _spread(journal: Journal, source: Session, links: _Links) -> Retraction:
 
 
 def _descend(
-    journal: Journal, id: str, links: _Links, change: Callable[[Session], Session | None]
+    repository: SessionRepository,
+    id: str,
+    links: _Links,
+    change: Callable[[Session], Session | None],
 ) -> Iterator[Session]:
     """Change all that rests on a session, however indirectly, up to where `change` gives None."""
     waiting, seen = list(links.get(id, ())), {id}
@@ -146,7 +151,7 @@ def _descend(
             continue
         seen.add(id)
         changed = None
-        with suppress(UnknownSession), journal.holding(id) as held:
+        with suppress(UnknownSession), repository.holding(id) as held:
             # An offer that nobody took rests on nothing.
             if held.state.opening.inherited or held.state.repeating:
                 changed = change(held)
@@ -160,7 +165,9 @@ def _check_whole(session: Session) -> None:
         raise InputError(session.read_only)
 
 
-def _retracted(journal: Journal, held: Session, actor: str, reason: str, *, admin: bool) -> Session:
+def _retracted(
+    repository: SessionRepository, held: Session, actor: str, reason: str, *, admin: bool
+) -> Session:
     if held.state.retracted:
         return held
     approval = held.state.sql_approval
@@ -170,4 +177,4 @@ def _retracted(journal: Journal, held: Session, actor: str, reason: str, *, admi
         document_hash=approval.document_hash if approval else None,
         data={"admin": True} if admin else {},
     )
-    return journal.commit(held, signed([note], actor, held.gate))
+    return repository.commit(held, signed([note], actor, held.gate))

@@ -20,14 +20,14 @@ from bot.memory.equivalence import wording
 from bot.memory.record import Mark, Memory
 from bot.memory.shift_dates import Followed, follow, said_in
 from bot.model.types import Usage
-from bot.phases.context import Bench
+from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import private_channel, provenance, with_names
-from bot.phases.outcome import Outcome, Page
+from bot.phases.outcome import DocumentVersion, Outcome
 from bot.phases.source_session import answers_its_question
 from bot.phrases import Phrase, phrase
 from bot.review.cards import read_view
 from bot.review.memory_sync import answered_question
-from bot.review.repository import Files, Journal
+from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session
 from bot.review.store_proposal import proposed
 from bot.sql.describe.query import summary
@@ -47,28 +47,30 @@ log = logging.getLogger(__name__)
 
 
 async def offer(
-    journal: Journal, bench: Bench, thread: Thread | None
+    repository: SessionRepository, context: WorkContext, thread: Thread | None
 ) -> tuple[Entry, Files] | None:
     """None whenever there is a doubt: the question then gets an ordinary review."""
     try:
-        found = await asyncio.to_thread(_approved, journal, bench.state, thread)
-        outcome = found and await _proposal(bench, *found)
+        found = await asyncio.to_thread(_approved, repository, context.state, thread)
+        outcome = found and await _proposal(context, *found)
     except ThothError as error:
         log.info("No repeat was offered (%s).", type(error).__name__)
         return None
-    return _entry(journal, outcome) if outcome else None
+    return _entry(repository, outcome) if outcome else None
 
 
-def take(journal: Journal, held: Session, entries: Sequence[Entry]) -> tuple[list[Entry], Files]:
+def take(
+    repository: SessionRepository, held: Session, entries: Sequence[Entry]
+) -> tuple[list[Entry], Files]:
     """What approving a repeat records today, which may be long after its card was drawn.
 
     Dates follow the calendar. If they cannot, nothing is approved and the card asks again.
     """
-    offered, workspace = held.state.proposals[REPEAT], journal.workspace
+    offered, workspace = held.state.proposals[REPEAT], repository.workspace
     citation = offered.facts.citation
     assert citation
-    origin = _still_offered(journal, citation)
-    today = journal.clock().astimezone(workspace.zone).date()
+    origin = _still_offered(repository, citation)
+    today = repository.clock().astimezone(workspace.zone).date()
     if offered.facts.dates_fixed or today == drafted_on(held, workspace):
         return list(entries), {}
     followed = _followed(origin, workspace, open_warehouse(workspace).dialect, today)
@@ -76,7 +78,7 @@ def take(journal: Journal, held: Session, entries: Sequence[Entry]) -> tuple[lis
         sql = held.files.read(offered.document.file).decode()
         facts = offered.facts.model_copy(update={"dates_fixed": True})
         view = read_view(held.files, offered.document)
-        entry, files = _entry(journal, Outcome(_page(sql, view), facts))
+        entry, files = _entry(repository, Outcome(_page(sql, view), facts))
         return [entry], files
     page = _page(followed.sql, View(lead="", parts=(Code(text=followed.sql),)))
     if page.hash == offered.document.hash:
@@ -87,7 +89,9 @@ def take(journal: Journal, held: Session, entries: Sequence[Entry]) -> tuple[lis
         periods=[period.spelled_out for period in followed.periods],
     )
     facts = offered.facts.model_copy(update={"citation": citation})
-    entry, files = _entry(journal, Outcome(page, facts, notices=(journal.language.say(notice),)))
+    entry, files = _entry(
+        repository, Outcome(page, facts, notices=(repository.language.say(notice),))
+    )
     return [entry, *(cited_anew(e, citation, page.hash) for e in entries)], files
 
 
@@ -100,42 +104,42 @@ def drafted_on(session: Session, workspace: Workspace) -> date:
 
 
 def _approved(
-    journal: Journal, state: State, thread: Thread | None
+    repository: SessionRepository, state: State, thread: Thread | None
 ) -> tuple[Memory, Session] | None:
     question = state.opening.question
-    known = journal.memory.view(state.asker, private_channel(thread))
-    answers = (m for m in known.answers(question) if answers_its_question(journal.workspace, m))
+    known = repository.memory.view(state.asker, private_channel(thread))
+    answers = (m for m in known.answers(question) if answers_its_question(repository.workspace, m))
     if (memory := next(answers, None)) is None:
         return None
-    origin = journal.read(memory.source.session)
-    if not _stands(journal, memory, origin) or (origin.sql or "").split() != memory.sql.split():
+    origin = repository.read(memory.source.session)
+    if not _stands(repository, memory, origin) or (origin.sql or "").split() != memory.sql.split():
         return None
     same = wording(answered_question(origin.state)) == wording(question)
     return (memory, origin) if same else None
 
 
-def _still_offered(journal: Journal, citation: Citation) -> Session:
-    memories = journal.memory.everything().memories
+def _still_offered(repository: SessionRepository, citation: Citation) -> Session:
+    memories = repository.memory.everything().memories
     memory = next((memory for memory in memories if memory.id == citation.memory), None)
     with suppress(UnknownSession):
-        origin = journal.read(citation.session)
-        stands = memory and _stands(journal, memory, origin)
-        if memory and stands and answers_its_question(journal.workspace, memory):
+        origin = repository.read(citation.session)
+        stands = memory and _stands(repository, memory, origin)
+        if memory and stands and answers_its_question(repository.workspace, memory):
             return origin
     raise InputError(
         phrase("That earlier answer has been withdrawn since. Choose “Review it afresh”.")
     )
 
 
-def _stands(journal: Journal, memory: Memory, origin: Session) -> bool:
+def _stands(repository: SessionRepository, memory: Memory, origin: Session) -> bool:
     state = origin.state
     if origin.damage or origin.status != "finalized" or state.retracted or state.flagged:
         return False
-    enough = journal.rules.would_accept(state, memory.source.by_reviewer)
-    return enough and not _rests_on_withdrawn_memory(journal, state)
+    enough = repository.rules.would_accept(state, memory.source.by_reviewer)
+    return enough and not _rests_on_withdrawn_memory(repository, state)
 
 
-def _rests_on_withdrawn_memory(journal: Journal, state: State) -> bool:
+def _rests_on_withdrawn_memory(repository: SessionRepository, state: State) -> bool:
     """Whether a memory that it used or left is retired, deleted or edited, with no equal left."""
 
     def lines(instruction: str) -> set[str]:
@@ -143,25 +147,28 @@ def _rests_on_withdrawn_memory(journal: Journal, state: State) -> bool:
 
     meanings = (*state.clarified, *state.remembered)
     agreed = {line for meaning in meanings for line in lines(meaning.instruction)}
-    stored = [memory for memory in journal.memory.store.read().memories if not memory.sql]
+    stored = [memory for memory in repository.memory.store.read().memories if not memory.sql]
     in_force = {line for m in stored if not m.retired for line in lines(m.instruction)}
     retired = (lines(memory.instruction) for memory in stored if memory.retired)
     used = (lines(r.data["instruction"]) for r in state.standing if r.data.get("memory"))
     return any(said <= agreed and not said <= in_force for said in (*retired, *used))
 
 
-async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | None:
-    tools, approval = bench.tools, origin.state.sql_approval
+async def _proposal(context: WorkContext, memory: Memory, origin: Session) -> Outcome | None:
+    services, approval = context.services, origin.state.sql_approval
     assert approval
-    followed = _followed(origin, tools.workspace, tools.warehouse.dialect, bench.today)
-    if followed.kind == "stuck" and drafted_on(origin, tools.workspace) != bench.today:
+    followed = _followed(origin, services.workspace, services.warehouse.dialect, context.today)
+    if followed.kind == "stuck" and drafted_on(origin, services.workspace) != context.today:
         return None
-    catalogue, functions = await tools.library.catalogue(), tools.workspace.database.functions
+    catalogue, functions = (
+        await services.catalogues.catalogue(),
+        services.workspace.database.functions,
+    )
     query = await asyncio.to_thread(load, followed.sql, catalogue, functions)
-    views = await view_fingerprints(tools.warehouse, query)
+    views = await view_fingerprints(services.warehouse, query)
     if origin.state.redefined(views):
         return None
-    await tools.warehouse.plan(query.text, session=bench.session)
+    await services.warehouse.plan(query.text, session=context.session)
     citation = Citation(
         memory=memory.id,
         session=origin.id,
@@ -173,9 +180,9 @@ async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | 
         moved=followed.dates,
     )
     inherited = standing_warnings(origin.state)
-    warnings = [finding.message for finding in (*inherited, *await departures(bench, query))]
+    warnings = [finding.message for finding in (*inherited, *await departures(context, query))]
     approved = Mark(by=approval.actor, at=approval.at)
-    shown = await with_names(bench, memory.model_copy(update={"approved": approved}))
+    shown = await with_names(context, memory.model_copy(update={"approved": approved}))
     facts = Facts(
         citation=citation,
         respelled=origin.state.facts("draft").respelled,
@@ -184,7 +191,7 @@ async def _proposal(bench: Bench, memory: Memory, origin: Session) -> Outcome | 
         ),
         views=views,
     )
-    view = _view(bench, shown, query, list(_dates(followed)), warnings)
+    view = _view(context, shown, query, list(_dates(followed)), warnings)
     return Outcome(_page(followed.sql, view), facts)
 
 
@@ -193,12 +200,12 @@ def _followed(origin: Session, workspace: Workspace, dialect: str, today: date) 
     return follow(origin.sql or "", dialect, said_in(origin.state), then, today)
 
 
-def _page(sql: str, view: View) -> Page:
-    return Page(hashlib.sha256(sql.encode()).hexdigest(), sql, ".sql", view)
+def _page(sql: str, view: View) -> DocumentVersion:
+    return DocumentVersion(hashlib.sha256(sql.encode()).hexdigest(), sql, ".sql", view)
 
 
-def _entry(journal: Journal, outcome: Outcome) -> tuple[Entry, Files]:
-    return proposed(Task(REPEAT, journal.workflow.phases[0].id), "", outcome, Usage())
+def _entry(repository: SessionRepository, outcome: Outcome) -> tuple[Entry, Files]:
+    return proposed(Task(REPEAT, repository.workflow.phases[0].id), "", outcome, Usage())
 
 
 def _dates(followed: Followed) -> Iterator[Phrase]:
@@ -210,16 +217,18 @@ def _dates(followed: Followed) -> Iterator[Phrase]:
 
 
 def _view(
-    bench: Bench, memory: Memory, query: Query, dates: list[Phrase], warnings: list[str]
+    context: WorkContext, memory: Memory, query: Query, dates: list[Phrase], warnings: list[str]
 ) -> View:
-    source = " · ".join(filter(None, (bench.say(provenance(bench, memory)), memory.source.link)))
+    source = " · ".join(
+        filter(None, (context.say(provenance(context, memory)), memory.source.link))
+    )
     return View(
-        lead=bench.say(summary(query)),
+        lead=context.say(summary(query)),
         parts=(
             Text(text=source),
-            *bench.bullets(phrase("Agreed meanings"), memory.agreed),
-            *bench.bullets(phrase("Dates"), dates),
-            *bench.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
+            *context.bullets(phrase("Agreed meanings"), memory.agreed),
+            *context.bullets(phrase("Dates"), dates),
+            *context.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
             Code(title="SQL", text=query.text, folded=True),
         ),
     )

@@ -10,19 +10,19 @@ from collections.abc import Callable
 from dataclasses import asdict
 from weakref import WeakValueDictionary
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.config.workspace import Workspace
 from bot.drafting import brief
 from bot.drafting.draft import check_own, over_redefined_views, own_draft
 from bot.errors import InputError, ThothError
 from bot.model.types import Model
 from bot.phases import f4_schema_linking
-from bot.phases.context import Activity, Bench, Tools
+from bot.phases.context import Activity, Services, WorkContext
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import reuse
-from bot.review.actions import LABEL_LIMIT, Sessions
-from bot.review.rate_limit import Allowance, too_many_corrections, too_many_questions
+from bot.review.actions import LABEL_LIMIT, SessionActions
+from bot.review.rate_limit import RateLimit, too_many_corrections, too_many_questions
 from bot.review.repository import Clock, Files, utc_now
 from bot.review.retract import check_parent, complete_retractions
 from bot.review.session import Session
@@ -33,7 +33,7 @@ from bot.store.manifest import Manifest, Thread
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answers import TEXT_LIMIT, clean_text
 from bot.workflow.definition import Workflow
-from bot.workflow.gates import Answer
+from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor
 from bot.workflow.planner import Task
 from bot.workflow.proposals import Checks, Inherited, Opening
@@ -49,7 +49,7 @@ _UNDER_APPROVAL = ("run", "build", "deliver")
 """The works that act on the approval of the SQL."""
 
 
-class Engine:
+class ReviewService:
     """Actions return once they are on disk. Call `advance` after one, to reach the next gate.
 
     `sessions` has the actions that need neither model nor warehouse; they block.
@@ -63,15 +63,15 @@ class Engine:
         clock: Clock = utc_now,
     ) -> None:
         self.workspace = workspace
-        self.sessions = Sessions(workspace, workflow, clock)
+        self.sessions = SessionActions(workspace, workflow, clock)
         self.language = self.sessions.language
         warehouse = open_warehouse(workspace)
-        library = Library(workspace, warehouse)
-        self.tools = Tools(workspace, self.language, warehouse, library, model, clock)
+        catalogues = CatalogueService(workspace, warehouse)
+        self.services = Services(workspace, self.language, warehouse, catalogues, model, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
-        self._questions = Allowance(workspace.review.questions_per_hour, too_many_questions)
-        self._corrections = Allowance(workspace.review.corrections_per_hour, too_many_corrections)
+        self._questions = RateLimit(workspace.review.questions_per_hour, too_many_questions)
+        self._corrections = RateLimit(workspace.review.corrections_per_hour, too_many_corrections)
         self._activities: dict[str, Activity] = {}
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -89,9 +89,9 @@ class Engine:
         self.sessions.rules.check_ask(actor)
         question = checked_question(question)
         id = session_id(origin and f"{self.workspace.name} {origin}")
-        if self.sessions.journal.folders.exists(id):
+        if self.sessions.repository.folders.exists(id):
             return await self.read(id)
-        self._questions.spend(actor, self.tools.clock())
+        self._questions.spend(actor, self.services.clock())
         await self.complete_retractions()
         opening = Opening(
             question=question,
@@ -101,13 +101,13 @@ class Engine:
         )
         opened = Entry(type="session_opened", actor=actor.id, data=opening.model_dump(mode="json"))
         entries, files = [opened], None
-        now = self.tools.clock().replace(microsecond=0)
+        now = self.services.clock().replace(microsecond=0)
         if sql is not None:
             draft, files = await self._own_draft(id, fold(seal(entries, None, now)), sql)
             entries.append(draft)
         elif self.sessions.workflow.repeat and not follows:
-            bench = self._bench(id, fold(seal(entries, None, now)))
-            if repeat := await reuse.offer(self.sessions.journal, bench, thread):
+            context = self._context(id, fold(seal(entries, None, now)))
+            if repeat := await reuse.offer(self.sessions.repository, context, thread):
                 entries, files = [opened, repeat[0]], repeat[1]
         manifest = Manifest(
             id=id,
@@ -120,20 +120,20 @@ class Engine:
             created_at=now,
             updated_at=now,
         )
-        journal = self.sessions.journal
-        session = await asyncio.to_thread(journal.create, manifest, entries, files or {})
+        repository = self.sessions.repository
+        session = await asyncio.to_thread(repository.create, manifest, entries, files or {})
         if follows:
-            await asyncio.to_thread(check_parent, journal, follows)
+            await asyncio.to_thread(check_parent, repository, follows)
             return await self.read(id)
         return session
 
     async def read(self, id: str) -> Session:
         return await asyncio.to_thread(self.sessions.read, id)
 
-    async def answer(self, id: str, answer: Answer, actor: Actor) -> Session:
+    async def answer(self, id: str, answer: GateAnswer, actor: Actor) -> Session:
         if answer.control == "freetext" or answer.choices in (("reject",), ("retry",)):
             self.sessions.gate_for(await self.read(id), answer.gate, actor)
-            self._corrections.spend(actor, self.tools.clock())
+            self._corrections.spend(actor, self.services.clock())
         return await asyncio.to_thread(self.sessions.answer, id, answer, actor)
 
     async def edit_sql(self, id: str, sql: str, actor: Actor) -> Session:
@@ -147,7 +147,9 @@ class Engine:
     async def set_schema_linking(self, id: str, document: str, actor: Actor) -> Session:
         seen = await self.read(id)
         self.sessions.check_editable(seen, actor)
-        entry = f4_schema_linking.as_correction(document, await self.tools.library.catalogue())
+        entry = f4_schema_linking.as_correction(
+            document, await self.services.catalogues.catalogue()
+        )
         return await asyncio.to_thread(self.sessions.revise, seen, actor, [entry])
 
     async def advance(self, id: str) -> Session:
@@ -172,43 +174,45 @@ class Engine:
     async def check_sql(self, sql: str) -> Checks:
         """The guard and the checks, outside any session. Raises `SqlError`."""
         opening = Opening(question="", route="full", own_sql=True).model_dump()
-        state = fold(seal([Entry(type="session_opened", data=opening)], None, self.tools.clock()))
-        return await check_own(self._bench("", state), sql)
+        state = fold(
+            seal([Entry(type="session_opened", data=opening)], None, self.services.clock())
+        )
+        return await check_own(self._context("", state), sql)
 
     async def complete_retractions(self) -> None:
         """Flag what rests on answers that an earlier Thoth retracted. Quick but the first time."""
-        await asyncio.to_thread(complete_retractions, self.sessions.journal)
+        await asyncio.to_thread(complete_retractions, self.sessions.repository)
 
     async def warm(self) -> None:
         """Read the catalogue, and have the model read the prompts' prefix, before anyone waits."""
         await self.complete_retractions()
         await asyncio.to_thread(name_of, "warm start", self.language.code, LABEL_LIMIT)
-        await self.tools.model.warm(
-            await brief.prefix(self.tools), await brief.examples(self.tools)
+        await self.services.model.warm(
+            await brief.prefix(self.services), await brief.examples(self.services)
         )
 
     async def close(self) -> None:
         """The model is its owner's to close: several workspaces may share it."""
-        await self.tools.warehouse.close()
+        await self.services.warehouse.close()
 
     async def _own_draft(self, id: str, state: State, sql: str) -> tuple[Entry, Files]:
-        bench = self._bench(id, state)
-        outcome = await own_draft(bench, sql)
-        return proposed(self._draft_task, basis(state, "draft"), outcome, bench.usage)
+        context = self._context(id, state)
+        outcome = await own_draft(context, sql)
+        return proposed(self._draft_task, basis(state, "draft"), outcome, context.usage)
 
     @property
     def _draft_task(self) -> Task:
         phase = self.sessions.workflow.phase_of("draft")
         return Task("draft", phase.id if phase else "")
 
-    def _bench(self, id: str, state: State) -> Bench:
-        folder = self.sessions.journal.folders.root / id
-        return Bench(self.tools, id, state, folder, lambda: self._tell(id))
+    def _context(self, id: str, state: State) -> WorkContext:
+        folder = self.sessions.repository.folders.root / id
+        return WorkContext(self.services, id, state, folder, lambda: self._tell(id))
 
     async def _work(self, seen: Session, task: Task) -> Session:
-        bench = self._bench(seen.id, seen.state)
-        self._activities[seen.id] = bench.activity
-        running = asyncio.create_task(self._attempt(bench, task))
+        context = self._context(seen.id, seen.state)
+        self._activities[seen.id] = context.activity
+        running = asyncio.create_task(self._attempt(context, task))
         try:
             stamp = seen.chain.length
             while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
@@ -220,20 +224,22 @@ class Engine:
         finally:
             running.cancel()
             await asyncio.wait([running])
-            shutil.rmtree(bench.scratch, ignore_errors=True)
+            shutil.rmtree(context.scratch, ignore_errors=True)
 
-    async def _attempt(self, bench: Bench, task: Task) -> tuple[Entry, Files]:
+    async def _attempt(self, context: WorkContext, task: Task) -> tuple[Entry, Files]:
         reason: Phrase | str
         try:
-            redrafted = await over_redefined_views(bench) if task.work in _UNDER_APPROVAL else None
-            outcome = redrafted or await perform(task.work, bench)
+            redrafted = (
+                await over_redefined_views(context) if task.work in _UNDER_APPROVAL else None
+            )
+            outcome = redrafted or await perform(task.work, context)
             done = self._draft_task if redrafted else task
-            made_from = basis(bench.state, done.work)
-            return await asyncio.to_thread(proposed, done, made_from, outcome, bench.usage)
+            made_from = basis(context.state, done.work)
+            return await asyncio.to_thread(proposed, done, made_from, outcome, context.usage)
         except ThothError as error:
             reason = error.message
         except Exception as error:
-            log.exception("The work %s of session %s failed", task.work, bench.session)
+            log.exception("The work %s of session %s failed", task.work, context.session)
             reason = phrase(
                 "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
                 kind=type(error).__name__,
@@ -243,14 +249,16 @@ class Engine:
             subject=task.work,
             phase=task.phase,
             detail=clean_text(self.language.say(reason)[:TEXT_LIMIT]),
-            data={"usage": asdict(bench.usage)} if bench.usage.calls else {},
+            data={"usage": asdict(context.usage)} if context.usage.calls else {},
         )
         return failure, {}
 
     def _commit(self, seen: Session, entry: Entry, files: Files) -> Session:
-        with self.sessions.journal.holding(seen.id) as held:
+        with self.sessions.repository.holding(seen.id) as held:
             return (
-                held if _moved(seen, held) else self.sessions.journal.commit(held, [entry], files)
+                held
+                if _moved(seen, held)
+                else self.sessions.repository.commit(held, [entry], files)
             )
 
     def _tell(self, id: str) -> None:

@@ -18,10 +18,10 @@ from bot.store.index import Listed
 from bot.store.ledger import Ledger
 from bot.store.manifest import Manifest
 from bot.workflow.answer_status import caution, retraction, standing_warnings
-from bot.workflow.document_parts import Result, View
+from bot.workflow.document_parts import StoredResult, View
 from bot.workflow.gates import Gate
 from bot.workflow.planner import Next, Task, plan
-from bot.workflow.proposals import Finding, Proposal
+from bot.workflow.proposals import Proposal, StoredFinding
 from bot.workflow.records import THOTH, Chain, Record
 from bot.workflow.state import State, Status, rank
 from bot.workflow.tasks import current, findings
@@ -132,7 +132,7 @@ class Session:
         return self.redaction.card(self.maker.card(self.state, self.gate, self.files))
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[StoredFinding, ...]:
         """Of the latest checks, and any other warning that stands."""
         found = findings(self.state)
         said = {finding.message for finding in found}
@@ -175,7 +175,7 @@ class Session:
         return self.files.read(draft.document.file).decode() if draft else None
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> StoredResult | None:
         """Only while the SQL's approval counts."""
         run = current(self.state, "run")
         if run is None or (self.damage and self.files.fault(run.attachments["result"])):
@@ -189,8 +189,11 @@ class Session:
             return None
         return self.files.path(run.attachments["result.csv"])
 
-    def read_result(self, file: str) -> Result:
-        result, run = Result.model_validate_json(self.files.read(file)), current(self.state, "run")
+    def read_result(self, file: str) -> StoredResult:
+        result, run = (
+            StoredResult.model_validate_json(self.files.read(file)),
+            current(self.state, "run"),
+        )
         if run and run.attachments["result"] == file:
             standing = tuple(warning.message for warning in standing_warnings(self.state))
             result = result.model_copy(update={"warnings": standing})

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from bot.errors import OutsideError
-from bot.review.repository import Journal
+from bot.review.repository import SessionRepository
 from bot.store.folders import UnknownSession
-from bot.store.index import Filter, Index, Listed
+from bot.store.index import Filter, Listed, SessionIndex
 from bot.workflow.records import digest
 
 _RULES_VERSION = 2
@@ -13,12 +13,12 @@ _RULES_VERSION = 2
 
 
 class Listing:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-        workspace = journal.workspace
+    def __init__(self, repository: SessionRepository) -> None:
+        self._repository = repository
+        workspace = repository.workspace
         # Whose turn it is, and in which words, is in the index and depends on these.
         self.policy = digest(
-            _RULES_VERSION, repr(journal.rules), workspace.language, str(journal.folders.root)
+            _RULES_VERSION, repr(repository.rules), workspace.language, str(repository.folders.root)
         )
 
     def find(self, wanted: Filter) -> list[Listed]:
@@ -48,10 +48,10 @@ class Listing:
 
     def delivered(self, id: str, seq: int) -> None:
         """Only a hint for `undelivered`: it is forgotten when the index is rebuilt."""
-        self._journal.index.delivered(id, seq)
+        self._repository.index.delivered(id, seq)
 
-    def _fresh(self) -> Index:
-        index, folders = self._journal.index, self._journal.folders
+    def _fresh(self) -> SessionIndex:
+        index, folders = self._repository.index, self._repository.folders
         stamps, stamp = index.stamps(), str(folders.stamp())
         same_policy = stamps.get("policy") == self.policy
         unsure = set(index.doubted())
@@ -64,7 +64,7 @@ class Listing:
         entries, complete = [], True
         for id in sorted(unsure):
             try:
-                with suppress(UnknownSession), self._journal.holding(id) as session:
+                with suppress(UnknownSession), self._repository.holding(id) as session:
                     if session.status in ("finalized", "declined") and len(unsure) > 100:
                         entries.append(session.listed)
                     else:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bot.model.types import Usage
-from bot.phases.outcome import Outcome, Page
+from bot.phases.outcome import DocumentVersion, Outcome
 from bot.store.documents import content_hash
 from bot.workflow.planner import Task
 from bot.workflow.proposals import Document, Proposal
@@ -21,7 +21,7 @@ def proposed(
         files[name] = content
         return name
 
-    def document(page: Page) -> Document:
+    def document(page: DocumentVersion) -> Document:
         view = keep(page.view.model_dump_json().encode(), ".json")
         return Document(hash=page.hash, file=keep(page.text.encode(), page.suffix), view=view)
 

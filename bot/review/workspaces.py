@@ -8,10 +8,10 @@ from bot.config.workspace import Workspace
 from bot.model.factory import open_model
 from bot.model.types import Model, Progress
 from bot.review.repository import Clock, utc_now
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 
 
-class Fleet:
+class ServiceRegistry:
     def __init__(
         self,
         deployment: Deployment,
@@ -25,9 +25,9 @@ class Fleet:
         self.settings = deployment.settings()
         self._progress = progress
         self.model = model or open_model(self.settings, deployment.environ, progress)
-        self.engines = {w.name: Engine(w, self.model, clock=clock) for w in workspaces}
+        self.engines = {w.name: ReviewService(w, self.model, clock=clock) for w in workspaces}
 
-    def engine_for(self, channel: str) -> Engine | None:
+    def engine_for(self, channel: str) -> ReviewService | None:
         """The workspace that names the channel; else one that serves every channel.
 
         Direct messages cannot be named ahead, so they go to the default workspace.
@@ -50,7 +50,7 @@ class Fleet:
             old = self.model
             self.model = open_model(self.settings, self.deployment.environ, self._progress)
             for engine in self.engines.values():
-                engine.tools.model = self.model
+                engine.services.model = self.model
             await old.close()
 
     async def close(self) -> None:

@@ -44,7 +44,7 @@ class Delivery:
         return " ".join([payload.get("command") or payload.get("event", payload)["type"], *ids])
 
 
-class Journal:
+class CallLog:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.deliveries: list[Delivery] = []

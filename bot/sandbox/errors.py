@@ -3,7 +3,7 @@
 from typing import Any
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """A Web API error. `breach` marks one that a correct app never meets."""
 
     def __init__(self, error: str, *details: str, breach: bool = False, **extra: str) -> None:
@@ -21,8 +21,8 @@ class Refusal(Exception):
         return body
 
 
-def breach(error: str, *details: str) -> Refusal:
-    return Refusal(error, *details, breach=True)
+def breach(error: str, *details: str) -> ApiError:
+    return ApiError(error, *details, breach=True)
 
 
 class NotAllowed(Exception):

@@ -5,21 +5,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Literal, get_args
 
-from bot.sandbox.call_log import Delivery, Journal
+from bot.sandbox.call_log import CallLog, Delivery
 from bot.sandbox.clock import Clock
 from bot.sandbox.records import Json
-from bot.sandbox.transports import Rejected, SignedHttp, Sockets, Unreachable
+from bot.sandbox.transports import AppUnreachable, Rejected, SignedHttp, Sockets
 
 InboundFault = Literal["duplicate", "reorder", "retry_only", "bad_signature", "stale_signature"]
 RETRY_DELAYS = (60, 300)
 
 
-class Courier:
-    def __init__(self, journal: Journal, clock: Clock) -> None:
-        self.sockets = Sockets(journal)
+class EventDelivery:
+    def __init__(self, call_log: CallLog, clock: Clock) -> None:
+        self.sockets = Sockets(call_log)
         self.http: SignedHttp | None = None
         self.ack_seconds = 3.0
-        self._journal = journal
+        self._call_log = call_log
         self._clock = clock
         self._fault: InboundFault | None = None
         self._held: list[Json] = []
@@ -50,7 +50,7 @@ class Courier:
             for payload in payloads:
                 await self._deliver_event(payload, fault)
 
-        return self._journal.spawn(deliver())
+        return self._call_log.spawn(deliver())
 
     async def request(self, kind: str, payload: Json) -> Delivery:
         """Send something that is never retried."""
@@ -68,7 +68,7 @@ class Courier:
         started = self._clock.now()
         second = await self._attempt(Delivery("events_api", payload, 1, reason), None)
         if not second.acked:
-            self._journal.spawn(self._retry_later(second, started))
+            self._call_log.spawn(self._retry_later(second, started))
 
     async def _retry_later(self, last: Delivery, started: float) -> None:
         for delay in RETRY_DELAYS:
@@ -79,23 +79,23 @@ class Courier:
 
     async def _attempt(self, delivery: Delivery, fault: InboundFault | None) -> Delivery:
         forged = fault in ("bad_signature", "stale_signature")
-        self._journal.deliveries.append(delivery)
+        self._call_log.deliveries.append(delivery)
         try:
             async with asyncio.timeout(self.ack_seconds):
                 sending = self.http.send(delivery, fault) if self.http else None
                 delivery.response = await (sending or self.sockets.send(delivery))
-        except Unreachable:
+        except AppUnreachable:
             delivery.failure = "connection_failed"
         except TimeoutError:
             delivery.failure = "http_timeout" if self.http else "timeout"
-            self._journal.violation(f"{delivery.name}: no ack within {self.ack_seconds:g} s")
+            self._call_log.violation(f"{delivery.name}: no ack within {self.ack_seconds:g} s")
         except Rejected as error:
             delivery.failure = "http_error"
             if not forged:
-                self._journal.violation(f"{delivery.name}: {error} in place of an ack")
+                self._call_log.violation(f"{delivery.name}: {error} in place of an ack")
         else:
             delivery.acked = True
             if forged:
-                self._journal.violation(f"{delivery.name}: accepted with a {fault}")
-        self._journal.touch()
+                self._call_log.violation(f"{delivery.name}: accepted with a {fault}")
+        self._call_log.touch()
         return delivery

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from bot.sandbox.records import Message
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 log = logging.getLogger(__name__)
 _MESSAGES = TypeAdapter(list[Message])
@@ -16,11 +16,11 @@ SAVE_SECONDS = 0.25
 
 
 class History:
-    def __init__(self, team: Team, folder: Path) -> None:
+    def __init__(self, team: SlackWorkspace, folder: Path) -> None:
         self._team = team
         self._index = folder / "messages.json"
         self._files = folder / "files"
-        self._saved = team.journal.version
+        self._saved = team.call_log.version
 
     def load(self) -> None:
         """Bring back the messages whose channel and author still exist."""
@@ -51,9 +51,9 @@ class History:
             self.save()
 
     def save(self) -> None:
-        if self._saved == self._team.journal.version:
+        if self._saved == self._team.call_log.version:
             return
-        self._saved = self._team.journal.version
+        self._saved = self._team.call_log.version
         messages = [message for message in self._team.messages.values() if not message.only_for]
         try:
             for file in (file for message in messages for file in message.files):

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 from bot.sandbox.call_log import Delivery
 from bot.sandbox.controls import Control, Value
-from bot.sandbox.errors import NotAllowed, Refusal
+from bot.sandbox.errors import ApiError, NotAllowed
 from bot.sandbox.installation import APP_ID
 from bot.sandbox.markup import encode_typed, escape
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import respond
 from bot.sandbox.methods.views import answer_submission
 from bot.sandbox.payloads import message_json, view_json
-from bot.sandbox.records import TEAM_DOMAIN, TEAM_ID, Channel, Json, Message, User, View
-from bot.sandbox.workspace import Responder, Team
+from bot.sandbox.records import TEAM_DOMAIN, TEAM_ID, Channel, Json, Message, SlackView, User
+from bot.sandbox.workspace import Responder, SlackWorkspace
 
 
-async def run_command(team: Team, user: User, channel: Channel, line: str) -> Delivery:
+async def run_command(team: SlackWorkspace, user: User, channel: Channel, line: str) -> Delivery:
     command, text = [*line.strip().split(maxsplit=1), "", ""][:2]
     definition = team.app.commands.get(command.lower())
     if not definition or user.kind in ("outsider", "bot"):
@@ -39,7 +39,7 @@ async def run_command(team: Team, user: User, channel: Channel, line: str) -> De
         "response_url": team.new_response_url(user.id, channel.id),
         "trigger_id": team.new_trigger(user.id),
     }
-    delivery = await team.courier.request("slash_commands", payload)
+    delivery = await team.deliveries.request("slash_commands", payload)
     if delivery.response.get("text") or delivery.response.get("blocks"):
         with _judging(team, delivery):
             responder = Responder(user.id, channel.id, None, team.clock.now())
@@ -48,9 +48,9 @@ async def run_command(team: Team, user: User, channel: Channel, line: str) -> De
 
 
 async def use_control(
-    team: Team,
+    team: SlackWorkspace,
     user: User,
-    surface: Message | View,
+    surface: Message | SlackView,
     control: Control,
     value: Value = None,
     omit_state: bool = False,
@@ -64,7 +64,7 @@ async def use_control(
         action |= control.state(value)
     action["action_ts"] = team.clock.next_ts()
     payload = {**_sender(team, user, "block_actions"), "actions": [action]}
-    if isinstance(surface, View):
+    if isinstance(surface, SlackView):
         holder = payload["view"] = view_json(team, surface)
         payload["container"] = {"type": "view", "view_id": surface.id}
     else:
@@ -72,37 +72,39 @@ async def use_control(
         payload |= _message_context(team, user, surface)
     if omit_state:
         holder["state"] = {"values": {}}
-    return await team.courier.request("interactive", payload)
+    return await team.deliveries.request("interactive", payload)
 
 
-async def submit_view(team: Team, user: User, view: View, omit_state: bool) -> Delivery:
+async def submit_view(
+    team: SlackWorkspace, user: User, view: SlackView, omit_state: bool
+) -> Delivery:
     body = view_json(team, view)
     if omit_state:
         body["state"] = {"values": {}}
     payload = {**_sender(team, user, "view_submission"), "view": body, "response_urls": []}
-    delivery = await team.courier.request("interactive", payload)
+    delivery = await team.deliveries.request("interactive", payload)
     if delivery.acked:
         with _judging(team, delivery):
             answer_submission(team, view, delivery.response)
     return delivery
 
 
-async def report_closed(team: Team, user: User, view: View, cleared: bool) -> None:
+async def report_closed(team: SlackWorkspace, user: User, view: SlackView, cleared: bool) -> None:
     payload = {**_sender(team, user, "view_closed"), "view": view_json(team, view)}
     del payload["trigger_id"]
-    await team.courier.request("interactive", payload | {"is_cleared": cleared})
+    await team.deliveries.request("interactive", payload | {"is_cleared": cleared})
 
 
 @contextlib.contextmanager
-def _judging(team: Team, delivery: Delivery) -> Iterator[None]:
+def _judging(team: SlackWorkspace, delivery: Delivery) -> Iterator[None]:
     """An ack gets no reply, so a fault in it can only be recorded."""
     try:
         yield
-    except Refusal as refusal:
-        team.journal.violation(f"The ack of {delivery.name}: {refusal}")
+    except ApiError as refusal:
+        team.call_log.violation(f"The ack of {delivery.name}: {refusal}")
 
 
-def _sender(team: Team, user: User, kind: str) -> Json:
+def _sender(team: SlackWorkspace, user: User, kind: str) -> Json:
     if not team.app.interactive:
         raise NotAllowed("The manifest does not switch interactivity on.")
     if user.kind == "bot":
@@ -118,7 +120,7 @@ def _sender(team: Team, user: User, kind: str) -> Json:
     }
 
 
-def _message_context(team: Team, user: User, message: Message) -> Json:
+def _message_context(team: SlackWorkspace, user: User, message: Message) -> Json:
     container = {
         "type": "message",
         "message_ts": message.ts,

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from bot.sandbox.call_log import Delivery
 from bot.sandbox.errors import NotAllowed
 from bot.sandbox.payloads import reactions_json
-from bot.sandbox.records import Channel, File, Json, Message, View
+from bot.sandbox.records import Channel, File, Json, Message, SlackView
 from bot.sandbox.user import Person
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 STATIC = Path(__file__).with_name("static")
 LONG_POLL_SECONDS = 20
@@ -25,7 +25,7 @@ _HEADERS = {
 }
 
 
-class Entry(BaseModel):
+class PageInput(BaseModel):
     block: str
     action: str
     value: str | list[str] | None = None
@@ -39,13 +39,13 @@ class Act(BaseModel):
     text: str = ""
     tab: str = ""
     surface: str = ""
-    control: Entry | None = None
+    control: PageInput | None = None
     # Text boxes send nothing while a person types, so their contents come with the next action.
-    typed: list[Entry] = Field(default_factory=list)
+    typed: list[PageInput] = Field(default_factory=list)
 
 
-class Page:
-    def __init__(self, team: Team, people: dict[str, Person]) -> None:
+class WebPage:
+    def __init__(self, team: SlackWorkspace, people: dict[str, Person]) -> None:
         self._team = team
         self._people = people
 
@@ -81,9 +81,9 @@ class Page:
 
     async def _state(self, request: web.Request) -> web.Response:
         """Everything one person sees, as soon as it differs from version `since`."""
-        journal = self._team.journal
-        if request.query.get("since") == str(journal.version):
-            await journal.change(LONG_POLL_SECONDS)
+        call_log = self._team.call_log
+        if request.query.get("since") == str(call_log.version):
+            await call_log.change(LONG_POLL_SECONDS)
         humans = {id: p for id, p in self._people.items() if p.user.kind != "bot"}
         if not (
             person := humans.get(request.query.get("as", ""), next(iter(humans.values()), None))
@@ -105,7 +105,7 @@ class Page:
         if delivery and not delivery.acked:
             error = f"{self._team.app.name} did not respond. Please try again."
             return web.json_response({"error": error}, status=504)
-        return web.json_response({"version": self._team.journal.version})
+        return web.json_response({"version": self._team.call_log.version})
 
     async def _perform(self, act: Act) -> Delivery | None:
         if not (person := self._people.get(act.person)):
@@ -140,7 +140,7 @@ class Page:
         await person.say(act.channel, act.text, thread=thread)
         return None
 
-    def _surface(self, person: Person, key: str) -> Message | View:
+    def _surface(self, person: Person, key: str) -> Message | SlackView:
         message = self._team.messages.get(key)
         if message and self._team.can_see(person.id, message):
             return message
@@ -160,18 +160,18 @@ async def _submit(person: Person) -> Delivery | None:
         raise
 
 
-def _screen(team: Team, person: Person) -> Json:
+def _screen(team: SlackWorkspace, person: Person) -> Json:
     app, home = team.app, team.homes.get(person.id)
     outside = person.user.kind == "outsider"
     return {
-        "version": team.journal.version,
+        "version": team.call_log.version,
         "me": person.id,
         "app": {
             "id": team.bot.id,
             "name": app.name,
             "handle": team.bot.handle,
             "description": app.description,
-            "connected": bool(team.courier.http or team.courier.sockets.live),
+            "connected": bool(team.deliveries.http or team.deliveries.sockets.live),
             "home": app.home_tab and not outside,
             "direct": person.direct.id if app.messages_tab and not outside else None,
             "commands": [
@@ -205,7 +205,7 @@ def _channel(channel: Channel, person: Person) -> Json:
     }
 
 
-def _drawn(team: Team, surface: Message | View, user: str) -> Json:
+def _drawn(team: SlackWorkspace, surface: Message | SlackView, user: str) -> Json:
     values: Json = {}
     for control in surface.controls:
         if control.keeps_value:
@@ -214,7 +214,7 @@ def _drawn(team: Team, surface: Message | View, user: str) -> Json:
     return {"key": surface.key, "blocks": surface.blocks, "values": values}
 
 
-def _message(team: Team, message: Message, person: Person) -> Json:
+def _message(team: SlackWorkspace, message: Message, person: Person) -> Json:
     return {
         **_drawn(team, message, person.id),
         "channel": message.channel,
@@ -236,7 +236,7 @@ def _file(file: File) -> Json:
     return {**shown, "alt": file.alt_text or file.title, "image": bool(file.image_type)}
 
 
-def _view(team: Team, view: View) -> Json:
+def _view(team: SlackWorkspace, view: SlackView) -> Json:
     labels: Json = {
         key: view.fields[key] for key in ("title", "submit", "close") if key in view.fields
     }

@@ -3,8 +3,17 @@
 import mimetypes
 
 from bot.sandbox.installation import APP_ID, BOT_USER_ID
-from bot.sandbox.records import OTHER_TEAM_ID, TEAM_ID, Channel, File, Json, Message, User, View
-from bot.sandbox.workspace import Team
+from bot.sandbox.records import (
+    OTHER_TEAM_ID,
+    TEAM_ID,
+    Channel,
+    File,
+    Json,
+    Message,
+    SlackView,
+    User,
+)
+from bot.sandbox.workspace import SlackWorkspace
 
 
 def user_json(user: User) -> Json:
@@ -28,7 +37,7 @@ def user_json(user: User) -> Json:
     }
 
 
-def channel_json(team: Team, channel: Channel) -> Json:
+def channel_json(team: SlackWorkspace, channel: Channel) -> Json:
     common = {"id": channel.id, "is_archived": channel.archived, "is_im": channel.type == "im"}
     if channel.type == "im":
         return {**common, "user": min(channel.members - {BOT_USER_ID})}
@@ -49,7 +58,7 @@ def channel_json(team: Team, channel: Channel) -> Json:
     }
 
 
-def file_json(team: Team, file: File) -> Json:
+def file_json(team: SlackWorkspace, file: File) -> Json:
     url = f"{team.url}/files/{file.id}"
     return {
         "id": file.id,
@@ -62,7 +71,7 @@ def file_json(team: Team, file: File) -> Json:
     }
 
 
-def message_json(team: Team, message: Message, *, metadata: bool = True) -> Json:
+def message_json(team: SlackWorkspace, message: Message, *, metadata: bool = True) -> Json:
     author = team.users[message.user]
     body: Json = {
         "type": "message",
@@ -100,7 +109,7 @@ def reactions_json(message: Message) -> list[Json]:
     return [{"name": name, "users": who, "count": len(who)} for name, who in users.items()]
 
 
-def view_json(team: Team, view: View) -> Json:
+def view_json(team: SlackWorkspace, view: SlackView) -> Json:
     return {
         "private_metadata": "",
         "callback_id": "",

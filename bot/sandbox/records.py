@@ -134,7 +134,7 @@ class Message(Surface):
 
 
 @dataclass(frozen=True, kw_only=True)
-class View(Surface):
+class SlackView(Surface):
     id: str
     user: str
     hash: str

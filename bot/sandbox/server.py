@@ -16,12 +16,12 @@ from bot.sandbox.event_delivery import InboundFault
 from bot.sandbox.history import History
 from bot.sandbox.installation import BOT_USER_ID, Installation
 from bot.sandbox.methods.files import FILE_BYTES
-from bot.sandbox.page import Page
+from bot.sandbox.page import WebPage
 from bot.sandbox.records import TEAM_ID, Channel, Group, Json, Kind, Message, User
 from bot.sandbox.transports import SignedHttp
 from bot.sandbox.user import Person
 from bot.sandbox.webapi import ADDRESSES, METHODS, OutboundFault, WebApi
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 T = TypeVar("T")
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
@@ -36,10 +36,10 @@ class Sandbox:
 
     def __init__(self, manifest: Mapping[str, Any], *, port: int = 0, timeout: float = 10) -> None:
         app = Installation(manifest)
-        self.team = Team(app)
+        self.team = SlackWorkspace(app)
         self.clock = self.team.clock
-        self.violations = self.team.journal.violations
-        self.deliveries = self.team.journal.deliveries
+        self.violations = self.team.call_log.violations
+        self.deliveries = self.team.call_log.deliveries
         self.used_scopes = app.used_scopes
         self.bot_token, self.app_token = app.bot_token, app.app_token
         self.signing_secret = app.signing_secret
@@ -54,8 +54,8 @@ class Sandbox:
         """Listen on loopback. Raises OSError if the port is taken."""
         application = web.Application(middlewares=[_same_origin], client_max_size=FILE_BYTES + 1)
         application.add_routes(self._api.routes())
-        application.add_routes(Page(self.team, self.people).routes())
-        application.add_routes([web.get("/link", self.team.courier.sockets.serve)])
+        application.add_routes(WebPage(self.team, self.people).routes())
+        application.add_routes([web.get("/link", self.team.deliveries.sockets.serve)])
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         try:
@@ -67,12 +67,12 @@ class Sandbox:
         self.team.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
 
     async def stop(self) -> None:
-        await self.team.journal.cancel_tasks()
-        await self.team.courier.sockets.close()
+        await self.team.call_log.cancel_tasks()
+        await self.team.deliveries.sockets.close()
         if self._runner:
             await self._runner.cleanup()
             self._runner = None
-        await self.team.journal.cancel_tasks()
+        await self.team.call_log.cancel_tasks()
         if self._history:
             self._history.save()
 
@@ -104,18 +104,18 @@ class Sandbox:
 
     async def connected(self, sockets: int = 1, *, timeout: float | None = None) -> None:
         """Wait until the app has opened a Socket Mode connection."""
-        pool = self.team.courier.sockets
+        pool = self.team.deliveries.sockets
         await self.until(lambda: pool.live >= sockets, "the app to connect", timeout=timeout)
 
     async def use_http(self, request_url: str) -> None:
         """Deliver by signed HTTP from now on, after the `url_verification` handshake."""
-        self.team.courier.http = SignedHttp(request_url, self.signing_secret)
+        self.team.deliveries.http = SignedHttp(request_url, self.signing_secret)
         challenge = secrets.token_urlsafe(16)
         token = self.team.app.verification_token
         payload = {"type": "url_verification", "token": token, "challenge": challenge}
-        answer = (await self.team.courier.request("events_api", payload)).response
+        answer = (await self.team.deliveries.request("events_api", payload)).response
         if challenge not in (answer.get("challenge"), answer.get("text")):
-            self.team.journal.violation(f"{request_url} did not echo the challenge")
+            self.team.call_log.violation(f"{request_url} did not echo the challenge")
 
     # Filling the workspace
 
@@ -130,7 +130,7 @@ class Sandbox:
             if channel.everyone and kind in ("member", "admin"):
                 channel.members.add(user.id)
         self.team.direct_channel(user.id)
-        self.team.journal.touch()
+        self.team.call_log.touch()
         person = self.people[user.id] = Person(self.team, user, self.timeout)
         return person
 
@@ -158,7 +158,7 @@ class Sandbox:
             suggestions=tuple(suggestions),
         )
         self.team.channels[channel.id] = channel
-        self.team.journal.touch()
+        self.team.call_log.touch()
         return channel
 
     def add_group(self, handle: str, members: Iterable[Person], *, id: str | None = None) -> Group:
@@ -188,7 +188,7 @@ class Sandbox:
         """Load earlier messages from `folder` and save new ones. Add people and channels first."""
         self._history = History(self.team, folder)
         self._history.load()
-        self.team.journal.spawn(self._history.keep())
+        self.team.call_log.spawn(self._history.keep())
 
     # Looking and waiting
 
@@ -204,7 +204,7 @@ class Sandbox:
         return self.team.permalink(message)
 
     def calls(self, method: str | None = None) -> list[Call]:
-        return [call for call in self.team.journal.calls if method in (None, call.method)]
+        return [call for call in self.team.call_log.calls if method in (None, call.method)]
 
     def transcript(self) -> str:
         return wait.transcript(self.team)
@@ -221,29 +221,29 @@ class Sandbox:
 
     async def settled(self, quiet: float = 0.1) -> None:
         """Wait until nothing has crossed the wire for `quiet` seconds and no ack is due."""
-        journal, seen = self.team.journal, -1
-        while seen != journal.version or any(not (d.acked or d.failure) for d in self.deliveries):
-            seen = journal.version
+        call_log, seen = self.team.call_log, -1
+        while seen != call_log.version or any(not (d.acked or d.failure) for d in self.deliveries):
+            seen = call_log.version
             await asyncio.sleep(quiet)
 
     # Faults
 
     def inbound_fault(self, fault: InboundFault) -> AbstractAsyncContextManager[None]:
         """Spoil what is sent to the app inside an `async with` block."""
-        return self.team.courier.fault(fault)
+        return self.team.deliveries.fault(fault)
 
     async def disconnect(
         self, reason: Literal["warning", "refresh_requested", "link_disabled"]
     ) -> None:
-        await self.team.courier.sockets.disconnect(reason)
+        await self.team.deliveries.sockets.disconnect(reason)
 
     def fail_handshakes(self, times: int = 1) -> None:
         """The next sockets are refused, which uses up their addresses."""
-        self.team.courier.sockets.failing_handshakes = times
+        self.team.deliveries.sockets.failing_handshakes = times
 
     def silence_sockets(self) -> None:
         """The open sockets stay open but carry nothing more, not even pongs."""
-        self.team.courier.sockets.silence()
+        self.team.deliveries.sockets.silence()
 
     def fail(
         self,
@@ -280,7 +280,7 @@ class Sandbox:
 
     def archive(self, channel: Channel) -> None:
         channel.archived = True
-        self.team.journal.touch()
+        self.team.call_log.touch()
 
     def revoke_token(self) -> None:
         self.team.app.revoked = True

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 import aiohttp
 from aiohttp import web
 
-from bot.sandbox.call_log import Delivery, Journal
+from bot.sandbox.call_log import CallLog, Delivery
 from bot.sandbox.errors import breach
 from bot.sandbox.installation import APP_ID
 from bot.sandbox.records import Json
@@ -22,7 +22,7 @@ from bot.sandbox.records import Json
 MOST_SOCKETS = 10
 
 
-class Unreachable(Exception):
+class AppUnreachable(Exception):
     """The app is not there, or went away before it could answer."""
 
 
@@ -39,8 +39,8 @@ class _Socket:
 
 
 class Sockets:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, call_log: CallLog) -> None:
+        self._call_log = call_log
         self._tickets: set[str] = set()
         self._open: list[_Socket] = []
         self._turn = 0
@@ -62,14 +62,14 @@ class Sockets:
         self._tickets.discard(ticket)
         if self.failing_handshakes:
             self.failing_handshakes -= 1
-            self._journal.touch()
+            self._call_log.touch()
             raise web.HTTPServiceUnavailable
         socket = _Socket(web.WebSocketResponse(autoping=False, timeout=0.2))
         await socket.stream.prepare(request)
         hello = {"num_connections": len(self._open) + 1, "connection_info": {"app_id": APP_ID}}
         await socket.stream.send_json({"type": "hello", **hello})
         self._open.append(socket)
-        self._journal.touch()
+        self._call_log.touch()
         try:
             with contextlib.suppress(ConnectionError):
                 await self._listen(socket)
@@ -78,7 +78,7 @@ class Sockets:
             for future in socket.awaited.values():
                 if not future.done():
                     future.set_result(None)
-            self._journal.touch()
+            self._call_log.touch()
         return socket.stream
 
     async def _listen(self, socket: _Socket) -> None:
@@ -92,7 +92,7 @@ class Sockets:
                     ack = json.loads(frame.data)
                     future = socket.awaited.get(ack["envelope_id"])
                 except (ValueError, KeyError, TypeError):
-                    self._journal.violation(f"A socket frame is not an ack: {frame.data[:200]}")
+                    self._call_log.violation(f"A socket frame is not an ack: {frame.data[:200]}")
                     continue
                 if future and not future.done():
                     future.set_result(ack.get("payload") or {})
@@ -100,11 +100,11 @@ class Sockets:
     async def send(self, delivery: Delivery) -> Json:
         candidates = [socket for socket in self._open if not socket.retiring]
         if not candidates:
-            raise Unreachable
+            raise AppUnreachable
         self._turn += 1
         socket = candidates[self._turn % len(candidates)]
         if socket.silent:
-            raise Unreachable
+            raise AppUnreachable
         envelope_id = str(uuid.uuid4())
         envelope = {
             "envelope_id": envelope_id,
@@ -119,11 +119,11 @@ class Sockets:
             await socket.stream.send_json(envelope)
             response: Json | None = await future
         except ConnectionError as error:
-            raise Unreachable from error
+            raise AppUnreachable from error
         finally:
             del socket.awaited[envelope_id]
         if response is None:
-            raise Unreachable
+            raise AppUnreachable
         return response
 
     async def disconnect(self, reason: str) -> None:
@@ -163,7 +163,7 @@ class SignedHttp:
             async with aiohttp.request("POST", self._url, data=body, headers=headers) as response:
                 text = await response.text()
         except aiohttp.ClientError as error:
-            raise Unreachable from error
+            raise AppUnreachable from error
         if response.status != 200:
             raise Rejected(f"HTTP {response.status}")
         with contextlib.suppress(ValueError):

@@ -10,16 +10,16 @@ from bot.sandbox.call_log import Delivery
 from bot.sandbox.controls import Control, Value
 from bot.sandbox.errors import NotAllowed
 from bot.sandbox.markup import encode_typed, mentioned
-from bot.sandbox.records import Channel, Message, User, View
+from bot.sandbox.records import Channel, Message, SlackView, User
 from bot.sandbox.wait import until
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 LONGEST_MESSAGE = 40_000
 Pattern = str | re.Pattern[str]
 
 
 class Person:
-    def __init__(self, team: Team, user: User, timeout: float) -> None:
+    def __init__(self, team: SlackWorkspace, user: User, timeout: float) -> None:
         self.user = user
         self.id = user.id
         self.timeout = timeout
@@ -90,7 +90,7 @@ class Person:
 
     async def click(
         self,
-        surface: Message | View,
+        surface: Message | SlackView,
         action: str,
         *,
         value: str | None = None,
@@ -112,7 +112,7 @@ class Person:
         return (await asyncio.gather(*clicks))[0]
 
     async def choose(
-        self, surface: Message | View, action: str, value: Value, *, block: str | None = None
+        self, surface: Message | SlackView, action: str, value: Value, *, block: str | None = None
     ) -> Delivery | None:
         """Set a select, menu, radio group, checklist or text box. None if nothing is sent."""
         control = self._control(surface, action, block, value if isinstance(value, str) else None)
@@ -121,27 +121,27 @@ class Person:
         value = self._accept(control, value)
         if control.keeps_value:
             self._team.entries.set(surface.key, control, self.id, value)
-            self._team.journal.touch()
+            self._team.call_log.touch()
         if not control.dispatches:
             return None
         return await interactions.use_control(self._team, self.user, surface, control, value)
 
-    async def tick(self, surface: Message | View, *values: str) -> None:
+    async def tick(self, surface: Message | SlackView, *values: str) -> None:
         for value in values:
             await self._toggle(surface, value, on=True)
 
-    async def untick(self, surface: Message | View, *values: str) -> None:
+    async def untick(self, surface: Message | SlackView, *values: str) -> None:
         for value in values:
             await self._toggle(surface, value, on=False)
 
-    def ticked(self, surface: Message | View) -> list[str]:
+    def ticked(self, surface: Message | SlackView) -> list[str]:
         boxes = [control for control in surface.controls if control.type == "checkboxes"]
         return [v for c in boxes for v in self._team.entries.get(surface.key, c, self.id) or ()]
 
     # Modals and Home
 
     @property
-    def modals(self) -> list[View]:
+    def modals(self) -> list[SlackView]:
         """The open modals, the visible one last."""
         return self._team.modals.setdefault(self.id, [])
 
@@ -164,7 +164,7 @@ class Person:
             if (complaint := c.complaint(team.entries.get(view.key, c, self.id)))
         }
         self.modals[-1] = replace(view, errors=complaints)
-        team.journal.touch()
+        team.call_log.touch()
         if complaints:
             raise NotAllowed(f"The modal cannot be submitted: {complaints}")
         return await interactions.submit_view(team, self.user, view, omit_state)
@@ -175,7 +175,7 @@ class Person:
         cleared = everything or bool(view.fields.get("clear_on_close"))
         view = self.modals[0] if cleared else view
         del self.modals[0 if cleared else -1 :]
-        self._team.journal.touch()
+        self._team.call_log.touch()
         if view.fields.get("notify_on_close"):
             await interactions.report_closed(self._team, self.user, view, cleared)
 
@@ -188,7 +188,7 @@ class Person:
             raise NotAllowed("Only people of this workspace can open the app.")
         await events.home_opened(self._team, self.id, tab)
 
-    async def open_home(self, *, timeout: float | None = None) -> View:
+    async def open_home(self, *, timeout: float | None = None) -> SlackView:
         """Open Home and wait for the app to publish it afresh."""
         before = self._team.homes.get(self.id)
         await self.visit("home")
@@ -220,7 +220,7 @@ class Person:
         channel: Channel | str | None = None,
         ephemeral: bool | None = None,
         file: str | None = None,
-        after: Message | View | None = None,
+        after: Message | SlackView | None = None,
         where: Callable[[Message], object] | None = None,
         timeout: float | None = None,
     ) -> Message:
@@ -245,22 +245,22 @@ class Person:
         return await until(self._team, find, what, timeout or self.timeout)
 
     async def modal(
-        self, text: Pattern = "", *, after: View | None = None, timeout: float | None = None
-    ) -> View:
+        self, text: Pattern = "", *, after: SlackView | None = None, timeout: float | None = None
+    ) -> SlackView:
         """Wait for the visible modal to fit, and return it."""
 
-        def find() -> View | None:
+        def find() -> SlackView | None:
             return next((v for v in self.modals[-1:] if _fits(v, text, None, after)), None)
 
         what = f"{self.user.handle} to see a modal{_wanted(after, text=text)}"
         return await until(self._team, find, what, timeout or self.timeout)
 
     async def home(
-        self, text: Pattern = "", *, after: View | None = None, timeout: float | None = None
-    ) -> View:
+        self, text: Pattern = "", *, after: SlackView | None = None, timeout: float | None = None
+    ) -> SlackView:
         """Wait for the published Home to fit, and return it."""
 
-        def find() -> View | None:
+        def find() -> SlackView | None:
             view = self._team.homes.get(self.id)
             return view if view and _fits(view, text, None, after) else None
 
@@ -293,13 +293,13 @@ class Person:
             raise NotAllowed("People can change only their own messages.")
         return current
 
-    def _top_modal(self) -> View:
+    def _top_modal(self) -> SlackView:
         if not self.modals:
             raise NotAllowed(f"{self.user.name} has no modal open.")
         return self.modals[-1]
 
     def _control(
-        self, surface: Message | View, name: str, block: str | None, value: str | None
+        self, surface: Message | SlackView, name: str, block: str | None, value: str | None
     ) -> Control:
         if isinstance(surface, Message):
             shown = self._team.can_see(self.id, surface)
@@ -320,7 +320,7 @@ class Person:
             raise NotAllowed(f"{len(found)} controls fit {name!r}; shown: {surface.actions}.")
         return found[0]
 
-    async def _toggle(self, surface: Message | View, value: str, *, on: bool) -> None:
+    async def _toggle(self, surface: Message | SlackView, value: str, *, on: bool) -> None:
         for control in surface.controls:
             if control.type == "checkboxes" and value in control.options:
                 now = set(self._team.entries.get(surface.key, control, self.id) or ())
@@ -333,15 +333,20 @@ class Person:
 
 
 def _fits(
-    surface: Message | View, text: Pattern, action: str | None, after: Message | View | None
+    surface: Message | SlackView,
+    text: Pattern,
+    action: str | None,
+    after: Message | SlackView | None,
 ) -> bool:
     if (after and surface.version <= after.version) or action not in (None, *surface.actions):
         return False
-    words = f"{surface.title}\n{surface.content}" if isinstance(surface, View) else surface.content
+    words = (
+        f"{surface.title}\n{surface.content}" if isinstance(surface, SlackView) else surface.content
+    )
     return text in words if isinstance(text, str) else bool(text.search(words))
 
 
-def _wanted(after: Message | View | None, **criteria: object) -> str:
+def _wanted(after: Message | SlackView | None, **criteria: object) -> str:
     parts = [f"{name}={value!r}" for name, value in criteria.items() if value]
     parts += [f"newer than {after.key}"] if after else []
     return f" ({', '.join(parts)})" if parts else ""

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from bot.sandbox.call_log import Call
-from bot.sandbox.errors import Refusal, breach
+from bot.sandbox.errors import ApiError, breach
 from bot.sandbox.methods import chat, directory, files, views
 from bot.sandbox.methods.arguments import Arguments, need_scope
 from bot.sandbox.records import Json
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 
 @dataclass(frozen=True)
 class Method:
-    run: Callable[[Team, Arguments], Json]
+    run: Callable[[SlackWorkspace, Arguments], Json]
     scope: str | None
     per_minute: int
 
@@ -67,7 +67,7 @@ class OutboundFault:
 
 
 class WebApi:
-    def __init__(self, team: Team) -> None:
+    def __init__(self, team: SlackWorkspace) -> None:
         self.rate_limits = False
         self.faults: list[OutboundFault] = []
         self._team = team
@@ -125,15 +125,15 @@ class WebApi:
         if (token == app.app_token) != (method == "apps.connections.open"):
             raise breach("not_allowed_token_type")
         if token == app.bot_token and app.revoked:
-            raise Refusal("token_revoked")
+            raise ApiError("token_revoked")
 
     async def _serve(
         self, request: web.Request, name: str, values: Json, run: Callable[[], Json]
     ) -> web.Response:
-        journal = self._team.journal
+        call_log = self._team.call_log
         call = Call(name, values, self._team.clock.now())
-        journal.calls.append(call)
-        journal.touch()
+        call_log.calls.append(call)
+        call_log.touch()
         if injected := self._take_fault(call):
             call.error = injected.fault
             return await self._misbehave(request, call, injected, run)
@@ -145,10 +145,10 @@ class WebApi:
     def _answer(self, call: Call, run: Callable[[], Json]) -> web.Response:
         try:
             body = run()
-        except Refusal as refusal:
+        except ApiError as refusal:
             call.error = refusal.error
             if refusal.breach:
-                self._team.journal.violation(f"{call.method}: {refusal}")
+                self._team.call_log.violation(f"{call.method}: {refusal}")
             return _refused(call, refusal)
         if call.method in ADDRESSES:
             return web.Response(text="ok")
@@ -176,7 +176,7 @@ class WebApi:
                 response = self._answer(call, run)
                 clock = self._team.clock
                 await asyncio.wait(
-                    [self._team.journal.spawn(clock.reach(call.at + injected.seconds))]
+                    [self._team.call_log.spawn(clock.reach(call.at + injected.seconds))]
                 )
                 return response
             case "drop_before" | "drop_after":
@@ -186,7 +186,7 @@ class WebApi:
                     request.transport.abort()
                 return web.Response()
             case error:
-                return _refused(call, Refusal(error))
+                return _refused(call, ApiError(error))
 
     def _wait_for_turn(self, call: Call) -> float:
         """Take a token from the method's bucket, or say how long until it has one."""
@@ -212,7 +212,7 @@ async def _read_arguments(request: web.Request) -> Json | None:
     return {**request.query, **body} if isinstance(body, dict) else None
 
 
-def _refused(call: Call, refusal: Refusal) -> web.Response:
+def _refused(call: Call, refusal: ApiError) -> web.Response:
     if call.method in ADDRESSES:
         gone = refusal.error in ("used_url", "expired_url", "invalid_token")
         return web.Response(status=404 if gone else 400, text=refusal.error)

@@ -3,14 +3,14 @@
 import secrets
 from dataclasses import dataclass, replace
 
-from bot.sandbox.call_log import Journal
+from bot.sandbox.call_log import CallLog
 from bot.sandbox.clock import Clock
 from bot.sandbox.controls import Entries
-from bot.sandbox.errors import Refusal
-from bot.sandbox.event_delivery import Courier
+from bot.sandbox.errors import ApiError
+from bot.sandbox.event_delivery import EventDelivery
 from bot.sandbox.installation import BOT_USER_ID, Installation
 from bot.sandbox.markup import BROADCASTS
-from bot.sandbox.records import Channel, File, Group, Message, User, View, new_id
+from bot.sandbox.records import Channel, File, Group, Message, SlackView, User, new_id
 
 
 @dataclass
@@ -31,13 +31,13 @@ class Responder:
     uses: int = 0
 
 
-class Team:
+class SlackWorkspace:
     def __init__(self, app: Installation) -> None:
         self.app = app
         self.url = ""
         self.clock = Clock()
-        self.journal = Journal()
-        self.courier = Courier(self.journal, self.clock)
+        self.call_log = CallLog()
+        self.deliveries = EventDelivery(self.call_log, self.clock)
         self.entries = Entries()
         self.bot = User(BOT_USER_ID, app.name.lower().replace(" ", ""), app.name, "bot")
         self.users = {self.bot.id: self.bot}
@@ -47,8 +47,8 @@ class Team:
         self._replies: dict[str, list[str]] = {}
         self.files: dict[str, File] = {}
         self.file_seconds = 0.0
-        self.homes: dict[str, View] = {}
-        self.modals: dict[str, list[View]] = {}
+        self.homes: dict[str, SlackView] = {}
+        self.modals: dict[str, list[SlackView]] = {}
         self.triggers: dict[str, Trigger] = {}
         self.responders: dict[str, Responder] = {}
 
@@ -65,7 +65,7 @@ class Team:
         name = "mpdm-" + "--".join(sorted(self.users[user].handle for user in members)) + "-1"
         channel = Channel(new_id("C"), name, "mpim", members)
         self.channels[channel.id] = channel
-        self.journal.touch()
+        self.call_log.touch()
         return channel
 
     def can_read(self, user: str, channel: Channel) -> bool:
@@ -83,17 +83,17 @@ class Team:
         """A channel as the Web API finds it: private ones are hidden from an app outside them."""
         channel = self.channels.get(id)
         if not channel or (channel.type != "channel" and BOT_USER_ID not in channel.members):
-            raise Refusal("channel_not_found")
+            raise ApiError("channel_not_found")
         if member and BOT_USER_ID not in channel.members:
-            raise Refusal("not_in_channel")
+            raise ApiError("not_in_channel")
         if writing and channel.archived:
-            raise Refusal("is_archived")
+            raise ApiError("is_archived")
         return channel
 
     def find(self, channel: str, ts: str, error: str = "message_not_found") -> Message:
         message = self.messages.get(f"{channel}/{ts}")
         if not message or message.only_for:
-            raise Refusal(error)
+            raise ApiError(error)
         return message
 
     def replies(self, root: Message) -> list[Message]:
@@ -101,7 +101,7 @@ class Team:
 
     def store(self, message: Message) -> Message:
         before = self.messages.get(message.key)
-        message = self.messages[message.key] = replace(message, version=self.journal.touch())
+        message = self.messages[message.key] = replace(message, version=self.call_log.touch())
         if message.thread_ts and not (before or message.only_for):
             root = f"{message.channel}/{message.thread_ts}"
             self._replies.setdefault(root, []).append(message.key)

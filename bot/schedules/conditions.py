@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from bot.errors import InputError
 from bot.phrases import Language, Phrase, phrase
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 from bot.workflow.records import Frozen
 
 Kind = Literal["always", "changed", "rows", "empty", ">", ">=", "<", "<=", "=", "!="]
@@ -54,7 +54,7 @@ class Condition(Frozen):
             number=self.number,
         )
 
-    def holds(self, result: Result, changed: bool) -> bool | None:
+    def holds(self, result: StoredResult, changed: bool) -> bool | None:
         """None if it fails on the rows that were kept, and there are more."""
         if self.kind in PLAIN:
             known = {"changed": changed, "rows": result.total > 0, "empty": result.total == 0}
@@ -66,7 +66,7 @@ class Condition(Frozen):
         return None if result.truncated else False
 
 
-def read_condition(typed: str, result: Result, language: Language) -> Condition:
+def read_condition(typed: str, result: StoredResult, language: Language) -> Condition:
     """`result` is the approved one, whose columns a comparison may name. Raises `InputError`."""
     text = " ".join(typed.split()) or "always"
     if text.casefold() in PLAIN:
@@ -84,7 +84,9 @@ def read_condition(typed: str, result: Result, language: Language) -> Condition:
     return comparison(column, _SPELLINGS.get(found[2], found[2]), found[3], result, language)
 
 
-def comparison(column: str, sign: str, typed: str, result: Result, language: Language) -> Condition:
+def comparison(
+    column: str, sign: str, typed: str, result: StoredResult, language: Language
+) -> Condition:
     if column not in numeric_columns(result):
         raise InputError(phrase("“{column}” does not hold numbers. Pick another.", column=column))
     number, grouped = typed.strip(), False
@@ -100,7 +102,7 @@ def comparison(column: str, sign: str, typed: str, result: Result, language: Lan
     return Condition.model_validate({"kind": sign, "column": column, "number": number})
 
 
-def numeric_columns(result: Result) -> list[str]:
+def numeric_columns(result: StoredResult) -> list[str]:
     """Those without a value too: an alert's query often finds nothing when it is approved."""
     return [
         name
@@ -110,7 +112,7 @@ def numeric_columns(result: Result) -> list[str]:
     ]
 
 
-def _place(name: str, result: Result) -> int:
+def _place(name: str, result: StoredResult) -> int:
     if name in result.columns:
         return result.columns.index(name)
     for index, column in enumerate(result.columns):

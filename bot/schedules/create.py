@@ -5,33 +5,35 @@ import asyncio
 from bot.errors import InputError
 from bot.memory.shift_dates import Followed
 from bot.phrases import phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.schedules import dates
 from bot.schedules.conditions import Condition
 from bot.schedules.dependencies import approved_views, guarded, reads
 from bot.schedules.recurrence import Timing
 from bot.schedules.schedule import Schedule, Snapshot
-from bot.schedules.service import Book, check_not_withdrawn
-from bot.workflow.document_parts import Result
+from bot.schedules.service import ScheduleService, check_not_withdrawn
+from bot.workflow.document_parts import StoredResult
 from bot.workflow.permissions import Actor
 from bot.workflow.records import digest
 from bot.workflow.tasks import current
 
 
-def approved_result(engine: Engine, session: Session, actor: Actor) -> Result:
+def approved_result(engine: ReviewService, session: Session, actor: Actor) -> StoredResult:
     """What this person would be scheduling, if they may. It blocks."""
     engine.sessions.rules.check_ask(actor)
     engine.sessions.rules.check_manage(actor, session.state)
     if session.state.sql_approval:
-        Book(engine.sessions).check_standing(session, session.state.hash_of("draft"), None)
+        ScheduleService(engine.sessions).check_standing(
+            session, session.state.hash_of("draft"), None
+        )
         if result := session.result:
             return result
     raise InputError(phrase("Only an approved query with a result can be scheduled."))
 
 
 async def add(
-    engine: Engine,
+    engine: ReviewService,
     session: Session,
     actor: Actor,
     timing: Timing,
@@ -41,9 +43,9 @@ async def add(
     fixed: bool = False,
 ) -> tuple[Schedule, bool]:
     """With whether it is new. Raises `CannotFollow`, unless the dates are to stay `fixed`."""
-    book, statement = Book(engine.sessions), session.state.hash_of("draft")
+    schedules, statement = ScheduleService(engine.sessions), session.state.hash_of("draft")
     await asyncio.to_thread(approved_result, engine, session, actor)
-    book.check_standing(session, statement, channel)
+    schedules.check_standing(session, statement, channel)
     run = current(session.state, "run")
     assert run and statement, "there is a result"
     approved = await asyncio.to_thread(dates.as_approved, engine, session)
@@ -55,7 +57,7 @@ async def add(
         csv=run.attachments["result.csv"],
         periods=approved.periods if approved.kind != "clock" else (),
     )
-    query, now = await guarded(engine, approved.sql), book.clock()
+    query, now = await guarded(engine, approved.sql), schedules.clock()
     warning = dates.caveat(approved, fixed=fixed)
     wish = [session.id, statement, timing.text, condition.text, channel]
     wish += ["fixed"] if fixed and approved.kind == "moved" else []
@@ -78,20 +80,20 @@ async def add(
         last=first,
     )
     files = {first.result: await asyncio.to_thread(session.files.read, first.result)}
-    return await asyncio.to_thread(book.create, schedule, files)
+    return await asyncio.to_thread(schedules.create, schedule, files)
 
 
-async def resume(engine: Engine, id: str, actor: Actor, *, fixed: bool = False) -> Schedule:
+async def resume(engine: ReviewService, id: str, actor: Actor, *, fixed: bool = False) -> Schedule:
     """Accepts the columns' types as they are now. If a run was missed, one late run follows.
 
     Raises `CannotFollow`, unless the dates are to stay `fixed`.
     """
-    book = Book(engine.sessions)
-    schedule = await asyncio.to_thread(book.current, id)
-    book.check_manage(actor, schedule)
+    schedules = ScheduleService(engine.sessions)
+    schedule = await asyncio.to_thread(schedules.current, id)
+    schedules.check_manage(actor, schedule)
     check_not_withdrawn(schedule)
     session = await engine.read(schedule.session)
-    book.check_standing(session, schedule.statement, schedule.channel)
+    schedules.check_standing(session, schedule.statement, schedule.channel)
     accepted: dict[str, object] = {}
     if fixed:
         approved = await asyncio.to_thread(dates.as_approved, engine, session)
@@ -99,14 +101,14 @@ async def resume(engine: Engine, id: str, actor: Actor, *, fixed: bool = False) 
             raise InputError(phrase("Pause the schedule before you fix its dates."))
         accepted |= {"dates": "fixed"} if _can_be_fixed(approved) else {}
     elif schedule.dates != "fixed":
-        today = engine.tools.now().date()
-        await asyncio.to_thread(dates.for_run, engine, session, today, book.clock())
+        today = engine.services.now().date()
+        await asyncio.to_thread(dates.for_run, engine, session, today, schedules.clock())
     query = await guarded(engine, session.sql or "")
     views = await approved_views(engine, session, query, schedule)
     accepted |= {"reads": reads(query), "views": views}
     if schedule.reads.keys() - reads(query).keys():
-        await asyncio.to_thread(book.discard_results, id)
-    return await asyncio.to_thread(book.reactivate, id, actor, **accepted)
+        await asyncio.to_thread(schedules.discard_results, id)
+    return await asyncio.to_thread(schedules.reactivate, id, actor, **accepted)
 
 
 def _can_be_fixed(approved: Followed) -> bool:

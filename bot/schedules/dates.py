@@ -10,7 +10,7 @@ from bot.errors import InputError
 from bot.memory.shift_dates import Followed, follow, follow_always, said_in
 from bot.phrases import Phrase, phrase
 from bot.review.reuse import drafted_on
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.text.periods import Period, only_period
 from bot.text.time_words import time_words
@@ -42,20 +42,20 @@ class CannotFollow(InputError):
         super().__init__(message)
 
 
-def as_approved(engine: Engine, session: Session) -> Followed:
+def as_approved(engine: ReviewService, session: Session) -> Followed:
     """The statement with its own dates. `stuck` if it cannot be followed to every later day."""
     said, then = _said(session), drafted_on(session, engine.workspace)
-    found = follow_always(session.sql or "", engine.tools.warehouse.dialect, said, then, then)
+    found = follow_always(session.sql or "", engine.services.warehouse.dialect, said, then, then)
     return _with_named_period(found, session, then)
 
 
-def for_run(engine: Engine, session: Session, due: date, now: datetime) -> Followed:
+def for_run(engine: ReviewService, session: Session, due: date, now: datetime) -> Followed:
     """The statement for the day on which the run was due. Raises `CannotFollow`."""
     then, today = (
         drafted_on(session, engine.workspace),
         now.astimezone(engine.workspace.zone).date(),
     )
-    on = partial(follow, session.sql or "", engine.tools.warehouse.dialect, _said(session), then)
+    on = partial(follow, session.sql or "", engine.services.warehouse.dialect, _said(session), then)
     found = on(due)
     if found.ends_now and due != today:
         found = on(today)

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from bot.drafting.view_fingerprints import view_fingerprints
 from bot.errors import InputError
 from bot.phrases import phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.schedules.schedule import Schedule
 from bot.sql.query import Query, load
 from bot.sql.usage import link
 
 
-async def guarded(engine: Engine, sql: str) -> Query:
+async def guarded(engine: ReviewService, sql: str) -> Query:
     """Under today's catalogue and policy."""
-    catalogue = await engine.tools.library.catalogue()
+    catalogue = await engine.services.catalogues.catalogue()
     return await asyncio.to_thread(load, sql, catalogue, engine.workspace.database.functions)
 
 
@@ -43,10 +43,10 @@ def check_schema(then: Mapping[str, str], now: Mapping[str, str]) -> None:
 
 
 async def approved_views(
-    engine: Engine, session: Session, query: Query, schedule: Schedule | None = None
+    engine: ReviewService, session: Session, query: Query, schedule: Schedule | None = None
 ) -> dict[str, str]:
     """The fingerprints of the query's views. Raises `InputError` if one is not as approved."""
-    views = await view_fingerprints(engine.tools.warehouse, query)
+    views = await view_fingerprints(engine.services.warehouse, query)
     changed = session.state.redefined(views)
     if changed and schedule and not session.state.views:
         changed = await _redefined_since_scheduled(engine, query, schedule, views)
@@ -62,11 +62,11 @@ async def approved_views(
 
 
 async def _redefined_since_scheduled(
-    engine: Engine, query: Query, schedule: Schedule, views: Mapping[str, str]
+    engine: ReviewService, query: Query, schedule: Schedule, views: Mapping[str, str]
 ) -> list[str]:
     """For an approval that recorded no views, the schedule's own record stands in."""
     then, now = schedule.views, views
     if then is None:
-        await engine.tools.library.reindex()
+        await engine.services.catalogues.reindex()
         then, now = schedule.reads, reads(await guarded(engine, query.text))
     return [name for name in views if then.get(name) != now.get(name)]

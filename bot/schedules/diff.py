@@ -8,19 +8,19 @@ from pydantic import JsonValue
 from bot.phrases import Language, Phrase, phrase
 from bot.results.summary import Row, cell, figures_of
 from bot.warehouse.rows import as_number
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 _MOST_FIGURES, _MOST_LABELS, _CELL = 5, 3, 40
 _Key = tuple[str, ...]
 
 
-def same_rows(before: Result, after: Result) -> bool:
+def same_rows(before: StoredResult, after: StoredResult) -> bool:
     """Of the rows that were kept, in whatever order."""
     shapes = {(result.columns, result.total) for result in (before, after)}
     return len(shapes) == 1 and _counted(before) == _counted(after)
 
 
-def changes(before: Result, after: Result, language: Language) -> list[Phrase]:
+def changes(before: StoredResult, after: StoredResult, language: Language) -> list[Phrase]:
     """For results that are known to differ."""
     if before.columns != after.columns:
         return [phrase("The columns are different, so the results were not compared.")]
@@ -102,11 +102,11 @@ def _plain(value: JsonValue) -> str:
     return repr(value)
 
 
-def _counted(result: Result) -> Counter[_Key]:
+def _counted(result: StoredResult) -> Counter[_Key]:
     return Counter(tuple(map(_plain, row)) for row in result.rows)
 
 
-def _by_label(result: Result, labels: Sequence[int]) -> dict[_Key, Row] | None:
+def _by_label(result: StoredResult, labels: Sequence[int]) -> dict[_Key, Row] | None:
     """None if the labels do not tell the rows apart."""
     found: dict[_Key, Row] = {tuple(_plain(row[i]) for i in labels): row for row in result.rows}
     return found if len(found) == len(result.rows) else None

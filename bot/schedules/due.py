@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.errors import ThothError
-from bot.schedules.service import Book
+from bot.schedules.service import ScheduleService
 from bot.schedules.store import UnknownSchedule
 from bot.store.ledger import Ledger
 
@@ -21,37 +21,37 @@ class _Known:
     owes_post: bool = False
 
 
-class Agenda:
-    def __init__(self, book: Book) -> None:
-        self._book = book
+class DueSchedules:
+    def __init__(self, schedules: ScheduleService) -> None:
+        self._schedules = schedules
         self._known: dict[str, _Known] = {}
 
     def pressing(self) -> list[str]:
         """Those that are due, or have something to post. It blocks."""
         known = {}
-        for id in self._book.store.ids():
+        for id in self._schedules.store.ids():
             with suppress(UnknownSchedule):
                 known[id] = self._look(id)
-        self._known, now = known, self._book.clock()
+        self._known, now = known, self._schedules.clock()
         return [id for id, it in known.items() if it.owes_post or (it.due and it.due <= now)]
 
     def _look(self, id: str) -> _Known:
-        book, known = self._book, self._known.get(id)
+        schedules, known = self._schedules, self._known.get(id)
         if known and known.stamps == self._stamps(id, known.session):
             return known
         # Taken before reading, so that a write in between is seen at the next look.
         try:
-            stamps = self._stamps(id, book.store.read(id).session)
-            schedule = book.current(id)
+            stamps = self._stamps(id, schedules.store.read(id).session)
+            schedule = schedules.current(id)
         except UnknownSchedule:
             raise
         except ThothError as error:
             if known is None or known.session:
                 log.warning("The schedule %s is left out: %s", id, error)
             return _Known((None, 0))
-        due = schedule.next_run(book.workspace.zone)
+        due = schedule.next_run(schedules.workspace.zone)
         return _Known(stamps, schedule.session, due, bool(schedule.outbox))
 
     def _stamps(self, id: str, session: str) -> tuple[object, int]:
-        folder = self._book.workspace.paths.sessions / session
-        return self._book.store.stamp(id), Ledger(folder).stamp()
+        folder = self._schedules.workspace.paths.sessions / session
+        return self._schedules.store.stamp(id), Ledger(folder).stamp()

@@ -16,19 +16,19 @@ from bot.memory.shift_dates import Followed
 from bot.phases.f7_final import reach
 from bot.phrases import Phrase, phrase
 from bot.results.figures import described
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.schedules import dates
 from bot.schedules.dependencies import approved_views, check_schema, guarded, reads
 from bot.schedules.diff import changes, same_rows
-from bot.schedules.schedule import Post, Schedule, Snapshot, local
-from bot.schedules.service import Book, recovered
+from bot.schedules.schedule import Schedule, ScheduledPost, Snapshot, local
+from bot.schedules.service import ScheduleService, recovered
 from bot.schedules.store import UnknownSchedule
 from bot.sql.query import Query
 from bot.store.documents import content_hash
 from bot.text.periods import Period
 from bot.warehouse.rows import to_json
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +36,13 @@ _LATE = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
-class Run:
+class ScheduleRun:
     outcome: Literal["reported", "condition_not_met", "retrying", "stopped", "not_due"]
     """`stopped`: the schedule is paused or withdrawn, by this run or before it.
     `retrying`: it failed for a cause that may pass, and is still owed."""
     schedule: Schedule
-    result: Result | None = None
-    post: Post | None = None
+    result: StoredResult | None = None
+    post: ScheduledPost | None = None
     periods: tuple[Period, ...] = ()
     covers: str = ""
     """The sentence that names them."""
@@ -51,7 +51,7 @@ class Run:
 @dataclass(frozen=True)
 class _Fetched:
     seen: Schedule
-    result: Result
+    result: StoredResult
     csv: Path
     followed: Followed
     approved: Followed
@@ -68,36 +68,36 @@ class _Times:
     asked_for: bool
 
 
-async def run_schedule(engine: Engine, id: str, *, now_anyway: bool = False) -> Run:
+async def run_schedule(engine: ReviewService, id: str, *, now_anyway: bool = False) -> ScheduleRun:
     """However many runs were missed, this one stands for them all, and covers the latest's period.
 
     With `now_anyway` it covers today's, and an outage is raised unless a run was owed.
     """
-    book, zone = Book(engine.sessions), engine.workspace.zone
+    schedules, zone = ScheduleService(engine.sessions), engine.workspace.zone
     await engine.complete_retractions()
-    schedule, now = await asyncio.to_thread(book.current, id), book.clock()
+    schedule, now = await asyncio.to_thread(schedules.current, id), schedules.clock()
     due, turn = schedule.due(zone), schedule.next_run(zone)
     if due is None or turn is None:
-        return Run("stopped", schedule)
+        return ScheduleRun("stopped", schedule)
     if turn > now and not now_anyway:
-        return Run("not_due", schedule)
+        return ScheduleRun("not_due", schedule)
     day = schedule.timing.latest_day(now if now_anyway else due, now, zone)
     times = _Times(now, due, day, now_anyway)
     reason: Phrase | str
     try:
-        with book.store.scratch(id) as scratch:
-            fetched = await _fetch(engine, book, schedule, times, scratch / "result.csv")
-            return await asyncio.to_thread(_commit, book, fetched, times)
+        with schedules.store.scratch(id) as scratch:
+            fetched = await _fetch(engine, schedules, schedule, times, scratch / "result.csv")
+            return await asyncio.to_thread(_commit, schedules, fetched, times)
     except UnknownSchedule:
         raise
     except OutsideError as error:
         if due > now:
             raise
-        held = await asyncio.to_thread(book.postpone, id, error)
-        return Run("retrying" if held.status == "active" else "stopped", held)
+        held = await asyncio.to_thread(schedules.postpone, id, error)
+        return ScheduleRun("retrying" if held.status == "active" else "stopped", held)
     except dates.CannotFollow as error:
-        held = await asyncio.to_thread(book.pause, id, error.message, cause="dates")
-        return Run("stopped", held)
+        held = await asyncio.to_thread(schedules.pause, id, error.message, cause="dates")
+        return ScheduleRun("stopped", held)
     except ThothError as error:
         reason = error.message
     except Exception as error:
@@ -106,22 +106,22 @@ async def run_schedule(engine: Engine, id: str, *, now_anyway: bool = False) -> 
             "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
             kind=type(error).__name__,
         )
-    await asyncio.to_thread(book.current, id)
-    return Run("stopped", await asyncio.to_thread(book.pause, id, reason))
+    await asyncio.to_thread(schedules.current, id)
+    return ScheduleRun("stopped", await asyncio.to_thread(schedules.pause, id, reason))
 
 
 async def _fetch(
-    engine: Engine, book: Book, schedule: Schedule, times: _Times, csv: Path
+    engine: ReviewService, schedules: ScheduleService, schedule: Schedule, times: _Times, csv: Path
 ) -> _Fetched:
     session = await engine.read(schedule.session)
-    book.check_standing(session, schedule.statement, schedule.channel)
+    schedules.check_standing(session, schedule.statement, schedule.channel)
     followed = approved = await asyncio.to_thread(dates.as_approved, engine, session)
     if schedule.dates != "fixed":
         followed = await asyncio.to_thread(dates.for_run, engine, session, times.day, times.started)
     try:
         query = await guarded(engine, followed.sql)
     except InputError as error:
-        await asyncio.to_thread(book.discard_results, schedule.id)
+        await asyncio.to_thread(schedules.discard_results, schedule.id)
         raise InputError(
             phrase(
                 "The query no longer fits the warehouse or its rules: {cause}", cause=error.message
@@ -134,32 +134,34 @@ async def _fetch(
     )
 
 
-async def _result(engine: Engine, session: Session, query: Query, csv: Path) -> Result:
-    tools, state, keep = engine.tools, session.state, engine.workspace.database.max_rows
-    export = await tools.warehouse.export(query.text, csv, keep=keep, session=session.id)
+async def _result(engine: ReviewService, session: Session, query: Query, csv: Path) -> StoredResult:
+    services, state, keep = engine.services, session.state, engine.workspace.database.max_rows
+    export = await services.warehouse.export(query.text, csv, keep=keep, session=session.id)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     vouched = state.repeating or state.sql_approval
     assert vouched, "its standing was checked"
-    result = Result(
+    result = StoredResult(
         columns=export.rows.columns,
         rows=rows,
         truncated=export.truncated or export.total > len(rows),
         total=export.total,
         csv_truncated=export.truncated,
         sentence="",
-        reach=await reach(tools, query),
-        ran_at=tools.now().isoformat(timespec="seconds"),
+        reach=await reach(services, query),
+        ran_at=services.now().isoformat(timespec="seconds"),
         approved_by=vouched.actor,
         approved_at=vouched.at.astimezone(engine.workspace.zone).isoformat(),
         warnings=await asyncio.to_thread(lambda: session.warnings),
     )
-    return await asyncio.to_thread(described, result, query, state.opening.question, tools.language)
+    return await asyncio.to_thread(
+        described, result, query, state.opening.question, services.language
+    )
 
 
-def _commit(book: Book, fetched: _Fetched, times: _Times) -> Run:
+def _commit(schedules: ScheduleService, fetched: _Fetched, times: _Times) -> ScheduleRun:
     id, result, data = fetched.seen.id, fetched.result, fetched.result.model_dump_json().encode()
     # The answer may have been retracted while the query ran.
-    book.current(id)
+    schedules.current(id)
     with atomic.reporting():
         shot = Snapshot(
             result=f"{content_hash(data)}.json",
@@ -168,32 +170,32 @@ def _commit(book: Book, fetched: _Fetched, times: _Times) -> Run:
         )
     periods, covers = (
         fetched.followed.periods,
-        book.sessions.language.say(dates.covers(fetched.followed) or ""),
+        schedules.sessions.language.say(dates.covers(fetched.followed) or ""),
     )
     caveat = dates.caveat(fetched.followed, fixed=fetched.seen.dates == "fixed")
-    with book.store.locked():
-        held = book.store.read(id)
+    with schedules.store.locked():
+        held = schedules.store.read(id)
         if held.status != "active":
-            return Run("stopped", held)
+            return ScheduleRun("stopped", held)
         if held.covered >= times.due and not times.asked_for:
-            return Run("not_due", held)
+            return ScheduleRun("not_due", held)
         covered = held.covered
         held = recovered(held).changed(
             covered=max(held.covered, times.started),
             last_run=times.started,
             dates=held.dates or "follow",
-            caveat=caveat and book.sessions.language.say(caveat),
+            caveat=caveat and schedules.sessions.language.say(caveat),
             views=fetched.views,
         )
-        previous = _stored(book, id, held.last)
+        previous = _stored(schedules, id, held.last)
         holds = held.condition.holds(result, _differs(previous, held.last, result, shot))
         if holds is False:
-            book.store.write(held)
-            return Run("condition_not_met", held, result, None, periods, covers)
+            schedules.store.write(held)
+            return ScheduleRun("condition_not_met", held, result, None, periods, covers)
         # One that nobody has tried to post gives way, so that a bot never starts with a burst.
         unsent = next((p for p in held.outbox if p.kind == "result" and not p.tried_at), None)
         post = _post(
-            book, fetched, times, shot, unsent.before if unsent else held.last, holds is None
+            schedules, fetched, times, shot, unsent.before if unsent else held.last, holds is None
         )
         since = unsent.covers_from if unsent else covered
         post = post.model_copy(update={"covers": covers, "covers_from": since})
@@ -201,21 +203,21 @@ def _commit(book: Book, fetched: _Fetched, times: _Times) -> Run:
         if held.channel:
             outbox = (*(other for other in held.outbox if other is not unsent), post)
             held = held.changed(outbox=outbox, sent=held.sent + (unsent is None))
-        book.store.write(held, {shot.result: data, shot.csv: fetched.csv})
-        return Run("reported", held, result, post, periods, covers)
+        schedules.store.write(held, {shot.result: data, shot.csv: fetched.csv})
+        return ScheduleRun("reported", held, result, post, periods, covers)
 
 
 def _post(
-    book: Book,
+    schedules: ScheduleService,
     fetched: _Fetched,
     times: _Times,
     shot: Snapshot,
     before: Snapshot | None,
     unsure: bool,
-) -> Post:
-    language, zone, result = book.sessions.language, book.workspace.zone, fetched.result
+) -> ScheduledPost:
+    language, zone, result = schedules.sessions.language, schedules.workspace.zone, fetched.result
     heading, lines = phrase("There is no earlier result to compare with."), []
-    if before and (previous := _stored(book, fetched.seen.id, before)):
+    if before and (previous := _stored(schedules, fetched.seen.id, before)):
         differs = _differs(previous, before, result, shot)
         lines = changes(previous, result, language) if differs else []
         time = local(datetime.fromisoformat(previous.ran_at), zone)
@@ -227,7 +229,7 @@ def _post(
         notes.append(
             phrase("There were too many rows to check the condition on all, so this was sent.")
         )
-    return Post(
+    return ScheduledPost(
         key=secrets.token_hex(8),
         kind="result",
         text=language.say(heading),
@@ -269,15 +271,15 @@ def _lateness(followed: Followed, times: _Times, zone: ZoneInfo) -> Phrase:
     )
 
 
-def _stored(book: Book, id: str, shot: Snapshot | None) -> Result | None:
+def _stored(schedules: ScheduleService, id: str, shot: Snapshot | None) -> StoredResult | None:
     """A lost copy of the last result costs the comparison, not the run."""
     with suppress(atomic.Damaged):
-        return book.store.result(id, shot) if shot else None
+        return schedules.store.result(id, shot) if shot else None
     return None
 
 
 def _differs(
-    previous: Result | None, before: Snapshot | None, result: Result, shot: Snapshot
+    previous: StoredResult | None, before: Snapshot | None, result: StoredResult, shot: Snapshot
 ) -> bool:
     if previous is None or before is None:
         return True

@@ -27,7 +27,7 @@ class Snapshot(Frozen):
     """What it covers. None if that was not recorded."""
 
 
-class Post(Frozen):
+class ScheduledPost(Frozen):
     """Something to tell, with how far the telling has got. All text is plain."""
 
     key: str
@@ -84,7 +84,7 @@ class Schedule(Frozen):
     last: Snapshot | None = None
     """The latest result that met the condition; at first, the session's own."""
     sent: int = 0
-    outbox: tuple[Post, ...] = ()
+    outbox: tuple[ScheduledPost, ...] = ()
 
     @property
     def timing(self) -> Timing:

@@ -8,15 +8,15 @@ from typing import Any
 from bot.errors import InputError, OutsideError
 from bot.files.atomic import Damaged
 from bot.phrases import Phrase, phrase
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.review.session import Session
 from bot.schedules.outages import after_failure
-from bot.schedules.schedule import Notice, PausedFor, Post, Schedule
-from bot.schedules.store import Store, UnknownSchedule
+from bot.schedules.schedule import Notice, PausedFor, Schedule, ScheduledPost
+from bot.schedules.store import ScheduleStore, UnknownSchedule
 from bot.store.folders import UnknownSession
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.failures import QueryTimeout
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 from bot.workflow.records import THOTH
 
 _REASON_LIMIT = 1000
@@ -24,11 +24,11 @@ _DELETED = phrase("Its session was deleted.")
 _RETRACTED = phrase("Its answer was retracted.")
 
 
-class Book:
-    def __init__(self, sessions: Sessions) -> None:
+class ScheduleService:
+    def __init__(self, sessions: SessionActions) -> None:
         self.sessions, self.workspace = sessions, sessions.workspace
-        self.store = Store(self.workspace)
-        self.clock = sessions.journal.clock
+        self.store = ScheduleStore(self.workspace)
+        self.clock = sessions.repository.clock
 
     def all(self) -> tuple[list[Schedule], list[str]]:
         """The schedules, oldest first, and what is wrong with those that cannot be read."""
@@ -84,7 +84,9 @@ class Book:
             )
         thread, served = session.manifest.thread, self.workspace.slack.channels
         if channel and thread and thread.private and channel != thread.channel:
-            raise Refused(phrase("What was asked in a private conversation is sent only there."))
+            raise PermissionDenied(
+                phrase("What was asked in a private conversation is sent only there.")
+            )
         if channel and served and channel not in served and not channel.startswith("D"):
             raise InputError(
                 phrase(
@@ -100,7 +102,7 @@ class Book:
 
     def check_manage(self, actor: Actor, schedule: Schedule) -> None:
         if not self.may_manage(actor, schedule):
-            raise Refused(phrase("Only the schedule's owner or an admin can do that."))
+            raise PermissionDenied(phrase("Only the schedule's owner or an admin can do that."))
 
     def create(self, schedule: Schedule, files: Mapping[str, bytes]) -> tuple[Schedule, bool]:
         """With whether it is new. The same wish twice is one schedule."""
@@ -183,7 +185,7 @@ class Book:
         self.store.write(schedule)
         return schedule
 
-    def note(self, id: str, key: str, **fields: Any) -> Post | None:
+    def note(self, id: str, key: str, **fields: Any) -> ScheduledPost | None:
         """Record how far a post has got. None if it is no longer wanted."""
         with self.store.locked():
             schedule = self.store.read(id)
@@ -251,7 +253,7 @@ def recovered(schedule: Schedule) -> Schedule:
 
 
 def _paused(
-    schedule: Schedule, reason: str, told: tuple[Post, ...], cause: PausedFor | None = None
+    schedule: Schedule, reason: str, told: tuple[ScheduledPost, ...], cause: PausedFor | None = None
 ) -> Schedule:
     outbox = (*schedule.outbox, *told)
     return schedule.changed(
@@ -266,5 +268,7 @@ def _without_results(schedule: Schedule) -> Schedule:
     return schedule.changed(outbox=tuple(p for p in schedule.outbox if p.kind != "result"))
 
 
-def _notices(schedule: Schedule, kind: Notice, text: str) -> tuple[Post, ...]:
-    return (Post(key=secrets.token_hex(8), kind=kind, text=text),) if schedule.channel else ()
+def _notices(schedule: Schedule, kind: Notice, text: str) -> tuple[ScheduledPost, ...]:
+    return (
+        (ScheduledPost(key=secrets.token_hex(8), kind=kind, text=text),) if schedule.channel else ()
+    )

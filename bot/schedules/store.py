@@ -21,7 +21,7 @@ from bot.phrases import phrase
 from bot.schedules.recurrence import read_timing
 from bot.schedules.schedule import VERSION, Schedule, Snapshot
 from bot.store.documents import Documents
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 ID = re.compile(r"r[0-9a-f]{10}")
 _FILE = "schedule.json"
@@ -35,7 +35,7 @@ class UnknownSchedule(InputError):
         )
 
 
-class Store:
+class ScheduleStore:
     def __init__(self, workspace: Workspace) -> None:
         self.root = workspace.paths.artifacts / "schedules" / workspace.name
         self._workspace = workspace.name
@@ -120,5 +120,5 @@ class Store:
     def documents(self, id: str) -> Documents:
         return Documents(self.root / id)
 
-    def result(self, id: str, shot: Snapshot) -> Result:
-        return Result.model_validate_json(self.documents(id).read(shot.result))
+    def result(self, id: str, shot: Snapshot) -> StoredResult:
+        return StoredResult.model_validate_json(self.documents(id).read(shot.result))

@@ -15,7 +15,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from bot.review.workspaces import Fleet
+from bot.review.workspaces import ServiceRegistry
 from bot.workflow.records import Record
 
 _USAGE = {
@@ -26,15 +26,17 @@ _USAGE = {
 }
 
 
-def monitoring_routes(fleet: Fleet, connected: Callable[[], bool]) -> list[web.RouteDef]:
-    registry = CollectorRegistry()
-    ProcessCollector(registry=registry)
-    records = Counter("thoth_records", "Ledger records", ["workspace", "type"], registry=registry)
-    working = Gauge("thoth_working", "Sessions at work now", ["workspace"], registry=registry)
-    slack = Gauge("thoth_slack_connected", "1 while Slack can reach the bot", registry=registry)
+def monitoring_routes(
+    registry: ServiceRegistry, connected: Callable[[], bool]
+) -> list[web.RouteDef]:
+    collector = CollectorRegistry()
+    ProcessCollector(registry=collector)
+    records = Counter("thoth_records", "Ledger records", ["workspace", "type"], registry=collector)
+    working = Gauge("thoth_working", "Sessions at work now", ["workspace"], registry=collector)
+    slack = Gauge("thoth_slack_connected", "1 while Slack can reach the bot", registry=collector)
     slack.set_function(connected)
     usage = {
-        key: Counter(f"thoth_model_{key}", text, ["workspace"], registry=registry)
+        key: Counter(f"thoth_model_{key}", text, ["workspace"], registry=collector)
         for key, text in _USAGE.items()
     }
 
@@ -44,17 +46,17 @@ def monitoring_routes(fleet: Fleet, connected: Callable[[], bool]) -> list[web.R
             for key, amount in record.data.get("usage", {}).items():
                 usage[key].labels(workspace).inc(amount or 0)
 
-    for name, engine in fleet.engines.items():
-        engine.sessions.journal.observers.append(partial(count, name))
+    for name, engine in registry.engines.items():
+        engine.sessions.repository.observers.append(partial(count, name))
         working.labels(name).set_function(engine.at_work)
 
     async def metrics(_: web.Request) -> web.Response:
-        body = await asyncio.to_thread(generate_latest, registry)
+        body = await asyncio.to_thread(generate_latest, collector)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def health(_: web.Request) -> web.Response:
         """About this process alone: restarting it would not bring a warehouse or a model back."""
-        folders = [engine.workspace.paths.sessions for engine in fleet.engines.values()]
+        folders = [engine.workspace.paths.sessions for engine in registry.engines.values()]
         reachable = connected()
         if not all(os.access(folder, os.W_OK) for folder in folders if folder.exists()):
             status = "the session store is not writable"

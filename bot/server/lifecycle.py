@@ -9,10 +9,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from aiohttp import web
 
 from bot.errors import OutsideError, ThothError
-from bot.review.workspaces import Fleet
+from bot.review.workspaces import ServiceRegistry
 from bot.server import memory_tuning
 from bot.server.health import monitoring_routes
-from bot.server.thread_pool import Pool
+from bot.server.thread_pool import ThreadPool
 from bot.slack.service import SlackBot
 
 log = logging.getLogger(__name__)
@@ -20,18 +20,18 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def hosting(
-    fleet: Fleet,
+    registry: ServiceRegistry,
     *,
     http_port: int | None = None,
     status_port: int | None = None,
     host: str = "127.0.0.1",
 ) -> AsyncIterator[SlackBot]:
     memory_tuning.share_heaps()
-    asyncio.get_running_loop().set_default_executor(Pool())
+    asyncio.get_running_loop().set_default_executor(ThreadPool())
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(fleet.close)
-        bot = SlackBot(fleet)
-        routes = monitoring_routes(fleet, lambda: bot.connected)
+        stack.push_async_callback(registry.close)
+        bot = SlackBot(registry)
+        routes = monitoring_routes(registry, lambda: bot.connected)
         stack.push_async_callback(bot.stop)
         try:
             if status_port:
@@ -46,13 +46,13 @@ async def hosting(
             await bot.start(http_port, host)
         except OSError as error:
             raise OutsideError(f"Cannot listen on {host}: {error}. Choose another port.") from None
-        warming = asyncio.create_task(_warm(fleet))
+        warming = asyncio.create_task(_warm(registry))
         stack.callback(warming.cancel)
         yield bot
 
 
-async def _warm(fleet: Fleet) -> None:
-    for name, engine in fleet.engines.items():
+async def _warm(registry: ServiceRegistry) -> None:
+    for name, engine in registry.engines.items():
         try:
             await engine.warm()
         except ThothError as error:

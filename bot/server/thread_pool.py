@@ -19,7 +19,7 @@ _AT_ONCE = 2
 """One works while the other waits for the disk."""
 
 
-class Pool(ThreadPoolExecutor):
+class ThreadPool(ThreadPoolExecutor):
     """A job that outlasts its turn runs on, but no longer keeps the next from starting."""
 
     def __init__(self, turn_seconds: float = 0.1) -> None:

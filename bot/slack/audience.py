@@ -10,11 +10,11 @@ from weakref import WeakValueDictionary
 
 from bot.errors import InputError
 from bot.phrases import Phrase, phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.slack.api import Api, Check, SlackFault
-from bot.slack.directory import People, Profile
+from bot.slack.directory import Directory, UserProfile
 from bot.slack.render.blocks import Json
-from bot.slack.timeouts import Pace
+from bot.slack.timeouts import Timeouts
 
 Reason = Literal["shared", "guests", "unknown"]
 REASONS: dict[Reason, Phrase] = {
@@ -46,7 +46,7 @@ _PROFILE_SECONDS = 3600
 _MOST_CHANNELS = 1000
 
 
-class Withheld(InputError):
+class AudienceNotCleared(InputError):
     """Something was not sent, because of who can read the channel."""
 
     def __init__(self, reason: Reason) -> None:
@@ -67,23 +67,23 @@ class Audiences:
     Past that, a recent answer is used again, but only while Slack's events would report a change.
     """
 
-    def __init__(self, api: Api, people: People, pace: Pace) -> None:
-        self._api, self._people, self._pace = api, people, pace
+    def __init__(self, api: Api, people: Directory, timeouts: Timeouts) -> None:
+        self._api, self._people, self._timeouts = api, people, timeouts
         self.connected_since: Callable[[], float | None] = lambda: None
         """Since when, on the monotonic clock, events have reached the bot without a gap."""
         self._readers: OrderedDict[str, _Readers] = OrderedDict()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._changed_at: dict[str, float] = {}
-        self._profiles: dict[str, tuple[float, Profile]] = {}
+        self._profiles: dict[str, tuple[float, UserProfile]] = {}
         self._listing = asyncio.Lock()
         self._next_look_up = 0.0
 
-    async def may_show(self, engine: Engine, channel: str) -> bool:
+    async def may_show(self, engine: ReviewService, channel: str) -> bool:
         """Raises `SlackFault` if Slack may be able to tell later, or the channel is gone."""
         return await self.objection(engine, channel) is None
 
-    def check(self, engine: Engine, channel: str, since: float | None = None) -> Check:
-        """For `Api`, which runs it after any wait for a rate limit. It raises `Withheld`.
+    def check(self, engine: ReviewService, channel: str, since: float | None = None) -> Check:
+        """For `Api`, which runs it after any wait for a rate limit. It raises `AudienceNotCleared`.
 
         Calls that follow closely on one cause, at `since`, share a look-up made after that.
         """
@@ -92,15 +92,17 @@ class Audiences:
             now = time.monotonic()
             wanted_at = now if since is None else max(since, now - _SHARED_SECONDS)
             if reason := await self._objection(engine, channel, wanted_at):
-                raise Withheld(reason)
+                raise AudienceNotCleared(reason)
 
         return run
 
-    async def objection(self, engine: Engine, channel: str) -> Reason | None:
+    async def objection(self, engine: ReviewService, channel: str) -> Reason | None:
         """Why not, for `may_show`."""
         return await self._objection(engine, channel, time.monotonic())
 
-    async def _objection(self, engine: Engine, channel: str, wanted_at: float) -> Reason | None:
+    async def _objection(
+        self, engine: ReviewService, channel: str, wanted_at: float
+    ) -> Reason | None:
         if channel.startswith("D") or channel in engine.workspace.slack.cleared_channels:
             return None
         rules = engine.sessions.rules
@@ -152,7 +154,7 @@ class Audiences:
             return True
         now = time.monotonic()
         busy = now < self._next_look_up
-        recent = now < known.asked_at + self._pace.directory
+        recent = now < known.asked_at + self._timeouts.directory
         return busy and recent and self._events_cover(known.asked_at)
 
     async def _look_up(self, channel: str) -> _Readers:
@@ -200,8 +202,8 @@ class Audiences:
         if id not in self._profiles:
             return False
         at = self._profiles[id][0]
-        return now < at + (_PROFILE_SECONDS if self._events_cover(at) else self._pace.directory)
+        return now < at + (_PROFILE_SECONDS if self._events_cover(at) else self._timeouts.directory)
 
 
-def _standing(profile: Profile) -> tuple[bool, ...]:
+def _standing(profile: UserProfile) -> tuple[bool, ...]:
     return profile.guest, profile.colleague, profile.outsider

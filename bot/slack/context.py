@@ -7,51 +7,66 @@ from typing import TYPE_CHECKING, Any
 
 from bot.errors import OutsideError
 from bot.phrases import ENGLISH, Language
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.review.workspaces import Fleet
+from bot.review.workspaces import ServiceRegistry
 from bot.slack.api import Api
 from bot.slack.audience import Audiences
 from bot.slack.cache import Cache
-from bot.slack.delivery.context import Office
-from bot.slack.delivery.manager import Courier
-from bot.slack.directory import Identity, People
-from bot.slack.inbound.thread_lock import Turns
-from bot.slack.timeouts import Pace
+from bot.slack.delivery.context import DeliveryContext
+from bot.slack.delivery.manager import DeliveryManager
+from bot.slack.directory import BotIdentity, Directory
+from bot.slack.inbound.thread_lock import ThreadLocks
+from bot.slack.timeouts import Timeouts
 from bot.store.folders import UnknownSession
 
 if TYPE_CHECKING:
-    from bot.slack.router import Routes
+    from bot.slack.router import Router
 
 log = logging.getLogger(__name__)
 
 
-class Desk:
-    def __init__(self, fleet: Fleet, api: Api, me: Identity, routes: "Routes", pace: Pace) -> None:
-        self.fleet, self.api, self.me, self.routes, self.pace = fleet, api, me, routes, pace
-        self.people = People(api, me, pace.directory)
-        self.audiences = Audiences(api, self.people, pace)
-        office = Office(api, me, self.people, self.audiences, pace, routes.result_buttons)
-        self.courier = Courier(office)
-        self.turns = Turns()
+class BotContext:
+    def __init__(
+        self,
+        registry: ServiceRegistry,
+        api: Api,
+        me: BotIdentity,
+        routes: "Router",
+        timeouts: Timeouts,
+    ) -> None:
+        self.registry, self.api, self.me, self.routes, self.timeouts = (
+            registry,
+            api,
+            me,
+            routes,
+            timeouts,
+        )
+        self.people = Directory(api, me, timeouts.directory)
+        self.audiences = Audiences(api, self.people, timeouts)
+        context = DeliveryContext(
+            api, me, self.people, self.audiences, timeouts, routes.result_buttons
+        )
+        self.deliveries = DeliveryManager(context)
+        self.turns = ThreadLocks()
         self._permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
         self.tasks: set[asyncio.Task[None]] = set()
 
     @property
     def language(self) -> Language:
         """For what belongs to no workspace."""
-        engine = self.fleet.engine_for("D") or next(iter(self.fleet.engines.values()), None)
+        engine = self.registry.engine_for("D") or next(iter(self.registry.engines.values()), None)
         return engine.language if engine else ENGLISH
 
-    def serves(self, engine: Engine, channel: str) -> bool:
+    def serves(self, engine: ReviewService, channel: str) -> bool:
         """Threads and schedules outlive the workspace file that put them in their channel."""
         own = engine.workspace.slack.channels
         if channel.startswith("D") or channel in own:
             return True
-        others = self.fleet.engines.values()
+        others = self.registry.engines.values()
         return not own and all(channel not in e.workspace.slack.channels for e in others)
 
-    async def is_served(self, engine: Engine, channel: str) -> bool:
+    async def is_served(self, engine: ReviewService, channel: str) -> bool:
         """As `serves`, and also a group message, where a review may have been taken."""
         return self.serves(engine, channel) or (await self.people.channel(channel)).group_message
 
@@ -69,12 +84,12 @@ class Desk:
         task.add_done_callback(self._ended)
         return task
 
-    def proceed(self, engine: Engine, id: str, now: Session | None = None) -> None:
+    def proceed(self, engine: ReviewService, id: str, now: Session | None = None) -> None:
         """Call after any change to a session: show it, and work up to the next gate.
 
         `now` is the session as the change left it, which saves reading it again.
         """
-        self.courier.deliver(engine, id, now=now)
+        self.deliveries.deliver(engine, id, now=now)
         if now is None or now.task:
             self.spawn(self._advance(engine, id))
 
@@ -83,10 +98,10 @@ class Desk:
             for task in self.tasks:
                 task.cancel()
             await asyncio.wait(self.tasks)
-        await self.courier.close()
+        await self.deliveries.close()
 
-    async def _advance(self, engine: Engine, id: str) -> None:
-        pause = self.pace.retry
+    async def _advance(self, engine: ReviewService, id: str) -> None:
+        pause = self.timeouts.retry
         while True:
             try:
                 session = await engine.advance(id)
@@ -96,9 +111,9 @@ class Desk:
                 # The store itself failed, so not even an error gate could be written.
                 log.warning("Session %s is held up and will be tried again: %s", id, error)
                 await asyncio.sleep(pause)
-                pause = min(pause * 2, self.pace.longest_retry)
+                pause = min(pause * 2, self.timeouts.longest_retry)
             else:
-                self.courier.deliver(engine, id, now=session)
+                self.deliveries.deliver(engine, id, now=session)
                 return
 
     def _ended(self, task: asyncio.Task[None]) -> None:

@@ -9,11 +9,11 @@ from bot.slack.cache import Cache
 from bot.slack.render.blocks import Json
 from bot.slack.render.text import is_group, is_person
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Actor, Refused, Rules
+from bot.workflow.permissions import Actor, PermissionDenied, Rules
 
 
 @dataclass(frozen=True)
-class Identity:
+class BotIdentity:
     """The bot's own."""
 
     user: str
@@ -23,7 +23,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class Profile:
+class UserProfile:
     name: str
     guest: bool
     colleague: bool
@@ -33,15 +33,15 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Channel:
+class ChannelInfo:
     private: bool
     joined: bool
     group_message: bool = False
     """A direct message among several people."""
 
 
-class People:
-    def __init__(self, api: Api, me: Identity, seconds: float) -> None:
+class Directory:
+    def __init__(self, api: Api, me: BotIdentity, seconds: float) -> None:
         self._api, self._me = api, me
         self._profiles = Cache(self._profile, seconds)
         self._groups = Cache(self._group, seconds)
@@ -50,14 +50,14 @@ class People:
         self._direct = Cache(self._open_direct, float("inf"))
 
     async def actor(self, user: str, rules: Rules) -> Actor:
-        """Raises `Refused`."""
+        """Raises `PermissionDenied`."""
         try:
             profile = await self._profiles.get(user)
             if not profile.colleague:
-                raise Refused(phrase("Only people of this organisation can use Thoth."))
+                raise PermissionDenied(phrase("Only people of this organisation can use Thoth."))
             own = await self.groups_of(user, rules)
         except SlackFault as fault:
-            raise Refused(
+            raise PermissionDenied(
                 phrase(
                     "Slack did not let Thoth check who you are ({code}), so nothing was done. "
                     "Try again, or tell an admin.",
@@ -97,14 +97,14 @@ class People:
         """The id of this person's conversation with the bot."""
         return await self._direct.get(user)
 
-    async def channel(self, id: str) -> Channel:
+    async def channel(self, id: str) -> ChannelInfo:
         """One that cannot be looked up counts as private."""
         if id.startswith("D"):
-            return Channel(private=True, joined=True)
+            return ChannelInfo(private=True, joined=True)
         try:
             found = await self._channels.get(id)
         except SlackFault as fault:
-            return Channel(private=True, joined=fault.passing)
+            return ChannelInfo(private=True, joined=fault.passing)
         if not found.joined:
             # Whoever is told to invite the bot does so, and tries again at once.
             self._channels.forget(id)
@@ -126,10 +126,10 @@ class People:
         closed = thread.private or actor.guest or (await self.channel(thread.channel)).private
         return not closed or await self.is_in(actor.id, thread.channel)
 
-    async def _profile(self, id: str) -> Profile:
+    async def _profile(self, id: str) -> UserProfile:
         return self.profile_of((await self._api.call("users.info", user=id))["user"])
 
-    def profile_of(self, user: Json) -> Profile:
+    def profile_of(self, user: Json) -> UserProfile:
         id = user["id"]
         enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
         ours = user.get("team_id") == self._me.team or (
@@ -137,7 +137,7 @@ class People:
         )
         ours = ours and not user.get("is_stranger")
         person = id != "USLACKBOT" and not any(map(user.get, ("is_bot", "is_app_user", "deleted")))
-        return Profile(
+        return UserProfile(
             name=user.get("real_name") or user.get("name") or id,
             guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
             colleague=person and ours,
@@ -156,12 +156,12 @@ class People:
                 raise
             return frozenset()
 
-    async def _channel(self, id: str) -> Channel:
+    async def _channel(self, id: str) -> ChannelInfo:
         found = (await self._api.call("conversations.info", channel=id))["channel"]
         joined = bool(found.get("is_member") or found.get("is_mpim")) and not found.get(
             "is_archived"
         )
-        return Channel(bool(found.get("is_private", True)), joined, bool(found.get("is_mpim")))
+        return ChannelInfo(bool(found.get("is_private", True)), joined, bool(found.get("is_mpim")))
 
     async def _open_direct(self, user: str) -> str:
         return str((await self._api.call("conversations.open", users=user))["channel"]["id"])

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from bot.errors import OutsideError, ThothError
 from bot.phrases import phrase
-from bot.slack.context import Desk
+from bot.slack.context import BotContext
 from bot.slack.inbound import pending
 from bot.slack.render.blocks import PEOPLE, Content, Json, naming, paragraph
-from bot.slack.requests import Request, read_request
-from bot.slack.router import Route
+from bot.slack.requests import SlackRequest, read_request
+from bot.slack.router import RegisteredHandler
 from bot.workflow.answers import StaleAnswer
 
 log = logging.getLogger(__name__)
@@ -32,8 +32,8 @@ _HEAD_START = 0.002
 
 @dataclass(eq=False)
 class _Errand:
-    request: Request
-    route: Route
+    request: SlackRequest
+    route: RegisteredHandler
     finished: Future[None] = field(default_factory=Future)
     """Stays open if the bot stops first."""
     passed_on: float = field(default_factory=time.monotonic)
@@ -42,22 +42,22 @@ class _Errand:
 class Dispatcher:
     """Make it on the bot's loop, where the requests are carried out. `receive` runs on another."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._loop = desk, asyncio.get_running_loop()
+    def __init__(self, context: BotContext) -> None:
+        self._context, self._loop = context, asyncio.get_running_loop()
         # Its own, since the shared threads may all be taken by what made a request slow.
         self._writer = ThreadPoolExecutor(1, "inbox")
         self._held: deque[_Errand] = deque()
         self._unsaved: dict[Path, list[_Errand]] = {}
         self._saving: asyncio.Task[None] | None = None
-        self._slow_clicks: dict[str, Request] = {}
+        self._slow_clicks: dict[str, SlackRequest] = {}
         self._took = deque([0.0], maxlen=_REMEMBERED)
         self._early: list[_Errand] | None = []
 
     async def receive(self, payload: Json) -> Json | None:
         """Returns the ack's body when the request is done, refused, or saved to be finished."""
-        desk = self._desk
-        request = read_request(desk, payload)
-        if (route := desk.routes.find(request)) is None:
+        context = self._context
+        request = read_request(context, payload)
+        if (route := context.routes.find(request)) is None:
             return None
         click = _click_key(request)
         if first := self._slow_clicks.get(click):
@@ -69,7 +69,9 @@ class Dispatcher:
         # A bot that is behind saves first: the work on a burst would slow down its own acks.
         if not (bare and route.durable and self._is_behind):
             self._pass_on(errand)
-            await asyncio.wait([ack], timeout=desk.pace.bare_ack if bare else desk.pace.ack)
+            await asyncio.wait(
+                [ack], timeout=context.timeouts.bare_ack if bare else context.timeouts.ack
+            )
         if not request.ack.done() and route.durable:
             self._save_soon(errand)
             if click:
@@ -82,7 +84,7 @@ class Dispatcher:
     async def left_over(self) -> list[tuple[Path, list[Json]]]:
         """What was acknowledged before the last stop. Ask before anything new can come in."""
         folders = [
-            pending.inbox_of(engine.workspace) for engine in self._desk.fleet.engines.values()
+            pending.inbox_of(engine.workspace) for engine in self._context.registry.engines.values()
         ]
         return [saved for own in folders for saved in await asyncio.to_thread(pending.waiting, own)]
 
@@ -100,10 +102,10 @@ class Dispatcher:
     def _replay(self, saved: Path, payloads: Sequence[Json]) -> None:
         errands = []
         for payload in payloads:
-            request = read_request(self._desk, payload)
+            request = read_request(self._context, payload)
             request.replayed = True
             request.acknowledge()
-            if route := self._desk.routes.find(request):
+            if route := self._context.routes.find(request):
                 errands.append(_Errand(request, route))
                 self._start(errands[-1])
         self._clear_later(saved, errands)
@@ -122,7 +124,7 @@ class Dispatcher:
             self._early.append(errand)
 
     def _start(self, errand: _Errand) -> None:
-        task = self._desk.spawn(_carry_out(errand.request, errand.route))
+        task = self._context.spawn(_carry_out(errand.request, errand.route))
         task.add_done_callback(partial(self._ended, errand))
 
     def _ended(self, errand: _Errand, task: asyncio.Task[None]) -> None:
@@ -134,10 +136,10 @@ class Dispatcher:
     @property
     def _is_behind(self) -> bool:
         """The last requests all had to be saved, so waiting would only delay this ack."""
-        return min(tuple(self._took)) > self._desk.pace.bare_ack
+        return min(tuple(self._took)) > self._context.timeouts.bare_ack
 
     def _save_soon(self, errand: _Errand) -> None:
-        engine = errand.request.known_engine or next(iter(self._desk.fleet.engines.values()))
+        engine = errand.request.known_engine or next(iter(self._context.registry.engines.values()))
         self._unsaved.setdefault(pending.inbox_of(engine.workspace), []).append(errand)
         if self._saving is None or self._saving.done():
             self._saving = asyncio.create_task(self._save())
@@ -161,7 +163,7 @@ class Dispatcher:
             loop.call_later(_HEAD_START, self._pass_on, *errands)
 
     def _clear_later(self, saved: Path, errands: list[_Errand]) -> None:
-        self._desk.spawn(_clear(saved, errands))
+        self._context.spawn(_clear(saved, errands))
 
 
 async def _clear(saved: Path, errands: list[_Errand]) -> None:
@@ -175,7 +177,7 @@ async def _clear(saved: Path, errands: list[_Errand]) -> None:
     await asyncio.to_thread(pending.leave, saved, [])
 
 
-def _click_key(request: Request) -> str:
+def _click_key(request: SlackRequest) -> str:
     """Equal for one person's repeated use of one control. Empty for what is no click."""
     if request.kind != "click":
         return ""
@@ -183,7 +185,7 @@ def _click_key(request: Request) -> str:
     return json.dumps([*what, request.payload.get("container"), request.state])
 
 
-async def _carry_out(request: Request, route: Route) -> None:
+async def _carry_out(request: SlackRequest, route: RegisteredHandler) -> None:
     try:
         await route.handler(request)
     except StaleAnswer as stale:
@@ -206,7 +208,7 @@ async def _carry_out(request: Request, route: Route) -> None:
     request.acknowledge()
 
 
-async def _already_answered(request: Request, stale: StaleAnswer) -> Content:
+async def _already_answered(request: SlackRequest, stale: StaleAnswer) -> Content:
     if stale.earlier is None:
         return Content(request.say(stale.message))
     at = stale.earlier.at.astimezone(request.engine.workspace.zone)
@@ -217,5 +219,5 @@ async def _already_answered(request: Request, stale: StaleAnswer) -> Content:
             time=f"{at:%Y-%m-%d %H:%M}",
         )
     )
-    name = await request.desk.people.name(stale.earlier.actor)
+    name = await request.context.people.name(stale.earlier.actor)
     return Content(words.replace(PEOPLE, name), [paragraph(*naming(words, [stale.earlier.actor]))])

@@ -7,24 +7,24 @@ from datetime import UTC, datetime, time, timedelta
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.config.workspace import Workspace
-from bot.review.service import Engine
-from bot.slack.context import Desk
+from bot.review.service import ReviewService
+from bot.slack.context import BotContext
 from bot.slack.delivery.thread_state import read_record
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
-def start_reminders(desk: Desk) -> Callable[[], None]:
+def start_reminders(context: BotContext) -> Callable[[], None]:
     """Returns what stops them."""
 
     async def sweep() -> None:
-        desk.spawn(remind(desk))
+        context.spawn(remind(context))
 
     scheduler = AsyncIOScheduler(timezone=UTC)
     scheduler.add_job(
         sweep,
         "interval",
-        seconds=desk.pace.reminders,
+        seconds=context.timeouts.reminders,
         next_run_time=datetime.now(UTC),
         coalesce=True,
         misfire_grace_time=None,
@@ -33,19 +33,19 @@ def start_reminders(desk: Desk) -> Callable[[], None]:
     return lambda: scheduler.shutdown(wait=False)
 
 
-async def remind(desk: Desk) -> None:
-    for engine in desk.fleet.engines.values():
-        for id, gate in await asyncio.to_thread(_overdue, engine, desk.fleet.clock()):
-            desk.courier.deliver(engine, id, remind_of=gate)
+async def remind(context: BotContext) -> None:
+    for engine in context.registry.engines.values():
+        for id, gate in await asyncio.to_thread(_overdue, engine, context.registry.clock()):
+            context.deliveries.deliver(engine, id, remind_of=gate)
 
 
-def _overdue(engine: Engine, now: datetime) -> list[tuple[str, str]]:
+def _overdue(engine: ReviewService, now: datetime) -> list[tuple[str, str]]:
     found = []
     for listed in engine.sessions.listing.awaited():
         if listed.gate_id and is_due(
             engine.workspace, datetime.fromisoformat(listed.updated_at), now
         ):
-            record = read_record(engine.sessions.journal.folders.root / listed.id)
+            record = read_record(engine.sessions.repository.folders.root / listed.id)
             # Reviewers cannot see a direct message, and its card says so already.
             reachable = record and not record.lost and not record.channel.startswith("D")
             if record and reachable and record.live and record.reminded != record.live.ts:

@@ -8,12 +8,12 @@ from typing import Any
 
 from bot.errors import InputError
 from bot.phrases import Language, Phrase, Value, phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import REASONS, Reason
 from bot.slack.block_ids import Ref
-from bot.slack.context import Desk
+from bot.slack.context import BotContext
 from bot.slack.inbound.message_text import unescape
 from bot.slack.render.blocks import Content, Json, modal
 from bot.slack.render.text import line
@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Request:
-    desk: Desk
+class SlackRequest:
+    context: BotContext
     payload: Json
     kind: str = ""
     """`event`, `command`, `click` or `submission`."""
@@ -45,7 +45,7 @@ class Request:
     _trigger_spent: bool = False
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> ReviewService:
         """The control's workspace, or else the channel's. Raises `InputError`."""
         if engine := self.known_engine:
             return engine
@@ -56,21 +56,25 @@ class Request:
         )
 
     @property
-    def known_engine(self) -> Engine | None:
-        fleet = self.desk.fleet
+    def known_engine(self) -> ReviewService | None:
+        registry = self.context.registry
         if self.ref:
-            return fleet.engines.get(self.ref.workspace)
-        return fleet.engine_for(self.channel or "D")
+            return registry.engines.get(self.ref.workspace)
+        return registry.engine_for(self.channel or "D")
 
     @property
-    def engines(self) -> list[Engine]:
+    def engines(self) -> list[ReviewService]:
         """Where to look for sessions: in a workspace's channel, only that workspace."""
-        own = self.desk.fleet.engine_for(self.channel) if self.channel[:1] in ("C", "G") else None
-        return [own] if own else list(self.desk.fleet.engines.values())
+        own = (
+            self.context.registry.engine_for(self.channel)
+            if self.channel[:1] in ("C", "G")
+            else None
+        )
+        return [own] if own else list(self.context.registry.engines.values())
 
     @property
     def language(self) -> Language:
-        return engine.language if (engine := self.known_engine) else self.desk.language
+        return engine.language if (engine := self.known_engine) else self.context.language
 
     @property
     def view(self) -> Json:
@@ -83,9 +87,9 @@ class Request:
     def say(self, value: Value) -> str:
         return self.language.say(value)
 
-    async def actor(self, engine: Engine | None = None) -> Actor:
+    async def actor(self, engine: ReviewService | None = None) -> Actor:
         """Raises `Refused` for anyone who may not use the workspace at all."""
-        return await self.desk.people.actor(self.user, (engine or self.engine).sessions.rules)
+        return await self.context.people.actor(self.user, (engine or self.engine).sessions.rules)
 
     async def session(self) -> tuple[Session, Actor]:
         """The control's session. One that this person may not see does not exist for them."""
@@ -94,7 +98,7 @@ class Request:
         thread = session.manifest.thread
         within = thread is not None and bool(self.channel) and thread.channel == self.channel
         if not within:
-            if not await self.desk.people.can_see(actor, thread):
+            if not await self.context.people.can_see(actor, thread):
                 raise UnknownSession(id)
             if actor.id != session.state.asker:
                 self.engine.sessions.rules.check_ask(actor)
@@ -132,12 +136,12 @@ class Request:
 
     async def tell_data(self, content: Content, *, replace: bool = False) -> None:
         """`tell`, but by direct message if stored values may not be shown in the channel."""
-        desk = self.desk
-        reason = await desk.audiences.objection(self.engine, self.channel or "D")
+        context = self.context
+        reason = await context.audiences.objection(self.engine, self.channel or "D")
         if reason is None:
             await self.tell(content, replace=replace)
             return
-        await desk.api.post(await desk.people.direct(self.user), content)
+        await context.api.post(await context.people.direct(self.user), content)
         await self.tell_sent_directly(reason)
 
     async def tell_sent_directly(self, reason: Reason) -> None:
@@ -178,7 +182,7 @@ class Request:
         self._trigger_spent = True
         method = "views.push" if self.view.get("type") == "modal" else "views.open"
         try:
-            await self.desk.api.once(method, trigger_id=self.payload["trigger_id"], view=view)
+            await self.context.api.once(method, trigger_id=self.payload["trigger_id"], view=view)
         except SlackFault as fault:
             raise InputError(
                 phrase("Slack did not open the window ({code}). Try again.", code=fault.code)
@@ -189,20 +193,20 @@ class Request:
         return {"response_action": "update", "view": view}
 
     async def _whisper(self, content: Content, replace: bool) -> None:
-        api, url = self.desk.api, self.payload.get("response_url")
+        api, url = self.context.api, self.payload.get("response_url")
         if url and (replace or not self.thread):
             body = {"response_type": "ephemeral", "replace_original": replace}
             await api.respond(url, body | content.arguments)
         elif self.kind == "click" and self.view and not (self._trigger_spent or self.replayed):
             await self.show("Thoth", content.arguments["blocks"])
         elif not (self.channel and await self._in_place(content)):
-            await api.post(await self.desk.people.direct(self.user), content)
+            await api.post(await self.context.people.direct(self.user), content)
 
     async def _in_place(self, content: Content) -> bool:
         """False for a form that a command opened where the bot cannot post."""
         place = {"channel": self.channel, "thread_ts": self.thread or None, "user": self.user}
         try:
-            await self.desk.api.call("chat.postEphemeral", **place, **content.arguments)
+            await self.context.api.call("chat.postEphemeral", **place, **content.arguments)
         except SlackFault as fault:
             if fault.passing or self.kind != "submission":
                 raise
@@ -210,8 +214,8 @@ class Request:
         return True
 
 
-def read_request(desk: Desk, payload: Json) -> Request:
-    request = Request(desk, payload)
+def read_request(context: BotContext, payload: Json) -> SlackRequest:
+    request = SlackRequest(context, payload)
     if event := payload.get("event"):
         request.kind, request.name = "event", event.get("type", "")
         user, request.channel = event.get("user", ""), event.get("channel", "")
@@ -232,12 +236,12 @@ def read_request(desk: Desk, payload: Json) -> Request:
     return request
 
 
-def _read_form(request: Request, about: Json) -> None:
+def _read_form(request: SlackRequest, about: Json) -> None:
     request.ref, request.kept = Ref.read(about["ref"]), about["kept"]
     request.channel, request.thread = about["channel"], about["thread"]
 
 
-def _read_click(request: Request, action: Json) -> None:
+def _read_click(request: SlackRequest, action: Json) -> None:
     payload = request.payload
     container = payload.get("container", {})
     request.kind, request.name = "click", action["action_id"]

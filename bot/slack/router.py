@@ -1,4 +1,4 @@
-"""What the bot responds to. Each feature fills a `Routes` of its own; `features.all` joins them."""
+"""Maps Slack requests to handlers. Each handler module fills a `Router` of its own."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -6,24 +6,24 @@ from typing import TypeVar
 
 from bot.phrases import Phrase
 from bot.slack.delivery.context import ResultButtons
-from bot.slack.requests import Request
+from bot.slack.requests import SlackRequest
 
-Handler = Callable[[Request], Awaitable[None]]
+Handler = Callable[[SlackRequest], Awaitable[None]]
 H = TypeVar("H", bound=Handler)
 
 
 @dataclass(frozen=True)
-class Route:
+class RegisteredHandler:
     handler: Handler
     durable: bool = False
     """If it outlasts the ack it is saved, and run again after a crash. That must be harmless."""
-    wants: Callable[[Request], bool] | None = None
+    wants: Callable[[SlackRequest], bool] | None = None
     """A quick look that changes nothing. What it turns down costs no more than its ack."""
 
 
 @dataclass(frozen=True)
 class Command:
-    route: Route
+    route: RegisteredHandler
     usage: str
     summary: Phrase
     takes: Callable[[str], bool]
@@ -39,8 +39,8 @@ def anything(words: str) -> bool:
 
 
 @dataclass
-class Routes:
-    handlers: dict[tuple[str, str], Route] = field(default_factory=dict)
+class Router:
+    handlers: dict[tuple[str, str], RegisteredHandler] = field(default_factory=dict)
     commands: dict[str, Command] = field(default_factory=dict)
     result_buttons: list[ResultButtons] = field(default_factory=list)
 
@@ -49,13 +49,15 @@ class Routes:
         kind: str,
         *names: str,
         durable: bool = False,
-        wants: Callable[[Request], bool] | None = None,
+        wants: Callable[[SlackRequest], bool] | None = None,
     ) -> Callable[[H], H]:
         """Handle a `click` by action id (up to any colon) or menu entry, a `submission` by
         callback id, or an `event` by type."""
 
         def register(handler: H) -> H:
-            self.handlers |= {(kind, name): Route(handler, durable, wants) for name in names}
+            self.handlers |= {
+                (kind, name): RegisteredHandler(handler, durable, wants) for name in names
+            }
             return handler
 
         return register
@@ -71,7 +73,7 @@ class Routes:
         """Handle `/thoth <first word of usage>`. It is listed in the help."""
 
         def register(handler: H) -> H:
-            command = Command(Route(handler, durable), usage, summary, takes)
+            command = Command(RegisteredHandler(handler, durable), usage, summary, takes)
             self.commands[usage.split()[0]] = command
             return handler
 
@@ -82,7 +84,7 @@ class Routes:
         self.result_buttons.append(offer)
         return offer
 
-    def include(self, other: "Routes") -> None:
+    def include(self, other: "Router") -> None:
         self.handlers |= other.handlers
         self.commands |= other.commands
         self.result_buttons += other.result_buttons
@@ -92,7 +94,7 @@ class Routes:
         command = self.commands.get(name.casefold())
         return (command, words.strip()) if command and command.takes(words.strip()) else None
 
-    def find(self, request: Request) -> Route | None:
+    def find(self, request: SlackRequest) -> RegisteredHandler | None:
         """For a subcommand, this leaves only its arguments in `request.text`."""
         if request.kind == "command" and (found := self.command_for(request.text)):
             command, request.text = found

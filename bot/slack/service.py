@@ -14,18 +14,18 @@ from slack_sdk.errors import SlackApiError
 
 from bot.errors import ConfigError, OutsideError
 from bot.files import atomic
-from bot.review.service import Engine
-from bot.review.workspaces import Fleet
+from bot.review.service import ReviewService
+from bot.review.workspaces import ServiceRegistry
 from bot.slack import transport
 from bot.slack.api import BAD_TOKEN, Api, SlackFault
-from bot.slack.context import Desk
-from bot.slack.directory import Identity
+from bot.slack.context import BotContext
+from bot.slack.directory import BotIdentity
 from bot.slack.dispatch import Dispatcher
 from bot.slack.handlers.registry import all_routes
-from bot.slack.inbound.ack_thread import Door, run_on
+from bot.slack.inbound.ack_thread import AckThread, run_on
 from bot.slack.reminders import start_reminders
 from bot.slack.schedules.runner import start_schedules
-from bot.slack.timeouts import Pace
+from bot.slack.timeouts import Timeouts
 
 SLACK_API_URL = "https://slack.com/api/"
 _CONNECT_SECONDS = 30
@@ -41,13 +41,13 @@ _WHERE = {
 class SlackBot:
     """The fleet stays its caller's to close."""
 
-    def __init__(self, fleet: Fleet, pace: Pace | None = None) -> None:
-        self.fleet, self.pace = fleet, pace or Pace()
+    def __init__(self, registry: ServiceRegistry, timeouts: Timeouts | None = None) -> None:
+        self.registry, self.timeouts = registry, timeouts or Timeouts()
         self._token = self._secret("SLACK_BOT_TOKEN")
         self.web_app = web.Application()
         """Served if `start` is given a port. Add routes before that."""
         self.routes = all_routes()
-        self.desk: Desk | None = None
+        self.context: BotContext | None = None
         self.port: int | None = None
         """The port in use, which matters if 0 was asked for."""
         self._running = AsyncExitStack()
@@ -63,34 +63,34 @@ class SlackBot:
         by_socket = http_port is None
         secret = self._secret("SLACK_APP_TOKEN" if by_socket else "SLACK_SIGNING_SECRET")
         async with AsyncExitStack() as stack:
-            for engine in self.fleet.engines.values():
+            for engine in self.registry.engines.values():
                 stack.callback((await asyncio.to_thread(_claim, engine)).release)
             stack.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(_SWITCH_SECONDS)
-            url = self.fleet.deployment.environ.get("SLACK_API_URL", "").strip() or SLACK_API_URL
-            api = Api(self._token, url.rstrip("/") + "/", self.pace.call)
+            url = self.registry.deployment.environ.get("SLACK_API_URL", "").strip() or SLACK_API_URL
+            api = Api(self._token, url.rstrip("/") + "/", self.timeouts.call)
             stack.push_async_callback(api.close)
             me = await _identify(api)
-            desk = self.desk = Desk(self.fleet, api, me, self.routes, self.pace)
-            dispatcher = Dispatcher(desk)
+            context = self.context = BotContext(self.registry, api, me, self.routes, self.timeouts)
+            dispatcher = Dispatcher(context)
             stack.callback(dispatcher.close)
-            stack.push_async_callback(desk.close)
+            stack.push_async_callback(context.close)
             left_over = await dispatcher.left_over()
             app = transport.bolt_app(api, me, None if by_socket else secret, dispatcher.receive)
-            door = Door()
-            stack.push_async_callback(door.close)
+            ack_thread = AckThread()
+            stack.push_async_callback(ack_thread.close)
             if http_port is None:
-                await self._connect(stack, door, app, api, secret)
+                await self._connect(stack, ack_thread, app, api, secret)
             else:
-                await self._listen(stack, door, app, host, http_port)
-            desk.audiences.connected_since = self._connected_since
+                await self._listen(stack, ack_thread, app, host, http_port)
+            context.audiences.connected_since = self._connected_since
             stack.callback(setattr, self, "_connected_since", lambda: None)
-            for engine in self.fleet.engines.values():
-                await _resume(stack, desk, engine)
+            for engine in self.registry.engines.values():
+                await _resume(stack, context, engine)
             dispatcher.begin(left_over)
-            desk.spawn(desk.courier.watch(self.fleet.engines.values()))
-            stack.callback(start_reminders(desk))
-            stack.callback(start_schedules(desk))
+            context.spawn(context.deliveries.watch(self.registry.engines.values()))
+            stack.callback(start_reminders(context))
+            stack.callback(start_schedules(context))
             self._running = stack.pop_all()
 
     async def stop(self) -> None:
@@ -98,7 +98,7 @@ class SlackBot:
         await self._running.aclose()
 
     def _secret(self, name: str) -> str:
-        value = self.fleet.deployment.environ.get(name, "").strip()
+        value = self.registry.deployment.environ.get(name, "").strip()
         if not value:
             raise ConfigError(f"{name} is not set. Put {_WHERE[name]} in .env or the environment.")
         if not (value.isascii() and value.isprintable()):
@@ -106,17 +106,19 @@ class SlackBot:
         return value
 
     async def _connect(
-        self, stack: AsyncExitStack, door: Door, app: AsyncApp, api: Api, token: str
+        self, stack: AsyncExitStack, ack_thread: AckThread, app: AsyncApp, api: Api, token: str
     ) -> None:
-        handler = await door.run(transport.socket_handler(app, api, token, self.pace.ping))
+        handler = await ack_thread.run(
+            transport.socket_handler(app, api, token, self.timeouts.ping)
+        )
         self._connected_since = handler.connected_since
-        stack.push_async_callback(lambda: door.run(handler.client.close()))  # type: ignore[no-untyped-call]
+        stack.push_async_callback(lambda: ack_thread.run(handler.client.close()))  # type: ignore[no-untyped-call]
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 # Left to itself, the client would retry a bad token for ever.
                 opened = await api.client.apps_connections_open(app_token=token)
                 handler.client.wss_uri = opened["url"]
-                await door.run(handler.client.connect())  # type: ignore[no-untyped-call]
+                await ack_thread.run(handler.client.connect())  # type: ignore[no-untyped-call]
         except SlackApiError as error:
             data = getattr(error.response, "data", None)
             if isinstance(data, dict) and error.response.status_code == 200:
@@ -126,7 +128,7 @@ class SlackBot:
             raise _unreachable() from None
 
     async def _listen(
-        self, stack: AsyncExitStack, door: Door, app: AsyncApp, host: str, port: int
+        self, stack: AsyncExitStack, ack_thread: AckThread, app: AsyncApp, host: str, port: int
     ) -> None:
         own, loop = transport.http_handler(app), asyncio.get_running_loop()
 
@@ -145,10 +147,10 @@ class SlackBot:
         self.web_app.middlewares.append(on_the_bots_loop)
         self.web_app.router.add_post("/slack/events", own)
         runner = web.AppRunner(self.web_app, access_log=None, shutdown_timeout=0.3)
-        await door.run(runner.setup())
-        stack.push_async_callback(lambda: door.run(runner.cleanup()))
+        await ack_thread.run(runner.setup())
+        stack.push_async_callback(lambda: ack_thread.run(runner.cleanup()))
         try:
-            await door.run(web.TCPSite(runner, host, port).start())
+            await ack_thread.run(web.TCPSite(runner, host, port).start())
         except (OSError, OverflowError) as error:
             raise ConfigError(f"Cannot listen on {host}:{port}: {error}. Choose another.") from None
         self.port = runner.addresses[0][1]
@@ -156,7 +158,7 @@ class SlackBot:
         self._connected_since = lambda: listening_since
 
 
-def _claim(engine: Engine) -> FileLock:
+def _claim(engine: ReviewService) -> FileLock:
     """Slack would share the traffic between two bots, and each would post every gate."""
     folder = engine.workspace.paths.sessions
     lock = FileLock(folder / ".bot.lock", timeout=0, thread_local=False)
@@ -171,7 +173,7 @@ def _claim(engine: Engine) -> FileLock:
     return lock
 
 
-async def _identify(api: Api) -> Identity:
+async def _identify(api: Api) -> BotIdentity:
     try:
         found = await api.call("auth.test")
     except SlackFault as fault:
@@ -180,24 +182,26 @@ async def _identify(api: Api) -> Identity:
         raise _refused("SLACK_BOT_TOKEN", fault.code) from None
     if not found.get("bot_id"):
         raise _refused("SLACK_BOT_TOKEN", "not a bot's token")
-    return Identity(found["user_id"], found["bot_id"], found["team_id"], found.get("enterprise_id"))
+    return BotIdentity(
+        found["user_id"], found["bot_id"], found["team_id"], found.get("enterprise_id")
+    )
 
 
-async def _resume(stack: AsyncExitStack, desk: Desk, engine: Engine) -> None:
-    engine.tools.name_of = desk.people.name
-    stack.callback(setattr, engine.tools, "name_of", None)
-    listener = _status_listener(desk, engine)
+async def _resume(stack: AsyncExitStack, context: BotContext, engine: ReviewService) -> None:
+    engine.services.name_of = context.people.name
+    stack.callback(setattr, engine.services, "name_of", None)
+    listener = _status_listener(context, engine)
     engine.listeners.append(listener)
     stack.callback(engine.listeners.remove, listener)
     for id in await asyncio.to_thread(engine.sessions.listing.working):
-        desk.proceed(engine, id)
+        context.proceed(engine, id)
 
 
-def _status_listener(desk: Desk, engine: Engine) -> Callable[[str], None]:
+def _status_listener(context: BotContext, engine: ReviewService) -> Callable[[str], None]:
     loop = asyncio.get_running_loop()
 
     def listen(id: str) -> None:
-        loop.call_soon_threadsafe(desk.courier.show_status, engine, id)
+        loop.call_soon_threadsafe(context.deliveries.show_status, engine, id)
 
     return listen
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from bot.errors import InputError
 from bot.phrases import phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.slack.block_ids import Ref
-from bot.slack.render.lists import Row
-from bot.slack.requests import Request
+from bot.slack.render.lists import SessionRow
+from bot.slack.requests import SlackRequest
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Listed
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 
 _ID = re.compile(r"s[0-9a-f]{10}")
 _AROUND_ID = "`'\"“”‘’*.,:"
@@ -26,7 +26,7 @@ def names_session(words: str) -> bool:
     return not rest or bool(_ID.fullmatch(first))
 
 
-def aim(request: Request) -> str:
+def aim(request: SlackRequest) -> str:
     """Make a subcommand about the session that its first word names. Returns the other words."""
     if request.kind != "command":
         return ""
@@ -34,7 +34,7 @@ def aim(request: Request) -> str:
     if not id:
         raise InputError(phrase("Add the id of a session. “/thoth list” shows the ids."))
     for engine in request.engines:
-        if engine.sessions.journal.folders.exists(id):
+        if engine.sessions.repository.folders.exists(id):
             request.ref = Ref(engine.workspace.name, id)
             return rest
     raise UnknownSession(id)
@@ -45,15 +45,15 @@ def _split(words: str) -> tuple[str, str]:
     return first.strip(_AROUND_ID).casefold(), rest
 
 
-async def admitted(request: Request) -> list[tuple[Engine, Actor]]:
-    """The request's workspaces that this person may use. Raises `Refused` if there is none."""
+async def admitted(request: SlackRequest) -> list[tuple[ReviewService, Actor]]:
+    """The request's workspaces that this person may use; `PermissionDenied` if there is none."""
     found, refusals = [], []
     for engine in request.engines:
         try:
             actor = await request.actor(engine)
             engine.sessions.rules.check_ask(actor)
             found.append((engine, actor))
-        except Refused as refusal:
+        except PermissionDenied as refusal:
             refusals.append(refusal)
     if refusals and not found:
         raise refusals[0]
@@ -69,8 +69,8 @@ def waiting(actor: Actor) -> Filter:
 
 
 async def page(
-    request: Request, wanted: Callable[[Actor], Filter], number: int, size: int
-) -> tuple[list[Row], bool]:
+    request: SlackRequest, wanted: Callable[[Actor], Filter], number: int, size: int
+) -> tuple[list[SessionRow], bool]:
     """Page `number`, counted from 0, and whether there is another."""
     rows, end = [], (number + 1) * size
     for engine, actor in await admitted(request):
@@ -81,10 +81,10 @@ async def page(
 
 
 async def _visible(
-    request: Request, engine: Engine, actor: Actor, wanted: Filter, count: int
-) -> list[Row]:
+    request: SlackRequest, engine: ReviewService, actor: Actor, wanted: Filter, count: int
+) -> list[SessionRow]:
     """The first `count` at least, if there are as many."""
-    listing, people = engine.sessions.listing, request.desk.people
+    listing, people = engine.sessions.listing, request.context.people
     channels = await asyncio.to_thread(
         listing.channels if actor.guest else listing.private_channels
     )
@@ -95,19 +95,19 @@ async def _visible(
     while True:
         found = await asyncio.to_thread(listing.find, replace(wanted, limit=limit))
         hidden = await _made_private(request, actor, found)
-        rows = [Row(engine.workspace, one) for one in found if one.channel not in hidden]
+        rows = [SessionRow(engine.workspace, one) for one in found if one.channel not in hidden]
         if len(rows) >= count or len(found) < limit:
             return rows
         limit *= 4
 
 
-async def _made_private(request: Request, actor: Actor, found: list[Listed]) -> set[str]:
+async def _made_private(request: SlackRequest, actor: Actor, found: list[Listed]) -> set[str]:
     """The index knows only what a channel was when each question was asked."""
     channels = list({one.channel for one in found if one.channel and not one.private})
     threads = (Thread(channel=channel, ts="", private=False) for channel in channels)
-    seen = await asyncio.gather(*(request.desk.people.can_see(actor, t) for t in threads))
+    seen = await asyncio.gather(*(request.context.people.can_see(actor, t) for t in threads))
     return {channel for channel, visible in zip(channels, seen, strict=True) if not visible}
 
 
-async def _linked(request: Request, row: Row) -> Row:
-    return replace(row, url=await request.desk.permalink(row.listed.channel, row.listed.ts))
+async def _linked(request: SlackRequest, row: SessionRow) -> SessionRow:
+    return replace(row, url=await request.context.permalink(row.listed.channel, row.listed.ts))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Pace:
+class Timeouts:
     ack: float = 1.5
     """A request still under way by then is saved and acknowledged. Slack allows 3."""
     bare_ack: float = 0.02

@@ -17,7 +17,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.slack.api import Api
-from bot.slack.directory import Identity
+from bot.slack.directory import BotIdentity
 from bot.slack.render.blocks import Json
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ _HANDSHAKE_SECONDS = 15
 _MISSED_PINGS = 3
 
 
-def bolt_app(api: Api, me: Identity, signing_secret: str | None, receive: Receiver) -> AsyncApp:
+def bolt_app(api: Api, me: BotIdentity, signing_secret: str | None, receive: Receiver) -> AsyncApp:
     """Listeners finish before the ack, and there is one for everything, so all is acked."""
 
     async def authorize() -> AuthorizeResult:

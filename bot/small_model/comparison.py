@@ -21,24 +21,24 @@ _EVERYWHERE = stems("name id code type date detail description number value othe
 
 
 @dataclass(frozen=True)
-class Misfit:
+class Mismatch:
     message: Phrase
     hint: str
     """For the model, in English, and with no value that the question does not hold."""
 
 
-def unused(words: str, hint: str) -> Misfit:
+def unused(words: str, hint: str) -> Mismatch:
     said = phrase("The question says “{words}”, but the query does not follow that.", words=words)
-    return Misfit(said, hint)
+    return Mismatch(said, hint)
 
 
-def unasked(what: str, hint: str) -> Misfit:
+def unasked(what: str, hint: str) -> Mismatch:
     said = phrase("The query uses {what}, but the question does not ask for that.", what=what)
-    return Misfit(said, hint)
+    return Mismatch(said, hint)
 
 
 @dataclass(frozen=True)
-class Mend:
+class Rewrite:
     note: Phrase
     change: Callable[[exp.Query], object]
     """Works in place on a copy of the query's `tree`."""
@@ -49,7 +49,7 @@ def following(words: str) -> Phrase:
 
 
 @dataclass(frozen=True)
-class Case(Asked):
+class Comparison(Asked):
     query: Query
 
     @cached_property
@@ -95,7 +95,7 @@ class Case(Asked):
     @cached_property
     def columns(self) -> list[Place]:
         """Of the tables that are read or that bear on the question."""
-        ranked = self.knowledge.rank(self.question, MOST_TABLES).tables
+        ranked = self.snapshot.rank(self.question, MOST_TABLES).tables
         tables = {id(table): table for table in (*self.tables, *ranked)}.values()
         return [(table, column) for table in tables for column in table.columns]
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from bot.catalogue import ddl
 from bot.catalogue.profiles import event_dates, is_key
-from bot.catalogue.snapshot import Knowledge
+from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.sql.catalogue import Column, Table
 from bot.sql.describe.labels import singular
 from bot.sql.dialects.quoting import column_name, identifier, literal, table_name
@@ -34,20 +34,20 @@ class Example:
     sql: str
 
 
-def worked_examples(knowledge: Knowledge, tokens: int) -> tuple[Example, ...]:
+def worked_examples(snapshot: CatalogueSnapshot, tokens: int) -> tuple[Example, ...]:
     """As many as fit. A shape that no table lends itself to is left out."""
-    tables = [_Subject(knowledge, t) for t in knowledge.catalogue.tables if not t.is_view]
+    tables = [_Subject(snapshot, t) for t in snapshot.catalogue.tables if not t.is_view]
     tables = sorted((t for t in tables if t.table.row_count != 0), key=lambda t: -t.richness)
     by_name = {(t.table.schema, t.table.name): t for t in tables}
     links = [
         _Link(parent, child, hop)
         for parent in tables
-        for hop in neighbours(knowledge.catalogue, parent.table)
+        for hop in neighbours(snapshot.catalogue, parent.table)
         if (child := by_name.get((hop.right.schema, hop.right.name)))
         and not hop.to_one
         and child is not parent
         and len(hop.pairs) == 1
-        and hop is parallel_hops(knowledge.catalogue, hop)[0]
+        and hop is parallel_hops(snapshot.catalogue, hop)[0]
         and parent.label
     ]
     found = []
@@ -62,24 +62,24 @@ def worked_examples(knowledge: Knowledge, tokens: int) -> tuple[Example, ...]:
 class _Subject:
     """A table, with the columns that play each part in an example."""
 
-    def __init__(self, knowledge: Knowledge, table: Table) -> None:
-        self.table, self.catalogue = table, knowledge.catalogue
+    def __init__(self, snapshot: CatalogueSnapshot, table: Table) -> None:
+        self.table, self.catalogue = table, snapshot.catalogue
         self.sql = table_name(table, self.catalogue)
         self.one = singular(_said(table.name))
         self.many = _plural(self.one)
         plain = [c for c in table.columns if not is_key(table, c)]
-        kinds = {c: knowledge.profile(table, c).kind for c in plain}
-        texts = [c for c in plain if kinds[c] == "text" and not _is_figures(knowledge, table, c)]
+        kinds = {c: snapshot.profile(table, c).kind for c in plain}
+        texts = [c for c in plain if kinds[c] == "text" and not _is_figures(snapshot, table, c)]
         named = [c for c in texts if {*name_words(c.name)} & {*vocabulary.LABELS.split()}]
         self.label = next(iter(named or texts), None)
         self.numbers = [c for c in plain if kinds[c] == "number"]
-        self.date = next(iter(event_dates(knowledge.profiles, table)), None)
+        self.date = next(iter(event_dates(snapshot.profiles, table)), None)
         others = [c for c in texts if c is not self.label]
-        others.sort(key=lambda c: len(ddl.listable(knowledge, table, c)) < 2)
+        others.sort(key=lambda c: len(ddl.listable(snapshot, table, c)) < 2)
         self.kind = next(iter(others), None)
         self.values = [
             (value, literal(value, self.catalogue.dialect))
-            for value in (ddl.listable(knowledge, table, self.kind) if self.kind else ())
+            for value in (ddl.listable(snapshot, table, self.kind) if self.kind else ())
         ]
         self.richness = sum(map(bool, (self.label, self.numbers, self.kind, self.values)))
 
@@ -111,8 +111,8 @@ class _Link:
         return _said(self.parent.label.name), self.parent.full(self.parent.label.name)
 
 
-def _is_figures(knowledge: Knowledge, table: Table, column: Column) -> bool:
-    values = knowledge.profile(table, column).values
+def _is_figures(snapshot: CatalogueSnapshot, table: Table, column: Column) -> bool:
+    values = snapshot.profile(table, column).values
     return 2 * sum(value[:1].isdigit() for value in values) > len(values)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.catalogue.profiles import is_key
-from bot.catalogue.snapshot import Knowledge, Question
+from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.catalogue.value_search import Match
 from bot.small_model import cue_words
 from bot.sql.catalogue import Column, Table
@@ -67,8 +67,8 @@ def share_said(words: set[str], said: Sequence[Term]) -> float:
 
 @dataclass(frozen=True)
 class Asked:
-    knowledge: Knowledge
-    question: Question
+    snapshot: CatalogueSnapshot
+    question: MatchedQuestion
     agreed: str
     """All else that the model was told to follow: meanings, dates, the glossary."""
 
@@ -80,7 +80,7 @@ class Asked:
     @cached_property
     def columns(self) -> list[Place]:
         """Of the tables that bear on the question."""
-        tables = self.knowledge.rank(self.question, MOST_TABLES).tables
+        tables = self.snapshot.rank(self.question, MOST_TABLES).tables
         return [(table, column) for table in tables for column in table.columns]
 
     @cached_property
@@ -101,7 +101,7 @@ class Asked:
 
     def _is_name(self, match: Match) -> bool:
         words = plain(match.text).split()
-        ordinary = all(is_common(w) or self.knowledge.search.names_something(w) for w in words)
+        ordinary = all(is_common(w) or self.snapshot.search.names_something(w) for w in words)
         capitals = all(word[0].isupper() for word in match.text.split()) and match.span.start > 0
         return not ordinary or (capitals and len(words) > 1)
 
@@ -170,10 +170,10 @@ class Asked:
         return [term for term in self.terms if plain(term.text) in following]
 
     def is_amount(self, place: Place) -> bool:
-        return self.knowledge.profile(*place).kind == "number" and not is_key(*place)
+        return self.snapshot.profile(*place).kind == "number" and not is_key(*place)
 
     def sql(self, place: Place) -> str:
-        return column_name(place[0], place[1].name, self.knowledge.catalogue)
+        return column_name(place[0], place[1].name, self.snapshot.catalogue)
 
     def pointers(self) -> str:
         """For the model: the columns and tables that the words name, one for each word."""
@@ -186,7 +186,7 @@ class Asked:
             if places and (not tables or len(telling(places[0][1].name)) > 1):
                 found[self.sql(places[0])] = None
             elif tables:
-                found[table_name(tables[0], self.knowledge.catalogue)] = None
+                found[table_name(tables[0], self.snapshot.catalogue)] = None
         names = [n for n in found if not any(other.startswith(f"{n}.") for other in found)]
         return f"Use {', '.join(names[:MOST_POINTERS])}." if names else ""
 

@@ -32,13 +32,13 @@ class LinkedTable:
 
 
 @dataclass(frozen=True)
-class Linking:
+class QueryUsage:
     tables: tuple[LinkedTable, ...]
     joins: tuple[str, ...]
     filters: tuple[str, ...]
 
 
-def link(query: Query) -> Linking:
+def link(query: Query) -> QueryUsage:
     joins: set[str] = set()
     filters: set[str] = set()
     for select in query.resolved.find_all(exp.Select):
@@ -55,7 +55,7 @@ def link(query: Query) -> Linking:
         for name in ("where", "having", "qualify"):
             for condition in conjuncts(clause(select, name)):
                 (joins if equated(condition) else filters).add(_Reader(query).condition(condition))
-    return Linking(_tables(query), tuple(sorted(joins)), tuple(sorted(filters)))
+    return QueryUsage(_tables(query), tuple(sorted(joins)), tuple(sorted(filters)))
 
 
 def _special(join: exp.Join) -> str:

@@ -84,7 +84,7 @@ ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = ex
 """
 
 
-class Index:
+class SessionIndex:
     def __init__(self, folder: Path, sessions: Path) -> None:
         """The index of read-only `sessions`, such as a backup, is built in memory."""
         self._path = folder / "sessions-2.sqlite3"

@@ -14,9 +14,9 @@ from typing import BinaryIO, cast
 from bot.config.workspace import Database
 from bot.errors import OutsideError
 from bot.phrases import phrase
-from bot.warehouse.adapters.base import Result
+from bot.warehouse.adapters.base import Cursor
 from bot.warehouse.rows import Export, Row, Rows, size, to_text
-from bot.warehouse.timeouts import Clock
+from bot.warehouse.timeouts import Deadline
 
 BATCH_BYTES = 1_000_000
 BATCH_ROWS = 2_000
@@ -51,7 +51,7 @@ class _Kept:
             self.rows.append(row)
 
 
-def collect(result: Result, most_rows: int, most_bytes: int, clock: Clock) -> Rows:
+def collect(result: Cursor, most_rows: int, most_bytes: int, clock: Deadline) -> Rows:
     kept = _Kept(most_rows, most_bytes)
     for batch in _batches(result, most_rows + 1, clock):
         kept.extend(batch)
@@ -60,7 +60,7 @@ def collect(result: Result, most_rows: int, most_bytes: int, clock: Clock) -> Ro
     return Rows(_headings(result), tuple(kept.rows), kept.truncated)
 
 
-def export(result: Result, path: Path, keep: int, limits: Database, clock: Clock) -> Export:
+def export(result: Cursor, path: Path, keep: int, limits: Database, clock: Deadline) -> Export:
     """The file appears whole or not at all."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     kept = _Kept(min(keep, limits.max_rows), limits.max_bytes)
@@ -86,7 +86,7 @@ def export(result: Result, path: Path, keep: int, limits: Database, clock: Clock
     return Export(Rows(_headings(result), tuple(kept.rows), kept.truncated or cut), total, cut)
 
 
-def _headings(result: Result) -> tuple[str, ...]:
+def _headings(result: Cursor) -> tuple[str, ...]:
     """Some engines name a column without an alias after its SQL, indented lines and all."""
     return tuple(re.sub(r"\n +", " ", name) for name in result.columns)
 
@@ -97,7 +97,7 @@ def defused(text: str) -> str:
 
 
 def _write(
-    result: Result, file: BinaryIO, kept: _Kept, limits: Database, clock: Clock
+    result: Cursor, file: BinaryIO, kept: _Kept, limits: Database, clock: Deadline
 ) -> tuple[int, bool]:
     # Without the byte order mark, Excel reads accents in the local code page.
     room = limits.max_export_bytes - file.write(codecs.BOM_UTF8 + _lines([_headings(result)]))
@@ -133,7 +133,7 @@ def _cells(column: tuple[object, ...]) -> Sequence[object]:
     return [defused(value) if isinstance(value, str) else to_text(value) for value in column]
 
 
-def _batches(result: Result, most: int, clock: Clock) -> Iterator[Batch]:
+def _batches(result: Cursor, most: int, clock: Deadline) -> Iterator[Batch]:
     """They start small, and grow only as far as the size of the rows allows."""
     count = 32
     while most > 0:

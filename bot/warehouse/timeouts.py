@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
-from bot.warehouse.adapters.base import Connection, Engine, TimedOut
+from bot.warehouse.adapters.base import Adapter, Connection, TimedOut
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ class Stopped(Exception):
     """Whoever asked for the work no longer wants it."""
 
 
-class Clock:
+class Deadline:
     """The time that work has left. The work consults it between its statements and batches."""
 
     def __init__(self, seconds: float) -> None:
@@ -50,8 +50,8 @@ class Job(Generic[T]):
 
     def __init__(
         self,
-        engine: Engine,
-        work: Callable[[Connection, Clock], T],
+        engine: Adapter,
+        work: Callable[[Connection, Deadline], T],
         seconds: float,
         server_seconds: float,
     ) -> None:
@@ -75,7 +75,7 @@ class Job(Generic[T]):
     def run(self) -> T:
         if self._stopped:
             raise Stopped
-        clock = Clock(self._seconds)
+        clock = Deadline(self._seconds)
         threading.Thread(target=self._perform, args=[clock], name="statement", daemon=True).start()
         while clock.left() > 0 and not self._wake.wait(max(clock.left(), 0.01)):
             pass
@@ -88,7 +88,7 @@ class Job(Generic[T]):
             return outcome[0]
         raise clock.ending or outcome
 
-    def _perform(self, clock: Clock) -> None:
+    def _perform(self, clock: Deadline) -> None:
         try:
             with self._engine.connect(self._server_seconds) as connection:
                 self._connection, self.connected = connection, True

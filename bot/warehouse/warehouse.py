@@ -11,12 +11,18 @@ from typing import TypeVar
 from bot.config.workspace import Workspace
 from bot.sql.catalogue import Catalogue
 from bot.warehouse import fetch, tls
-from bot.warehouse.adapters.base import Connection, Engine, Refused, TimedOut, Unreachable
+from bot.warehouse.adapters.base import (
+    Adapter,
+    Connection,
+    StatementRejected,
+    TimedOut,
+    Unreachable,
+)
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.failures import Failures
 from bot.warehouse.policy import restrict
 from bot.warehouse.rows import Export, Plan, Rows
-from bot.warehouse.timeouts import Clock, Job, Stopped
+from bot.warehouse.timeouts import Deadline, Job, Stopped
 
 T = TypeVar("T")
 
@@ -25,7 +31,11 @@ CATALOGUE_SECONDS = 120
 EXPORT_SLACK = 10
 """A server's own limit keeps running while Thoth writes a file, so it is this much longer."""
 
-_OUTCOMES: dict[type, str] = {Refused: "refused", TimedOut: "timed_out", Stopped: "cancelled"}
+_OUTCOMES: dict[type, str] = {
+    StatementRejected: "refused",
+    TimedOut: "timed_out",
+    Stopped: "cancelled",
+}
 
 
 class Warehouse:
@@ -34,7 +44,7 @@ class Warehouse:
     Cancelling a task cancels its statement in the database.
     """
 
-    def __init__(self, workspace: Workspace, engine: Engine) -> None:
+    def __init__(self, workspace: Workspace, engine: Adapter) -> None:
         self.dialect = engine.dialect
         self._engine = engine
         self._database = workspace.database
@@ -57,7 +67,7 @@ class Warehouse:
         most = self._database.max_rows if max_rows is None else max_rows
         limit = self._database.timeout_seconds
 
-        def work(connection: Connection, clock: Clock) -> Rows:
+        def work(connection: Connection, clock: Deadline) -> Rows:
             result = connection.execute(sql)
             return fetch.collect(result, most, self._database.max_bytes, clock)
 
@@ -77,7 +87,7 @@ class Warehouse:
     async def export(self, sql: str, path: Path, *, keep: int, session: str = "") -> Export:
         """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
 
-        def work(connection: Connection, clock: Clock) -> Export:
+        def work(connection: Connection, clock: Deadline) -> Export:
             return fetch.export(connection.execute(sql), path, keep, self._database, clock)
 
         seconds = self._database.timeout_seconds
@@ -86,7 +96,7 @@ class Warehouse:
     async def reflect(self) -> Catalogue:
         """What the workspace may read, with declared keys and the database's own comments."""
 
-        def work(connection: Connection, _: Clock) -> Catalogue:
+        def work(connection: Connection, _: Deadline) -> Catalogue:
             whole = connection.schema(counts=True).catalogue(self.dialect)
             return restrict(whole, self._database)
 
@@ -107,7 +117,7 @@ class Warehouse:
     async def view_definitions(self) -> dict[tuple[str, str], str]:
         """The present SQL of every view, by schema and name, whatever the policy allows."""
 
-        def work(connection: Connection, _: Clock) -> dict[tuple[str, str], str]:
+        def work(connection: Connection, _: Deadline) -> dict[tuple[str, str], str]:
             tables = connection.schema(counts=False).tables
             return {(row[0], row[1]): row[3] or "" for row in tables if row[2]}
 
@@ -135,7 +145,7 @@ class Warehouse:
         return max(self._database.timeout_seconds, CATALOGUE_SECONDS)
 
     async def _perform(
-        self, work: Callable[[Connection, Clock], T], seconds: float, **audited: str
+        self, work: Callable[[Connection, Deadline], T], seconds: float, **audited: str
     ) -> T:
         slack = EXPORT_SLACK if audited.get("purpose") == "export" else 1
         job = Job(self._engine, work, seconds, seconds * slack)
@@ -151,7 +161,7 @@ class Warehouse:
             raise
         try:
             return waiting.result()
-        except Refused as error:
+        except StatementRejected as error:
             ran = audited.get("purpose") != "plan"
             raise self._failures.refused(str(error), audited.get("sql"), ran) from None
         except Unreachable as error:
@@ -168,7 +178,7 @@ class Warehouse:
             value = job.run()
             facts = {"outcome": "ok", **_size(value)}
             return value
-        except (Refused, TimedOut, Stopped) as error:
+        except (StatementRejected, TimedOut, Stopped) as error:
             # Only the kind: an engine's message may quote a stored value.
             facts = {"outcome": _OUTCOMES.get(type(error), "failed")}
             raise

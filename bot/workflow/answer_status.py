@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from bot.phrases import Phrase, phrase
-from bot.workflow.proposals import Checks, Finding
+from bot.workflow.proposals import Checks, StoredFinding
 from bot.workflow.records import Record
 from bot.workflow.state import REPEAT, State
 from bot.workflow.tasks import current, latest_checks
@@ -11,7 +11,7 @@ from bot.workflow.tasks import current, latest_checks
 Standing: TypeAlias = Literal["approved", "flagged", "replaced", "retracted"]
 
 
-def standing_warnings(state: State, checks: Checks | None = None) -> tuple[Finding, ...]:
+def standing_warnings(state: State, checks: Checks | None = None) -> tuple[StoredFinding, ...]:
     """The warnings against the approved query; none while no approval counts.
 
     One that was shown with the approval, or that stood against a repeat's original, gives way only
@@ -22,7 +22,9 @@ def standing_warnings(state: State, checks: Checks | None = None) -> tuple[Findi
         return ()
     checks = checks or latest_checks(state) or Checks()
     found = [finding for finding in checks.findings if finding.severity == "warning"]
-    earlier = [Finding(severity="warning", **shown) for shown in approval.data.get("warnings", ())]
+    earlier = [
+        StoredFinding(severity="warning", **shown) for shown in approval.data.get("warnings", ())
+    ]
     if state.repeating:
         earlier += state.facts(REPEAT).warnings
     checked = {*checks.passed, *(finding.kind for finding in found)}
@@ -30,8 +32,10 @@ def standing_warnings(state: State, checks: Checks | None = None) -> tuple[Findi
     if run := current(state, "run"):
         # A run's notices are the warnings that it found against the team's definitions.
         kind = "departs_from_definition"
-        found += [Finding(kind=kind, severity="warning", message=text) for text in run.notices]
-    by_message: dict[str, Finding] = {}
+        found += [
+            StoredFinding(kind=kind, severity="warning", message=text) for text in run.notices
+        ]
+    by_message: dict[str, StoredFinding] = {}
     for finding in found:
         by_message.setdefault(finding.message, finding)
     return tuple(by_message.values())

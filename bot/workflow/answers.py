@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.errors import InputError
 from bot.phrases import Phrase, phrase
-from bot.workflow.gates import Answer, Gate
+from bot.workflow.gates import Gate, GateAnswer
 from bot.workflow.records import Entry, Record
 from bot.workflow.state import State
 
@@ -53,7 +53,7 @@ def open_gate(state: State, gate: Gate | None, gate_id: str) -> Gate:
     return gate
 
 
-def entries_for(gate: Gate, answer: Answer) -> list[Entry]:
+def entries_for(gate: Gate, answer: GateAnswer) -> list[Entry]:
     """Raises `InvalidAnswer`."""
     text = clean_text(answer.text)
     if answer.control is not None and answer.choices is None:

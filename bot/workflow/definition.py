@@ -23,7 +23,7 @@ _ASK_BY_THEMSELVES = ("clarification", "cte_result")
 _CLOSING = ("phase", "memory", "datamart")
 
 
-class Step(Frozen):
+class PhaseStep(Frozen):
     work: str | None = None
     writes: str | None = Field(None, pattern=r"^\w[\w-]*\.(md|json|sql)$")
     gate: GateKind | None = None
@@ -37,10 +37,10 @@ class Phase(Frozen):
     title: str = Field(min_length=1)
     approver: Literal["asker", "reviewer"]
     skip_when: Literal["own_sql", "no_steps"] | None = None
-    steps: tuple[Step, ...] = Field(min_length=1)
+    steps: tuple[PhaseStep, ...] = Field(min_length=1)
 
 
-class Card(Frozen):
+class RouteCard(Frozen):
     phases: tuple[str, ...] = Field(min_length=1)
     asks: str = Field(min_length=1)
     shows: str
@@ -49,9 +49,9 @@ class Card(Frozen):
 
 
 class Route(Frozen):
-    cards: tuple[Card, ...] = ()
+    cards: tuple[RouteCard, ...] = ()
 
-    def card(self, phase: str) -> Card | None:
+    def card(self, phase: str) -> RouteCard | None:
         return next((card for card in self.cards if phase in card.phases), None)
 
 
@@ -114,7 +114,7 @@ class Workflow(Frozen):
                     yield i, f"{work!r} is not proposed on this card before its approval"
 
 
-def _step_faults(step: Step, seen: list[str]) -> Iterator[str]:
+def _step_faults(step: PhaseStep, seen: list[str]) -> Iterator[str]:
     if (step.work is None) == (step.gate is None):
         yield "a step is either a work or a gate"
     elif step.gate:

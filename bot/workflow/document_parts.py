@@ -32,7 +32,7 @@ class Code(_Part):
     text: str
 
 
-class Rows(_Part):
+class TablePart(_Part):
     kind: Literal["rows"] = "rows"
     columns: tuple[str, ...]
     rows: tuple[tuple[JsonValue, ...], ...]
@@ -40,7 +40,7 @@ class Rows(_Part):
     """How many rows there are in all; None if there are more, and nobody counted them."""
 
 
-Part: TypeAlias = Text | Bullets | Code | Rows
+Part: TypeAlias = Text | Bullets | Code | TablePart
 
 
 class View(Frozen):
@@ -74,7 +74,7 @@ def changes(before: list[str], after: list[str]) -> tuple[Change, ...]:
     return tuple(found)
 
 
-class Result(Frozen):
+class StoredResult(Frozen):
     """The stored outcome of an approved query."""
 
     columns: tuple[str, ...]
@@ -96,6 +96,6 @@ class Result(Frozen):
     figures: tuple[int, ...] | None = None
     """The places of the columns that are figures, the likeliest answer first. None if unknown."""
 
-    def table(self, most: int) -> Rows:
+    def table(self, most: int) -> TablePart:
         total = None if self.csv_truncated else self.total
-        return Rows(columns=self.columns, rows=self.rows[:most], total=total)
+        return TablePart(columns=self.columns, rows=self.rows[:most], total=total)

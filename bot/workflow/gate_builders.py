@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.phrases import Phrase, phrase
-from bot.workflow.definition import Card, Phase, Step, Workflow
+from bot.workflow.definition import Phase, PhaseStep, RouteCard, Workflow
 from bot.workflow.gates import Gate, Option
-from bot.workflow.proposals import Ambiguity, Finding, Reading
+from bot.workflow.proposals import Ambiguity, Reading, StoredFinding
 from bot.workflow.records import DecisionType, Entry
 from bot.workflow.state import State, rank
 from bot.workflow.tasks import WORKS, findings
@@ -39,7 +39,7 @@ def clarification(state: State, phase: Phase, ambiguity: Ambiguity) -> Gate:
     )
 
 
-def memory(state: State, phase: Phase, step: Step) -> Gate:
+def memory(state: State, phase: Phase, step: PhaseStep) -> Gate:
     shown = state.hash_of(step.shows)
     applied = {record.subject for record in state.decided("memory_applied", shown)}
     options = []
@@ -74,7 +74,7 @@ def _reading(reading: Reading, entry: Entry) -> Option:
     )
 
 
-def confirmation(state: State, step: Step, approval: Entry) -> Gate:
+def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
     """The gate of one approval on the full route."""
     assert step.gate and approval.phase
     title = Phrase(step.asks)
@@ -127,7 +127,7 @@ def confirmation(state: State, step: Step, approval: Entry) -> Gate:
     )
 
 
-def express(state: State, card: Card, entries: Sequence[Entry]) -> Gate:
+def express(state: State, card: RouteCard, entries: Sequence[Entry]) -> Gate:
     """One gate for all that the card's phases still lack."""
     revises = WORKS[card.shows].revises
     shown = findings(state) if card.warns else ()
@@ -151,7 +151,7 @@ def express(state: State, card: Card, entries: Sequence[Entry]) -> Gate:
 
 
 def _approve_or_reject(
-    state: State, approvals: Sequence[Entry], revises: str, shown: Sequence[Finding]
+    state: State, approvals: Sequence[Entry], revises: str, shown: Sequence[StoredFinding]
 ) -> tuple[Option, ...]:
     rejection = Entry(
         type="proposal_rejected", subject=revises, data={"proposal": state.hash_of(revises)}
@@ -163,7 +163,7 @@ def _approve_or_reject(
     )
 
 
-def _warned(approvals: Sequence[Entry], shown: Sequence[Finding]) -> tuple[Entry, ...]:
+def _warned(approvals: Sequence[Entry], shown: Sequence[StoredFinding]) -> tuple[Entry, ...]:
     warnings = [{"kind": f.kind, "message": f.message} for f in shown if f.severity == "warning"]
     return tuple(
         entry.model_copy(update={"data": {"warnings": warnings}})
@@ -173,7 +173,7 @@ def _warned(approvals: Sequence[Entry], shown: Sequence[Finding]) -> tuple[Entry
     )
 
 
-def _fixes(shown: Sequence[Finding]) -> list[Option]:
+def _fixes(shown: Sequence[StoredFinding]) -> list[Option]:
     labels = {f.fix_sql: f.fix_label for f in shown if f.fix_sql and f.fix_label}
     return [
         Option(
@@ -185,7 +185,7 @@ def _fixes(shown: Sequence[Finding]) -> list[Option]:
     ]
 
 
-def datamart(state: State, phase: Phase, step: Step) -> Gate:
+def datamart(state: State, phase: Phase, step: PhaseStep) -> Gate:
     statement = state.hash_of("draft")
     shown = findings(state) if step.warns else ()
     finish = _warned([decision("phase_approved", phase.id, phase.id, statement)], shown)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from bot.phrases import Phrase, phrase
-from bot.workflow.proposals import Finding
+from bot.workflow.proposals import StoredFinding
 from bot.workflow.records import Entry
 
 Widget: TypeAlias = Literal["select", "multiselect", "confirm"]
@@ -39,7 +39,7 @@ class Gate:
     details: tuple[str, ...] = ()
     """Works whose documents are one tap away."""
     document_hash: str | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[StoredFinding, ...] = ()
     reason: str | None = None
     """Why an `error` gate opened."""
     closing: tuple[Entry, ...] = ()
@@ -60,7 +60,7 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Answer:
+class GateAnswer:
     """Holds `choices` or a `control`. It comes from outside, so nothing in it is trusted."""
 
     gate: str

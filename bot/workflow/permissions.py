@@ -13,7 +13,7 @@ TERMINAL = "cli:"
 """How the ids of trusted actors begin."""
 
 
-class Refused(InputError):
+class PermissionDenied(InputError):
     """This person may not do that. Only they should be told."""
 
 
@@ -51,12 +51,14 @@ class Rules:
 
     def check_known(self, actor: Actor) -> None:
         if actor.guest and not actor.among(self.named):
-            raise Refused(phrase("Guests can use Thoth only if an admin has named them."))
+            raise PermissionDenied(phrase("Guests can use Thoth only if an admin has named them."))
 
     def check_ask(self, actor: Actor) -> None:
         self.check_known(actor)
         if self.askers and not actor.trusted and not actor.among(self.named):
-            raise Refused(phrase("You are not among those who may ask here. Ask an admin."))
+            raise PermissionDenied(
+                phrase("You are not among those who may ask here. Ask an admin.")
+            )
 
     def check_take_part(self, actor: Actor, state: State) -> None:
         """Answering, correcting and editing, as opposed to approving."""
@@ -69,7 +71,9 @@ class Rules:
             # Somebody other than the asker must approve, and nobody is named for it.
             self.check_ask(actor)
             return
-        raise Refused(phrase("Only the person who asked and the reviewers can answer here."))
+        raise PermissionDenied(
+            phrase("Only the person who asked and the reviewers can answer here.")
+        )
 
     def check_record(self, actor: Actor, state: State, entries: Sequence[Entry]) -> None:
         self.check_take_part(actor, state)
@@ -80,19 +84,19 @@ class Rules:
             reviewers = self.reviewers.get(entry.phase or "")
             if reviewers and not actor.among(reviewers):
                 if any(actor.among(self.reviewers.get(e.phase or "", ())) for e in approvals):
-                    raise Refused(
+                    raise PermissionDenied(
                         phrase(
                             "{phase} has other reviewers. Choose “Review step by step”.",
                             phase=entry.phase or "",
                         )
                     )
-                raise Refused(
+                raise PermissionDenied(
                     phrase("Only a reviewer of {phase} can approve it.", phase=entry.phase or "")
                 )
         if self._needs_other_eyes(approvals) and actor.id == state.asker:
-            raise Refused(phrase("Someone other than the asker must approve the SQL."))
+            raise PermissionDenied(phrase("Someone other than the asker must approve the SQL."))
         if self._needs_other_eyes(approvals) and actor.id in state.authors:
-            raise Refused(phrase("You edited this SQL, so someone else must approve it."))
+            raise PermissionDenied(phrase("You edited this SQL, so someone else must approve it."))
 
     def would_accept(self, origin: State, by_reviewer: bool) -> bool:
         """Whether an earlier approval of SQL may be repeated, if the rules have tightened since."""
@@ -114,7 +118,9 @@ class Rules:
         """Deciding that a flagged answer is right."""
         self.check_known(actor)
         if not (self.is_admin(actor) or actor.id == state.approver):
-            raise Refused(phrase("Only whoever approved this query, or an admin, can keep it."))
+            raise PermissionDenied(
+                phrase("Only whoever approved this query, or an admin, can keep it.")
+            )
 
     def check_retract(self, actor: Actor, state: State) -> None:
         self.check_known(actor)
@@ -126,9 +132,11 @@ class Rules:
         if self.is_admin(actor):
             return
         if actor.id != state.asker:
-            raise Refused(phrase("Only the person who asked or an admin can delete a session."))
+            raise PermissionDenied(
+                phrase("Only the person who asked or an admin can delete a session.")
+            )
         if state.approvers - {state.asker}:
-            raise Refused(
+            raise PermissionDenied(
                 phrase("Someone else has approved part of this, so only an admin can delete it.")
             )
 

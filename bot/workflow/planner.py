@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from bot.workflow import gate_builders, reuse
-from bot.workflow.definition import Phase, Route, Step, Workflow
+from bot.workflow.definition import Phase, PhaseStep, Route, Workflow
 from bot.workflow.gates import Gate
-from bot.workflow.proposals import Finding
+from bot.workflow.proposals import StoredFinding
 from bot.workflow.records import DecisionType, Entry, digest
 from bot.workflow.state import State
 from bot.workflow.tasks import current
@@ -32,7 +32,7 @@ class Next:
 
 @dataclass(frozen=True)
 class _Approval:
-    step: Step
+    step: PhaseStep
     entry: Entry
 
 
@@ -61,7 +61,7 @@ def plan(workflow: Workflow, state: State) -> Next:
     elif gate and state.picker == "tables":
         gate = gate_builders.tables(state, gate)
     if gate and (flag := state.flagged):
-        doubt = Finding(kind="flagged", severity="warning", message=flag.detail or "")
+        doubt = StoredFinding(kind="flagged", severity="warning", message=flag.detail or "")
         gate = replace(gate, findings=(doubt, *gate.findings))
     return Next(found.phase, gate=gate) if gate else found
 
@@ -128,7 +128,7 @@ def _repeat_needs(state: State, phase: Phase) -> Iterator[_Need]:
             yield Task(step.work, phase.id)
 
 
-def _gate_needs(state: State, phase: Phase, step: Step) -> Iterator[_Need]:
+def _gate_needs(state: State, phase: Phase, step: PhaseStep) -> Iterator[_Need]:
     if step.gate == "clarification":
         for ambiguity in state.facts(step.shows).ambiguities:
             if not state.decided("concept_clarified", ambiguity.key):
@@ -144,7 +144,7 @@ def _gate_needs(state: State, phase: Phase, step: Step) -> Iterator[_Need]:
                 yield _Approval(step, entry)
 
 
-def _approvals(state: State, phase: Phase, step: Step) -> list[Entry]:
+def _approvals(state: State, phase: Phase, step: PhaseStep) -> list[Entry]:
     if step.gate == "cte_result":
         steps = state.facts("draft").steps.items()
         return [

@@ -55,7 +55,7 @@ class Meaning(Frozen):
     instruction: str
 
 
-class Finding(Frozen):
+class StoredFinding(Frozen):
     kind: str
     severity: Literal["warning", "note"]
     message: str
@@ -65,7 +65,7 @@ class Finding(Frozen):
 
 
 class Checks(Frozen):
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[StoredFinding, ...] = ()
     passed: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()
     """A sentence for each."""
@@ -109,7 +109,7 @@ class Facts(Frozen):
     joins_project: bool = False
     """The datamart is for the team's dbt project, and goes there once it is approved."""
     citation: Citation | None = None
-    warnings: tuple[Finding, ...] = ()
+    warnings: tuple[StoredFinding, ...] = ()
     """Those that stood against the answer that a repeat offers."""
     dates_fixed: bool = False
     """The calendar has moved under a repeat's card, and its dates could not follow."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.workflow.proposals import Checks, Finding, Proposal
+from bot.workflow.proposals import Checks, Proposal, StoredFinding
 from bot.workflow.records import digest
 from bot.workflow.state import State, rank
 
@@ -85,6 +85,6 @@ def latest_checks(state: State) -> Checks | None:
     return None
 
 
-def findings(state: State) -> tuple[Finding, ...]:
+def findings(state: State) -> tuple[StoredFinding, ...]:
     checks = latest_checks(state)
     return checks.findings if checks else ()

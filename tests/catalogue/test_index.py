@@ -50,35 +50,35 @@ async def test_a_name_is_no_key_against_the_data(made):
 async def test_what_lies_beyond_the_sample_is_seen_where_it_matters(made, monkeypatch):
     monkeypatch.setattr(sampler, "SAMPLE_ROWS", 20)
     rows = ", ".join(f"({n}, 'open')" for n in range(50))
-    library = made(
+    catalogues = made(
         "CREATE TABLE ticket (id INTEGER, status TEXT)",
         f"INSERT INTO ticket VALUES {rows}, (0, 'escalated')",
     )
-    assert (await library.catalogue()).find("ticket").primary_key == ()
-    assert "'escalated'" in (await library.context("tickets", tokens=500)).stable
+    assert (await catalogues.catalogue()).find("ticket").primary_key == ()
+    assert "'escalated'" in (await catalogues.context("tickets", tokens=500)).stable
 
 
 async def test_chinook_is_known_on_every_engine(chinook, open_library):
-    library = open_library(chinook())
-    catalogue = await library.catalogue()
+    catalogues = open_library(chinook())
+    catalogue = await catalogues.catalogue()
     assert {"invoiceline.trackid>track", "invoice.customerid>customer"} <= links(catalogue)
-    context = await library.context("Sales by genre in brasil", tokens=2000)
+    context = await catalogues.context("Sales by genre in brasil", tokens=2000)
     assert "'Brazil' is a value of" in context.specific
     assert "invoiceline.trackid" in context.specific.lower()
-    reach, hired = await library.coverage()
-    assert await library.coverage([hired.table]) == (hired,)
+    reach, hired = await catalogues.coverage()
+    assert await catalogues.coverage([hired.table]) == (hired,)
     assert (reach.table.lower(), str(reach.first), str(reach.last)) == (
         "invoice",
         "2021-01-01",
         "2025-12-22",
     )
-    (price,) = await library.ambiguities("Average unit price", reach.last)
+    (price,) = await catalogues.ambiguities("Average unit price", reach.last)
     assert {str(r.figure)[-4:] for r in price.readings} == {"1.04", "1.05"}
 
 
 async def test_the_index_is_built_once_with_progress_and_then_reused(agency):
-    lines, library = [], agency()
-    first, second = await asyncio.gather(*(library.catalogue(lines.append) for _ in range(2)))
+    lines, catalogues = [], agency()
+    first, second = await asyncio.gather(*(catalogues.catalogue(lines.append) for _ in range(2)))
     assert first is second
     assert lines.count("Looking at table 3 of 3") == 1
     lines.clear()
@@ -97,22 +97,22 @@ async def test_a_damaged_index_is_built_again(agency, tmp_path, damage):
 
 
 async def test_a_change_of_schema_is_noticed_and_new_values_after_a_reindex(made, tmp_path):
-    library = made(*JAFFLE)
-    await library.catalogue()
+    catalogues = made(*JAFFLE)
+    await catalogues.catalogue()
     write_file("sqlite", tmp_path / "made.db", ["ALTER TABLE orders ADD COLUMN city TEXT"])
-    assert (await library.catalogue()).find("orders").column("city")
+    assert (await catalogues.catalogue()).find("orders").column("city")
     write_file("sqlite", tmp_path / "made.db", ["INSERT INTO orders VALUES (1, 'ok', 'Oslo')"])
-    await library.reindex()
-    assert not await library.unrelated("Oslo?")
+    await catalogues.reindex()
+    assert not await catalogues.unrelated("Oslo?")
 
 
 async def test_hidden_columns_and_secrets_reach_no_file_and_no_prompt(agency, tmp_path):
     assert not await agency().unrelated("Zebra3")
-    library = agency(
+    catalogues = agency(
         database={"hidden_columns": ["clients.passport"]},
         tables={"clients": {"columns": {"passport": "The document's serial"}}},
     )
-    context = await library.context("Zebra3 opensesame serial of clients", tokens=2000)
+    context = await catalogues.context("Zebra3 opensesame serial of clients", tokens=2000)
     stored = b"".join(path.read_bytes() for path in (tmp_path / "indexes").rglob("*.*")).lower()
     for word in ("zebra", "opensesame", "serial"):
         assert word not in repr(context).lower()
@@ -120,12 +120,12 @@ async def test_hidden_columns_and_secrets_reach_no_file_and_no_prompt(agency, tm
 
 
 async def test_a_view_that_fails_does_not_stop_the_index(made):
-    library = made(
+    catalogues = made(
         *JAFFLE,
         "CREATE VIEW dangling AS SELECT * FROM dropped",
         "CREATE VIEW failing AS SELECT json('{') AS j",
     )
-    assert [t.name for t in (await library.catalogue()).tables] == [
+    assert [t.name for t in (await catalogues.catalogue()).tables] == [
         "customers",
         "failing",
         "orders",
@@ -133,12 +133,12 @@ async def test_a_view_that_fails_does_not_stop_the_index(made):
 
 
 async def test_descriptions_come_from_a_dbt_project_and_the_workspace_wins(made):
-    library = made(
+    catalogues = made(
         *JAFFLE,
         dbt_project=public("jaffle_shop/project"),
         tables={"CUSTOMERS": {"description": "Ours", "columns": {"Customer_ID": "Our id"}}},
     )
-    catalogue = await library.catalogue()
+    catalogue = await catalogues.catalogue()
     customers = catalogue.find("customers")
     assert (customers.description, customers.columns[0].description) == ("Ours", "Our id")
     assert customers.column("first_name").description == "Customer's first name. PII."
@@ -174,8 +174,8 @@ async def test_a_manifest_gives_descriptions_and_terms(made, tmp_path):
     metric = {"name": "aov", "label": "Basket size", "description": "Total per order"}
     manifest = {"nodes": {"model.x.fct": node}, "metrics": {"metric.x.aov": metric}}
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    library = made(*JAFFLE, dbt_project=tmp_path / "manifest.json")
-    context = await library.context("What is the basket size?", tokens=500)
+    catalogues = made(*JAFFLE, dbt_project=tmp_path / "manifest.json")
+    context = await catalogues.context("What is the basket size?", tokens=500)
     assert "status TEXT /* Delivery stage */); -- Placed" in context.stable
     assert '"Basket size" means: Total per order' in context.specific
 

@@ -11,8 +11,8 @@ from tests.support.servers import ON_SERVERS
 TODAY = date(2025, 6, 18)
 
 
-async def asked(library, question):
-    return {found.kind: found for found in await library.ambiguities(question, TODAY)}
+async def asked(catalogues, question):
+    return {found.kind: found for found in await catalogues.ambiguities(question, TODAY)}
 
 
 def columns(ambiguity):
@@ -79,16 +79,16 @@ async def test_the_glossary_settles_a_word_or_opens_one(agency):
         "gross margin": "Gross amount less tickets.",
         "operating margin": "Gross margin less salaries.",
     }
-    library = agency(glossary=glossary)
-    assert not await asked(library, "What is our revenue?")
-    margin = (await asked(library, "What is our margin?"))["measure"]
+    catalogues = agency(glossary=glossary)
+    assert not await asked(catalogues, "What is our revenue?")
+    margin = (await asked(catalogues, "What is our margin?"))["measure"]
     assert [reading.label for reading in margin.readings] == ["gross margin", "operating margin"]
-    assert "measure" not in await asked(library, "What is our operating margin?")
+    assert "measure" not in await asked(catalogues, "What is our operating margin?")
 
 
 async def test_a_hidden_column_is_no_reading(agency):
-    library = agency(database={"hidden_columns": ["bookings.gross_amount", "bookings.state"]})
-    assert not await asked(library, "What is our revenue?")
+    catalogues = agency(database={"hidden_columns": ["bookings.gross_amount", "bookings.state"]})
+    assert not await asked(catalogues, "What is our revenue?")
 
 
 async def test_without_send_values_no_reading_holds_a_stored_value(agency):
@@ -101,26 +101,26 @@ async def test_without_send_values_no_reading_holds_a_stored_value(agency):
 
 @pytest.mark.parametrize("policy", [{"preview": "after_approval"}, {"cost_warning_rows": 10}])
 async def test_where_nothing_may_run_the_index_decides(agency, tmp_path, policy):
-    library = agency(database=policy)
-    found = await asked(library, "Revenue by country")
+    catalogues = agency(database=policy)
+    found = await asked(catalogues, "Revenue by country")
     assert columns(found["column"]) == ["bookings.card_country", "clients.home_country"]
     assert not any(reading.figure for each in found.values() for reading in each.readings)
     assert '"clarify"' not in next(tmp_path.rglob("audit.jsonl")).read_text()
 
 
 async def test_tables_that_are_alike_can_count_together(made):
-    library = made(
+    catalogues = made(
         *(
             f"CREATE TABLE {kind}_orders (id INTEGER, total REAL, day TEXT)"
             for kind in ("web", "store")
         ),
         *(f"INSERT INTO {kind}_orders VALUES (1, 2, 'x')" for kind in ("web", "store")),
     )
-    tables = (await asked(library, "How many orders?"))["table"]
+    tables = (await asked(catalogues, "How many orders?"))["table"]
     assert tables.multiple
     assert {reading.label for reading in tables.readings} == {"web_orders", "store_orders"}
-    assert not await asked(library, "How many web orders?")
-    twice = await library.ambiguities("How many orders, and the largest order?", TODAY)
+    assert not await asked(catalogues, "How many web orders?")
+    twice = await catalogues.ambiguities("How many orders, and the largest order?", TODAY)
     assert [ambiguity.kind for ambiguity in twice].count("table") == 1
 
 
@@ -134,23 +134,25 @@ async def test_tables_that_are_alike_can_count_together(made):
     ],
 )
 async def test_rows_are_called_off_in_many_ways(made, column, values, condition):
-    library = made(f"CREATE TABLE orders ({column})", f"INSERT INTO orders VALUES {values}")
-    assert (await asked(library, "How many orders?"))["status"].readings[0].condition == condition
+    catalogues = made(f"CREATE TABLE orders ({column})", f"INSERT INTO orders VALUES {values}")
+    assert (await asked(catalogues, "How many orders?"))["status"].readings[
+        0
+    ].condition == condition
 
 
 @pytest.mark.corpus
 async def test_the_sample_shops_traps_are_found(open_library, tmp_path):
     install_sample(tmp_path, TODAY)
-    library = open_library(Deployment.open(tmp_path).workspaces()[0])
-    found = await asked(library, "Revenue by country last year")
+    catalogues = open_library(Deployment.open(tmp_path).workspaces()[0])
+    found = await asked(catalogues, "Revenue by country last year")
     assert list(found) == ["measure", "status", "date", "column"]
-    assert list(await asked(library, "Net revenue by shipping country in 2024")) == [
+    assert list(await asked(catalogues, "Net revenue by shipping country in 2024")) == [
         "status",
         "date",
     ]
     # A cancelled order has no ship date, so it is in no period either way.
-    assert list(await asked(library, "Orders by country, by ship date in 2024")) == ["column"]
-    assert not await asked(library, "Ordini spediti il mese scorso per paese di fatturazione")
+    assert list(await asked(catalogues, "Orders by country, by ship date in 2024")) == ["column"]
+    assert not await asked(catalogues, "Ordini spediti il mese scorso per paese di fatturazione")
 
 
 @pytest.mark.parametrize(
@@ -187,22 +189,22 @@ def test_may_is_not_always_a_month():
 
 @pytest.mark.parametrize(("height", "places"), [(30, []), (31, ["tower", "tower_snapshot"])])
 async def test_a_side_table_with_the_same_column_is_raised_if_it_disagrees(made, height, places):
-    library = made(
+    catalogues = made(
         "CREATE TABLE tower (code INTEGER PRIMARY KEY, name TEXT, height INTEGER)",
         "CREATE TABLE tower_snapshot (code INTEGER, height INTEGER)",
         "INSERT INTO tower VALUES (1, 'North', 20), (2, 'South', 30)",
         f"INSERT INTO tower_snapshot VALUES (1, 20), (2, {height})",
     )
-    found = await library.ambiguities("List the height of each tower", TODAY)
+    found = await catalogues.ambiguities("List the height of each tower", TODAY)
     assert [column for each in found for column in columns(each)] == [f"{p}.height" for p in places]
-    assert await library.ambiguities("List the name of each tower", TODAY) == ()
+    assert await catalogues.ambiguities("List the name of each tower", TODAY) == ()
 
 
 @pytest.mark.parametrize(("gross", "has_figures"), [("1e30", True), ("1e999", False)])
 async def test_a_total_out_of_all_range_still_leaves_the_question(made, gross, has_figures):
-    library = made(
+    catalogues = made(
         "CREATE TABLE sales (id INTEGER PRIMARY KEY, gross_amount REAL, net_amount REAL)",
         f"INSERT INTO sales VALUES (1, {gross}, 5)",
     )
-    found = (await asked(library, "What is our revenue?"))["measure"]
+    found = (await asked(catalogues, "What is our revenue?"))["measure"]
     assert [bool(reading.figure) for reading in found.readings] == [has_figures] * 2

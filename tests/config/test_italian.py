@@ -27,7 +27,7 @@ async def test_a_whole_review_is_in_italian(tmp_path):
     session = await begin(engine, "Quanto costano i libri per genere?")
     assert [o.label for o in session.card.options] == ["Conferma e prosegui", "Rifiuta"]
     session = await accept(engine, session)
-    messages = [m.model_dump(mode="json") for m in engine.sessions.journal.messages(session)]
+    messages = [m.model_dump(mode="json") for m in engine.sessions.repository.messages(session)]
     said = json.dumps(messages, ensure_ascii=False)
     said += "".join(path.read_text() for path in session.directory.glob("*.md"))
     assert "Una riga per ogni" in said

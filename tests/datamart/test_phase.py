@@ -32,7 +32,7 @@ async def test_the_gate_shows_the_files_and_the_thread_gets_a_zip(tmp_path, rout
     assert set(next(part.items for part in card.parts if part.title == "Files")) == set(files)
     assert {MART, "dbt_project.yml"} < set(files)
     assert b"Cost by genre" in files["models/mart_cost_by_genre/_models.yml"]
-    [message] = [m for m in engine.sessions.journal.messages(session) if m.kind == "files"]
+    [message] = [m for m in engine.sessions.repository.messages(session) if m.kind == "files"]
     with zipfile.ZipFile(session.files.path(message.files["mart_cost_by_genre.zip"])) as archive:
         zipped = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
     report = (session.directory / "datamart_report.md").read_bytes()

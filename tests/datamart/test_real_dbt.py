@@ -22,7 +22,7 @@ from bot.datamart.targets import scratch_target, try_scratch_account
 from bot.dbt.runner import run_dbt
 from bot.errors import SqlError, ThothError
 from bot.phrases import ENGLISH
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.datamart.shop import JINJA, STATEMENTS, queries
 from tests.support.data import ROOT, public
 from tests.support.datamarts import contents, workshop, write_files
@@ -223,7 +223,9 @@ async def test_an_approved_datamart_joins_jaffle_shop_which_still_builds(tmp_pat
     first = await run_dbt(project, ["build", "--threads", "1"], {}, 120)
     assert first.succeeded and not first.failed, first.output
     before, url = contents(project), f"duckdb:///{project / 'jaffle_shop.duckdb'}"
-    engine = Engine(make_workspace(tmp_path, url, datamart={"project": project}), ScriptedModel())
+    engine = ReviewService(
+        make_workspace(tmp_path, url, datamart={"project": project}), ScriptedModel()
+    )
     sql = """
         WITH paid AS (SELECT order_id, SUM(amount) AS paid FROM stg_payments GROUP BY order_id)
         SELECT o.status, c.last_name, SUM(paid.paid) AS paid

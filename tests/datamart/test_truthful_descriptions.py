@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, accept, begin, give, make_engine
 from tests.support.workspaces import make_workspace
@@ -34,7 +34,7 @@ def shop(tmp_path, *replies):
     model.small = True
     url, review = f"sqlite:///{tmp_path / 'shop.sqlite'}", {"second_draft": False}
     workspace = make_workspace(tmp_path, url, review=review)
-    return Engine(workspace, model, clock=lambda: datetime(2025, 6, 9, tzinfo=UTC))
+    return ReviewService(workspace, model, clock=lambda: datetime(2025, 6, 9, tzinfo=UTC))
 
 
 async def built(engine, session):
@@ -84,7 +84,7 @@ async def test_a_relative_period_is_kept_fixed_only_by_choice(tmp_path):
         ("redraft", "Redraft to follow the calendar"),
     ]
     assert "“last month” is 2025-05-01 to 2025-05-31" in description(session)
-    engine.tools.model.queue(BY_THE_CLOCK, BY_THE_CLOCK)
+    engine.services.model.queue(BY_THE_CLOCK, BY_THE_CLOCK)
     session = await built(engine, await give(engine, session, "redraft"))
     assert "'now'" in session.sql and "2025-05" not in description(session)
     assert [option.id for option in session.card.options] == ["approve", "reject"]

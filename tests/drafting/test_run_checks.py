@@ -42,7 +42,7 @@ class Bench:
 
 
 @pytest.fixture
-def bench(tmp_path):
+def context(tmp_path):
     return lambda data="chinook", **database: Bench(tmp_path, url(data, "sqlite"), **database)
 
 
@@ -50,21 +50,21 @@ def kinds(items):
     return {item.kind for item in items}
 
 
-async def test_a_right_query_passes_every_check(bench):
-    report = await bench().check("SELECT Country, COUNT(*) FROM Customer GROUP BY Country")
+async def test_a_right_query_passes_every_check(context):
+    report = await context().check("SELECT Country, COUNT(*) FROM Customer GROUP BY Country")
     assert (report.findings, report.passed, report.not_run) == ((), tuple(KINDS), ())
 
 
-async def test_probes_are_audited_under_the_session_and_run_once(bench):
-    chinook = bench()
+async def test_probes_are_audited_under_the_session_and_run_once(context):
+    chinook = context()
     await chinook.check(f"{DOUBLED} HAVING SUM(i.Total) > 0 ORDER BY SUM(i.Total)")
     probes = [line for line in chinook.statements() if line["purpose"] == "check"]
     assert {line["session"] for line in probes} == {"s1"}
     assert len({line["sql"] for line in probes}) == len(probes)
 
 
-async def test_without_probes_nothing_runs_and_only_the_text_is_judged(bench):
-    chinook = bench()
+async def test_without_probes_nothing_runs_and_only_the_text_is_judged(context):
+    chinook = context()
     report = await chinook.check(f"{DOUBLED} WHERE i.BillingState = NULL", probe=False)
     assert chinook.statements() == []
     assert kinds(report.findings) == {"null_comparison"}
@@ -72,16 +72,16 @@ async def test_without_probes_nothing_runs_and_only_the_text_is_judged(bench):
     assert not set(report.passed) & {"null_comparison", "fan_out", "empty_result"}
 
 
-async def test_a_slow_probe_is_stopped_and_not_passed(bench):
-    chinook = bench(check_seconds=0.3)
+async def test_a_slow_probe_is_stopped_and_not_passed(context):
+    chinook = context(check_seconds=0.3)
     report = await chinook.check(SLOW)
     (missed,) = [item for item in report.not_run if item.kind == "empty_result"]
     assert "time allowed" in str(missed.reason)
     assert "empty_result" not in report.passed
 
 
-async def test_cancelling_the_check_cancels_its_probes(bench):
-    chinook = bench(check_seconds=60, timeout_seconds=60)
+async def test_cancelling_the_check_cancels_its_probes(context):
+    chinook = context(check_seconds=60, timeout_seconds=60)
     await chinook.check("SELECT 1")
     chinook.query = prepare(SLOW, chinook.query.catalogue)
     started, run = asyncio.Event(), chinook.warehouse.run
@@ -111,15 +111,15 @@ async def test_a_lost_warehouse_leaves_checks_not_run(tmp_path):
     assert "not available" in str(report.not_run[0].reason)
 
 
-async def test_a_fault_in_one_check_spares_the_others(bench, monkeypatch, caplog):
+async def test_a_fault_in_one_check_spares_the_others(context, monkeypatch, caplog):
     monkeypatch.setitem(registry.CHECKS, "bare_column", lambda block: (1 / 0 for _ in "x"))
-    report = await bench().check(DOUBLED)
+    report = await context().check(DOUBLED)
     assert (kinds(report.findings), kinds(report.not_run)) == ({"fan_out"}, {"bare_column"})
     assert "ZeroDivisionError" in caplog.text
 
 
-async def test_a_hidden_key_is_never_probed(bench):
-    northwind = bench("northwind", hidden_columns=["Products.SupplierID", "Customers.Address"])
+async def test_a_hidden_key_is_never_probed(context):
+    northwind = context("northwind", hidden_columns=["Products.SupplierID", "Customers.Address"])
     report = await northwind.check("SELECT SUM(Freight) FROM Invoices")
     assert kinds(report.findings) == {"fan_out"}
     for line in northwind.statements():
@@ -129,14 +129,14 @@ async def test_a_hidden_key_is_never_probed(bench):
 @pytest.mark.parametrize(
     "policy", [{"tables": ["Invoices"]}, {"hidden_columns": ["Orders.OrderID"]}]
 )
-async def test_a_view_that_policy_keeps_closed_is_not_passed(bench, policy):
-    report = await bench("northwind", **policy).check("SELECT SUM(Freight) FROM Invoices")
+async def test_a_view_that_policy_keeps_closed_is_not_passed(context, policy):
+    report = await context("northwind", **policy).check("SELECT SUM(Freight) FROM Invoices")
     assert kinds(report.not_run) == {"fan_out"}
     assert "view Invoices" in str(report.not_run[0].reason)
 
 
-async def test_hints_hold_no_stored_values_or_figures(bench):
-    report = await bench().check(f"{DOUBLED} WHERE i.BillingCountry <> 'Brasil'")
+async def test_hints_hold_no_stored_values_or_figures(context):
+    report = await context().check(f"{DOUBLED} WHERE i.BillingCountry <> 'Brasil'")
     said, hints = (
         " ".join(str(getattr(f, k)) for f in report.findings) for k in ("message", "hint")
     )
@@ -145,8 +145,8 @@ async def test_hints_hold_no_stored_values_or_figures(bench):
         assert stored not in hints
 
 
-async def test_a_fix_leaves_the_other_steps_as_they_were(bench):
-    chinook = bench()
+async def test_a_fix_leaves_the_other_steps_as_they_were(context):
+    chinook = context()
     report = await chinook.check(
         """WITH buyers AS (SELECT * FROM Customer WHERE Country = 'Brasil'),
         sales AS (SELECT * FROM Invoice) SELECT Total FROM buyers JOIN sales USING (CustomerId)"""
@@ -156,16 +156,16 @@ async def test_a_fix_leaves_the_other_steps_as_they_were(bench):
     assert steps(load(finding.fix.sql, chinook.query.catalogue))[1] == steps(chinook.query)[1]
 
 
-async def test_the_month_under_way_is_incomplete_however_sparse_the_rows(bench):
-    chinook = bench()
+async def test_the_month_under_way_is_incomplete_however_sparse_the_rows(context):
+    chinook = context()
     monthly = "SELECT strftime('%Y-%m', InvoiceDate), SUM(Total) FROM Invoice GROUP BY 1"
     assert kinds((await chinook.check(monthly, today=date(2025, 12, 23))).findings) == {
         "partial_period"
     }
 
 
-async def test_warnings_come_before_notes(bench):
-    report = await bench().check(
+async def test_warnings_come_before_notes(context):
+    report = await context().check(
         "SELECT Name FROM Track WHERE Composer <> 'U2' ORDER BY UnitPrice LIMIT 1"
     )
     assert [finding.kind for finding in report.findings] == ["null_excluded", "tie_at_limit"]

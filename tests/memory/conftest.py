@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.review.memory_actions import Memories
-from bot.review.service import Engine
+from bot.review.memory_actions import MemoryActions
+from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ME, accept, begin
 from tests.support.workspaces import make_workspace
@@ -59,9 +59,9 @@ class Shop:
         workspace = make_workspace(
             self.home, url, review={"route": "express"} | keys.pop("review", {}), **keys
         )
-        self.engine = Engine(workspace, self.model, clock=lambda: self.now)
-        self.journal = self.engine.sessions.journal
-        self.memories, self.store = Memories(self.journal), self.journal.memory.store
+        self.engine = ReviewService(workspace, self.model, clock=lambda: self.now)
+        self.repository = self.engine.sessions.repository
+        self.memories, self.store = MemoryActions(self.repository), self.repository.memory.store
 
     async def ask(self, question=QUESTION, actor=ME, **how):
         self.model.question = question

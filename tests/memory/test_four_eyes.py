@@ -3,7 +3,7 @@
 import pytest
 
 from bot.store.index import Filter
-from bot.workflow.permissions import TERMINAL, Actor, Refused
+from bot.workflow.permissions import TERMINAL, Actor, PermissionDenied
 from tests.support.reviews import ME, accept, give
 
 ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")
@@ -25,9 +25,9 @@ async def test_an_editor_is_not_waited_for_and_cannot_approve(shop, reviewers):
     session = await edited(shop, reviewers)
     assert session.card.waits_for == tuple(reviewers[1:])
     assert [on_home(shop, person) for person in (ADA, BOB, CY)] == [False, False, True]
-    with pytest.raises(Refused, match="You edited this SQL"):
+    with pytest.raises(PermissionDenied, match="You edited this SQL"):
         await give(shop.engine, session, "approve", actor=BOB)
-    with pytest.raises(Refused, match="cannot approve"):
+    with pytest.raises(PermissionDenied, match="cannot approve"):
         shop.engine.sessions.hand_over(session.id, session.gate.id, ADA, BOB)
     assert (await accept(shop.engine, session, actor=CY)).result.approved_by == CY.id
 
@@ -38,7 +38,7 @@ async def test_a_redraft_does_not_wash_the_edit_out(shop):
     session = await give(shop.engine, session, control="freetext", text="Tidy it", actor=BOB)
     assert session.card.waits_for == (TERMINAL,)
     assert not any(on_home(shop, person) for person in (ADA, BOB, CY))
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         await give(shop.engine, session, "approve", actor=BOB)
     assert (await accept(shop.engine, session)).status == "finalized"
 

@@ -3,7 +3,7 @@ import pytest
 from benchmarks import memory_recall
 from bot.config.workspace import Database
 from bot.memory.equivalence import wording
-from bot.memory.recall import Known
+from bot.memory.recall import VisibleMemories
 from bot.memory.record import Mark, Memory, defined_term
 from bot.memory.search import Search
 from bot.memory.validity import is_withheld, without_values
@@ -21,7 +21,7 @@ GROSS = Memory(id="gross", text="Turnover means sales before discounts")
 
 
 def rows(question, *memories, **how):
-    found = Known(memories, Search(memories), ()).relevant(question, **how)
+    found = VisibleMemories(memories, Search(memories), ()).relevant(question, **how)
     return {row.memory.id: row.recommended for row in found}
 
 
@@ -137,7 +137,7 @@ def test_paraphrases_among_a_thousand_memories():
             Memory(id=str(n), kind="query", text=text, sql=f"SELECT {n}")
             for n, text in enumerate(stored)
         ]
-        known = Known(tuple(memories), Search(memories), ())
+        known = VisibleMemories(tuple(memories), Search(memories), ())
         hits = [str(right) in [r.memory.id for r in known.relevant(q)] for q, right in asked]
         assert len(stored) == 1000
         assert sum(hits) / len(hits) >= (0.9 if name.startswith("Spider") else 0.8), name

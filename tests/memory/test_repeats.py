@@ -4,7 +4,7 @@ import pytest
 
 from bot.errors import InputError
 from bot.review.retract import retract
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.reviews import ME, accept, begin, decisions, give
 
 ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")
@@ -96,7 +96,7 @@ async def test_a_query_changed_after_a_failed_repeat_needs_a_reviewer(shop):
     await shop.engine.edit_sql(offer.id, "SELECT SUM(gross_revenue) AS n FROM orders", BOB)
     session = await shop.engine.advance(offer.id)
     assert (session.phase, session.result) == ("F4", None)
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         await give(shop.engine, session, "approve", actor=BOB)
     shop.engine.sessions.back(offer.id, "F2", BOB)
     assert (await shop.engine.advance(offer.id)).phase == "F1"
@@ -106,15 +106,15 @@ async def test_a_retraction_withdraws_memories_repeats_and_waiting_offers(shop):
     first = await shop.settle(actor=ADA)
     repeat = await accept(shop.engine, await shop.ask(actor=BOB), actor=BOB)
     waiting = await shop.ask(actor=BOB)
-    with pytest.raises(Refused):
-        retract(shop.journal, first.id, BOB)
+    with pytest.raises(PermissionDenied):
+        retract(shop.repository, first.id, BOB)
     with pytest.raises(InputError, match="no answer"):
-        retract(shop.journal, waiting.id, BOB)
+        retract(shop.repository, waiting.id, BOB)
     for _ in range(2):
-        origin, copy = retract(shop.journal, first.id, ADA, "Refunds are missing").retracted
+        origin, copy = retract(shop.repository, first.id, ADA, "Refunds are missing").retracted
     assert [r.type for r in origin.records[-2:]] == ["session_finalized", "session_retracted"]
     assert (origin.status, origin.state.retracted.actor) == ("finalized", ADA.id)
-    assert "Refunds are missing" in shop.journal.messages(origin)[-1].text
+    assert "Refunds are missing" in shop.repository.messages(origin)[-1].text
     assert copy.id == repeat.id
     assert "Refunds" not in copy.state.retracted.detail
     assert shop.kinds() == shop.engine.sessions.verify(first.id) == []
@@ -127,13 +127,13 @@ async def test_a_retraction_withdraws_memories_repeats_and_waiting_offers(shop):
 
 async def test_retracting_a_repeat_stops_its_query_being_offered(shop):
     await shop.settle()
-    retract(shop.journal, (await accept(shop.engine, await shop.ask())).id, ME)
+    retract(shop.repository, (await accept(shop.engine, await shop.ask())).id, ME)
     assert (await shop.ask()).gate.kind != "repeat"
 
 
 async def test_an_answer_retracted_before_it_is_finished_stays_unfinished(shop):
     session = await shop.go_on(await shop.ask(), until="datamart")
-    [session] = retract(shop.journal, session.id, ME).retracted
+    [session] = retract(shop.repository, session.id, ME).retracted
     assert session.gate is None
     with pytest.raises(InputError, match="retracted"):
         shop.engine.sessions.resume(session.id, ME)

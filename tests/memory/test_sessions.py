@@ -7,7 +7,7 @@ from bot.memory.store import MemoryStore, UnknownMemory
 from bot.store.index import Filter
 from bot.store.manifest import Thread
 from bot.workflow.answers import InvalidAnswer
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 from tests.memory.conftest import Shop
 from tests.support.reviews import ME, accept, begin, decisions, give
 
@@ -56,7 +56,7 @@ async def test_a_crash_while_leaving_neither_loses_nor_doubles(shop, monkeypatch
     assert shop.kinds() == ["filter", "meaning", "query"]
     shop.memories.retire(shop.one("meaning").id, ME)
     (session.directory / "ledger_head").unlink()
-    shop.journal.read(session.id)
+    shop.repository.read(session.id)
     assert shop.kinds() == ["filter", "query"]
 
 
@@ -155,7 +155,7 @@ async def test_a_column_hidden_later_is_in_no_list_card_or_prompt(shop):
     shop.configure(database={"hidden_columns": ["orders.net_revenue"]})
     shop.model.requests.clear()
     session = await shop.settle(sql=COUNT)
-    assert "net_revenue" not in str([shop.model.prompts, shop.journal.messages(session)])
+    assert "net_revenue" not in str([shop.model.prompts, shop.repository.messages(session)])
     assert "net_revenue" not in str(shop.memories.find(ME, retired=True))
     with pytest.raises(InputError, match="hidden column"):
         shop.memories.add("Profit is orders.net_revenue", ME)
@@ -173,7 +173,7 @@ async def test_stored_values_stay_out_of_prompts_once_the_policy_says_so(shop):
 
 async def test_a_result_that_departs_from_a_certified_definition_says_so(shop):
     await shop.settle()
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         shop.memories.certify(shop.one("meaning").id, ADA)
     for kind in ("meaning", "filter"):
         shop.memories.certify(shop.one(kind).id, ME)
@@ -197,13 +197,13 @@ async def test_a_private_conversation_reaches_nobody_until_its_owner_agrees(shop
     assert shop.memories.find(BOB) == shop.memories.find(ME) == []
     with pytest.raises(UnknownMemory):
         shop.memories.share(shop.one("query").id, BOB)
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         shop.memories.share_session(first.id, ME)
     for actor, thread in ((BOB, DIRECT), (ADA, Thread(channel="C1", ts="2.2"))):
         session = await shop.ask(actor=actor, thread=thread)
         session = await shop.go_on(session, actor=actor, until="express")
         assert ("phase_skipped", "F2") in [(e.type, e.subject) for e in session.gate.decisions]
-        assert "Remembered" not in str(shop.journal.messages(session))
+        assert "Remembered" not in str(shop.repository.messages(session))
     assert (await shop.ask(actor=ADA, thread=DIRECT)).gate.kind == "repeat"
     shop.memories.share_session(first.id, ADA)
     assert len(shop.memories.find(BOB)) == 3
@@ -224,7 +224,7 @@ async def test_who_may_retire_and_only_retiring_withdraws(shop):
     meaning, query = shop.one("meaning").id, shop.one("query").id
     shop.memories.certify(query, ME)
     for id, actor in ((meaning, BOB), (query, ADA)):
-        with pytest.raises(Refused):
+        with pytest.raises(PermissionDenied):
             shop.memories.retire(id, actor)
     assert shop.memories.retire(meaning, ADA, "Outdated").retired.reason == "Outdated"
     assert "Remembered" not in str((await shop.ask()).card)

@@ -130,7 +130,7 @@ async def test_the_plain_answer_is_still_repeated_and_an_admin_can_prefer_the_co
 
 async def test_a_result_is_replaced_by_going_back_and_stays_so(shop):
     session = await shop.go_on(await shop.ask(), until="datamart")
-    [posted] = [m.seq for m in shop.journal.messages(session) if m.kind == "result"]
+    [posted] = [m.seq for m in shop.repository.messages(session) if m.kind == "result"]
     assert session.cautions(posted) == []
     session = shop.engine.sessions.back(session.id, "F4", ME)
     assert "was replaced" in session.cautions(posted)[0]

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from bot.config.settings import Settings
 from bot.model.factory import open_model
 from bot.model.openai.client import EndpointModel
-from bot.model.types import ContextOverflow, ModelError, Request, Turn
+from bot.model.types import ContextOverflow, ModelError, ModelRequest, Turn
 from tests.support.data import ROOT
 
 pytestmark = [pytest.mark.embedded, pytest.mark.timeout(600)]
@@ -38,7 +38,7 @@ class Verdict(BaseModel):
     answer: Literal["yes", "no"]
 
 
-CAPITAL = Request(
+CAPITAL = ModelRequest(
     "", (Turn("user", "What is the capital of France?"),), Text, 40, plain=True, stop=(".",)
 )
 
@@ -92,7 +92,7 @@ def test_the_first_start_falls_down_the_list_and_tells_its_progress(first_start)
 
 async def test_the_converted_model_makes_sense_keeps_a_schema_and_ends_when_closed(model):
     assert "Paris" in (await model.ask(CAPITAL)).value.text
-    reply = await model.ask(Request("", (Turn("user", "Is snow white?"),), Verdict, 60))
+    reply = await model.ask(ModelRequest("", (Turn("user", "Is snow white?"),), Verdict, 60))
     assert (reply.usage.calls, model.name) == (1, SMALL)
     with pytest.raises(ContextOverflow):
         await model.ask(replace(CAPITAL, system="1 " * 900))
@@ -122,7 +122,7 @@ async def test_it_restarts_after_a_crash_between_calls_or_during_one(model):
 async def test_a_cancelled_call_frees_the_model(model):
     writing = asyncio.Event()
     story = (Turn("user", "Write a very long story."),)
-    long = Request("", story, Text, 900, plain=True, on_text=lambda _: writing.set())
+    long = ModelRequest("", story, Text, 900, plain=True, on_text=lambda _: writing.set())
     task = asyncio.create_task(model.ask(long))
     await writing.wait()
     task.cancel()

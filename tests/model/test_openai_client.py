@@ -8,7 +8,7 @@ import pytest
 import trustme
 from pydantic import BaseModel
 
-from bot.model.types import ModelError, Request, Turn, UnusableReply
+from bot.model.types import ModelError, ModelRequest, Turn, UnusableReply
 from tests.support.model_server import HANG, KEY, Fail, Raw, Say
 
 GOOD = {"sql": "SELECT 1"}
@@ -24,7 +24,7 @@ class Text(Draft):
         return cls(sql=text)
 
 
-ASK = Request("You write SQL.", (Turn("user", "How many?"),), Draft, max_tokens=50)
+ASK = ModelRequest("You write SQL.", (Turn("user", "How many?"),), Draft, max_tokens=50)
 PLAIN = replace(ASK, reply=Text, plain=True, stop=(";",))
 
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from bot.model.openai.response import Answer, Refusal
+from bot.model.openai.response import Completion
+from bot.model.openai.server_error import ServerError
 from bot.model.structured_output import InvalidReply, read_reply, schema_of, unfenced
 
 
@@ -62,10 +63,10 @@ SHAPES = st.recursive(
 
 @given(SHAPES)
 def test_a_completion_of_any_shape_is_text_or_a_refusal(part):
-    answer = Answer()
+    answer = Completion()
     try:
         answer.add(part)
-    except Refusal as refusal:
+    except ServerError as refusal:
         assert 400 <= refusal.status < 600
     assert isinstance(answer.text, str)
 

@@ -53,7 +53,7 @@ async def test_the_full_route_asks_at_every_gate_and_calls_the_model_twice(tmp_p
         ("datamart", "F8"),
     ]
     assert (session.status, session.phase, session.result.rows) == ("finalized", None, ROWS)
-    assert len(engine.tools.model.requests) == 2
+    assert len(engine.services.model.requests) == 2
     assert engine.sessions.verify(session.id) == []
     statement = (session.directory / "sql_final.sql").read_bytes()
     assert session.state.sql_approval.document_hash == hashlib.sha256(statement).hexdigest()
@@ -92,8 +92,8 @@ async def test_a_clarification_offers_only_real_readings_and_binds_the_draft(tmp
     assert [o.label for o in session.card.options if o.recommended] == ["Price without tax"]
     session = await accept(engine, session, until="F4")
     assert "Price without tax" in (session.directory / "question.md").read_text()
-    assert "Price without tax" in engine.tools.model.prompts[-1]
-    assert len({request.system for request in engine.tools.model.requests}) == 1
+    assert "Price without tax" in engine.services.model.prompts[-1]
+    assert len({request.system for request in engine.services.model.requests}) == 1
 
 
 async def test_own_sql_opens_at_f4_without_a_model(tmp_path):
@@ -110,7 +110,7 @@ async def test_refused_sql_changes_nothing(tmp_path, sql):
     engine = make_engine(tmp_path)
     with pytest.raises(SqlError):
         await engine.start(QUESTION, ME, sql=sql)
-    assert engine.sessions.journal.folders.ids() == set()
+    assert engine.sessions.repository.folders.ids() == set()
     session = await begin(engine, sql=ONE_STEP)
     before = sorted(session.directory.rglob("*"))
     with pytest.raises(SqlError):
@@ -149,7 +149,7 @@ async def test_a_correction_keeps_binding_later_drafts(tmp_path):
     assert decisions(session) == approved
     assert any("LIMIT 1" in change.text for change in session.card.sql_changes)
     await give(engine, session, control="freetext", text="The dearest book instead")
-    assert "Only the first" in engine.tools.model.prompts[-1]
+    assert "Only the first" in engine.services.model.prompts[-1]
 
 
 async def test_a_rejected_proposal_is_not_offered_again(tmp_path):
@@ -174,7 +174,7 @@ async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
     assert (session.phase, session.result) == ("F1", None)
     session = await accept(engine, session)
     assert decisions(session).count(("sql_approved", "F7")) == 2
-    assert len(engine.tools.model.requests) == 2
+    assert len(engine.services.model.requests) == 2
 
 
 async def test_another_meaning_after_going_back_redrafts(tmp_path):
@@ -184,7 +184,7 @@ async def test_another_meaning_after_going_back_redrafts(tmp_path):
     session = await give(engine, await give(engine, session, control="back"), "F1")
     session = await accept(engine, await give(engine, session, "r2"), until="F4")
     assert "stars" in session.sql
-    assert "The list price" not in engine.tools.model.prompts[-1]
+    assert "The list price" not in engine.services.model.prompts[-1]
 
 
 async def test_exit_and_resume_keep_the_gate(tmp_path):
@@ -218,7 +218,7 @@ async def test_errors_go_back_to_the_model_a_bounded_number_of_times(tmp_path):
     )
     session = await accept(engine, await begin(engine), until="error")
     assert "zzzqq" in session.gate.reason
-    assert "zzzqq" in engine.tools.model.requests[-1].turns[-1].text
+    assert "zzzqq" in engine.services.model.requests[-1].turns[-1].text
     assert (await give(engine, session, "retry")).gate.subject == "F4"
 
 
@@ -276,12 +276,12 @@ async def test_an_unanswerable_question_is_declined_only_if_a_person_agrees(tmp_
 async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
     engine = make_engine(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
     first = await accept(engine, await begin(engine))
-    engine.tools.model.queue(DOUBT, {"question": "What does each title cost?"}, THREE_STEPS)
+    engine.services.model.queue(DOUBT, {"question": "What does each title cost?"}, THREE_STEPS)
     session = await begin(engine, "Now the cost by title", follows=first.id)
     assert session.gate.kind == "phase", "what was settled is not asked again"
     await accept(engine, session, until="F4")
-    assert first.sql.strip() in engine.tools.model.prompts[-1]
-    assert "The list price" in engine.tools.model.prompts[-1]
+    assert first.sql.strip() in engine.services.model.prompts[-1]
+    assert "The list price" in engine.services.model.prompts[-1]
 
 
 @pytest.mark.parametrize(
@@ -295,7 +295,7 @@ async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
 )
 async def test_a_small_model_leaves_f1_to_code(tmp_path, question, declined):
     engine = make_engine(tmp_path)
-    engine.tools.model.small = True
+    engine.services.model.small = True
     session = await give(engine, await begin(engine, question), "approve")
     assert (session.status == "declined") is declined
 
@@ -316,12 +316,12 @@ async def test_a_correction_can_take_a_period_away(tmp_path):
     assert "“last month” is" in (session.directory / "question.md").read_text()
     session = await give(engine, session, control="freetext", text="Over all time")
     await accept(engine, session, until="F4")
-    assert "last month" not in engine.tools.model.prompts[-1]
+    assert "last month" not in engine.services.model.prompts[-1]
 
 
 @pytest.mark.parametrize(("second", "kinds"), [(ONE_STEP, []), (STARS, ["meaning_ignored"])])
 async def test_a_draft_that_ignores_an_agreed_meaning_is_sent_back(tmp_path, second, kinds):
     engine = make_engine(tmp_path, DOUBT, {"question": QUESTION}, STARS, second)
     session = await accept(engine, await begin(engine), until="F4")
-    assert "book.price" in engine.tools.model.requests[-1].turns[-1].text
+    assert "book.price" in engine.services.model.requests[-1].turns[-1].text
     assert [finding.kind for finding in session.card.findings] == kinds

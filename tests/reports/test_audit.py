@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 from bot.reports.session_html import export
 from bot.reports.statistics import overview
 from bot.review.retract import retract
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 from tests.support.models import ScriptedModel
@@ -43,8 +43,8 @@ async def test_the_page_holds_the_whole_review_and_all_of_it_as_text(tmp_path):
     session = await give(engine, session, control="freetext", text=marked("correction"))
     session = await accept(engine, session, until="datamart")
     engine.sessions.set_name(session.id, "</title><script>", ME)
-    retract(engine.sessions.journal, session.id, ME, marked("reason"))
-    page = Page(export(engine.sessions.journal, session.id, ME, {ME.id: marked("name")}))
+    retract(engine.sessions.repository, session.id, ME, marked("reason"))
+    page = Page(export(engine.sessions.repository, session.id, ME, {ME.id: marked("name")}))
     assert not page.tags & {"img", "script", "b", "link", "a"}
     assert page.attributes == {"lang", "charset", "http-equiv", "content", "name", "class"}
     for word in ("question", "cell", "correction", "reason", "name"):
@@ -59,7 +59,7 @@ async def test_a_damaged_session_is_exported_with_a_warning(tmp_path):
     engine = make_engine(tmp_path, review=EXPRESS)
     session = await accept(engine, await begin(engine, sql=ONE_STEP), until="datamart")
     session.files.path(session.state.proposals["draft"].document.file).write_text("SELECT 666")
-    text = Page(export(engine.sessions.journal, session.id, ME)).text
+    text = Page(export(engine.sessions.repository, session.id, ME)).text
     assert "is damaged" in text and "sql_approved" in text
     assert "were intact" not in text and "SELECT 666" not in text
 
@@ -68,7 +68,7 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
     now = [datetime(2027, 1, 1, tzinfo=UTC)]
     people = {"reviewers": [ADA.id, BOB.id]}
     workspace = make_workspace(tmp_path, bookshop(tmp_path), review=EXPRESS, slack=people)
-    engine = Engine(workspace, ScriptedModel(), clock=lambda: now[0])
+    engine = ReviewService(workspace, ScriptedModel(), clock=lambda: now[0])
 
     async def approved(approver, minutes):
         session = await begin(engine, actor=ADA, sql=ONE_STEP)
@@ -78,10 +78,10 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
     await approved(ADA, 500)
     now[0] += timedelta(days=40)
     own, wrong = await approved(ADA, 10), await approved(BOB, 30)
-    retract(engine.sessions.journal, wrong.id, BOB, "Counts returns")
+    retract(engine.sessions.repository, wrong.id, BOB, "Counts returns")
     secret = Thread(channel="D0ADA", ts="1.0", private=True)
     waiting = await begin(engine, "Salaries?", ADA, sql=ONE_STEP, thread=secret)
-    engine.tools.model.queue({"answerable": False, "reason": "No weather here."})
+    engine.services.model.queue({"answerable": False, "reason": "No weather here."})
     declined = await accept(engine, await begin(engine, "Will it rain tomorrow?"))
     now[0] += timedelta(hours=2)
 

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bot.errors import InputError, OutsideError
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.store import documents
 from bot.store.documents import Documents, content_hash
-from bot.store.index import Filter, Index
+from bot.store.index import Filter, SessionIndex
 from bot.store.ledger import LEDGER, Ledger
 from bot.store.outbox import Outbox
 from bot.workflow.answers import StaleAnswer
-from bot.workflow.gates import Answer
+from bot.workflow.gates import GateAnswer
 from tests.support.reviews import (
     CLEAR,
     ME,
@@ -49,7 +49,7 @@ def full(*_):
 
 
 def approval(session):
-    return Answer(session.gate.id, ("approve",))
+    return GateAnswer(session.gate.id, ("approve",))
 
 
 async def test_an_unfinished_append_is_set_aside(engine, session):
@@ -116,12 +116,12 @@ async def test_an_edited_version_cannot_be_approved(engine, session):
 @pytest.mark.parametrize(
     ("owner", "step", "committed"),
     [
-        (Index, "doubt", False),
+        (SessionIndex, "doubt", False),
         (Documents, "keep", False),
         (Ledger, "append", False),
         (Documents, "publish", True),
         (Outbox, "add", True),
-        (Index, "put", True),
+        (SessionIndex, "put", True),
         (Ledger, "mark", True),
     ],
 )
@@ -135,15 +135,15 @@ async def test_a_crash_at_each_write_loses_and_doubles_nothing(
     with monkeypatch.context() as patch, pytest.raises(Crash):
         patch.setattr(owner, step, crash)
         engine.sessions.answer(session.id, approval(session), ME)
-    restarted = Sessions(engine.workspace)
+    restarted = SessionActions(engine.workspace)
     assert restarted.listing.working() == [session.id] * committed
     done = await accept(engine, await engine.advance(session.id))
     assert decisions(done).count(("sql_approved", "F7")) == 1
     assert restarted.verify(session.id) == []
-    messages = restarted.journal.messages(done)
+    messages = restarted.repository.messages(done)
     assert [message.text for message in messages].count("Query approved") == 1
     (done.directory / "outbox.jsonl").unlink()
-    assert restarted.journal.messages(done) == messages
+    assert restarted.repository.messages(done) == messages
 
 
 async def test_a_full_disk_refuses_the_answer_and_leaves_the_ledger_whole(
@@ -163,7 +163,7 @@ async def test_a_disk_that_fills_after_the_commit_keeps_the_answer(engine, sessi
         engine.sessions.answer(session.id, approval(session), ME)
         assert engine.sessions.read(session.id).state.sql_approval
     done = await accept(engine, await engine.advance(session.id))
-    texts = [message.text for message in engine.sessions.journal.messages(done)]
+    texts = [message.text for message in engine.sessions.repository.messages(done)]
     assert (texts.count("Query approved"), engine.sessions.verify(done.id)) == (1, [])
 
 
@@ -176,8 +176,11 @@ async def test_a_full_disk_leaves_no_half_of_a_new_session(engine, monkeypatch):
 
 async def test_a_holder_that_never_lets_go_is_named(engine, session, monkeypatch):
     monkeypatch.setattr("bot.files.lock._WAIT_SECONDS", 0)
-    with engine.sessions.journal.holding(session.id), pytest.raises(OutsideError, match="holding"):
-        Sessions(engine.workspace).read(session.id)
+    with (
+        engine.sessions.repository.holding(session.id),
+        pytest.raises(OutsideError, match="holding"),
+    ):
+        SessionActions(engine.workspace).read(session.id)
 
 
 def test_a_large_file_is_hashed_once_and_any_edit_is_still_seen(tmp_path, monkeypatch):
@@ -198,7 +201,7 @@ def test_a_large_file_is_hashed_once_and_any_edit_is_still_seen(tmp_path, monkey
 async def test_of_many_answers_at_once_one_counts(engine, session):
     def attempt(_):
         try:
-            return Sessions(engine.workspace).answer(session.id, approval(session), ME).id
+            return SessionActions(engine.workspace).answer(session.id, approval(session), ME).id
         except StaleAnswer as stale:
             return stale.earlier.actor
 
@@ -214,12 +217,12 @@ async def test_the_same_origin_opens_one_session(engine):
 
 async def test_stop_cancels_the_model_call_and_resume_redoes_it(engine):
     never = asyncio.get_running_loop().create_future()
-    engine.tools.model.queue(never, CLEAR)
+    engine.services.model.queue(never, CLEAR)
     session = await engine.start(QUESTION, ME)
     working = asyncio.create_task(engine.advance(session.id))
-    while not engine.tools.model.requests:
+    while not engine.services.model.requests:
         await asyncio.sleep(0.01)
-    Sessions(engine.workspace).stop(session.id, ME)
+    SessionActions(engine.workspace).stop(session.id, ME)
     assert ((await working).status, never.cancelled()) == ("closed", True)
     engine.sessions.resume(session.id, ME)
     assert (await engine.advance(session.id)).gate.subject == "F1"
@@ -227,9 +230,9 @@ async def test_stop_cancels_the_model_call_and_resume_redoes_it(engine):
 
 async def test_a_draft_that_comes_after_an_edit_is_dropped(engine, session):
     late = asyncio.get_running_loop().create_future()
-    engine.tools.model.queue(late)
+    engine.services.model.queue(late)
     working = asyncio.create_task(give(engine, session, control="freetext", text="Other"))
-    while not engine.tools.model.requests:
+    while not engine.services.model.requests:
         await asyncio.sleep(0.01)
     await engine.edit_sql(session.id, THREE_STEPS, ME)
     if not late.done():

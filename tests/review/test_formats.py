@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bot.reports.session_html import export
 from bot.reports.statistics import overview
-from bot.review.actions import Sessions
+from bot.review.actions import SessionActions
 from bot.store.index import Filter
 from bot.store.ledger import LEDGER
 from bot.store.manifest import MANIFEST
@@ -44,14 +44,16 @@ async def test_a_half_finished_session_goes_on(engine):
 
 async def test_a_finished_session_opens_whole_and_can_be_followed_up(engine):
     session = await engine.read(unpacked(FINISHED, engine.workspace).name)
-    journal = engine.sessions.journal
+    repository = engine.sessions.repository
     assert (session.status, engine.sessions.verify(session.id)) == ("finalized", [])
     assert (session.result.rows, session.state.sql_approval.actor) == (ROWS, ME.id)
     assert len(session.documents()) == 8
-    assert b"Leave out books that have no price" in export(journal, session.id, ME)
-    stored = journal.messages(session)
+    assert b"Leave out books that have no price" in export(repository, session.id, ME)
+    stored = repository.messages(session)
     (session.directory / "outbox.jsonl").unlink()
-    assert [(m.key, m.kind) for m in journal.messages(session)] == [(m.key, m.kind) for m in stored]
+    assert [(m.key, m.kind) for m in repository.messages(session)] == [
+        (m.key, m.kind) for m in stored
+    ]
     inherited = (await engine.start("Only crime", ME, follows=session.id)).state.opening.inherited
     assert (inherited.sql, inherited.meanings[0].label) == (session.sql, "The list price")
 
@@ -78,7 +80,7 @@ def test_a_later_format_is_never_read_as_this_one(engine):
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     workspace = make_workspace(tmp_path_factory.mktemp("junk"), "sqlite:///unused.db")
-    return Sessions(workspace), unpacked(HALF, workspace), unpacked(FINISHED, workspace)
+    return SessionActions(workspace), unpacked(HALF, workspace), unpacked(FINISHED, workspace)
 
 
 @settings(max_examples=10)

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from bot.reports.session_html import export
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ME, accept, begin, give
 from tests.support.terminal import tht
@@ -46,20 +46,22 @@ def lab(tmp_path):
 
     def make(*replies, **database):
         url = f"sqlite:///{tmp_path}/lab.sqlite"
-        return Engine(make_workspace(tmp_path, url, database=database), ScriptedModel(*replies))
+        return ReviewService(
+            make_workspace(tmp_path, url, database=database), ScriptedModel(*replies)
+        )
 
     return make
 
 
 def everything_shown(engine, id, tmp_path):
-    journal, config = engine.sessions.journal, ("-c", tmp_path / "workspaces" / "test.yaml")
-    messages = journal.messages(journal.read(id))
+    repository, config = engine.sessions.repository, ("-c", tmp_path / "workspaces" / "test.yaml")
+    messages = repository.messages(repository.read(id))
     runs = [
         tht("session", *words, id, *config)
         for words in (["show"], ["show", "--json"], ["documents"])
     ]
     assert [run.code for run in runs] == [0, 0, 0]
-    texts = [run.out for run in runs] + [export(journal, id, ME).decode()]
+    texts = [run.out for run in runs] + [export(repository, id, ME).decode()]
     texts += [json.dumps(m.model_dump(mode="json"), ensure_ascii=False) for m in messages]
     return "\n".join(texts).replace("&#x27;", "'").casefold()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, accept, begin, give
 from tests.support.servers import chinook, engine  # noqa: F401
@@ -24,7 +24,7 @@ FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
 
 @pytest.fixture
 async def thoth(chinook):  # noqa: F811
-    running = Engine(chinook(), ScriptedModel(CLEAR, TOP_GENRES))
+    running = ReviewService(chinook(), ScriptedModel(CLEAR, TOP_GENRES))
     yield running
     await running.close()
 

@@ -6,8 +6,8 @@ import pytest
 from bot.errors import InputError
 from bot.store.index import Filter
 from bot.store.manifest import Thread
-from bot.workflow.gates import Answer
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.gates import GateAnswer
+from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.reviews import CLEAR, ME, ONE_STEP, QUESTION, accept, begin, give, make_engine
 
 ASKER, OTHER, ADMIN = Actor("U0ASKER"), Actor("U0OTHER"), Actor("U0ADMIN")
@@ -24,9 +24,9 @@ async def test_without_reviewers_only_the_asker_answers(tmp_path):
     engine = make_engine(tmp_path)
     session = await begin(engine, actor=ASKER, sql=ONE_STEP)
     for how in ({"control": "exit"}, {"control": "freetext", "text": "x"}):
-        with pytest.raises(Refused):
+        with pytest.raises(PermissionDenied):
             await give(engine, session, actor=OTHER, **how)
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         await engine.edit_sql(session.id, ONE_STEP, OTHER)
     assert (await accept(engine, session, actor=ASKER)).status == "finalized"
 
@@ -37,7 +37,7 @@ async def test_reviewers_alone_approve_from_f4(tmp_path, route):
     session = await accept(engine, await begin(engine, actor=ASKER), until="F4", actor=ASKER)
     assert (waiting(engine, ASKER), waiting(engine, REVIEWER)) == ([], [session.id])
     for actor in (ASKER, ADMIN, OTHER):
-        with pytest.raises(Refused):
+        with pytest.raises(PermissionDenied):
             await give(engine, session, "approve", actor=actor)
     assert (await accept(engine, session, actor=REVIEWER)).status == "finalized"
 
@@ -46,7 +46,7 @@ async def test_a_card_cannot_pass_a_phase_that_has_other_reviewers(tmp_path):
     slack = {**TEAM, "phase_reviewers": {"F7": ["U0OTHER"]}}
     engine = make_engine(tmp_path, slack=slack, review={"route": "express"})
     card = await begin(engine, actor=ASKER, sql=ONE_STEP)
-    with pytest.raises(Refused, match="F7 has other reviewers"):
+    with pytest.raises(PermissionDenied, match="F7 has other reviewers"):
         await give(engine, card, "approve", actor=REVIEWER)
     session = await give(engine, card, "expand", actor=REVIEWER)
     session = await accept(engine, session, until="sql", actor=REVIEWER)
@@ -60,18 +60,18 @@ async def test_four_eyes_keep_askers_from_approving_their_own_sql(tmp_path, slac
     engine = make_engine(tmp_path, slack=slack, review={"four_eyes": True})
     session = await begin(engine, actor=REVIEWER, sql=ONE_STEP)
     session = await accept(engine, session, until="sql", actor=REVIEWER)
-    with pytest.raises(Refused, match="other than the asker"):
+    with pytest.raises(PermissionDenied, match="other than the asker"):
         await give(engine, session, "approve", actor=REVIEWER)
     assert (waiting(engine, REVIEWER), waiting(engine, second)) == ([], [session.id])
     assert (await give(engine, session, "approve", actor=second)).result
 
 
 async def test_guests_and_unnamed_askers_are_refused(tmp_path):
-    with pytest.raises(Refused, match="Guests"):
+    with pytest.raises(PermissionDenied, match="Guests"):
         await make_engine(tmp_path).start(QUESTION, Actor("U0GUEST", guest=True))
     engine = make_engine(tmp_path, slack={"askers": ["U0GUEST"]})
     assert await engine.start(QUESTION, Actor("U0GUEST", guest=True))
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         await engine.start(QUESTION, OTHER)
 
 
@@ -81,7 +81,7 @@ async def test_after_another_persons_approval_only_an_admin_deletes(tmp_path):
         engine, await begin(engine, actor=ASKER, sql=ONE_STEP), "approve", actor=REVIEWER
     )
     for actor in (ASKER, REVIEWER):
-        with pytest.raises(Refused):
+        with pytest.raises(PermissionDenied):
             engine.sessions.delete(session.id, actor)
     engine.sessions.delete(session.id, ADMIN)
     line = json.loads(
@@ -98,7 +98,7 @@ async def test_after_another_persons_approval_only_an_admin_deletes(tmp_path):
 async def test_a_gate_is_handed_only_to_someone_who_can_approve_it(tmp_path):
     engine, second = make_engine(tmp_path, slack=TEAM), Actor("U0TWO", REVIEWER.groups)
     session = await begin(engine, actor=ASKER, sql=ONE_STEP)
-    with pytest.raises(Refused):
+    with pytest.raises(PermissionDenied):
         engine.sessions.hand_over(session.id, session.gate.id, REVIEWER, OTHER)
     handed = engine.sessions.hand_over(session.id, session.gate.id, REVIEWER, second)
     assert handed.gate == session.gate
@@ -132,14 +132,14 @@ async def test_finalized_and_archived_sessions_are_read_only(tmp_path):
 
 async def test_one_persons_questions_are_limited_by_the_hour(tmp_path):
     engine = make_engine(tmp_path, review={"questions_per_hour": 2})
-    noon = engine.tools.clock()
+    noon = engine.services.clock()
     for minutes in (0, 20):
-        engine.tools.clock = lambda minutes=minutes: noon + timedelta(minutes=minutes)
+        engine.services.clock = lambda minutes=minutes: noon + timedelta(minutes=minutes)
         await engine.start(QUESTION, ASKER)
-    with pytest.raises(Refused, match="again in 40 min"):
+    with pytest.raises(PermissionDenied, match="again in 40 min"):
         await engine.start(QUESTION, ASKER)
     await engine.start(QUESTION, OTHER)
-    engine.tools.clock = lambda: noon + timedelta(hours=1)
+    engine.services.clock = lambda: noon + timedelta(hours=1)
     await engine.start(QUESTION, ASKER)
 
 
@@ -147,7 +147,7 @@ async def test_so_is_asking_the_model_again_but_never_approving(tmp_path):
     engine = make_engine(tmp_path, CLEAR, CLEAR, review={"corrections_per_hour": 1})
     session = await begin(engine, actor=ASKER)
     session = await give(engine, session, control="freetext", text="Only crime", actor=ASKER)
-    with pytest.raises(Refused, match="1 corrections and retries an hour"):
+    with pytest.raises(PermissionDenied, match="1 corrections and retries an hour"):
         await give(engine, session, "reject", actor=ASKER)
     assert (await engine.read(session.id)).records == session.records
-    await engine.answer(session.id, Answer(session.gate.id, ("approve",)), ASKER)
+    await engine.answer(session.id, GateAnswer(session.gate.id, ("approve",)), ASKER)

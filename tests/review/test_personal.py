@@ -8,9 +8,9 @@ import pytest
 
 from bot.config.settings import Settings
 from bot.evaluation.modes import one_shot
-from bot.evaluation.questions import Question
+from bot.evaluation.questions import EvalQuestion
 from bot.model.factory import open_model
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.model_server import ModelServer
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, accept, begin, give
@@ -75,7 +75,7 @@ async def served(tmp_path):
             server = stack.enter_context(ModelServer(rule=reply))
             settings = Settings(provider="generic", providers={"generic": {"small": small}})
             models.append(open_model(settings, server.environ))
-            return Engine(workspace_on(tmp_path, engine, **overrides), models[-1]), server
+            return ReviewService(workspace_on(tmp_path, engine, **overrides), models[-1]), server
 
         yield serve
         for model in models:
@@ -159,7 +159,7 @@ async def test_inherited_and_remembered_sql_keeps_its_values_without_showing_the
 
 async def test_a_memory_that_quotes_personal_values_is_sent_with_stand_ins(served):
     engine, server = served(f"{COUNT} WHERE diagnosis = 'withheld_1'")
-    folder = engine.tools.memory.store.folder
+    folder = engine.services.memory.store.folder
     folder.mkdir(parents=True, exist_ok=True)
     text = "Priority customers are those with diagnosis = 'Qzgout', and Ines Qzlopez."
     (folder / "priority.yaml").write_text(json.dumps({"text": text}))
@@ -175,14 +175,14 @@ async def test_the_control_of_an_evaluation_gets_no_labels_of_a_personal_enum(se
             return sql
 
     engine, server = served(COUNT, engine="duckdb")
-    question = Question(id="1", question="How many customers?", gold=(COUNT,))
+    question = EvalQuestion(id="1", question="How many customers?", gold=(COUNT,))
     assert await one_shot(engine, question, Judge(), 0) == COUNT
     assert "diagnosis ENUM" in server.prompts[0]
     assert not leaked(server)
 
 
 async def test_previews_and_steps_are_masked_and_the_approved_result_is_not(tmp_path):
-    engine = Engine(workspace_on(tmp_path), ScriptedModel())
+    engine = ReviewService(workspace_on(tmp_path), ScriptedModel())
     sql = """
         WITH people AS (SELECT c.*, l.tag FROM customers c JOIN labels l USING (id) WHERE id = 1),
         named AS (SELECT substr(tag, 6) AS part, country, extra FROM people)
@@ -210,13 +210,13 @@ async def test_previews_and_steps_are_masked_and_the_approved_result_is_not(tmp_
     ],
 )
 async def test_findings_quote_no_personal_value(tmp_path, sql, expected):
-    checks = await Engine(workspace_on(tmp_path), ScriptedModel()).check_sql(sql)
+    checks = await ReviewService(workspace_on(tmp_path), ScriptedModel()).check_sql(sql)
     assert any(expected in finding.message for finding in checks.findings), checks.findings
     assert not PLANTED.findall(checks.model_dump_json())
 
 
 async def test_a_fix_of_letter_case_alone_is_still_offered(tmp_path):
-    engine = Engine(workspace_on(tmp_path), ScriptedModel())
+    engine = ReviewService(workspace_on(tmp_path), ScriptedModel())
     checks = await engine.check_sql("SELECT id FROM employees WHERE LastName = 'aldqzini'")
     assert "'Aldqzini'" in checks.findings[0].fix_sql
 

@@ -9,7 +9,7 @@ MISSPELT = "SELECT price FROM book WHERE title = 'Alibbi'"
 
 async def test_a_value_that_a_fix_took_from_the_data_reaches_no_prompt(tmp_path):
     engine = make_engine(tmp_path, CLEAR, MISSPELT, MISSPELT, database={"send_values": False})
-    model = engine.tools.model
+    model = engine.services.model
     session = await accept(engine, await begin(engine, "What does that book cost?"), until="F4")
     session = await give(engine, session, "fix1")
     doubled = MISSPELT.replace("price", "price * 2 AS pair")

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from bot.errors import InputError
 from bot.model.types import ModelError
-from bot.review.actions import Sessions
-from bot.workflow.gates import Answer
+from bot.review.actions import SessionActions
+from bot.workflow.gates import GateAnswer
 from bot.workflow.state import rank
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, THREE_STEPS, make_engine
@@ -71,22 +71,22 @@ class Review:
             for _ in range(value):
                 if gate := self.session.gate:
                     chosen = [o.id for o in gate.options if o.recommended] or [gate.options[0].id]
-                    await self.send(Answer(gate.id, tuple(chosen)))
+                    await self.send(GateAnswer(gate.id, tuple(chosen)))
         elif kind == "option":
-            await self.send(Answer(gate.id, (gate.options[value % len(gate.options)].id,)))
+            await self.send(GateAnswer(gate.id, (gate.options[value % len(gate.options)].id,)))
         elif kind == "control" and value != "approve":
             before = self.decisions()
-            await self.send(Answer(gate.id, control=value, text="Fewer rows"))
+            await self.send(GateAnswer(gate.id, control=value, text="Fewer rows"))
             assert self.decisions() == before
         elif kind == "edit" and rank(gate.phase) >= 4:
             await self.settle(await self.engine.edit_sql(self.session.id, value, ME))
         elif kind == "stale" and self.past:
             await self.refused(self.past[value % len(self.past)])
         elif kind == "malformed" and not (gate.allow_empty and value == ()):
-            await self.refused(Answer(gate.id, value))
+            await self.refused(GateAnswer(gate.id, value))
         else:
             await self.refused(
-                Answer(gate.id, ("approve",), control=value if kind == "control" else "back")
+                GateAnswer(gate.id, ("approve",), control=value if kind == "control" else "back")
             )
 
     def decisions(self):
@@ -102,7 +102,7 @@ class Review:
             self.without_datamart.add(gate.id)
         await self.settle(await self.engine.answer(self.session.id, answer, ME))
         if answer.control == "exit":
-            await self.refused(Answer(gate.id, (gate.options[0].id,)))
+            await self.refused(GateAnswer(gate.id, (gate.options[0].id,)))
             await self.settle(self.engine.sessions.resume(self.session.id, ME))
             assert self.session.gate == gate
         else:
@@ -116,7 +116,7 @@ class Review:
         assert (after.records, after.gate) == (self.session.records, self.session.gate)
 
     async def settle(self, live):
-        reloaded = Sessions(self.engine.workspace).read(live.id)
+        reloaded = SessionActions(self.engine.workspace).read(live.id)
         assert (reloaded.state, reloaded.gate, reloaded.card) == (live.state, live.gate, live.card)
         self.session = await self.engine.advance(live.id)
         assert self.session.gate or self.session.status != "open", "a dead end"
@@ -156,7 +156,7 @@ class Review:
 def test_no_phase_passes_without_its_approval(route, own_sql, moves):
     async def play(folder):
         engine = make_engine(folder, review={"route": route})
-        engine.tools.model = MoodyModel()
+        engine.services.model = MoodyModel()
         opened = await engine.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
         review = Review(engine, await engine.advance(opened.id))
         for move in moves:

@@ -13,7 +13,7 @@ from slackblocks import _limits as limits
 
 from bot.sandbox.blocks import check_blocks, check_view, with_ids
 from bot.sandbox.controls import controls_of
-from bot.sandbox.errors import Refusal
+from bot.sandbox.errors import ApiError
 from bot.sandbox.markup import mentioned_in_blocks, nodes, readable
 from tests.sandbox.app import actions, button, checkboxes, modal, option, plain, section, text_input
 from tests.sandbox.gallery import (
@@ -92,7 +92,7 @@ SIZED_VIEWS = {
 def test_a_limit_lies_where_slackblocks_puts_it(name):
     limit = getattr(limits, name)
     check_blocks(SIZED[name](limit))
-    with pytest.raises(Refusal, match=r"invalid_blocks.*\[json-pointer:/blocks"):
+    with pytest.raises(ApiError, match=r"invalid_blocks.*\[json-pointer:/blocks"):
         check_blocks(SIZED[name](limit + 1))
 
 
@@ -100,7 +100,7 @@ def test_a_limit_lies_where_slackblocks_puts_it(name):
 def test_a_view_limit_lies_where_slackblocks_puts_it(name):
     limit = getattr(limits, name)
     check_view(SIZED_VIEWS[name](limit), "modal")
-    with pytest.raises(Refusal, match=r"invalid_arguments.*\[json-pointer:/view/"):
+    with pytest.raises(ApiError, match=r"invalid_arguments.*\[json-pointer:/view/"):
         check_view(SIZED_VIEWS[name](limit + 1), "modal")
 
 
@@ -180,7 +180,7 @@ def test_blocks_built_by_slackblocks_are_accepted():
     ],
 )
 def test_faulty_blocks_are_refused(blocks, complaint):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(ApiError) as refusal:
         check_blocks(blocks)
     assert complaint in str(refusal.value)
 
@@ -196,7 +196,7 @@ def test_faulty_blocks_are_refused(blocks, complaint):
     ],
 )
 def test_faulty_views_are_refused(view, kind, complaint):
-    with pytest.raises(Refusal, match=complaint):
+    with pytest.raises(ApiError, match=complaint):
         check_view(view, kind)
 
 
@@ -210,7 +210,7 @@ def test_damaged_blocks_are_refused_or_still_usable(data):
         del node[key]
     try:
         check_blocks(blocks)
-    except Refusal as refusal:
+    except ApiError as refusal:
         assert "[json-pointer:/blocks/" in refusal.details[0]
     else:
         assert readable(blocks)

@@ -135,7 +135,7 @@ async def test_a_late_or_missing_ack_is_a_violation(slack, ada, channel, connect
         await ack()
 
     async with connect(slack, app):
-        slack.team.courier.ack_seconds = 0.1
+        slack.team.deliveries.ack_seconds = 0.1
         assert not (await ada.command(channel, "/lunch")).acked
         release.set()
         await ada.dm("no listener for this")

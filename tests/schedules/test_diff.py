@@ -4,7 +4,7 @@ from bot.errors import InputError
 from bot.phrases import ENGLISH, Language
 from bot.schedules.conditions import read_condition
 from bot.schedules.diff import changes, same_rows
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 ITALIAN = Language("it", thousands=".", decimal_point=",")
 
@@ -12,7 +12,7 @@ ITALIAN = Language("it", thousands=".", decimal_point=",")
 def result(*rows, columns=("genre", "Total"), total=None):
     texts = dict.fromkeys(("sentence", "reach", "ran_at", "approved_by", "approved_at"), "")
     counts = {"total": total or len(rows), "truncated": bool(total), "csv_truncated": False}
-    return Result(columns=columns, rows=rows, **counts, **texts)
+    return StoredResult(columns=columns, rows=rows, **counts, **texts)
 
 
 def told(before, after):

@@ -70,7 +70,7 @@ async def test_a_change_is_a_change_of_the_rows(shop):
     await shop.add("every day at 9", "changed")
     assert (await run_at(shop, "2026-12-31T08:00Z")).outcome == "condition_not_met"
     assert (await shop.run(days=1)).outcome == "reported"
-    shop.book.delivered(shop.id, shop.book.current(shop.id).outbox[0].key)
+    shop.schedules.delivered(shop.id, shop.schedules.current(shop.id).outbox[0].key)
     assert (await shop.run(days=1)).outcome == "condition_not_met"
     shop.change("UPDATE sale SET amount = 330 WHERE id = 3")
     assert (await shop.run(days=1)).post.text == "Changes since 2027-01-01 09:00"
@@ -108,7 +108,7 @@ def stored(shop):
         archive.extractall(shop.home)
     shop.restart()
     shop.now = datetime(2027, 1, 1, 8, tzinfo=UTC)
-    found, faults = shop.book.all()
+    found, faults = shop.schedules.all()
     assert faults == [] and [schedule.status for schedule in found] == ["active"] * 6
     return {schedule.question: schedule.id for schedule in found}
 
@@ -129,7 +129,7 @@ async def test_stored_schedules_follow_their_period_and_carry_their_warning(shop
     assert runs["Revenue last month?"].post.text == "Compared with 2026-11-01 to 2026-11-30"
     assert runs["Reported revenue?"].result.rows == ((4320,),)
     assert runs["What do reviewed books cost?"].result.warnings
-    files = [path for path in shop.book.store.root.glob("r*/**/*") if path.is_file()]
+    files = [path for path in shop.schedules.store.root.glob("r*/**/*") if path.is_file()]
     assert {stat.S_IMODE(path.stat().st_mode) & ~0o640 for path in files} == {0}
 
 

@@ -6,10 +6,10 @@ import pytest
 from bot.errors import InputError
 from bot.review.retract import keep, retract
 from bot.schedules import create
-from bot.schedules.due import Agenda
+from bot.schedules.due import DueSchedules
 from bot.store.manifest import Thread
 from bot.warehouse.failures import QueryTimeout
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.reviews import ME, QUESTION, accept
 from tests.support.schedules import SALES, Shop
 
@@ -45,10 +45,10 @@ async def test_a_run_is_the_approved_text_at_its_time_with_the_change(shop):
 async def test_the_night_of_a_clock_change_has_one_run(shop, start, expected):
     shop.now = datetime.fromisoformat(start)
     await shop.add("every day at 2:30", channel=None)
-    agenda, ran = Agenda(shop.book), []
+    due_schedules, ran = DueSchedules(shop.schedules), []
     for _ in range(2 * 48):
         shop.now += timedelta(minutes=30)
-        if agenda.pressing():
+        if due_schedules.pressing():
             ran.append(f"{(await shop.run()).schedule.last_run:%d %H:%M}")
     assert ran == expected
 
@@ -73,7 +73,7 @@ async def test_results_that_nobody_posts_do_not_pile_up(shop):
         schedule = (await shop.run(days=7)).schedule
     [post] = schedule.outbox
     assert post.changes == ("Poetry · total: from 7 to 10 (+3, +42.9%)",)
-    assert len(list((shop.book.store.root / shop.id / "versions").iterdir())) == 3
+    assert len(list((shop.schedules.store.root / shop.id / "versions").iterdir())) == 3
 
 
 async def test_a_run_cut_short_is_still_owed(shop, monkeypatch):
@@ -82,7 +82,7 @@ async def test_a_run_cut_short_is_still_owed(shop, monkeypatch):
     async def dying(*_, **__):
         raise asyncio.CancelledError
 
-    monkeypatch.setattr(shop.engine.tools.warehouse, "export", dying)
+    monkeypatch.setattr(shop.engine.services.warehouse, "export", dying)
     with pytest.raises(asyncio.CancelledError):
         await shop.run(days=3)
     shop.restart()
@@ -136,13 +136,13 @@ async def test_an_outage_is_retried_ever_more_slowly_and_told_once_it_lasts(shop
     await shop.engine.close()
     file = (shop.home / "books.sqlite").rename(shop.home / "away")
     shop.now = due = datetime(2027, 3, 29, 7, tzinfo=UTC)
-    agenda, tried = Agenda(shop.book), {}
+    due_schedules, tried = DueSchedules(shop.schedules), {}
     for minute in range(92):
         shop.now = due + timedelta(minutes=minute)
-        if agenda.pressing() and (ran := await shop.run()).outcome == "retrying":
+        if due_schedules.pressing() and (ran := await shop.run()).outcome == "retrying":
             tried[minute] = [post.kind for post in ran.schedule.outbox]
             for post in ran.schedule.outbox:
-                shop.book.delivered(shop.id, post.key)
+                shop.schedules.delivered(shop.id, post.key)
     assert tried == {0: [], 1: [], 3: [], 7: [], 15: [], 31: ["delayed"], 61: [], 91: []}
     file.rename(shop.home / "books.sqlite")
     shop.restart()
@@ -157,17 +157,17 @@ async def test_a_query_that_keeps_timing_out_is_paused(shop, monkeypatch):
     async def slow(*_, **__):
         raise QueryTimeout("too slow")
 
-    monkeypatch.setattr(shop.engine.tools.warehouse, "export", slow)
+    monkeypatch.setattr(shop.engine.services.warehouse, "export", slow)
     outcomes = [(await shop.run(days=7)).outcome for _ in range(3)]
     assert outcomes == ["retrying", "retrying", "stopped"]
 
 
 async def test_only_its_owner_or_an_admin_pauses_it(shop):
     await shop.add()
-    with pytest.raises(Refused):
-        shop.book.pause_by(shop.id, Actor("U0BOB"))
+    with pytest.raises(PermissionDenied):
+        shop.schedules.pause_by(shop.id, Actor("U0BOB"))
     await shop.run(days=7)
-    assert shop.book.pause_by(shop.id, ME).outbox == ()
+    assert shop.schedules.pause_by(shop.id, ME).outbox == ()
     assert (await shop.run(days=7)).outcome == "stopped"
     await create.resume(shop.engine, shop.id, ME)
     assert (await shop.run()).outcome == "reported"
@@ -178,7 +178,7 @@ async def test_a_column_hidden_later_leaves_no_stored_rows(shop):
     await shop.run(days=7)
     shop.restart(database={"hidden_columns": ["genre.name"]})
     await shop.run(days=7)
-    assert not list(shop.book.store.root.glob("*/versions/*"))
+    assert not list(shop.schedules.store.root.glob("*/versions/*"))
 
 
 async def test_a_redefined_view_needs_a_new_approval(shop):
@@ -196,7 +196,7 @@ async def test_a_redefined_view_needs_a_new_approval(shop):
 async def test_it_pauses_while_its_approval_does_not_count(shop):
     await shop.add()
     shop.engine.sessions.back(shop.session.id, "F7", ME)
-    assert "no longer counts" in shop.book.current(shop.id).reason
+    assert "no longer counts" in shop.schedules.current(shop.id).reason
     again = await accept(shop.engine, await shop.engine.advance(shop.session.id), until="datamart")
     assert (await create.resume(shop.engine, shop.id, ME)).status == "active"
     await shop.engine.edit_sql(again.id, "SELECT title FROM book", ME)
@@ -221,11 +221,11 @@ async def test_it_is_withdrawn_with_its_session_and_keeps_no_rows(shop, deleted)
     if deleted:
         shop.engine.sessions.delete(shop.session.id, ME)
     else:
-        retract(shop.engine.sessions.journal, shop.session.id, ME)
+        retract(shop.engine.sessions.repository, shop.session.id, ME)
     schedule = (await shop.run(days=7)).schedule
     assert schedule.status == "withdrawn"
     assert [post.kind for post in schedule.outbox] == ["withdrawn" if deleted else "retracted"]
-    kept = "".join(p.read_text() for p in shop.book.store.root.rglob("*") if p.is_file())
+    kept = "".join(p.read_text() for p in shop.schedules.store.root.rglob("*") if p.is_file())
     assert "Crime" not in kept and (QUESTION in kept) != deleted
     with pytest.raises(InputError, match="withdrawn for good"):
         await create.resume(shop.engine, shop.id, ME)
@@ -233,23 +233,23 @@ async def test_it_is_withdrawn_with_its_session_and_keeps_no_rows(shop, deleted)
 
 async def test_a_private_answer_goes_nowhere_else(shop):
     await shop.approve(thread=Thread(channel="C0SECRET", ts="1.0", private=True))
-    with pytest.raises(Refused, match="private"):
+    with pytest.raises(PermissionDenied, match="private"):
         await shop.add()
 
 
 async def test_one_unreadable_file_leaves_the_others_running(shop):
     paths = [
-        shop.book.store.root / (await shop.add(f"day at {hour}")).id / "schedule.json"
+        shop.schedules.store.root / (await shop.add(f"day at {hour}")).id / "schedule.json"
         for hour in range(4)
     ]
     paths[0].write_text(paths[0].read_text()[:50])
     paths[1].write_text(paths[1].read_text().replace('"version": 1', '"version": 2'))
     paths[2].write_bytes(paths[2].read_text().replace("\n", "\r\n").encode("utf-16"))
     shop.now += timedelta(days=1)
-    assert Agenda(shop.book).pressing() == sorted(path.parent.name for path in paths[2:])
-    faults = " ".join(shop.book.all()[1])
+    assert DueSchedules(shop.schedules).pressing() == sorted(path.parent.name for path in paths[2:])
+    faults = " ".join(shop.schedules.all()[1])
     assert "not a valid schedule" in faults and "needs a newer Thoth" in faults
-    shop.book.remove(paths[0].parent.name, ME)
+    shop.schedules.remove(paths[0].parent.name, ME)
     assert not paths[0].parent.exists()
 
 
@@ -259,33 +259,33 @@ async def test_a_session_that_cannot_be_opened_stops_only_its_own_schedule(shop)
     other = await shop.add()
     (folder / "session_manifest.yaml").unlink()
     (folder / "session_manifest.yaml").mkdir()
-    found, [fault] = shop.book.all()
+    found, [fault] = shop.schedules.all()
     assert (found, fault.partition(":")[0]) == ([other], blocked.id)
     shop.now += timedelta(days=7)
-    assert Agenda(shop.book).pressing() == [other.id]
+    assert DueSchedules(shop.schedules).pressing() == [other.id]
 
 
 async def test_a_follow_up_of_a_retracted_answer_is_paused_until_it_is_kept(shop):
-    first, journal = shop.session, shop.engine.sessions.journal
+    first, repository = shop.session, shop.engine.sessions.repository
     await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
     await shop.add()
     await shop.run(days=7)
-    retract(journal, first.id, ME)
+    retract(repository, first.id, ME)
     schedule = (await shop.run(days=7)).schedule
     assert (schedule.status, [post.kind for post in schedule.outbox]) == ("paused", ["paused"])
     with pytest.raises(InputError, match="retracted"):
         await create.resume(shop.engine, shop.id, ME)
-    keep(journal, shop.session.id, ME)
-    assert Agenda(shop.book).pressing() == [shop.id]
+    keep(repository, shop.session.id, ME)
+    assert DueSchedules(shop.schedules).pressing() == [shop.id]
     assert (await shop.run()).outcome == "reported"
 
 
 async def test_keeping_a_flagged_answer_does_not_undo_a_persons_pause(shop):
-    first, journal = shop.session, shop.engine.sessions.journal
+    first, repository = shop.session, shop.engine.sessions.repository
     await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
     await shop.add()
-    shop.book.pause_by(shop.id, ME)
-    retract(journal, first.id, ME)
+    shop.schedules.pause_by(shop.id, ME)
+    retract(repository, first.id, ME)
     assert (await shop.run(days=7)).outcome == "stopped"
-    keep(journal, shop.session.id, ME)
+    keep(repository, shop.session.id, ME)
     assert (await shop.run()).outcome == "stopped"

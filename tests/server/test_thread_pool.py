@@ -3,7 +3,7 @@ from concurrent.futures import wait
 
 import pytest
 
-from bot.server.thread_pool import Pool
+from bot.server.thread_pool import ThreadPool
 
 
 def test_two_jobs_run_at_once_and_the_rest_follow():
@@ -13,7 +13,7 @@ def test_two_jobs_run_at_once_and_the_rest_follow():
         both.wait(30)
         go.wait(30)
 
-    with Pool(turn_seconds=600) as pool:
+    with ThreadPool(turn_seconds=600) as pool:
         for _ in range(2):
             pool.submit(busy)
         both.wait(30)
@@ -26,13 +26,13 @@ def test_two_jobs_run_at_once_and_the_rest_follow():
 
 def test_jobs_that_hang_do_not_hold_up_the_others():
     everyone = threading.Barrier(5)
-    with Pool(turn_seconds=0.01) as pool:
+    with ThreadPool(turn_seconds=0.01) as pool:
         jobs = [pool.submit(everyone.wait, 30) for _ in range(5)]
     assert sorted(job.result() for job in jobs) == [0, 1, 2, 3, 4]
 
 
 def test_a_job_that_fails_gives_up_its_turn():
-    with Pool(turn_seconds=600) as pool:
+    with ThreadPool(turn_seconds=600) as pool:
         for _ in range(3):
             with pytest.raises(ValueError):
                 pool.submit(int, "x").result(30)

@@ -159,7 +159,7 @@ async def test_a_guest_who_joins_while_a_post_waits_for_its_turn(team, slack, ad
 
 
 async def test_a_guest_who_joins_during_an_upload_gets_no_file(team, slack, ada):
-    await team.start(review=EXPRESS, pace={"files": 0.01})
+    await team.start(review=EXPRESS, timeouts={"files": 0.01})
     question, card = await team.review()
     slack.fail("upload", "slow", seconds=600)
     await team.click(card, "choice:approve")
@@ -180,7 +180,7 @@ async def test_the_models_output_is_not_streamed_to_a_guest(team, slack, ada):
     stranger_in(team)
     await slack.settled()
     team.engine.activity(team.session.id).output = "Crime or Poetry"
-    team.bot.desk.courier.show_status(team.engine, team.session.id)
+    team.bot.context.deliveries.show_status(team.engine, team.session.id)
     await slack.settled(0.2)
     assert_no_data(team)
 
@@ -196,7 +196,7 @@ async def test_nothing_is_shown_while_slack_cannot_tell(team, slack, ada):
 
 @pytest.mark.parametrize("error", ["internal_error", "missing_scope", "fetch_members_failed"])
 async def test_a_review_leaves_a_channel_that_slack_says_nothing_of(team, slack, ada, error):
-    await team.start(pace={"audience": 0})
+    await team.start(timeouts={"audience": 0})
     slack.fail("conversations.members", error, times=9999)
     question = await ada.mention(team.channel, with_sql())
     await ada.sees(channel=ada.direct, action="back")
@@ -216,7 +216,7 @@ async def test_a_guest_on_a_late_page_of_a_large_channel_is_found(team, slack, a
 
 async def test_a_busy_bot_keeps_to_the_rate_and_still_hears_of_a_guest(team, slack):
     await team.start()
-    audiences, asked = team.bot.desk.audiences, (team.engine, team.channel.id)
+    audiences, asked = team.bot.context.audiences, (team.engine, team.channel.id)
     assert all(await asyncio.gather(*(audiences.may_show(*asked) for _ in range(200))))
     assert len(slack.calls(LOOK_UP)) <= 2
     assert all([await audiences.may_show(*asked) for _ in range(200)])
@@ -228,7 +228,7 @@ async def test_a_busy_bot_keeps_to_the_rate_and_still_hears_of_a_guest(team, sla
 
 async def test_no_answer_is_used_again_after_a_gap_in_the_events(team, slack):
     await team.start()
-    audiences, asked = team.bot.desk.audiences, (team.engine, team.channel.id)
+    audiences, asked = team.bot.context.audiences, (team.engine, team.channel.id)
     assert all([await audiences.may_show(*asked) for _ in range(40)])
     team.channel.members.add(slack.add_person("Sam", kind="guest").id)
     await slack.disconnect("refresh_requested")
@@ -241,7 +241,7 @@ async def test_an_app_from_the_earlier_manifest_is_safe_and_names_the_upgrade(
 ):
     install_earlier_app(slack)
     await team.start(slack={"reviewers": [bob.id]})
-    audiences = team.bot.desk.audiences
+    audiences = team.bot.context.audiences
     assert all([await audiences.may_show(team.engine, team.channel.id) for _ in range(40)])
     stranger_in(team)
     await ada.mention(team.channel, with_sql())

@@ -38,7 +38,7 @@ async def shop(team, slack):
     install_sample(team.home, date.today())  # noqa: DTZ011 (the sample's own clock)
     slack.add_channel("shop", id="C0EXPRESS", topic="Ask about the shop")
     slack.add_channel("shop-full", id="C0FULL", topic="Every phase, one by one")
-    await team.start(pace={"files": 60})
+    await team.start(timeouts={"files": 60})
     year = team.engine.workspace.today().year
     return SQL.format(year - 1, year)
 

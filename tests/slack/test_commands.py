@@ -3,7 +3,7 @@ import pytest
 from bot.slack.handlers.session_list import PAGE
 from bot.slack.render.blocks import button
 from bot.slack.requests import read_request
-from bot.slack.router import Routes
+from bot.slack.router import Router
 from bot.workflow.permissions import Actor
 from tests.support.reviews import CLEAR
 from tests.support.slack import EXPRESS
@@ -127,9 +127,9 @@ async def test_only_an_admin_changes_settings(team, ada, cy):
     await cy.command(team.channel, "/thoth settings")
     await cy.submit({"workspace": "test", "model": " none ", "thinking": "low"})
     await cy.sees("Saved.", ephemeral=True)
-    saved = team.fleet.deployment.settings()
+    saved = team.registry.deployment.settings()
     assert (saved.workspace, saved.model, saved.thinking) == ("test", "none", "low")
-    assert team.engine.tools.model is not team.model
+    assert team.engine.services.model is not team.model
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -142,7 +142,7 @@ async def test_the_command_in_a_channel_without_the_bot_says_how_to_add_it(team,
 
 
 async def test_a_feature_can_be_added_from_outside(team, ada):
-    routes = Routes()
+    routes = Router()
     routes.result_button(lambda engine, session: [button("Pin", "pin")])
 
     @routes.on("click", "pin")

@@ -10,16 +10,16 @@ from bot.server.health import monitoring_routes
 
 async def test_a_failed_first_handshake_is_followed_by_a_new_address(team, slack, caplog):
     slack.fail_handshakes(2)
-    await team.start(pace={"ping": 0.2})
+    await team.start(timeouts={"ping": 0.2})
     assert len(slack.calls("apps.connections.open")) == 3
     caplog.clear()  # The SDK logs each refusal with its traceback.
     await team.review()
 
 
 async def test_health_and_metrics_follow_the_connection(team, slack, caplog):
-    await team.start(pace={"ping": 0.4})
+    await team.start(timeouts={"ping": 0.4})
     application = web.Application()
-    application.add_routes(monitoring_routes(team.fleet, lambda: team.bot.connected))
+    application.add_routes(monitoring_routes(team.registry, lambda: team.bot.connected))
     async with TestClient(TestServer(application)) as http:
 
         async def report():

@@ -51,7 +51,7 @@ async def test_a_retry_after_a_restart_repeats_nothing(team, slack, ada):
     await team.start()
     question, _ = await team.review()
     await team.restart()
-    await slack.team.courier.request("events_api", slack.deliveries[0].payload)
+    await slack.team.deliveries.request("events_api", slack.deliveries[0].payload)
     await team.idle()
     assert len(team.sessions()) == len(team.live_gates(question)) == 1
     assert len(ada.messages()) == 3
@@ -146,7 +146,7 @@ async def test_another_bot_and_edits_start_nothing(team, slack, ada):
 
 @pytest.mark.parametrize("reason", ["warning", "refresh_requested", "link_disabled", "silence"])
 async def test_the_bot_comes_back_after_a_disconnect(team, slack, ada, reason):
-    await team.start(pace={"ping": 0.3})
+    await team.start(timeouts={"ping": 0.3})
     _, card = await team.review()
     opened = len(slack.calls("apps.connections.open"))
     if reason == "silence":
@@ -188,7 +188,7 @@ async def test_work_under_way_is_taken_up_after_a_restart(team, ada):
 
 
 async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team, slack, ada):
-    await team.start(pace={"bare_ack": 0, "directory": 0})
+    await team.start(timeouts={"bare_ack": 0, "directory": 0})
     _, card = await team.review()
     await team.idle()
     inbox = inbox_of(team.engine.workspace)
@@ -201,7 +201,7 @@ async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team,
 
 @pytest.mark.parametrize("can_save", [True, False])
 async def test_a_bot_that_is_behind_saves_first_and_still_does_the_work(team, ada, can_save):
-    await team.start(pace={"bare_ack": 0})
+    await team.start(timeouts={"bare_ack": 0})
     cards = [(await team.review())[1] for _ in range(3)]  # each too slow for its ack
     await team.idle()
     if not can_save:
@@ -217,7 +217,7 @@ async def test_a_bot_that_is_behind_saves_first_and_still_does_the_work(team, ad
 async def test_a_held_click_is_carried_out_when_saved_with_an_earlier_command(
     team, slack, ada, monkeypatch
 ):
-    await team.start(pace={"bare_ack": 0, "ack": 0.2, "directory": 0})
+    await team.start(timeouts={"bare_ack": 0, "ack": 0.2, "directory": 0})
     cards = [(await team.review())[1] for _ in range(3)]
     await team.idle()
     writing, written = threading.Event(), threading.Event()
@@ -245,7 +245,7 @@ async def test_a_held_click_is_carried_out_when_saved_with_an_earlier_command(
 
 
 async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, ada):
-    await team.start(pace={"bare_ack": 0, "directory": 0})
+    await team.start(timeouts={"bare_ack": 0, "directory": 0})
     _, card = await team.review()
     await team.idle()
     slack.fail("users.info", "slow", seconds=600)
@@ -280,7 +280,7 @@ async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, a
 
 
 async def test_a_question_is_saved_and_acknowledged_while_the_bots_loop_stands_still(team, slack):
-    await team.start(http=True, pace={"bare_ack": 0})
+    await team.start(http=True, timeouts={"bare_ack": 0})
     await team.review()
     await team.idle()
     payload = next(d.payload for d in slack.deliveries if "event" in d.payload)

@@ -15,8 +15,8 @@ from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, re
 from bot.slack.block_ids import Ref
 from bot.slack.render import blocks, cards, results
 from bot.slack.render.chart_process import PAINTER
-from bot.workflow.document_parts import Bullets, Change, Code, Result, Rows, Text
-from bot.workflow.proposals import Finding
+from bot.workflow.document_parts import Bullets, Change, Code, StoredResult, TablePart, Text
+from bot.workflow.proposals import StoredFinding
 from tests.support.reviews import CLEAR
 from tests.support.slack import EXPRESS, with_sql
 
@@ -60,7 +60,7 @@ parts = st.one_of(
     st.builds(Text, text=texts, quiet=st.booleans(), **titled),
     st.builds(Bullets, items=many(texts, 0, 1, 200), **titled),
     st.builds(Code, text=texts, **titled),
-    grids().map(lambda grid: Rows(columns=grid[0], rows=grid[1])),
+    grids().map(lambda grid: TablePart(columns=grid[0], rows=grid[1])),
 )
 changes = many(st.builds(Change, added=st.booleans(), text=texts), 0, 2, 300)
 options = many(st.tuples(texts, texts, st.booleans()), 1, 3, 11, 40).map(
@@ -80,7 +80,7 @@ any_card = st.builds(
     sql_changes=changes,
     findings=many(
         st.builds(
-            Finding, kind=texts, severity=st.sampled_from(["warning", "note"]), message=texts
+            StoredFinding, kind=texts, severity=st.sampled_from(["warning", "note"]), message=texts
         ),
         0,
         1,
@@ -119,7 +119,7 @@ def result_of(columns, rows, **fields):
     usual = {"sentence": "Rows.", "reach": None, "truncated": False, "csv_truncated": False}
     times = dict.fromkeys(("ran_at", "approved_at"), "2025-03-07T16:00:00+01:00")
     given = usual | times | fields
-    return Result(columns=columns, rows=rows, total=len(rows), approved_by="U0BOB", **given)
+    return StoredResult(columns=columns, rows=rows, total=len(rows), approved_by="U0BOB", **given)
 
 
 @settings(max_examples=60, phases=[Phase.generate])

@@ -70,7 +70,7 @@ async def test_a_lost_private_thread_goes_on_in_a_direct_message(team, slack, ad
 
 async def test_a_channel_made_private_since_counts_as_private(team, slack, ada):
     once_public = slack.add_channel("once")
-    await corrected_in(team, once_public, pace={"directory": 0})
+    await corrected_in(team, once_public, timeouts={"directory": 0})
     once_public.type = "group"
     slack.archive(once_public)
     await ada.command(ada.direct, f"/thoth resume {team.session.id}")

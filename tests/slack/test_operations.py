@@ -11,8 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bot.server.logging import JsonLines
 from bot.slack.api import SlackFault
-from bot.slack.delivery.context import Office
-from bot.slack.timeouts import Pace
+from bot.slack.delivery.context import DeliveryContext
+from bot.slack.timeouts import Timeouts
 from tests.support.bot_process import CHARTED, deploy, scripted, serving
 from tests.support.crowd import Crowd
 from tests.support.model_server import ModelServer
@@ -48,7 +48,7 @@ async def test_health_metrics_and_log_of_a_bot_that_answers_and_is_stopped(team,
     assert figures["thoth_model_calls_total", None] == 2
     log = (team.home / "bot.log").read_text()
     lines = [json.loads(line) for line in log.splitlines() if not line.startswith("Serving")]
-    [id] = sessions.journal.folders.ids()
+    [id] = sessions.repository.folders.ids()
     assert any(f"{id}: sql_approved" in line["message"] for line in lines)
     title = sessions.read(id).result.rows[0][0]
     for private in (title, QUESTION, "SELECT", slack.bot_token, slack.environ["SLACK_APP_TOKEN"]):
@@ -82,21 +82,23 @@ async def test_status_edits_queue_without_end_only_while_slack_refuses_them(
     team, slack, monkeypatch
 ):
     await team.start()
-    desk, waits = team.bot.desk, []
+    context, waits = team.bot.context, []
 
     async def sleep(seconds):
         waits.append(seconds)
 
     async def longest_of_a_hundred():
-        office = Office(desk.api, desk.me, desk.people, desk.audiences, Pace(), ())
+        delivery = DeliveryContext(
+            context.api, context.me, context.people, context.audiences, Timeouts(), ()
+        )
         with monkeypatch.context() as patch:
             patch.setattr(asyncio, "sleep", sleep)
             for _ in range(100):
-                await office.status_turn()
+                await delivery.status_turn()
         return max(waits)
 
-    assert await longest_of_a_hundred() == pytest.approx(Pace().longest_status_wait)
+    assert await longest_of_a_hundred() == pytest.approx(Timeouts().longest_status_wait)
     slack.fail("chat.update", "ratelimited")
     with pytest.raises(SlackFault):
-        await desk.api.once("chat.update", channel=team.channel.id, ts="1.0", text="Hello")
+        await context.api.once("chat.update", channel=team.channel.id, ts="1.0", text="Hello")
     assert await longest_of_a_hundred() > 200

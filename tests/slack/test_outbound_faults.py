@@ -47,7 +47,7 @@ async def test_every_call_fails_once(team, slack, fault):
 
 
 async def test_a_post_whose_answer_comes_too_late_is_not_repeated(team, slack):
-    await team.start(review=EXPRESS, pace={"call": 1})
+    await team.start(review=EXPRESS, timeouts={"call": 1})
     slack.fail("chat.postMessage", "slow", seconds=30)
     assert outline(team, await through_to_result(team)) == WHOLE
 
@@ -62,7 +62,7 @@ async def test_retry_after_is_honoured(team, slack):
 
 async def test_calls_that_wait_for_a_rate_limit_keep_their_order(team, slack):
     await team.start()
-    api, channel = team.bot.desk.api, team.channel.id
+    api, channel = team.bot.context.api, team.channel.id
     slack.fail("chat.postMessage", "ratelimited", times=2, when=lambda sent: sent["text"] in "ab")
     with pytest.raises(SlackFault):
         await api.post(channel, Content("a"))
@@ -118,7 +118,7 @@ async def test_a_file_that_is_not_ready_holds_nothing_up(team, slack, ada):
     ],
 )
 async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, step, fault, code):
-    await team.start(review=EXPRESS, pace={"longest_retry": 0.02})
+    await team.start(review=EXPRESS, timeouts={"longest_retry": 0.02})
     slack.fail(step, fault, times=99)
     await through_to_result(team)
     assert len(team.said(f"could not be shared here ({code})")) == 1

@@ -67,7 +67,7 @@ async def test_a_reviewer_group_is_notified_once_and_only_it_approves(team, slac
 @pytest.mark.parametrize("method", ["users.info", "usergroups.users.list"])
 async def test_a_failed_look_up_refuses(team, slack, bob, method):
     group = slack.add_group("reviewers", [bob])
-    await team.start(slack={"reviewers": [group.id]}, pace={"directory": 0})
+    await team.start(slack={"reviewers": [group.id]}, timeouts={"directory": 0})
     _, card = await team.review()
     slack.fail(method, "server_error", times=99)
     await refused(bob, card, "did not let Thoth check who you are")
@@ -164,7 +164,7 @@ async def test_a_reviewer_is_reminded_once_in_working_hours_across_restarts(team
     await team.start(slack={"reviewers": [bob.id]})
     await team.review()
     team.later = timedelta(days=2, hours=18)
-    await remind(team.bot.desk)
+    await remind(team.bot.context)
     await team.idle()
     assert team.said("still waiting") == []
     team.later += timedelta(hours=1)
@@ -172,7 +172,7 @@ async def test_a_reviewer_is_reminded_once_in_working_hours_across_restarts(team
     assert (await bob.sees("still waiting")).notifies == {bob.id}
     await team.idle()
     await team.restart()
-    await remind(team.bot.desk)
+    await remind(team.bot.context)
     await team.idle()
     assert len(team.said("still waiting")) == 1
 
@@ -227,7 +227,7 @@ async def test_a_gate_handed_to_the_only_reviewer_notifies_them_again(team, ada,
 
 async def test_a_channel_made_private_takes_its_sessions_along(team, slack, ada, bob):
     board = slack.add_channel("board", members=[ada])
-    await team.start(review=EXPRESS, pace={"directory": 0})
+    await team.start(review=EXPRESS, timeouts={"directory": 0})
     await team.review()
     team.later = timedelta(minutes=1)
     question, card = await team.review(channel=board)

@@ -8,11 +8,11 @@ import pytest
 
 from bot.phrases import ENGLISH
 from bot.reports.session_html import export
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.sandbox.markup import readable
 from bot.slack.block_ids import Ref
 from bot.slack.render import cards, charts, results
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, accept, begin, give, make_engine
 from tests.support.slack import EXPRESS, with_sql
@@ -62,7 +62,7 @@ def shop(tmp_path):
             """
         )
     url = f"sqlite:///{tmp_path}/shop.sqlite"
-    return Engine(make_workspace(tmp_path, url), ScriptedModel())
+    return ReviewService(make_workspace(tmp_path, url), ScriptedModel())
 
 
 def table_of(blocks):
@@ -132,7 +132,7 @@ async def test_a_step_card_shows_every_column(shop):
 def result_of(columns, *rows, **more):
     times = dict.fromkeys(("ran_at", "approved_at"), "2025-03-07T16:00:00+01:00")
     usual = {"truncated": False, "csv_truncated": False, "sentence": "Rows.", "reach": None}
-    return Result(
+    return StoredResult(
         columns=columns, rows=rows, total=len(rows), approved_by="U0BOB", **usual, **times, **more
     )
 
@@ -188,7 +188,7 @@ async def test_a_warning_stays_with_the_result_in_the_terminal_and_the_export(tm
     text = tht(*show).out
     assert warning in text and "Approved by cli:me, with a warning." in text
     assert tht(*show, "--json").json["result"]["warnings"] == [warning]
-    page = export(engine.sessions.journal, session.id, ME).decode()
+    page = export(engine.sessions.repository, session.id, ME).decode()
     assert "Finished, with a warning" in page
     assert 'class="alarm"' in page[page.index("<h2>Result") : page.index("<h2>SQL")]
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.model.types import ModelError
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.sandbox.markup import mentioned_in_blocks
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, begin, decisions, give
@@ -63,7 +63,7 @@ async def test_a_direct_message_and_the_command_each_open_a_thread(team, slack, 
 
 
 async def test_a_click_costs_one_edit_and_one_post(team, slack):
-    await team.start(pace={"status_delay": 60})
+    await team.start(timeouts={"status_delay": 60})
     _, card = await team.review()
     before = len(slack.calls())
     await team.click(card, "choice:approve")
@@ -137,7 +137,7 @@ async def test_the_status_shows_the_output_and_stop_cancels_the_model(team, ada)
 
 async def test_a_talkative_model_causes_few_status_edits(team, slack, ada):
     thinking = Thinking()
-    await team.start(thinking, pace={"status_gap": 60})
+    await team.start(thinking, timeouts={"status_gap": 60})
     await ada.mention(team.channel, QUESTION)
     await thinking.begun.wait()
     for count in range(50):
@@ -220,7 +220,7 @@ async def test_a_follow_up_opens_a_linked_thread(team, slack, ada, way):
 
 async def test_a_session_passes_between_the_terminal_and_slack(team, ada, bob):
     await team.start()
-    terminal = Engine(team.engine.workspace, ScriptedModel())
+    terminal = ReviewService(team.engine.workspace, ScriptedModel())
     session = await begin(terminal, sql=ONE_STEP)
     await ada.command(team.channel, f"/thoth resume {session.id}")
     card = await ada.sees(channel=team.channel, action="choice:approve")

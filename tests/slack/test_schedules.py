@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.review.retract import retract
-from bot.schedules.service import Book
+from bot.schedules.service import ScheduleService
 from tests.support.reviews import ME, bookshop
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES
 from tests.support.slack import EXPRESS, Thinking, with_sql
@@ -38,7 +38,7 @@ def change(team, script):
 
 
 def schedules(team):
-    return Book(team.engine.sessions).all()[0]
+    return ScheduleService(team.engine.sessions).all()[0]
 
 
 async def posts(team):
@@ -119,7 +119,7 @@ async def test_the_terminal_adds_and_removes_under_a_running_bot(team):
     assert len(await posts(team)) == 1
     assert (await asyncio.to_thread(tht, "schedule", "remove", id, *config)).code == 0
     team.later = timedelta(days=8)
-    await asyncio.sleep(3 * team.bot.pace.poll)
+    await asyncio.sleep(3 * team.bot.timeouts.poll)
     assert len(await posts(team)) == 1
 
 
@@ -161,7 +161,7 @@ async def test_readers_hear_of_a_retraction(team, ada):
     await scheduled(team)
     team.later = timedelta(days=3)
     await posts(team)
-    retract(team.engine.sessions.journal, team.session.id, ME)
+    retract(team.engine.sessions.repository, team.session.id, ME)
     await ada.sees("Do not rely on the results that it sent", channel=team.channel)
     team.later = timedelta(days=30)
     assert len(await posts(team)) == 1
@@ -260,7 +260,7 @@ async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
     await ada.modal("cannot be moved with the calendar")
     await ada.submit({"dates": "fixed"})
     await ada.sees("will not move", ephemeral=True)
-    store = Book(team.engine.sessions).store
+    store = ScheduleService(team.engine.sessions).store
     with store.locked():
         store.write(store.read(store.ids()[0]).changed(dates=None))
     team.now = datetime(2027, 1, 4, 9, tzinfo=UTC)

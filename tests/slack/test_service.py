@@ -13,10 +13,10 @@ from tests.support.slack import EXPRESS, manifest, with_sql
 
 async def failed_start(team, error, port=None, **environ):
     team.workspace()
-    fleet = team.make_fleet(**environ)
+    registry = team.make_fleet(**environ)
     with pytest.raises(error) as raised:
-        await SlackBot(fleet).start(port)
-    await fleet.close()
+        await SlackBot(registry).start(port)
+    await registry.close()
     team.slack.violations.clear()
     return str(raised.value)
 
@@ -61,8 +61,8 @@ async def test_routes_can_be_added_and_oauth_variables_are_ignored(team, slack, 
         return web.Response(text="fine")
 
     team.workspace()
-    team.fleet = team.make_fleet()
-    bot = team.bot = SlackBot(team.fleet)
+    team.registry = team.make_fleet()
+    bot = team.bot = SlackBot(team.registry)
     bot.web_app.router.add_get("/healthz", health)
     await bot.start(0)
     await slack.use_http(f"http://127.0.0.1:{bot.port}/slack/events")

@@ -62,7 +62,7 @@ async def test_sql_longer_than_a_box_is_edited_in_parts(team, ada):
 
 
 async def test_refused_or_outdated_sql_keeps_the_form_open(team, ada, bob):
-    await team.start(slack={"reviewers": [bob.id]}, pace={"ack": 2.5})
+    await team.start(slack={"reviewers": [bob.id]}, timeouts={"ack": 2.5})
     _, card = await team.review()
     for person in (ada, bob):
         await person.click(card, "edit_sql")
@@ -76,7 +76,7 @@ async def test_refused_or_outdated_sql_keeps_the_form_open(team, ada, bob):
 
 
 async def test_sql_refused_after_the_form_closed_is_handed_back(team, slack, ada):
-    await team.start(pace={"ack": 0.05, "directory": 0})
+    await team.start(timeouts={"ack": 0.05, "directory": 0})
     _, card = await team.review()
     await ada.click(card, "edit_sql")
     await ada.modal()

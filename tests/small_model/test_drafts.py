@@ -3,7 +3,7 @@
 import pytest
 
 from bot.model.types import UnusableReply
-from bot.small_model.comparison import Case
+from bot.small_model.comparison import Comparison
 from bot.small_model.mismatch.find import misfits
 from bot.small_model.rewrite.find import mends
 from bot.sql.query import prepare
@@ -21,9 +21,9 @@ async def club(tmp_path):
 
 
 async def case(engine, question, sql):
-    asked = await engine.tools.library.asked(question)
-    query = prepare(sql, await engine.tools.library.catalogue())
-    return Case(asked.knowledge, asked.question, asked.agreed, query)
+    asked = await engine.services.catalogues.asked(question)
+    query = prepare(sql, await engine.services.catalogues.catalogue())
+    return Comparison(asked.snapshot, asked.question, asked.agreed, query)
 
 
 MENDED = [
@@ -244,7 +244,7 @@ async def test_the_second_try_gets_the_lesson_and_not_the_faulty_query(club):
     wrong = "SELECT COUNT(*) FROM team WHERE id > 0"
     session = await drafted(club, "How many goals are there?", wrong, "SELECT COUNT(*) FROM goal")
     assert (await rows(club, session.sql), warnings(session)) == ([(4,)], [])
-    first, second = club.tools.model.requests
+    first, second = club.services.model.requests
     assert [turn.text for turn in second.turns] == ["How many goals are there?\nUse goal."]
     assert (first.system, first.examples) == (second.system, second.examples)
 
@@ -259,18 +259,18 @@ async def test_a_misfit_that_remains_stays_a_warning_up_to_the_result(club):
 
 async def test_a_correction_outranks_the_question(club):
     session = await drafted(club, "What is the average salary?", "SELECT AVG(salary) FROM player")
-    club.tools.model.queue("SELECT AVG(age) FROM player")
+    club.services.model.queue("SELECT AVG(age) FROM player")
     session = await give(club, session, control="freetext", text="I meant their age")
     assert (await rows(club, session.sql), warnings(session)) == ([(27.5,)], [])
 
 
 async def test_every_worked_example_runs_and_fits_its_own_question(club):
-    examples = await club.tools.library.examples(tokens=2000)
+    examples = await club.services.catalogues.examples(tokens=2000)
     assert len(examples) > 10
     for example in examples:
         await rows(club, example.sql)
         assert misfits(await case(club, example.question, example.sql)) == (), example
-    assert await club.tools.library.examples(tokens=80) == examples[-2:]
+    assert await club.services.catalogues.examples(tokens=80) == examples[-2:]
 
 
 async def test_a_doubtful_direction_is_warned_of_and_not_turned(club):
@@ -282,7 +282,7 @@ async def test_a_doubtful_direction_is_warned_of_and_not_turned(club):
 async def test_a_rejected_mend_is_not_made_again(club):
     sql = "SELECT AVG(age) FROM player"
     session = await drafted(club, "What is the average salary?", sql)
-    club.tools.model.queue(sql, sql)
+    club.services.model.queue(sql, sql)
     session = await give(club, session, "reject")
     assert await rows(club, session.sql) == [(27.5,)]
 
@@ -291,4 +291,4 @@ async def test_a_reply_that_runs_on_is_followed_by_one_fresh_try(club):
     question, sql = "How many goals are there?", "SELECT COUNT(*) FROM goal"
     session = await drafted(club, question, UnusableReply("cut off"), sql)
     assert await rows(club, session.sql) == [(4,)]
-    assert club.tools.model.requests[1].turns[0].text == f"{question}\nUse goal."
+    assert club.services.model.requests[1].turns[0].text == f"{question}\nUse goal."

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.club import rows, warnings
 from tests.support.models import ScriptedModel
 from tests.support.reviews import accept, begin
@@ -39,7 +39,7 @@ async def drafted(tmp_path, question, sql):
     model.small = True
     url, review = f"sqlite:///{tmp_path / 'shop.sqlite'}", {"second_draft": False}
     workspace = make_workspace(tmp_path, url, review=review)
-    engine = Engine(workspace, model, clock=lambda: datetime(2025, 6, 1, tzinfo=UTC))
+    engine = ReviewService(workspace, model, clock=lambda: datetime(2025, 6, 1, tzinfo=UTC))
     session = await accept(engine, await begin(engine, question), until="F4")
     found = sorted(await rows(engine, session.sql))
     await engine.close()

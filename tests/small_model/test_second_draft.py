@@ -24,7 +24,7 @@ async def test_a_different_result_is_a_warning_up_to_the_end(club):
     [warning] = warnings(session)
     assert "two queries with different results" in warning and "budget" in warning
     assert await rows(club, session.sql) == [("Bo",), ("Ann",)]
-    first, second = club.tools.model.requests
+    first, second = club.services.model.requests
     assert (first.turns, first.temperature) == (second.turns, 0) and second.temperature > 0
     assert warnings(await accept(club, session, until="datamart")) == [warning]
 
@@ -51,7 +51,7 @@ async def test_one_agreeing_draft_confirms_it(club):
     for further in ([BY_AGE], [same_rows], [BROKEN, BY_AGE], [FLAWED, same_rows]):
         session = await drafted(club, QUESTION, BY_AGE, *further)
         assert (await rows(club, session.sql), session.findings) == ([("Bo",), ("Ann",)], ())
-        assert not club.tools.model.replies
+        assert not club.services.model.replies
 
 
 async def test_unsound_drafts_leave_it_unconfirmed_and_are_not_offered(club):
@@ -67,7 +67,7 @@ async def test_an_outage_costs_only_the_comparison_and_is_noted(club):
 
 async def test_whoever_rejects_a_draft_waits_for_only_one_more(club):
     session = await drafted(club, QUESTION, BY_BUDGET, BY_BUDGET)
-    club.tools.model.queue(BY_AGE)
+    club.services.model.queue(BY_AGE)
     assert (await give(club, session, "reject")).findings == ()
 
 
@@ -76,4 +76,4 @@ async def test_whoever_rejects_a_draft_waits_for_only_one_more(club):
 )
 async def test_there_is_none_where_it_is_off_or_could_not_run(club):
     await drafted(club, QUESTION, BY_AGE)
-    assert len(club.tools.model.requests) == 1
+    assert len(club.services.model.requests) == 1

@@ -123,7 +123,7 @@ async def test_a_flat_chain_goes_through_a_whole_review(shape, tmp_path, caplog)
     engine = make_engine(tmp_path, CLEAR, *[{"sql": sql}] * 4)
     session = await accept(engine, await begin(engine, "What do the books cost?"))
     assert session.status == "finalized"
-    rows = await engine.tools.warehouse.run(session.sql, purpose="test")
+    rows = await engine.services.warehouse.run(session.sql, purpose="test")
     assert list(map(tuple, rows.rows)) == [(value,)]
     assert not [record for record in caplog.records if record.exc_info]
 

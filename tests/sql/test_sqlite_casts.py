@@ -98,7 +98,7 @@ async def test_a_cast_approved_earlier_is_neither_scheduled_nor_repeated(tmp_pat
     assert "Write DATE('2024-01-31')" in schedule.reason
     assert len(books.statements()) == 1
     assert (await books.engine.read(books.session.id)).result.rows == ((2024, 37),)
-    books.engine.tools.model.queue(CLEAR, *[{"sql": sql}] * 3)
+    books.engine.services.model.queue(CLEAR, *[{"sql": sql}] * 3)
     again = await accept(books.engine, await begin(books.engine, QUESTION), until="datamart")
     assert again.result.rows == (("2024-01-31", 37),)
     await books.engine.close()

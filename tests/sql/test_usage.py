@@ -1,5 +1,5 @@
 from bot.sql.query import prepare
-from bot.sql.usage import LinkedTable, Linking, link
+from bot.sql.usage import LinkedTable, QueryUsage, link
 from tests.support.catalogues import shop
 
 
@@ -12,7 +12,7 @@ def test_tables_joins_and_filters_are_in_the_catalogues_names():
         """WITH spent AS (SELECT customer_id AS who, sum(total) AS s FROM orders GROUP BY 1)
         SELECT c.name FROM customer c LEFT JOIN spent ON who = c.id
         WHERE s > 10 AND c.id NOT IN (SELECT r.order_id FROM finance.refund r)"""
-    ) == Linking(
+    ) == QueryUsage(
         tables=(
             LinkedTable("customer", ("id", "name")),
             LinkedTable("finance.refund", ("order_id",)),

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from bot.catalogue.service import Library
+from bot.catalogue.service import CatalogueService
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import chinook, create_database, engine, write_file  # noqa: F401
 from tests.support.workspaces import make_workspace
@@ -76,7 +76,7 @@ async def open_library():
 
     def open_(workspace):
         opened.append(open_warehouse(workspace))
-        return Library(workspace, opened[-1])
+        return CatalogueService(workspace, opened[-1])
 
     yield open_
     for warehouse in opened:

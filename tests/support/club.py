@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import begin, give
 from tests.support.workspaces import make_workspace
@@ -30,11 +30,11 @@ def open_club(folder, *, second_draft=None, **keys):
     model.small = True
     url = f"sqlite:///{folder / 'club.sqlite'}"
     review = {"route": "express", "second_draft": second_draft}
-    return Engine(make_workspace(folder, url, review=review, **keys), model)
+    return ReviewService(make_workspace(folder, url, review=review, **keys), model)
 
 
 async def drafted(engine, question, *replies):
-    engine.tools.model.queue(*replies)
+    engine.services.model.queue(*replies)
     session = await begin(engine, question)
     while session.sql is None:
         assert session.gate.kind != "error", session.gate.reason
@@ -43,7 +43,7 @@ async def drafted(engine, question, *replies):
 
 
 async def rows(engine, sql):
-    return list((await engine.tools.warehouse.run(sql, purpose="test")).rows)
+    return list((await engine.services.warehouse.run(sql, purpose="test")).rows)
 
 
 def warnings(session):

@@ -94,7 +94,7 @@ class Crowd:
         """
         if afresh:
             self._sound.clear()
-        ids = self.sessions.journal.folders.ids() - set(self._sound.values())
+        ids = self.sessions.repository.folders.ids() - set(self._sound.values())
         sessions, found = list(map(self.sessions.read, ids)), []
         for review in self._unproven():
             ts = review.question.ts

@@ -2,7 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-from bot.datamart.design import Brief, design
+from bot.datamart.design import DatamartRequest, design
 from bot.datamart.verify import verify
 from bot.sql.query import prepare
 from bot.warehouse.adapters.registry import open_warehouse
@@ -15,7 +15,7 @@ class Workshop:
     async def design(self, sql, title="answer", description="", **brief):
         query = prepare(sql, self.catalogue, self.workspace.database.functions)
         return await design(
-            query, Brief(title, description, **brief), self.warehouse, self.workspace
+            query, DatamartRequest(title, description, **brief), self.warehouse, self.workspace
         )
 
     async def verify(self, datamarts, folder):

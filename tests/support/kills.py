@@ -163,10 +163,10 @@ class Rig:
         await eventually(self._is_at_rest)
 
     def _is_at_rest(self):
-        return not self.crowd.sessions.journal.index.undelivered()
+        return not self.crowd.sessions.repository.index.undelivered()
 
     def _is_down(self):
-        return not self.slack.team.courier.sockets.live
+        return not self.slack.team.deliveries.sockets.live
 
     def _log(self):
         return (self.home / "bot.log").read_text()[-3000:]

@@ -53,12 +53,12 @@ def merged_defog(folder):
     return f"duckdb:///{path}", _questions("defog", "postgres", lambda name: f"{schemas[name]}.")
 
 
-async def missed(library, questions, limit=10):
+async def missed(catalogues, questions, limit=10):
     """The questions for which no gold query has all its tables among the first found."""
-    catalogue = await library.catalogue()
+    catalogue = await catalogues.catalogue()
     misses = []
     for asked in questions:
-        found = {catalogue.label(t).lower() for t in await library.search(asked.question, limit)}
+        found = {catalogue.label(t).lower() for t in await catalogues.search(asked.question, limit)}
         if not any(needed <= found for needed in asked.needed):
             misses.append(asked)
     return misses

@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from bot.review.service import Engine
-from bot.workflow.gates import Answer
+from bot.review.service import ReviewService
+from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor
 from tests.support.models import ScriptedModel
 from tests.support.workspaces import make_workspace
@@ -53,7 +53,9 @@ def bookshop(folder):
 
 def make_engine(folder, *replies, **overrides):
     """`engine.tools.model` is a `ScriptedModel` with these replies queued."""
-    return Engine(make_workspace(folder, bookshop(folder), **overrides), ScriptedModel(*replies))
+    return ReviewService(
+        make_workspace(folder, bookshop(folder), **overrides), ScriptedModel(*replies)
+    )
 
 
 async def begin(engine, question=QUESTION, actor=ME, **how):
@@ -62,7 +64,7 @@ async def begin(engine, question=QUESTION, actor=ME, **how):
 
 async def give(engine, session, *choices, control=None, text=None, actor=ME):
     """Answer the session's gate, and work up to the next."""
-    answer = Answer(session.gate.id, None if control else choices, control, text)
+    answer = GateAnswer(session.gate.id, None if control else choices, control, text)
     await engine.answer(session.id, answer, actor)
     return await engine.advance(session.id)
 

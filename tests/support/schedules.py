@@ -5,12 +5,12 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.schedules import create
 from bot.schedules.conditions import read_condition
 from bot.schedules.recurrence import read_timing
 from bot.schedules.run import run_schedule
-from bot.schedules.service import Book
+from bot.schedules.service import ScheduleService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
 from tests.support.workspaces import make_workspace
@@ -39,8 +39,8 @@ class Shop:
     def restart(self, **keys):
         keys = {"timezone": "Europe/Rome", "review": {"route": "express"}, **keys}
         workspace = make_workspace(self.home, bookshop(self.home), **keys)
-        self.engine = Engine(workspace, ScriptedModel(), clock=lambda: self.now)
-        self.book = Book(self.engine.sessions)
+        self.engine = ReviewService(workspace, ScriptedModel(), clock=lambda: self.now)
+        self.schedules = ScheduleService(self.engine.sessions)
 
     def change(self, script):
         with closing(sqlite3.connect(self.home / "books.sqlite")) as db:

@@ -9,15 +9,15 @@ import yaml
 
 from bot.config.deployment import Deployment
 from bot.config.package_data import shipped_file
-from bot.review.workspaces import Fleet
+from bot.review.workspaces import ServiceRegistry
 from bot.sandbox.server import Sandbox
 from bot.slack.service import SlackBot
-from bot.slack.timeouts import Pace
+from bot.slack.timeouts import Timeouts
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, bookshop
 from tests.support.workspaces import write_workspace
 
-QUICK = Pace(
+QUICK = Timeouts(
     bare_ack=1.5,  # so that a click has taken effect when it returns
     poll=0.1,
     retry=0.02,
@@ -77,7 +77,7 @@ class Team:
         self.ada, self.bob, self.cy = map(slack.add_person, ("Ada Byron", "Bob Noyce", "Cy Young"))
         self.channel = slack.add_channel("data")
         self.model = ScriptedModel()
-        self.bot = self.fleet = None
+        self.bot = self.registry = None
         self.now = None
         """Set it to fix the time."""
         self.later = timedelta()
@@ -87,17 +87,19 @@ class Team:
 
     def make_fleet(self, **environ):
         deployment = Deployment(self.home, self.slack.environ | environ)
-        return Fleet(deployment, deployment.workspaces(), model=self.model, clock=self.clock)
+        return ServiceRegistry(
+            deployment, deployment.workspaces(), model=self.model, clock=self.clock
+        )
 
     def clock(self):
         return (self.now or datetime.now(UTC)) + self.later
 
-    async def start(self, *replies, http=False, pace=None, **keys):
+    async def start(self, *replies, http=False, timeouts=None, **keys):
         if keys or not (self.home / "workspaces").exists():
             self.workspace(**keys)
         self.model.queue(*replies)
-        self.fleet = self.make_fleet()
-        self.bot = SlackBot(self.fleet, replace(QUICK, **(pace or {})))
+        self.registry = self.make_fleet()
+        self.bot = SlackBot(self.registry, replace(QUICK, **(timeouts or {})))
         await self.bot.start(0 if http else None)
         if http:
             await self.slack.use_http(f"http://127.0.0.1:{self.bot.port}/slack/events")
@@ -108,7 +110,7 @@ class Team:
     async def stop(self):
         if self.bot:
             await self.bot.stop()
-            await self.fleet.close()
+            await self.registry.close()
             self.bot = None
 
     async def restart(self, **how):
@@ -117,14 +119,14 @@ class Team:
 
     @property
     def engine(self):
-        return next(iter(self.fleet.engines.values()))
+        return next(iter(self.registry.engines.values()))
 
     def sessions(self):
         """Of every workspace, oldest first."""
         found = [
             engine.sessions.read(id)
-            for engine in self.fleet.engines.values()
-            for id in engine.sessions.journal.folders.ids()
+            for engine in self.registry.engines.values()
+            for id in engine.sessions.repository.folders.ids()
         ]
         return sorted(found, key=lambda s: s.manifest.thread.ts if s.manifest.thread else "")
 
@@ -167,14 +169,16 @@ class Team:
 
     async def idle(self):
         """Wait until the bot has nothing left to do or deliver."""
-        desk = self.bot.desk
+        context = self.bot.context
         async with asyncio.timeout(self.slack.timeout):
             quiet = 0
             while quiet < 2:
                 await asyncio.sleep(0.01)
                 due = any(not (d.acked or d.failure) for d in self.slack.deliveries)
                 # The one task that never ends watches for what terminal commands cause.
-                quiet = 0 if due or desk.courier.workers or len(desk.tasks) > 1 else quiet + 1
+                quiet = (
+                    0 if due or context.deliveries.workers or len(context.tasks) > 1 else quiet + 1
+                )
 
     def live_gates(self, thread):
         return [

@@ -14,7 +14,7 @@ from decimal import Decimal
 import pytest
 
 from bot.errors import ConfigError, OutsideError, SqlError
-from bot.warehouse.adapters.generic import OtherEngine
+from bot.warehouse.adapters.generic import GenericAdapter
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.fetch import defused
 from bot.warehouse.rows import to_json
@@ -200,7 +200,7 @@ async def test_sqlite_reads_json_and_text_that_is_not_utf8(sandpit):
 async def test_another_sqlalchemy_driver_is_reflected_read_and_cancelled(url, tmp_path):
     copy = shutil.copy(url.partition(":///")[2], tmp_path)
     workspace = make_workspace(tmp_path, f"sqlite:///{copy}")
-    warehouse = Warehouse(workspace, OtherEngine(workspace, "sqlite"))
+    warehouse = Warehouse(workspace, GenericAdapter(workspace, "sqlite"))
     lines = (await warehouse.reflect()).find("Order Lines")
     assert (lines.primary_key, lines.foreign_keys[0].target_table) == (("part", "id"), "customer")
     with pytest.raises(SqlError):

@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from sqlglot import exp
 
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
-from bot.catalogue.privacy.lineage import Origin, Origins, Provenance
+from bot.catalogue.privacy.lineage import Origins, Provenance, ValueOrigin
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import Place
@@ -62,11 +62,11 @@ class Gateway:
 
     def is_personal(self, table: Table, column: Column) -> bool:
         """Also true of a JSON column that has a personal key."""
-        return self.personal.holds_any(Origin(table.schema, table.name, column.name))
+        return self.personal.holds_any(ValueOrigin(table.schema, table.name, column.name))
 
     def may_send(self, place: Place, value: str, said: str = "") -> bool:
         """`said` is what the asker typed: a personal value that it names is no secret."""
-        origin = Origin(*place)
+        origin = ValueOrigin(*place)
         is_personal = self.personal.holds_any(origin) or self._looks_personal(value, [origin])
         return self.sends_values and (not is_personal or is_named(value, said))
 
@@ -123,11 +123,11 @@ class Gateway:
         for place, value in self._stored.spelled_in(text):
             places.setdefault(value, []).append(place)
         for value, holders in places.items():
-            if all(self.personal.holds_any(Origin(*place)) for place in holders):
+            if all(self.personal.holds_any(ValueOrigin(*place)) for place in holders):
                 found.append(value)
         return [*found, *certain_values(text)]
 
-    def _looks_personal(self, value: object, origins: Iterable[Origin]) -> bool:
+    def _looks_personal(self, value: object, origins: Iterable[ValueOrigin]) -> bool:
         """An email address in a column of remarks, unless the workspace has cleared the column."""
         if not (isinstance(value, str) and category_of_value(value)):
             return False

@@ -25,7 +25,7 @@ _USING_COMES_FIRST = ("postgres", "mysql", "trino")
 
 
 @dataclass(frozen=True)
-class Origin:
+class ValueOrigin:
     schema: str
     table: str
     column: str
@@ -39,7 +39,7 @@ class Origin:
         return self.schema, self.table, self.column
 
 
-Origins: TypeAlias = frozenset[Origin]
+Origins: TypeAlias = frozenset[ValueOrigin]
 _Named: TypeAlias = tuple[str, Origins]
 
 
@@ -68,7 +68,7 @@ def _unknown(origins: Origins) -> _Relation:
 
 
 def _union(sets: Iterable[Origins]) -> Origins:
-    return frozenset[Origin]().union(*sets)
+    return frozenset[ValueOrigin]().union(*sets)
 
 
 def _computed(origins: Origins) -> Origins:
@@ -202,9 +202,11 @@ class Provenance:
         table = table or (None if schema else self._catalogue.find(name))
         if table is None:
             schema = schema or self._schema or self._catalogue.default_schema
-            return _Relation((), frozenset([Origin(schema, name, ANY)]), ordered=False)
+            return _Relation((), frozenset([ValueOrigin(schema, name, ANY)]), ordered=False)
         names = (*(column.name for column in table.columns), *table.hidden_columns)
-        columns = ((n.casefold(), frozenset([Origin(table.schema, table.name, n)])) for n in names)
+        columns = (
+            (n.casefold(), frozenset([ValueOrigin(table.schema, table.name, n)])) for n in names
+        )
         return _Relation(tuple(columns), ordered=not table.hidden_columns)
 
     def _output(self, select: exp.Select, output: exp.Expr) -> _Relation:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from bot.catalogue.privacy.by_name import category_by_name
-from bot.catalogue.privacy.lineage import ANY, Origin, Origins, Provenance
-from bot.catalogue.profiles import Keys, Place, Profile, Profiles, profile_of
+from bot.catalogue.privacy.lineage import ANY, Origins, Provenance, ValueOrigin
+from bot.catalogue.profiles import ColumnProfile, Keys, Place, Profiles, profile_of
 from bot.config.workspace import Database
 from bot.dbt.descriptions import Described, described_tables
 from bot.sql.catalogue import Catalogue, Table
@@ -41,7 +41,7 @@ class PersonalColumns:
         self._reasons: dict[tuple[Place, Keys], str | None] = {}
         self._check_settings()
 
-    def reason(self, origin: Origin) -> str | None:
+    def reason(self, origin: ValueOrigin) -> str | None:
         """Why the value at a path is personal as a whole. See also `holds_any`."""
         keys = tuple(key.casefold() for key in origin.keys)
         if (origin.place, keys) not in self._reasons:
@@ -49,11 +49,11 @@ class PersonalColumns:
             self._reasons[origin.place, keys] = self._judged(origin.place, keys)
         return self._reasons[origin.place, keys] or None
 
-    def holds_any(self, origin: Origin) -> bool:
+    def holds_any(self, origin: ValueOrigin) -> bool:
         """Whether it is personal, or is a JSON value with a personal key."""
         return bool(self.reason(origin)) or any(self._personal_keys(origin))
 
-    def is_cleared(self, origin: Origin) -> bool:
+    def is_cleared(self, origin: ValueOrigin) -> bool:
         """Whether the workspace says that it is not personal."""
         self.reason(origin)
         return self._reasons[origin.place, tuple(map(str.casefold, origin.keys))] == _CLEARED
@@ -62,19 +62,19 @@ class PersonalColumns:
         found = []
         for table in self._catalogue.tables:
             for column in table.columns:
-                origin = Origin(table.schema, table.name, column.name)
+                origin = ValueOrigin(table.schema, table.name, column.name)
                 parts = [origin] if self.reason(origin) else self._personal_keys(origin)
                 found += [Personal(self._label(part), self.reason(part) or "") for part in parts]
         return found
 
-    def _personal_keys(self, origin: Origin) -> Iterator[Origin]:
+    def _personal_keys(self, origin: ValueOrigin) -> Iterator[ValueOrigin]:
         above = tuple(key.casefold() for key in origin.keys)
         for keys in dict.fromkeys(self._known_keys(origin)):
-            inner = Origin(*origin.place, keys)
+            inner = ValueOrigin(*origin.place, keys)
             if keys[: len(above)] == above != keys and self.reason(inner):
                 yield inner
 
-    def _known_keys(self, origin: Origin) -> Iterator[Keys]:
+    def _known_keys(self, origin: ValueOrigin) -> Iterator[Keys]:
         """Those in the sample, and those that the workspace marks, which may be too rare for it."""
         yield from self._profile(origin.place).keys
         for entry in self._database.personal_columns:
@@ -90,12 +90,12 @@ class PersonalColumns:
         for depth in range(len(keys), -1, -1):
             if (ruling := self._ruling(place, keys[:depth])) is not None:
                 return ruling
-        if keys and (above := self.reason(Origin(*place, keys[:-1]))):
+        if keys and (above := self.reason(ValueOrigin(*place, keys[:-1]))):
             return above
         if self._is_tagged(place):
             return "tagged in dbt"
         sources = [
-            Origin(*source.place, (*source.keys, *keys)) if source.copied else source
+            ValueOrigin(*source.place, (*source.keys, *keys)) if source.copied else source
             for source in self._sources(place)
             if source.copied or not keys
         ]
@@ -139,10 +139,12 @@ class PersonalColumns:
         tagged = (self._tagged.get((where, table.casefold()), ()) for where in (schema, ""))
         return any(ANY in columns or column.casefold() in columns for columns in tagged)
 
-    def _profile(self, place: Place) -> Profile:
+    def _profile(self, place: Place) -> ColumnProfile:
         table = self._catalogue.find(place[1], place[0])
         column = table.column(place[2]) if table else None
-        return profile_of(self._profiles, table, column) if table and column else Profile("text")
+        return (
+            profile_of(self._profiles, table, column) if table and column else ColumnProfile("text")
+        )
 
     def _sources(self, place: Place) -> Origins:
         """What a view's column is computed from."""
@@ -160,7 +162,7 @@ class PersonalColumns:
                 self._views[at][name] = frozenset(o for o in origins if o.place[:2] != at)
         return self._views.get(at, {})
 
-    def _label(self, origin: Origin) -> str:
+    def _label(self, origin: ValueOrigin) -> str:
         schema = [] if origin.schema == self._catalogue.default_schema else [origin.schema]
         return ".".join([*schema, origin.table, origin.column, *origin.keys])
 

@@ -12,12 +12,12 @@ from typing import TypeVar
 from bot.config.cache import cache_folder
 from bot.config.providers import PROFILES, Thinking
 from bot.config.settings import Embedded
-from bot.model.embedded.process import Child
-from bot.model.embedded.prompt_cache import Prefixes, private_folder
+from bot.model.embedded.process import ServerProcess
+from bot.model.embedded.prompt_cache import PromptCache, private_folder
 from bot.model.openai import errors
 from bot.model.openai.client import Endpoint, EndpointModel
 from bot.model.queue import FairQueue
-from bot.model.types import ModelError, Progress, Reply, Request, T, Turn
+from bot.model.types import ModelError, ModelRequest, Progress, Reply, T, Turn
 from bot.phrases import Phrase, phrase
 
 log = logging.getLogger(__name__)
@@ -27,9 +27,9 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class _Running:
-    child: Child
+    child: ServerProcess
     model: EndpointModel
-    prefixes: Prefixes
+    prefixes: PromptCache
 
 
 class EmbeddedModel:
@@ -65,7 +65,7 @@ class EmbeddedModel:
     def pid(self) -> int | None:
         return self._running.child.pid if self._running else None
 
-    async def ask(self, request: Request[T]) -> Reply[T]:
+    async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         async def asked(running: _Running) -> Reply[T]:
             clock = asyncio.get_running_loop().time
             started = clock()
@@ -127,7 +127,7 @@ class EmbeddedModel:
     async def _start(self) -> _Running:
         await self._stop()
         folder = private_folder(cache_folder(self._environ))
-        child = Child(self._settings, self._environ, folder)
+        child = ServerProcess(self._settings, self._environ, folder)
         try:
             # The client library loads while the model does.
             loading = asyncio.to_thread(importlib.import_module, "bot.model.openai.http")
@@ -142,7 +142,7 @@ class EmbeddedModel:
             )
             url = f"{child.address}/v1"
             model = EndpointModel(Endpoint(url, child.name, profile, child.key, self._thinking))
-            prefixes = Prefixes(folder, model, child.address, Path(child.path))
+            prefixes = PromptCache(folder, model, child.address, Path(child.path))
         except BaseException:
             await child.end()
             raise

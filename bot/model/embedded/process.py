@@ -28,7 +28,7 @@ _LAUNCH = (
 )
 
 
-class Child:
+class ServerProcess:
     """One life of the process. `name`, `path` and `address` are known once it is ready."""
 
     def __init__(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bot.model.openai.client import EndpointModel
 from bot.model.openai.response import Broken
-from bot.model.openai.server_error import Refusal
+from bot.model.openai.server_error import ServerError
 from bot.model.types import Turn, prefix_text
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def private_folder(cache: Path) -> Path | None:
     return cache / "prefixes"
 
 
-class Prefixes:
+class PromptCache:
     """Belongs to one life of the model's process."""
 
     def __init__(self, folder: Path | None, model: EndpointModel, address: str, file: Path) -> None:
@@ -72,11 +72,11 @@ class Prefixes:
             temporary.unlink(missing_ok=True)
 
     async def _slot(self, action: str, file: Path) -> bool:
-        wire = await self._model.wire()
+        http = await self._model.http()
         try:
             async with asyncio.timeout(_DISK_SECONDS):
-                await wire.post(f"{self._address}/slots/0?action={action}", {"filename": file.name})
-        except (Refusal, Broken, TimeoutError) as failure:
+                await http.post(f"{self._address}/slots/0?action={action}", {"filename": file.name})
+        except (ServerError, Broken, TimeoutError) as failure:
             log.info("Could not %s a prompt prefix: %s", action, failure)
             return False
         return True

@@ -12,19 +12,19 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from bot.config.providers import Profile, Thinking
+from bot.config.providers import ProviderProfile, Thinking
 from bot.model.openai import errors, prompt_truncation
-from bot.model.openai.request_options import Manners
-from bot.model.openai.response import Answer, Broken, NotAnEndpoint, Unfinished
+from bot.model.openai.request_options import RequestOptions
+from bot.model.openai.response import Broken, Completion, NotAnEndpoint, Unfinished
 from bot.model.openai.retries import pause_before_retry
-from bot.model.openai.server_error import Refusal
+from bot.model.openai.server_error import ServerError
 from bot.model.queue import FairQueue
 from bot.model.structured_output import InvalidReply, read_reply, visible
 from bot.model.types import (
     ContextOverflow,
     ModelError,
+    ModelRequest,
     Reply,
-    Request,
     T,
     Turn,
     UnusableReply,
@@ -33,7 +33,7 @@ from bot.model.types import (
 from bot.phrases import Phrase, phrase
 
 if TYPE_CHECKING:
-    from bot.model.openai.http import Wire
+    from bot.model.openai.http import HttpClient
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ _CUT_OFF = "it was cut off; keep it much shorter"
 class Endpoint:
     url: str
     model: str | None
-    profile: Profile
+    profile: ProviderProfile
     key: str = field(default="", repr=False)
     thinking: Thinking | None = None
     ca_file: Path | None = None
@@ -85,9 +85,9 @@ class EndpointModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._model = endpoint.model
-        self._manners = Manners.of(endpoint.profile, endpoint.thinking)
+        self._manners = RequestOptions.of(endpoint.profile, endpoint.thinking)
         self._queue = FairQueue(endpoint.profile.concurrency)
-        self._wire: Wire | None = None
+        self._http: HttpClient | None = None
         self._opening = asyncio.Lock()
         self._closed = asyncio.Event()
 
@@ -103,7 +103,7 @@ class EndpointModel:
     def context_tokens(self) -> int:
         return self._endpoint.profile.context_tokens
 
-    async def ask(self, request: Request[T]) -> Reply[T]:
+    async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         async with (
             self._queue.turn(request.owner, request.on_queue),
             self._call(self._endpoint.profile.retries) as call,
@@ -112,7 +112,7 @@ class EndpointModel:
 
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
         try:
-            await self.wire()  # which loads the client library
+            await self.http()  # which loads the client library
             if self._endpoint.profile.warm:
                 await self.read(system, examples)
         except ModelError as error:
@@ -126,23 +126,23 @@ class EndpointModel:
     async def read(self, system: str, examples: tuple[Turn, ...] = (), tokens: int = 1) -> None:
         """Send this prefix and ask for next to nothing back."""
         turns = (Turn("user", "Say OK."),)
-        request = Request(system, turns, _Anything, tokens, plain=True, examples=examples)
+        request = ModelRequest(system, turns, _Anything, tokens, plain=True, examples=examples)
         async with self._queue.turn(""), self._call(min(self._endpoint.profile.retries, 1)) as call:
             await self._answer(request, call)
 
     async def close(self) -> None:
         self._closed.set()
         async with self._opening:
-            if self._wire:
-                await self._wire.close()
+            if self._http:
+                await self._http.close()
 
-    async def wire(self) -> "Wire":
+    async def http(self) -> "HttpClient":
         async with self._opening:
             if self._closed.is_set():
                 raise errors.closed()
-            if self._wire is None:
-                self._wire = await asyncio.to_thread(_open_wire, self._endpoint)
-            return self._wire
+            if self._http is None:
+                self._http = await asyncio.to_thread(_open_wire, self._endpoint)
+            return self._http
 
     @asynccontextmanager
     async def _call(self, retries: int) -> AsyncIterator[_Call]:
@@ -152,7 +152,7 @@ class EndpointModel:
             try:
                 async with asyncio.timeout(seconds):
                     yield call
-            except Refusal as refusal:
+            except ServerError as refusal:
                 raise await self._explained(refusal) from None
             except (Broken, NotAnEndpoint) as failure:
                 said = self._quoted(failure)
@@ -171,16 +171,16 @@ class EndpointModel:
     def _quoted(self, failure: Exception) -> str:
         return errors.quoted(failure, errors.secrets_of(self._endpoint.key, self._endpoint.url))
 
-    async def _explained(self, refusal: Refusal) -> ModelError:
+    async def _explained(self, refusal: ServerError) -> ModelError:
         endpoint, said = self._endpoint, self._quoted(refusal)
         kind = refusal.kind(endpoint.profile.quota_per_minute)
         if kind == "address" and refusal.status == 404 and self._model:
             if refusal.names(self._model):
                 return errors.no_model(endpoint.host, self._model, said)
             # A server that lists its models is at the right address.
-            with suppress(Refusal, Broken, NotAnEndpoint, TimeoutError):
+            with suppress(ServerError, Broken, NotAnEndpoint, TimeoutError):
                 async with asyncio.timeout(_LISTING_SECONDS):
-                    served = await (await self.wire()).models()
+                    served = await (await self.http()).models()
                 if self._model not in served:
                     return errors.no_model(endpoint.host, self._model, said, served)
         if kind == "wording" and self._manners.must_think:
@@ -189,12 +189,12 @@ class EndpointModel:
 
     def _thinking_notice(self) -> Phrase | None:
         """Only `off` is ever given up: a model may not reason at all, or be unable to stop."""
-        asked = Manners.of(self._endpoint.profile, self._endpoint.thinking)
+        asked = RequestOptions.of(self._endpoint.profile, self._endpoint.thinking)
         if self._manners.thinking == asked.thinking:
             return None
         return phrase("{model} refuses `thinking: off`, so it may reason.", model=self.name)
 
-    async def _valid_reply(self, request: Request[T], call: _Call) -> T:
+    async def _valid_reply(self, request: ModelRequest[T], call: _Call) -> T:
         attempt = request
         faults: list[str] = []
         while len(faults) <= _REPAIRS and faults.count(_CUT_OFF) < 2:
@@ -226,12 +226,12 @@ class EndpointModel:
                 attempt = _repair(request, said, faults)
         raise _unusable(faults[-1])
 
-    def _make_room(self, answer: Answer) -> None:
+    def _make_room(self, answer: Completion) -> None:
         hidden = answer.ending == "length" and not answer.text
         if answer.reasoned or hidden or visible(answer.text) != answer.text.strip():
             self._manners = self._manners.with_room()
 
-    async def _answer(self, request: Request[Any], call: _Call) -> Answer:
+    async def _answer(self, request: ModelRequest[Any], call: _Call) -> Completion:
         """One completion, through refusals of an option and failures that pass."""
         profile, level = self._endpoint.profile, self._endpoint.thinking
         if self._manners.must_think and level not in profile.thinking:
@@ -249,8 +249,8 @@ class EndpointModel:
                 answer = await self._complete(body, _shower(request), call)
                 await self._check_prompt(body, tried[-1].token_cap, answer, call)
                 break
-            except (Refusal, Broken) as failure:
-                if isinstance(failure, Refusal) and failure.kind() == "overflow":
+            except (ServerError, Broken) as failure:
+                if isinstance(failure, ServerError) and failure.kind() == "overflow":
                     raise errors.overflow(self._quoted(failure)) from None
                 if other := _reworded(failure, body, tried):
                     tried.append(other)
@@ -269,15 +269,15 @@ class EndpointModel:
 
     async def _complete(
         self, body: dict[str, Any], on_text: Callable[[str], None], call: _Call
-    ) -> Answer:
-        answer = await (await self.wire()).complete(body, on_text)
+    ) -> Completion:
+        answer = await (await self.http()).complete(body, on_text)
         call.spent += Usage(1, answer.prompt_tokens, answer.completion_tokens)
         if answer.ending == "unfinished":
             raise Unfinished(f"finish_reason: {answer.reason or 'none'}")
         return answer
 
     async def _check_prompt(
-        self, body: dict[str, Any], token_cap: str, answer: Answer, call: _Call
+        self, body: dict[str, Any], token_cap: str, answer: Completion, call: _Call
     ) -> None:
         profile, counted = self._endpoint.profile, answer.prompt_tokens or 0
         cuts = profile.cuts_prompts or answer.from_ollama
@@ -294,7 +294,7 @@ class EndpointModel:
 
     async def _model_name(self) -> str:
         if self._model is None:
-            served = await (await self.wire()).models()
+            served = await (await self.http()).models()
             if len(served) != 1:
                 raise ModelError(
                     phrase(
@@ -308,11 +308,11 @@ class EndpointModel:
         return self._model
 
 
-def _open_wire(endpoint: Endpoint) -> "Wire":
-    from bot.model.openai.http import Wire
+def _open_wire(endpoint: Endpoint) -> "HttpClient":
+    from bot.model.openai.http import HttpClient
 
     try:
-        return Wire(endpoint.url, endpoint.key, endpoint.profile.key_header, endpoint.ca_file)
+        return HttpClient(endpoint.url, endpoint.key, endpoint.profile.key_header, endpoint.ca_file)
     except OSError:
         raise ModelError(
             phrase(
@@ -323,7 +323,7 @@ def _open_wire(endpoint: Endpoint) -> "Wire":
         ) from None
 
 
-def _shower(request: Request[Any]) -> Callable[[str], None]:
+def _shower(request: ModelRequest[Any]) -> Callable[[str], None]:
     shown = ""
 
     def show(text: str) -> None:
@@ -336,16 +336,16 @@ def _shower(request: Request[Any]) -> Callable[[str], None]:
 
 
 def _reworded(
-    failure: Refusal | Broken, body: dict[str, Any], tried: list[Manners]
-) -> Manners | None:
+    failure: ServerError | Broken, body: dict[str, Any], tried: list[RequestOptions]
+) -> RequestOptions | None:
     if not body or len(tried) > _REWORDINGS:
         return None
-    if not isinstance(failure, Refusal) or failure.kind() != "wording":
+    if not isinstance(failure, ServerError) or failure.kind() != "wording":
         return None
     return next((m for m in tried[-1].alternatives(failure.clues, body) if m not in tried), None)
 
 
-def _repair(request: Request[T], said: str, faults: list[str]) -> Request[T]:
+def _repair(request: ModelRequest[T], said: str, faults: list[str]) -> ModelRequest[T]:
     """Only the latest bad reply is quoted. At temperature 0 a second try would repeat it."""
     temperature = max(request.temperature, 0.3 * (len(faults) - bool(said)))
     if not said:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from bot.model.openai.response import Broken, NotAnEndpoint, Unfinished
-from bot.model.openai.server_error import Kind, Refusal
+from bot.model.openai.server_error import Kind, ServerError
 from bot.model.types import ContextOverflow, ModelError
 from bot.phrases import Phrase, phrase
 
@@ -36,7 +36,7 @@ def quoted(failure: Exception, secrets: Sequence[str]) -> str:
 
     said = _WORD.sub(hidden, _AFTER_A_LABEL.sub(r"\1…", said))
     said = " ".join(said.split())[:_SHOWN].rstrip(".")
-    if isinstance(failure, Refusal):
+    if isinstance(failure, ServerError):
         return f"HTTP {failure.status}: {said}" if said else f"HTTP {failure.status}"
     return said
 
@@ -125,7 +125,7 @@ def unanswered(failure: Broken | NotAnEndpoint, host: str, said: str) -> ModelEr
     return ModelError(message)
 
 
-def refused(refusal: Refusal, kind: Kind, host: str, model: str, said: str) -> ModelError:
+def refused(refusal: ServerError, kind: Kind, host: str, model: str, said: str) -> ModelError:
     match kind:
         case "overflow":
             return overflow(said)
@@ -164,7 +164,7 @@ def refused(refusal: Refusal, kind: Kind, host: str, model: str, said: str) -> M
     return ModelError(_with_words(message, said))
 
 
-def _rate_limit(refusal: Refusal, host: str) -> Phrase:
+def _rate_limit(refusal: ServerError, host: str) -> Phrase:
     if refusal.lasts_the_day:
         return phrase("Today's quota at {host} is used up. Tell an admin.", host=host)
     if refusal.wait and refusal.wait > 1:

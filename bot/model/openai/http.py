@@ -11,14 +11,14 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from bot.model.openai.response import Answer, Broken, NotAnEndpoint, Unfinished, events, parsed
-from bot.model.openai.server_error import Refusal
+from bot.model.openai.response import Broken, Completion, NotAnEndpoint, Unfinished, events, parsed
+from bot.model.openai.server_error import ServerError
 
 _CONNECT_SECONDS = 10
 _MOST_BYTES = 50_000_000
 
 
-class Wire:
+class HttpClient:
     """Slow to import and to build, so it is made in a thread. Raises `OSError` for a bad CA."""
 
     def __init__(self, url: str, key: str, key_header: str | None, ca_file: Path | None) -> None:
@@ -48,11 +48,11 @@ class Wire:
         )
         self._completions = self._client.chat.completions.with_streaming_response
 
-    async def complete(self, body: dict[str, Any], on_text: Callable[[str], None]) -> Answer:
+    async def complete(self, body: dict[str, Any], on_text: Callable[[str], None]) -> Completion:
         """Cancelling closes the connection, which is what tells a server to stop writing."""
         named = {key: body[key] for key in ("model", "messages", "stream") if key in body}
         rest = {key: value for key, value in body.items() if key not in named}
-        answer = Answer()
+        answer = Completion()
         with _translated():
             async with self._completions.create(**named, extra_body=rest) as response:
                 chunks = _bounded(response.iter_bytes())
@@ -86,7 +86,7 @@ class Wire:
 
 
 async def _read_stream(
-    chunks: AsyncIterator[bytes], answer: Answer, on_text: Callable[[str], None]
+    chunks: AsyncIterator[bytes], answer: Completion, on_text: Callable[[str], None]
 ) -> None:
     async for data in events(chunks):
         if data == b"[DONE]":
@@ -126,7 +126,7 @@ def _translated() -> Iterator[None]:
         # The library keeps only the body's `error`, and some servers explain beside it.
         with suppress(NotAnEndpoint, httpx2.ResponseNotRead):
             body = parsed(error.response.content)
-        raise Refusal(error.status_code, body, error.response.headers) from None
+        raise ServerError(error.status_code, body, error.response.headers) from None
     except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL, ssl.SSLError) as error:
         raise Broken(_first_cause(error)) from None
 

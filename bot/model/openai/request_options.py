@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, get_args
 
-from bot.config.providers import Fields, Output, Profile, Thinking
+from bot.config.providers import Fields, Output, ProviderProfile, Thinking
 from bot.model.structured_output import schema_of, shape_instruction
-from bot.model.types import Request
+from bot.model.types import ModelRequest
 
 _TOOL = "reply"
 _REASONING_ROOM = 8192
@@ -20,8 +20,8 @@ _LIMIT_TOO_HIGH = re.compile(r"too large|range|less than|at most|maximum|exceed|
 
 
 @dataclass(frozen=True)
-class Manners:
-    profile: Profile
+class RequestOptions:
+    profile: ProviderProfile
     output: Output
     token_cap: str
     room: int
@@ -34,7 +34,7 @@ class Manners:
     """Fields and features that this server does without."""
 
     @classmethod
-    def of(cls, profile: Profile, thinking: Thinking | None) -> Self:
+    def of(cls, profile: ProviderProfile, thinking: Thinking | None) -> Self:
         wanted = {
             "temperature": profile.temperature,
             "prompt_cache_key": profile.cache_key,
@@ -60,7 +60,7 @@ class Manners:
         words = (*map(re.escape, self.thinking), "think", "thinking", "reasoning")
         return bool(self.thinking) and _names(clues, *words)
 
-    def body(self, model: str, request: Request[Any]) -> dict[str, Any]:
+    def body(self, model: str, request: ModelRequest[Any]) -> dict[str, Any]:
         optional = {
             "temperature": request.temperature,
             "stream_options": {"include_usage": True} if self.stream else None,
@@ -79,7 +79,7 @@ class Manners:
         kept = {name: value for name, value in body.items() if name not in self.dropped}
         return kept | self.thinking | self.profile.extra_body
 
-    def _messages(self, request: Request[Any]) -> list[dict[str, str]]:
+    def _messages(self, request: ModelRequest[Any]) -> list[dict[str, str]]:
         """The reply's shape comes last, so that the system text is one prefix for every call."""
         turns = [[turn.role, turn.text] for turn in (*request.examples, *request.turns)]
         if not turns or (turns[-1][0] != "user" and not request.plain):
@@ -92,7 +92,7 @@ class Manners:
             turns.insert(0, ["system", request.system])
         return [{"role": role, "content": _sound(text)} for role, text in turns]
 
-    def _format(self, request: Request[Any]) -> dict[str, Any]:
+    def _format(self, request: ModelRequest[Any]) -> dict[str, Any]:
         if request.plain or self.output == "text":
             return {}
         if self.output == "json_object":

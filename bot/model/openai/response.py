@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from bot.model.openai.server_error import Refusal
+from bot.model.openai.server_error import ServerError
 
 Ending: TypeAlias = Literal["finished", "length", "declined", "unfinished"]
 
@@ -36,7 +36,7 @@ class NotAnEndpoint(Exception):
 
 
 @dataclass
-class Answer:
+class Completion:
     content: str = ""
     calls: dict[object, str] = field(default_factory=dict)
     """The arguments of each tool call, in the order in which they began."""
@@ -57,9 +57,9 @@ class Answer:
         """Take in a whole completion, or one chunk of a stream."""
         choice = _at(part, "choices", 0)
         if error := _at(part, "error") or _at(choice, "error"):
-            raise Refusal(200, error)
+            raise ServerError(200, error)
         if _at(part, "object") == "error":
-            raise Refusal(200, part)
+            raise ServerError(200, part)
         message = _at(choice, "delta") or _at(choice, "message")
         self.content += _text(_at(message, "content"))
         if isinstance(calls := _at(message, "tool_calls"), list):

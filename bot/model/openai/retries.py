@@ -2,9 +2,9 @@
 
 import random
 
-from bot.config.providers import Profile
+from bot.config.providers import ProviderProfile
 from bot.model.openai.response import Broken
-from bot.model.openai.server_error import Refusal
+from bot.model.openai.server_error import ServerError
 
 _FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 60
@@ -12,11 +12,13 @@ _RATE_LIMIT_FACTOR = 4
 """Four pauses then outlast a limit that is counted by the minute."""
 
 
-def pause_before_retry(failure: Refusal | Broken, retried: int, profile: Profile) -> float | None:
+def pause_before_retry(
+    failure: ServerError | Broken, retried: int, profile: ProviderProfile
+) -> float | None:
     """Seconds, or None if the very same request would only fail again."""
     pause: float = _FIRST_PAUSE * 2**retried
     stated = 0.0
-    if isinstance(failure, Refusal):
+    if isinstance(failure, ServerError):
         kind = failure.kind(profile.quota_per_minute)
         if kind not in ("rate", "busy") or failure.lasts_the_day:
             return None

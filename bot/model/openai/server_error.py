@@ -42,7 +42,7 @@ _WAIT_IN_WORDS = re.compile(
 _WAIT_IN_FIELD = re.compile(rf'"retry_?after(?:_seconds)?": "?({_NUMBER})')
 
 
-class Refusal(Exception):
+class ServerError(Exception):
     """Stated with an HTTP status, or inside a reply whose status was 200."""
 
     def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:

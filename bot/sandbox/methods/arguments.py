@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from bot.sandbox.errors import Refusal, breach
+from bot.sandbox.errors import ApiError, breach
 from bot.sandbox.records import Json
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 T = TypeVar("T")
 _SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
@@ -56,13 +56,13 @@ class Arguments:
         return items[start:end], more
 
 
-def need_scope(team: Team, scope: str) -> None:
+def need_scope(team: SlackWorkspace, scope: str) -> None:
     if scope not in team.app.scopes:
         provided = ",".join(sorted(team.app.scopes))
         detail = f"the manifest lacks {scope}"
-        raise Refusal("missing_scope", detail, breach=True, needed=scope, provided=provided)
+        raise ApiError("missing_scope", detail, breach=True, needed=scope, provided=provided)
     team.app.used_scopes.add(scope)
 
 
-def need_channel_scope(team: Team, channel_type: str, access: str) -> None:
+def need_channel_scope(team: SlackWorkspace, channel_type: str, access: str) -> None:
     need_scope(team, f"{_SCOPE_FAMILIES[channel_type]}:{access}")

@@ -7,20 +7,20 @@ from typing import Any
 
 from bot.sandbox import events
 from bot.sandbox.blocks import MESSAGE_TEXT, check_blocks, with_ids
-from bot.sandbox.errors import Refusal, breach
+from bot.sandbox.errors import ApiError, breach
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.payloads import message_json
 from bot.sandbox.records import Channel, Json, Message
-from bot.sandbox.workspace import Responder, Team
+from bot.sandbox.workspace import Responder, SlackWorkspace
 
 METADATA_BYTES = 8_000
 RESPONSE_USES = 5
 RESPONSE_SECONDS = 30 * 60
 
 
-def post_message(team: Team, arguments: Arguments) -> Json:
+def post_message(team: SlackWorkspace, arguments: Arguments) -> Json:
     target = arguments.required("channel")
     if target in team.users and target != BOT_USER_ID:
         target = team.direct_channel(target).id
@@ -31,52 +31,54 @@ def post_message(team: Team, arguments: Arguments) -> Json:
     return {"channel": channel.id, "ts": message.ts, "message": message_json(team, message)}
 
 
-def post_ephemeral(team: Team, arguments: Arguments) -> Json:
+def post_ephemeral(team: SlackWorkspace, arguments: Arguments) -> Json:
     channel = team.bot_channel(arguments.required("channel"), writing=True)
     if (user := arguments.required("user")) not in channel.members:
-        raise Refusal("user_not_in_channel")
+        raise ApiError("user_not_in_channel")
     message, _ = events.post(team, compose(team, channel, arguments, only_for=user))
     return {"message_ts": message.ts}
 
 
-def update(team: Team, arguments: Arguments) -> Json:
+def update(team: SlackWorkspace, arguments: Arguments) -> Json:
     old = _own_message(team, arguments, "cant_update_message")
     if old.blocks and "blocks" not in arguments.values:
-        team.journal.violation("chat.update: without `blocks`, Slack may keep or drop the old ones")
+        team.call_log.violation(
+            "chat.update: without `blocks`, Slack may keep or drop the old ones"
+        )
     message = _rewrite(team, old, arguments)
     body = message_json(team, message)
     return {"channel": message.channel, "ts": message.ts, "text": message.text, "message": body}
 
 
-def delete(team: Team, arguments: Arguments) -> Json:
+def delete(team: SlackWorkspace, arguments: Arguments) -> Json:
     message = _own_message(team, arguments, "cant_delete_message")
     events.delete(team, message)
     return {"channel": message.channel, "ts": message.ts}
 
 
-def get_permalink(team: Team, arguments: Arguments) -> Json:
+def get_permalink(team: SlackWorkspace, arguments: Arguments) -> Json:
     channel = team.bot_channel(arguments.required("channel"), member=False)
     message = team.find(channel.id, arguments.required("message_ts"))
     return {"channel": channel.id, "permalink": team.permalink(message)}
 
 
-def add_reaction(team: Team, arguments: Arguments) -> Json:
+def add_reaction(team: SlackWorkspace, arguments: Arguments) -> Json:
     message, reaction = _reaction(team, arguments)
     if reaction in message.reactions:
-        raise Refusal("already_reacted")
+        raise ApiError("already_reacted")
     team.store(replace(message, reactions=(*message.reactions, reaction)))
     return {}
 
 
-def remove_reaction(team: Team, arguments: Arguments) -> Json:
+def remove_reaction(team: SlackWorkspace, arguments: Arguments) -> Json:
     message, reaction = _reaction(team, arguments)
     if reaction not in message.reactions:
-        raise Refusal("no_reaction")
+        raise ApiError("no_reaction")
     team.store(replace(message, reactions=tuple(r for r in message.reactions if r != reaction)))
     return {}
 
 
-def use_response_url(team: Team, token: str, arguments: Arguments) -> Json:
+def use_response_url(team: SlackWorkspace, token: str, arguments: Arguments) -> Json:
     if not (responder := team.responders.get(token)):
         raise breach("invalid_token")
     if team.clock.now() - responder.issued > RESPONSE_SECONDS:
@@ -88,12 +90,12 @@ def use_response_url(team: Team, token: str, arguments: Arguments) -> Json:
     return {}
 
 
-def respond(team: Team, responder: Responder, arguments: Arguments) -> None:
+def respond(team: SlackWorkspace, responder: Responder, arguments: Arguments) -> None:
     """Answer a command or a click. After a click the default is to replace the clicked message."""
     deleting = arguments.flag("delete_original")
     if responder.source and (deleting or arguments.flag("replace_original", True)):
         if not (source := team.messages.get(responder.source.key)):
-            raise Refusal("message_not_found")
+            raise ApiError("message_not_found")
         if deleting:
             events.delete(team, source)
         else:
@@ -104,11 +106,11 @@ def respond(team: Team, responder: Responder, arguments: Arguments) -> None:
 
 
 def compose(
-    team: Team, channel: Channel, arguments: Arguments, only_for: str | None = None
+    team: SlackWorkspace, channel: Channel, arguments: Arguments, only_for: str | None = None
 ) -> Message:
     text, blocks = _content(team, arguments)
     if length(text) > MESSAGE_TEXT:
-        team.journal.violation(f"A text of {length(text)} characters would be split by Slack")
+        team.call_log.violation(f"A text of {length(text)} characters would be split by Slack")
     linking = arguments.flag("link_names") or arguments.optional("parse") == "full"
     mentions = mentioned(text, bare_names=linking) | mentioned_in_blocks(blocks)
     return Message(
@@ -125,23 +127,23 @@ def compose(
     )
 
 
-def thread_of(team: Team, channel: Channel, arguments: Arguments) -> str | None:
+def thread_of(team: SlackWorkspace, channel: Channel, arguments: Arguments) -> str | None:
     if not (ts := arguments.optional("thread_ts")):
         return None
     return team.find(channel.id, ts, "cannot_reply_to_message").root_ts
 
 
-def check_pictures(team: Team, blocks: list[Json], error: str) -> None:
+def check_pictures(team: SlackWorkspace, blocks: list[Json], error: str) -> None:
     for node in nodes(blocks):
         if reference := node.get("slack_file"):
             file = team.files.get(reference.get("id") or reference["url"].rpartition("/")[2])
             if not file or not file.image_type:
                 raise breach(error, "invalid slack file: no such image")
             if file.ready_at is None or file.ready_at > team.clock.now():
-                raise Refusal(error, "invalid slack file: not processed yet")
+                raise ApiError(error, "invalid slack file: not processed yet")
 
 
-def _content(team: Team, arguments: Arguments) -> tuple[str, list[Json]]:
+def _content(team: SlackWorkspace, arguments: Arguments) -> tuple[str, list[Json]]:
     text = arguments.optional("text")
     blocks: Any = arguments.structure("blocks", "invalid_blocks_format")
     blocks = [] if blocks is None else blocks
@@ -152,11 +154,11 @@ def _content(team: Team, arguments: Arguments) -> tuple[str, list[Json]]:
     if not text.strip():
         if not blocks:
             raise breach("no_text")
-        team.journal.violation("A message with blocks has no `text` for notifications")
+        team.call_log.violation("A message with blocks has no `text` for notifications")
     return text, with_ids(blocks)
 
 
-def _metadata(team: Team, arguments: Arguments) -> Json | None:
+def _metadata(team: SlackWorkspace, arguments: Arguments) -> Json | None:
     if not (metadata := arguments.structure("metadata", "invalid_metadata_format")):
         return None
     if not isinstance(metadata, dict) or not isinstance(metadata.get("event_payload"), dict):
@@ -164,12 +166,12 @@ def _metadata(team: Team, arguments: Arguments) -> Json | None:
     if len(json.dumps(metadata)) > METADATA_BYTES:
         raise breach("metadata_too_large")
     if not re.fullmatch(r"\w+", str(kind := metadata.get("event_type", ""))):
-        team.journal.violation(f"Slack drops metadata whose event_type is {kind!r}")
+        team.call_log.violation(f"Slack drops metadata whose event_type is {kind!r}")
         return None
     return metadata
 
 
-def _rewrite(team: Team, old: Message, arguments: Arguments) -> Message:
+def _rewrite(team: SlackWorkspace, old: Message, arguments: Arguments) -> Message:
     text, blocks = _content(team, arguments)
     if length(text) > MESSAGE_TEXT:
         raise breach("msg_too_long", f"text has {length(text)} characters")
@@ -177,7 +179,7 @@ def _rewrite(team: Team, old: Message, arguments: Arguments) -> Message:
     return events.change(team, replace(old, text=text, blocks=blocks, metadata=metadata))[0]
 
 
-def _own_message(team: Team, arguments: Arguments, error: str) -> Message:
+def _own_message(team: SlackWorkspace, arguments: Arguments, error: str) -> Message:
     channel = team.bot_channel(arguments.required("channel"), writing=True)
     message = team.find(channel.id, arguments.required("ts"))
     if message.user != BOT_USER_ID:
@@ -185,7 +187,7 @@ def _own_message(team: Team, arguments: Arguments, error: str) -> Message:
     return message
 
 
-def _reaction(team: Team, arguments: Arguments) -> tuple[Message, tuple[str, str]]:
+def _reaction(team: SlackWorkspace, arguments: Arguments) -> tuple[Message, tuple[str, str]]:
     channel = team.bot_channel(arguments.required("channel"), writing=True)
     if not re.fullmatch(r"[a-z0-9_+-]+", name := arguments.required("name")):
         raise breach("invalid_name")

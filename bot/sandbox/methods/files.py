@@ -3,24 +3,24 @@
 from dataclasses import replace
 
 from bot.sandbox import events
-from bot.sandbox.errors import Refusal, breach
+from bot.sandbox.errors import ApiError, breach
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import compose, thread_of
 from bot.sandbox.payloads import file_json
 from bot.sandbox.records import File, Json, Message, new_id
-from bot.sandbox.workspace import Team
+from bot.sandbox.workspace import SlackWorkspace
 
 FILE_BYTES = 1024**3
 SNIPPET_BYTES = 1024**2
 
 
-def get_upload_url(team: Team, arguments: Arguments) -> Json:
+def get_upload_url(team: SlackWorkspace, arguments: Arguments) -> Json:
     name, size = arguments.required("filename"), arguments.number("length", 0)
     if not size:
         raise breach("missing_argument", "length must be more than 0")
     if size > FILE_BYTES:
-        raise Refusal("file_upload_size_restricted")
+        raise ApiError("file_upload_size_restricted")
     if size > SNIPPET_BYTES and arguments.optional("snippet_type"):
         raise breach("snippet_too_large")
     file = File(new_id("F"), name, size, alt_text=arguments.optional("alt_txt"))
@@ -28,7 +28,7 @@ def get_upload_url(team: Team, arguments: Arguments) -> Json:
     return {"upload_url": f"{team.url}/upload/{file.id}", "file_id": file.id}
 
 
-def receive(team: Team, id: str, content: bytes) -> Json:
+def receive(team: SlackWorkspace, id: str, content: bytes) -> Json:
     file = team.files.get(id)
     if not file or file.ready_at is not None:
         raise breach("file_not_found")
@@ -38,7 +38,7 @@ def receive(team: Team, id: str, content: bytes) -> Json:
     return {}
 
 
-def complete_upload(team: Team, arguments: Arguments) -> Json:
+def complete_upload(team: SlackWorkspace, arguments: Arguments) -> Json:
     entries = arguments.structure("files")
     if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
         raise breach("invalid_arguments", "files must be a list of {id, title}")
@@ -46,27 +46,27 @@ def complete_upload(team: Team, arguments: Arguments) -> Json:
     for entry in entries:
         file = team.files.get(str(entry.get("id")))
         if not file or file.content is None or file.ready_at is not None:
-            raise Refusal("file_not_found")
+            raise ApiError("file_not_found")
         files.append(file)
     share = _share(team, arguments) if arguments.optional("channel_id") else None
     ready_at = team.clock.now() + team.file_seconds
     for file, entry in zip(files, entries, strict=True):
         file.title, file.ready_at = str(entry.get("title") or file.name), ready_at
     if share and team.file_seconds:
-        team.journal.spawn(_share_later(team, replace(share, files=tuple(files)), ready_at))
+        team.call_log.spawn(_share_later(team, replace(share, files=tuple(files)), ready_at))
     elif share:
         events.post(team, replace(share, files=tuple(files)))
     return {"files": [file_json(team, file) for file in files]}
 
 
-def file_info(team: Team, arguments: Arguments) -> Json:
+def file_info(team: SlackWorkspace, arguments: Arguments) -> Json:
     file = team.files.get(arguments.required("file"))
     if not file or file.ready_at is None:
-        raise Refusal("file_not_found")
+        raise ApiError("file_not_found")
     return {"file": file_json(team, file)}
 
 
-def _share(team: Team, arguments: Arguments) -> Message:
+def _share(team: SlackWorkspace, arguments: Arguments) -> Message:
     channel = team.bot_channel(arguments.required("channel_id"), writing=True)
     thread_ts = thread_of(team, channel, arguments)
     if comment := arguments.optional("initial_comment"):
@@ -84,6 +84,6 @@ def _share(team: Team, arguments: Arguments) -> Message:
     )
 
 
-async def _share_later(team: Team, share: Message, ready_at: float) -> None:
+async def _share_later(team: SlackWorkspace, share: Message, ready_at: float) -> None:
     await team.clock.reach(ready_at)
     events.post(team, replace(share, ts=team.clock.next_ts()))

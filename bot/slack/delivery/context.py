@@ -5,27 +5,27 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import Api, Check
 from bot.slack.audience import Audiences
 from bot.slack.block_ids import Ref
 from bot.slack.delivery.thread_state import ThreadRecord, write_record
-from bot.slack.directory import Identity, People
+from bot.slack.directory import BotIdentity, Directory
 from bot.slack.render.blocks import Json
-from bot.slack.timeouts import Pace
+from bot.slack.timeouts import Timeouts
 
-ResultButtons = Callable[[Engine, Session], Sequence[Json]]
+ResultButtons = Callable[[ReviewService, Session], Sequence[Json]]
 _STATUS_BURST = 8
 
 
 @dataclass
-class Office:
+class DeliveryContext:
     api: Api
-    me: Identity
-    people: People
+    me: BotIdentity
+    people: Directory
     audiences: Audiences
-    pace: Pace
+    timeouts: Timeouts
     result_buttons: Sequence[ResultButtons]
     _status_due: float = 0
 
@@ -34,19 +34,19 @@ class Office:
 
         Their queue grows past `longest_status_wait` only while Slack itself is refusing edits.
         """
-        now, spacing = time.monotonic(), self.pace.status_spacing
+        now, spacing = time.monotonic(), self.timeouts.status_spacing
         self._status_due = max(self._status_due, now - spacing * _STATUS_BURST) + spacing
         if not self.api.was_limited("chat.update"):
-            self._status_due = min(self._status_due, now + self.pace.longest_status_wait)
+            self._status_due = min(self._status_due, now + self.timeouts.longest_status_wait)
         await asyncio.sleep(self._status_due - now)
 
 
 @dataclass
-class Round:
+class SessionDelivery:
     """A session's record, held in memory only while something is being delivered."""
 
-    office: Office
-    engine: Engine
+    context: DeliveryContext
+    engine: ReviewService
     id: str
     record: ThreadRecord
     begun_at: float = 0
@@ -61,11 +61,11 @@ class Round:
         return Ref(self.engine.workspace.name, self.id, at)
 
     def check(self, channel: str) -> Check:
-        return self.office.audiences.check(self.engine, channel, self.begun_at)
+        return self.context.audiences.check(self.engine, channel, self.begun_at)
 
     async def save(self) -> None:
         async with self._saving:
             if (text := self.record.model_dump_json()) != self._saved:
-                folder = self.engine.sessions.journal.folders.path(self.id)
+                folder = self.engine.sessions.repository.folders.path(self.id)
                 await asyncio.to_thread(write_record, folder, text)
                 self._saved = text

@@ -11,7 +11,7 @@ from bot.slack.api import Api, Check, SlackFault
 from bot.slack.render import charts
 from bot.slack.render.chart_process import PAINTER
 from bot.slack.render.results import series_of
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def file_stem(name: str) -> str:
     return re.sub(r"\W+", "-", name.casefold()).strip("-")[:60] or "result"
 
 
-async def chart_of(result: Result, language: Language) -> list[Outgoing]:
+async def chart_of(result: StoredResult, language: Language) -> list[Outgoing]:
     """One, if the rows suit it."""
     series = await asyncio.to_thread(series_of, result, language)
     if series is None or not charts.suits(series):

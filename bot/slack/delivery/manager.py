@@ -5,10 +5,10 @@ import logging
 from collections.abc import Iterable
 
 from bot.errors import ThothError
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.slack.delivery.context import Office
-from bot.slack.delivery.worker import Worker
+from bot.slack.delivery.context import DeliveryContext
+from bot.slack.delivery.worker import DeliveryWorker
 
 log = logging.getLogger(__name__)
 
@@ -16,15 +16,15 @@ _BACKLOG_AT_ONCE = 40
 """After the index is rebuilt, every session looks undelivered."""
 
 
-class Courier:
-    def __init__(self, office: Office) -> None:
-        self._office = office
-        self.workers: dict[tuple[str, str], Worker] = {}
+class DeliveryManager:
+    def __init__(self, context: DeliveryContext) -> None:
+        self._context = context
+        self.workers: dict[tuple[str, str], DeliveryWorker] = {}
         self._closed = False
 
     def deliver(
         self,
-        engine: Engine,
+        engine: ReviewService,
         id: str,
         *,
         now: Session | None = None,
@@ -39,11 +39,11 @@ class Courier:
             worker.deleted |= {deleted} - {""}
             worker.posts.wake()
 
-    def show_status(self, engine: Engine, id: str) -> None:
+    def show_status(self, engine: ReviewService, id: str) -> None:
         if not self._closed:
             self._worker(engine, id).status.wake()
 
-    async def watch(self, engines: Iterable[Engine]) -> None:
+    async def watch(self, engines: Iterable[ReviewService]) -> None:
         """Deliver, for good, whatever a crash or a terminal command left in the outboxes."""
         while True:
             for engine in engines:
@@ -55,9 +55,9 @@ class Courier:
                     )
                     continue
                 self._catch_up(engine, ids)
-            await asyncio.sleep(self._office.pace.poll)
+            await asyncio.sleep(self._context.timeouts.poll)
 
-    def _catch_up(self, engine: Engine, ids: list[str]) -> None:
+    def _catch_up(self, engine: ReviewService, ids: list[str]) -> None:
         workers = {id: self.workers.get((engine.workspace.name, id)) for id in reversed(ids)}
         new = [id for id, worker in workers.items() if worker is None]
         # A session counts as undelivered until its worker rests, which waking it would prevent.
@@ -78,10 +78,10 @@ class Courier:
             await asyncio.wait(tasks)
         self.workers.clear()
 
-    def _worker(self, engine: Engine, id: str) -> Worker:
+    def _worker(self, engine: ReviewService, id: str) -> DeliveryWorker:
         key = (engine.workspace.name, id)
         if key not in self.workers:
-            self.workers[key] = Worker(
-                self._office, engine, id, lambda: self.workers.__delitem__(key)
+            self.workers[key] = DeliveryWorker(
+                self._context, engine, id, lambda: self.workers.__delitem__(key)
             )
         return self.workers[key]

@@ -7,12 +7,12 @@ from bot.phrases import phrase
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import GROUP_SCOPES, REASONS, Reason
-from bot.slack.delivery.context import Round
+from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.post_once import send
 from bot.slack.render.blocks import PEOPLE, Content, naming, paragraph
 from bot.slack.render.text import is_group, is_person
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 
 _MOST_PEOPLE = 8
 """In one group message, besides the bot."""
@@ -24,18 +24,18 @@ _OLD_APP = phrase(
 )
 
 
-async def divert(round: Round, session: Session, reason: Reason) -> bool:
+async def divert(round: SessionDelivery, session: Session, reason: Reason) -> bool:
     """Says so in the old thread, and gives the session a new one. False if nobody can have it."""
-    record, office, say = round.record, round.office, round.engine.language.say
+    record, context, say = round.record, round.context, round.engine.language.say
     people = await _needed(round, session)
     if not people:
         return False
     notes = [_MOVED_HERE]
-    if len(people) > 1 and not office.api.scopes >= GROUP_SCOPES:
+    if len(people) > 1 and not context.api.scopes >= GROUP_SCOPES:
         people, notes = people[:1], [_MOVED_HERE, _OLD_APP]
     channel = await _group_message(round, people)
     if channel in (None, record.channel):
-        people, channel = people[:1], await office.people.direct(people[0])
+        people, channel = people[:1], await context.people.direct(people[0])
     if not record.diverted:
         await _announce(round, reason, people)
     record.diverted, record.notes = reason, [*map(say, notes)]
@@ -44,7 +44,7 @@ async def divert(round: Round, session: Session, reason: Reason) -> bool:
     return True
 
 
-async def _announce(round: Round, reason: Reason, people: list[str]) -> None:
+async def _announce(round: SessionDelivery, reason: Reason, people: list[str]) -> None:
     record, say = round.record, round.engine.language.say
     where = say(phrase("The review goes on in a direct message with {people}.", people=PEOPLE))
     why = say(REASONS[reason])
@@ -54,7 +54,7 @@ async def _announce(round: Round, reason: Reason, people: list[str]) -> None:
         return
     # Nothing of it is in the channel yet, so the channel need not hear of it.
     try:
-        await round.office.api.call(
+        await round.context.api.call(
             "chat.postEphemeral", channel=record.channel, user=people[0], **content.arguments
         )
     except SlackFault as fault:
@@ -62,11 +62,11 @@ async def _announce(round: Round, reason: Reason, people: list[str]) -> None:
             raise
 
 
-async def _group_message(round: Round, people: list[str]) -> str | None:
+async def _group_message(round: SessionDelivery, people: list[str]) -> str | None:
     if len(people) == 1:
         return None
     try:
-        opened = await round.office.api.call("conversations.open", users=",".join(people))
+        opened = await round.context.api.call("conversations.open", users=",".join(people))
     except SlackFault as fault:
         if fault.passing and fault.code != "missing_scope":
             raise
@@ -74,10 +74,10 @@ async def _group_message(round: Round, people: list[str]) -> str | None:
     return str(opened["channel"]["id"])
 
 
-async def _needed(round: Round, session: Session) -> list[str]:
+async def _needed(round: SessionDelivery, session: Session) -> list[str]:
     """The asker, whoever has had a say, then a reviewer for each phase in turn."""
     state, rules = session.state, round.engine.sessions.rules
-    channel, people = round.record.channel, round.office.people
+    channel, people = round.record.channel, round.context.people
     members = frozenset[str]()
     try:
         members = await people.members(channel)
@@ -108,35 +108,35 @@ async def _needed(round: Round, session: Session) -> list[str]:
     return found
 
 
-async def _persons(round: Round, named: tuple[str, ...]) -> list[str]:
+async def _persons(round: SessionDelivery, named: tuple[str, ...]) -> list[str]:
     found = [id for id in named if is_person(id)]
     for group in filter(is_group, named):
         try:
-            found += sorted(await round.office.people.in_group(group))
+            found += sorted(await round.context.people.in_group(group))
         except SlackFault as fault:
             if fault.passing and fault.code != "missing_scope":
                 raise
     return found
 
 
-async def _admitted(round: Round, id: str) -> Actor | None:
+async def _admitted(round: SessionDelivery, id: str) -> Actor | None:
     """None for anyone who may not use the workspace."""
     if not is_person(id):
         return None
     rules = round.engine.sessions.rules
     try:
-        actor = await round.office.people.actor(id, rules)
+        actor = await round.context.people.actor(id, rules)
         rules.check_ask(actor)
-    except Refused as refusal:
+    except PermissionDenied as refusal:
         if isinstance(fault := refusal.__context__, SlackFault) and fault.passing:
             raise fault from None
         return None
     return actor
 
 
-def _give_thread(round: Round, thread: Thread) -> None:
-    journal = round.engine.sessions.journal
-    with journal.holding(round.id) as held:
+def _give_thread(round: SessionDelivery, thread: Thread) -> None:
+    repository = round.engine.sessions.repository
+    with repository.holding(round.id) as held:
         old = held.manifest.thread
         if old and (old.channel, old.ts) == (round.record.channel, round.record.ts):
-            journal.relabel(held, thread=thread)
+            repository.relabel(held, thread=thread)

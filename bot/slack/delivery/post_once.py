@@ -11,10 +11,10 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from bot.review.outbox_messages import Message
+from bot.review.outbox_messages import OutboxMessage
 from bot.slack.api import Check, SlackFault
-from bot.slack.audience import LOOK_UPS, REASONS, Withheld
-from bot.slack.delivery.context import Round
+from bot.slack.audience import LOOK_UPS, REASONS, AudienceNotCleared
+from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.thread_state import Live, Post, Retiring, Role
 from bot.slack.render.blocks import Content, Json
 
@@ -23,12 +23,12 @@ log = logging.getLogger(__name__)
 _EVENT = "thoth_post"
 
 
-def place_of(message: Message) -> tuple[int, int]:
+def place_of(message: OutboxMessage) -> tuple[int, int]:
     return message.seq, int(message.key.rpartition("-")[2])
 
 
-async def send(round: Round, role: Role, content: Content, **fields: object) -> None:
-    """`fields` are those of `Post`. Raises `SlackFault` or `Withheld`."""
+async def send(round: SessionDelivery, role: Role, content: Content, **fields: object) -> None:
+    """`fields` are those of `Post`. Raises `SlackFault` or `AudienceNotCleared`."""
     record = round.record
     place = {"channel": record.channel, "thread": record.ts}
     own = {"key": secrets.token_hex(8), "session": round.id, "role": role, "at": int(time.time())}
@@ -37,8 +37,8 @@ async def send(round: Round, role: Role, content: Content, **fields: object) -> 
     metadata = {"event_type": _EVENT, "event_payload": post.model_dump()}
     check = None if role == "diverted" else round.check(post.channel)
     try:
-        ts = await round.office.api.post(post.channel, content, post.thread, metadata, check=check)
-    except Withheld:
+        ts = await round.context.api.post(post.channel, content, post.thread, metadata, check=check)
+    except AudienceNotCleared:
         record.sending = None
         raise
     except SlackFault as fault:
@@ -48,10 +48,12 @@ async def send(round: Round, role: Role, content: Content, **fields: object) -> 
     await _landed(round, post, ts)
 
 
-async def edit(round: Round, channel: str, ts: str, content: Content, check: Check | None) -> bool:
+async def edit(
+    round: SessionDelivery, channel: str, ts: str, content: Content, check: Check | None
+) -> bool:
     """False for a message that is gone, or can no longer be edited."""
     try:
-        await round.office.api.once(
+        await round.context.api.once(
             "chat.update", check, channel=channel, ts=ts, **content.arguments
         )
     except SlackFault as fault:
@@ -62,7 +64,7 @@ async def edit(round: Round, channel: str, ts: str, content: Content, check: Che
     return True
 
 
-async def find(round: Round, channel: str, thread: str, message: Message) -> str:
+async def find(round: SessionDelivery, channel: str, thread: str, message: OutboxMessage) -> str:
     """The `ts` of the post that told this message. Empty if there is none."""
     async for post, posted in _own_posts(round, channel, thread, 0):
         if post.role == "said" and (post.seq, post.index) == place_of(message):
@@ -70,7 +72,7 @@ async def find(round: Round, channel: str, thread: str, message: Message) -> str
     return ""
 
 
-async def recover(round: Round) -> None:
+async def recover(round: SessionDelivery) -> None:
     """Find out what became of a post whose outcome is unknown."""
     if (post := round.record.sending) is None:
         return
@@ -80,7 +82,7 @@ async def recover(round: Round) -> None:
     round.record.sending = None
 
 
-async def rebuild(round: Round) -> None:
+async def rebuild(round: SessionDelivery) -> None:
     """Learn from the thread itself what a lost record said."""
     record = round.record
     async for post, message in _own_posts(round, record.channel, record.ts, 0):
@@ -94,7 +96,7 @@ async def rebuild(round: Round) -> None:
         record.linked = True
 
 
-async def _landed(round: Round, post: Post, ts: str) -> None:
+async def _landed(round: SessionDelivery, post: Post, ts: str) -> None:
     record = round.record
     if post.role == "root":
         await asyncio.to_thread(_give_thread, round, post.channel, ts)
@@ -114,20 +116,22 @@ async def _landed(round: Round, post: Post, ts: str) -> None:
     record.sending = record.lost = None
 
 
-def _give_thread(round: Round, channel: str, ts: str) -> None:
-    journal = round.engine.sessions.journal
-    with journal.holding(round.id) as held:
+def _give_thread(round: SessionDelivery, channel: str, ts: str) -> None:
+    repository = round.engine.sessions.repository
+    with repository.holding(round.id) as held:
         thread = held.manifest.thread
         if thread and (thread.channel, thread.ts) == (channel, ""):
-            journal.relabel(held, thread=thread.model_copy(update={"ts": ts}))
+            repository.relabel(held, thread=thread.model_copy(update={"ts": ts}))
 
 
 async def _own_posts(
-    round: Round, channel: str, thread: str, since: int
+    round: SessionDelivery, channel: str, thread: str, since: int
 ) -> AsyncIterator[tuple[Post, Json]]:
-    office = round.office
+    context = round.context
     try:
-        async for message, payload in office.api.posted_by(office.me.user, channel, thread, since):
+        async for message, payload in context.api.posted_by(
+            context.me.user, channel, thread, since
+        ):
             with suppress(ValueError):
                 if (post := Post.model_validate(payload)).session == round.id:
                     yield post, message

@@ -4,11 +4,11 @@ import asyncio
 
 from bot.files.atomic import Damaged
 from bot.phrases import phrase
-from bot.review.outbox_messages import Message
+from bot.review.outbox_messages import OutboxMessage
 from bot.review.session import Session
-from bot.slack.audience import Withheld
+from bot.slack.audience import AudienceNotCleared
 from bot.slack.delivery import post_once
-from bot.slack.delivery.context import Round
+from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.thread_state import PostedResult
 from bot.slack.render import results
 from bot.slack.render.blocks import Content, paragraph
@@ -24,17 +24,17 @@ _WITHOUT_DATA = {
 }
 
 
-async def draw(round: Round, session: Session, message: Message) -> Content:
+async def draw(round: SessionDelivery, session: Session, message: OutboxMessage) -> Content:
     """Raises `Damaged`."""
-    office, engine, seq = round.office, round.engine, message.seq
+    context, engine, seq = round.context, round.engine, message.seq
     result = await asyncio.to_thread(session.read_result, message.files["result"])
-    buttons = [b for offer in office.result_buttons for b in offer(engine, session)]
+    buttons = [b for offer in context.result_buttons for b in offer(engine, session)]
     if result_standing(session.state, seq) in ("replaced", "retracted"):
         buttons = [button for button in buttons if button["action_id"] in _ONLY_READING]
     return await asyncio.to_thread(
         results.answer,
         result,
-        await office.people.name(result.approved_by),
+        await context.people.name(result.approved_by),
         round.ref(str(seq)),
         buttons,
         engine.language,
@@ -42,14 +42,14 @@ async def draw(round: Round, session: Session, message: Message) -> Content:
     )
 
 
-def note_posted(round: Round, session: Session, seq: int) -> None:
+def note_posted(round: SessionDelivery, session: Session, seq: int) -> None:
     record, shows = round.record, _shows(session, seq)
     record.results.append(
         PostedResult(channel=record.channel, thread=record.ts, seq=seq, shows=shows)
     )
 
 
-def note_unrecorded(round: Round, session: Session) -> None:
+def note_unrecorded(round: SessionDelivery, session: Session) -> None:
     """Results that the thread may hold, though its record is older than that list, or was lost."""
     record = round.record
     known = {r.seq for r in record.results if (r.channel, r.thread) == (record.channel, record.ts)}
@@ -59,15 +59,17 @@ def note_unrecorded(round: Round, session: Session) -> None:
             record.results.append(PostedResult(channel=record.channel, thread=record.ts, seq=seq))
 
 
-def outdated(round: Round, session: Session) -> list[PostedResult]:
+def outdated(round: SessionDelivery, session: Session) -> list[PostedResult]:
     if session.damage:
         return []
     return [r for r in round.record.results if r.shows != _shows(session, r.seq)]
 
 
-async def amend(round: Round, session: Session, posted: PostedResult) -> None:
+async def amend(round: SessionDelivery, session: Session, posted: PostedResult) -> None:
     """Raises `SlackFault` if it is worth trying again."""
-    told = await asyncio.to_thread(round.engine.sessions.journal.messages, session, posted.seq - 1)
+    told = await asyncio.to_thread(
+        round.engine.sessions.repository.messages, session, posted.seq - 1
+    )
     message = next((m for m in told if (m.seq, m.kind) == (posted.seq, "result")), None)
     if message and not posted.ts:
         posted.ts = await post_once.find(round, posted.channel, posted.thread, message)
@@ -79,7 +81,9 @@ async def amend(round: Round, session: Session, posted: PostedResult) -> None:
     await round.save()
 
 
-async def _redraw(round: Round, session: Session, posted: PostedResult, message: Message) -> bool:
+async def _redraw(
+    round: SessionDelivery, session: Session, posted: PostedResult, message: OutboxMessage
+) -> bool:
     """False if the message cannot be shown whole, or may not be."""
     thread = session.manifest.thread
     if thread and thread.private and thread.channel != posted.channel:
@@ -89,7 +93,7 @@ async def _redraw(round: Round, session: Session, posted: PostedResult, message:
         content = await draw(round, session, message)
         check = round.check(posted.channel)
         return await post_once.edit(round, posted.channel, posted.ts, content, check)
-    except (Damaged, Withheld):
+    except (Damaged, AudienceNotCleared):
         return False
 
 

@@ -5,17 +5,21 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from bot.errors import ThothError
-from bot.slack.timeouts import Pace
+from bot.slack.timeouts import Timeouts
 from bot.store.folders import UnknownSession
 
 log = logging.getLogger(__name__)
 
 
-class Lane:
+class RetryingJob:
     def __init__(
-        self, name: str, job: Callable[[], Awaitable[None]], pace: Pace, idle: Callable[[], None]
+        self,
+        name: str,
+        job: Callable[[], Awaitable[None]],
+        timeouts: Timeouts,
+        idle: Callable[[], None],
     ) -> None:
-        self._name, self._job, self._pace, self._idle = name, job, pace, idle
+        self._name, self._job, self._timeouts, self._idle = name, job, timeouts, idle
         self._wanted = False
         self.task: asyncio.Task[None] | None = None
 
@@ -25,12 +29,12 @@ class Lane:
             self.task = asyncio.create_task(self._run(), name=self._name)
 
     async def _run(self) -> None:
-        pause = self._pace.retry
+        pause = self._timeouts.retry
         while self._wanted:
             self._wanted = False
             try:
                 await self._job()
-                pause = self._pace.retry
+                pause = self._timeouts.retry
                 continue
             except UnknownSession:
                 break
@@ -40,6 +44,6 @@ class Lane:
                 log.exception("%s failed and will be tried again", self._name)
             self._wanted = True
             await asyncio.sleep(pause)
-            pause = min(pause * 2, self._pace.longest_retry)
+            pause = min(pause * 2, self._timeouts.longest_retry)
         self.task = None
         self._idle()

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from bot.files.atomic import Damaged
 from bot.phrases import Phrase, phrase
 from bot.review.cards import Card
-from bot.review.outbox_messages import Message
+from bot.review.outbox_messages import OutboxMessage
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.delivery import results
-from bot.slack.delivery.context import Round
+from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.files import file_stem
 from bot.slack.delivery.post_once import place_of, send
 from bot.slack.delivery.thread_state import Retiring, Upload
@@ -30,8 +30,8 @@ _AGREEMENTS = ("_approved", "_clarified", "_applied")
 
 
 @dataclass
-class Telling:
-    round: Round
+class ThreadSync:
+    round: SessionDelivery
     session: Session
     retire: Callable[[], None]
     """Has the record's `retiring` messages reduced, without waiting for that."""
@@ -49,13 +49,13 @@ class Telling:
         else:
             intro = [self.say(phrase("Asked in the terminal:"))]
         blocks = [quote(intro, manifest.question)]
-        if parent and (url := await self.round.office.api.permalink(parent.channel, parent.ts)):
+        if parent and (url := await self.round.context.api.permalink(parent.channel, parent.ts)):
             blocks.append(paragraph(link(url, self.say(phrase("Follows an earlier question")))))
         await send(self.round, "root", Content(manifest.question, blocks))
 
     async def link_back(self) -> None:
         """Tell the earlier thread where its follow-up is."""
-        record, api = self.round.record, self.round.office.api
+        record, api = self.round.record, self.round.context.api
         if record.linked or not (parent := await self._parent()):
             return
         text = self.say(phrase("Follow-up: {question}", question=self.session.manifest.question))
@@ -76,7 +76,7 @@ class Telling:
                     return thread
         return None
 
-    async def tell(self, message: Message) -> None:
+    async def tell(self, message: OutboxMessage) -> None:
         """Gates and pauses are left to `make_live`: only the one that holds now is posted."""
         record = self.round.record
         if message.seq <= record.since and not self._is_current_result(message):
@@ -180,32 +180,32 @@ class Telling:
         record.live = None
         self.retire()
 
-    async def _settled(self, message: Message) -> None:
+    async def _settled(self, message: OutboxMessage) -> None:
         answer = self.session.state.answers.get(message.gate_id or "")
         agreed = bool(answer and answer.at == message.at and answer.type.endswith(_AGREEMENTS))
         if self.round.record.live:
             self._retire(message.text, message.actor, agreed=agreed)
         else:
-            name = await self.round.office.people.name(message.actor or "")
+            name = await self.round.context.people.name(message.actor or "")
             await self._said(message, cards.settled(message.text, name, agreed=agreed))
 
-    async def _ended(self, message: Message) -> None:
+    async def _ended(self, message: OutboxMessage) -> None:
         """An ending that a person caused, such as a retraction, is a warning and names them."""
         if self.round.record.uploads:
             await self.share()
         spans = ["🏁 ", " ".join([*self.round.record.notes, message.text])]
         if message.actor:
-            spans = ["⚠️ ", message.text, " · ", await self.round.office.people.name(message.actor)]
+            spans = ["⚠️ ", message.text, " · ", await self.round.context.people.name(message.actor)]
         standing = () if message.actor else self.session.warnings
         drawn = warnings(standing, self.round.engine.language, 0.6)
         await self._said(message, Content(message.text, [paragraph(*spans), *drawn]))
 
-    async def _flag(self, message: Message) -> None:
+    async def _flag(self, message: OutboxMessage) -> None:
         """The answer was put in doubt, or was kept after that."""
         if message.people:
             blocks = [paragraph("⚠️ ", message.text)]
         else:
-            name = await self.round.office.people.name(message.actor or "")
+            name = await self.round.context.people.name(message.actor or "")
             blocks = [paragraph(message.text, *([" · ", name] if name else []))]
         if people := [id for id in message.people if is_person(id) or is_group(id)]:
             words = phrase(
@@ -214,17 +214,17 @@ class Telling:
             blocks.append(paragraph(*naming(self.say(words), people)))
         await self._said(message, Content(message.text, blocks))
 
-    async def _question(self, message: Message) -> None:
-        name = await self.round.office.people.name(message.actor or "")
+    async def _question(self, message: OutboxMessage) -> None:
+        name = await self.round.context.people.name(message.actor or "")
         words = phrase("{asker}, {person} has a question for you:", asker=PEOPLE, person=name)
         intro = naming(self.say(words), [self.session.state.asker])
         await self._said(message, Content(f"{name}: {message.text}", [quote(intro, message.text)]))
 
-    def _is_current_result(self, message: Message) -> bool:
+    def _is_current_result(self, message: OutboxMessage) -> bool:
         run = current(self.session.state, "run")
         return run is not None and run.attachments == message.files
 
-    async def _result(self, message: Message) -> None:
+    async def _result(self, message: OutboxMessage) -> None:
         try:
             content = await results.draw(self.round, self.session, message)
             result = await asyncio.to_thread(self.session.read_result, message.files["result"])
@@ -240,6 +240,6 @@ class Telling:
         await self._said(message, content)
         results.note_posted(self.round, self.session, message.seq)
 
-    async def _said(self, message: Message, content: Content) -> None:
+    async def _said(self, message: OutboxMessage, content: Content) -> None:
         seq, index = place_of(message)
         await send(self.round, "said", content, seq=seq, index=index)

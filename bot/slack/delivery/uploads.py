@@ -10,14 +10,14 @@ from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS
 from bot.slack.delivery import files
-from bot.slack.delivery.context import Round
+from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.thread_state import Upload
 from bot.slack.render.blocks import Content
 
 log = logging.getLogger(__name__)
 
 
-async def share_all(round: Round) -> None:
+async def share_all(round: SessionDelivery) -> None:
     while round.record.uploads:
         upload = round.record.uploads[0]
         try:
@@ -34,8 +34,8 @@ async def share_all(round: Round) -> None:
         await round.save()
 
 
-async def _share(round: Round, upload: Upload) -> None:
-    api, record, repeated = round.office.api, round.record, bool(upload.sent)
+async def _share(round: SessionDelivery, upload: Upload) -> None:
+    api, record, repeated = round.context.api, round.record, bool(upload.sent)
     if not repeated:
         outgoing = await _gather(upload, await round.engine.read(round.id), round.engine.language)
         upload.sent = await files.stage(api, outgoing)
@@ -54,7 +54,7 @@ async def _gather(upload: Upload, session: Session, language: Language) -> list[
     return [*chart, *((name.replace("/", "-"), name, session.files.path(f)) for name, f in named)]
 
 
-async def _apologise(round: Round, code: str) -> None:
+async def _apologise(round: SessionDelivery, code: str) -> None:
     log.warning("The files of session %s could not be shared: %s", round.id, code)
     text = phrase(
         "The files could not be shared here ({code}). An admin finds them in session {id}.",
@@ -63,4 +63,4 @@ async def _apologise(round: Round, code: str) -> None:
     )
     content = Content(round.engine.language.say(text))
     with suppress(SlackFault):
-        await round.office.api.post(round.record.channel, content, round.record.ts)
+        await round.context.api.post(round.record.channel, content, round.record.ts)

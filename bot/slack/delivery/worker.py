@@ -8,18 +8,18 @@ from contextlib import suppress
 
 from bot.phrases import phrase
 from bot.review.cards import Card
-from bot.review.outbox_messages import Message
-from bot.review.service import Engine
+from bot.review.outbox_messages import OutboxMessage
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import SlackFault
-from bot.slack.audience import LOOK_UPS, Reason, Withheld
+from bot.slack.audience import LOOK_UPS, AudienceNotCleared, Reason
 from bot.slack.delivery import post_once, results, uploads
-from bot.slack.delivery.context import Office, Round
+from bot.slack.delivery.context import DeliveryContext, SessionDelivery
 from bot.slack.delivery.move_to_private import divert
 from bot.slack.delivery.post_once import place_of
-from bot.slack.delivery.retrying_job import Lane
+from bot.slack.delivery.retrying_job import RetryingJob
 from bot.slack.delivery.thread_state import Retiring, ThreadRecord, read_record
-from bot.slack.delivery.thread_sync import Telling
+from bot.slack.delivery.thread_sync import ThreadSync
 from bot.slack.render.blocks import Content
 from bot.slack.render.cards import settled_by
 from bot.slack.render.status import status
@@ -31,20 +31,22 @@ from bot.workflow.records import THOTH, digest
 log = logging.getLogger(__name__)
 
 
-class Worker:
-    def __init__(self, office: Office, engine: Engine, id: str, done: Callable[[], None]) -> None:
-        self._office, self._engine, self._id, self._done = office, engine, id, done
-        self._round: Round | None = None
+class DeliveryWorker:
+    def __init__(
+        self, context: DeliveryContext, engine: ReviewService, id: str, done: Callable[[], None]
+    ) -> None:
+        self._context, self._engine, self._id, self._done = context, engine, id, done
+        self._round: SessionDelivery | None = None
         self._told = self._marked = self._stamp = 0
         self._unchecked_since: float | None = None
-        self._ledger = Ledger(engine.sessions.journal.folders.root / id)
+        self._ledger = Ledger(engine.sessions.repository.folders.root / id)
         self.latest: Session | None = None
         """The session as whoever last changed it left it, if they said."""
         self.remind_of = ""
         self.deleted: set[str] = set()
         """Messages of the thread that someone has removed."""
         self.posts, self.status, self._edits, self._files, self._mark = self.lanes = [
-            Lane(f"{name} session {id}", job, office.pace, self._idle)
+            RetryingJob(f"{name} session {id}", job, context.timeouts, self._idle)
             for name, job in (
                 ("Posting for", self._post),
                 ("Showing the status of", self._show_status),
@@ -108,39 +110,43 @@ class Worker:
                 return known
         return await self._engine.read(self._id)
 
-    async def _open(self, session: Session, thread: Thread) -> Round:
+    async def _open(self, session: Session, thread: Thread) -> SessionDelivery:
         if self._round:
             return self._round
         record = await asyncio.to_thread(read_record, session.directory)
-        round = Round(self._office, self._engine, self._id, record or _begin(session, thread))
+        round = SessionDelivery(
+            self._context, self._engine, self._id, record or _begin(session, thread)
+        )
         if record is None and thread.ts and (session.gate or _last_act(session)):
             await post_once.rebuild(round)
         self._round = round
         return round
 
-    async def _tell_unless_withheld(self, round: Round, session: Session) -> Reason | None:
+    async def _tell_unless_withheld(
+        self, round: SessionDelivery, session: Session
+    ) -> Reason | None:
         """Why the review has to leave its channel, if it has to."""
         self._follow(round, session)
         if round.record.diverted:
             return round.record.diverted
         try:
             await self._tell(round, session)
-        except Withheld as withheld:
+        except AudienceNotCleared as withheld:
             return withheld.reason
         except SlackFault as fault:
             if fault.method not in LOOK_UPS or fault.retry_after:
                 raise
             now = time.monotonic()
             self._unchecked_since = self._unchecked_since or now
-            if now < self._unchecked_since + self._office.pace.audience:
+            if now < self._unchecked_since + self._context.timeouts.audience:
                 raise
             return "unknown"
         self._unchecked_since = None
         return None
 
-    async def _tell(self, round: Round, session: Session) -> None:
+    async def _tell(self, round: SessionDelivery, session: Session) -> None:
         record = round.record
-        telling = Telling(round, session, self._edits.wake, self._share_briefly)
+        telling = ThreadSync(round, session, self._edits.wake, self._share_briefly)
         if not record.ts:
             await telling.open_thread()
         if record.status is None:
@@ -158,13 +164,13 @@ class Worker:
 
     def _outstanding(
         self, session: Session, done: tuple[int, int]
-    ) -> tuple[list[Message], Card | None]:
+    ) -> tuple[list[OutboxMessage], Card | None]:
         if session.damage:
             return [], None
-        messages = self._engine.sessions.journal.messages(session, max(done[0] - 1, 0))
+        messages = self._engine.sessions.repository.messages(session, max(done[0] - 1, 0))
         return [message for message in messages if place_of(message) > done], session.card
 
-    def _follow(self, round: Round, session: Session) -> None:
+    def _follow(self, round: SessionDelivery, session: Session) -> None:
         """Notice that the session was given another thread, or that messages were deleted."""
         old, thread = round.record, session.manifest.thread
         if thread and (old.channel, old.ts) != (thread.channel, thread.ts):
@@ -185,10 +191,10 @@ class Worker:
         if old.status in self.deleted and not session.read_only:
             old.status = None
 
-    async def _give_up(self, round: Round, session: Session, code: str) -> None:
+    async def _give_up(self, round: SessionDelivery, session: Session, code: str) -> None:
         """The asker is told once. Whatever next happens to the session tries the thread again."""
         log.warning("Session %s cannot be posted to its thread: %s", self._id, code)
-        asker, api = session.state.asker, self._office.api
+        asker, api = session.state.asker, self._context.api
         if round.record.lost is None and is_person(asker) and not session.read_only:
             words = phrase(
                 "Thoth can no longer post in the thread of “{name}” ({code}). "
@@ -198,7 +204,7 @@ class Worker:
                 id=self._id,
             )
             with suppress(SlackFault):
-                channel = await self._office.people.direct(asker)
+                channel = await self._context.people.direct(asker)
                 await api.post(channel, Content(self._engine.language.say(words)))
         round.record.lost = code
 
@@ -212,14 +218,14 @@ class Worker:
                 await results.amend(round, session, posted)
         await self._retire(round)
 
-    async def _retire(self, round: Round) -> None:
+    async def _retire(self, round: SessionDelivery) -> None:
         while round.record.retiring:
             old = round.record.retiring[0]
             content = settled_by(old.text, old.actor, agreed=old.agreed)
             try:
                 check = round.check(old.channel) if old.holds_data else None
                 await post_once.edit(round, old.channel, old.ts, content, check)
-            except Withheld:
+            except AudienceNotCleared:
                 text = self._engine.language.say(phrase("No longer open."))
                 await post_once.edit(
                     round, old.channel, old.ts, settled_by(text, None, agreed=False), None
@@ -231,7 +237,7 @@ class Worker:
         assert self._round
         try:
             await uploads.share_all(self._round)
-        except Withheld:
+        except AudienceNotCleared:
             if not self._round.record.lost:
                 self.posts.wake()
 
@@ -239,36 +245,36 @@ class Worker:
         if self._files.task is None:
             self._files.wake()
             assert self._files.task
-            await asyncio.wait([self._files.task], timeout=self._office.pace.files)
+            await asyncio.wait([self._files.task], timeout=self._context.timeouts.files)
 
-    def _status_of(self, round: Round, session: Session) -> Content:
+    def _status_of(self, round: SessionDelivery, session: Session) -> Content:
         activity = self._engine.activity(self._id)
         edit = round.record.status is not None
         return status(session, activity, round.ref(), self._engine.language, edit=edit)
 
     async def _show_status(self) -> None:
-        pace = self._office.pace
-        await asyncio.sleep(pace.status_delay)
+        timeouts = self._context.timeouts
+        await asyncio.sleep(timeouts.status_delay)
         if self._round is None:
             self.posts.wake()
             return
         round = self._round
         if not await self._status_change(round):
             return
-        await self._office.status_turn()
+        await self._context.status_turn()
         record = round.record
         if (content := await self._status_change(round)) and record.status:
             try:
                 await post_once.edit(
                     round, record.channel, record.status, content, round.check(record.channel)
                 )
-            except Withheld:
+            except AudienceNotCleared:
                 return  # The next post takes the review elsewhere.
             record.status_shown = _fingerprint(content)
             await round.save()
-            await asyncio.sleep(max(pace.status_gap - pace.status_delay, 0))
+            await asyncio.sleep(max(timeouts.status_gap - timeouts.status_delay, 0))
 
-    async def _status_change(self, round: Round) -> Content | None:
+    async def _status_change(self, round: SessionDelivery) -> Content | None:
         if round.record.status is None or round.record.lost:
             return None
         content = self._status_of(round, await self._engine.read(self._id))

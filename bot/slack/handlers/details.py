@@ -5,20 +5,20 @@ from collections.abc import Sequence
 
 from bot.errors import InputError
 from bot.phrases import Language, phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import PastDocument, Session
 from bot.slack.block_ids import Ref
 from bot.slack.render import cards, results
 from bot.slack.render.blocks import Json, aside, beside, button, fitted, link, paragraph, quote
 from bot.slack.render.documents import full
 from bot.slack.render.text import line
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.session_lookup import aim, names_session
 from bot.workflow.document_parts import Code, Part, Text
 from bot.workflow.state import fold
 
-routes = Routes()
+routes = Router()
 
 _OUTPUT = 20_000
 
@@ -28,7 +28,7 @@ def _in_full(listed: Sequence[Part], language: Language) -> list[Json]:
 
 
 @routes.on("click", "details")
-async def details(request: Request) -> None:
+async def details(request: SlackRequest) -> None:
     """Anyone who can see the card may read the rest of it."""
     session, _ = await request.session()
     card = await asyncio.to_thread(lambda: session.card)
@@ -38,7 +38,7 @@ async def details(request: Request) -> None:
 
 
 @routes.on("click", "output")
-async def output(request: Request) -> None:
+async def output(request: SlackRequest) -> None:
     session, _ = await request.session()
     activity = request.engine.activity(session.id)
     if activity and activity.output.strip():
@@ -50,12 +50,12 @@ async def output(request: Request) -> None:
 
 
 @routes.result_button
-def sql_button(engine: Engine, session: Session) -> list[Json]:
+def sql_button(engine: ReviewService, session: Session) -> list[Json]:
     return [button(engine.language.say(phrase("Show SQL")), "result_sql")]
 
 
 @routes.on("click", "result_sql")
-async def result_sql(request: Request) -> None:
+async def result_sql(request: SlackRequest) -> None:
     """The statement that gave this result, even if the query was changed afterwards."""
     session, _ = await request.session()
     if session.damage and session.read_only:
@@ -68,13 +68,13 @@ async def result_sql(request: Request) -> None:
 
 @routes.on("click", "documents")
 @routes.command("show ID", phrase("Read a session's documents."), names_session)
-async def documents(request: Request) -> None:
+async def documents(request: SlackRequest) -> None:
     aim(request)
     session, _ = await request.session()
     say, thread = request.say, session.manifest.thread
     found = await asyncio.to_thread(session.documents)
     blocks = [quote([session.manifest.name], session.manifest.question)]
-    if thread and (url := await request.desk.permalink(thread.channel, thread.ts)):
+    if thread and (url := await request.context.permalink(thread.channel, thread.ts)):
         blocks.append(paragraph(link(url, say(phrase("Open the thread")))))
     blocks += await asyncio.to_thread(_doubts, session)
     ref = Ref(request.engine.workspace.name, session.id)
@@ -88,7 +88,7 @@ async def documents(request: Request) -> None:
 
 
 @routes.on("click", "document")
-async def document(request: Request) -> None:
+async def document(request: SlackRequest) -> None:
     session, _ = await request.session()
     for found in await asyncio.to_thread(session.documents):
         if found.name == request.text:

@@ -10,10 +10,10 @@ from bot.slack.inbound.message_text import split_sql, straighten
 from bot.slack.render.blocks import Content, aside, entry, fitted, paragraph, text_box
 from bot.slack.render.documents import long_code
 from bot.slack.render.text import clip, head
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 
-routes = Routes()
+routes = Router()
 
 _BOX = 2500
 """Of the 3,000 characters that a box holds, which leaves room to type."""
@@ -59,7 +59,7 @@ def _boxes(session: Session) -> list[tuple[str, str]]:
 
 
 @routes.on("click", "edit_sql")
-async def edit_form(request: Request) -> None:
+async def edit_form(request: SlackRequest) -> None:
     session, actor = await request.session()
     request.engine.sessions.check_editable(session, actor)
     *filled, _ = await asyncio.to_thread(_boxes, session)
@@ -84,7 +84,7 @@ async def edit_form(request: Request) -> None:
 
 
 @routes.on("submission", "edit_sql", durable=True)
-async def edit(request: Request) -> None:
+async def edit(request: SlackRequest) -> None:
     session, actor = await request.session()
     if _revision(session) != request.kept["revision"]:
         if request.replayed:
@@ -107,10 +107,10 @@ async def edit(request: Request) -> None:
             _with_sql(request, error, sql) if request.ack.done() else error.message
         )
         return
-    request.desk.proceed(request.engine, session.id)
+    request.context.proceed(request.engine, session.id)
 
 
-def _with_sql(request: Request, error: SqlError, sql: str) -> Content:
+def _with_sql(request: SlackRequest, error: SqlError, sql: str) -> Content:
     """The form has closed by now, so what was typed is handed back."""
     reason = clip(request.say(error.message), 1500)
     blocks = fitted(lambda scale: [paragraph(reason), *long_code(sql, request.language, scale)])

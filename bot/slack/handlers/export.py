@@ -5,30 +5,30 @@ import asyncio
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.reports.session_html import export, people_in
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.slack.audience import Withheld
+from bot.slack.audience import AudienceNotCleared
 from bot.slack.delivery import files
 from bot.slack.render.blocks import Json, button
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.session_lookup import aim, names_session
 
-routes = Routes()
+routes = Router()
 
 
 @routes.result_button
-def export_button(engine: Engine, session: Session) -> list[Json]:
+def export_button(engine: ReviewService, session: Session) -> list[Json]:
     return [button(engine.language.say(phrase("Export")), "export")]
 
 
 @routes.command("export ID", phrase("Get a session's full record as a page."), names_session)
 @routes.on("click", "export")
-async def share_page(request: Request) -> None:
+async def share_page(request: SlackRequest) -> None:
     aim(request)
     session, actor = await request.session()
-    desk, journal = request.desk, request.engine.sessions.journal
-    journal.rules.check_ask(actor)
+    context, repository = request.context, request.engine.sessions.repository
+    repository.rules.check_ask(actor)
     if not (thread := session.manifest.thread) or not thread.ts:
         raise InputError(
             phrase(
@@ -38,15 +38,15 @@ async def share_page(request: Request) -> None:
         )
     request.acknowledge()
     people = sorted(people_in(session))
-    names = dict(zip(people, await asyncio.gather(*map(desk.people.name, people)), strict=True))
-    page = await asyncio.to_thread(export, journal, session.id, actor, names)
+    names = dict(zip(people, await asyncio.gather(*map(context.people.name, people)), strict=True))
+    page = await asyncio.to_thread(export, repository, session.id, actor, names)
     name = f"{files.file_stem(session.manifest.name)}-{session.id}.html"
-    staged = await files.stage(desk.api, [(name, name, page)])
+    staged = await files.stage(context.api, [(name, name, page)])
     try:
-        check = desk.audiences.check(request.engine, thread.channel)
-        await files.share(desk.api, staged, thread.channel, thread.ts, check=check)
-    except Withheld as withheld:
-        await files.share(desk.api, staged, await desk.people.direct(actor.id))
+        check = context.audiences.check(request.engine, thread.channel)
+        await files.share(context.api, staged, thread.channel, thread.ts, check=check)
+    except AudienceNotCleared as withheld:
+        await files.share(context.api, staged, await context.people.direct(actor.id))
         await request.tell_sent_directly(withheld.reason)
         return
     if request.kind == "command":

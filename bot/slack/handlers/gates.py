@@ -9,44 +9,44 @@ from bot.review.session import Session
 from bot.slack.render.blocks import aside, entry, text_box
 from bot.slack.render.cards import MOST_TICKS, ticks_block
 from bot.slack.render.text import line
-from bot.slack.requests import Request
-from bot.slack.router import Routes
-from bot.workflow.gates import Answer
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
+from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor
 
-routes = Routes()
+routes = Router()
 
 
-async def open_card(request: Request) -> tuple[Session, Actor, Card]:
+async def open_card(request: SlackRequest) -> tuple[Session, Actor, Card]:
     """The card that was clicked, if it is still open and this person may answer it."""
     session, actor = await request.session()
     try:
         request.engine.sessions.gate_for(session, request.gate_id, actor)
     except InputError:
-        request.desk.courier.deliver(request.engine, session.id)
+        request.context.deliveries.deliver(request.engine, session.id)
         raise
     card = await asyncio.to_thread(lambda: session.card)
     assert card, "an open gate has a card"
     return session, actor, card
 
 
-async def _give(request: Request, answer: Answer) -> None:
+async def _give(request: SlackRequest, answer: GateAnswer) -> None:
     assert request.ref
     engine, id, actor = request.engine, request.ref.session, await request.actor()
     try:
         session = await engine.answer(id, answer, actor)
     except InputError:
         # The thread may be behind, as when the session was archived at the terminal.
-        request.desk.courier.deliver(engine, id)
+        request.context.deliveries.deliver(engine, id)
         raise
-    request.desk.proceed(engine, id, session)
+    request.context.proceed(engine, id, session)
 
 
 @routes.on("click", "choice", durable=True)
-async def choose(request: Request) -> None:
+async def choose(request: SlackRequest) -> None:
     choice = request.name.partition(":")[2]
     if choice != "reject":
-        await _give(request, Answer(request.gate_id, (choice,)))
+        await _give(request, GateAnswer(request.gate_id, (choice,)))
         return
     _, _, card = await open_card(request)
     label = next((option.label for option in card.options if option.id == choice), card.title)
@@ -61,12 +61,12 @@ async def choose(request: Request) -> None:
 
 
 @routes.on("submission", "reject", durable=True)
-async def reject(request: Request) -> None:
-    await _give(request, Answer(request.gate_id, ("reject",), text=request.entered("text")))
+async def reject(request: SlackRequest) -> None:
+    await _give(request, GateAnswer(request.gate_id, ("reject",), text=request.entered("text")))
 
 
 @routes.on("click", "submit", durable=True)
-async def confirm_ticks(request: Request) -> None:
+async def confirm_ticks(request: SlackRequest) -> None:
     """The ticks are the sender's own. Boxes that Slack says nothing of are as they were drawn."""
     assert request.ref
     _, _, card = await open_card(request)
@@ -79,18 +79,18 @@ async def confirm_ticks(request: Request) -> None:
     if not chosen and not card.allow_empty:
         labels = [line(option.label, 75) for option in card.options[:MOST_TICKS]]
         raise InputError(phrase("Tick at least one of: {choices}.", choices=", ".join(labels)))
-    await _give(request, Answer(request.gate_id, tuple(chosen)))
+    await _give(request, GateAnswer(request.gate_id, tuple(chosen)))
 
 
 @routes.on("click", "back", "exit", durable=True)
-async def control(request: Request) -> None:
+async def control(request: SlackRequest) -> None:
     await _give(
-        request, Answer(request.gate_id, None, "back" if request.name == "back" else "exit")
+        request, GateAnswer(request.gate_id, None, "back" if request.name == "back" else "exit")
     )
 
 
 @routes.on("click", "freetext")
-async def correction_form(request: Request) -> None:
+async def correction_form(request: SlackRequest) -> None:
     _, _, card = await open_card(request)
     meaning = card.kind == "clarification"
     label = phrase("What do you mean by it?") if meaning else phrase("What should be different?")
@@ -103,12 +103,12 @@ async def correction_form(request: Request) -> None:
 
 
 @routes.on("submission", "freetext", durable=True)
-async def correct(request: Request) -> None:
-    await _give(request, Answer(request.gate_id, None, "freetext", request.entered("text")))
+async def correct(request: SlackRequest) -> None:
+    await _give(request, GateAnswer(request.gate_id, None, "freetext", request.entered("text")))
 
 
 @routes.on("click", "stop", durable=True)
-async def stop(request: Request) -> None:
+async def stop(request: SlackRequest) -> None:
     session, actor = await request.session()
     await asyncio.to_thread(request.engine.sessions.stop, session.id, actor)
-    request.desk.proceed(request.engine, session.id)
+    request.context.proceed(request.engine, session.id)

@@ -6,15 +6,15 @@ from bot.errors import InputError
 from bot.phrases import phrase
 from bot.slack.handlers.gates import open_card
 from bot.slack.render.blocks import entry, text_box
-from bot.slack.requests import Request
-from bot.slack.router import Routes
-from bot.workflow.permissions import Refused
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
+from bot.workflow.permissions import PermissionDenied
 
-routes = Routes()
+routes = Router()
 
 
 @routes.on("click", "hand_over")
-async def hand_over_form(request: Request) -> None:
+async def hand_over_form(request: SlackRequest) -> None:
     await open_card(request)
     picker = entry(
         "person",
@@ -26,8 +26,8 @@ async def hand_over_form(request: Request) -> None:
 
 
 @routes.on("submission", "hand_over", durable=True)
-async def hand_over(request: Request) -> None:
-    engine, people = request.engine, request.desk.people
+async def hand_over(request: SlackRequest) -> None:
+    engine, people = request.engine, request.context.people
     session, actor, _ = await open_card(request)
     if not (chosen := request.entered("person", "selected_user")):
         raise InputError(phrase("Pick a person."))
@@ -35,16 +35,18 @@ async def hand_over(request: Request) -> None:
         return
     try:
         to = await people.actor(chosen, engine.sessions.rules)
-    except Refused:
-        raise Refused(phrase("That person cannot approve this. Pick a reviewer.")) from None
+    except PermissionDenied:
+        raise PermissionDenied(
+            phrase("That person cannot approve this. Pick a reviewer.")
+        ) from None
     if not await people.can_see(to, session.manifest.thread):
         raise InputError(phrase("That person cannot see this conversation. Pick someone in it."))
     await asyncio.to_thread(engine.sessions.hand_over, session.id, request.gate_id, actor, to)
-    request.desk.proceed(engine, session.id)
+    request.context.proceed(engine, session.id)
 
 
 @routes.on("click", "ask_asker")
-async def question_form(request: Request) -> None:
+async def question_form(request: SlackRequest) -> None:
     await open_card(request)
     box = entry(
         "text",
@@ -56,9 +58,9 @@ async def question_form(request: Request) -> None:
 
 
 @routes.on("submission", "ask_asker", durable=True)
-async def question(request: Request) -> None:
+async def question(request: SlackRequest) -> None:
     session, actor = await request.session()
     text, last = (request.entered("text") or "").strip(), session.records[-1]
     if (last.type, last.actor, last.detail) != ("asker_questioned", actor.id, text):
         await asyncio.to_thread(request.engine.sessions.question_asker, session.id, actor, text)
-    request.desk.proceed(request.engine, session.id)
+    request.context.proceed(request.engine, session.id)

@@ -20,22 +20,22 @@ from bot.slack.render.blocks import (
     styled,
 )
 from bot.slack.render.text import clip, length, line
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.session_lookup import admitted
 from bot.workflow.document_parts import Bullets
 
-routes = Routes()
+routes = Router()
 
 _EXAMPLES = 6
 
 
 @routes.command("data", phrase("See what you can ask about."))
-async def data(request: Request) -> None:
+async def data(request: SlackRequest) -> None:
     engine, language, say = request.engine, request.language, request.say
     engine.sessions.rules.check_ask(await request.actor())
-    workspace, library = engine.workspace, engine.tools.library
-    catalogue = await library.catalogue()
+    workspace, catalogues = engine.workspace, engine.services.catalogues
+    catalogue = await catalogues.catalogue()
     tables = sorted(catalogue.tables, key=lambda t: (not t.description, -(t.row_count or 0)))
     subjects = [": ".join(filter(None, (catalogue.label(t), t.description))) for t in tables]
     dates: list[Phrase] = []
@@ -44,7 +44,7 @@ async def data(request: Request) -> None:
             phrase(
                 "{table}: {first} to {last}", table=s.table, first=str(s.first), last=str(s.last)
             )
-            for s in await library.coverage()
+            for s in await catalogues.coverage()
         ]
     listed = [
         Bullets(title=say(phrase("Subjects")), items=tuple(line(s, 150) for s in subjects)),
@@ -77,7 +77,7 @@ async def data(request: Request) -> None:
 
 
 @routes.command("help", phrase("Show this."))
-async def help(request: Request) -> None:
+async def help(request: SlackRequest) -> None:
     await admitted(request)
     say = request.say
     title = say(phrase("Ask about your data in plain words."))
@@ -88,7 +88,7 @@ async def help(request: Request) -> None:
     )
     commands: list[list[Span]] = [
         [styled(f"/thoth {command.usage}", "code"), " ", say(command.summary)]
-        for command in request.desk.routes.commands.values()
+        for command in request.context.routes.commands.values()
     ]
     await request.tell(
         Content(title, [paragraph(bold(title), "\n", say(how)), bullets("", commands)])

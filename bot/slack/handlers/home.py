@@ -18,28 +18,28 @@ from bot.slack.render.blocks import (
     header,
     paragraph,
 )
-from bot.slack.render.lists import Row
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.render.lists import SessionRow
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 
-routes = Routes()
+routes = Router()
 
 _WAITING, _PAGE = 15, 15
 
 
 @routes.on("event", "app_home_opened")
-async def opened(request: Request) -> None:
+async def opened(request: SlackRequest) -> None:
     if request.payload["event"].get("tab") == "home":
         await publish(request)
 
 
 @routes.on("click", "home")
-async def turn_page(request: Request) -> None:
+async def turn_page(request: SlackRequest) -> None:
     shelf, _, number = request.text.partition(" ")
     await publish(request, int(number), archived=shelf == "archived")
 
 
-async def publish(request: Request, number: int = 0, *, archived: bool = False) -> None:
+async def publish(request: SlackRequest, number: int = 0, *, archived: bool = False) -> None:
     request.acknowledge()
     # Home is about every workspace, whichever session was just acted on.
     request = replace(request, ref=None, channel="")
@@ -48,10 +48,10 @@ async def publish(request: Request, number: int = 0, *, archived: bool = False) 
     except ThothError as error:
         blocks = [paragraph(request.say(error.message))]
     view = {"type": "home", "blocks": blocks}
-    await request.desk.api.call("views.publish", user_id=request.user, view=view)
+    await request.context.api.call("views.publish", user_id=request.user, view=view)
 
 
-async def _drawn(request: Request, number: int, archived: bool) -> list[Json]:
+async def _drawn(request: SlackRequest, number: int, archived: bool) -> list[Json]:
     say = request.say
     due, more_due = await session_lookup.page(request, session_lookup.waiting, 0, _WAITING)
     own, more = await session_lookup.page(
@@ -78,12 +78,12 @@ async def _drawn(request: Request, number: int, archived: bool) -> list[Json]:
     return fitted(draw, view=True)
 
 
-def _rows(request: Request, rows: list[Row], scale: float) -> list[Json]:
+def _rows(request: SlackRequest, rows: list[SessionRow], scale: float) -> list[Json]:
     return [block for row in rows for block in lists.row(row, request.language, scale)]
 
 
-def _by_group(request: Request, rows: list[Row], scale: float) -> list[Json]:
-    def group(row: Row) -> str:
+def _by_group(request: SlackRequest, rows: list[SessionRow], scale: float) -> list[Json]:
+    def group(row: SessionRow) -> str:
         return (row.listed.group or "").casefold()
 
     blocks = []
@@ -95,7 +95,7 @@ def _by_group(request: Request, rows: list[Row], scale: float) -> list[Json]:
     return blocks
 
 
-def _pages(request: Request, number: int, more: bool, archived: bool) -> Json:
+def _pages(request: SlackRequest, number: int, more: bool, archived: bool) -> Json:
     shelf = "archived" if archived else "own"
     turns = [
         *([(phrase("Newer"), "newer", f"{shelf} {number - 1}")] if number else []),

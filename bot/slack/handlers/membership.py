@@ -1,17 +1,17 @@
 """Slack's reports that the readers of a channel have changed."""
 
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 
-routes = Routes()
+routes = Router()
 
 
 @routes.on("event", "member_joined_channel", "member_left_channel", "channel_shared")
-async def channel_changed(request: Request) -> None:
-    request.desk.audiences.channel_changed(request.channel)
-    request.desk.people.forget(request.channel)
+async def channel_changed(request: SlackRequest) -> None:
+    request.context.audiences.channel_changed(request.channel)
+    request.context.people.forget(request.channel)
 
 
 @routes.on("event", "user_change")
-async def person_changed(request: Request) -> None:
-    request.desk.audiences.person_changed(request.payload["event"]["user"])
+async def person_changed(request: SlackRequest) -> None:
+    request.context.audiences.person_changed(request.payload["event"]["user"])

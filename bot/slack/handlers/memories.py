@@ -8,8 +8,8 @@ from contextlib import suppress
 from bot.errors import OutsideError
 from bot.memory.record import Memory
 from bot.phrases import Phrase, phrase
-from bot.review.memory_actions import Memories
-from bot.review.service import Engine
+from bot.review.memory_actions import MemoryActions
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
 from bot.slack.render.blocks import (
@@ -27,12 +27,12 @@ from bot.slack.render.blocks import (
     paragraph,
 )
 from bot.slack.render.text import clip
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.store.manifest import Thread
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.permissions import Actor, PermissionDenied
 
-routes = Routes()
+routes = Router()
 
 _PAGE = 6
 _LONGEST_SEARCH = 200
@@ -40,8 +40,8 @@ _LONGEST_LINK = 300
 _WEB_ADDRESS = re.compile(r"https://[\w./?&=%#-]+", re.ASCII)
 
 
-def _memories(request: Request) -> Memories:
-    return Memories(request.engine.sessions.journal)
+def _memories(request: SlackRequest) -> MemoryActions:
+    return MemoryActions(request.engine.sessions.repository)
 
 
 def _one_word(words: str) -> bool:
@@ -49,12 +49,12 @@ def _one_word(words: str) -> bool:
 
 
 @routes.command("remember TEXT", phrase("Add a fact to the team's memory"), bool, durable=True)
-async def remember(request: Request) -> None:
+async def remember(request: SlackRequest) -> None:
     actor, catalogue = await request.actor(), None
-    place = await request.desk.people.channel(request.channel)
+    place = await request.context.people.channel(request.channel)
     # The catalogue only adds the columns that the text names, so it can be done without.
     with suppress(OutsideError):
-        catalogue = await request.engine.tools.library.catalogue()
+        catalogue = await request.engine.services.catalogues.catalogue()
     thread = Thread(channel=request.channel, ts="", private=place.private)
     added = await asyncio.to_thread(
         _memories(request).add, request.text, actor, thread=thread, catalogue=catalogue
@@ -69,19 +69,19 @@ async def remember(request: Request) -> None:
 
 
 @routes.command("memories [WORDS]", phrase("List what the team has settled"), lambda words: True)
-async def memories(request: Request) -> None:
+async def memories(request: SlackRequest) -> None:
     await request.tell_data(await _page(request, request.text[:_LONGEST_SEARCH], 0))
 
 
 @routes.on("click", "memory_page")
-async def turn_page(request: Request) -> None:
+async def turn_page(request: SlackRequest) -> None:
     start, _, words = request.text.partition(" ")
     await request.tell_data(await _page(request, words, int(start)), replace=True)
 
 
 @routes.command("retire ID", phrase("Withdraw a memory"), _one_word, durable=True)
 @routes.on("click", "memory_retire", durable=True)
-async def retire(request: Request) -> None:
+async def retire(request: SlackRequest) -> None:
     memory = await asyncio.to_thread(_memories(request).retire, request.text, await request.actor())
     said = phrase("Retired: {text}", text=clip(memory.text, 300))
     await request.tell_data(Content(request.say(said)))
@@ -91,7 +91,7 @@ async def retire(request: Request) -> None:
     "certify ID", phrase("Make a memory the team's definition"), _one_word, durable=True
 )
 @routes.on("click", "memory_certify", durable=True)
-async def certify(request: Request) -> None:
+async def certify(request: SlackRequest) -> None:
     actor = await request.actor()
     memory = await asyncio.to_thread(_memories(request).certify, request.text, actor)
     said = phrase("Now the team's definition: {text}", text=clip(memory.text, 300))
@@ -99,14 +99,14 @@ async def certify(request: Request) -> None:
 
 
 @routes.on("click", "memory_share", durable=True)
-async def share(request: Request) -> None:
+async def share(request: SlackRequest) -> None:
     memory = await asyncio.to_thread(_memories(request).share, request.text, await request.actor())
     said = phrase("Shared with the team: {text}", text=clip(memory.text, 300))
     await request.tell_data(Content(request.say(said)))
 
 
 @routes.result_button
-def share_button(engine: Engine, session: Session) -> list[Json]:
+def share_button(engine: ReviewService, session: Session) -> list[Json]:
     thread = session.manifest.thread
     if not (thread and thread.private) or session.state.shared or session.state.repeating:
         return []
@@ -114,10 +114,10 @@ def share_button(engine: Engine, session: Session) -> list[Json]:
 
 
 @routes.on("click", "share_session")
-async def consent_form(request: Request) -> None:
+async def consent_form(request: SlackRequest) -> None:
     session, actor = await request.session()
     if actor.id != session.state.asker:
-        raise Refused(phrase("Only the person who asked can share this with the team."))
+        raise PermissionDenied(phrase("Only the person who asked can share this with the team."))
     terms = phrase(
         "Once this review is finished, your question, its meanings and corrections, its query and "
         "who approved it will be offered to colleagues who ask something like it. "
@@ -128,13 +128,13 @@ async def consent_form(request: Request) -> None:
 
 
 @routes.on("submission", "share_session", durable=True)
-async def consent(request: Request) -> None:
+async def consent(request: SlackRequest) -> None:
     session, actor = await request.session()
     await asyncio.to_thread(_memories(request).share_session, session.id, actor)
     await request.tell(phrase("What this review settles is shared with the team."))
 
 
-async def _page(request: Request, words: str, start: int) -> Content:
+async def _page(request: SlackRequest, words: str, start: int) -> Content:
     actor, store = await request.actor(), _memories(request)
     found = await asyncio.to_thread(store.find, actor, words)
     start = max(min(start, (len(found) - 1) // _PAGE * _PAGE), 0)
@@ -162,7 +162,7 @@ async def _page(request: Request, words: str, start: int) -> Content:
 
 
 def _drawn(
-    request: Request,
+    request: SlackRequest,
     actor: Actor,
     said: Sequence[Phrase],
     memories: Sequence[Memory],
@@ -182,7 +182,7 @@ def _drawn(
     return Content(title, fitted(draw))
 
 
-def _origin(request: Request, memory: Memory) -> list[Span]:
+def _origin(request: SlackRequest, memory: Memory) -> list[Span]:
     spans: list[Span] = []
     if (mark := memory.approved).by and mark.at:
         day = f"{mark.at.astimezone(request.engine.workspace.zone):%Y-%m-%d}"
@@ -193,7 +193,7 @@ def _origin(request: Request, memory: Memory) -> list[Span]:
     return spans
 
 
-def _labels(request: Request, memory: Memory) -> str:
+def _labels(request: SlackRequest, memory: Memory) -> str:
     labels = (
         memory.id,
         memory.sql and phrase("Approved query"),
@@ -203,7 +203,7 @@ def _labels(request: Request, memory: Memory) -> str:
     return " · ".join(request.say(label) for label in labels if label)
 
 
-def _buttons(request: Request, actor: Actor, memory: Memory) -> list[Json]:
+def _buttons(request: SlackRequest, actor: Actor, memory: Memory) -> list[Json]:
     admin = request.engine.sessions.rules.is_admin(actor)
     offers = (
         (bool(memory.private_to), phrase("Share with the team"), "memory_share"),

@@ -10,22 +10,22 @@ from bot.slack.handlers.questions import ask, follow_up
 from bot.slack.inbound.message_text import decode, split_sql, without_mention
 from bot.slack.render.blocks import Content, Json, actions, button, quote
 from bot.slack.render.text import clip
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.store.folders import session_id
 from bot.store.manifest import Thread
-from bot.workflow.gates import Answer
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.gates import GateAnswer
+from bot.workflow.permissions import Actor, PermissionDenied
 from bot.workflow.tasks import current
 
-routes = Routes()
+routes = Router()
 
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 
 
-def _may_concern_us(request: Request) -> bool:
+def _may_concern_us(request: SlackRequest) -> bool:
     """Most messages are people's talk in a channel, or echoes of the bot's own posts."""
-    event, me = request.payload["event"], request.desk.me.user
+    event, me = request.payload["event"], request.context.me.user
     if event.get("subtype") == "message_deleted":
         return True
     from_bot = event.get("bot_id") or request.user in ("", me)
@@ -36,16 +36,16 @@ def _may_concern_us(request: Request) -> bool:
 
 
 @routes.on("event", "app_mention", "message", durable=True, wants=_may_concern_us)
-async def message(request: Request) -> None:
+async def message(request: SlackRequest) -> None:
     event = request.payload["event"]
     if event.get("subtype") == "message_deleted":
         await _deleted(request, event)
         return
-    raw, mentioned = without_mention(event.get("text") or "", request.desk.me.user)
+    raw, mentioned = without_mention(event.get("text") or "", request.context.me.user)
     direct = request.channel.startswith("D")
     origin = f"{request.channel}/{event['ts']}"
     root = request.thread or event["ts"]
-    async with request.desk.turns.take(f"{request.channel}/{root}", origin) as new:
+    async with request.context.turns.take(f"{request.channel}/{root}", origin) as new:
         if not new:
             return
         if request.thread and await _find_session(request, request.thread):
@@ -54,9 +54,9 @@ async def message(request: Request) -> None:
             await _question(request, decode(raw), root, origin)
 
 
-async def _find_session(request: Request, thread: str) -> str | None:
+async def _find_session(request: SlackRequest, thread: str) -> str | None:
     """Makes the request one about the thread's session, if it has one."""
-    for engine in request.desk.fleet.engines.values():
+    for engine in request.context.registry.engines.values():
         if id := await asyncio.to_thread(
             engine.sessions.listing.in_thread, request.channel, thread
         ):
@@ -65,30 +65,30 @@ async def _find_session(request: Request, thread: str) -> str | None:
     return None
 
 
-async def _deleted(request: Request, event: Json) -> None:
+async def _deleted(request: SlackRequest, event: Json) -> None:
     gone = event.get("previous_message") or {}
     thread = gone.get("thread_ts")
-    ours = thread and gone.get("user") == request.desk.me.user
+    ours = thread and gone.get("user") == request.context.me.user
     if ours and (id := await _find_session(request, str(thread))):
-        request.desk.courier.deliver(request.engine, id, deleted=event["deleted_ts"])
+        request.context.deliveries.deliver(request.engine, id, deleted=event["deleted_ts"])
 
 
-async def _question(request: Request, text: str, root: str, origin: str) -> None:
+async def _question(request: SlackRequest, text: str, root: str, origin: str) -> None:
     word = text.casefold().strip("?!. ") or "help"
     if word in ("help", "data", "list"):
-        await request.desk.routes.commands[word].route.handler(request)
+        await request.context.routes.commands[word].route.handler(request)
         return
     await request.actor()
     if kind := request.payload["event"].get("channel_type"):
         private = kind != "channel"
     else:
-        private = (await request.desk.people.channel(request.channel)).private
+        private = (await request.context.people.channel(request.channel)).private
     await ask(request, text, Thread(channel=request.channel, ts=root, private=private), origin)
 
 
-async def _reply(request: Request, raw: str, origin: str, mentioned: bool) -> None:
+async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) -> None:
     engine = request.engine
-    if engine.sessions.journal.folders.exists(session_id(f"{engine.workspace.name} {origin}")):
+    if engine.sessions.repository.folders.exists(session_id(f"{engine.workspace.name} {origin}")):
         return  # A late copy of a message that has opened its session.
     if not mentioned and (not raw or raw.startswith(("<@", "<!"))):
         return  # Said to a colleague.
@@ -98,7 +98,7 @@ async def _reply(request: Request, raw: str, origin: str, mentioned: bool) -> No
             await follow_up(request, session, decode(raw), origin)
             return
         engine.sessions.rules.check_take_part(actor, session.state)
-    except Refused:
+    except PermissionDenied:
         if mentioned:
             raise
         return
@@ -113,7 +113,7 @@ async def _reply(request: Request, raw: str, origin: str, mentioned: bool) -> No
         )
 
 
-def _offer(request: Request, session: Session, text: str) -> Content | None:
+def _offer(request: SlackRequest, session: Session, text: str) -> Content | None:
     """Its buttons hold only where the reply is: an ephemeral message is no place for state."""
     say, ts, card = request.say, request.payload["event"]["ts"], session.card
     buttons = []
@@ -130,10 +130,10 @@ def _offer(request: Request, session: Session, text: str) -> Content | None:
     return Content(words, [quote([words], clip(text, 200)), actions(ref.block(), *buttons)])
 
 
-async def _offered(request: Request) -> tuple[Session, Actor, str]:
+async def _offered(request: SlackRequest) -> tuple[Session, Actor, str]:
     session, actor = await request.session()
     thread = session.manifest.thread
-    replies = request.desk.api.pages(
+    replies = request.context.api.pages(
         "conversations.replies",
         "messages",
         channel=request.channel,
@@ -144,13 +144,13 @@ async def _offered(request: Request) -> tuple[Session, Actor, str]:
     )
     async for reply in replies:
         if isinstance(reply, dict) and (reply["ts"], reply.get("user")) == (request.text, actor.id):
-            text, _ = without_mention(reply.get("text", ""), request.desk.me.user)
+            text, _ = without_mention(reply.get("text", ""), request.context.me.user)
             return session, actor, decode(text)
     raise InputError(phrase("That reply is no longer there. Write it again."))
 
 
 @routes.on("click", "reply_correction", "reply_sql", "reply_follow_up", durable=True)
-async def take_reply(request: Request) -> None:
+async def take_reply(request: SlackRequest) -> None:
     engine = request.engine
     session, actor, text = await _offered(request)
     if request.name == "reply_follow_up":
@@ -159,6 +159,6 @@ async def take_reply(request: Request) -> None:
         engine.sessions.gate_for(session, request.gate_id, actor)
         await engine.edit_sql(session.id, split_sql(text)[1] or "", actor)
     else:
-        await engine.answer(session.id, Answer(request.gate_id, None, "freetext", text), actor)
-    request.desk.proceed(engine, session.id)
+        await engine.answer(session.id, GateAnswer(request.gate_id, None, "freetext", text), actor)
+    request.context.proceed(engine, session.id)
     await request.tell(phrase("Done."), replace=True)

@@ -9,20 +9,20 @@ from bot.slack.block_ids import Ref
 from bot.slack.handlers.questions import new_thread
 from bot.slack.render import documents
 from bot.slack.render.blocks import Json, actions, button, fitted, paragraph
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
-from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
+from bot.workflow.permissions import Actor, PermissionDenied
 from bot.workflow.records import THOTH
 
-routes = Routes()
+routes = Router()
 
 _ROWS = 5
 
 
-def offer(request: Request, session: Session) -> list[Json]:
+def offer(request: SlackRequest, session: Session) -> list[Json]:
     """The button, for the asker alone."""
     if request.user != session.state.asker:
         return []
@@ -31,39 +31,39 @@ def offer(request: Request, session: Session) -> list[Json]:
     return [actions(ref.block("publish"), button(label, "publish"))]
 
 
-async def destination(request: Request) -> Thread:
+async def destination(request: SlackRequest) -> Thread:
     """A new thread where the request was made, if that serves the session's workspace."""
     thread = await new_thread(request)
-    served = request.desk.fleet.engine_for(thread.channel) is request.engine
+    served = request.context.registry.engine_for(thread.channel) is request.engine
     if not served and not thread.channel.startswith("D"):
         raise InputError(phrase("This channel is not connected to that session's data."))
     return thread
 
 
-async def _movable(request: Request) -> tuple[Session, Actor, Thread]:
+async def _movable(request: SlackRequest) -> tuple[Session, Actor, Thread]:
     assert request.ref
     actor, session = await request.actor(), await request.engine.read(request.ref.session)
     if actor.id != session.state.asker:
-        raise Refused(phrase("Only the person who asked can move a private session."))
+        raise PermissionDenied(phrase("Only the person who asked can move a private session."))
     if not await may_take_along(request, session, actor):
         raise UnknownSession(session.id)
     if session.read_only:
         raise InputError(session.read_only)
     thread = await destination(request)
-    await request.desk.audiences.check(request.engine, thread.channel)()
+    await request.context.audiences.check(request.engine, thread.channel)()
     return session, actor, thread
 
 
-async def may_take_along(request: Request, session: Session, actor: Actor) -> bool:
+async def may_take_along(request: SlackRequest, session: Session, actor: Actor) -> bool:
     """Not from a private channel that they have left, unless Thoth has lost it as well."""
-    people, thread = request.desk.people, session.manifest.thread
+    people, thread = request.context.people, session.manifest.thread
     if thread is None or await people.can_see(actor, thread):
         return True
     return not (await people.channel(thread.channel)).joined
 
 
 @routes.on("click", "publish")
-async def preview(request: Request) -> None:
+async def preview(request: SlackRequest) -> None:
     session, _, _ = await _movable(request)
     warning = phrase(
         "Everyone who can read this channel will see the question, the open card and any result. "
@@ -81,14 +81,14 @@ async def preview(request: Request) -> None:
 
 
 @routes.on("submission", "publish", durable=True)
-async def publish(request: Request) -> None:
+async def publish(request: SlackRequest) -> None:
     session, actor, thread = await _movable(request)
     if session.manifest.thread and session.manifest.thread.channel == thread.channel:
         return
     if len(session.records) != request.kept["seen"]:
         raise InputError(phrase("The session has changed since. Look at what will be shown again."))
     await asyncio.to_thread(request.engine.sessions.take_up, session.id, thread, actor)
-    request.desk.proceed(request.engine, session.id)
+    request.context.proceed(request.engine, session.id)
 
 
 def _contents(session: Session, language: Language) -> list[Part]:
@@ -104,7 +104,9 @@ def _contents(session: Session, language: Language) -> list[Part]:
         shown.append(Bullets(title=language.say(phrase("Corrections and choices")), items=items))
     if result := session.result:
         shown.append(Text(text=result.sentence))
-        shown.append(Rows(columns=result.columns, rows=result.rows[:_ROWS], total=result.total))
+        shown.append(
+            TablePart(columns=result.columns, rows=result.rows[:_ROWS], total=result.total)
+        )
     if session.sql:
         shown.append(Code(text=session.redaction.text(session.sql)))
     for document in session.documents():

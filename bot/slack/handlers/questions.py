@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from bot.errors import InputError
 from bot.phrases import phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
 from bot.slack.inbound.message_text import split_sql
@@ -19,21 +19,21 @@ from bot.slack.render.blocks import (
     text_box,
 )
 from bot.slack.render.text import length
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.session_lookup import names_session
 from bot.store.manifest import Thread
 from bot.workflow.records import digest
 
-routes = Routes()
+routes = Router()
 
 
 async def ask(
-    request: Request, text: str, thread: Thread, origin: str, follows: str | None = None
+    request: SlackRequest, text: str, thread: Thread, origin: str, follows: str | None = None
 ) -> Session:
     """A thread without a `ts` is opened by the delivery."""
     engine, actor = request.engine, await request.actor()
-    if not await request.desk.is_served(engine, thread.channel):
+    if not await request.context.is_served(engine, thread.channel):
         raise InputError(phrase("This channel is not connected to that session's data."))
     question, sql = split_sql(text)
     if sql and not question:
@@ -41,13 +41,13 @@ async def ask(
     session = await engine.start(
         question, actor, sql=sql, thread=thread, origin=origin, follows=follows
     )
-    request.desk.proceed(engine, session.id, session)
+    request.context.proceed(engine, session.id, session)
     return session
 
 
-async def new_thread(request: Request) -> Thread:
+async def new_thread(request: SlackRequest) -> Thread:
     """In the request's channel; from Home or any direct message, in the one with the bot."""
-    people = request.desk.people
+    people = request.context.people
     if request.channel[:1] in ("", "D"):
         return Thread(channel=await people.direct(request.user), ts="", private=True)
     channel = await people.channel(request.channel)
@@ -56,7 +56,7 @@ async def new_thread(request: Request) -> Thread:
     return Thread(channel=request.channel, ts="", private=channel.private)
 
 
-def ask_anyway(request: Request, text: str) -> list[Json]:
+def ask_anyway(request: SlackRequest, text: str) -> list[Json]:
     """For words that were taken for a subcommand, but may have been a question."""
     if not (engine := request.known_engine) or length(text) > VALUE:
         return []
@@ -65,8 +65,8 @@ def ask_anyway(request: Request, text: str) -> list[Json]:
 
 
 @routes.on("command", "", durable=True)
-async def question_command(request: Request) -> None:
-    commands, words = request.desk.routes.commands, request.text.split()
+async def question_command(request: SlackRequest) -> None:
+    commands, words = request.context.routes.commands, request.text.split()
     if not words:
         await commands["help"].route.handler(request)
         return
@@ -82,7 +82,7 @@ async def question_command(request: Request) -> None:
 
 
 @routes.on("click", "ask", durable=True)
-async def ask_offered(request: Request) -> None:
+async def ask_offered(request: SlackRequest) -> None:
     await request.actor()
     offer = request.payload["container"].get("message_ts", "")
     origin = f"{request.channel}/{offer} {digest(request.text)}"
@@ -90,12 +90,12 @@ async def ask_offered(request: Request) -> None:
 
 
 @routes.result_button
-def follow_up_button(engine: Engine, session: Session) -> list[Json]:
+def follow_up_button(engine: ReviewService, session: Session) -> list[Json]:
     return [button(engine.language.say(phrase("Ask a follow-up")), "follow_up")]
 
 
 @routes.on("click", "follow_up")
-async def follow_up_form(request: Request) -> None:
+async def follow_up_form(request: SlackRequest) -> None:
     _, actor = await request.session()
     request.engine.sessions.rules.check_ask(actor)
     box = entry(
@@ -108,13 +108,13 @@ async def follow_up_form(request: Request) -> None:
 
 
 @routes.on("submission", "follow_up", durable=True)
-async def follow_up_entered(request: Request) -> None:
+async def follow_up_entered(request: SlackRequest) -> None:
     session, _ = await request.session()
     await follow_up(request, session, request.entered("text") or "", f"view {request.view['id']}")
 
 
-async def follow_up(request: Request, parent: Session, text: str, origin: str) -> None:
+async def follow_up(request: SlackRequest, parent: Session, text: str, origin: str) -> None:
     thread = parent.manifest.thread or await new_thread(request)
-    private = thread.private or (await request.desk.people.channel(thread.channel)).private
+    private = thread.private or (await request.context.people.channel(thread.channel)).private
     beside = Thread(channel=thread.channel, ts="", private=private)
     await ask(request, text, beside, origin, parent.id)

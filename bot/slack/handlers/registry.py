@@ -19,7 +19,7 @@ from bot.slack.handlers import (
     sessions,
     settings,
 )
-from bot.slack.router import Routes
+from bot.slack.router import Router
 from bot.slack.schedules import form as scheduling
 from bot.slack.schedules import handlers as schedules
 
@@ -47,8 +47,8 @@ _FEATURES = (
 )
 
 
-def all_routes() -> Routes:
-    routes = Routes()
+def all_routes() -> Router:
+    routes = Router()
     for feature in _FEATURES:
         routes.include(feature.routes)
     return routes

@@ -8,13 +8,13 @@ from bot.review.session import Session
 from bot.slack.delivery.thread_state import read_record
 from bot.slack.handlers import home, publish
 from bot.slack.render.blocks import Content, link, paragraph
-from bot.slack.requests import Request
-from bot.slack.router import Routes, anything
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router, anything
 from bot.slack.session_lookup import aim
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 
-routes = Routes()
+routes = Router()
 
 
 @routes.on("click", "resume", durable=True)
@@ -24,14 +24,14 @@ routes = Routes()
     anything,
     durable=True,
 )
-async def resume(request: Request) -> None:
+async def resume(request: SlackRequest) -> None:
     aim(request)
     engine = request.engine
     session, actor, lost = await _session(request)
     in_thread = bool(request.thread)
     thread = session.manifest.thread
     private = thread is not None and (
-        thread.private or (await request.desk.people.channel(thread.channel)).private
+        thread.private or (await request.context.people.channel(thread.channel)).private
     )
     moving = not in_thread and (lost or thread is None)
     if moving:
@@ -39,24 +39,26 @@ async def resume(request: Request) -> None:
         await asyncio.to_thread(engine.sessions.take_up, session.id, thread, actor)
     else:
         await asyncio.to_thread(engine.sessions.resume, session.id, actor, again=not in_thread)
-    request.desk.proceed(engine, session.id)
+    request.context.proceed(engine, session.id)
     if not request.channel:
         await home.publish(request)
     elif thread and not in_thread and (private or not moving):
         await request.tell(await _pointer(request, session, thread, private=private))
 
 
-async def _pointer(request: Request, session: Session, thread: Thread, *, private: bool) -> Content:
+async def _pointer(
+    request: SlackRequest, session: Session, thread: Thread, *, private: bool
+) -> Content:
     name, offer = session.manifest.name, []
     words = request.say(phrase("“{name}” goes on in its thread.", name=name))
     if private and request.channel != thread.channel and not request.channel.startswith("D"):
         words = request.say(phrase("“{name}” is private, so it goes on in private.", name=name))
         offer = publish.offer(request, session)
-    url = await request.desk.permalink(thread.channel, thread.ts)
+    url = await request.context.permalink(thread.channel, thread.ts)
     return Content(words, [paragraph(link(url, words) if url else words), *offer])
 
 
-async def _session(request: Request) -> tuple[Session, Actor, bool]:
+async def _session(request: SlackRequest) -> tuple[Session, Actor, bool]:
     """Also whether its thread is lost. Then nobody can be shown to be in it, so the asker is."""
     assert request.ref
     actor, session = await request.actor(), await request.engine.read(request.ref.session)

@@ -5,25 +5,25 @@ import asyncio
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.retract import keep, retract
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.render.blocks import Json, button, entry, paragraph, text_box
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.session_lookup import aim, names_session
 from bot.workflow.permissions import Actor
 
-routes = Routes()
+routes = Router()
 
 
 @routes.result_button
-def retract_button(engine: Engine, session: Session) -> list[Json]:
+def retract_button(engine: ReviewService, session: Session) -> list[Json]:
     say = engine.language.say
     keeping = [button(say(phrase("Keep")), "keep")] if session.state.flagged else []
     return [*keeping, button(say(phrase("Retract")), "retract")]
 
 
-async def _answer(request: Request) -> tuple[Session, Actor]:
+async def _answer(request: SlackRequest) -> tuple[Session, Actor]:
     """The button of a result that a correction has replaced must not act on the newer one."""
     aim(request)
     session, actor = await request.session()
@@ -34,7 +34,7 @@ async def _answer(request: Request) -> tuple[Session, Actor]:
 
 @routes.on("click", "retract")
 @routes.command("retract ID", phrase("Mark an answer as wrong"), names_session)
-async def retraction_form(request: Request) -> None:
+async def retraction_form(request: SlackRequest) -> None:
     session, actor = await _answer(request)
     request.engine.sessions.rules.check_retract(actor, session.state)
     if session.state.retracted:
@@ -54,19 +54,21 @@ async def retraction_form(request: Request) -> None:
 
 
 @routes.on("submission", "retract", durable=True)
-async def withdraw(request: Request) -> None:
+async def withdraw(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    journal, reason = request.engine.sessions.journal, request.entered("text") or ""
-    done = await asyncio.to_thread(retract, journal, session.id, actor, reason)
+    repository, reason = request.engine.sessions.repository, request.entered("text") or ""
+    done = await asyncio.to_thread(retract, repository, session.id, actor, reason)
     for changed in (*done.retracted, *done.flagged):
-        request.desk.proceed(request.engine, changed.id)
+        request.context.proceed(request.engine, changed.id)
 
 
 @routes.on("click", "keep", durable=True)
 @routes.command("keep ID", phrase("Keep a flagged answer"), names_session, durable=True)
-async def keep_answer(request: Request) -> None:
+async def keep_answer(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    for kept in await asyncio.to_thread(keep, request.engine.sessions.journal, session.id, actor):
-        request.desk.proceed(request.engine, kept.id)
+    for kept in await asyncio.to_thread(
+        keep, request.engine.sessions.repository, session.id, actor
+    ):
+        request.context.proceed(request.engine, kept.id)
     if request.kind == "command":
         await request.tell(phrase("This answer was looked at again and kept. Its schedules go on."))

@@ -6,12 +6,12 @@ from bot.slack.handlers.questions import ask_anyway
 from bot.slack.render import lists
 from bot.slack.render.blocks import Content, Json, actions, bold, button, fitted, paragraph
 from bot.slack.render.text import head
-from bot.slack.requests import Request
-from bot.slack.router import Routes, anything
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router, anything
 from bot.store.index import Filter
 from bot.workflow.permissions import Actor
 
-routes = Routes()
+routes = Router()
 
 PAGE = 6
 _LONGEST_SEARCH = 200
@@ -28,12 +28,12 @@ _VIEWS = {
     phrase("Find sessions."),
     anything,
 )
-async def list_command(request: Request) -> None:
+async def list_command(request: SlackRequest) -> None:
     await request.tell(await _drawn(request, request.text, 0))
 
 
 @routes.on("click", "list")
-async def turn_page(request: Request) -> None:
+async def turn_page(request: SlackRequest) -> None:
     number, _, words = request.text.partition(" ")
     await request.tell(await _drawn(request, words, int(number)), replace=True)
 
@@ -66,7 +66,7 @@ def _title(view: str, argument: str) -> Phrase:
     return _VIEWS.get(view) or phrase("Sessions that mention “{words}”", words=argument)
 
 
-async def _drawn(request: Request, typed: str, number: int) -> Content:
+async def _drawn(request: SlackRequest, typed: str, number: int) -> Content:
     words = head(" ".join(typed.split()), _LONGEST_SEARCH)
     view, argument = _read(words)
     rows, more = await session_lookup.page(

@@ -7,32 +7,32 @@ from bot.config.providers import Thinking
 from bot.phrases import Phrase, phrase
 from bot.slack.handlers.sessions import done
 from bot.slack.render.blocks import Json, aside, entry, option, text_box
-from bot.slack.requests import Request
-from bot.slack.router import Routes
-from bot.workflow.permissions import Refused
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
+from bot.workflow.permissions import PermissionDenied
 
-routes = Routes()
+routes = Router()
 
 _DEFAULT = "-"
 _MOST_OPTIONS = 99
 _SELECTS = ("workspace", "provider", "thinking")
 
 
-async def _check_admin(request: Request) -> None:
+async def _check_admin(request: SlackRequest) -> None:
     """The model serves every workspace, so one workspace's admin cannot change it for the rest."""
-    governed = [e for e in request.desk.fleet.engines.values() if e.sessions.rules.admins]
+    governed = [e for e in request.context.registry.engines.values() if e.sessions.rules.admins]
     allowed = [e.sessions.rules.is_admin(await request.actor(e)) for e in governed]
     if not (allowed and all(allowed)):
-        raise Refused(
+        raise PermissionDenied(
             phrase("Only an admin can change the settings. The workspace files name the admins.")
         )
 
 
 @routes.command("settings", phrase("Admins: choose the workspace and the model."))
-async def settings_form(request: Request) -> None:
+async def settings_form(request: SlackRequest) -> None:
     await _check_admin(request)
-    fleet, say = request.desk.fleet, request.say
-    now = fleet.settings
+    registry, say = request.context.registry, request.say
+    now = registry.settings
 
     def select(name: str, label: Phrase, values: Sequence[str]) -> Json:
         options = {_DEFAULT: option(say(phrase("Default")), _DEFAULT)}
@@ -47,18 +47,18 @@ async def settings_form(request: Request) -> None:
 
     model = text_box(now.model or "", multiline=False, most=200)
     blocks = [
-        select("workspace", phrase("Workspace for direct messages"), list(fleet.engines)),
+        select("workspace", phrase("Workspace for direct messages"), list(registry.engines)),
         select("provider", phrase("Provider"), now.provider_names),
         entry("model", say(phrase("Model")), model, optional=True),
         select("thinking", phrase("Thinking"), get_args(Thinking)),
     ]
-    if fleet.deployment.environ.get("THT_MODEL"):
+    if registry.deployment.environ.get("THT_MODEL"):
         blocks.append(aside(say(phrase("THT_MODEL is set, and overrides the model named here."))))
     await request.open_form("settings", phrase("Settings"), blocks, phrase("Save"))
 
 
 @routes.on("submission", "settings", durable=True)
-async def save(request: Request) -> None:
+async def save(request: SlackRequest) -> None:
     await _check_admin(request)
     fields: dict[str, object] = {}
     for name in _SELECTS:
@@ -66,5 +66,5 @@ async def save(request: Request) -> None:
             fields[name] = None if chosen["value"] == _DEFAULT else chosen["value"]
     if "model" in request.state:
         fields["model"] = (request.entered("model") or "").strip() or None
-    await request.desk.fleet.change_settings(**fields)
+    await request.context.registry.change_settings(**fields)
     await done(request, phrase("Saved. The settings hold from the next question on."))

@@ -33,7 +33,7 @@ class _Selector(selectors.DefaultSelector):
         return ready
 
 
-class Door:
+class AckThread:
     def __init__(self) -> None:
         self._runner = asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(_Selector()))
         self._loop = self._runner.get_loop()

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 _REMEMBERED = 2000
 
 
-class Turns:
+class ThreadLocks:
     """Only keeps a remark from being made twice. A session's `origin` is what lasts."""
 
     def __init__(self) -> None:

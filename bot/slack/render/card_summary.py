@@ -8,7 +8,7 @@ from bot.slack.render import tables
 from bot.slack.render.blocks import Json, Span, bold, bullets, code, paragraph, styled
 from bot.slack.render.documents import text_part
 from bot.slack.render.text import clip, length
-from bot.workflow.document_parts import Bullets, Part, Rows, Text
+from bot.workflow.document_parts import Bullets, Part, TablePart, Text
 
 _LINE = 40
 """Characters, on a phone."""
@@ -17,22 +17,22 @@ _PARTS, _PART, _ROWS, _FEW_ROWS = 7, 320, 5, 3
 
 
 @dataclass
-class Brief:
+class CardSummary:
     blocks: list[Json] = field(default_factory=list)
     cut: bool = False
     """Some of the words meant for the card did not fit."""
 
 
-def brief(parts: Sequence[Part], language: Language, scale: float) -> Brief:
+def brief(parts: Sequence[Part], language: Language, scale: float) -> CardSummary:
     """Lists that would fill the screen are run together as paragraphs."""
     shown, most = [part for part in parts if not part.folded], int(_PARTS * scale)
     lines = sum(map(_lines, shown))
     dense, room = scale < 1 or lines > _MOST_LINES, _MOST_LINES * _LINE
     size = max(room / max(len(shown), 1), _PART) * scale if dense else room
     rows = _ROWS if lines <= _ROOMY_LINES and not dense else _FEW_ROWS
-    drawn = Brief(cut=len(shown) > most)
+    drawn = CardSummary(cut=len(shown) > most)
     for part in shown[:most]:
-        if isinstance(part, Rows):
+        if isinstance(part, TablePart):
             if not any(block["type"] == "table" for block in drawn.blocks):
                 drawn.blocks += tables.table(part, language, rows)
         elif not isinstance(part, Bullets):
@@ -50,13 +50,13 @@ def brief(parts: Sequence[Part], language: Language, scale: float) -> Brief:
 
 
 def _lines(part: Part) -> int:
-    if isinstance(part, Rows):
+    if isinstance(part, TablePart):
         return 2 + min(len(part.rows), _ROWS)
     texts = part.items if isinstance(part, Bullets) else part.text.split("\n")
     return bool(part.title) + sum(1 + length(text) // _LINE for text in texts)
 
 
-def _run_together(drawn: Brief, part: Bullets, language: Language, size: float) -> None:
+def _run_together(drawn: CardSummary, part: Bullets, language: Language, size: float) -> None:
     text, count, opening = "", 0, None
     for item in part.items:
         # Items that open alike, as in "In step “sales”: …", say so once.

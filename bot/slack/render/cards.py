@@ -26,7 +26,7 @@ from bot.slack.render.blocks import (
 )
 from bot.slack.render.card_summary import brief
 from bot.slack.render.text import clip, length, line
-from bot.workflow.document_parts import Bullets, Code, Part, Rows, Text
+from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
 
 MOST_TICKS = 20
 """Options beyond these are not drawn, and stay as recommended."""
@@ -145,7 +145,7 @@ def _controls(card: Card, ref: Ref, language: Language, setting: Setting, *, cut
     if any(isinstance(part, Code) for part in card.parts) or card.sql_changes:
         label = phrase("SQL and details") if cut else phrase("Show SQL")
         controls.append(button(say(label), "details"))
-    elif cut or any(part.folded or isinstance(part, Rows) for part in card.parts):
+    elif cut or any(part.folded or isinstance(part, TablePart) for part in card.parts):
         controls.append(button(say(phrase("Details")), "details"))
     if card.can_edit_sql:
         controls.append(button("Edit SQL", "edit_sql"))

@@ -24,7 +24,7 @@ _POLITENESS = 10
 """On a busy machine, a picture can wait and an acknowledgement cannot."""
 
 
-class Painter:
+class ChartProcess:
     def __init__(self) -> None:
         # Its own, so that charts in a queue take none of the threads that record answers.
         self._turns = ThreadPoolExecutor(1, "painter")
@@ -72,4 +72,4 @@ def serve() -> None:
             gc.collect()  # A figure is full of cycles, and holds its pixels until then.
 
 
-PAINTER = Painter()
+PAINTER = ChartProcess()

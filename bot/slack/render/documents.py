@@ -6,8 +6,8 @@ from bot.phrases import Language, phrase
 from bot.slack.render import tables
 from bot.slack.render.blocks import Json, Span, aside, bold, bullets, code, paragraph, styled
 from bot.slack.render.text import clip, head
-from bot.workflow.document_parts import Bullets, Change, Code, Part, Rows, Text
-from bot.workflow.proposals import Finding
+from bot.workflow.document_parts import Bullets, Change, Code, Part, TablePart, Text
+from bot.workflow.proposals import StoredFinding
 
 _FULL_CODE, _FULL_ITEMS, _FULL_ITEM, _FULL_PARTS, _FULL_ROWS = 100_000, 100, 3000, 40, 10
 
@@ -16,9 +16,9 @@ def full(parts: Sequence[Part], language: Language, scale: float) -> list[Json]:
     drawn: list[Json] = []
     most = max(int(_FULL_PARTS * scale), 1)
     for part in parts[:most]:
-        if part.title and isinstance(part, Rows | Code):
+        if part.title and isinstance(part, TablePart | Code):
             drawn.append(paragraph(bold(part.title)))
-        if isinstance(part, Rows):
+        if isinstance(part, TablePart):
             drawn += tables.listing(part, language, max(int(_FULL_ROWS * scale), 1))
         elif isinstance(part, Code):
             drawn += long_code(part.text, language, scale)
@@ -49,7 +49,9 @@ def difference(changes: Sequence[Change]) -> str:
     return "\n".join(f"{'+' if change.added else '-'} {change.text}" for change in changes)
 
 
-def found(findings: Sequence[Finding], language: Language, most: int, size: float) -> list[Json]:
+def found(
+    findings: Sequence[StoredFinding], language: Language, most: int, size: float
+) -> list[Json]:
     """Warnings come first, and the count of what is left out is always given."""
     ordered = sorted(findings, key=lambda finding: finding.severity != "warning")
     drawn = [

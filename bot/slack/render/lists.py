@@ -12,13 +12,13 @@ from bot.store.index import Listed
 
 
 @dataclass(frozen=True)
-class Row:
+class SessionRow:
     workspace: Workspace
     listed: Listed
     url: str | None = None
 
 
-def row(row: Row, language: Language, scale: float) -> list[Json]:
+def row(row: SessionRow, language: Language, scale: float) -> list[Json]:
     listed, say = row.listed, language.say
     name = line(listed.name, max(80 * scale, 20))
     day = datetime.fromisoformat(listed.updated_at).astimezone(row.workspace.zone).date()

@@ -8,19 +8,19 @@ from bot.slack.block_ids import Ref
 from bot.slack.render import tables
 from bot.slack.render.blocks import Content, Json, actions, aside, bold, fitted, paragraph
 from bot.slack.render.text import clip, line
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 _ROWS, _WARNINGS = 12, 5
 
 
-def series_of(result: Result, language: Language) -> Series | None:
+def series_of(result: StoredResult, language: Language) -> Series | None:
     """None for a result that is not whole: a chart of a part would pass for all of it."""
     if result.truncated:
         return None
     return series(result.columns, result.rows, figures_of(result), language)
 
 
-def rows(result: Result, language: Language, scale: float) -> list[Json]:
+def rows(result: StoredResult, language: Language, scale: float) -> list[Json]:
     if not result.rows:
         return []
     most = max(int(_ROWS * scale), 1)
@@ -36,7 +36,7 @@ def warnings(texts: Sequence[str], language: Language, scale: float = 1) -> list
     return drawn
 
 
-def origin(result: Result, approver: str, *, stands: bool = True) -> Phrase:
+def origin(result: StoredResult, approver: str, *, stands: bool = True) -> Phrase:
     """`approver` is a name rather than a mention, which would notify them of their own click."""
     person, time = line(approver, 80), result.ran_at[:16].replace("T", " ")
     if not stands:
@@ -48,14 +48,14 @@ def origin(result: Result, approver: str, *, stands: bool = True) -> Phrase:
     return phrase("Approved by {person}. Ran on {time}.", person=person, time=time)
 
 
-def notification(result: Result, cautions: Sequence[str] = ()) -> str:
+def notification(result: StoredResult, cautions: Sequence[str] = ()) -> str:
     """Also what is left of the message if Slack refuses its blocks."""
     first = next(iter([*cautions, *result.warnings]), None)
     return f"⚠️ {line(result.sentence, 250)} {first}" if first else result.sentence
 
 
 def answer(
-    result: Result,
+    result: StoredResult,
     approver: str,
     ref: Ref,
     buttons: Sequence[Json],

@@ -7,7 +7,7 @@ from bot.results.summary import cell, is_figure
 from bot.slack.render.blocks import Json, aside, code
 from bot.slack.render.text import line
 from bot.warehouse.rows import as_number
-from bot.workflow.document_parts import Rows
+from bot.workflow.document_parts import TablePart
 
 _PHONE_WIDTH = 40
 """In characters, of which each column's padding takes `_PADDING`."""
@@ -18,7 +18,9 @@ _MOST_COLUMNS = 20
 """Slack's limit. A table that is wider than the screen scrolls."""
 
 
-def table(rows: Rows, language: Language, most: int, *, figures: Sequence[int] = ()) -> list[Json]:
+def table(
+    rows: TablePart, language: Language, most: int, *, figures: Sequence[int] = ()
+) -> list[Json]:
     """One table block and its note. `figures` are places of columns, the most wanted first."""
     if not rows.rows or not rows.columns:
         return [aside(language.say(phrase("No rows.")))]
@@ -35,7 +37,7 @@ def table(rows: Rows, language: Language, most: int, *, figures: Sequence[int] =
     return [block, *_note(rows, count, left, language)]
 
 
-def listing(rows: Rows, language: Language, most: int) -> list[Json]:
+def listing(rows: TablePart, language: Language, most: int) -> list[Json]:
     """For a view, which takes no table: every column, a row at a time."""
     if not rows.rows or not rows.columns:
         return [aside(language.say(phrase("No rows.")))]
@@ -49,7 +51,7 @@ def listing(rows: Rows, language: Language, most: int) -> list[Json]:
     return [*code("\n".join(lines).strip()), *_note(rows, len(body), (), language)]
 
 
-def _grid(rows: Rows, language: Language, most: int) -> list[list[str]]:
+def _grid(rows: TablePart, language: Language, most: int) -> list[list[str]]:
     body = [
         [
             line(cell(value, name, language, _CELL), _CELL)
@@ -60,7 +62,7 @@ def _grid(rows: Rows, language: Language, most: int) -> list[list[str]]:
     return [[line(name, _CELL) for name in rows.columns], *body]
 
 
-def _holds_numbers(rows: Rows, index: int) -> bool:
+def _holds_numbers(rows: TablePart, index: int) -> bool:
     values = [row[index] for row in rows.rows if row[index] is not None]
     return bool(values) and all(as_number(value) is not None for value in values)
 
@@ -70,7 +72,7 @@ def _width(grid: list[list[str]]) -> int:
     return sum(min(max(map(len, column), default=1), _WORD) + _PADDING for column in words)
 
 
-def _chosen(rows: Rows, figures: Sequence[int]) -> list[int]:
+def _chosen(rows: TablePart, figures: Sequence[int]) -> list[int]:
     """Of too many columns: those that tell the rows apart, then figures, then the first."""
     places = range(len(rows.columns))
     if len(places) <= _MOST_COLUMNS:
@@ -99,7 +101,7 @@ def _block(grid: Sequence[Sequence[str]], figures: Sequence[bool]) -> Json:
     }
 
 
-def _note(rows: Rows, count: int, left: Sequence[str], language: Language) -> list[Json]:
+def _note(rows: TablePart, count: int, left: Sequence[str], language: Language) -> list[Json]:
     notes: list[Phrase] = []
     if rows.total is None:
         notes.append(phrase("Rows shown: {count}. There are more.", count=count))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from bot.errors import InputError
 from bot.phrases import Value, phrase
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.schedules import create, dates
 from bot.schedules.conditions import PLAIN, Condition, comparison, numeric_columns
@@ -14,14 +14,14 @@ from bot.schedules.recurrence import WEEKDAYS, Timing, read_clock, read_timing
 from bot.slack.handlers.questions import follow_up
 from bot.slack.render.blocks import Content, Json, button, entry, option, paragraph, text_box
 from bot.slack.render.text import clip
-from bot.slack.requests import Request
-from bot.slack.router import Routes
+from bot.slack.requests import SlackRequest
+from bot.slack.router import Router
 from bot.slack.schedules import render
 from bot.store.manifest import Thread
-from bot.workflow.document_parts import Result
-from bot.workflow.permissions import Actor, Refused
+from bot.workflow.document_parts import StoredResult
+from bot.workflow.permissions import Actor, PermissionDenied
 
-routes = Routes()
+routes = Router()
 
 _MOST_COLUMNS = 40
 _DAYS: dict[str, Value] = {
@@ -43,11 +43,11 @@ class _Misfilled(InputError):
 
 
 @routes.result_button
-def schedule_button(engine: Engine, session: Session) -> list[Json]:
+def schedule_button(engine: ReviewService, session: Session) -> list[Json]:
     return [button(engine.language.say(phrase("Schedule")), "schedule")]
 
 
-async def _subject(request: Request) -> tuple[Session, Actor, Result, Thread]:
+async def _subject(request: SlackRequest) -> tuple[Session, Actor, StoredResult, Thread]:
     session, actor = await request.session()
     result = await asyncio.to_thread(create.approved_result, request.engine, session, actor)
     if session.state.proposed_at["run"] > int(request.gate_id):
@@ -58,14 +58,14 @@ async def _subject(request: Request) -> tuple[Session, Actor, Result, Thread]:
     return session, actor, result, thread
 
 
-async def _stays_here(request: Request, actor: Actor, thread: Thread) -> bool:
+async def _stays_here(request: SlackRequest, actor: Actor, thread: Thread) -> bool:
     """A copy by direct message would go on arriving after its reader has left the channel."""
-    place = await request.desk.people.channel(thread.channel)
+    place = await request.context.people.channel(thread.channel)
     return thread.private or place.private or actor.guest
 
 
 @routes.on("click", "schedule")
-async def open_form(request: Request) -> None:
+async def open_form(request: SlackRequest) -> None:
     session, actor, result, thread = await _subject(request)
     say, columns = request.say, numeric_columns(result)[:_MOST_COLUMNS]
 
@@ -110,7 +110,7 @@ async def open_form(request: Request) -> None:
 
 
 @routes.on("submission", "schedule", durable=True)
-async def submit(request: Request) -> None:
+async def submit(request: SlackRequest) -> None:
     session, actor, result, thread = await _subject(request)
     if (chosen := _chosen(request, "dates", "")) == "redraft":
         await follow_up(request, session, request.say(dates.REDRAFT), f"view {request.view['id']}")
@@ -127,9 +127,11 @@ async def submit(request: Request) -> None:
     channel, engine = thread.channel, request.engine
     if _chosen(request, "where", "here") == "me":
         if await _stays_here(request, actor, thread):
-            raise Refused(phrase("What was asked in a private conversation is sent only there."))
-        channel = await request.desk.people.direct(actor.id)
-    await request.desk.audiences.check(engine, channel)()
+            raise PermissionDenied(
+                phrase("What was asked in a private conversation is sent only there.")
+            )
+        channel = await request.context.people.direct(actor.id)
+    await request.context.audiences.check(engine, channel)()
     schedule, new = await create.add(
         engine, session, actor, timing, condition, channel, fixed=chosen == "fixed"
     )
@@ -141,7 +143,7 @@ async def submit(request: Request) -> None:
     await request.tell(Content(said, [*blocks, render.controls(engine, schedule)]))
 
 
-def _chosen(request: Request, name: str, default: str) -> str:
+def _chosen(request: SlackRequest, name: str, default: str) -> str:
     return str((request.entered(name, "selected_option") or {}).get("value", default))
 
 
@@ -153,7 +155,7 @@ def _about(field: str) -> Iterator[None]:
         raise _Misfilled(field, error) from None
 
 
-def _timing(request: Request) -> Timing:
+def _timing(request: SlackRequest) -> Timing:
     with _about("time"):
         if not (typed := request.entered("time")):
             raise InputError(phrase("Give a time of day, like 09:00."))
@@ -161,7 +163,7 @@ def _timing(request: Request) -> Timing:
     return read_timing(f"{_chosen(request, 'days', 'monday')} at {hour}:{minute:02}")
 
 
-def _condition(request: Request, result: Result) -> Condition:
+def _condition(request: SlackRequest, result: StoredResult) -> Condition:
     chosen, number = _chosen(request, "condition", "always"), request.entered("number") or ""
     with _about("number"):
         if chosen not in PLAIN:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bot.phrases import Phrase, phrase
-from bot.review.service import Engine
-from bot.schedules.schedule import Post, Schedule, local
+from bot.review.service import ReviewService
+from bot.schedules.schedule import Schedule, ScheduledPost, local
 from bot.slack.block_ids import Ref
 from bot.slack.render import results
 from bot.slack.render.blocks import (
@@ -20,7 +20,7 @@ from bot.slack.render.blocks import (
     paragraph,
 )
 from bot.slack.render.text import clip, line
-from bot.workflow.document_parts import Result
+from bot.workflow.document_parts import StoredResult
 
 REDRAFTING = phrase(
     "A follow-up with a new query is on its way. Schedule its result once approved."
@@ -28,7 +28,7 @@ REDRAFTING = phrase(
 _STYLES = {"schedule_resume": "primary", "schedule_redraft": "primary"}
 
 
-def standing(engine: Engine, schedule: Schedule) -> str:
+def standing(engine: ReviewService, schedule: Schedule) -> str:
     """When it runs, or why it does not."""
     say, workspace = engine.language.say, engine.workspace
     if (due := schedule.next_run(workspace.zone)) is None:
@@ -43,7 +43,7 @@ def standing(engine: Engine, schedule: Schedule) -> str:
     return f"{_terms(engine, schedule)} {say(upcoming)}"
 
 
-def _terms(engine: Engine, schedule: Schedule) -> str:
+def _terms(engine: ReviewService, schedule: Schedule) -> str:
     when, zone = schedule.timing.words, engine.workspace.timezone
     if schedule.condition.kind == "always":
         return engine.language.say(phrase("Sent {when} ({zone}).", when=when, zone=zone))
@@ -53,7 +53,7 @@ def _terms(engine: Engine, schedule: Schedule) -> str:
     )
 
 
-def controls(engine: Engine, schedule: Schedule) -> Json:
+def controls(engine: ReviewService, schedule: Schedule) -> Json:
     offered = {"schedule_remove": phrase("Remove")}
     if schedule.paused_for == "dates":
         fixed, redraft = phrase("Keep the dates fixed"), phrase("Redraft the query")
@@ -69,13 +69,18 @@ def controls(engine: Engine, schedule: Schedule) -> Json:
     return actions(Ref(engine.workspace.name).block(schedule.id), *buttons)
 
 
-def summary(engine: Engine, schedule: Schedule, scale: float = 1) -> list[Json]:
+def summary(engine: ReviewService, schedule: Schedule, scale: float = 1) -> list[Json]:
     question = line(schedule.question or schedule.id, max(200 * scale, 40))
     return [paragraph(bold(question), "\n", clip(standing(engine, schedule), max(700 * scale, 90)))]
 
 
 def result(
-    engine: Engine, schedule: Schedule, post: Post, found: Result, names: Sequence[str], url: str
+    engine: ReviewService,
+    schedule: Schedule,
+    post: ScheduledPost,
+    found: StoredResult,
+    names: Sequence[str],
+    url: str,
 ) -> Content:
     """`names` are the approver's and the owner's: a mention would notify them at every run."""
     language = engine.language
@@ -108,7 +113,9 @@ def result(
     return Content(" – ".join(filter(None, parts)), fitted(draw))
 
 
-def notice(engine: Engine, schedule: Schedule, post: Post, *, in_full: bool) -> Content:
+def notice(
+    engine: ReviewService, schedule: Schedule, post: ScheduledPost, *, in_full: bool
+) -> Content:
     """Without `in_full` it names the schedule by its id, and leaves out the reason."""
     name = line(schedule.question, 200) if in_full and schedule.question else schedule.id
     lead = {

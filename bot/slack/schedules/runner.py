@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.errors import ThothError
-from bot.review.service import Engine
+from bot.review.service import ReviewService
 from bot.schedules import run
-from bot.schedules.due import Agenda
-from bot.schedules.service import Book
+from bot.schedules.due import DueSchedules
+from bot.schedules.service import ScheduleService
 from bot.schedules.store import UnknownSchedule
-from bot.slack.context import Desk
+from bot.slack.context import BotContext
 from bot.slack.schedules.delivery import Poster
 
 log = logging.getLogger(__name__)
@@ -26,15 +26,15 @@ _AT_ONCE = 2
 """Many schedules fall due at nine on Monday, and people's own queries must get their turn."""
 
 
-def start_schedules(desk: Desk) -> Callable[[], None]:
+def start_schedules(context: BotContext) -> Callable[[], None]:
     """Returns what stops them."""
-    keepers = [_Keeper(desk, engine) for engine in desk.fleet.engines.values()]
+    keepers = [_Keeper(context, engine) for engine in context.registry.engines.values()]
     scheduler = AsyncIOScheduler(timezone=UTC)
     for keeper in keepers:
         scheduler.add_job(
             keeper.look,
             "interval",
-            seconds=desk.pace.poll,
+            seconds=context.timeouts.poll,
             next_run_time=datetime.now(UTC),
             coalesce=True,
             misfire_grace_time=None,
@@ -52,11 +52,11 @@ def start_schedules(desk: Desk) -> Callable[[], None]:
 
 
 class _Keeper:
-    def __init__(self, desk: Desk, engine: Engine) -> None:
+    def __init__(self, context: BotContext, engine: ReviewService) -> None:
         self.stopped = self._looking = False
-        self._desk, self._engine = desk, engine
-        self._book = Book(engine.sessions)
-        self._agenda = Agenda(self._book)
+        self._context, self._engine = context, engine
+        self._schedules = ScheduleService(engine.sessions)
+        self._due_schedules = DueSchedules(self._schedules)
         self._busy: set[str] = set()
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
@@ -65,23 +65,28 @@ class _Keeper:
             return
         self._looking = True
         try:
-            pressing = await asyncio.to_thread(self._agenda.pressing)
+            pressing = await asyncio.to_thread(self._due_schedules.pressing)
         except asyncio.CancelledError:
             return  # the bot is stopping, which APScheduler would log as a failure
         except ThothError as error:
-            log.warning("The schedules of %s cannot be read: %s", self._book.workspace.name, error)
+            log.warning(
+                "The schedules of %s cannot be read: %s", self._schedules.workspace.name, error
+            )
             return
         finally:
             self._looking = False
         for id in pressing:
             if id not in self._busy and not self.stopped:
                 self._busy.add(id)
-                self._desk.spawn(self._tend(id))
+                self._context.spawn(self._tend(id))
 
     async def _tend(self, id: str) -> None:
         """Nothing runs while a post is stuck, so an outage of Slack ends in one late run."""
-        poster, pace = Poster(self._desk, self._engine, self._book, id), self._desk.pace
-        pause = pace.retry
+        poster, timeouts = (
+            Poster(self._context, self._engine, self._schedules, id),
+            self._context.timeouts,
+        )
+        pause = timeouts.retry
         while True:
             try:
                 await poster.deliver()
@@ -96,5 +101,5 @@ class _Keeper:
             except Exception:
                 log.exception("The schedule %s is held up by a fault", id)
             await asyncio.sleep(pause)
-            pause = min(pause * 2, pace.longest_retry)
+            pause = min(pause * 2, timeouts.longest_retry)
         self._busy.discard(id)

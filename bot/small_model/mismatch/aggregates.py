@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Misfit, unasked, unused
+from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
 from bot.small_model.question import numbers_in, share_said, telling
 from bot.small_model.rewrite.counts import groups_of_one
 from bot.sql.repair.aggregates import totals
 from bot.sql.syntax.navigate import clause
 
 
-def _is_stored(case: Case, pattern: str) -> bool:
+def _is_stored(case: Comparison, pattern: str) -> bool:
     """A column that is read holds such a figure already."""
     names = (column.name for _, column in case.read_in([case.query.resolved]))
     return any(re.search(pattern, name, re.IGNORECASE) for name in names)
 
 
-def _average(case: Case) -> Iterator[Misfit]:
+def _average(case: Comparison) -> Iterator[Mismatch]:
     words = case.cue(cue_words.AVERAGE)
     if words and not case.has(exp.Avg, exp.Div) and not _is_stored(case, "avg|average|mean"):
         yield unused(words, "Use AVG.")
@@ -27,7 +27,7 @@ def _average(case: Case) -> Iterator[Misfit]:
         yield unasked("AVG", "Do not use AVG.")
 
 
-def _count(case: Case) -> Iterator[Misfit]:
+def _count(case: Comparison) -> Iterator[Mismatch]:
     if not (words := case.cue(cue_words.COUNT)):
         return
     amounts = [place for place in case.read_in([case.query.resolved]) if case.is_amount(place)]
@@ -42,14 +42,14 @@ def _count(case: Case) -> Iterator[Misfit]:
         yield unused(words, "Use COUNT.")
 
 
-def _sum(case: Case) -> Iterator[Misfit]:
+def _sum(case: Comparison) -> Iterator[Mismatch]:
     if not (words := case.cue(cue_words.SUM)) or case.has(exp.Sum) or _is_stored(case, "tot"):
         return
     if any(case.is_amount(p) and case.named(p, case.after(words)) for p in case.columns):
         yield unused(words, "Use SUM.")
 
 
-def _extremes(case: Case) -> Iterator[Misfit]:
+def _extremes(case: Comparison) -> Iterator[Mismatch]:
     ordered = case.has(exp.Order)
     picks = case.has(exp.Max, exp.Min, exp.Window, exp.All) or (ordered and case.has(exp.Limit))
     if not picks:
@@ -73,7 +73,7 @@ def _extremes(case: Case) -> Iterator[Misfit]:
         yield unasked("LIMIT", "Do not use LIMIT.")
 
 
-def _ranking(case: Case) -> Iterator[Misfit]:
+def _ranking(case: Comparison) -> Iterator[Mismatch]:
     if (words := case.cue(cue_words.SORT)) and not case.has(exp.Order):
         yield unused(words, "Use ORDER BY.")
     if (words := case.cue(cue_words.MOST_OF)) and not case.has(exp.Count, exp.Sum):
@@ -82,7 +82,7 @@ def _ranking(case: Case) -> Iterator[Misfit]:
             yield unused(words, "Use GROUP BY and ORDER BY COUNT(*).")
 
 
-def _groups(case: Case) -> Iterator[Misfit]:
+def _groups(case: Comparison) -> Iterator[Mismatch]:
     """One figure where there should be one for each group, or the other way round."""
     figures = [output for output in case.outputs if totals(output)]
     if not case.top or not figures or case.has(exp.CTE):
@@ -104,7 +104,7 @@ def _groups(case: Case) -> Iterator[Misfit]:
             yield unasked("GROUP BY", "Do not use GROUP BY.")
 
 
-def _group_keys(case: Case) -> Iterator[Misfit]:
+def _group_keys(case: Comparison) -> Iterator[Mismatch]:
     """A figure "for each" of one thing, that is grouped by something else."""
     group, words = case.top and clause(case.top, "group"), case.cue(cue_words.EACH)
     keys = list(case.read_in(group.expressions)) if group and case.shows_tables else []

@@ -7,7 +7,7 @@ from sqlglot import exp
 from bot.catalogue.profiles import is_key
 from bot.clarify.measured_entity import is_money
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case
+from bot.small_model.comparison import Comparison
 from bot.small_model.question import Place, says, share_said, telling
 from bot.sql.repair.aggregates import totals
 from bot.text import vocabulary
@@ -17,7 +17,7 @@ LABELS = stems(vocabulary.LABELS)
 _VAGUE = LABELS | stems("id code type")
 
 
-def missing_outputs(case: Case) -> Iterator[tuple[Sequence[Term], list[Place]]]:
+def missing_outputs(case: Comparison) -> Iterator[tuple[Sequence[Term], list[Place]]]:
     """The words for each, and the columns that fit them best."""
     shown = list(case.read_in(case.outputs))
     for item in case.wanted if case.shows_tables else ():
@@ -32,7 +32,7 @@ def missing_outputs(case: Case) -> Iterator[tuple[Sequence[Term], list[Place]]]:
             yield item, fitting
 
 
-def unasked_outputs(case: Case) -> Iterator[int]:
+def unasked_outputs(case: Comparison) -> Iterator[int]:
     """Their positions. Only a question that lists what it wants can leave something unasked."""
     if not case.wanted or case.query.tree.is_star or not case.shows_tables:
         return
@@ -45,7 +45,7 @@ def unasked_outputs(case: Case) -> Iterator[int]:
             yield position
 
 
-def _is_unasked_figure(case: Case, call: exp.Expr, surplus: bool) -> bool:
+def _is_unasked_figure(case: Comparison, call: exp.Expr, surplus: bool) -> bool:
     listed = [term for item in case.wanted for term in item]
     if any(map(is_money, listed)) or case.allows(cue_words.BY_GROUP):
         return False
@@ -57,7 +57,7 @@ def _is_unasked_figure(case: Case, call: exp.Expr, surplus: bool) -> bool:
     return surplus and not is_wanted and not any(term.weak for term in listed)
 
 
-def _is_unasked_column(case: Case, output: exp.Column, surplus: bool) -> bool:
+def _is_unasked_column(case: Comparison, output: exp.Column, surplus: bool) -> bool:
     place = next(case.read_in([output]), None)
     is_group = any(isinstance(n, exp.Group) and output in n.expressions for n in case.nodes)
     if not place or _is_wanted(case, place) or len(case.outputs) == 1:
@@ -67,7 +67,7 @@ def _is_unasked_column(case: Case, output: exp.Column, surplus: bool) -> bool:
     is_label = telling(place[1].name) & LABELS or (is_key(*place) and case.mentioned(place[0].name))
     # Bare numbers say nothing without whose they are, or when.
     others = (p for p in case.read_in(case.outputs) if p != place)
-    if (is_label or case.knowledge.profile(*place).kind == "date") and all(
+    if (is_label or case.snapshot.profile(*place).kind == "date") and all(
         map(case.is_amount, others)
     ):
         return False
@@ -84,7 +84,7 @@ def held(place: Place, item: Sequence[Term]) -> int:
     return len(own) + bool(own and share_said(telling(place[0].name), rest))
 
 
-def _fitting(case: Case, item: Sequence[Term]) -> list[Place]:
+def _fitting(case: Comparison, item: Sequence[Term]) -> list[Place]:
     """The columns that the item's last word names, if no table is named by it instead."""
 
     def fit(place: Place) -> tuple[int, float]:
@@ -110,12 +110,12 @@ def _fitting(case: Case, item: Sequence[Term]) -> list[Place]:
     return [place for place in places if fit(place) == best]
 
 
-def _is_wanted(case: Case, place: Place) -> bool:
+def _is_wanted(case: Comparison, place: Place) -> bool:
     words = telling(place[1].name)
     return any(share_said(words, item[-1:]) or case.named(place, item) for item in case.wanted)
 
 
-def _is_all_listed(case: Case) -> bool:
+def _is_all_listed(case: Comparison) -> bool:
     """Every listed thing is a column that is shown, and nothing later in the question adds more."""
     rest = plain(cue_words.WHICH.sub(" ", cue_words.ASKING.sub(" ", case.question.text)))
     shown = list(case.read_in(case.outputs))

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from bot.catalogue.profiles import is_key
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Misfit, unasked, unused
+from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
 from bot.small_model.question import QUOTED, numbers_in
 from bot.text.tokens import plain
 from bot.workflow import assumptions
@@ -22,7 +22,7 @@ def _forms(number: float) -> set[float]:
     return {number - 1, number + 1, *(number * scale for scale in _SCALES)}
 
 
-def _numbers(case: Case) -> Iterator[Misfit]:
+def _numbers(case: Comparison) -> Iterator[Mismatch]:
     written = " ".join(literal.name for literal in case.literals)
     used = {*numbers_in(f"{written} {case.agreed}").values()}
     said = numbers_in(case.question.text)
@@ -37,7 +37,7 @@ def _numbers(case: Case) -> Iterator[Misfit]:
             yield unused(words, f"Filter on the dates of {words}.")
 
 
-def _values(case: Case) -> Iterator[Misfit]:
+def _values(case: Comparison) -> Iterator[Mismatch]:
     used = [text for literal in case.literals if (text := plain(literal.name))]
     spellings = {text: {plain(text)} for text in QUOTED.findall(case.question.text)}
     for match in case.values:
@@ -49,7 +49,7 @@ def _values(case: Case) -> Iterator[Misfit]:
             yield unused(text, f"Filter on '{text}'.")
 
 
-def _inventions(case: Case) -> Iterator[Misfit]:
+def _inventions(case: Comparison) -> Iterator[Mismatch]:
     text = f"{case.question.text} {case.agreed}"
     said = {
         *numbers_in(text).values(),
@@ -79,7 +79,7 @@ def _inventions(case: Case) -> Iterator[Misfit]:
         yield unasked("HAVING", "Do not use HAVING.")
 
 
-def _negation(case: Case) -> Iterator[Misfit]:
+def _negation(case: Comparison) -> Iterator[Mismatch]:
     negates = case.has(exp.Not, exp.NEQ, exp.NullSafeNEQ, exp.Except, exp.Is, exp.Boolean)
     negates = negates or any(node.args.get("negate") for node in case.nodes)
     # A flag that is 'F' or 0 says no as well.
@@ -96,7 +96,7 @@ def _negation(case: Case) -> Iterator[Misfit]:
         yield unasked("NOT", "Do not use NOT.")
 
 
-def _combinations(case: Case) -> Iterator[Misfit]:
+def _combinations(case: Comparison) -> Iterator[Mismatch]:
     listed = any(isinstance(node, exp.In) and len(node.expressions) > 1 for node in case.nodes)
     offers = listed or case.has(exp.Or, exp.Union, exp.Case)
     if words := case.cue(cue_words.EITHER):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from bot.small_model.comparison import Case, Misfit, unasked, unused
+from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
 from bot.small_model.mismatch import aggregates, filters
 from bot.small_model.mismatch.columns import missing_outputs, unasked_outputs
 from bot.small_model.question import spoken
@@ -14,23 +14,23 @@ from bot.sql.join_graph import neighbours
 KIND = "question_mismatch"
 
 
-def misfits(case: Case) -> tuple[Misfit, ...]:
+def misfits(case: Comparison) -> tuple[Mismatch, ...]:
     rules = [*filters.IN_ANY_LANGUAGE, *aggregates.IN_ANY_LANGUAGE]
     if case.is_english:
         rules += [_names, _joins, _outputs, *filters.IN_ENGLISH, *aggregates.IN_ENGLISH]
     return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
 
 
-def _names(case: Case) -> Iterator[Misfit]:
+def _names(case: Comparison) -> Iterator[Mismatch]:
     """A word that names a column or a table, while nothing that the query reads is called so."""
     for term in case.unread:
         if table := next((t for t, _ in case.columns if case.names_table(t, term)), None):
-            yield unused(term.text, f"Use {table_name(table, case.knowledge.catalogue)}.")
+            yield unused(term.text, f"Use {table_name(table, case.snapshot.catalogue)}.")
         elif place := next((p for p in case.columns if case.names_column(p, term)), None):
             yield unused(term.text, f"Use {case.sql(place)}.")
 
 
-def _joins(case: Case) -> Iterator[Misfit]:
+def _joins(case: Comparison) -> Iterator[Mismatch]:
     """A table that nobody named, and that does nothing but repeat rows."""
     for _, table in () if case.has(exp.Distinct, exp.Group) else case.idle_tables:
         if any(
@@ -39,7 +39,7 @@ def _joins(case: Case) -> Iterator[Misfit]:
             yield unasked(table.name, f"Do not join {table.name}.")
 
 
-def _outputs(case: Case) -> Iterator[Misfit]:
+def _outputs(case: Comparison) -> Iterator[Mismatch]:
     missing = list(missing_outputs(case))
     for item, places in missing:
         yield unused(spoken(item), f"Select {case.sql(places[0])}.")

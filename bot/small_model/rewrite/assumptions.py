@@ -9,7 +9,7 @@ from sqlglot import exp
 from bot.drafting.unmet_assumptions import ignored
 from bot.phrases import Phrase, phrase
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Mend
+from bot.small_model.comparison import Comparison, Rewrite
 from bot.small_model.question import Place
 from bot.sql.repair.aggregates import totals
 from bot.sql.syntax.navigate import clause
@@ -21,11 +21,11 @@ from bot.workflow.proposals import Ambiguity, Reading
 from bot.workflow.state import State
 
 
-def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
+def agreed_mends(state: State, case: Comparison) -> Iterator[Rewrite]:
     if period := _period(case):
         words, first, after = period
         if _loose_starts(first, case.query.tree):
-            yield Mend(_following(words), partial(_bound, first, after))
+            yield Rewrite(_following(words), partial(_bound, first, after))
     ambiguities = state.facts("clarify").ambiguities
     if not (ambiguities and case.top) or len(list(case.query.tree.find_all(exp.Select))) > 1:
         return
@@ -34,14 +34,14 @@ def agreed_mends(state: State, case: Case) -> Iterator[Mend]:
         for reading in ambiguity.readings:
             change = _change(case, ambiguity, reading) if reading in unmet else None
             if change := change or _grouping(case, ambiguity, reading):
-                yield Mend(_following(reading.label), change)
+                yield Rewrite(_following(reading.label), change)
 
 
 def _following(meaning: str) -> Phrase:
     return phrase("Made the query follow “{meaning}”, as agreed.", meaning=meaning)
 
 
-def _period(case: Case) -> tuple[str, str, str] | None:
+def _period(case: Comparison) -> tuple[str, str, str] | None:
     """The agreed period, where it is all the time that the question is about."""
     periods = assumptions.periods_in(case.agreed)
     return periods[0] if len(periods) == 1 and not is_open_ended(case.question.text) else None
@@ -63,7 +63,7 @@ def _within(day: exp.Expr, first: str, after: str) -> exp.Expr:
     return exp.and_(day >= exp.Literal.string(first), day < exp.Literal.string(after))
 
 
-def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
+def _change(case: Comparison, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
     if condition := assumptions.condition_of(reading.instruction):
         return partial(_filter, parse(condition, case.query.catalogue.dialect))
     if not (place := _chosen(case, ambiguity, reading)):
@@ -76,7 +76,7 @@ def _change(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None]
     return None
 
 
-def _grouping(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
+def _grouping(case: Comparison, ambiguity: Ambiguity, reading: Reading) -> partial[None] | None:
     """For one figure, where the question asks for one by the agreed column."""
     by_it = re.search(
         rf"{cue_words.BY_GROUP.pattern} {re.escape(plain(ambiguity.term))}", case.words
@@ -90,7 +90,7 @@ def _grouping(case: Case, ambiguity: Ambiguity, reading: Reading) -> partial[Non
     return partial(_group, case.node(place, case.query.tree))
 
 
-def _chosen(case: Case, ambiguity: Ambiguity, reading: Reading) -> Place | None:
+def _chosen(case: Comparison, ambiguity: Ambiguity, reading: Reading) -> Place | None:
     """The one column that was agreed on."""
     if ambiguity.multiple or ambiguity.kind not in ("measure", "date", "column"):
         return None
@@ -100,7 +100,7 @@ def _chosen(case: Case, ambiguity: Ambiguity, reading: Reading) -> Place | None:
     return _place(case, reading) if is_agreed else None
 
 
-def _place(case: Case, reading: Reading) -> Place | None:
+def _place(case: Comparison, reading: Reading) -> Place | None:
     label, _, name = "".join(reading.columns[:1]).rpartition(".")
     table = case.query.catalogue.labelled(label)
     return (table, column) if table and (column := table.column(name)) else None

@@ -7,7 +7,7 @@ from itertools import combinations
 from sqlglot import exp
 
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Mend, following
+from bot.small_model.comparison import Comparison, Rewrite, following
 from bot.small_model.question import sole_key
 from bot.sql.syntax.navigate import clause, conjuncts, equated
 
@@ -16,7 +16,7 @@ Pair = tuple[int, int]
 """Places among the conditions of WHERE."""
 
 
-def pair(case: Case) -> Iterator[Mend]:
+def pair(case: Comparison) -> Iterator[Rewrite]:
     """Two tests of one column, which are meant for different rows."""
     tests = conjuncts(clause(case.top, "where")) if case.top else []
     pairs = [(i, j) for i, j in combinations(range(len(tests)), 2) if _clash(tests[i], tests[j])]
@@ -24,12 +24,12 @@ def pair(case: Case) -> Iterator[Mend]:
         return
     either, both = case.cue(cue_words.EITHER), case.cue(cue_words.BOTH)
     if either and not both and not case.cue(cue_words.NOT):
-        yield Mend(following(either), partial(_either, pairs[0]))
+        yield Rewrite(following(either), partial(_either, pairs[0]))
     elif both and not either and (holder := _holder(case, tests[pairs[0][0]])):
-        yield Mend(following(both), partial(_both, pairs[0], holder))
+        yield Rewrite(following(both), partial(_both, pairs[0], holder))
 
 
-def unmatched(case: Case) -> Iterator[Mend]:
+def unmatched(case: Comparison) -> Iterator[Rewrite]:
     """Rows without a match are wanted, and the last join has already dropped them."""
     joins = case.top.args.get("joins") if case.top else None
     if not (case.top and joins and (words := case.cue(cue_words.NOT))) or joins[-1].side:
@@ -39,7 +39,7 @@ def unmatched(case: Case) -> Iterator[Mend]:
     for test in conjuncts(clause(case.top, "where")):
         is_null = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
         if is_null and not test.args.get("negate") and test.this in own:
-            yield Mend(following(words), _keep_unmatched)
+            yield Rewrite(following(words), _keep_unmatched)
 
 
 def _keep_unmatched(tree: exp.Query) -> None:
@@ -63,7 +63,7 @@ def _is_simple(test: exp.Expr) -> bool:
     return isinstance(test.this, exp.Column) and isinstance(test.expression, exp.Literal)
 
 
-def _holder(case: Case, test: exp.Expr) -> exp.Column | None:
+def _holder(case: Comparison, test: exp.Expr) -> exp.Column | None:
     """What has both: a row of the one table that is shown, or else the one value that is."""
     shown, tested = list(case.read_in(case.outputs)), next(case.read_in([test]), None)
     is_listing = all(isinstance(output, exp.Column) for output in case.outputs)

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import phrase
-from bot.small_model.comparison import Case, Mend, Misfit
+from bot.small_model.comparison import Comparison, Mismatch, Rewrite
 from bot.small_model.mismatch.columns import LABELS
 from bot.small_model.question import telling
 from bot.sql.catalogue import Table
@@ -19,16 +19,16 @@ from bot.sql.syntax.navigate import clause, conjuncts, sources
 _PLAIN_SELECT = {"expressions", "from_", "distinct"}
 
 
-def groups_of_one(case: Case) -> Iterator[Misfit]:
+def groups_of_one(case: Comparison) -> Iterator[Mismatch]:
     if table := _counted_singly(case):
         message = phrase(
             "The query groups by the key of {table}, so each group has a single row.",
             table=table.name,
         )
-        yield Misfit(message, f"Do not group by {table.name}.{table.primary_key[0]}.")
+        yield Mismatch(message, f"Do not group by {table.name}.{table.primary_key[0]}.")
 
 
-def meant_rows(case: Case) -> Iterator[Mend]:
+def meant_rows(case: Comparison) -> Iterator[Rewrite]:
     """Either the groups are wrong, or the table whose rows should be counted is not joined."""
     table = _counted_singly(case)
     if not table or case.query.tree.is_star:
@@ -46,15 +46,15 @@ def meant_rows(case: Case) -> Iterator[Mend]:
         yield _counting(table, _group_by_outputs)
 
 
-def _counting(table: Table, change: Callable[[exp.Query], None]) -> Mend:
-    return Mend(phrase("Made the query count the rows of {table}.", table=table.name), change)
+def _counting(table: Table, change: Callable[[exp.Query], None]) -> Rewrite:
+    return Rewrite(phrase("Made the query count the rows of {table}.", table=table.name), change)
 
 
 def _is_row_count(call: exp.Expr) -> bool:
     return isinstance(call, exp.Count) and isinstance(call.this, exp.Star)
 
 
-def _counted_singly(case: Case) -> Table | None:
+def _counted_singly(case: Comparison) -> Table | None:
     """The table whose rows are counted, if the query groups by its key."""
     top = case.top
     group = top and clause(top, "group")
@@ -69,7 +69,7 @@ def _counted_singly(case: Case) -> Table | None:
     return None
 
 
-def _looks_up(case: Case, start: Table, joined: list[Table]) -> bool:
+def _looks_up(case: Comparison, start: Table, joined: list[Table]) -> bool:
     """Whichever key joins them, each other table gives a row of `start` one row at most."""
     reached = [start]
     for table in reached:
@@ -81,7 +81,7 @@ def _looks_up(case: Case, start: Table, joined: list[Table]) -> bool:
     return len(reached) == len(joined)
 
 
-def _named_children(case: Case, table: Table) -> Hop | None:
+def _named_children(case: Comparison, table: Table) -> Hop | None:
     """The one key to rows that belong to the table's, and that the query or question names."""
     hops = [
         hop
@@ -108,7 +108,7 @@ def _membership(tree: exp.Query, hop: Hop) -> exp.Expr | None:
     return None
 
 
-def _count_children(case: Case, hop: Hop, tree: exp.Query) -> None:
+def _count_children(case: Comparison, hop: Hop, tree: exp.Query) -> None:
     """Those without any count as 0, unless the query left them out."""
     if test := _membership(tree, hop):
         rest = [other for other in conjuncts(clause(tree, "where")) if other is not test]

@@ -9,7 +9,7 @@ from sqlglot import exp
 from bot.catalogue.profiles import is_key
 from bot.phrases import phrase
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Mend, following
+from bot.small_model.comparison import Comparison, Rewrite, following
 from bot.small_model.mismatch.columns import LABELS
 from bot.small_model.question import Place, share_said, telling
 from bot.sql.repair.aggregates import totals
@@ -22,7 +22,7 @@ _BACKWARDS = stems("rank ranking position place finish birth")
 """Columns in which the highest, or the most of something, may be the smallest number."""
 
 
-def stored_elsewhere(case: Case) -> Iterator[Mend]:
+def stored_elsewhere(case: Comparison) -> Iterator[Rewrite]:
     """The question's value is looked for in one column, and is stored only in another."""
     for test in (node for node in case.nodes if isinstance(node, exp.EQ | exp.NEQ)):
         used = next(case.read_in([test.left]), None)
@@ -44,24 +44,28 @@ def stored_elsewhere(case: Case) -> Iterator[Mend]:
         own, other = (telling(c.name) - telling(t.name) for t, c in (used, place))
         is_meant = own & other - LABELS or case.named(used, case.terms)
         stored = (place[0].schema, place[0].name, place[1].name)
-        may_send = case.knowledge.gateway.may_send(stored, value, case.question.text)
+        may_send = case.snapshot.gateway.may_send(stored, value, case.question.text)
         if not is_meant and (may_send or value == text):
             note = phrase(
                 "Looked for {value} in {column}, where it is stored.",
                 value=value,
                 column=case.sql(place),
             )
-            yield Mend(note, partial(_look_in, case, (test.left.name.lower(), text), place, value))
+            yield Rewrite(
+                note, partial(_look_in, case, (test.left.name.lower(), text), place, value)
+            )
 
 
-def _look_in(case: Case, old: tuple[str, str], place: Place, value: str, tree: exp.Query) -> None:
+def _look_in(
+    case: Comparison, old: tuple[str, str], place: Place, value: str, tree: exp.Query
+) -> None:
     for test in list(tree.find_all(exp.EQ, exp.NEQ)):
         if (test.left.name.lower(), test.right.name) == old:
             test.set("this", case.node(place, test.parent_select))
             test.set("expression", exp.Literal.string(value))
 
 
-def other_column(case: Case) -> Iterator[Mend]:
+def other_column(case: Comparison) -> Iterator[Rewrite]:
     """The question names one column that goes unread, and the query reads one that nobody named."""
     meant = {
         case.sql(place): (term, place)
@@ -71,7 +75,7 @@ def other_column(case: Case) -> Iterator[Mend]:
     }
     valued = {match.place[2] for match in case.question.matches}
     strays = {
-        (column.name, case.knowledge.profile(table, column).kind)
+        (column.name, case.snapshot.profile(table, column).kind)
         for table, column in case.read_in([case.query.resolved])
         if not (is_key(table, column) or case.mentioned(column.name) or column.name in valued)
         and not telling(column.name) & LABELS
@@ -81,11 +85,11 @@ def other_column(case: Case) -> Iterator[Mend]:
         [(term, place)], [(stray, kind)] = meant.values(), strays
         compared = (node.parent for node in case.nodes if node.is_string)
         is_filter = any(c.name == stray for _, c in case.read_in(filter(None, compared)))
-        if not is_filter and kind == case.knowledge.profile(*place).kind:
-            yield Mend(following(term.text), partial(case.swap, stray, place))
+        if not is_filter and kind == case.snapshot.profile(*place).kind:
+            yield Rewrite(following(term.text), partial(case.swap, stray, place))
 
 
-def ranked_by(case: Case) -> Iterator[Mend]:
+def ranked_by(case: Comparison) -> Iterator[Rewrite]:
     """In "the one with the lowest price", the column that decides follows the superlative."""
     tree, found = case.query.tree, cue_words.EXTREME.findall(case.orders)
     key = _deciding(tree)
@@ -95,7 +99,7 @@ def ranked_by(case: Case) -> Iterator[Mend]:
     places = [p for p in case.columns if case.is_amount(p) and case.named(p, said)]
     places = [place for place in places if place[0] in case.tables] or places
     if len(places) == 1 and not share_said(telling(key.name), said):
-        yield Mend(following(f"{found[0]} {said[0].text}"), partial(_rank_by, case, places[0]))
+        yield Rewrite(following(f"{found[0]} {said[0].text}"), partial(_rank_by, case, places[0]))
 
 
 def _deciding(tree: exp.Query) -> exp.Column | None:
@@ -112,7 +116,7 @@ def _deciding(tree: exp.Query) -> exp.Column | None:
     return keys[0] if is_stored and isinstance(keys[0], exp.Column) else None
 
 
-def _rank_by(case: Case, place: Place, tree: exp.Query) -> None:
+def _rank_by(case: Comparison, place: Place, tree: exp.Query) -> None:
     key = _deciding(tree)
     assert key and key.parent
     if inner := key.parent.find(exp.Select):
@@ -121,7 +125,7 @@ def _rank_by(case: Case, place: Place, tree: exp.Query) -> None:
     key.replace(case.node(place, tree))
 
 
-def edges(case: Case) -> Iterator[Mend]:
+def edges(case: Comparison) -> Iterator[Rewrite]:
     """Only whether the number itself is in. A reversed test may be right: "ignore those over 9"."""
     if case.allows(cue_words.NOT):
         return
@@ -134,7 +138,7 @@ def edges(case: Case) -> Iterator[Mend]:
             words = pattern.replace("{n}", f"(?:{'|'.join(forms)})")
             if found := re.search(rf"(?<!or )\b(?:{words})\b(?! \d)", case.words):
                 if kind is _OTHER_EDGE[type(test)]:
-                    yield Mend(following(found[0]), partial(_compare, test, kind))
+                    yield Rewrite(following(found[0]), partial(_compare, test, kind))
                 break
 
 
@@ -143,7 +147,7 @@ def _compare(test: exp.Expr, kind: type[exp.Expr], tree: exp.Query) -> None:
     same.replace(kind(this=same.this, expression=same.expression))
 
 
-def direction(case: Case) -> Iterator[Mend]:
+def direction(case: Comparison) -> Iterator[Rewrite]:
     order = clause(case.query.resolved, "order")
     if not order or len(order.expressions) > 1:
         return
@@ -157,10 +161,10 @@ def direction(case: Case) -> Iterator[Mend]:
     said = {down: words for cue, down in ways if (words := case.cue(cue))}
     if len(said) == 1 and bool(key.args.get("desc")) not in said:
         [(down, words)] = said.items()
-        yield Mend(following(words), partial(_turn, down, case.query.catalogue.dialect))
+        yield Rewrite(following(words), partial(_turn, down, case.query.catalogue.dialect))
 
 
-def _is_what_is_ranked(case: Case, key: exp.Expr, names: set[str]) -> bool:
+def _is_what_is_ranked(case: Comparison, key: exp.Expr, names: set[str]) -> bool:
     """The question's one superlative is about the key: "lowest price", not "most affordable"."""
     found = cue_words.EXTREME.findall(case.orders)
     if len(found) != 1 or names & _BACKWARDS or case.cue(cue_words.ANOTHER_RANKING):

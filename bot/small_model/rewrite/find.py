@@ -8,7 +8,7 @@ from sqlglot import exp
 from bot.catalogue.profiles import is_key
 from bot.phrases import Phrase, phrase
 from bot.small_model import cue_words
-from bot.small_model.comparison import Case, Mend, following
+from bot.small_model.comparison import Comparison, Rewrite, following
 from bot.small_model.mismatch.columns import LABELS, held, missing_outputs, unasked_outputs
 from bot.small_model.question import sole_key, spoken, telling
 from bot.small_model.rewrite import contradictions, counts, filters
@@ -18,7 +18,7 @@ from bot.sql.syntax.navigate import clause
 from bot.text.tokens import Term
 
 
-def mends(case: Case) -> Iterator[Mend]:
+def mends(case: Comparison) -> Iterator[Rewrite]:
     """Each is for the query as it is, so look again after making one."""
     rules = [filters.stored_elsewhere]
     if case.is_english:
@@ -29,7 +29,7 @@ def mends(case: Case) -> Iterator[Mend]:
         yield from rule(case)
 
 
-def _shown(case: Case) -> Iterator[Mend]:
+def _shown(case: Comparison) -> Iterator[Rewrite]:
     tree = case.query.tree
     if not case.top or tree.is_star or any(key.is_int for key in _keys(tree)):
         return
@@ -44,16 +44,16 @@ def _shown(case: Case) -> Iterator[Mend]:
             continue
         column = case.node(places[0], tree)
         if len(case.outputs) < len(case.wanted):
-            yield Mend(following(spoken(item)), partial(_show, column, None))
+            yield Rewrite(following(spoken(item)), partial(_show, column, None))
         elif (position := _stand_in(case, item, spare)) is not None:
-            yield Mend(following(spoken(item)), partial(_show, column, position))
+            yield Rewrite(following(spoken(item)), partial(_show, column, position))
     if spare and not missing and len(spare) < len(case.outputs):
         output = case.outputs[spare[-1]]
         if grouped or not totals(output):
-            yield Mend(_left_out(case.written(output)), partial(_hide, spare[-1]))
+            yield Rewrite(_left_out(case.written(output)), partial(_hide, spare[-1]))
 
 
-def _stand_in(case: Case, item: Sequence[Term], spare: Sequence[int]) -> int | None:
+def _stand_in(case: Comparison, item: Sequence[Term], spare: Sequence[int]) -> int | None:
     """The position of the column that the query shows in the place of a listed one."""
     others = [other for other in case.wanted if other != item]
     for position, output in enumerate(case.outputs):
@@ -95,7 +95,7 @@ def _hide(position: int, tree: exp.Query) -> None:
             column.replace(output.this.copy())
 
 
-def _groups(case: Case) -> Iterator[Mend]:
+def _groups(case: Comparison) -> Iterator[Rewrite]:
     top, words = case.top, case.cue(cue_words.EACH) or case.cue(cue_words.FOR_ALL_KINDS)
     if not top or not words or case.has(exp.CTE) or not any(map(totals, case.outputs)):
         return
@@ -103,13 +103,13 @@ def _groups(case: Case) -> Iterator[Mend]:
     plain_ones = [output.unalias() for output in tree.selects if not totals(output)]
     if not group and plain_ones and not tree.is_star:
         keys = [key.copy() for key in plain_ones]
-        yield Mend(following(words), lambda copy: copy.set("group", exp.Group(expressions=keys)))
+        yield Rewrite(following(words), lambda copy: copy.set("group", exp.Group(expressions=keys)))
     elif group and not plain_ones:
         shown = [*(key.copy() for key in group.expressions), *(o.copy() for o in tree.selects)]
-        yield Mend(following(words), lambda copy: copy.set("expressions", shown))
+        yield Rewrite(following(words), lambda copy: copy.set("expressions", shown))
 
 
-def _namesakes(case: Case) -> Iterator[Mend]:
+def _namesakes(case: Comparison) -> Iterator[Rewrite]:
     """Two customers of one name are still two, so what is counted for each goes by their key."""
     group = clause(case.query.resolved, "group")
     keys = list(case.read_in(group.expressions)) if group else []
@@ -122,7 +122,7 @@ def _namesakes(case: Case) -> Iterator[Mend]:
         may_repeat = telling(column.name) & LABELS and (column.name,) not in table.unique_keys
         if key and is_parent and may_repeat:
             note = phrase("Kept rows of {table} that share a name apart.", table=table.name)
-            yield Mend(note, partial(_group_also_by, case.node((table, key), case.query.tree)))
+            yield Rewrite(note, partial(_group_also_by, case.node((table, key), case.query.tree)))
             return
 
 
@@ -130,10 +130,10 @@ def _group_also_by(column: exp.Column, tree: exp.Query) -> None:
     tree.args["group"].append("expressions", column)
 
 
-def _needless_tables(case: Case) -> Iterator[Mend]:
+def _needless_tables(case: Comparison) -> Iterator[Rewrite]:
     """A join also filters, so it stays if it could be what a word such as "paying" stands for."""
     for position, table in case.idle_tables if not case.unread else ():
-        yield Mend(_left_out(table.name), partial(_unjoin, position))
+        yield Rewrite(_left_out(table.name), partial(_unjoin, position))
 
 
 def _unjoin(position: int, tree: exp.Query) -> None:
@@ -142,19 +142,19 @@ def _unjoin(position: int, tree: exp.Query) -> None:
         tree.args["from_"].set("this", join.this)
 
 
-def _distinct(case: Case) -> Iterator[Mend]:
+def _distinct(case: Comparison) -> Iterator[Rewrite]:
     top, words = case.top, case.cue(cue_words.DISTINCT)
     if not top or not words or case.has(exp.Distinct, exp.Group, exp.Limit):
         return
     calls = [call for output in case.outputs for call in totals(output)]
     if not calls:
-        yield Mend(following(words), lambda tree: tree.set("distinct", exp.Distinct()))
+        yield Rewrite(following(words), lambda tree: tree.set("distinct", exp.Distinct()))
     elif (
         len(calls) == 1
         and isinstance(calls[0], exp.Count)
         and isinstance(calls[0].this, exp.Column)
     ):
-        yield Mend(following(words), _count_once)
+        yield Rewrite(following(words), _count_once)
 
 
 def _count_once(tree: exp.Query) -> None:

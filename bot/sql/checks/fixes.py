@@ -20,7 +20,7 @@ class NoFix(Exception):
     """The query is written in a way that the correction does not fit."""
 
 
-class Draft:
+class EditableQuery:
     def __init__(self, block: Block) -> None:
         self.tree: exp.Expr = block.outline.query.tree.copy()
         self._nodes: list[exp.Expr] = list(self.tree.walk())
@@ -69,13 +69,13 @@ class Draft:
         select.set("where", exp.Where(this=both(where.this if where else None, condition)))
 
 
-def fix(block: Block, label: Phrase, edit: Callable[[Draft], object]) -> Fix | None:
+def fix(block: Block, label: Phrase, edit: Callable[[EditableQuery], object]) -> Fix | None:
     """None unless the edit fits and its outcome passes the guard."""
     outline = block.outline
     if outline.fixes_tried * len(outline.query.text) > MOST_REWRITTEN:
         return None
     outline.fixes_tried += 1
-    draft = Draft(block)
+    draft = EditableQuery(block)
     try:
         edit(draft)
         text = prepare(write(draft.tree, block.dialect), outline.catalogue, outline.functions).text

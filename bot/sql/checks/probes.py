@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.expressions import within
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding
 from bot.sql.syntax.ctes import cte_of
 
@@ -85,7 +85,7 @@ def _some_run(block: Block, ties: list[exp.Expr]) -> list[str]:
 
 
 def stored(
-    source: Source, outputs: str, where: Sequence[str] = (), tail: str = "", max_rows: int = 1
+    source: BlockSource, outputs: str, where: Sequence[str] = (), tail: str = "", max_rows: int = 1
 ) -> Asking[Answer]:
     """Ask one source alone, whatever the query does with it."""
     block = source.block

@@ -13,7 +13,7 @@ from bot.phrases import Phrase, Value, phrase
 from bot.sql.describe.conditions import CONDITIONS
 from bot.sql.describe.labels import in_words, step_of
 from bot.sql.describe.renderer import Words
-from bot.sql.describe.select import Account, account, row_limit
+from bot.sql.describe.select import SelectDescription, account, row_limit
 from bot.sql.describe.values import VALUES
 from bot.sql.query import Query
 from bot.sql.steps import with_owner
@@ -92,7 +92,7 @@ def _words(query: Query) -> Words:
 
 def _accounts(
     words: Words, body: exp.Query, wanted: Callable[[exp.Query], bool]
-) -> tuple[Account, list[tuple[Phrase, Account]]]:
+) -> tuple[SelectDescription, list[tuple[Phrase, SelectDescription]]]:
     """The account of `body`, then of every wanted part that an account mentions."""
     body = unbracketed(body)
     main = _account(words, body)
@@ -104,7 +104,7 @@ def _accounts(
     return main, parts
 
 
-def _account(words: Words, body: exp.Query) -> Account:
+def _account(words: Words, body: exp.Query) -> SelectDescription:
     told, step = account(words, body), step_of(body)
     if step and any(cte_of(table, words.dialect) is step for table in body.find_all(exp.Table)):
         told.assumptions.append(
@@ -113,7 +113,7 @@ def _account(words: Words, body: exp.Query) -> Account:
     return told
 
 
-def _lines(told: Account) -> list[Phrase]:
+def _lines(told: SelectDescription) -> list[Phrase]:
     return [
         *_reading(told),
         *told.filters,
@@ -124,11 +124,11 @@ def _lines(told: Account) -> list[Phrase]:
     ]
 
 
-def _reading(told: Account) -> list[Phrase]:
+def _reading(told: SelectDescription) -> list[Phrase]:
     return [phrase("Reads {sources}.", sources=told.reads)] if told.reads else []
 
 
-def _basis(told: Account) -> list[Phrase]:
+def _basis(told: SelectDescription) -> list[Phrase]:
     """Sentences about joins name their tables already."""
     named = len(told.reads) > 1 and not any("sql" in line.values for line in told.assumptions)
     return told.assumptions if named else _reading(told) + told.assumptions

@@ -21,7 +21,7 @@ _SET_RETURNING_NAMES = ("_array_elements", "_each", "_to_table", "_object_keys",
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowMeaning:
     """The rows of a FROM clause."""
 
     sources: tuple[exp.Expr, ...]
@@ -30,14 +30,14 @@ class Rows:
     """A join can fill in missing values."""
 
 
-def rows_of(select: exp.Expr, query: Query) -> Rows:
+def rows_of(select: exp.Expr, query: Query) -> RowMeaning:
     """Leaves out the sources of which, going by their keys, every row meets only one."""
     joined = joined_sources(select)
     joins = [join for _, join in joined if join]
     outer = any(join.side or join.method for join in joins)
     kept = [source for source, join in joined if not (join and join.is_semi_or_anti_join)]
     if any(join.side in ("RIGHT", "FULL") or join.method for join in joins):
-        return Rows(tuple(kept), outer)
+        return RowMeaning(tuple(kept), outer)
     always = conjuncts(clause(select, "where"))
     always += [c for join in joins if not join.side for c in conjuncts(clause(join, "on"))]
     conditions = {
@@ -52,7 +52,7 @@ def rows_of(select: exp.Expr, query: Query) -> Rows:
         starts = {s.alias for s in rest if source.alias in optional or s.alias not in optional}
         if starts and source.alias in _reached(starts, keys, conditions):
             kept = rest
-    return Rows(tuple(kept), outer)
+    return RowMeaning(tuple(kept), outer)
 
 
 def aggregates(select: exp.Expr) -> bool:

@@ -18,7 +18,7 @@ _TOLD |= {"qualify", "distinct", "order", "limit", "offset", "alias"}
 
 
 @dataclass
-class Account:
+class SelectDescription:
     grain: Phrase
     reads: list[Value] = field(default_factory=list)
     measures: list[Phrase] = field(default_factory=list)
@@ -27,15 +27,17 @@ class Account:
     assumptions: list[Phrase] = field(default_factory=list)
 
 
-def account(words: Words, query: exp.Query) -> Account:
+def account(words: Words, query: exp.Query) -> SelectDescription:
     if isinstance(query, exp.Select):
-        told = Account(_grain(words, query), [words.names.source(s) for s in sources(query)])
+        told = SelectDescription(
+            _grain(words, query), [words.names.source(s) for s in sources(query)]
+        )
         told.measures = _measures(words, query)
         matched = _matches(words, query, told)
         _filters(words, query, told, matched)
         _missing_values(words, query, told)
     else:
-        told = Account(_combination(words, query))
+        told = SelectDescription(_combination(words, query))
     told.order = _order(words, query)
     rest: list[exp.Expr] = [node for node in query.iter_expressions() if node.arg_key not in _TOLD]
     rest += [n for s in sources(query) for n in s.iter_expressions() if _is_option(s, n)]
@@ -148,7 +150,7 @@ def _measures(words: Words, select: exp.Select) -> list[Phrase]:
     return [phrase("Shows {values}.", values=shown), *defined] if shown else defined
 
 
-def _matches(words: Words, select: exp.Select, told: Account) -> set[int]:
+def _matches(words: Words, select: exp.Select, told: SelectDescription) -> set[int]:
     """Tells the joins, and returns those conditions of WHERE that served as one."""
     joined = joined_sources(select)
     spare = conjuncts(clause(select, "where"))
@@ -216,7 +218,7 @@ def _how(words: Words, on: list[exp.Expr], source: exp.Expr, partners: list[exp.
     return phrase("by {keys}", keys=keys)
 
 
-def _filters(words: Words, select: exp.Select, told: Account, matched: set[int]) -> None:
+def _filters(words: Words, select: exp.Select, told: SelectDescription, matched: set[int]) -> None:
     for node in conjuncts(clause(select, "where")):
         if id(node) not in matched:
             told.filters.append(phrase("Only rows where {condition}.", condition=words.value(node)))
@@ -228,7 +230,7 @@ def _filters(words: Words, select: exp.Select, told: Account, matched: set[int])
         )
 
 
-def _missing_values(words: Words, select: exp.Select, told: Account) -> None:
+def _missing_values(words: Words, select: exp.Select, told: SelectDescription) -> None:
     """What SQL does with missing values that a reader would not expect."""
     averaged, excluded = [], []
     for average in find_all_in_scope(select, exp.Avg):

@@ -18,8 +18,8 @@ from bot.sql.resolve.output_references import OutputClauses
 from bot.sql.resolve.scope import (
     PLACE,
     UNNAMED,
-    Field,
     Frame,
+    JoinedColumn,
     Names,
     Source,
     UnknownName,
@@ -44,7 +44,7 @@ class Resolver:
         self._clauses = OutputClauses(self.binder, self._expression)
         self.guarded: list[Source] = []
         """The sources that have hidden columns."""
-        self.hiding_stars: list[tuple[exp.Expr, list[Field]]] = []
+        self.hiding_stars: list[tuple[exp.Expr, list[JoinedColumn]]] = []
         """Each `*` that covers one of them."""
         tables = list(tree.find_all(exp.Table))
         self._ctes = {id(table): cte_of(table, self.dialect) for table in tables}
@@ -129,8 +129,8 @@ class Resolver:
         return [o.args["alias"] if isinstance(o, exp.Alias) else None for o in outputs]
 
     def _joins(
-        self, owner: exp.Expr, fields: list[Field], frame: Frame, late: list[exp.Expr]
-    ) -> list[Field]:
+        self, owner: exp.Expr, fields: list[JoinedColumn], frame: Frame, late: list[exp.Expr]
+    ) -> list[JoinedColumn]:
         own = set(fields)
         before = [field for field in frame.fields if field not in own]
         for join in owner.args.get("joins") or []:
@@ -145,7 +145,7 @@ class Resolver:
             fields = joined(join, fields, right, self.binder)
         return fields
 
-    def _relation(self, node: exp.Expr, frame: Frame, late: list[exp.Expr]) -> list[Field]:
+    def _relation(self, node: exp.Expr, frame: Frame, late: list[exp.Expr]) -> list[JoinedColumn]:
         if isinstance(node, exp.Subquery) and not isinstance(_unwrapped(node), exp.Query):
             known = len(frame.sources)
             fields = self._relation(node.this, frame, late)
@@ -157,7 +157,7 @@ class Resolver:
             fields = self._add(self._source(node, frame), frame)
         return self._joins(node, fields, frame, late)
 
-    def _add(self, source: Source, frame: Frame) -> list[Field]:
+    def _add(self, source: Source, frame: Frame) -> list[JoinedColumn]:
         for pivot in source.node.args.get("pivots") or []:
             self._refuse_hidden([source])
             unknown = Source(pivot, source.alias, source.key, (), open=True)

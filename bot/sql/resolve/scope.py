@@ -43,13 +43,13 @@ class Source:
             column.meta[PLACE] = (self.table.schema, self.table.name)
         return column
 
-    def fields(self) -> list["Field"]:
-        known = [Field(key, name, self) for key, name in self.columns]
-        return [*known, Field("", None, self)] if self.open else known
+    def fields(self) -> list["JoinedColumn"]:
+        known = [JoinedColumn(key, name, self) for key, name in self.columns]
+        return [*known, JoinedColumn("", None, self)] if self.open else known
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class JoinedColumn:
     """A column of the joined rows. Without a name, the unknown columns of an open source."""
 
     key: str
@@ -68,7 +68,7 @@ class Frame:
 
     outer: "Frame | None" = None
     sources: list[Source] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
+    fields: list[JoinedColumn] = field(default_factory=list)
     outputs: dict[str, exp.Alias] = field(default_factory=dict)
     complete: bool = False
     """Inside FROM, engines differ on which sources can be seen already."""

@@ -6,16 +6,18 @@ from sqlglot import exp
 
 from bot.sql.dialects.base import key
 from bot.sql.resolve.columns import Binder
-from bot.sql.resolve.scope import Field, Frame, Source, reaches_hidden
+from bot.sql.resolve.scope import Frame, JoinedColumn, Source, reaches_hidden
 
 
-def joined(join: exp.Join, left: list[Field], right: list[Field], binder: Binder) -> list[Field]:
+def joined(
+    join: exp.Join, left: list[JoinedColumn], right: list[JoinedColumn], binder: Binder
+) -> list[JoinedColumn]:
     """The fields after `join`, whose USING or NATURAL becomes an ON."""
     names = join.args.get("using") or []
     if join.method == "NATURAL":
         names = _shared_names(left, right)
         join.set("method", None)
-    merged: dict[Field, Field] = {}
+    merged: dict[JoinedColumn, JoinedColumn] = {}
     equalities, dropped = [], set()
     for name in (n.this if isinstance(n, exp.Column) else n for n in names):
         ours, theirs = _using(name, left, binder), _using(name, right, binder)
@@ -23,7 +25,7 @@ def joined(join: exp.Join, left: list[Field], right: list[Field], binder: Binder
         value = theirs.value() if join.side == "RIGHT" else ours.value()
         if join.side == "FULL":
             value = exp.Coalesce(this=value, expressions=[theirs.value()])
-        merged[ours] = Field(ours.key, ours.name, ours.source, value)
+        merged[ours] = JoinedColumn(ours.key, ours.name, ours.source, value)
         dropped.add(theirs)
     if equalities:
         join.set("using", None)
@@ -36,7 +38,7 @@ def joined(join: exp.Join, left: list[Field], right: list[Field], binder: Binder
     return [*merged.values(), *(field for field in left if field not in merged), *rest]
 
 
-def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[Field]:
+def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[JoinedColumn]:
     """The fields that `*` or `t.*` covers, before any EXCLUDE."""
     if not isinstance(star, exp.Column) or not star.table:
         return frame.fields
@@ -49,7 +51,7 @@ def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[Field]:
 
 
 def spelled_out(
-    star: exp.Expr, fields: list[Field], dialect: str, *, briefly: bool = False
+    star: exp.Expr, fields: list[JoinedColumn], dialect: str, *, briefly: bool = False
 ) -> list[exp.Expr]:
     """The outputs that `star` stands for. Briefly, an untouched source stays `t.*`."""
     options = (star.this if isinstance(star, exp.Column) else star).args
@@ -82,14 +84,14 @@ def spelled_out(
     return outputs
 
 
-def _excludes(column: exp.Expr, field: Field, dialect: str) -> bool:
+def _excludes(column: exp.Expr, field: JoinedColumn, dialect: str) -> bool:
     table = column.args.get("table")
     if table and key(table, dialect, table=True) != field.source.key:
         return False
     return key(column.this if isinstance(column, exp.Column) else column, dialect) == field.key
 
 
-def _shared_names(left: list[Field], right: list[Field]) -> list[exp.Identifier]:
+def _shared_names(left: list[JoinedColumn], right: list[JoinedColumn]) -> list[exp.Identifier]:
     for ours, theirs in ((left, right), (right, left)):
         names = {f.name.name.casefold() for f in theirs if f.name}
         names.update(*(f.source.hidden for f in theirs))
@@ -101,7 +103,7 @@ def _shared_names(left: list[Field], right: list[Field]) -> list[exp.Identifier]
     return list({f.key: f.name for f in left if f.name and f.key in keys}.values())
 
 
-def _using(name: exp.Identifier, fields: list[Field], binder: Binder) -> Field:
+def _using(name: exp.Identifier, fields: list[JoinedColumn], binder: Binder) -> JoinedColumn:
     sources = list(dict.fromkeys(field.source for field in fields))
     wanted = key(name, binder.dialect)
     if not any(name.name.casefold() in source.hidden for source in sources):
@@ -109,5 +111,5 @@ def _using(name: exp.Identifier, fields: list[Field], binder: Binder) -> Field:
             binder.settle(name)
             return found[0 if binder.dialect == "sqlite" else -1]
         if unknown := [source for source in sources if source.open]:
-            return Field(wanted, name, unknown[-1])
+            return JoinedColumn(wanted, name, unknown[-1])
     raise binder.unknown(name, None, Frame(sources=sources))

@@ -10,13 +10,13 @@ from bot.warehouse.reflection import Schema
 
 
 @dataclass(frozen=True)
-class Result:
+class Cursor:
     columns: tuple[str, ...]
     fetch: Callable[[int], Sequence[Sequence[Any]]]
     """Up to so many further rows; none at the end."""
 
 
-class Refused(Exception):
+class StatementRejected(Exception):
     """The engine refuses a statement; the text is the engine's own."""
 
 
@@ -32,7 +32,7 @@ class Connection(ABC):
     """A read-only session that serves one piece of work."""
 
     @abstractmethod
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         """Start one statement that nobody has vouched for, and stream its rows."""
 
     @abstractmethod
@@ -52,14 +52,14 @@ class Connection(ABC):
         return None
 
 
-class Engine(ABC):
+class Adapter(ABC):
     dialect: str
     tls_waiver = ""
     """The option with which a URL does without verified TLS."""
 
     @abstractmethod
     def connect(self, timeout: float) -> AbstractContextManager[Connection]:
-        """Driver errors leave this context as `Refused`, `Unreachable` or `TimedOut`."""
+        """Driver errors leave this context as `StatementRejected`, `Unreachable` or `TimedOut`."""
 
     def stamp(self) -> object | None:
         """Something cheap that changes whenever the database does, where there is such a thing."""
@@ -70,8 +70,8 @@ class Engine(ABC):
         """Let go of idle connections. The engine can be used again."""
 
 
-def result_of(cursor: Any) -> Result:
+def result_of(cursor: Any) -> Cursor:
     """The rows of a DB-API cursor that has run a statement."""
     if not cursor.description:
-        raise Refused("the statement is not a query")
-    return Result(tuple(str(column[0]) for column in cursor.description), cursor.fetchmany)
+        raise StatementRejected("the statement is not a query")
+    return Cursor(tuple(str(column[0]) for column in cursor.description), cursor.fetchmany)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from typing import Any
 
-from bot.warehouse.adapters.base import Result
+from bot.warehouse.adapters.base import Cursor
 
 Convert = Callable[[Any], object]
 """Is never given NULL."""
@@ -57,7 +57,7 @@ def fields(converters: Sequence[Convert | None]) -> Convert:
     return convert
 
 
-def converted(result: Result, converters: Sequence[Convert | None]) -> Result:
+def converted(result: Cursor, converters: Sequence[Convert | None]) -> Cursor:
     """A column at a time, since most need no work at all."""
 
     def fetch(count: int) -> Sequence[Sequence[Any]]:
@@ -69,4 +69,4 @@ def converted(result: Result, converters: Sequence[Convert | None]) -> Result:
         )
         return list(zip(*columns, strict=True))
 
-    return Result(result.columns, fetch) if any(converters) else result
+    return Cursor(result.columns, fetch) if any(converters) else result

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from bot.warehouse.adapters import duckdb_values, files
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable
+from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
 from bot.warehouse.reflection import Schema
 
 IDLE_SECONDS = 2.0
@@ -51,7 +51,7 @@ ORDER BY 1, 2, constraint_index
 """
 
 
-class DuckdbEngine(Engine):
+class DuckdbAdapter(Adapter):
     dialect = "duckdb"
 
     def __init__(self, path: Path, timezone: str) -> None:
@@ -73,7 +73,7 @@ class DuckdbEngine(Engine):
         except _OUTSIDE as error:
             raise Unreachable(str(error)) from None
         except duckdb.Error as error:
-            raise Refused(str(error)) from None
+            raise StatementRejected(str(error)) from None
         finally:
             self._release()
 
@@ -118,7 +118,7 @@ class _Connection(Connection):
     def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
         self._cursor = cursor
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         self._require_query(sql)
         return duckdb_values.run(self._cursor, sql)
 
@@ -146,7 +146,7 @@ class _Connection(Connection):
         """A read-only connection still runs several statements, and makes temporary tables."""
         kinds = [statement.type for statement in self._cursor.extract_statements(sql)]
         if kinds != [duckdb.StatementType.SELECT]:
-            raise Refused("only one SELECT statement can run")
+            raise StatementRejected("only one SELECT statement can run")
 
 
 def _rows(node: dict[str, Any]) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Any
 import duckdb
 
 from bot.warehouse.adapters import conversion
-from bot.warehouse.adapters.base import Result, result_of
+from bot.warehouse.adapters.base import Cursor, result_of
 from bot.warehouse.adapters.conversion import Convert
 
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
@@ -18,7 +18,7 @@ _EXACT = {
 _NESTED = ("list", "array", "map", "struct", "tuple")
 
 
-def run(cursor: duckdb.DuckDBPyConnection, sql: str) -> Result:
+def run(cursor: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
     described = cursor.sql(sql)  # bound, not run
     names, readings = tuple(described.columns), [_reading(kind) for kind in described.types]
     converters = [convert for _, convert in readings]
@@ -29,7 +29,7 @@ def run(cursor: duckdb.DuckDBPyConnection, sql: str) -> Result:
         for number, (kind, convert) in enumerate(readings, 1)
     )
     cursor.execute(f"SELECT {outputs} FROM query(?)", [sql])
-    return conversion.converted(Result(names, cursor.fetchmany), converters)
+    return conversion.converted(Cursor(names, cursor.fetchmany), converters)
 
 
 def _reading(kind: Any) -> tuple[str, Convert | None]:

@@ -15,7 +15,14 @@ from bot.errors import ConfigError
 from bot.phrases import phrase
 from bot.warehouse import tls
 from bot.warehouse.adapters import pool
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable, result_of
+from bot.warehouse.adapters.base import (
+    Adapter,
+    Connection,
+    Cursor,
+    StatementRejected,
+    Unreachable,
+    result_of,
+)
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -30,7 +37,7 @@ _TLS_OPTIONS = {
 """The options that settle TLS, with an example of each choice. The rest are HTTPS services."""
 
 
-class OtherEngine(Engine):
+class GenericAdapter(Adapter):
     def __init__(self, workspace: Workspace, dialect: str) -> None:
         self.dialect = dialect
         database = workspace.database
@@ -54,7 +61,7 @@ class OtherEngine(Engine):
             raise Unreachable(str(getattr(error, "orig", None) or error)) from None
         except engine.dialect.loaded_dbapi.Error as error:
             lost = engine.dialect.is_disconnect(error, None, None)
-            raise (Unreachable if lost else Refused)(str(error)) from None
+            raise (Unreachable if lost else StatementRejected)(str(error)) from None
 
     def close(self) -> None:
         self._pool.close()
@@ -66,7 +73,7 @@ class _Connection(Connection):
         self._cursor = borrowed.cursor()
         self._engine = engine
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         pool.require_query(sql)
         self._cursor.execute(pool.unterminated(sql))
         return result_of(self._cursor)

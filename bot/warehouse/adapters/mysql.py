@@ -15,7 +15,14 @@ from pymysql.cursors import DictCursor, SSCursor
 
 from bot.config.workspace import Workspace
 from bot.warehouse.adapters import conversion, mysql_tls, mysql_values
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable, result_of
+from bot.warehouse.adapters.base import (
+    Adapter,
+    Connection,
+    Cursor,
+    StatementRejected,
+    Unreachable,
+    result_of,
+)
 from bot.warehouse.adapters.pool import (
     CONNECT_SECONDS,
     MARGIN_SECONDS,
@@ -62,7 +69,7 @@ FROM information_schema.key_column_usage WHERE {_OURS} ORDER BY 1, 2, 3, ordinal
 """
 
 
-class MysqlEngine(Engine):
+class MysqlAdapter(Adapter):
     dialect = "mysql"
     tls_waiver = "ssl_verify_cert=false"
 
@@ -94,7 +101,7 @@ class MysqlEngine(Engine):
             code, said = (0, *error.args)[-2:]
             if not code or code in _OUTSIDE or code in _CLIENT_ERRORS:
                 raise Unreachable(str(said) or "the connection was lost") from None
-            raise Refused(str(said)) from None
+            raise StatementRejected(str(said)) from None
 
     def close(self) -> None:
         self._pool.close()
@@ -125,7 +132,7 @@ class _Connection(Connection):
         self._ask("SET SESSION TRANSACTION READ ONLY")
         self._ask("START TRANSACTION READ ONLY")
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         self._require_query(sql)
         cursor = self._db.cursor(SSCursor)
         cursor.execute(sql)
@@ -137,7 +144,7 @@ class _Connection(Connection):
                 self._unread = None
             return rows
 
-        result = Result(result_of(cursor).columns, fetch)
+        result = Cursor(result_of(cursor).columns, fetch)
         converters = [mysql_values.converter(f, self._offset) for f in cursor._result.fields]
         return conversion.converted(result, converters)
 

@@ -7,7 +7,7 @@ from typing import Any
 from pymysql import converters
 from pymysql.constants import FIELD_TYPE
 
-from bot.warehouse.adapters.base import Refused
+from bot.warehouse.adapters.base import StatementRejected
 from bot.warehouse.adapters.conversion import Convert
 
 CONVERSIONS = {**converters.conversions, FIELD_TYPE.TIME: converters.through}
@@ -32,4 +32,6 @@ def _bits(field: Any, data: bytes) -> int:
         return int(data)
     if field.db:  # only a stored column has one
         return number
-    raise Refused(f"the server sends the BIT value of {field.name} ambiguously. Add + 0 to it")
+    raise StatementRejected(
+        f"the server sends the BIT value of {field.name} ambiguously. Add + 0 to it"
+    )

@@ -12,7 +12,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 from bot.config.workspace import Database
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.warehouse.adapters.base import Refused, Unreachable
+from bot.warehouse.adapters.base import StatementRejected, Unreachable
 
 CONNECT_SECONDS = 10
 MARGIN_SECONDS = 2
@@ -47,7 +47,7 @@ def ca_file(database: Database) -> str | None:
 
 def require_query(sql: str) -> None:
     if not _QUERY.match(sql):
-        raise Refused("only one SELECT statement can run")
+        raise StatementRejected("only one SELECT statement can run")
 
 
 def unterminated(sql: str) -> str:

@@ -11,7 +11,7 @@ import psycopg
 from bot.config.workspace import Workspace
 from bot.warehouse import tls
 from bot.warehouse.adapters import pool, postgres_values
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable
+from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -111,7 +111,7 @@ LIMIT 1
 """
 
 
-class PostgresEngine(Engine):
+class PostgresAdapter(Adapter):
     dialect = "postgres"
     tls_waiver = "sslmode=prefer"
 
@@ -148,7 +148,9 @@ class PostgresEngine(Engine):
             lost = not state and isinstance(error, psycopg.OperationalError)
             if lost or state.startswith(_OUTSIDE):
                 raise Unreachable(said) from None
-            raise Refused(". ".join(filter(None, [said, error.diag.message_hint]))) from None
+            raise StatementRejected(
+                ". ".join(filter(None, [said, error.diag.message_hint]))
+            ) from None
 
     def close(self) -> None:
         self._pool.close()
@@ -159,7 +161,7 @@ class _Connection(Connection):
         self._db = db
         self._streams = streams
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         columns = self._describe(sql)
         cursor = self._db.cursor()
         postgres_values.register_loaders(cursor)
@@ -167,7 +169,7 @@ class _Connection(Connection):
         size = CHUNK_ROWS if psycopg.capabilities.has_stream_chunked() else 1
         rows = cursor.stream(sql, size=size)
         self._streams.enter_context(closing(cast("Any", rows)))  # closing cancels what is left
-        return Result(columns, lambda count: list(islice(rows, count)))
+        return Cursor(columns, lambda count: list(islice(rows, count)))
 
     def cancel(self) -> None:
         try:

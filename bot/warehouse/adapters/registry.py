@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.warehouse.adapters.base import Engine
+from bot.warehouse.adapters.base import Adapter
 from bot.warehouse.warehouse import Warehouse
 
 __all__ = ["Warehouse", "database_file", "open_warehouse"]
@@ -29,33 +29,33 @@ def open_warehouse(workspace: Workspace) -> Warehouse:
     return Warehouse(workspace, _engine(workspace))
 
 
-def _engine(workspace: Workspace) -> Engine:
+def _engine(workspace: Workspace) -> Adapter:
     scheme, _, rest = workspace.database.url.get_secret_value().strip().partition("://")
     kind = scheme.partition("+")[0].lower() if rest else ""
     if kind == "sqlite":
-        from bot.warehouse.adapters.sqlite import SqliteEngine
+        from bot.warehouse.adapters.sqlite import SqliteAdapter
 
-        return SqliteEngine(database_file(workspace), workspace.timezone)
+        return SqliteAdapter(database_file(workspace), workspace.timezone)
     if kind == "duckdb":
-        from bot.warehouse.adapters.duckdb import DuckdbEngine
+        from bot.warehouse.adapters.duckdb import DuckdbAdapter
 
-        return DuckdbEngine(database_file(workspace), workspace.timezone)
+        return DuckdbAdapter(database_file(workspace), workspace.timezone)
     if kind in ("postgresql", "postgres"):
-        from bot.warehouse.adapters.postgres import PostgresEngine
+        from bot.warehouse.adapters.postgres import PostgresAdapter
 
-        return PostgresEngine(workspace)
+        return PostgresAdapter(workspace)
     if kind in ("mysql", "mariadb"):
-        from bot.warehouse.adapters.mysql import MysqlEngine
+        from bot.warehouse.adapters.mysql import MysqlAdapter
 
-        return MysqlEngine(workspace)
+        return MysqlAdapter(workspace)
     if kind == "trino":
-        from bot.warehouse.adapters.trino import TrinoEngine
+        from bot.warehouse.adapters.trino import TrinoAdapter
 
-        return TrinoEngine(workspace)
+        return TrinoAdapter(workspace)
     if kind in OTHER_DIALECTS:
-        from bot.warehouse.adapters.generic import OtherEngine
+        from bot.warehouse.adapters.generic import GenericAdapter
 
-        return OtherEngine(workspace, OTHER_DIALECTS[kind])
+        return GenericAdapter(workspace, OTHER_DIALECTS[kind])
     known = ["sqlite", "duckdb", "postgresql", "mysql", "mariadb", "trino", *OTHER_DIALECTS]
     raise ConfigError(
         phrase(

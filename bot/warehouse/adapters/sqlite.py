@@ -13,8 +13,8 @@ import sqlglot
 from sqlglot import exp
 
 from bot.warehouse.adapters import files, sqlite_processes
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable
-from bot.warehouse.adapters.sqlite_processes import SqliteError, Worker
+from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
+from bot.warehouse.adapters.sqlite_processes import SqliteError, SqliteProcess
 from bot.warehouse.adapters.sqlite_worker import MEMORY_BYTES
 from bot.warehouse.reflection import Schema
 
@@ -37,7 +37,7 @@ WHERE i."unique" AND NOT i.partial AND i.origin <> 'pk' ORDER BY i.name, c.seqno
 _FOREIGN = 'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
 
 
-class SqliteEngine(Engine):
+class SqliteAdapter(Adapter):
     dialect = "sqlite"
 
     def __init__(self, path: Path, timezone: str) -> None:
@@ -57,13 +57,13 @@ class SqliteEngine(Engine):
                 yield _Connection(worker)
         except SqliteError as error:
             if error.code == "NOMEM":
-                raise Refused(
+                raise StatementRejected(
                     f"it needs more than {MEMORY_BYTES // 10**6} MB of memory. "
                     "Simplify it, or ask for less data"
                 ) from None
             if error.code.startswith(_OUTSIDE):
                 raise Unreachable(f"{self._path}: {error}") from None
-            raise Refused(str(error)) from None
+            raise StatementRejected(str(error)) from None
 
     def stamp(self) -> object | None:
         return files.stamp(self._path, "-wal")
@@ -81,13 +81,13 @@ def _tz_variable(zone: str) -> str:
 
 
 class _Connection(Connection):
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: SqliteProcess) -> None:
         self._worker = worker
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         if not (columns := self._worker.call("execute", sql)):
-            raise Refused("the statement is not a query")
-        return Result(columns, lambda count: self._worker.call("fetch", count))
+            raise StatementRejected("the statement is not a query")
+        return Cursor(columns, lambda count: self._worker.call("fetch", count))
 
     def cancel(self) -> None:
         self._worker.kill()

@@ -20,7 +20,7 @@ class SqliteError(Exception):
         self.code = code.removeprefix("SQLITE_")
 
 
-class Worker:
+class SqliteProcess:
     def __init__(self) -> None:
         self.uri = ""
         self._spent = False
@@ -62,16 +62,16 @@ class Worker:
             self.kill()
 
 
-_idle: list[Worker] = []
+_idle: list[SqliteProcess] = []
 _lock = threading.Lock()
 
 
 @contextmanager
-def borrow(uri: str) -> Iterator[Worker]:
+def borrow(uri: str) -> Iterator[SqliteProcess]:
     """By preference one that has this file open."""
     while (idle := _take(uri) or _take(None)) and not idle.usable:
         idle.dispose()
-    worker = idle or Worker()
+    worker = idle or SqliteProcess()
     worker.uri = uri
     try:
         yield worker
@@ -85,7 +85,7 @@ def close_file(uri: str) -> None:
         _give_back(worker, "close")
 
 
-def _take(uri: str | None) -> Worker | None:
+def _take(uri: str | None) -> SqliteProcess | None:
     with _lock:
         found = next((worker for worker in reversed(_idle) if uri in (None, worker.uri)), None)
         if found:
@@ -93,7 +93,7 @@ def _take(uri: str | None) -> Worker | None:
         return found
 
 
-def _give_back(worker: Worker, method: str) -> None:
+def _give_back(worker: SqliteProcess, method: str) -> None:
     with suppress(Unreachable, SqliteError):
         if worker.usable:
             worker.call(method)

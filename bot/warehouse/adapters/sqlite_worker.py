@@ -90,7 +90,7 @@ def _is(value: object, *words: str) -> bool:
     return isinstance(value, str) and value.lower() in words
 
 
-class Reader:
+class DatabaseReader:
     """Keeps a file open between statements: opening it means parsing every table's definition."""
 
     def __init__(self) -> None:
@@ -187,7 +187,7 @@ def read_message(descriptor: int) -> bytes:
 
 
 def serve() -> None:
-    reader, method = Reader(), ""
+    reader, method = DatabaseReader(), ""
     while True:
         if method == "end" and not select.select([0], [], [], IDLE_SECONDS)[0]:
             reader.close()

@@ -19,7 +19,14 @@ from bot.errors import ConfigError
 from bot.phrases import phrase
 from bot.warehouse import tls
 from bot.warehouse.adapters import conversion, pool, trino_values
-from bot.warehouse.adapters.base import Connection, Engine, Refused, Result, Unreachable, result_of
+from bot.warehouse.adapters.base import (
+    Adapter,
+    Connection,
+    Cursor,
+    StatementRejected,
+    Unreachable,
+    result_of,
+)
 from bot.warehouse.reflection import Schema
 
 log = logging.getLogger(__name__)
@@ -44,7 +51,7 @@ FROM information_schema.columns WHERE table_schema {wanted} ORDER BY 1, 2, ordin
 _NOT_OURS = "NOT IN ('information_schema', 'pg_catalog', 'performance_schema', 'sys')"
 
 
-class TrinoEngine(Engine):
+class TrinoAdapter(Adapter):
     dialect = "trino"
     tls_waiver = "http_scheme=http"
 
@@ -91,7 +98,7 @@ class TrinoEngine(Engine):
         except exceptions.TrinoUserError as error:
             # A cancellation by somebody else is filed under the user's errors too.
             ended = error.error_name in ("USER_CANCELED", "ADMINISTRATIVELY_KILLED")
-            raise (Unreachable if ended else Refused)(error.message) from None
+            raise (Unreachable if ended else StatementRejected)(error.message) from None
         except exceptions.TrinoQueryError as error:
             raise Unreachable(error.message) from None
         except (exceptions.Error, exceptions.HttpError, OSError) as error:
@@ -129,7 +136,7 @@ class _Connection(Connection):
         self._schemas = schemas
         self._cursor = db.cursor()
 
-    def execute(self, sql: str) -> Result:
+    def execute(self, sql: str) -> Cursor:
         pool.require_query(sql)
         result = result_of(self._cursor.execute(pool.unterminated(sql)))
         types = [column["typeSignature"] for column in self._cursor._query.columns]

@@ -60,8 +60,8 @@ def test_contents(values, category):
     assert category_by_contents(values) == category
 
 
-async def reasons(library):
-    return {p.name: p.reason for p in (await library.gateway()).personal.listing()}
+async def reasons(catalogues):
+    return {p.name: p.reason for p in (await catalogues.gateway()).personal.listing()}
 
 
 SHOP = (
@@ -176,18 +176,18 @@ async def test_json_keys_are_found_on_every_engine(library_on, engine):
         """INSERT INTO events VALUES (1, '{"os": "ios", "user": {"name": "Q", "plan": "a"}}')""",
         "CREATE VIEW seen AS SELECT id, props AS p FROM events",
     ]
-    library = library_on(create_database(engine, "personal_keys", statements))
-    assert (await reasons(library)).keys() == {"events.props.user.name", "seen.p.user.name"}
+    catalogues = library_on(create_database(engine, "personal_keys", statements))
+    assert (await reasons(catalogues)).keys() == {"events.props.user.name", "seen.p.user.name"}
 
 
 async def test_clarifications_hold_no_personal_value_or_total(made):
-    library = made(
+    catalogues = made(
         "CREATE TABLE staff (id INTEGER, last_name TEXT, maiden_name TEXT, "
         "gross_salary INTEGER, net_salary INTEGER)",
         "INSERT INTO staff VALUES (1, 'Marchetti', 'Verdi', 90, 70), "
         "(2, 'Verdi', 'Marchetti', 9, 7), (3, 'Marchetti', 'Neri', 5, 4)",
     )
-    found = await library.ambiguities("Total salary of staff called Marcheti", date(2026, 1, 1))
+    found = await catalogues.ambiguities("Total salary of staff called Marcheti", date(2026, 1, 1))
     by_kind = {ambiguity.kind: ambiguity.readings for ambiguity in found}
     assert "Marchetti" not in repr(by_kind["value"])
     assert [reading.figure for reading in by_kind["measure"]] == [None, None]

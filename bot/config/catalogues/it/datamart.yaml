@@ -1,72 +1,47 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/datamart/install.py
-"The team's dbt project now has something else called {name}, so nothing was added. Go back to F8 and build the datamart again: it will get a free name.":
-  "Il progetto dbt del team ora contiene altro con il nome {name}, quindi non è stato aggiunto nulla. Torna a F8 e ricrea il datamart: avrà un nome libero."
-"The datamart could not be added to the team's dbt project ({cause}). Ask an admin to check the folder {path}, then try again.":
-  "Non è stato possibile aggiungere il datamart al progetto dbt del team ({cause}). Chiedi a un admin di controllare la cartella {path}, poi riprova."
-
 # bot/datamart/descriptions.py
 "From {column} of {table}.": "Da {column} di {table}."
 "“{name}” is {value}.": "«{name}» è {value}."
 
+# bot/datamart/install.py
+"The team's dbt project now has something else called {name}, so nothing was added. Go back to F8 and build the datamart again: it will get a free name.": "Il progetto dbt del team ora contiene altro con il nome {name}, quindi non è stato aggiunto nulla. Torna a F8 e ricrea il datamart: avrà un nome libero."
+"The datamart could not be added to the team's dbt project ({cause}). Ask an admin to check the folder {path}, then try again.": "Non è stato possibile aggiungere il datamart al progetto dbt del team ({cause}). Chiedi a un admin di controllare la cartella {path}, poi riprova."
+
 # bot/datamart/report.py
 "{model}: every {column} is found in {table}": "{model}: ogni {column} si trova in {table}"
 "{table}, as {call}": "{table}, come {call}"
-"Approving adds these files to the dbt project “{project}”. Nothing there is overwritten.":
-  "Se confermi, questi file vengono aggiunti al progetto dbt «{project}». Nulla viene sovrascritto."
+"Approving adds these files to the dbt project “{project}”. Nothing there is overwritten.": "Se confermi, questi file vengono aggiunti al progetto dbt «{project}». Nulla viene sovrascritto."
 "{model}: one row for each {columns}": "{model}: una riga per ogni {columns}"
 "{model}: {column} is never empty": "{model}: {column} non è mai vuoto"
-"Verified: dbt built {mart} in a scratch area, and it holds exactly the approved query's rows ({rows}).":
-  "Verificato: dbt ha creato {mart} in un’area di prova, e contiene esattamente le righe della query approvata ({rows})."
-"Partly verified: dbt built {mart} in a scratch area, with as many rows as the approved query ({rows}). It is too large to compare row by row.":
-  "Verificato in parte: dbt ha creato {mart} in un’area di prova, con tante righe quante la query approvata ({rows}). È troppo grande per un confronto riga per riga."
-"Partly verified: dbt compiled {mart}. It was not built and its rows were not compared, because the workspace has no datamart.scratch_url.":
-  "Verificato in parte: dbt ha compilato {mart}. Non è stato creato e le righe non sono state confrontate, perché il workspace non ha datamart.scratch_url."
-"Verification failed: dbt built {mart}, but its rows differ from the approved query's. Likely causes: a row limit that cuts through a tie, a query that reads the clock, or data that changed meanwhile.":
-  "Verifica fallita: dbt ha creato {mart}, ma le righe sono diverse da quelle della query approvata. Cause probabili: un limite di righe che cade su un pari merito, una query che legge l’orologio, o dati cambiati nel frattempo."
+"Verified: dbt built {mart} in a scratch area, and it holds exactly the approved query's rows ({rows}).": "Verificato: dbt ha creato {mart} in un’area di prova, e contiene esattamente le righe della query approvata ({rows})."
+"Partly verified: dbt built {mart} in a scratch area, with as many rows as the approved query ({rows}). It is too large to compare row by row.": "Verificato in parte: dbt ha creato {mart} in un’area di prova, con tante righe quante la query approvata ({rows}). È troppo grande per un confronto riga per riga."
+"Partly verified: dbt compiled {mart}. It was not built and its rows were not compared, because the workspace has no datamart.scratch_url.": "Verificato in parte: dbt ha compilato {mart}. Non è stato creato e le righe non sono state confrontate, perché il workspace non ha datamart.scratch_url."
+"Verification failed: dbt built {mart}, but its rows differ from the approved query's. Likely causes: a row limit that cuts through a tie, a query that reads the clock, or data that changed meanwhile.": "Verifica fallita: dbt ha creato {mart}, ma le righe sono diverse da quelle della query approvata. Cause probabili: un limite di righe che cade su un pari merito, una query che legge l’orologio, o dati cambiati nel frattempo."
 "Verification of {mart} failed. {reason}": "La verifica di {mart} è fallita. {reason}"
-"{mart} was made, but nothing was verified with dbt. {reason}":
-  "{mart} è stato generato, ma nulla è stato verificato con dbt. {reason}"
-"It is a dbt project of its own. Approving it changes nothing elsewhere.":
-  "È un progetto dbt a sé. Confermarlo non cambia nulla altrove."
-"The verification read the warehouse's tables as they stand, and ran none of that project's own models, macros or hooks.":
-  "La verifica ha letto le tabelle del warehouse così come sono, senza eseguire modelli, macro o hook di quel progetto."
+"{mart} was made, but nothing was verified with dbt. {reason}": "{mart} è stato generato, ma nulla è stato verificato con dbt. {reason}"
+"It is a dbt project of its own. Approving it changes nothing elsewhere.": "È un progetto dbt a sé. Confermarlo non cambia nulla altrove."
+"The verification read the warehouse's tables as they stand, and ran none of that project's own models, macros or hooks.": "La verifica ha letto le tabelle del warehouse così come sono, senza eseguire modelli, macro o hook di quel progetto."
 "Files": "File"
 "Taken from the team's project": "Presi dal progetto del team"
 "Tests, each true of today's data": "Test, tutti veri sui dati di oggi"
 "No test, because the data contradicts it": "Nessun test, perché i dati lo smentiscono"
-"No test, because it could not be tried on data":
-  "Nessun test, perché non si è potuto provarlo sui dati"
+"No test, because it could not be tried on data": "Nessun test, perché non si è potuto provarlo sui dati"
 "Steps left out, because nothing reads them": "Passaggi omessi, perché nulla li legge"
 
 # bot/datamart/standalone.py
-"A dbt project made by Thoth from a reviewed query. The result is the table {mart}. The query was reviewed in the time zone {zone}.":
-  "Un progetto dbt generato da Thoth a partire da una query revisionata. Il risultato è la tabella {mart}. La query è stata revisionata nel fuso orario {zone}."
-"Install dbt's adapter for your database, give it a profile named {name}, and run:":
-  "Installa l’adapter dbt del tuo database, crea un profilo di nome {name} ed esegui:"
+"A dbt project made by Thoth from a reviewed query. The result is the table {mart}. The query was reviewed in the time zone {zone}.": "Un progetto dbt generato da Thoth a partire da una query revisionata. Il risultato è la tabella {mart}. La query è stata revisionata nel fuso orario {zone}."
+"Install dbt's adapter for your database, give it a profile named {name}, and run:": "Installa l’adapter dbt del tuo database, crea un profilo di nome {name} ed esegui:"
 "With dbt-duckdb, this builds it in {file}:": "Con dbt-duckdb, questo lo crea in {file}:"
-"With dbt-postgres, and an account that may write to the schema:":
-  "Con dbt-postgres e un account che può scrivere nello schema:"
+"With dbt-postgres, and an account that may write to the schema:": "Con dbt-postgres e un account che può scrivere nello schema:"
 
 # bot/datamart/targets.py
-"The workspace's datamart.scratch_url cannot be read. Write it like {example}.":
-  "Il valore datamart.scratch_url del workspace non è leggibile. Scrivilo come {example}."
-"The workspace's datamart.scratch_url names the account that Thoth reads with, which must never write. Ask an admin to give it an account of its own.":
-  "Il valore datamart.scratch_url del workspace indica l’account con cui Thoth legge, che non deve mai scrivere. Chiedi a un admin un account dedicato."
-
-# bot/dbt/project.py
-"The team's dbt project has no plain folder of its own under {setting}. Ask an admin to add one to dbt_project.yml.":
-  "Il progetto dbt del team non ha una cartella propria sotto {setting}. Chiedi a un admin di aggiungerne una in dbt_project.yml."
-"The workspace's datamart.project is {path}, which has no dbt_project.yml. Ask an admin to correct the path.":
-  "Il valore datamart.project del workspace è {path}, dove manca dbt_project.yml. Chiedi a un admin di correggere il percorso."
+"The workspace's datamart.scratch_url cannot be read. Write it like {example}.": "Il valore datamart.scratch_url del workspace non è leggibile. Scrivilo come {example}."
+"The workspace's datamart.scratch_url names the account that Thoth reads with, which must never write. Ask an admin to give it an account of its own.": "Il valore datamart.scratch_url del workspace indica l’account con cui Thoth legge, che non deve mai scrivere. Chiedi a un admin un account dedicato."
 
 # bot/datamart/verify.py
-"Thoth can run dbt only on DuckDB and PostgreSQL.":
-  "Thoth può eseguire dbt solo su DuckDB e PostgreSQL."
-"{package} is not installed. An admin can add it with Thoth's “dbt” extra.":
-  "{package} non è installato. Un admin può aggiungerlo con l’extra «dbt» di Thoth."
+"Thoth can run dbt only on DuckDB and PostgreSQL.": "Thoth può eseguire dbt solo su DuckDB e PostgreSQL."
+"{package} is not installed. An admin can add it with Thoth's “dbt” extra.": "{package} non è installato. Un admin può aggiungerlo con l’extra «dbt» di Thoth."
 "dbt failed at {name}: {cause}": "dbt si è fermato su {name}: {cause}"
 "dbt failed: {cause}": "dbt ha dato errore: {cause}"
-"dbt was stopped at its time limit of {seconds} s. An admin can raise datamart.timeout_seconds.":
-  "dbt è stato interrotto al limite di {seconds} s. Un admin può aumentare datamart.timeout_seconds."
+"dbt was stopped at its time limit of {seconds} s. An admin can raise datamart.timeout_seconds.": "dbt è stato interrotto al limite di {seconds} s. Un admin può aumentare datamart.timeout_seconds."

@@ -1,99 +1,39 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/review/rate_limit.py
-"You have reached the limit of {limit} questions an hour. Ask again in {minutes} min.":
-  "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
-"You have reached the limit of {limit} corrections and retries an hour. Try again in {minutes} min, or edit the SQL yourself.":
-  "Hai raggiunto il limite di {limit} correzioni e nuovi tentativi all’ora. Riprova tra {minutes} min, oppure modifica tu l’SQL."
+# bot/review/actions.py
+"This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
+"There is no query yet. Agree on the question first.": "Non c’è ancora una query. Prima va concordata la domanda."
+"The question is empty. Write what you want to know.": "La domanda è vuota. Scrivi che cosa vuoi sapere."
+"The name is empty. Give the session a few words.": "Il nome è vuoto. Descrivi la sessione in poche parole."
+"Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
+"The query changed meanwhile. Look at it again first.": "Nel frattempo la query è cambiata. Prima riguardala."
+"Only an admin can delete a damaged session.": "Solo un admin può eliminare una sessione danneggiata."
+"That person cannot approve this. Pick a reviewer.": "Quella persona non può approvare. Scegli un revisore."
 
-# bot/review/service.py
-"The question is empty. Write what you want to know.":
-  "La domanda è vuota. Scrivi che cosa vuoi sapere."
-"That answer was retracted, so nothing can build on it.":
-  "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
-"That answer is in doubt. Nothing can build on it until someone keeps it.":
-  "Quella risposta è in dubbio. Non ci si può basare su di essa finché qualcuno non la mantiene."
-"A follow-up needs a result to build on. Finish this review first.":
-  "Un approfondimento parte da un risultato. Prima completa questa revisione."
-"Thoth ran into a fault of its own ({kind}). Please tell its admin.":
-  "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
-
-# bot/reports/session_html.py
-"Under review": "In revisione"
-"Paused": "In pausa"
-"Finished": "Conclusa"
-"Ended without an answer": "Conclusa senza risposta"
-"Question asked": "Domanda posta"
-"Document proposed": "Documento proposto"
-"Something failed": "Qualcosa non è riuscito"
-"Phase skipped": "Fase saltata"
-"Question to the asker": "Domanda a chi ha chiesto"
-"Shared with the team": "Condivisa con il team"
-"Answer put in doubt": "Risposta messa in dubbio"
-"Answer kept": "Risposta confermata"
-"This session is damaged, so this page may be incomplete: {faults}.":
-  "Questa sessione è danneggiata, quindi la pagina potrebbe essere incompleta: {faults}."
-"Retracted": "Ritrattata"
-"Finished, with a warning": "Conclusa, con un avviso"
-"When": "Quando"
-"Who": "Chi"
-"Phase": "Fase"
-"What": "Che cosa"
-"Shown with the warning: {text}": "Mostrato con l’avviso: {text}"
-"Result": "Risultato"
-"SQL": "SQL"
-"Checks": "Controlli"
-"Decisions": "Decisioni"
-"Documents": "Documenti"
-"Earlier versions of the SQL": "Versioni precedenti dell’SQL"
-"Everything on record": "Tutto ciò che è agli atti"
-"Asked by": "Chiesto da"
-"SQL approved by": "SQL approvato da"
-"Repeats the session": "Ripete la sessione"
-"Follows the session": "Segue la sessione"
-"Status": "Stato"
-"Why there is no answer": "Perché non c’è risposta"
-"Session": "Sessione"
-"Exported": "Esportata"
-"Hash: {hash}": "Hash: {hash}"
-"The record and its documents were intact at the time of this export. Its last hash is {hash}.":
-  "Al momento dell’esportazione il registro e i suoi documenti erano integri. Il suo ultimo hash è {hash}."
-"Passed: {checks}": "Superati: {checks}"
-"This query is not approved.": "Questa query non è approvata."
-"The checks that ran found nothing.": "I controlli eseguiti non hanno trovato nulla."
-"No longer counts.": "Non vale più."
+# bot/review/hidden_values.py
+"Values are left out: the query reads data that this workspace no longer shows.": "I valori sono omessi: la query legge dati che questo workspace non mostra più."
+"Values are left out until the warehouse can say what this workspace hides. An admin finds the cause with “tht doctor”.": "I valori sono omessi finché il warehouse non può dire che cosa nasconde questo workspace. Un amministratore trova la causa con “tht doctor”."
+"A doubt about the query": "Un dubbio sulla query"
+"{kind}. The details are left out.": "{kind}. I dettagli sono omessi."
 
 # bot/review/memory_actions.py
-"The memory is empty. Write it as a fact, in one sentence.":
-  "La memory è vuota. Scrivila come un fatto, in una frase."
-"That names a hidden column, so it cannot be remembered.":
-  "Cita una colonna nascosta, quindi non può essere ricordata."
+"The memory is empty. Write it as a fact, in one sentence.": "La memory è vuota. Scrivila come un fatto, in una frase."
+"That names a hidden column, so it cannot be remembered.": "Cita una colonna nascosta, quindi non può essere ricordata."
 "Only an admin can certify a memory.": "Solo un admin può certificare una memory."
-"That memory is retired, so it cannot be certified.":
-  "Quella memory è stata ritirata, quindi non può essere certificata."
-"That memory is private. Its owner must share it first.":
-  "Quella memory è privata. Prima deve condividerla chi l’ha creata."
-"Only the person who asked can share this with the team.":
-  "Solo chi ha fatto la domanda può condividerla con il team."
-"It conflicts with the team definition {id}: {text}. Retire that first.":
-  "È in conflitto con la definizione del team {id}: {text}. Prima ritira quella."
-"Only an admin can retire a team definition.":
-  "Solo un admin può ritirare una definizione del team."
-"Only whoever settled it, a reviewer or an admin can retire this.":
-  "Può ritirarla solo chi l’ha stabilita, un revisore o un admin."
+"That memory is retired, so it cannot be certified.": "Quella memory è stata ritirata, quindi non può essere certificata."
+"That memory is private. Its owner must share it first.": "Quella memory è privata. Prima deve condividerla chi l’ha creata."
+"Only the person who asked can share this with the team.": "Solo chi ha fatto la domanda può condividerla con il team."
+"It conflicts with the team definition {id}: {text}. Retire that first.": "È in conflitto con la definizione del team {id}: {text}. Prima ritira quella."
+"Only an admin can retire a team definition.": "Solo un admin può ritirare una definizione del team."
+"Only whoever settled it, a reviewer or an admin can retire this.": "Può ritirarla solo chi l’ha stabilita, un revisore o un admin."
 
 # bot/review/outbox_messages.py
-"The question came with its SQL, so the review starts with the query.":
-  "La domanda include il suo SQL, quindi la revisione parte dalla query."
-"No earlier decision bears on this question.":
-  "Nessuna decisione precedente riguarda questa domanda."
+"The question came with its SQL, so the review starts with the query.": "La domanda include il suo SQL, quindi la revisione parte dalla query."
+"No earlier decision bears on this question.": "Nessuna decisione precedente riguarda questa domanda."
 "This query needs no separate steps.": "Questa query non richiede passaggi separati."
-"Finished. The answer and who approved it are on record.":
-  "Fatto. La risposta e chi l’ha approvata sono agli atti."
-"Ended without an answer: this data does not hold it.":
-  "Conclusa senza risposta: questi dati non la contengono."
-"This answer was looked at again and kept. Its schedules go on.":
-  "Questa risposta è stata riesaminata e mantenuta. Le sue pianificazioni riprendono."
+"Finished. The answer and who approved it are on record.": "Fatto. La risposta e chi l’ha approvata sono agli atti."
+"Ended without an answer: this data does not hold it.": "Conclusa senza risposta: questi dati non la contengono."
+"This answer was looked at again and kept. Its schedules go on.": "Questa risposta è stata riesaminata e mantenuta. Le sue pianificazioni riprendono."
 "Running the approved query again": "Nuova esecuzione della query approvata"
 "Applied: {memories}": "Applicate: {memories}"
 "Meaning approved": "Significato approvato"
@@ -122,62 +62,37 @@
 "Changing the tables": "Cambio delle tabelle"
 "Stopped": "Interrotta"
 "Exited": "Uscita"
-"Paused. Nothing is lost: resume whenever you like.":
-  "In pausa. Nulla è perso: riprendi quando vuoi."
+"Paused. Nothing is lost: resume whenever you like.": "In pausa. Nulla è perso: riprendi quando vuoi."
 
-# bot/review/hidden_values.py
-"Values are left out: the query reads data that this workspace no longer shows.":
-  "I valori sono omessi: la query legge dati che questo workspace non mostra più."
-"Values are left out until the warehouse can say what this workspace hides. An admin finds the cause with “tht doctor”.":
-  "I valori sono omessi finché il warehouse non può dire che cosa nasconde questo workspace. Un amministratore trova la causa con “tht doctor”."
-"A doubt about the query": "Un dubbio sulla query"
-"{kind}. The details are left out.": "{kind}. I dettagli sono omessi."
+# bot/review/rate_limit.py
+"You have reached the limit of {limit} questions an hour. Ask again in {minutes} min.": "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
+"You have reached the limit of {limit} corrections and retries an hour. Try again in {minutes} min, or edit the SQL yourself.": "Hai raggiunto il limite di {limit} correzioni e nuovi tentativi all’ora. Riprova tra {minutes} min, oppure modifica tu l’SQL."
+
+# bot/review/retract.py
+"{why} Do not rely on this one. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.": "{why} Non fare affidamento su questa risposta. Le sue pianificazioni sono sospese finché chi l'ha approvata, o un amministratore, non la mantiene o la ritira."
+"This rests on a query that was retracted in {id}.": "Si basa su una query che è stata ritirata in {id}."
+"A repeat of this answer was retracted in {id}.": "Una ripetizione di questa risposta è stata ritirata in {id}."
+"This session has given no answer, so none can be retracted.": "Questa sessione non ha dato risposte, quindi non c’è nulla da ritrattare."
+"This answer is retracted already.": "Questa risposta è già stata ritrattata."
+"This answer is not flagged, so there is nothing to decide.": "Questa risposta non è segnalata, quindi non c'è nulla da decidere."
+"The answer that it repeated was retracted.": "La risposta che ripeteva è stata ritrattata."
 
 # bot/review/reuse.py
-"The calendar has moved since this was offered, and the dates with it: {periods}":
-  "Dopo la proposta il calendario è andato avanti, e con esso le date: {periods}"
-"That earlier answer has been withdrawn since. Choose “Review it afresh”.":
-  "Quella risposta nel frattempo è stata ritirata. Scegli «Rivedi da capo»."
+"The calendar has moved since this was offered, and the dates with it: {periods}": "Dopo la proposta il calendario è andato avanti, e con esso le date: {periods}"
+"That earlier answer has been withdrawn since. Choose “Review it afresh”.": "Quella risposta nel frattempo è stata ritirata. Scegli «Rivedi da capo»."
 "In the query, {old} became {new}": "Nella query, {old} è diventato {new}"
 "Nothing else in the query has changed.": "Nella query non è cambiato altro."
 "Dates": "Date"
 
-# bot/review/retract.py
-"{why} Do not rely on this one. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.":
-  "{why} Non fare affidamento su questa risposta. Le sue pianificazioni sono sospese finché chi l'ha approvata, o un amministratore, non la mantiene o la ritira."
-"This rests on a query that was retracted in {id}.":
-  "Si basa su una query che è stata ritirata in {id}."
-"A repeat of this answer was retracted in {id}.":
-  "Una ripetizione di questa risposta è stata ritirata in {id}."
-"This session has given no answer, so none can be retracted.":
-  "Questa sessione non ha dato risposte, quindi non c’è nulla da ritrattare."
-"This answer is retracted already.": "Questa risposta è già stata ritrattata."
-"This answer is not flagged, so there is nothing to decide.":
-  "Questa risposta non è segnalata, quindi non c'è nulla da decidere."
-"The answer that it repeated was retracted.": "La risposta che ripeteva è stata ritrattata."
+# bot/review/service.py
+"That answer was retracted, so nothing can build on it.": "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
+"That answer is in doubt. Nothing can build on it until someone keeps it.": "Quella risposta è in dubbio. Non ci si può basare su di essa finché qualcuno non la mantiene."
+"A follow-up needs a result to build on. Finish this review first.": "Un approfondimento parte da un risultato. Prima completa questa revisione."
+"Thoth ran into a fault of its own ({kind}). Please tell its admin.": "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
 
 # bot/review/session.py
-"This session is damaged, and so read-only: {damage}. Restore its folder from a backup, or ask the question again.":
-  "Questa sessione è danneggiata, quindi è in sola lettura: {damage}. Ripristina la sua cartella da un backup, o rifai la domanda."
-"This answer was retracted, and so is read-only. Ask a new question.":
-  "Questa risposta è stata ritrattata, quindi è in sola lettura. Fai una nuova domanda."
-"This session is archived, and so read-only. Unarchive it first.":
-  "Questa sessione è archiviata, quindi è in sola lettura. Prima ripristinala dall’archivio."
-"This session is finalized, and so read-only. Ask a new question.":
-  "Questa sessione è conclusa, quindi è in sola lettura. Fai una nuova domanda."
-"This session was declined, and so is read-only. Ask a new question.":
-  "Questa sessione si è conclusa senza risposta, quindi è in sola lettura. Fai una nuova domanda."
-
-# bot/review/actions.py
-"This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
-"There is no query yet. Agree on the question first.":
-  "Non c’è ancora una query. Prima va concordata la domanda."
-"The name is empty. Give the session a few words.":
-  "Il nome è vuoto. Descrivi la sessione in poche parole."
-"Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
-"The query changed meanwhile. Look at it again first.":
-  "Nel frattempo la query è cambiata. Prima riguardala."
-"Only an admin can delete a damaged session.":
-  "Solo un admin può eliminare una sessione danneggiata."
-"That person cannot approve this. Pick a reviewer.":
-  "Quella persona non può approvare. Scegli un revisore."
+"This session is damaged, and so read-only: {damage}. Restore its folder from a backup, or ask the question again.": "Questa sessione è danneggiata, quindi è in sola lettura: {damage}. Ripristina la sua cartella da un backup, o rifai la domanda."
+"This answer was retracted, and so is read-only. Ask a new question.": "Questa risposta è stata ritrattata, quindi è in sola lettura. Fai una nuova domanda."
+"This session is archived, and so read-only. Unarchive it first.": "Questa sessione è archiviata, quindi è in sola lettura. Prima ripristinala dall’archivio."
+"This session is finalized, and so read-only. Ask a new question.": "Questa sessione è conclusa, quindi è in sola lettura. Fai una nuova domanda."
+"This session was declined, and so is read-only. Ask a new question.": "Questa sessione si è conclusa senza risposta, quindi è in sola lettura. Fai una nuova domanda."

@@ -1,73 +1,233 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
 # bot/slack/api.py
-"Slack answered {method} with {code}. Try again.":
-  "Slack ha risposto a {method} con {code}. Riprova."
+"Slack answered {method} with {code}. Try again.": "Slack ha risposto a {method} con {code}. Riprova."
 
 # bot/slack/audience.py
-"This channel is shared with another organisation, so Thoth shows no data here.":
-  "Questo canale è condiviso con un'altra organizzazione, quindi Thoth non mostra dati qui."
-"This channel has guests, so Thoth shows no data here.":
-  "In questo canale ci sono ospiti, quindi Thoth non mostra dati qui."
-"Slack does not tell who can read this channel, so Thoth shows no data here.":
-  "Slack non dice chi può leggere questo canale, quindi Thoth non mostra dati qui."
-
-# bot/slack/delivery/move_to_private.py
-"This review was moved here from a channel where Thoth shows no data.":
-  "Questa revisione è stata spostata qui da un canale in cui Thoth non mostra dati."
-"To bring reviewers along, Thoth needs group messages. An admin must update the Slack app from manifest.yml and reinstall it.":
-  "Per coinvolgere i revisori, a Thoth servono i messaggi di gruppo. Un amministratore deve aggiornare l'app Slack da manifest.yml e reinstallarla."
-"The review goes on in a direct message with {people}.":
-  "La revisione prosegue in un messaggio diretto con {people}."
+"This channel is shared with another organisation, so Thoth shows no data here.": "Questo canale è condiviso con un'altra organizzazione, quindi Thoth non mostra dati qui."
+"This channel has guests, so Thoth shows no data here.": "In questo canale ci sono ospiti, quindi Thoth non mostra dati qui."
+"Slack does not tell who can read this channel, so Thoth shows no data here.": "Slack non dice chi può leggere questo canale, quindi Thoth non mostra dati qui."
 
 # bot/slack/delivery/files.py
 "Chart of {title}": "Grafico di {title}"
 
+# bot/slack/delivery/move_to_private.py
+"This review was moved here from a channel where Thoth shows no data.": "Questa revisione è stata spostata qui da un canale in cui Thoth non mostra dati."
+"To bring reviewers along, Thoth needs group messages. An admin must update the Slack app from manifest.yml and reinstall it.": "Per coinvolgere i revisori, a Thoth servono i messaggi di gruppo. Un amministratore deve aggiornare l'app Slack da manifest.yml e reinstallarla."
+"The review goes on in a direct message with {people}.": "La revisione prosegue in un messaggio diretto con {people}."
+
 # bot/slack/delivery/results.py
 "This result is no longer shown here.": "Questo risultato non è più mostrato qui."
-"This result was put in doubt. It is no longer shown here.":
-  "Questo risultato è stato messo in dubbio. Non è più mostrato qui."
-"This result was replaced, and its approval no longer counts.":
-  "Questo risultato è stato sostituito e la sua approvazione non vale più."
-"This answer was retracted. Do not rely on it.":
-  "Questa risposta è stata ritrattata. Non farci affidamento."
+"This result was put in doubt. It is no longer shown here.": "Questo risultato è stato messo in dubbio. Non è più mostrato qui."
+"This result was replaced, and its approval no longer counts.": "Questo risultato è stato sostituito e la sua approvazione non vale più."
+"This answer was retracted. Do not rely on it.": "Questa risposta è stata ritrattata. Non farci affidamento."
 
 # bot/slack/delivery/thread_sync.py
 "{asker}, {person} has a question for you:": "{asker}, {person} ha una domanda per te:"
 "Follow-up: {question}": "Approfondimento: {question}"
 "{people}, this is still waiting for you:": "{people}, questo è ancora in attesa:"
-"{people}, nobody has taken this. Hand it to someone:":
-  "{people}, nessuno se n’è occupato. Passalo a qualcuno:"
+"{people}, nobody has taken this. Hand it to someone:": "{people}, nessuno se n’è occupato. Passalo a qualcuno:"
 "Still waiting: {title}": "Ancora in attesa: {title}"
-"{people}, keep it or retract it with the buttons on the result.":
-  "{people}, confermala o ritirala con i pulsanti sul risultato."
-"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.":
-  "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
+"{people}, keep it or retract it with the buttons on the result.": "{people}, confermala o ritirala con i pulsanti sul risultato."
+"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.": "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
 "The result cannot be shown: {damage}.": "Il risultato non può essere mostrato: {damage}."
 "{person} asked:": "{person} ha chiesto:"
 "Asked in the terminal:": "Chiesto dal terminale:"
-"This needs a reviewer, who cannot see this conversation. To move it, send “/thoth resume {id}” in a channel that they are in.":
-  "Serve un revisore, che però non può vedere questa conversazione. Per spostarla, invia «/thoth resume {id}» in un canale di cui fa parte."
+"This needs a reviewer, who cannot see this conversation. To move it, send “/thoth resume {id}” in a channel that they are in.": "Serve un revisore, che però non può vedere questa conversazione. Per spostarla, invia «/thoth resume {id}» in un canale di cui fa parte."
 "No longer open.": "Non più aperto."
-"Someone other than the asker and whoever edited the SQL must approve this.":
-  "Deve approvare una persona diversa da chi ha fatto la domanda e da chi ha modificato l'SQL."
+"Someone other than the asker and whoever edited the SQL must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda e da chi ha modificato l'SQL."
 "Follows an earlier question": "Segue una domanda precedente"
-"Someone other than the asker must approve this.":
-  "Deve approvare una persona diversa da chi ha fatto la domanda."
+"Someone other than the asker must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda."
 "{people}, this is for you.": "{people}, serve una tua decisione."
 
 # bot/slack/delivery/uploads.py
-"The files could not be shared here ({code}). An admin finds them in session {id}.":
-  "Non è stato possibile condividere qui i file ({code}). Un admin li trova nella sessione {id}."
+"The files could not be shared here ({code}). An admin finds them in session {id}.": "Non è stato possibile condividere qui i file ({code}). Un admin li trova nella sessione {id}."
 
 # bot/slack/delivery/worker.py
-"Thoth can no longer post in the thread of “{name}” ({code}). Send “/thoth resume {id}” wherever you want to go on.":
-  "Thoth non può più scrivere nella conversazione di «{name}» ({code}). Invia «/thoth resume {id}» dove vuoi proseguire."
+"Thoth can no longer post in the thread of “{name}” ({code}). Send “/thoth resume {id}” wherever you want to go on.": "Thoth non può più scrivere nella conversazione di «{name}» ({code}). Invia «/thoth resume {id}» dove vuoi proseguire."
 "This review goes on in another thread.": "Questa revisione prosegue in un’altra conversazione."
 
+# bot/slack/directory.py
+"Only people of this organisation can use Thoth.": "Solo le persone di questa organizzazione possono usare Thoth."
+"Slack did not let Thoth check who you are ({code}), so nothing was done. Try again, or tell an admin.": "Slack non ha permesso a Thoth di verificare chi sei ({code}), quindi non è stato fatto nulla. Riprova, o avvisa un admin."
+
 # bot/slack/dispatch.py
-"{actor} already answered this on {time}, so nothing was changed.":
-  "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
+"{actor} already answered this on {time}, so nothing was changed.": "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
+
+# bot/slack/handlers/details.py
+"Read a session's documents.": "Leggi i documenti di una sessione."
+"That document has been withdrawn since.": "Quel documento nel frattempo è stato ritirato."
+"That card is no longer open. See the latest one.": "Quella scheda non è più aperta. Guarda l’ultima."
+"Details": "Dettagli"
+"The model's output": "L’output del modello"
+"Show SQL": "Mostra l’SQL"
+"Read": "Leggi"
+"The model has finished. See the latest card.": "Il modello ha finito. Guarda l’ultima scheda."
+"There are no documents yet.": "Non ci sono ancora documenti."
+"Open the thread": "Apri la conversazione"
+
+# bot/slack/handlers/edit_sql.py
+"SQL, part {number} of {count}": "SQL, parte {number} di {count}"
+"The rest, if it does not fit above": "Il resto, se non entra qui sopra"
+"This SQL is too long to edit in Slack. Use “tht session set-sql {id}”.": "Questo SQL è troppo lungo da modificare in Slack. Usa «tht session set-sql {id}»."
+"Use this SQL": "Usa questo SQL"
+"Your SQL replaces the query, and is reviewed like any other.": "Il tuo SQL sostituisce la query e viene revisionato come ogni altro."
+
+# bot/slack/handlers/export.py
+"Get a session's full record as a page.": "Ottieni in una pagina tutto il registro di una sessione."
+"This session has no thread. An admin can run “tht session export {id}”.": "Questa sessione non ha una conversazione. Un admin può eseguire «tht session export {id}»."
+"Export": "Esporta"
+"The page is in the thread of session {id}.": "La pagina è nella conversazione della sessione {id}."
+
+# bot/slack/handlers/gates.py
+"Thoth works this in and asks again. Nothing is approved yet.": "Thoth ne tiene conto e chiede di nuovo. Non viene ancora approvato nulla."
+"What do you mean by it?": "Che cosa intendi?"
+"What should be different?": "Che cosa va cambiato?"
+"What is wrong with it?": "Che cosa non va?"
+"Send": "Invia"
+"Tick at least one of: {choices}.": "Seleziona almeno una tra: {choices}."
+"Thoth will propose something else. A reason helps it.": "Thoth farà un’altra proposta. Un motivo lo aiuta."
+
+# bot/slack/handlers/handover.py
+"Who should decide this?": "Chi deve decidere?"
+"Hand over": "Passa"
+"Pick a person.": "Scegli una persona."
+"That person cannot see this conversation. Pick someone in it.": "Quella persona non può vedere questa conversazione. Scegli qualcuno che ne fa parte."
+"What do you need to know?": "Che cosa ti serve sapere?"
+"Ask the asker": "Scrivi a chi ha chiesto"
+"They are notified in the thread.": "Riceverà una notifica nella conversazione."
+"The asker is notified in the thread. The card stays open.": "Chi ha fatto la domanda riceve una notifica nella conversazione. La scheda resta aperta."
+
+# bot/slack/handlers/help.py
+"See what you can ask about.": "Scopri che cosa puoi chiedere."
+"Mention Thoth, write to it directly, or send “/thoth” and your question. It answers in a thread, after you have checked what it understood. To have your own SQL reviewed, add it in a code block.": "Menziona Thoth, scrivigli direttamente, o invia «/thoth» seguito dalla domanda. Risponde in una conversazione, dopo che hai controllato che cosa ha capito. Per far revisionare un tuo SQL, aggiungilo in un blocco di codice."
+"Show this.": "Mostra questo aiuto."
+"Ask about your data in plain words.": "Fai domande sui tuoi dati in parole semplici."
+"{table}: {first} to {last}": "{table}: dal {first} al {last}"
+"Subjects": "Argomenti"
+"Dates covered": "Date coperte"
+"Ask": "Chiedi"
+"For example": "Per esempio"
+
+# bot/slack/handlers/home.py
+"More is waiting: “/thoth list waiting” shows all of it.": "C’è altro in attesa: «/thoth list waiting» mostra tutto."
+"To ask, mention Thoth in a channel or write to it under Messages.": "Per fare una domanda, menziona Thoth in un canale o scrivigli in Messaggi."
+"All of them are above.": "Sono tutte qui sopra."
+"There are none.": "Non ce ne sono."
+"Your sessions": "Le tue sessioni"
+"Archived": "Archiviate"
+"Waiting for you": "In attesa di te"
+"Newer": "Più recenti"
+"Older": "Meno recenti"
+"Nothing needs you now.": "Per ora non c’è nulla per te."
+
+# bot/slack/handlers/memories.py
+"Add a fact to the team's memory": "Aggiungi un fatto alle memory del team"
+"List what the team has settled": "Elenca ciò che il team ha stabilito"
+"Retired: {text}": "Ritirata: {text}"
+"Withdraw a memory": "Ritira una memory"
+"Now the team's definition: {text}": "Ora è la definizione del team: {text}"
+"Make a memory the team's definition": "Rendi una memory la definizione del team"
+"Shared with the team: {text}": "Condivisa con il team: {text}"
+"Once this review is finished, your question, its meanings and corrections, its query and who approved it will be offered to colleagues who ask something like it. The rows and the rest of this conversation stay here.": "Al termine di questa revisione, la tua domanda, i significati e le correzioni, la query e chi l’ha approvata saranno proposti ai colleghi che chiedono qualcosa di simile. Le righe e il resto di questa conversazione restano qui."
+"Remembered.": "Memorizzato."
+"That is remembered already.": "È già tra le memory."
+"It stays in this conversation unless you share it.": "Resta in questa conversazione, a meno che tu non la condivida."
+"It conflicts with what follows it here. Retire whichever is wrong.": "È in conflitto con quanto segue. Ritira quella sbagliata."
+"Share with the team": "Condividi con il team"
+"Share": "Condividi"
+"What this review settles is shared with the team.": "Ciò che questa revisione stabilisce è condiviso con il team."
+"Memories {first} to {last} of {count}": "Memory da {first} a {last} di {count}"
+"No memories. Finish a review, or send “/thoth remember” with a fact.": "Nessuna memory. Concludi una revisione, o invia «/thoth remember» seguito da un fatto."
+"Approved query": "Query approvata"
+"Private: only you see it": "Privata: la vedi solo tu"
+"Certify": "Certifica"
+"Retire": "Ritira"
+"Previous": "Precedenti"
+"Next": "Successive"
+"Thread": "Conversazione"
+
+# bot/slack/handlers/messages.py
+"Was this meant for Thoth? A reply by itself changes nothing.": "Era per Thoth? Una risposta da sola non cambia nulla."
+"That reply is no longer there. Write it again.": "Quella risposta non c’è più. Riscrivila."
+"Done.": "Fatto."
+"Ask as a follow-up": "Chiedi come approfondimento"
+"Use the buttons of the latest card. If Thoth is still working, it comes soon.": "Usa i pulsanti dell’ultima scheda. Se Thoth sta ancora lavorando, arriva a breve."
+"Use as a correction": "Usa come correzione"
+
+# bot/slack/handlers/publish.py
+"Everyone who can read this channel will see the question, the open card and any result. Colleagues among them can also read its documents and its full record, with everything below, and what it settles may be offered to them. This cannot be undone.": "Chiunque possa leggere questo canale vedrà la domanda, la scheda aperta e l'eventuale risultato. I colleghi potranno leggere anche i documenti e il registro completo, con tutto ciò che segue, e ciò che viene stabilito potrà essere proposto loro. Non si può annullare."
+"Move it to this channel…": "Spostala in questo canale…"
+"This channel is not connected to that session's data.": "Questo canale non è collegato ai dati di quella sessione."
+"Only the person who asked can move a private session.": "Solo chi ha fatto la domanda può spostare una sessione privata."
+"Move to this channel": "Sposta in questo canale"
+"Move": "Sposta"
+"The session has changed since. Look at what will be shown again.": "Nel frattempo la sessione è cambiata. Guarda di nuovo cosa verrà mostrato."
+"Corrections and choices": "Correzioni e scelte"
+
+# bot/slack/handlers/questions.py
+"Review this query.": "Revisiona questa query."
+"Thoth is not in this channel. Add it with “/invite @Thoth”.": "Thoth non è in questo canale. Aggiungilo con «/invite @Thoth»."
+"Ask it as a question": "Inviala come domanda"
+"Did you mean “/thoth {usage}”?": "Intendevi «/thoth {usage}»?"
+"What should be different this time?": "Che cosa cambia questa volta?"
+"Ask a follow-up": "Approfondisci"
+"For example: now by country. What was agreed here carries over.": "Per esempio: ora per paese. Quanto concordato qui resta valido."
+
+# bot/slack/handlers/resume.py
+"Go on with a session, also one begun in the terminal.": "Prosegui una sessione, anche se iniziata dal terminale."
+"“{name}” goes on in its thread.": "«{name}» prosegue nella sua conversazione."
+"“{name}” is private, so it goes on in private.": "“{name}” è privata, quindi prosegue in privato."
+
+# bot/slack/handlers/retract.py
+"This marks the answer as wrong in its thread, and withdraws its memories, repeats and schedules. Its follow-ups are flagged. It cannot be undone.": "La risposta viene segnata come errata nel suo thread, e ne vengono ritirate memory, ripetizioni e pianificazioni. Le domande che ne derivano vengono segnalate. Non si può annullare."
+"Mark an answer as wrong": "Segna una risposta come errata"
+"Keep a flagged answer": "Mantieni una risposta segnalata"
+"This marks the repeat as wrong and withdraws its schedules. The original is flagged, for its approver to decide. It cannot be undone.": "La ripetizione viene segnata come errata e le sue pianificazioni vengono ritirate. L'originale viene segnalato, perché decida chi l'ha approvato. Non si può annullare."
+"A newer result has replaced this one. Use that one's button.": "Un risultato più recente ha sostituito questo. Usa il pulsante di quello."
+"Retract this answer": "Ritratta la risposta"
+"Retract": "Ritratta"
+"Keep": "Mantieni"
+
+# bot/slack/handlers/session_list.py
+"All sessions": "Tutte le sessioni"
+"Find sessions.": "Cerca sessioni."
+"In the group “{group}”": "Nel gruppo «{group}»"
+"Sessions that mention “{words}”": "Sessioni che citano «{words}»"
+
+# bot/slack/handlers/sessions.py
+"Give a session another name.": "Cambia il nome di una sessione."
+"Put a session in a group, or in none.": "Metti una sessione in un gruppo, o in nessuno."
+"Put a session away, read-only.": "Archivia una sessione, in sola lettura."
+"Bring it back.": "Ripristinala dall’archivio."
+"Its documents, decisions and result are removed for good. What was posted in Slack stays there.": "Documenti, decisioni e risultato vengono eliminati per sempre. Ciò che è stato pubblicato in Slack resta lì."
+"Delete a session for good, after asking.": "Elimina per sempre una sessione, dopo una conferma."
+"Delete “{name}”?": "Eliminare «{name}»?"
+"Renamed to “{name}”.": "Rinominata in «{name}»."
+"Rename or group": "Rinomina o raggruppa"
+"Save": "Salva"
+"Saved.": "Salvato."
+"“{name}” is archived.": "«{name}» è archiviata."
+"“{name}” is no longer archived.": "«{name}» non è più archiviata."
+"Delete": "Elimina"
+"“{name}” is deleted.": "«{name}» è stata eliminata."
+"Session deleted": "Sessione eliminata"
+"Moved to the group “{group}”.": "Spostata nel gruppo «{group}»."
+"It is in no group now.": "Ora non è in nessun gruppo."
+"Name": "Nome"
+"Group": "Gruppo"
+
+# bot/slack/handlers/settings.py
+"Admins: choose the workspace and the model.": "Per gli admin: scegli il workspace e il modello."
+"Only an admin can change the settings. The workspace files name the admins.": "Solo un admin può cambiare le impostazioni. Gli admin sono indicati nei file dei workspace."
+"Workspace for direct messages": "Workspace dei messaggi diretti"
+"Provider": "Provider"
+"Thinking": "Ragionamento"
+"Settings": "Impostazioni"
+"Saved. The settings hold from the next question on.": "Salvato. Le impostazioni valgono dalla prossima domanda."
+"Model": "Modello"
+"Default": "Predefinito"
+"THT_MODEL is set, and overrides the model named here.": "THT_MODEL è impostata e prevale sul modello indicato qui."
 
 # bot/slack/render/card_summary.py
 "… and {count} more": "… e altre {count}"
@@ -77,44 +237,37 @@
 "Suggested: {ticked} / {count} {label}": "Suggerite: {ticked} / {count} {label}"
 "Not shown, and left as suggested: {count}.": "Non mostrate, e lasciate come suggerito: {count}."
 "SQL and details": "SQL e dettagli"
-"Show SQL": "Mostra l’SQL"
 "What changed in the SQL": "Che cosa è cambiato nell’SQL"
 "Resume": "Riprendi"
 "Hand to someone else": "Passa a un’altra persona"
 "Documents so far": "Documenti finora"
 "The SQL changed.": "L’SQL è cambiato."
 "Choose": "Scegli"
-"Ask the asker": "Scrivi a chi ha chiesto"
-"Details": "Dettagli"
 "Options": "Opzioni"
 
 # bot/slack/render/charts.py
 "{measure}: first {shown} of {count}": "{measure}: prime {shown} di {count}"
+
+# bot/slack/render/documents.py
+"Too long for Slack. The session's files hold all of it.": "Troppo lungo per Slack. I file della sessione contengono tutto."
+"Now: {text}": "Ora: {text}"
+"Further findings: {count}.": "Altri rilievi: {count}."
+"Was: {text}": "Prima: {text}"
 
 # bot/slack/render/lists.py
 "🔴 Damaged": "🔴 Danneggiata"
 "🔴 Retracted": "🔴 Ritrattata"
 "📦 Archived": "📦 Archiviata"
 "🟢 Finished": "🟢 Conclusa"
-"Rename or group": "Rinomina o raggruppa"
-"Delete": "Elimina"
 "🟠 Working": "🟠 In corso"
 "⏸️ Paused": "⏸️ In pausa"
 "⚪ Ended without an answer": "⚪ Conclusa senza risposta"
 "Unarchive": "Ripristina"
 "Archive": "Archivia"
 
-# bot/slack/render/documents.py
-"Too long for Slack. The session's files hold all of it.":
-  "Troppo lungo per Slack. I file della sessione contengono tutto."
-"Now: {text}": "Ora: {text}"
-"Further findings: {count}.": "Altri rilievi: {count}."
-"Was: {text}": "Prima: {text}"
-
 # bot/slack/render/results.py
 "Approved by {person}. Ran on {time}.": "Approvata da {person}. Eseguita il {time}."
-"Approved by {person}, with a warning. Ran on {time}.":
-  "Approvata da {person}, con un avviso. Eseguita il {time}."
+"Approved by {person}, with a warning. Ran on {time}.": "Approvata da {person}, con un avviso. Eseguita il {time}."
 "The CSV stops after {count} rows as well.": "Anche il CSV si ferma dopo {count} righe."
 "Further warnings: {count}.": "Altri avvisi: {count}."
 
@@ -146,206 +299,19 @@
 "Rows shown: {count} of {total}.": "Righe mostrate: {count} di {total}."
 "No rows.": "Nessuna riga."
 
-# bot/slack/handlers/gates.py
-"Thoth works this in and asks again. Nothing is approved yet.":
-  "Thoth ne tiene conto e chiede di nuovo. Non viene ancora approvato nulla."
-"What do you mean by it?": "Che cosa intendi?"
-"What should be different?": "Che cosa va cambiato?"
-"What is wrong with it?": "Che cosa non va?"
-"Send": "Invia"
-"Tick at least one of: {choices}.": "Seleziona almeno una tra: {choices}."
-"Thoth will propose something else. A reason helps it.":
-  "Thoth farà un’altra proposta. Un motivo lo aiuta."
+# bot/slack/requests.py
+"The answer is in your direct messages.": "La risposta è nei tuoi messaggi diretti."
+"No data is connected to this conversation. Ask an admin which channel to use.": "A questa conversazione non sono collegati dati. Chiedi a un admin quale canale usare."
+"That belongs to a workspace that Thoth no longer serves.": "Appartiene a un workspace che Thoth non serve più."
+"Cancel": "Annulla"
+"Slack did not open the window ({code}). Try again.": "Slack non ha aperto la finestra ({code}). Riprova."
+"Close": "Chiudi"
 
-# bot/slack/handlers/questions.py
-"This channel is not connected to that session's data.":
-  "Questo canale non è collegato ai dati di quella sessione."
-"Review this query.": "Revisiona questa query."
-"Thoth is not in this channel. Add it with “/invite @Thoth”.":
-  "Thoth non è in questo canale. Aggiungilo con «/invite @Thoth»."
-"Ask it as a question": "Inviala come domanda"
-"Did you mean “/thoth {usage}”?": "Intendevi «/thoth {usage}»?"
-"What should be different this time?": "Che cosa cambia questa volta?"
-"Ask a follow-up": "Approfondisci"
-"Ask": "Chiedi"
-"For example: now by country. What was agreed here carries over.":
-  "Per esempio: ora per paese. Quanto concordato qui resta valido."
-
-# bot/slack/handlers/edit_sql.py
-"SQL, part {number} of {count}": "SQL, parte {number} di {count}"
-"The rest, if it does not fit above": "Il resto, se non entra qui sopra"
-"This SQL is too long to edit in Slack. Use “tht session set-sql {id}”.":
-  "Questo SQL è troppo lungo da modificare in Slack. Usa «tht session set-sql {id}»."
-"Use this SQL": "Usa questo SQL"
-"Your SQL replaces the query, and is reviewed like any other.":
-  "Il tuo SQL sostituisce la query e viene revisionato come ogni altro."
-
-# bot/slack/handlers/export.py
-"Get a session's full record as a page.": "Ottieni in una pagina tutto il registro di una sessione."
-"This session has no thread. An admin can run “tht session export {id}”.":
-  "Questa sessione non ha una conversazione. Un admin può eseguire «tht session export {id}»."
-"Export": "Esporta"
-"The page is in the thread of session {id}.": "La pagina è nella conversazione della sessione {id}."
-
-# bot/slack/handlers/help.py
-"See what you can ask about.": "Scopri che cosa puoi chiedere."
-"Mention Thoth, write to it directly, or send “/thoth” and your question. It answers in a thread, after you have checked what it understood. To have your own SQL reviewed, add it in a code block.":
-  "Menziona Thoth, scrivigli direttamente, o invia «/thoth» seguito dalla domanda. Risponde in una conversazione, dopo che hai controllato che cosa ha capito. Per far revisionare un tuo SQL, aggiungilo in un blocco di codice."
-"Show this.": "Mostra questo aiuto."
-"Ask about your data in plain words.": "Fai domande sui tuoi dati in parole semplici."
-"{table}: {first} to {last}": "{table}: dal {first} al {last}"
-"Subjects": "Argomenti"
-"Dates covered": "Date coperte"
-"For example": "Per esempio"
-
-# bot/slack/handlers/handover.py
-"Who should decide this?": "Chi deve decidere?"
-"Hand over": "Passa"
-"Pick a person.": "Scegli una persona."
-"That person cannot see this conversation. Pick someone in it.":
-  "Quella persona non può vedere questa conversazione. Scegli qualcuno che ne fa parte."
-"What do you need to know?": "Che cosa ti serve sapere?"
-"They are notified in the thread.": "Riceverà una notifica nella conversazione."
-"The asker is notified in the thread. The card stays open.":
-  "Chi ha fatto la domanda riceve una notifica nella conversazione. La scheda resta aperta."
-
-# bot/slack/handlers/home.py
-"More is waiting: “/thoth list waiting” shows all of it.":
-  "C’è altro in attesa: «/thoth list waiting» mostra tutto."
-"To ask, mention Thoth in a channel or write to it under Messages.":
-  "Per fare una domanda, menziona Thoth in un canale o scrivigli in Messaggi."
-"All of them are above.": "Sono tutte qui sopra."
-"There are none.": "Non ce ne sono."
-"Your sessions": "Le tue sessioni"
-"Archived": "Archiviate"
-"Waiting for you": "In attesa di te"
-"Newer": "Più recenti"
-"Older": "Meno recenti"
-"Nothing needs you now.": "Per ora non c’è nulla per te."
-
-# bot/slack/handlers/session_list.py
-"All sessions": "Tutte le sessioni"
-"Find sessions.": "Cerca sessioni."
-"In the group “{group}”": "Nel gruppo «{group}»"
-"Sessions that mention “{words}”": "Sessioni che citano «{words}»"
-
-# bot/slack/handlers/sessions.py
-"Give a session another name.": "Cambia il nome di una sessione."
-"Put a session in a group, or in none.": "Metti una sessione in un gruppo, o in nessuno."
-"Put a session away, read-only.": "Archivia una sessione, in sola lettura."
-"Bring it back.": "Ripristinala dall’archivio."
-"Its documents, decisions and result are removed for good. What was posted in Slack stays there.":
-  "Documenti, decisioni e risultato vengono eliminati per sempre. Ciò che è stato pubblicato in Slack resta lì."
-"Delete a session for good, after asking.": "Elimina per sempre una sessione, dopo una conferma."
-"Delete “{name}”?": "Eliminare «{name}»?"
-"Renamed to “{name}”.": "Rinominata in «{name}»."
-"Save": "Salva"
-"Saved.": "Salvato."
-"“{name}” is archived.": "«{name}» è archiviata."
-"“{name}” is no longer archived.": "«{name}» non è più archiviata."
-"“{name}” is deleted.": "«{name}» è stata eliminata."
-"Session deleted": "Sessione eliminata"
-"Moved to the group “{group}”.": "Spostata nel gruppo «{group}»."
-"It is in no group now.": "Ora non è in nessun gruppo."
-"Name": "Nome"
-"Group": "Gruppo"
-
-# bot/slack/handlers/publish.py
-"Everyone who can read this channel will see the question, the open card and any result. Colleagues among them can also read its documents and its full record, with everything below, and what it settles may be offered to them. This cannot be undone.":
-  "Chiunque possa leggere questo canale vedrà la domanda, la scheda aperta e l'eventuale risultato. I colleghi potranno leggere anche i documenti e il registro completo, con tutto ciò che segue, e ciò che viene stabilito potrà essere proposto loro. Non si può annullare."
-"Move it to this channel…": "Spostala in questo canale…"
-"Only the person who asked can move a private session.":
-  "Solo chi ha fatto la domanda può spostare una sessione privata."
-"Move to this channel": "Sposta in questo canale"
-"Move": "Sposta"
-"The session has changed since. Look at what will be shown again.":
-  "Nel frattempo la sessione è cambiata. Guarda di nuovo cosa verrà mostrato."
-"Corrections and choices": "Correzioni e scelte"
-
-# bot/slack/handlers/details.py
-"Read a session's documents.": "Leggi i documenti di una sessione."
-"That document has been withdrawn since.": "Quel documento nel frattempo è stato ritirato."
-"That card is no longer open. See the latest one.":
-  "Quella scheda non è più aperta. Guarda l’ultima."
-"The model's output": "L’output del modello"
-"Read": "Leggi"
-"The model has finished. See the latest card.": "Il modello ha finito. Guarda l’ultima scheda."
-"There are no documents yet.": "Non ci sono ancora documenti."
-"Open the thread": "Apri la conversazione"
-
-# bot/slack/handlers/memories.py
-"Add a fact to the team's memory": "Aggiungi un fatto alle memory del team"
-"List what the team has settled": "Elenca ciò che il team ha stabilito"
-"Retired: {text}": "Ritirata: {text}"
-"Withdraw a memory": "Ritira una memory"
-"Now the team's definition: {text}": "Ora è la definizione del team: {text}"
-"Make a memory the team's definition": "Rendi una memory la definizione del team"
-"Shared with the team: {text}": "Condivisa con il team: {text}"
-"Once this review is finished, your question, its meanings and corrections, its query and who approved it will be offered to colleagues who ask something like it. The rows and the rest of this conversation stay here.":
-  "Al termine di questa revisione, la tua domanda, i significati e le correzioni, la query e chi l’ha approvata saranno proposti ai colleghi che chiedono qualcosa di simile. Le righe e il resto di questa conversazione restano qui."
-"Remembered.": "Memorizzato."
-"That is remembered already.": "È già tra le memory."
-"It stays in this conversation unless you share it.":
-  "Resta in questa conversazione, a meno che tu non la condivida."
-"It conflicts with what follows it here. Retire whichever is wrong.":
-  "È in conflitto con quanto segue. Ritira quella sbagliata."
-"Share with the team": "Condividi con il team"
-"Share": "Condividi"
-"What this review settles is shared with the team.":
-  "Ciò che questa revisione stabilisce è condiviso con il team."
-"Memories {first} to {last} of {count}": "Memory da {first} a {last} di {count}"
-"No memories. Finish a review, or send “/thoth remember” with a fact.":
-  "Nessuna memory. Concludi una revisione, o invia «/thoth remember» seguito da un fatto."
-"Approved query": "Query approvata"
-"Private: only you see it": "Privata: la vedi solo tu"
-"Certify": "Certifica"
-"Retire": "Ritira"
-"Previous": "Precedenti"
-"Next": "Successive"
-"Thread": "Conversazione"
-
-# bot/slack/handlers/resume.py
-"Go on with a session, also one begun in the terminal.":
-  "Prosegui una sessione, anche se iniziata dal terminale."
-"“{name}” goes on in its thread.": "«{name}» prosegue nella sua conversazione."
-"“{name}” is private, so it goes on in private.": "“{name}” è privata, quindi prosegue in privato."
-
-# bot/slack/handlers/retract.py
-"This marks the answer as wrong in its thread, and withdraws its memories, repeats and schedules. Its follow-ups are flagged. It cannot be undone.":
-  "La risposta viene segnata come errata nel suo thread, e ne vengono ritirate memory, ripetizioni e pianificazioni. Le domande che ne derivano vengono segnalate. Non si può annullare."
-"Mark an answer as wrong": "Segna una risposta come errata"
-"Keep a flagged answer": "Mantieni una risposta segnalata"
-"This marks the repeat as wrong and withdraws its schedules. The original is flagged, for its approver to decide. It cannot be undone.":
-  "La ripetizione viene segnata come errata e le sue pianificazioni vengono ritirate. L'originale viene segnalato, perché decida chi l'ha approvato. Non si può annullare."
-"A newer result has replaced this one. Use that one's button.":
-  "Un risultato più recente ha sostituito questo. Usa il pulsante di quello."
-"Retract this answer": "Ritratta la risposta"
-"Retract": "Ritratta"
-"Keep": "Mantieni"
-
-# bot/slack/schedules/render.py
-"A follow-up with a new query is on its way. Schedule its result once approved.":
-  "Sta arrivando un seguito con una nuova query. Pianifica il suo risultato dopo l’approvazione."
-"Next run: {time}.": "Prossima esecuzione: {time}."
-"Sent {when} ({zone}). {condition}.": "Invio: {when} ({zone}). {condition}."
-"Remove": "Rimuovi"
-"Scheduled by {person}.": "Pianificata da {person}."
-"An admin finds the reason with “tht schedule list”.":
-  "Un admin trova il motivo con «tht schedule list»."
-"⚪ Withdrawn: {reason}": "⚪ Ritirata: {reason}"
-"⏳ Delayed, and tried again at {time}. {cause}": "⏳ In ritardo; prossimo tentativo: {time}. {cause}"
-"Sent {when} ({zone}).": "Invio: {when} ({zone})."
-"Keep the dates fixed": "Tieni le date fisse"
-"Redraft the query": "Riscrivi la query"
-"The schedule “{name}” is paused.": "La pianificazione «{name}» è in pausa."
-"The schedule “{name}” is delayed. Thoth keeps trying.":
-  "La pianificazione “{name}” è in ritardo. Thoth continua a provare."
-"The schedule “{name}” is running again.": "La pianificazione “{name}” funziona di nuovo."
-"The schedule “{name}” has ended.": "La pianificazione «{name}» è terminata."
-"The schedule “{name}” has ended. Do not rely on the results that it sent.":
-  "La pianificazione «{name}» è terminata. Non fare affidamento sui risultati che ha inviato."
-"⏸️ Paused: {reason}": "⏸️ In pausa: {reason}"
-"Pause": "Sospendi"
+# bot/slack/schedules/delivery.py
+"Slack would not take its result ({code}). Check that the channel is still open and that Thoth is in it.": "Slack non ha accettato il risultato ({code}). Controlla che il canale sia ancora aperto e che Thoth ne faccia parte."
+"The chart and the CSV could not be shared ({code}).": "Non è stato possibile condividere il grafico e il CSV ({code})."
+"Its owner may no longer use this workspace.": "Chi l’ha creata non può più usare questo workspace."
+"Its stored result was lost before it could be posted.": "Il risultato salvato è andato perso prima della pubblicazione."
 
 # bot/slack/schedules/form.py
 "In this conversation": "In questa conversazione"
@@ -353,15 +319,15 @@
 "Monday to Friday": "Da lunedì a venerdì"
 "Every day": "Ogni giorno"
 "The last day of every month": "L’ultimo giorno di ogni mese"
-"Thoth runs this approved query again, and posts the fresh result.":
-  "Thoth esegue di nuovo questa query approvata e pubblica il risultato aggiornato."
+"Redraft the query": "Riscrivi la query"
+"Keep the dates fixed": "Tieni le date fisse"
+"Thoth runs this approved query again, and posts the fresh result.": "Thoth esegue di nuovo questa query approvata e pubblica il risultato aggiornato."
 "Every {day}": "Ogni {day}"
 "Day {day} of every month": "Il giorno {day} di ogni mese"
 "Only if {column} is above the number": "Solo se {column} supera il numero"
 "Only if {column} is below the number": "Solo se {column} è sotto il numero"
 "Time zone: {zone}": "Fuso orario: {zone}"
-"This review has moved to another conversation. Continue there.":
-  "Questa revisione è stata spostata in un’altra conversazione. Prosegui lì."
+"This review has moved to another conversation. Continue there.": "Questa revisione è stata spostata in un’altra conversazione. Prosegui lì."
 "On which days": "In quali giorni"
 "Send it": "Invialo"
 "Only for “above” and “below”.": "Solo per «supera» e «è sotto»."
@@ -372,72 +338,34 @@
 "At": "Alle"
 "Where": "Dove"
 "Give a time of day, like 09:00.": "Indica un orario, come 09:00."
-"Choose “above” or “below”, or leave the number empty.":
-  "Scegli «supera» o «è sotto», oppure lascia vuoto il numero."
+"Choose “above” or “below”, or leave the number empty.": "Scegli «supera» o «è sotto», oppure lascia vuoto il numero."
 "The number": "Il numero"
 
 # bot/slack/schedules/handlers.py
-"See, pause, resume and remove what is sent regularly.":
-  "Vedi, sospendi, riprendi e rimuovi ciò che viene inviato regolarmente."
-"Nothing is scheduled. Choose “Schedule” on a result to have it sent.":
-  "Non c’è nulla di pianificato. Scegli «Pianifica» su un risultato per riceverlo."
+"See, pause, resume and remove what is sent regularly.": "Vedi, sospendi, riprendi e rimuovi ciò che viene inviato regolarmente."
+"Nothing is scheduled. Choose “Schedule” on a result to have it sent.": "Non c’è nulla di pianificato. Scegli «Pianifica» su un risultato per riceverlo."
 "Schedules: {count}": "Pianificazioni: {count}"
-"The schedule is removed. Nothing more will be sent.":
-  "La pianificazione è stata rimossa. Non verrà inviato altro."
+"The schedule is removed. Nothing more will be sent.": "La pianificazione è stata rimossa. Non verrà inviato altro."
 "Resumed. {standing}": "Ripresa. {standing}"
+"Scheduled by {person}.": "Pianificata da {person}."
 "Your direct messages": "I tuoi messaggi diretti"
 
-# bot/slack/schedules/delivery.py
-"Slack would not take its result ({code}). Check that the channel is still open and that Thoth is in it.":
-  "Slack non ha accettato il risultato ({code}). Controlla che il canale sia ancora aperto e che Thoth ne faccia parte."
-"The chart and the CSV could not be shared ({code}).":
-  "Non è stato possibile condividere il grafico e il CSV ({code})."
-"Its owner may no longer use this workspace.": "Chi l’ha creata non può più usare questo workspace."
-"Its stored result was lost before it could be posted.":
-  "Il risultato salvato è andato perso prima della pubblicazione."
-
-# bot/slack/handlers/settings.py
-"Admins: choose the workspace and the model.": "Per gli admin: scegli il workspace e il modello."
-"Only an admin can change the settings. The workspace files name the admins.":
-  "Solo un admin può cambiare le impostazioni. Gli admin sono indicati nei file dei workspace."
-"Workspace for direct messages": "Workspace dei messaggi diretti"
-"Provider": "Provider"
-"Thinking": "Ragionamento"
-"Settings": "Impostazioni"
-"Saved. The settings hold from the next question on.":
-  "Salvato. Le impostazioni valgono dalla prossima domanda."
-"Model": "Modello"
-"Default": "Predefinito"
-"THT_MODEL is set, and overrides the model named here.":
-  "THT_MODEL è impostata e prevale sul modello indicato qui."
-
-# bot/slack/handlers/messages.py
-"Was this meant for Thoth? A reply by itself changes nothing.":
-  "Era per Thoth? Una risposta da sola non cambia nulla."
-"That reply is no longer there. Write it again.": "Quella risposta non c’è più. Riscrivila."
-"Done.": "Fatto."
-"Ask as a follow-up": "Chiedi come approfondimento"
-"Use the buttons of the latest card. If Thoth is still working, it comes soon.":
-  "Usa i pulsanti dell’ultima scheda. Se Thoth sta ancora lavorando, arriva a breve."
-"Use as a correction": "Usa come correzione"
+# bot/slack/schedules/render.py
+"A follow-up with a new query is on its way. Schedule its result once approved.": "Sta arrivando un seguito con una nuova query. Pianifica il suo risultato dopo l’approvazione."
+"Next run: {time}.": "Prossima esecuzione: {time}."
+"Sent {when} ({zone}). {condition}.": "Invio: {when} ({zone}). {condition}."
+"Remove": "Rimuovi"
+"An admin finds the reason with “tht schedule list”.": "Un admin trova il motivo con «tht schedule list»."
+"⚪ Withdrawn: {reason}": "⚪ Ritirata: {reason}"
+"⏳ Delayed, and tried again at {time}. {cause}": "⏳ In ritardo; prossimo tentativo: {time}. {cause}"
+"Sent {when} ({zone}).": "Invio: {when} ({zone})."
+"The schedule “{name}” is paused.": "La pianificazione «{name}» è in pausa."
+"The schedule “{name}” is delayed. Thoth keeps trying.": "La pianificazione “{name}” è in ritardo. Thoth continua a provare."
+"The schedule “{name}” is running again.": "La pianificazione “{name}” funziona di nuovo."
+"The schedule “{name}” has ended.": "La pianificazione «{name}» è terminata."
+"The schedule “{name}” has ended. Do not rely on the results that it sent.": "La pianificazione «{name}» è terminata. Non fare affidamento sui risultati che ha inviato."
+"⏸️ Paused: {reason}": "⏸️ In pausa: {reason}"
+"Pause": "Sospendi"
 
 # bot/slack/session_lookup.py
-"Add the id of a session. “/thoth list” shows the ids.":
-  "Aggiungi l’id di una sessione. «/thoth list» mostra gli id."
-
-# bot/slack/directory.py
-"Only people of this organisation can use Thoth.":
-  "Solo le persone di questa organizzazione possono usare Thoth."
-"Slack did not let Thoth check who you are ({code}), so nothing was done. Try again, or tell an admin.":
-  "Slack non ha permesso a Thoth di verificare chi sei ({code}), quindi non è stato fatto nulla. Riprova, o avvisa un admin."
-
-# bot/slack/requests.py
-"The answer is in your direct messages.": "La risposta è nei tuoi messaggi diretti."
-"No data is connected to this conversation. Ask an admin which channel to use.":
-  "A questa conversazione non sono collegati dati. Chiedi a un admin quale canale usare."
-"That belongs to a workspace that Thoth no longer serves.":
-  "Appartiene a un workspace che Thoth non serve più."
-"Cancel": "Annulla"
-"Slack did not open the window ({code}). Try again.":
-  "Slack non ha aperto la finestra ({code}). Riprova."
-"Close": "Chiudi"
+"Add the id of a session. “/thoth list” shows the ids.": "Aggiungi l’id di una sessione. «/thoth list» mostra gli id."

@@ -1,45 +1,26 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/phrases.py
-"{most} and {last}": "{most} e {last}"
+# bot/workflow/answer_status.py
+"{text} — The datamart “{name}” was built from it. Check it, and remove or correct it wherever it is in use.": "{text} — Ne è stato ricavato il datamart «{name}». Controllalo, e rimuovilo o correggilo ovunque sia in uso."
+"This answer was retracted. Do not rely on it. The reason: {reason}": "Questa risposta è stata ritrattata. Non farci affidamento. Il motivo: {reason}"
 
 # bot/workflow/answers.py
-"That is no answer to this gate. Choose at least one of: {choices}.":
-  "Questa non è una risposta valida. Scegli almeno una tra: {choices}."
-"That is not the open gate, so nothing was changed.":
-  "Quella scheda non è quella aperta, quindi non è cambiato nulla."
-"That is no answer to this gate. Choose one of: {choices}.":
-  "Questa non è una risposta valida. Scegli una tra: {choices}."
-"That is no answer to this gate. Choose any of: {choices}.":
-  "Questa non è una risposta valida. Scegli liberamente tra: {choices}."
-"{actor} already answered that gate at {time}, so nothing was changed.":
-  "{actor} ha già risposto a quella scheda il {time}, quindi non è cambiato nulla."
-"That text has {length} characters, and the limit is {limit}. Shorten it.":
-  "Quel testo ha {length} caratteri, e il limite è {limit}. Accorcialo."
-"Only a rejection takes a text. Send a correction by itself.":
-  "Solo un rifiuto può avere un testo. Invia la correzione da sola."
+"That is no answer to this gate. Choose at least one of: {choices}.": "Questa non è una risposta valida. Scegli almeno una tra: {choices}."
+"That is not the open gate, so nothing was changed.": "Quella scheda non è quella aperta, quindi non è cambiato nulla."
+"That is no answer to this gate. Choose one of: {choices}.": "Questa non è una risposta valida. Scegli una tra: {choices}."
+"That is no answer to this gate. Choose any of: {choices}.": "Questa non è una risposta valida. Scegli liberamente tra: {choices}."
+"{actor} already answered that gate at {time}, so nothing was changed.": "{actor} ha già risposto a quella scheda il {time}, quindi non è cambiato nulla."
+"That text has {length} characters, and the limit is {limit}. Shorten it.": "Quel testo ha {length} caratteri, e il limite è {limit}. Accorcialo."
+"Only a rejection takes a text. Send a correction by itself.": "Solo un rifiuto può avere un testo. Invia la correzione da sola."
 "These conflict, so tick only one: {rows}": "Sono in conflitto, quindi selezionane solo una: {rows}"
-"The text is empty. Write what should be different.":
-  "Il testo è vuoto. Scrivi che cosa va cambiato."
-
-# bot/workflow/gates.py
-"selected": "selezionate"
-"Confirm": "Conferma"
-
-# bot/workflow/meanings.py
-"“{term}” means: {meaning}": "«{term}» significa: {meaning}"
-"For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
-"The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
+"The text is empty. Write what should be different.": "Il testo è vuoto. Scrivi che cosa va cambiato."
 
 # bot/workflow/gate_builders.py
 "This did not work. What next?": "Non ha funzionato. Come procedere?"
-"Go back to which phase? What was decided from there on is asked again.":
-  "A quale fase vuoi tornare? Ciò che è stato deciso da lì in poi viene chiesto di nuovo."
+"Go back to which phase? What was decided from there on is asked again.": "A quale fase vuoi tornare? Ciò che è stato deciso da lì in poi viene chiesto di nuovo."
 "Which tables should the query use?": "Quali tabelle deve usare la query?"
-"Is step {number} of {count}, “{name}”, right?":
-  "Il passaggio {number} di {count}, «{name}», è corretto?"
-"This data does not seem to hold the answer. End here?":
-  "Questi dati non sembrano contenere la risposta. Chiudere qui?"
+"Is step {number} of {count}, “{name}”, right?": "Il passaggio {number} di {count}, «{name}», è corretto?"
+"This data does not seem to hold the answer. End here?": "Questi dati non sembrano contenere la risposta. Chiudere qui?"
 "Retry": "Riprova"
 "memories to apply": "memory da applicare"
 "Apply the selected memories": "Applica le memory selezionate"
@@ -55,44 +36,35 @@
 "Build a datamart": "Crea un datamart"
 "Approve with fixed dates": "Conferma con date fisse"
 
+# bot/workflow/gates.py
+"selected": "selezionate"
+"Confirm": "Conferma"
+
+# bot/workflow/meanings.py
+"“{term}” means: {meaning}": "«{term}» significa: {meaning}"
+"For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
+"The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
+
 # bot/workflow/permissions.py
-"Only the person who asked and the reviewers can answer here.":
-  "Qui possono rispondere solo chi ha fatto la domanda e i revisori."
-"Guests can use Thoth only if an admin has named them.":
-  "Gli ospiti possono usare Thoth solo se un admin li ha indicati."
-"You are not among those who may ask here. Ask an admin.":
-  "Non sei tra le persone che possono fare domande qui. Rivolgiti a un admin."
-"Someone other than the asker must approve the SQL.":
-  "L’SQL deve essere approvato da una persona diversa da chi ha fatto la domanda."
-"You edited this SQL, so someone else must approve it.":
-  "Hai modificato questo SQL, quindi deve approvarlo qualcun altro."
-"Only whoever approved this query, or an admin, can keep it.":
-  "Solo chi ha approvato questa query, o un amministratore, può mantenerla."
-"Only the person who asked or an admin can delete a session.":
-  "Solo chi ha fatto la domanda o un admin può eliminare una sessione."
-"Someone else has approved part of this, so only an admin can delete it.":
-  "Un’altra persona ne ha approvato una parte, quindi può eliminarla solo un admin."
-"Only a reviewer of {phase} can approve it.":
-  "Solo un revisore di {phase} può approvare questa fase."
-"{phase} has other reviewers. Choose “Review step by step”.":
-  "{phase} ha altri revisori. Scegli «Rivedi passo per passo»."
+"Only the person who asked and the reviewers can answer here.": "Qui possono rispondere solo chi ha fatto la domanda e i revisori."
+"Guests can use Thoth only if an admin has named them.": "Gli ospiti possono usare Thoth solo se un admin li ha indicati."
+"You are not among those who may ask here. Ask an admin.": "Non sei tra le persone che possono fare domande qui. Rivolgiti a un admin."
+"Someone other than the asker must approve the SQL.": "L’SQL deve essere approvato da una persona diversa da chi ha fatto la domanda."
+"You edited this SQL, so someone else must approve it.": "Hai modificato questo SQL, quindi deve approvarlo qualcun altro."
+"Only whoever approved this query, or an admin, can keep it.": "Solo chi ha approvato questa query, o un amministratore, può mantenerla."
+"Only the person who asked or an admin can delete a session.": "Solo chi ha fatto la domanda o un admin può eliminare una sessione."
+"Someone else has approved part of this, so only an admin can delete it.": "Un’altra persona ne ha approvato una parte, quindi può eliminarla solo un admin."
+"Only a reviewer of {phase} can approve it.": "Solo un revisore di {phase} può approvare questa fase."
+"{phase} has other reviewers. Choose “Review step by step”.": "{phase} ha altri revisori. Scegli «Rivedi passo per passo»."
 
 # bot/workflow/reuse.py
-"Time has passed, and this query's dates cannot follow the calendar. Run it with its old dates, or have it drafted again?":
-  "È passato del tempo e le date di questa query non possono seguire il calendario. Eseguirla con le vecchie date o farla riscrivere?"
+"Time has passed, and this query's dates cannot follow the calendar. Run it with its old dates, or have it drafted again?": "È passato del tempo e le date di questa query non possono seguire il calendario. Eseguirla con le vecchie date o farla riscrivere?"
 "Run it with its old dates": "Esegui con le vecchie date"
 "Run it again": "Eseguila di nuovo"
 "Review it afresh": "Rivedi da capo"
 
-# bot/workflow/answer_status.py
-"{text} — The datamart “{name}” was built from it. Check it, and remove or correct it wherever it is in use.":
-  "{text} — Ne è stato ricavato il datamart «{name}». Controllalo, e rimuovilo o correggilo ovunque sia in uso."
-"This answer was retracted. Do not rely on it. The reason: {reason}":
-  "Questa risposta è stata ritrattata. Non farci affidamento. Il motivo: {reason}"
-
 # workflow.yaml
-"This question was answered before. Run the same query again?":
-  "Questa domanda ha già avuto risposta. Eseguire di nuovo la stessa query?"
+"This question was answered before. Run the same query again?": "Questa domanda ha già avuto risposta. Eseguire di nuovo la stessa query?"
 "Clarify": "Chiarimento"
 "Has the question been understood?": "La domanda è stata capita?"
 "Memory": "Memory"

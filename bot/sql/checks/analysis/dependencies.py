@@ -6,7 +6,7 @@ from typing import TypeAlias
 from sqlglot import exp
 
 from bot.sql.checks.analysis.expressions import bare, has_aggregate
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 
 Path: TypeAlias = tuple[str, ...]
 """The aliases that lead from a block to a source."""
@@ -30,7 +30,7 @@ class Grain:
         self.block = block
         self._ignored = set() if filtered else set(map(id, block.filters))
         self.units: list[Path] = []
-        self.sources: dict[Path, Source] = {}
+        self.sources: dict[Path, BlockSource] = {}
         self._rules: list[tuple[frozenset[Fact], Fact]] = []
         self._add(block, (), is_row=True)
 
@@ -44,8 +44,8 @@ class Grain:
             self._rules.append((frozenset(((*path, c.table), c.name) for c in own), fact))
         return fact
 
-    def closure(self, facts: Iterable[Fact]) -> "Known":
-        known = Known(facts)
+    def closure(self, facts: Iterable[Fact]) -> "Dependencies":
+        known = Dependencies(facts)
         rules = self._rules
         while ready := [then for given, then in rules if all(map(known.holds, given))]:
             known.update(ready)
@@ -71,7 +71,7 @@ class Grain:
                 )
                 self._equate(left, right)
 
-    def _add_source(self, source: Source, path: Path, *, is_row: bool) -> None:
+    def _add_source(self, source: BlockSource, path: Path, *, is_row: bool) -> None:
         self.sources[path] = source
         inner = source.inner if len(self.sources) < MOST_SOURCES else None
         if inner and len(inner.outputs) != len(source.names) and not inner.branches:
@@ -102,7 +102,7 @@ class Grain:
         self._rules += [(frozenset([a]), b), (frozenset([b]), a)]
 
 
-class Known(set[Fact]):
+class Dependencies(set[Fact]):
     def holds(self, fact: Fact) -> bool:
         return fact in self or (fact[0], ROW) in self
 

@@ -7,14 +7,14 @@ from sqlglot import exp
 from bot.sql.catalogue import Table
 from bot.sql.checks.analysis.lineage import origin
 from bot.sql.checks.analysis.row_identity import column_of
-from bot.sql.checks.analysis.select_blocks import Source
+from bot.sql.checks.analysis.select_blocks import BlockSource
 from bot.sql.checks.fixes import both
 
 
 @dataclass(frozen=True)
 class Link:
-    child: Source
-    parent: Source
+    child: BlockSource
+    parent: BlockSource
     pairs: tuple[tuple[str, str], ...]
     """A column of `child` and the column of `parent` that it equals."""
     inferred: bool
@@ -33,7 +33,7 @@ class Link:
         return ", ".join(f"{self.child.label}.{a} = {self.parent.label}.{b}" for a, b in self.pairs)
 
 
-def links(a: Source, b: Source) -> list[Link]:
+def links(a: BlockSource, b: BlockSource) -> list[Link]:
     shown = {a: _shown(a), b: _shown(b)}
     found = []
     for child, parent in (a, b), (b, a):
@@ -51,7 +51,7 @@ def links(a: Source, b: Source) -> list[Link]:
     return found
 
 
-def _shown(source: Source) -> list[tuple[Table, dict[str, str]]]:
+def _shown(source: BlockSource) -> list[tuple[Table, dict[str, str]]]:
     """The tables whose columns a source shows, with the name that it gives to each."""
     tables: dict[int, tuple[Table, dict[str, str]]] = {}
     for name in source.names:

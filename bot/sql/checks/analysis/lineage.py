@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from bot.sql.catalogue import Column, Table
 from bot.sql.checks.analysis.expressions import bare, function_name
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 
 Sort: TypeAlias = Literal["integer", "fraction", "text", "date", "moment", "other", "unknown"]
 
@@ -40,8 +40,8 @@ _LIKE_FIRST = (
 
 
 @dataclass(frozen=True)
-class Origin:
-    source: Source
+class ColumnOrigin:
+    source: BlockSource
     node: exp.Column
     """The column as the source's own block spells it."""
 
@@ -62,18 +62,18 @@ class Origin:
         return self.source.block.sql(self.node)
 
 
-def trail(block: Block, node: exp.Expr, *, views: bool = False) -> Iterator[Origin]:
+def trail(block: Block, node: exp.Expr, *, views: bool = False) -> Iterator[ColumnOrigin]:
     """The sources that hand a column on unchanged, from the nearest to the one that makes it."""
     current: exp.Expr | None = bare(block.meaning(node))
     while isinstance(current, exp.Column) and (source := block.source_of(current)):
-        yield Origin(source, current)
+        yield ColumnOrigin(source, current)
         if source.inner is None or (source.table and not views):
             return
         output = source.output(current.name)
         block, current = source.inner, bare(output) if output else None
 
 
-def origin(block: Block, node: exp.Expr, *, views: bool = False) -> Origin | None:
+def origin(block: Block, node: exp.Expr, *, views: bool = False) -> ColumnOrigin | None:
     return [None, *trail(block, node, views=views)][-1]
 
 
@@ -88,7 +88,7 @@ def defined(block: Block, node: exp.Expr, *, views: bool = False) -> tuple[Block
     return found.source.block, found.node
 
 
-def optional(source: Source) -> bool:
+def optional(source: BlockSource) -> bool:
     """Whether an outer join can leave this source's columns empty."""
     sources = list(source.block.sources.values())
     later = sources[sources.index(source) + 1 :]

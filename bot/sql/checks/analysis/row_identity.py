@@ -9,14 +9,14 @@ from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, Path
 from bot.sql.checks.analysis.expressions import bare, has_aggregate
 from bot.sql.checks.analysis.lineage import alternatives
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.probes import Undecided
 from bot.sql.dialects.base import identifier
 from bot.sql.syntax.navigate import joined_sources
 
 
 @dataclass(frozen=True)
-class Identity:
+class RowIdentity:
     unit: Path
     columns: tuple[str, ...] | None
     """The unit's columns that tell its rows apart; None if they have to be numbered."""
@@ -30,7 +30,7 @@ class Identity:
         return [(self.unit, name) for name in self.columns]
 
 
-def identities(grain: Grain, value: exp.Expr) -> list[Identity]:
+def identities(grain: Grain, value: exp.Expr) -> list[RowIdentity]:
     """Of the rows that `value` is computed from, less those that follow from the others."""
     found = list(dict.fromkeys(_identities(grain, grain.block, (), value)))
     for identity in list(found):
@@ -40,16 +40,16 @@ def identities(grain: Grain, value: exp.Expr) -> list[Identity]:
     return found
 
 
-def own_identity(grain: Grain, unit: Path) -> Identity:
+def own_identity(grain: Grain, unit: Path) -> RowIdentity:
     source = grain.sources[unit]
     if source.table and source.table.primary_key:
-        return Identity(unit, source.table.primary_key, unit)
+        return RowIdentity(unit, source.table.primary_key, unit)
     plain = [n for n in source.names if (out := source.output(n)) and not has_aggregate(out)]
     decides = source.inner and (unit, ROW) in grain.closure((unit, name) for name in plain)
-    return Identity(unit, tuple(plain) if decides and plain else None, unit)
+    return RowIdentity(unit, tuple(plain) if decides and plain else None, unit)
 
 
-def _identities(grain: Grain, block: Block, path: Path, value: exp.Expr) -> list[Identity]:
+def _identities(grain: Grain, block: Block, path: Path, value: exp.Expr) -> list[RowIdentity]:
     if value.find(exp.Window):
         return [own_identity(grain, unit) for unit in grain.units if unit[: len(path)] == path]
     found = []
@@ -72,7 +72,7 @@ def _value_columns(block: Block, node: exp.Expr) -> list[exp.Column]:
     return [column for part in parts for column in _value_columns(block, part)]
 
 
-def _grouped(grain: Grain, unit: Path, output: exp.Expr | None) -> Identity | None:
+def _grouped(grain: Grain, unit: Path, output: exp.Expr | None) -> RowIdentity | None:
     """An order's freight is still the order's in a step grouped by order, freight and product."""
     column = bare(output) if output else None
     if not isinstance(column, exp.Column) or (*unit, column.table) not in grain.sources:
@@ -82,10 +82,10 @@ def _grouped(grain: Grain, unit: Path, output: exp.Expr | None) -> Identity | No
     names = tuple(name for name in grain.sources[unit].names if known.holds((unit, name)))
     if (unit, ROW) in known or (owner, ROW) not in grain.closure((unit, n) for n in names):
         return None
-    return Identity(unit, names, owner)
+    return RowIdentity(unit, names, owner)
 
 
-def exposed(block: Block, wanted: Sequence[Identity]) -> tuple[exp.Expr, list[exp.Expr]]:
+def exposed(block: Block, wanted: Sequence[RowIdentity]) -> tuple[exp.Expr, list[exp.Expr]]:
     """A copy of the block in which these identities can be read, and the columns to read."""
     return _exposed(block, [(identity.unit, identity.columns) for identity in wanted])
 
@@ -112,7 +112,7 @@ def _exposed(
 
 
 def _widened(
-    source: Source, wanted: list[tuple[Path, tuple[str, ...] | None]]
+    source: BlockSource, wanted: list[tuple[Path, tuple[str, ...] | None]]
 ) -> tuple[exp.Expr, list[str]]:
     if source.inner and wanted[0][0]:
         body, keys = _exposed(source.inner, wanted)
@@ -130,6 +130,6 @@ def _widened(
     return body, names
 
 
-def column_of(source: Source, name: str) -> exp.Column:
+def column_of(source: BlockSource, name: str) -> exp.Column:
     dialect = source.block.dialect
     return exp.Column(this=identifier(name, dialect), table=identifier(source.alias, dialect))

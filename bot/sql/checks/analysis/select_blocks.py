@@ -58,7 +58,7 @@ class Outline:
 
 
 @dataclass(eq=False)
-class Source:
+class BlockSource:
     block: "Block" = field(repr=False)
     node: exp.Expr
     join: exp.Join | None
@@ -143,7 +143,7 @@ class Block:
 
     def __init__(self, outline: Outline, node: exp.Expr) -> None:
         self.outline, self.node, self.dialect = outline, node, outline.dialect
-        self.sources = {n.alias: Source(self, n, join) for n, join in joined_sources(node)}
+        self.sources = {n.alias: BlockSource(self, n, join) for n, join in joined_sources(node)}
         self.step = next((step.alias for step in outline.steps if within(node, step)), None)
 
     def sql(self, node: exp.Expr) -> str:
@@ -246,7 +246,7 @@ class Block:
             parent = parent.parent
         return isinstance(parent, exp.Exists)
 
-    def source_of(self, column: exp.Column) -> Source | None:
+    def source_of(self, column: exp.Column) -> BlockSource | None:
         """Also finds the source of a column that belongs to an enclosing query."""
         block: Block | None = self
         while block and column.table not in block.sources:

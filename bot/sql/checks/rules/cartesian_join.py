@@ -9,9 +9,9 @@ from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import Grain
 from bot.sql.checks.analysis.expressions import bare, operands
 from bot.sql.checks.analysis.foreign_keys import Link, links
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Fix, Severity
-from bot.sql.checks.fixes import Draft, both, fix
+from bot.sql.checks.fixes import EditableQuery, both, fix
 from bot.sql.checks.format import amount
 from bot.sql.checks.probes import Inquiry, count, rows
 
@@ -33,7 +33,7 @@ def cartesian_join(block: Block) -> Iterator[Inquiry]:
         yield _combined(block, islands)
 
 
-def _islands(block: Block) -> list[list[Source]]:
+def _islands(block: Block) -> list[list[BlockSource]]:
     groups = [_linked(block, condition) for condition in block.conditions]
     pairs = set().union(*groups)
     for source in block.sources.values():
@@ -70,7 +70,7 @@ def _merged(groups: list[frozenset[str]]) -> list[set[str]]:
     return merged
 
 
-def _reads_data(source: Source) -> bool:
+def _reads_data(source: BlockSource) -> bool:
     """A list of constants or a generated series is crossed with a table on purpose."""
     if source.table or source.inner is None:
         return source.table is not None
@@ -78,7 +78,7 @@ def _reads_data(source: Source) -> bool:
     return any(map(_reads_data, source.inner.first.sources.values()))
 
 
-def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
+def _combined(block: Block, islands: list[list[BlockSource]]) -> Inquiry:
     large = []
     for island in islands:
         size = yield from count(block, _alone(block, island))
@@ -106,7 +106,7 @@ def _combined(block: Block, islands: list[list[Source]]) -> Inquiry:
     return Finding("cartesian_join", severity, message, block.step, repair, hint)
 
 
-def _is_idle(block: Block, island: list[Source]) -> bool:
+def _is_idle(block: Block, island: list[BlockSource]) -> bool:
     """Filtered tables that give nothing to the result: even one row of them lacks its link."""
     aliases = {source.alias for source in island}
     clauses = (n for n in block.node.iter_expressions() if n.arg_key not in ("where", "joins"))
@@ -124,7 +124,7 @@ def _ignores_repeats(block: Block) -> bool:
     return block.aggregated and not block.groups and all(immune)
 
 
-def _alone(block: Block, island: list[Source]) -> str:
+def _alone(block: Block, island: list[BlockSource]) -> str:
     aliases = {source.alias for source in island}
     own = [part for part in block.conditions if block.aliases(part) <= aliases]
     if island[0].side == "LEFT":  # WHERE also sees the rows without a match, which are not here
@@ -145,7 +145,7 @@ def _link(block: Block, link: Link) -> Fix | None:
     order = list(block.sources.values())
     later = max(link.child, link.parent, key=order.index)
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         join = draft[later.join] if later.join else None
         if join is None or not (join.args.get("on") or join.args.get("kind")):
             draft.require(block, link.condition)

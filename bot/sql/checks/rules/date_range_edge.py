@@ -20,7 +20,7 @@ from bot.sql.checks.analysis.expressions import (
 from bot.sql.checks.analysis.lineage import defined, sort_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.fixes import Draft, NoFix, both, fix, operand
+from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix, operand
 from bot.sql.checks.format import amount, named, spelled
 from bot.sql.checks.probes import Inquiry, count, rows
 
@@ -121,7 +121,7 @@ def _cut_short(
     if not lost:
         return None
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         if isinstance(test, exp.In):
             if any(":" in block.sql(item) for item in test.expressions):
                 raise NoFix  # as text, a day does not equal its midnight

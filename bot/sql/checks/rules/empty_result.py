@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.lineage import optional
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import both
 from bot.sql.checks.format import amount, spelled
@@ -37,7 +37,7 @@ def _needs(reader: Block, block: Block) -> bool:
     return any(source.inner is block for source in _required(reader))
 
 
-def _required(block: Block) -> list[Source]:
+def _required(block: Block) -> list[BlockSource]:
     """The sources without whose rows the block has none."""
     sources = block.sources.values()
     return [s for s in sources if not optional(s) and not (s.join and s.join.kind == "ANTI")]

@@ -7,7 +7,7 @@ from sqlglot import exp
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.dependencies import Grain
 from bot.sql.checks.analysis.expressions import arguments, function_name, has_aggregate
-from bot.sql.checks.analysis.row_identity import Identity, identities, own_identity
+from bot.sql.checks.analysis.row_identity import RowIdentity, identities, own_identity
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.analysis.views import may_repeat_rows
 from bot.sql.checks.findings import Finding
@@ -66,7 +66,7 @@ def _measures(block: Block) -> Iterator[Measure]:
         yield Measure(node, kind, None if counts_rows else value, groups)
 
 
-def _repeated(grain: Grain, measure: Measure, found: list[Identity]) -> Inquiry:
+def _repeated(grain: Grain, measure: Measure, found: list[RowIdentity]) -> Inquiry:
     block = grain.block
     own = [fact for identity in found for fact in identity.facts]
     groups = [grain.fact(group) for group in measure.groups]
@@ -131,7 +131,7 @@ def _message(measure: Measure, evidence: Phrase, name: str) -> Phrase:
     )
 
 
-def _require_known_views(grain: Grain, found: list[Identity]) -> None:
+def _require_known_views(grain: Grain, found: list[RowIdentity]) -> None:
     for identity in found:
         source = grain.sources[identity.owner]
         view = source.table if source.table and source.table.is_view else None

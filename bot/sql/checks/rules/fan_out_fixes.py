@@ -5,15 +5,15 @@ from sqlglot import exp
 from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import Grain, Path
 from bot.sql.checks.analysis.expressions import arguments, within
-from bot.sql.checks.analysis.row_identity import Identity, column_of, identities
+from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, identities
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Fix
-from bot.sql.checks.fixes import Draft, NoFix, both, fix
+from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix
 from bot.sql.dialects.base import identifier
 
 
 def once_each(
-    grain: Grain, node: exp.Expr, found: list[Identity], others: list[Path]
+    grain: Grain, node: exp.Expr, found: list[RowIdentity], others: list[Path]
 ) -> Fix | None:
     block, label = grain.block, phrase("Count each row once")
     if len(found) > 1:
@@ -40,15 +40,15 @@ def _affected(block: Block) -> list[exp.Expr]:
     return [node for node in plain if not isinstance(node.this, exp.Distinct)]
 
 
-def _identities_of(grain: Grain, node: exp.Expr) -> list[Identity]:
+def _identities_of(grain: Grain, node: exp.Expr) -> list[RowIdentity]:
     return [identity for value in arguments(node) for identity in identities(grain, value)]
 
 
-def _is_unrepeated(grain: Grain, own: list[Identity]) -> bool:
+def _is_unrepeated(grain: Grain, own: list[RowIdentity]) -> bool:
     return bool(own) and not grain.undecided(fact for identity in own for fact in identity.facts)
 
 
-def _visible_key(grain: Grain, identity: Identity) -> list[str]:
+def _visible_key(grain: Grain, identity: RowIdentity) -> list[str]:
     """The identity in the columns that the block's own source shows."""
     names = list(identity.columns or ())
     for depth in range(len(identity.unit) - 1, 0, -1):
@@ -68,7 +68,9 @@ def _visible_key(grain: Grain, identity: Identity) -> list[str]:
     return names
 
 
-def _count_distinct(draft: Draft, grain: Grain, node: exp.Count, identity: Identity) -> None:
+def _count_distinct(
+    draft: EditableQuery, grain: Grain, node: exp.Count, identity: RowIdentity
+) -> None:
     key, *more = _visible_key(grain, identity)
     column = column_of(grain.sources[identity.unit[:1]], key)
     counted = node.this
@@ -83,7 +85,7 @@ def _count_distinct(draft: Draft, grain: Grain, node: exp.Count, identity: Ident
         draft[same].replace(exp.Count(this=exp.Distinct(expressions=[value])))
 
 
-def _distinct_rows(draft: Draft, grain: Grain, identity: Identity) -> None:
+def _distinct_rows(draft: EditableQuery, grain: Grain, identity: RowIdentity) -> None:
     """Read a view or a step with one row for each of the rows that are summed."""
     block = grain.block
     (source,) = block.sources.values()
@@ -103,7 +105,7 @@ def _distinct_rows(draft: Draft, grain: Grain, identity: Identity) -> None:
     written.replace(exp.Subquery(this=inner, alias=alias))
 
 
-def _join_to_exists(draft: Draft, block: Block, aliases: set[str]) -> None:
+def _join_to_exists(draft: EditableQuery, block: Block, aliases: set[str]) -> None:
     """Tables that are joined only to pick rows can pick them without repeating them."""
     sources = list(block.sources.values())
     joins = [source.join for source in sources if source.join]

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from bot.sql.checks.analysis.dependencies import Fact, Grain, Path
 from bot.sql.checks.analysis.lineage import sort_of
-from bot.sql.checks.analysis.row_identity import Identity, column_of, exposed
+from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, exposed
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.probes import Asking, ask, rows, stored, whole_number
 
@@ -32,7 +32,7 @@ class Tally:
     complete: bool
 
 
-def multipliers(grain: Grain, facts: list[Fact], found: list[Identity]) -> Asking[list[Path]]:
+def multipliers(grain: Grain, facts: list[Fact], found: list[RowIdentity]) -> Asking[list[Path]]:
     """The units that may repeat a row. A small one without a key is asked whether it has one."""
     tables = (grain.sources[identity.owner].table for identity in found)
     size = max((table.row_count or 0 for table in tables if table), default=0)
@@ -58,7 +58,7 @@ def multipliers(grain: Grain, facts: list[Fact], found: list[Identity]) -> Askin
             grain.learn_key(unit, names)
 
 
-def _keyed_rows(block: Block, measure: Measure, found: list[Identity]) -> tuple[str, str, str]:
+def _keyed_rows(block: Block, measure: Measure, found: list[RowIdentity]) -> tuple[str, str, str]:
     """The rows that go into the measure, and the names of their groups and of their keys."""
     sources, keys = exposed(block, found)
     outputs = {f"g{n}": block.sql(group) for n, group in enumerate(measure.groups)}
@@ -76,7 +76,7 @@ def _keyed_rows(block: Block, measure: Measure, found: list[Identity]) -> tuple[
     return rows(block, listed, also=conditions, sources=sources), groups, ", ".join(outputs)
 
 
-def tallied(block: Block, measure: Measure, found: list[Identity]) -> Asking[Tally]:
+def tallied(block: Block, measure: Measure, found: list[RowIdentity]) -> Asking[Tally]:
     keyed, _, keys = _keyed_rows(block, measure, found)
     for tail in (f" LIMIT {SAMPLE}", ""):
         repeats = f"SELECT COUNT(*) AS n FROM ({keyed}{tail}) AS keyed GROUP BY {keys}"
@@ -90,7 +90,9 @@ def tallied(block: Block, measure: Measure, found: list[Identity]) -> Asking[Tal
     return tally
 
 
-def mixes_rows(block: Block, measure: Measure, found: list[Identity], tally: Tally) -> Asking[bool]:
+def mixes_rows(
+    block: Block, measure: Measure, found: list[RowIdentity], tally: Tally
+) -> Asking[bool]:
     """Whether the repeats matter: a group must hold several rows, for an average unevenly."""
     if not measure.groups and measure.kind == "count":
         return True

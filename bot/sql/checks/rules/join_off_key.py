@@ -10,7 +10,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.checks.analysis.expressions import bare
 from bot.sql.checks.analysis.foreign_keys import Link, links
-from bot.sql.checks.analysis.lineage import Origin, origin
+from bot.sql.checks.analysis.lineage import ColumnOrigin, origin
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix
@@ -39,7 +39,7 @@ def join_off_key(block: Block) -> Iterator[Inquiry]:
                 yield _contradicted(block, node, a, b)
 
 
-def _contradicted(block: Block, condition: exp.Expr, a: Origin, b: Origin) -> Inquiry:
+def _contradicted(block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnOrigin) -> Inquiry:
     catalogue = block.outline.catalogue
     left, right = (set(_references(catalogue, side, inferred=True)) for side in (a, b))
     if left & right:
@@ -68,7 +68,9 @@ def _contradicted(block: Block, condition: exp.Expr, a: Origin, b: Origin) -> In
     return Finding("join_off_key", "warning", message, block.step, repair, hint.strip())
 
 
-def _clash(catalogue: Catalogue, a: Origin, b: Origin, declared: list[Link]) -> Asking[bool]:
+def _clash(
+    catalogue: Catalogue, a: ColumnOrigin, b: ColumnOrigin, declared: list[Link]
+) -> Asking[bool]:
     """Whether the keys say that the two columns identify different things."""
     for one, other in (a, b), (b, a):
         if _refers(catalogue, one) and (_is_key(other) or _refers(catalogue, other) or declared):
@@ -84,7 +86,7 @@ def _clash(catalogue: Catalogue, a: Origin, b: Origin, declared: list[Link]) -> 
     return False
 
 
-def _is_no_reference(column: Origin, key: Origin) -> bool:
+def _is_no_reference(column: ColumnOrigin, key: ColumnOrigin) -> bool:
     """Small numbers, such as a quantity, are among the keys by chance."""
     keys = column.table.foreign_keys if column.table else ()
     has_another = any(key.table and k.target_table == key.table.name for k in keys)
@@ -93,7 +95,7 @@ def _is_no_reference(column: Origin, key: Origin) -> bool:
     )
 
 
-def _strays(column: Origin, key: Origin) -> Asking[bool]:
+def _strays(column: ColumnOrigin, key: ColumnOrigin) -> Asking[bool]:
     block = key.source.block
     if key.source.alias == column.source.alias:
         return True
@@ -103,7 +105,7 @@ def _strays(column: Origin, key: Origin) -> Asking[bool]:
 
 
 def _evidence(
-    block: Block, condition: exp.Expr, a: Origin, b: Origin, declared: list[Link]
+    block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnOrigin, declared: list[Link]
 ) -> Asking[Phrase | None]:
     if not declared:
         catalogue = block.outline.catalogue
@@ -154,7 +156,9 @@ def _is_joined(block: Block, link: Link) -> bool:
     return all({(link.child.alias, a), (link.parent.alias, b)} in equal for a, b in link.pairs)
 
 
-def _references(catalogue: Catalogue, column: Origin, *, inferred: bool = False) -> list[Place]:
+def _references(
+    catalogue: Catalogue, column: ColumnOrigin, *, inferred: bool = False
+) -> list[Place]:
     """The column itself, and every column that its foreign keys lead to."""
     found: list[Place] = []
     waiting: list[tuple[Table | None, str]] = [(column.table, column.node.name)]
@@ -170,22 +174,22 @@ def _references(catalogue: Catalogue, column: Origin, *, inferred: bool = False)
     return found
 
 
-def _refers(catalogue: Catalogue, column: Origin) -> bool:
+def _refers(catalogue: Catalogue, column: ColumnOrigin) -> bool:
     return len(_references(catalogue, column)) > 1
 
 
-def _identified(catalogue: Catalogue, column: Origin) -> str:
+def _identified(catalogue: Catalogue, column: ColumnOrigin) -> str:
     return _references(catalogue, column)[-1][1]
 
 
-def _is_key(column: Origin) -> bool:
+def _is_key(column: ColumnOrigin) -> bool:
     table = column.table
     return bool(
         table and not table.primary_key_inferred and table.primary_key == (column.node.name,)
     )
 
 
-def _named_after(column: Origin, key: Origin) -> bool:
+def _named_after(column: ColumnOrigin, key: ColumnOrigin) -> bool:
     """`profile.user_id` is evidently meant to hold `users.id`, declared or not."""
     name, other = (c.node.name.casefold().replace("_", "") for c in (column, key))
     table = key.table.name.casefold().replace("_", "").removesuffix("s") if key.table else ""

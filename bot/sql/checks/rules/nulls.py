@@ -17,7 +17,7 @@ from bot.sql.checks.analysis.expressions import (
 from bot.sql.checks.analysis.lineage import may_be_missing
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
-from bot.sql.checks.fixes import Draft, NoFix, fix, is_missing, is_present
+from bot.sql.checks.fixes import EditableQuery, NoFix, fix, is_missing, is_present
 from bot.sql.checks.format import amount, named, spelled
 from bot.sql.checks.probes import Asking, Inquiry, count, rows, settled, variant
 from bot.sql.dialects.base import identifier
@@ -81,7 +81,7 @@ def _listed_null(block: Block, node: exp.Expr, inner: Block) -> Inquiry:
     if not (yield from _missing_values(inner)):
         return None
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         written = draft[inner.node]
         if inner.aggregates or inner.limit or not inner.outputs or written.is_star:
             raise NoFix
@@ -101,7 +101,7 @@ def _missing_values(inner: Block) -> Asking[int]:
 
 
 def _without_listed_null(block: Block, node: exp.Expr) -> Fix | None:
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         written = draft[node]
         written.set("expressions", [item for item in written.expressions if not _is_null(item)])
         if not written.expressions:
@@ -168,7 +168,7 @@ def _left_out(block: Block, node: exp.Expr, value: exp.Expr) -> Inquiry:
         name=named(block, value),
     )
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         missing = is_missing(draft[value])
         draft.swap(test, lambda written: exp.Or(this=written, expression=missing))
 

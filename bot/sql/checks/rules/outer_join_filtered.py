@@ -8,9 +8,9 @@ from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import ROW, Grain
 from bot.sql.checks.analysis.expressions import COMPARISONS, bare, operands
 from bot.sql.checks.analysis.lineage import optional
-from bot.sql.checks.analysis.select_blocks import Block, Source
+from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
-from bot.sql.checks.fixes import Draft, NoFix, both, fix
+from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix
 from bot.sql.checks.format import amount, spelled
 from bot.sql.checks.probes import Inquiry, count, rows
 from bot.sql.syntax.navigate import joined_sources
@@ -48,7 +48,7 @@ def _rejects(condition: exp.Expr, alias: str) -> bool:
     )
 
 
-def _is_required(block: Block, source: Source) -> bool:
+def _is_required(block: Block, source: BlockSource) -> bool:
     """IS NOT NULL asks for a match in so many words."""
     for part in block.filters:
         test = bare(part.this) if isinstance(part, exp.Not) else part
@@ -59,7 +59,7 @@ def _is_required(block: Block, source: Source) -> bool:
     return False
 
 
-def _marker(block: Block, source: Source) -> exp.Column | None:
+def _marker(block: Block, source: BlockSource) -> exp.Column | None:
     """A column that is NULL exactly where the source found no match."""
     ons = [part for other in block.sources.values() if other.side for part in other.conditions]
     tests = [part for part in source.conditions + ons if _rejects(part, source.alias)]
@@ -67,7 +67,9 @@ def _marker(block: Block, source: Source) -> exp.Column | None:
     return next((column for column in columns if column.table == source.alias), None)
 
 
-def _dropped(block: Block, source: Source, filters: list[exp.Expr], marker: exp.Column) -> Inquiry:
+def _dropped(
+    block: Block, source: BlockSource, filters: list[exp.Expr], marker: exp.Column
+) -> Inquiry:
     order = list(block.sources)
     before = order[: order.index(source.alias)]
     kept = before if source.side in ("LEFT", "FULL") else order[len(before) + 1 :]
@@ -111,7 +113,7 @@ def _dropped(block: Block, source: Source, filters: list[exp.Expr], marker: exp.
         "join. Move it into the ON clause to keep unmatched rows, or use an inner join."
     )
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         join = draft[source.join] if source.join else None
         if join is None or not join.args.get("on"):
             raise NoFix
@@ -122,13 +124,13 @@ def _dropped(block: Block, source: Source, filters: list[exp.Expr], marker: exp.
     return Finding("outer_join_filtered", severity, message, block.step, repair, hint)
 
 
-def _looked_up(source: Source) -> bool:
+def _looked_up(source: BlockSource) -> bool:
     """Whether the source is a table that the others refer to, rather than figures about them."""
     inner = source.inner
     return inner is None or not inner.aggregated
 
 
-def _joined_to(block: Block, source: Source) -> list[Source]:
+def _joined_to(block: Block, source: BlockSource) -> list[BlockSource]:
     """The later inner joins that need a row of `source`, directly or through one another."""
     sources, chain = list(block.sources.values()), [source]
     for later in sources[sources.index(source) + 1 :]:
@@ -143,7 +145,9 @@ def _joined_to(block: Block, source: Source) -> list[Source]:
     return [] if picks else chain[1:]
 
 
-def _joined_away(block: Block, source: Source, chain: list[Source], marker: exp.Column) -> Inquiry:
+def _joined_away(
+    block: Block, source: BlockSource, chain: list[BlockSource], marker: exp.Column
+) -> Inquiry:
     order = list(block.sources)
     partners = {alias for part in source.conditions for alias in block.aliases(part)}
     kept = [alias for alias in order[: order.index(source.alias)] if alias in partners]
@@ -175,7 +179,7 @@ def _joined_away(block: Block, source: Source, chain: list[Source], marker: exp.
         "Make both LEFT JOINs to keep unmatched rows, or both inner joins."
     )
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         for later in chain:
             if later.join is None or len(later.conditions) > 1:
                 raise NoFix  # a further condition would stop picking rows

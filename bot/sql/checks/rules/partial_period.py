@@ -10,7 +10,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.date_buckets import UNITS, Part, parts, period
 from bot.sql.checks.analysis.dates import day_beside, day_of
 from bot.sql.checks.analysis.expressions import function_name, substituted
-from bot.sql.checks.analysis.lineage import Origin, origin, trail
+from bot.sql.checks.analysis.lineage import ColumnOrigin, origin, trail
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import both, fix
@@ -43,7 +43,7 @@ class Edge:
 def partial_period(block: Block) -> Iterator[Inquiry]:
     if not any(function_name(n) in ("sum", "total", "count", "countif") for n in block.aggregates):
         return
-    by_column: dict[tuple[int, str], tuple[Origin, list[Part]]] = {}
+    by_column: dict[tuple[int, str], tuple[ColumnOrigin, list[Part]]] = {}
     for group in block.groups:
         for part in parts(block, group):
             if found := origin(part.block, part.column, views=True):
@@ -56,7 +56,7 @@ def partial_period(block: Block) -> Iterator[Inquiry]:
             yield _incomplete(block, found, units)
 
 
-def _incomplete(block: Block, found: Origin, units: set[str]) -> Inquiry:
+def _incomplete(block: Block, found: ColumnOrigin, units: set[str]) -> Inquiry:
     unit = min(units, key=UNITS.index)
     filters = list(_date_filters(block, found))
     extent = f"MIN({found.sql}), MAX({found.sql}), COUNT({found.sql})"
@@ -80,7 +80,7 @@ def _incomplete(block: Block, found: Origin, units: set[str]) -> Inquiry:
     return finding if has_whole else replace(finding, severity="note", fix=None)
 
 
-def _is_partial(found: Origin, filters: list[str], edge: Edge, chance: float) -> Asking[bool]:
+def _is_partial(found: ColumnOrigin, filters: list[str], edge: Edge, chance: float) -> Asking[bool]:
     """`chance` is the days that may be without rows by chance."""
     if edge.is_last and edge.day <= found.source.block.outline.today < edge.end - timedelta(1):
         return True
@@ -98,12 +98,12 @@ def _is_partial(found: Origin, filters: list[str], edge: Edge, chance: float) ->
     return edge.missing > chance and not (yield from _is_regular(found, filters, edge))
 
 
-def _beside(found: Origin, operator: str, day: date) -> str:
+def _beside(found: ColumnOrigin, operator: str, day: date) -> str:
     home = found.source.block
     return f"{found.sql} {operator} {home.sql(day_beside(home, found.node, day))}"
 
 
-def _finding(block: Block, found: Origin, unit: str, cut: list[Edge]) -> Finding:
+def _finding(block: Block, found: ColumnOrigin, unit: str, cut: list[Edge]) -> Finding:
     said = [_said(edge, found.label) for edge in cut]
     if len(cut) == 1:
         message = phrase("{edge} It cannot be compared with whole ones.", edge=said[0])
@@ -121,7 +121,7 @@ def _finding(block: Block, found: Origin, unit: str, cut: list[Edge]) -> Finding
     return Finding("partial_period", severity, message, block.step, repair, hint)
 
 
-def _readers(block: Block, found: Origin) -> Iterator[tuple[Block, exp.Column]]:
+def _readers(block: Block, found: ColumnOrigin) -> Iterator[tuple[Block, exp.Column]]:
     """Where the date can be read, from this block down to the one that has its table."""
     seen, waiting = set(), [block]
     while waiting:
@@ -135,7 +135,7 @@ def _readers(block: Block, found: Origin) -> Iterator[tuple[Block, exp.Column]]:
                     yield current, column
 
 
-def _date_filters(block: Block, found: Origin) -> Iterator[str]:
+def _date_filters(block: Block, found: ColumnOrigin) -> Iterator[str]:
     """The query's own limits on the date, which can cut a period as well as the data can."""
     for reader, column in _readers(block, found):
         for part in reader.conditions:
@@ -147,7 +147,7 @@ def _date_filters(block: Block, found: Origin) -> Iterator[str]:
                 )
 
 
-def _is_regular(found: Origin, filters: list[str], edge: Edge) -> Asking[bool]:
+def _is_regular(found: ColumnOrigin, filters: list[str], edge: Edge) -> Asking[bool]:
     """Rows dated the 1st of each month do not end early on the 1st."""
     if edge.is_last:
         nearest, bound = "MAX", _beside(found, "<", edge.day)
@@ -158,7 +158,7 @@ def _is_regular(found: Origin, filters: list[str], edge: Edge) -> Asking[bool]:
     return neighbour is None or abs((edge.day - neighbour).days) >= 0.9 * edge.missing
 
 
-def _in_result(block: Block, found: Origin, cut: list[Edge]) -> Asking[list[Edge]]:
+def _in_result(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Asking[list[Edge]]:
     """The block's other filters may leave no row in an incomplete period, or none beside it."""
     reader, column = next(_readers(block, found))
     tests = [part for part in reader.conditions if len(reader.aliases(part)) < 2]
@@ -172,7 +172,7 @@ def _in_result(block: Block, found: Origin, cut: list[Edge]) -> Asking[list[Edge
     return [e for e in cut if (e.start <= first < e.end) != (e.start <= last < e.end)]
 
 
-def _is_filtered_later(block: Block, found: Origin) -> bool:
+def _is_filtered_later(block: Block, found: ColumnOrigin) -> bool:
     """A filter on the period itself may already deal with it."""
     for other in block.outline.blocks:
         tests = other.clause("having") + (other.filters if other is not block else [])
@@ -208,7 +208,7 @@ def _said(edge: Edge, name: str) -> Phrase:
     )
 
 
-def _trimmed(block: Block, found: Origin, cut: list[Edge]) -> Fix | None:
+def _trimmed(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Fix | None:
     """Only where the date is at hand: a filter in an earlier step could reach other figures."""
     reader, column = next(_readers(block, found))
     if reader is not block or any(source.side for source in block.sources.values()):

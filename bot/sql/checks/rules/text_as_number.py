@@ -21,7 +21,7 @@ from bot.sql.checks.analysis.expressions import (
 from bot.sql.checks.analysis.lineage import defined, origin, sort_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
-from bot.sql.checks.fixes import Draft, fix
+from bot.sql.checks.fixes import EditableQuery, fix
 from bot.sql.checks.format import named, quoted, spelled
 from bot.sql.checks.probes import Asking, Inquiry, ask, rows, settled, stored, variant
 
@@ -200,7 +200,7 @@ def _converted(
             value = exp.Nullif(this=value, expression=exp.Literal.string(words[0]))
         return _as_number(value, block.dialect)
 
-    def edit(draft: Draft) -> None:
+    def edit(draft: EditableQuery) -> None:
         for _, bound in bounds:
             draft[bound].replace(exp.Literal.number(_text(bound)))
         draft.swap(node if node.parent is user else node.parent or node, converted)

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.expressions import bare, substituted
-from bot.sql.checks.analysis.lineage import Origin, defined, origin, sort_of
+from bot.sql.checks.analysis.lineage import ColumnOrigin, defined, origin, sort_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import fix
@@ -62,7 +62,7 @@ def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
     )
 
 
-def _may_be_text(block: Block, found: Origin) -> bool:
+def _may_be_text(block: Block, found: ColumnOrigin) -> bool:
     sort = sort_of(found.source.block, found.node)
     untyped = block.dialect == "sqlite" and found.column is not None and not found.column.type
     return sort == "text" or untyped or (sort == "unknown" and found.table is None)
@@ -80,7 +80,7 @@ def _comparisons(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Expr | 
         yield from ((case.this, branch.this, None) for branch in case.args["ifs"] if case.this)
 
 
-def _absent(block: Block, wanted: Wanted, found: Origin) -> Inquiry:
+def _absent(block: Block, wanted: Wanted, found: ColumnOrigin) -> Inquiry:
     side = substituted(wanted.side, wanted.column, found.node)
     kind = type(wanted.pattern) if wanted.pattern else exp.EQ
     test: exp.Expr = kind(this=side, expression=wanted.literal.copy())
@@ -104,7 +104,7 @@ def _absent(block: Block, wanted: Wanted, found: Origin) -> Inquiry:
     return Finding("unknown_value", "warning", message, block.step, repair, hint)
 
 
-def _candidates(found: Origin, side: str, text: str) -> Asking[list[str]]:
+def _candidates(found: ColumnOrigin, side: str, text: str) -> Asking[list[str]]:
     """Every value, or of a large column some values and those that share a part of the text."""
     present, tail = [f"{found.sql} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
     if found.table and (found.table.row_count or 0) > LARGE:

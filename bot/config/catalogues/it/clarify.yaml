@@ -1,0 +1,20 @@
+# Each English template and its Italian, by the file that first uses it. Model-translated.
+
+# bot/clarify/questions.py
+"What do you mean by “{term}”?": "Che cosa intendi con «{term}»?"
+"Leave them out": "Escludile"
+"Rows that {column} marks this way do not count.": "Le righe che {column} segna così non contano."
+"Rows of {table} where it differs from “{other}”: {count} of {total}": "Righe di {table} in cui è diverso da «{other}»: {count} su {total}"
+"Every row counts, whatever {column} says.": "Contano tutte le righe, qualunque sia {column}."
+"Leave out {values}": "Escludi {values}"
+"Average in all the data: {amount}": "Media su tutti i dati: {amount}"
+"Rows: {count}": "Righe: {count}"
+"Rows of {table} in the period: {count}": "Righe di {table} nel periodo: {count}"
+"Rows of {table} in all the data: {count}": "Righe di {table} in tutti i dati: {count}"
+"Some rows of {table} were called off. Should they count?": "Alcune righe di {table} sono state annullate. Devono contare?"
+"Which date should “{term}” go by?": "A quale data si riferisce «{term}»?"
+"“{term}” appears in several places. Which do you mean?": "«{term}» compare in più punti. Quale intendi?"
+"Several tables fit “{term}”. Which should count?": "Più tabelle corrispondono a «{term}». Quali devono contare?"
+"Count them all": "Contale tutte"
+"Total in all the data: {amount}": "Totale su tutti i dati: {amount}"
+"Leave them out, and those that were given back": "Escludile, insieme ai resi"

@@ -1,0 +1,6 @@
+# Each English template and its Italian, by the file that first uses it. Model-translated.
+
+# bot/memory/store.py
+"Another Thoth process is changing the memories. Try again shortly.": "Un altro processo di Thoth sta modificando le memory. Riprova tra poco."
+"There is no memory “{id}”. The list of memories shows the ids.": "La memory «{id}» non esiste. Gli id sono nell’elenco delle memory."
+"The memories in {folder} cannot be used: {cause}. Check the disk's free space and the folder's permissions, then try again.": "Le memory in {folder} non sono utilizzabili: {cause}. Controlla lo spazio sul disco e i permessi della cartella, poi riprova."

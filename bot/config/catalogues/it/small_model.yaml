@@ -1,0 +1,24 @@
+# Each English template and its Italian, by the file that first uses it. Model-translated.
+
+# bot/small_model/comparison.py
+"The question says “{words}”, but the query does not follow that.": "La domanda dice «{words}», ma la query non ne tiene conto."
+"The query uses {what}, but the question does not ask for that.": "La query usa {what}, ma la domanda non lo chiede."
+"Made the query follow “{words}” in the question.": "La query è stata adeguata a «{words}» nella domanda."
+
+# bot/small_model/rebuild_joins.py
+"Joined the tables afresh by the database’s keys: {keys}.": "Le tabelle sono state ricollegate con le chiavi del database: {keys}."
+"Read every column from {table}.": "Tutte le colonne sono state lette da {table}."
+
+# bot/small_model/rewrite/assumptions.py
+"Made the query follow “{meaning}”, as agreed.": "La query è stata adeguata a «{meaning}», come concordato."
+
+# bot/small_model/rewrite/counts.py
+"The query groups by the key of {table}, so each group has a single row.": "La query raggruppa per la chiave di {table}, quindi ogni gruppo ha una sola riga."
+"Made the query count the rows of {table}.": "La query ora conta le righe di {table}."
+
+# bot/small_model/rewrite/filters.py
+"Looked for {value} in {column}, where it is stored.": "{value} è stato cercato in {column}, dove si trova."
+
+# bot/small_model/rewrite/find.py
+"Left out {name}, which the question does not ask for.": "È stato tolto {name}, che la domanda non chiede."
+"Kept rows of {table} that share a name apart.": "Le righe di {table} con lo stesso nome sono state tenute distinte."
