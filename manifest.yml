@@ -1,4 +1,4 @@
-# The Slack app, for Socket Mode. docs/slack-setup.md says what to change for HTTP.
+# The Slack app, for Socket Mode. docs/admins/slack-setup.md has the changes for HTTP.
 display_information:
   name: Thoth
   description: Ask about your data, and get an answer that people have reviewed.

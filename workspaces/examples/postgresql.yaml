@@ -1,6 +1,6 @@
 # PostgreSQL, with most of what a team would set. Only `name` and `database.url` are required.
 # Files in this folder are not live: copy one up into workspaces/, where its relative paths then
-# start, and run `tht doctor`. Every key is described in docs/settings.md.
+# start, and run `tht doctor`. Every key is described in docs/admins/settings.md.
 name: sales
 description: Orders and customers of the web shop.
 language: en
