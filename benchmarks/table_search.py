@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.catalogue.service import CatalogueService
+from bot.clarify.detect import find_ambiguities
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.merged import merged_defog, merged_spider, missed
 from tests.support.workspaces import make_workspace
@@ -31,7 +32,9 @@ async def measure(name, merge, folder):
         found = len(questions) - len(await missed(catalogues, questions, limit))
         shares.append(f"first {limit}: {found}/{len(questions)} = {found / len(questions):.1%}")
     today = datetime.now(UTC).date()
-    unclear = [asked for asked in questions if await catalogues.ambiguities(asked.question, today)]
+    unclear = [
+        asked for asked in questions if await find_ambiguities(catalogues, asked.question, today)
+    ]
     shares.append(f"a clarification for {len(unclear)} = {len(unclear) / len(questions):.1%}")
     print(f"{name} ({tables} tables)", *shares, sep="; ")
     await warehouse.close()

@@ -13,7 +13,6 @@ from bot.catalogue.index import FORMAT, CatalogueIndex, build_index, load_index,
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.prompt_context import PromptContext, build_context, whole_schema
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
-from bot.clarify.detect import find_ambiguities
 from bot.clarify.types import DetectedAmbiguity
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
@@ -38,8 +37,8 @@ COVERAGE_SECONDS = 60
 
 class CatalogueService:
     def __init__(self, workspace: Workspace, warehouse: Warehouse) -> None:
-        self._workspace = workspace
-        self._warehouse = warehouse
+        self.workspace = workspace
+        self.warehouse = warehouse
         self._path = workspace.paths.indexes / "catalogue.sqlite"
         self._lock = asyncio.Lock()
         self._snapshot: CatalogueSnapshot | None = None
@@ -62,14 +61,14 @@ class CatalogueService:
 
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""
-        snapshot, read = await self._read(question)
+        snapshot, read = await self.read(question)
         return (await asyncio.to_thread(snapshot.rank, read, limit)).tables
 
     async def context(
         self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
     ) -> PromptContext:
         """`tables` are labels of tables that must be described whatever the question."""
-        snapshot, read = await self._read(question)
+        snapshot, read = await self.read(question)
         required = _labelled(snapshot, tables)
         return await asyncio.to_thread(build_context, snapshot, read, tokens, required, terse)
 
@@ -84,22 +83,20 @@ class CatalogueService:
         return await asyncio.to_thread(snapshot.once, worked_examples, tokens)
 
     async def asked(self, question: str, agreed: str = "") -> Asked:
-        snapshot, read = await self._read(question)
+        snapshot, read = await self.read(question)
         return Asked(snapshot, read, " ".join([agreed, *read.glossary.values()]).strip())
 
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
-        snapshot, read = await self._read(question)
+        snapshot, read = await self.read(question)
         return await asyncio.to_thread(near_misses, snapshot, read, _labelled(snapshot, used))
 
     async def ambiguities(
         self, question: str, today: date, *, session: str = ""
     ) -> tuple[DetectedAmbiguity, ...]:
-        """What the question leaves open, where the choice changes the result."""
-        snapshot, read = await self._read(question)
-        return await find_ambiguities(
-            snapshot, read, today, self._warehouse, self._workspace.database, session
-        )
+        from bot.clarify.detect import find_ambiguities
+
+        return await find_ambiguities(self, question, today, session=session)
 
     async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
         """Of the tables with these labels, or of the largest."""
@@ -108,21 +105,25 @@ class CatalogueService:
         now = time.monotonic()
         self._coverage = {k: v for k, v in self._coverage.items() if now - v[0] < COVERAGE_SECONDS}
         if labels not in self._coverage:
-            most = self._workspace.database.cost_warning_rows
-            found = await measure_coverage(snapshot, self._warehouse, most, labels)
+            most = self.workspace.database.cost_warning_rows
+            found = await measure_coverage(snapshot, self.warehouse, most, labels)
             self._coverage[labels] = time.monotonic(), found
         return self._coverage[labels][1]
 
     async def unrelated(self, question: str) -> bool:
-        snapshot, read = await self._read(question)
+        snapshot, read = await self.read(question)
         return await asyncio.to_thread(snapshot.is_unrelated, read)
 
     async def is_value(self, text: str) -> bool:
         """Whether it is, or is close to, a stored value or a term of the glossary."""
-        _, read = await self._read(text)
+        _, read = await self.read(text)
         return bool(read.matches or read.glossary)
 
-    async def _read(self, text: str) -> tuple[CatalogueSnapshot, MatchedQuestion]:
+    async def snapshot(self) -> CatalogueSnapshot:
+        return await self._current()
+
+    async def read(self, text: str) -> tuple[CatalogueSnapshot, MatchedQuestion]:
+        """Matches a text against the current snapshot, and returns both."""
         snapshot = await self._current()
         return snapshot, await asyncio.to_thread(snapshot.read, text)
 
@@ -144,25 +145,25 @@ class CatalogueService:
 
     async def _key(self) -> str:
         started = time.monotonic()
-        structure = await self._warehouse.fingerprint()
-        is_file = self._warehouse.dialect in ("sqlite", "duckdb")
+        structure = await self.warehouse.fingerprint()
+        is_file = self.warehouse.dialect in ("sqlite", "duckdb")
         self._check_is_quick = is_file or time.monotonic() - started < QUICK_CHECK_SECONDS
         # Without the password and options: a hash of a secret can be guessed at.
-        url = self._workspace.database.url.get_secret_value()
+        url = self.workspace.database.url.get_secret_value()
         address = re.sub(r"(://[^/:@]*):.*@", r"\1@", url).partition("?")[0]
         return hashlib.sha256(f"{FORMAT} {address} {structure}".encode()).hexdigest()
 
     async def _build(self, key: str, progress: Progress | None) -> CatalogueIndex:
         def tell(line: Phrase) -> None:
             if progress:
-                progress(load_language(self._workspace.language).say(line))
+                progress(load_language(self.workspace.language).say(line))
 
-        index = await build_index(self._warehouse, key, tell)
+        index = await build_index(self.warehouse, key, tell)
         await asyncio.to_thread(save_index, index, self._path)
         return index
 
     async def _adopt(self, index: CatalogueIndex) -> CatalogueSnapshot:
-        self._snapshot = await asyncio.to_thread(CatalogueSnapshot, index, self._workspace)
+        self._snapshot = await asyncio.to_thread(CatalogueSnapshot, index, self.workspace)
         self._file_time, self._checked, self._coverage = self._saved_at(), time.monotonic(), {}
         return self._snapshot
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from bot.catalogue.ddl import short
+from bot.catalogue.service import CatalogueService
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.clarify.candidates import AmbiguityCandidate, Chooser, ReadingCandidate
 from bot.clarify.measured_entity import find_subject, is_money
@@ -13,11 +14,9 @@ from bot.clarify.probes import ReadingProbe, Scope
 from bot.clarify.questions import LONGEST_LABEL, Measured, which_meaning, word
 from bot.clarify.rules import RuleInput, date_options, suspect
 from bot.clarify.types import DetectedAmbiguity, DetectedReading
-from bot.config.workspace import Database
 from bot.errors import SqlError
 from bot.text.periods import only_period
 from bot.text.tokens import name_stems, terms
-from bot.warehouse.adapters.registry import Warehouse
 from bot.warehouse.failures import QueryTimeout
 
 log = logging.getLogger(__name__)
@@ -27,13 +26,11 @@ MOST_PROBES = 8
 
 
 async def find_ambiguities(
-    snapshot: CatalogueSnapshot,
-    question: MatchedQuestion,
-    today: date,
-    warehouse: Warehouse,
-    policy: Database,
-    session: str,
+    catalogues: CatalogueService, text: str, today: date, *, session: str = ""
 ) -> tuple[DetectedAmbiguity, ...]:
+    """Finds what a question leaves open, where the choice changes the result."""
+    snapshot, question = await catalogues.read(text)
+    warehouse, policy = catalogues.warehouse, catalogues.workspace.database
     doubts, scope, found = await asyncio.to_thread(_suspicions, snapshot, question, today)
     clock = asyncio.get_running_loop().time
     deadline = clock() + policy.check_seconds

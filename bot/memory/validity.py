@@ -13,7 +13,6 @@ _DOTTED = re.compile(rf"{_NAME}(?:\.{_NAME})+")
 _NAMES = re.compile(_NAME)
 _IDENTIFIER = re.compile(r"\w*(?:[^\W_]_[^\W_]|[a-z][A-Z])\w*")
 _STRING = re.compile(r"(?<!\w)'((?:[^']|'')*)'")
-_NO_VALUE = re.compile(r"[\d\W]*|(?:%\w\W*)+|day|week|month|quarter|year", re.I)
 
 
 def is_withheld(memory: Memory, policy: Database) -> bool:
@@ -52,20 +51,6 @@ def columns_in(text: str, catalogue: Catalogue) -> tuple[str, ...]:
         holders = [t for t in catalogue.tables if t.column(word) and not t.is_view]
         found += [f"{catalogue.label(holders[0])}.{word}"] if len(holders) == 1 else []
     return tuple(dict.fromkeys(found))
-
-
-def quotes_values(text: str) -> bool:
-    return any(not _NO_VALUE.fullmatch(value) for value in _STRING.findall(text))
-
-
-def without_values(sql: str) -> str:
-    """For a prompt that may hold no stored value. Only formats and units of time are kept."""
-
-    def masked(found: re.Match[str]) -> str:
-        harmless = _NO_VALUE.fullmatch(found[1]) and not re.search(r"\d", found[1])
-        return found[0] if harmless else "'…'"
-
-    return re.sub(r"'((?:[^'\\]|''|\\.)*)'", masked, sql)
 
 
 def dotted_names(text: str) -> Iterator[str]:

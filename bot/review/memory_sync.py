@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from bot.catalogue.privacy.gateway import sends_values
+from bot.catalogue.privacy.literals import quotes_values
 from bot.config.workspace import Workspace
 from bot.files import atomic
 from bot.memory.conflicts import agree
 from bot.memory.record import TEXT_LIMIT, Kind, Mark, Memory, MemorySource
 from bot.memory.store import MemoryStore
-from bot.memory.validity import quotes_values
 from bot.phases.source_session import was_corrected
 from bot.phrases import Phrase
 from bot.review.session import Session

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from bot.catalogue import sampler
+from bot.clarify.detect import find_ambiguities
 from bot.errors import ConfigError
 from tests.support.data import public
 from tests.support.servers import write_file
@@ -72,7 +73,7 @@ async def test_chinook_is_known_on_every_engine(chinook, open_library):
         "2021-01-01",
         "2025-12-22",
     )
-    (price,) = await catalogues.ambiguities("Average unit price", reach.last)
+    (price,) = await find_ambiguities(catalogues, "Average unit price", reach.last)
     assert {str(r.figure)[-4:] for r in price.readings} == {"1.04", "1.05"}
 
 

@@ -69,8 +69,8 @@ async def test_what_was_worked_out_is_kept_until_the_index_is_built_again(agency
     catalogues = agency()
 
     async def parts():
-        read = (await catalogues.asked("Clients in Brazil")).question
-        return read, await catalogues.schema(tokens=2000), await catalogues.examples(tokens=500)
+        _, read = await catalogues.read("Clients in Brazil")
+        return read, await catalogues.schema(tokens=2000)
 
     first, again = await parts(), await parts()
     assert all(a is b for a, b in zip(first, again, strict=True))
@@ -82,8 +82,8 @@ async def test_what_was_worked_out_is_kept_until_the_index_is_built_again(agency
 
 async def test_questions_read_at_once_each_get_their_own_values(music):
     places = ["Chile", "Norway", "India", "Lisbon", "Dublin", "Prague"]
-    read = await asyncio.gather(*(music.asked(f"Who lives in {place}?") for place in places))
-    assert [{match.value for match in each.values} for each in read] == [{p} for p in places]
+    read = await asyncio.gather(*(music.read(f"Who lives in {place}?") for place in places))
+    assert [{m.value for m in each.matches if m.whole} for _, each in read] == [{p} for p in places]
 
 
 async def test_a_schema_that_does_not_fit_is_cut_to_the_question(music):

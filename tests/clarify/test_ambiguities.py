@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from bot.clarify.detect import find_ambiguities
 from bot.config.deployment import Deployment
 from bot.sample.install import install_sample
 from bot.text.periods import only_period
@@ -12,7 +13,7 @@ TODAY = date(2025, 6, 18)
 
 
 async def asked(catalogues, question):
-    return {found.kind: found for found in await catalogues.ambiguities(question, TODAY)}
+    return {found.kind: found for found in await find_ambiguities(catalogues, question, TODAY)}
 
 
 def columns(ambiguity):
@@ -120,7 +121,7 @@ async def test_tables_that_are_alike_can_count_together(made):
     assert tables.multiple
     assert {reading.label for reading in tables.readings} == {"web_orders", "store_orders"}
     assert not await asked(catalogues, "How many web orders?")
-    twice = await catalogues.ambiguities("How many orders, and the largest order?", TODAY)
+    twice = await find_ambiguities(catalogues, "How many orders, and the largest order?", TODAY)
     assert [ambiguity.kind for ambiguity in twice].count("table") == 1
 
 
@@ -195,9 +196,9 @@ async def test_a_side_table_with_the_same_column_is_raised_if_it_disagrees(made,
         "INSERT INTO tower VALUES (1, 'North', 20), (2, 'South', 30)",
         f"INSERT INTO tower_snapshot VALUES (1, 20), (2, {height})",
     )
-    found = await catalogues.ambiguities("List the height of each tower", TODAY)
+    found = await find_ambiguities(catalogues, "List the height of each tower", TODAY)
     assert [column for each in found for column in columns(each)] == [f"{p}.height" for p in places]
-    assert await catalogues.ambiguities("List the name of each tower", TODAY) == ()
+    assert await find_ambiguities(catalogues, "List the name of each tower", TODAY) == ()
 
 
 @pytest.mark.parametrize(("gross", "has_figures"), [("1e30", True), ("1e999", False)])

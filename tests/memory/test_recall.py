@@ -1,12 +1,13 @@
 import pytest
 
 from benchmarks import memory_recall
+from bot.catalogue.privacy.literals import without_values
 from bot.config.workspace import Database
 from bot.memory.equivalence import wording
 from bot.memory.recall import VisibleMemories
 from bot.memory.record import Mark, Memory, defined_term
 from bot.memory.search import Search
-from bot.memory.validity import is_withheld, without_values
+from bot.memory.validity import is_withheld
 
 NET = Memory(
     id="net",

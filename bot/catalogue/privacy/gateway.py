@@ -12,20 +12,18 @@ from functools import lru_cache, partial
 
 from sqlglot import exp
 
+from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
 from bot.catalogue.privacy.lineage import Origins, Provenance, ValueOrigin
-from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text
+from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import Place
 from bot.catalogue.value_search import StoredValues
 from bot.config.workspace import Workspace
 from bot.errors import SqlError
-from bot.memory.validity import without_values
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.text.tokens import plain
 from bot.warehouse.failures import RefusedStatement
-
-MASK = "•••"
 
 _LABELS = re.compile(r"\(\s*'(?:[^']|'')*'(?:\s*,\s*'(?:[^']|'')*')*\s*\)")
 _KEPT_STATEMENTS = 32

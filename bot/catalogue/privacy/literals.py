@@ -7,6 +7,7 @@ from sqlglot import exp
 
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.In)
 _NO_VALUE = re.compile(r"[\W_]*|(?:%\w\W*)+|\$[.\[].*|day|week|month|quarter|year", re.IGNORECASE)
+_FORMAT = re.compile(r"[\d\W]*|(?:%\w\W*)+|day|week|month|quarter|year", re.IGNORECASE)
 _SHORTEST_NUMBER = 4
 _STRING = r"'((?:[^']|'')*)'"
 _CONDITION = re.compile(
@@ -37,6 +38,21 @@ def compared_in_text(text: str) -> Iterator[tuple[str, str, str]]:
         for value in re.findall(_STRING, found[4]):
             if not _NO_VALUE.fullmatch(value):
                 yield found[1] or "", found[2] or found[3], value.replace("''", "'").strip("%")
+
+
+def quotes_values(text: str) -> bool:
+    """Whether a text holds a string literal that may have come from the warehouse."""
+    return any(not _FORMAT.fullmatch(value) for value in re.findall(rf"(?<!\w){_STRING}", text))
+
+
+def without_values(sql: str) -> str:
+    """Masks a statement's string literals, except date formats and units of time."""
+
+    def masked(found: re.Match[str]) -> str:
+        harmless = _FORMAT.fullmatch(found[1]) and not re.search(r"\d", found[1])
+        return found[0] if harmless else "'…'"
+
+    return re.sub(r"'((?:[^'\\]|''|\\.)*)'", masked, sql)
 
 
 def _is_key(literal: exp.Literal) -> bool:

@@ -10,6 +10,7 @@ import pytest
 import bot
 from bot.catalogue.privacy.by_contents import category_by_contents
 from bot.catalogue.privacy.by_name import category_by_name
+from bot.clarify.detect import find_ambiguities
 from bot.cli.context import open_deployment
 from bot.cli.doctor_checks import diagnose
 from bot.errors import ConfigError
@@ -187,7 +188,9 @@ async def test_clarifications_hold_no_personal_value_or_total(made):
         "INSERT INTO staff VALUES (1, 'Marchetti', 'Verdi', 90, 70), "
         "(2, 'Verdi', 'Marchetti', 9, 7), (3, 'Marchetti', 'Neri', 5, 4)",
     )
-    found = await catalogues.ambiguities("Total salary of staff called Marcheti", date(2026, 1, 1))
+    found = await find_ambiguities(
+        catalogues, "Total salary of staff called Marcheti", date(2026, 1, 1)
+    )
     by_kind = {ambiguity.kind: ambiguity.readings for ambiguity in found}
     assert "Marchetti" not in repr(by_kind["value"])
     assert [reading.figure for reading in by_kind["measure"]] == [None, None]
