@@ -74,7 +74,7 @@ def pages() -> dict[Path, str]:
     def filled(block: re.Match[str]) -> str:
         return block[1] + "\n".join(_MAKERS[block[2]]()) + "\n" + block[3]
 
-    paths = (DOCS / "workflow.md", DOCS / "commands.md")
+    paths = (DOCS / "contributors" / "workflow.md", DOCS / "admins" / "commands.md")
     return {path: _BLOCK.sub(filled, path.read_text(encoding="utf-8")) for path in paths}
 
 

@@ -14,7 +14,7 @@ from bot.config.workspace import TableNotes, Workspace
 from bot.sample.install import workspace_texts
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = (ROOT / "docs" / "settings.md", ROOT / "docs" / "models.md")
+PAGES = (ROOT / "docs" / "admins" / "settings.md", ROOT / "docs" / "admins" / "models.md")
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
 _ITEMS = {
     "tables": ("tables.TABLE.", TableNotes),

@@ -14,7 +14,7 @@ from bot.cli.output import emit
 from bot.errors import InputError, OutsideError
 
 _WORKSPACE = """\
-# Every setting is described in docs/settings.md. Relative paths start at this file.
+# Every setting is described in docs/admins/settings.md. Relative paths start at this file.
 format_version: 1
 name: {name}
 language: en
