@@ -1,8 +1,7 @@
-"""Reads text as editors really save it, and replaces files without a half-written moment."""
+"""Reads and writes the text files that people edit."""
 
-import codecs
+import io
 import os
-import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,46 +9,24 @@ from pathlib import Path
 
 from bot.errors import InputError, OutsideError
 
-# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_BINARY = re.compile("[\x00-\x08\x0e-\x1a]")
-_UTF8_LETTER = re.compile(rb"[\xc3-\xd1][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def decode(data: bytes, what: str) -> str:
-    """Text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"Cannot read {what}: line {line} is not valid text. Save it as UTF-8."
-        ) from None
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
-    if _BINARY.search(text):
-        raise InputError(f"Cannot read {what}: it is not plain text. Save it as UTF-8 text.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, and turn every line ending into `\\n`."""
+    import chardet
 
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    refusal = InputError(f"Cannot read {what}: it is not plain text. Save it as UTF-8.")
+    if found["encoding"] is None:
+        raise refusal
     try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        # Damaged UTF-8 must fail: as Windows-1252, its sound letters would be garbled in silence.
-        return "utf-8" if _UTF8_LETTER.search(data) else "cp1252"
-    return "utf-8"
+        text = io.TextIOWrapper(io.BytesIO(data), found["encoding"]).read()
+    except UnicodeError:
+        raise refusal from None
+    if "\0" in text:
+        raise refusal
+    return text
 
 
 def read_text(path: Path, what: str = "file", limit: int = 1_000_000) -> str:

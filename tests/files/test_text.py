@@ -18,9 +18,16 @@ def test_text_reads_the_same_however_it_was_saved(encoding, ending):
     assert decode(TEXT.replace("\n", ending).encode(encoding), "it") == TEXT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_single_accent_survives_in_a_file_of_any_length(encoding):
+    lines = [form.format(letter) for letter in "éàÈñßø€°’" for form in ("{}", "A=caf{}\n")]
+    for text in ("", *lines, "# comment\n" * 50_000 + "name: Forlì"):
+        assert decode(text.encode(encoding), "it") == text
+
+
 @pytest.mark.parametrize(
     "data",
-    [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "città".encode() + b"\xff", codecs.BOM_UTF16_LE + b"a"],
+    [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"a: b\n" * 50 + b"\0", codecs.BOM_UTF16_LE + b"a"],
 )
 def test_damaged_or_binary_content_is_refused(data):
     with pytest.raises(InputError, match=r"Cannot read the glossary.*UTF-8"):
