@@ -6,7 +6,11 @@ The template is also the key into the other languages' catalogues, so it must be
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import LiteralString, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, LiteralString, TypeAlias
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 Value: TypeAlias = "str | int | float | Decimal | Phrase | Sequence[Value]"
 
@@ -21,7 +25,10 @@ class Phrase:
 
 
 def phrase(template: LiteralString, /, **values: Value) -> Phrase:
-    """Numbers get the language's separators (pass a year as text); sequences become lists."""
+    """Make a translatable text.
+
+    Numbers get the language's separators, so pass a year as text. Sequences become lists.
+    """
     return Phrase(template, values)
 
 
@@ -29,11 +36,24 @@ def phrase(template: LiteralString, /, **values: Value) -> Phrase:
 class Language:
     code: str
     translations: Mapping[str, str] = field(default_factory=dict)
-    thousands: str = ","
-    decimal_point: str = "."
+
+    @cached_property
+    def locale(self) -> "Locale":
+        """Babel's data for this language: separators, currencies, month names and so on."""
+        from babel import Locale
+
+        return Locale.parse(self.code)
+
+    @cached_property
+    def decimal_point(self) -> str:
+        return str(self.locale.number_symbols["latn"]["decimal"])
+
+    @cached_property
+    def thousands(self) -> str:
+        return str(self.locale.number_symbols["latn"]["group"])
 
     def say(self, value: Value) -> str:
-        """Put a phrase, or any value that one may hold, into words."""
+        """Render a phrase, or one of its values, as text in this language."""
         if isinstance(value, str):
             return value
         if isinstance(value, Phrase):
@@ -47,6 +67,7 @@ class Language:
         return self.say(phrase("{most} and {last}", most=", ".join(words[:-1]), last=words[-1]))
 
     def _number(self, number: int | float | Decimal) -> str:
+        # Babel's `format_decimal` drops trailing zeros, and raises on more than 28 digits.
         text = f"{number:,.15g}" if isinstance(number, float) else f"{number:,}"
         return text.translate({ord(","): self.thousands, ord("."): self.decimal_point})
 
