@@ -2,18 +2,13 @@
 
 import sys
 
+from bot.cli import main as commands
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
-    if sys.argv[1:3] == ["session", "list"]:
-        from bot.cli.shortcut import by_shortcut
-
-        if by_shortcut(sys.argv[1:]):
-            return
-    from bot.cli import main as commands
-
     commands.main()
 
 

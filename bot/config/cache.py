@@ -1,4 +1,4 @@
-"""Where Thoth keeps what it can make again. The shortcut to the session list needs no more."""
+"""Finds the cache folder, which holds the embedded model's files."""
 
 import os
 from collections.abc import Mapping
