@@ -1,10 +1,10 @@
-"""What the model is told. Every prompt of a workspace starts with the same prefix."""
+"""Gathers what the model is told about the data and the session."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bot.drafting.context import DraftContext, Services
 from bot.model.types import Turn
-from bot.phases.context import Services, WorkContext
 from bot.phrases import phrase
 from bot.workflow.state import State
 
@@ -20,43 +20,45 @@ _MOST_CONTEXT = 12_000
 
 
 @dataclass(frozen=True)
-class Briefing:
+class Brief:
     system: str
+    """The prefix, which is the same for every prompt of a workspace."""
     background: str
-    """What bears on this question. It follows the prefix and comes before the question."""
+    """What is relevant to this question. It follows the prefix and comes before the question."""
 
 
 def dialect_name(services: Services) -> str:
     return _DIALECTS.get(services.warehouse.dialect, services.warehouse.dialect)
 
 
-def task(services: Services) -> str:
-    return f"Write one {dialect_name(services)} query that answers the question. Reply with the SQL only."
-
-
 async def prefix(services: Services) -> str:
-    return _system(services, await _schema(services))
+    return _system(services, await whole_schema(services))
 
 
 async def examples(services: Services) -> tuple[Turn, ...]:
-    """Questions with their SQL, for a small model that is shown the whole schema."""
-    if not services.model.small or not await _schema(services):
-        return ()
-    found = await services.catalogues.examples(tokens=services.model.context_tokens // 4)
-    return tuple(t for e in found for t in (Turn("user", e.question), Turn("assistant", e.sql)))
+    import importlib
+
+    found: tuple[Turn, ...] = ()
+    if services.model.small:
+        found = await importlib.import_module("bot.small_model.drafter").example_turns(services)
+    return found
 
 
-async def brief(context: WorkContext, about: str, tables: Iterable[str] = ()) -> Briefing:
+async def gather(
+    context: DraftContext, about: str, tables: Iterable[str] = (), *, terse: bool = False
+) -> Brief:
+    """Describes the tables and values that the text `about` names, and `tables` in any case."""
     services = context.services
     context.doing(phrase("Looking through the tables"))
     await services.catalogues.catalogue(context.doing)
     found = await services.catalogues.context(
-        about, tokens=_room(services), tables=tables, terse=services.model.small
+        about, tokens=_room(services), tables=tables, terse=terse
     )
-    return Briefing(_system(services, found.stable), found.specific)
+    return Brief(_system(services, found.stable), found.specific)
 
 
-async def _schema(services: Services) -> str:
+async def whole_schema(services: Services) -> str:
+    """Returns the description of every table, or nothing if that does not fit the prompt."""
     return await services.catalogues.schema(tokens=_room(services))
 
 

@@ -8,7 +8,8 @@ from decimal import Decimal
 import sqlglot
 from sqlglot import exp
 
-from bot.catalogue.privacy.gateway import MASK, Gateway
+from bot.catalogue.privacy import MASK
+from bot.catalogue.privacy.gateway import Gateway
 from bot.phrases import Phrase, Value
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.format import quoted

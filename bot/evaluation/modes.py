@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from bot.catalogue.privacy.gateway import Gateway
 from bot.drafting import brief
-from bot.drafting.prompts import SqlReply, reply_room
+from bot.drafting.prompts import SqlReply, reply_tokens
 from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.trials import Ending, Judge
 from bot.model.types import ModelError, ModelRequest, Turn
+from bot.phases.drafters import drafter_for
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.sql.catalogue import Catalogue, Table
@@ -89,19 +90,12 @@ async def _bare_request(engine: ReviewService, question: EvalQuestion) -> ModelR
     dialect = brief.dialect_name(engine.services)
     schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
     role, model = f"You write {dialect} queries for this database.", engine.services.model
-    # The control is told whatever Thoth's draft is told of the workspace and the day.
-    today = None if model.small else f"Today is {engine.services.now().date()}."
-    system = brief.paragraphs(role, engine.workspace.description, schema, today)
+    notes = drafter_for(model).notes(engine.services)
+    system = brief.paragraphs(role, engine.workspace.description, schema, notes)
     text = (
         f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
     )
-    return ModelRequest(
-        system,
-        (Turn("user", text),),
-        SqlReply,
-        500 if model.small else reply_room(model),
-        plain=True,
-    )
+    return ModelRequest(system, (Turn("user", text),), SqlReply, reply_tokens(model), plain=True)
 
 
 def _create_table(catalogue: Catalogue, table: Table, gateway: Gateway) -> str:

@@ -49,6 +49,8 @@ class ModelRequest(Generic[T]):
     """The answer ends before the first of these. For `plain` requests only."""
     examples: tuple[Turn, ...] = ()
     """Turns that come before `turns`. With `system` they are the prefix that may be cached."""
+    retry_if_cut_off: bool = True
+    """Whether to ask for a shorter reply after one that reached `max_tokens`."""
 
     def __post_init__(self) -> None:
         if self.plain and not hasattr(self.reply, "from_text"):
@@ -112,7 +114,7 @@ class Model(Protocol):
 
     @property
     def small(self) -> bool:
-        """Slow and weak, so that code should do whatever it can in the model's stead."""
+        """Whether it is slow and weak. Only the choice of the drafter may depend on this."""
 
     @property
     def context_tokens(self) -> int:

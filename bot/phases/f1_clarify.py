@@ -1,16 +1,15 @@
-"""F1: what in the question could mean several things, or why this data cannot answer it.
+"""F1: finds what in the question could mean several things, or why this data cannot answer it.
 
-Code finds ambiguities in the data. The model may add some, which count only if they are grounded.
-A small model is not asked: it takes longer over this than over the query itself.
+Code finds ambiguities in the data. The drafter may add some, which count only if they name real
+columns.
 """
 
 import re
 
-from pydantic import BaseModel
-
 from bot.clarify import types as found
+from bot.clarify.detect import find_ambiguities
 from bot.drafting import brief
-from bot.model.types import ModelRequest, Turn
+from bot.drafting.assessment import Assessment, OfferedAmbiguity
 from bot.phases import memory_lookup
 from bot.phases.context import WorkContext
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
@@ -23,53 +22,18 @@ from bot.workflow.records import digest
 
 MOST_AMBIGUITIES = 4
 _MOST_READINGS = 6
-_IDENTIFIER = re.compile(r"`([A-Za-z_][\w.]*)`")
-
-
-class OfferedReading(BaseModel):
-    label: str
-    columns: list[str]
-    rule: str = ""
-
-
-class OfferedAmbiguity(BaseModel):
-    term: str
-    readings: list[OfferedReading]
-    several_can_hold: bool = False
-
-
-class Assessment(BaseModel):
-    answerable: bool
-    missing: str = ""
-    nearest_question: str = ""
-    ambiguities: list[OfferedAmbiguity] = []
-
-
-_VERDICT = (
-    "Can the tables answer this question? If so, leave the texts empty. If not, put the word of "
-    "the question that no table holds in `missing`, and the closest question that they can "
-    "answer in `nearest_question`."
-)
-_DOUBTS = (
-    "Under `ambiguities`, list only words of the question whose readings give different results "
-    "and that nothing above settles; usually there are none. Give each reading, likeliest first, "
-    "a short `label` for a person who knows no SQL, its `columns` as table.column, and its `rule`."
-)
 
 
 async def clarify(context: WorkContext) -> Outcome:
     state, catalogues = context.state, context.services.catalogues
     catalogue = await catalogues.catalogue(context.doing)
     context.doing(phrase("Looking for words that could mean several things"))
-    from_data = await catalogues.ambiguities(
-        state.opening.question, context.today, session=context.session
+    from_data = await find_ambiguities(
+        catalogues, state.opening.question, context.today, session=context.session
     )
     candidates = [_from_data(context, ambiguity) for ambiguity in from_data]
-    if context.services.model.small:
-        reply = await _assessed_by_code(context, catalogue)
-    else:
-        reply = await _assessed_by_model(context, [candidate.term for candidate in candidates])
-    candidates += filter(None, (_grounded(context, d, catalogue) for d in reply.ambiguities))
+    reply = await context.drafter.assess(context, [candidate.term for candidate in candidates])
+    candidates += filter(None, (_from_model(context, a, catalogue) for a in reply.ambiguities))
     declined = _declined(context, reply)
     if declined and await memory_lookup.is_defined(
         context, reply.missing or state.opening.question
@@ -86,41 +50,10 @@ async def clarify(context: WorkContext) -> Outcome:
 
 
 def _page(ambiguity: Ambiguity) -> DocumentVersion:
-    """On a card the options say it all; the file must stand alone."""
+    """Lists the readings in the file only, since a card shows them as options."""
     items = tuple(f"{r.id}: {r.label}. {r.detail}".strip() for r in ambiguity.readings)
     text = markdown_page(View(lead=ambiguity.question, parts=(Bullets(items=items),))).text
     return DocumentVersion(ambiguity.key, text, ".md", View(lead=""))
-
-
-async def _assessed_by_model(context: WorkContext, asked: list[str]) -> Assessment:
-    state, earlier = context.state, context.state.opening.inherited
-    briefing = await brief.brief(context, brief.whole_question(state))
-    language = brief.LANGUAGES[context.services.language.code]
-    settled = [meaning.instruction for meaning in state.clarified]
-    text = brief.paragraphs(
-        briefing.background,
-        f"Earlier question: {earlier.question}" if earlier else None,
-        f"Question: {state.opening.question}",
-        brief.listed("Settled:", settled + brief.corrections(state, "clarify")),
-        brief.listed("Already being asked about:", asked),
-        "A person rejected your last assessment. Look again." if state.rejected("clarify") else "",
-        _VERDICT,
-        f"{_DOUBTS} Write labels and questions in {language}.",
-    )
-    context.doing(phrase("Checking that the data can answer this"))
-    return await context.ask(ModelRequest(briefing.system, (Turn("user", text),), Assessment, 900))
-
-
-async def _assessed_by_code(context: WorkContext, catalogue: Catalogue) -> Assessment:
-    """No answer if the question names a column that does not exist, or matches nothing at all."""
-    question = brief.whole_question(context.state)
-    known = {table.name.casefold() for table in catalogue.tables}
-    known |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
-    for quoted in _IDENTIFIER.findall(question):
-        name = quoted.rpartition(".")[2]
-        if name.casefold() not in known and not await context.services.catalogues.is_value(name):
-            return Assessment(answerable=False, missing=quoted)
-    return Assessment(answerable=not await context.services.catalogues.unrelated(question))
 
 
 def _from_data(context: WorkContext, ambiguity: found.DetectedAmbiguity) -> Ambiguity:
@@ -143,15 +76,15 @@ def _from_data(context: WorkContext, ambiguity: found.DetectedAmbiguity) -> Ambi
     return asked.model_copy(update={"kind": ambiguity.kind})
 
 
-def _grounded(
-    context: WorkContext, doubt: OfferedAmbiguity, catalogue: Catalogue
+def _from_model(
+    context: WorkContext, proposed: OfferedAmbiguity, catalogue: Catalogue
 ) -> Ambiguity | None:
-    """The model's doubt, if it is about the question's words and has two real readings."""
-    term = doubt.term.strip()
+    """Returns None unless the term is in the question and two readings name real columns."""
+    term = proposed.term.strip()
     if not term or term.casefold() not in context.state.opening.question.casefold():
         return None
     readings: dict[object, Reading] = {}
-    for offered in doubt.readings[:_MOST_READINGS]:
+    for offered in proposed.readings[:_MOST_READINGS]:
         label, columns = " ".join(offered.label.split()), ", ".join(offered.columns)
         if label and columns and all(_exists(name, catalogue) for name in offered.columns):
             reading = Reading(
@@ -166,7 +99,7 @@ def _grounded(
     if len(readings) < 2:
         return None
     question = context.say(phrase("What does “{term}” mean here?", term=term))
-    return _ambiguity(term, question, list(readings.values()), doubt.several_can_hold)
+    return _ambiguity(term, question, list(readings.values()), proposed.several_can_hold)
 
 
 def _exists(name: str, catalogue: Catalogue) -> bool:
@@ -197,7 +130,7 @@ def _unsettled(context: WorkContext, candidates: list[Ambiguity]) -> tuple[Ambig
 
 
 def _declined(context: WorkContext, reply: Assessment) -> str | None:
-    """A "no" counts only until a person overrules it."""
+    """Returns why the data cannot answer, unless it can or a person has overruled that."""
     state, missing = context.state, " ".join(reply.missing.split())
     if reply.answerable or state.rejected("clarify") or brief.corrections(state, "clarify"):
         return None

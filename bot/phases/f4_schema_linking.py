@@ -8,12 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from rapidfuzz import process, utils
 
 from bot.drafting import brief
-from bot.drafting.check_report import examine, report_view, stored
+from bot.drafting.check_report import check_query, stored
 from bot.drafting.definition_warnings import with_departures
 from bot.errors import InputError
 from bot.memory.validity import dotted_names
 from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, json_page, markdown_page
+from bot.phases.validation_report import report_view
 from bot.phrases import phrase
 from bot.sql import usage
 from bot.sql.catalogue import Catalogue
@@ -53,7 +54,7 @@ class LinkingDocument(BaseModel):
 async def check(context: WorkContext) -> Outcome:
     """A draft from the model has been checked already."""
     checks = context.state.facts("draft").checks or stored(
-        context, await examine(context, await context.query(), not context.held)
+        context, await check_query(context, await context.query(), probe=not context.held)
     )
     checks = await with_departures(context, checks)
     return Outcome(markdown_page(report_view(context, checks)), Facts(checks=checks))

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 
-from bot.drafting.check_report import examine, report_view, stored, tally
+from bot.drafting.check_report import check_query, stored
+from bot.drafting.context import Services
 from bot.drafting.definition_warnings import departures, with_departures
 from bot.errors import ThothError
 from bot.files import atomic
-from bot.phases.context import Services, WorkContext
+from bot.phases.context import WorkContext
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
+from bot.phases.validation_report import report_view, tally
 from bot.phrases import phrase
 from bot.results.figures import described
 from bot.sql.describe.query import describe, summary
@@ -61,7 +63,7 @@ async def run(context: WorkContext) -> Outcome:
     checks = None
     if context.held:
         checks = await with_departures(
-            context, stored(context, await examine(context, query, True))
+            context, stored(context, await check_query(context, query, probe=True))
         )
     departed = tuple(finding.message for finding in await departures(context, query))
     standing = (finding.message for finding in standing_warnings(context.state, checks))

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot.drafting import draft
 from bot.errors import OutsideError
 from bot.phases import (
+    draft,
     f1_clarify,
     f2_memory,
     f3_rewrite,

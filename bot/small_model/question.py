@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bot.catalogue.profiles import is_key
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
@@ -23,6 +24,9 @@ from bot.text.tokens import (
     terms,
     written,
 )
+
+if TYPE_CHECKING:
+    from bot.catalogue.service import CatalogueService
 
 MOST_TABLES = 12
 MOST_POINTERS = 5
@@ -196,3 +200,9 @@ class Asked:
 
     def names_column(self, place: Place, term: Term) -> bool:
         return any(map(term.means, telling(place[1].name))) and self.named(place, self.terms)
+
+
+async def read_question(catalogues: "CatalogueService", question: str, agreed: str = "") -> Asked:
+    """Matches the question's words to the catalogue's names, values and glossary."""
+    snapshot, matched = await catalogues.read(question)
+    return Asked(snapshot, matched, " ".join([agreed, *matched.glossary.values()]).strip())

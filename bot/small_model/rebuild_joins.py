@@ -23,7 +23,7 @@ _Named = dict[str, Table]
 """By the name that the SELECT calls each table, in lower case."""
 
 
-def relink(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
+def rebuild_joins(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
     """Changes `select` in place. None, and no change, where that would take more than keys."""
     joins: list[exp.Join] = select.args.get("joins") or []
     present = _present(select, catalogue)

@@ -200,10 +200,10 @@ async def test_a_cut_off_reply_fails_even_if_it_parses(serve):
         await model.ask(ASK)
 
 
-async def test_a_small_model_that_runs_on_is_not_asked_to_do_so_again(serve):
-    _, model = serve(Say(GOOD, finish="length"), GOOD, profile={"small": True})
+async def test_a_request_can_forgo_the_retry_after_a_cut_off_reply(serve):
+    _, model = serve(Say(GOOD, finish="length"), GOOD)
     with pytest.raises(UnusableReply, match="cut off"):
-        await model.ask(ASK)
+        await model.ask(replace(ASK, retry_if_cut_off=False))
 
 
 async def test_a_model_that_reasons_its_limit_away_gets_room(serve):

@@ -4,8 +4,10 @@ import pytest
 
 from bot.model.types import UnusableReply
 from bot.small_model.comparison import Comparison
-from bot.small_model.mismatch.find import misfits
-from bot.small_model.rewrite.find import mends
+from bot.small_model.examples import worked_examples
+from bot.small_model.mismatch.find import find_mismatches
+from bot.small_model.question import read_question
+from bot.small_model.rewrite.find import find_rewrites
 from bot.sql.query import prepare
 from tests.support.club import drafted, open_club, rows, warnings
 from tests.support.reviews import accept, give
@@ -21,7 +23,7 @@ async def club(tmp_path):
 
 
 async def case(engine, question, sql):
-    asked = await engine.services.catalogues.asked(question)
+    asked = await read_question(engine.services.catalogues, question)
     query = prepare(sql, await engine.services.catalogues.catalogue())
     return Comparison(asked.snapshot, asked.question, asked.agreed, query)
 
@@ -195,7 +197,7 @@ MISFITS = [
 
 async def test_a_query_is_held_against_the_words_of_its_question(club):
     for question, sql, evidence in MISFITS:
-        found = [str(misfit.message) for misfit in misfits(await case(club, question, sql))]
+        found = [str(misfit.message) for misfit in find_mismatches(await case(club, question, sql))]
         assert any(evidence in message for message in found), (question, found)
 
 
@@ -237,7 +239,7 @@ FITS = [
 async def test_a_right_query_is_left_alone(club):
     for question, sql in FITS:
         fitting = await case(club, question, sql)
-        assert (misfits(fitting), list(mends(fitting))) == ((), []), question
+        assert (find_mismatches(fitting), list(find_rewrites(fitting))) == ((), []), question
 
 
 async def test_the_second_try_gets_the_lesson_and_not_the_faulty_query(club):
@@ -265,18 +267,19 @@ async def test_a_correction_outranks_the_question(club):
 
 
 async def test_every_worked_example_runs_and_fits_its_own_question(club):
-    examples = await club.services.catalogues.examples(tokens=2000)
+    snapshot = await club.services.catalogues.snapshot()
+    examples = worked_examples(snapshot, 2000)
     assert len(examples) > 10
     for example in examples:
         await rows(club, example.sql)
-        assert misfits(await case(club, example.question, example.sql)) == (), example
-    assert await club.services.catalogues.examples(tokens=80) == examples[-2:]
+        assert find_mismatches(await case(club, example.question, example.sql)) == (), example
+    assert worked_examples(snapshot, 80) == examples[-2:]
 
 
 async def test_a_doubtful_direction_is_warned_of_and_not_turned(club):
     sql = "SELECT name FROM player ORDER BY salary LIMIT 1"
     doubtful = await case(club, "Who is the most affordable player?", sql)
-    assert (len(misfits(doubtful)), list(mends(doubtful))) == (1, [])
+    assert (len(find_mismatches(doubtful)), list(find_rewrites(doubtful))) == (1, [])
 
 
 async def test_a_rejected_mend_is_not_made_again(club):

@@ -203,18 +203,6 @@ def test_slips_in_other_dialects(dialect, draft, meant):
     assert repair(draft, shop(dialect)).query.text == prepare(meant, shop(dialect)).text
 
 
-@pytest.mark.parametrize(
-    "draft",
-    [
-        "SELECT name FROM customer c ANTI JOIN orders o ON o.buyer = c.id AND o.total > 1",
-        "SELECT 1 FROM orders o CROSS JOIN unnest([o.buyer = o.id])",
-    ],
-)
-def test_an_unusual_join_is_not_written_afresh(draft):
-    with pytest.raises(SqlError, match=r"no column o\.buyer"):
-        repair(draft, shop("duckdb"), bold=True)
-
-
 def test_a_sum_of_dates_in_an_unknown_unit_is_not_made_to_run():
     with pytest.raises(SqlError, match="JULIANDAY"):
         repair("SELECT placed::date - id FROM orders", shop())

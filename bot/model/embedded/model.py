@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
+_CHECK_TOKENS = 16
+
 
 @dataclass(frozen=True)
 class _Running:
@@ -85,7 +87,7 @@ class EmbeddedModel:
 
     async def check(self) -> Phrase | None:
         async with self._queue.turn(""):
-            return await self._with_process(lambda running: running.model.check())
+            return await self._with_process(lambda running: running.model.check(_CHECK_TOKENS))
 
     async def close(self) -> None:
         self._closed = True
@@ -137,7 +139,6 @@ class EmbeddedModel:
                     "context_tokens": self._settings.context_tokens,
                     "timeout_seconds": self._settings.timeout_seconds,
                     "retries": 1,
-                    "small": True,
                 }
             )
             url = f"{child.address}/v1"

@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 _REPAIRS = 2
 _REWORDINGS = 16
 _CHECK_TOKENS = 1024
-_SMALL_CHECK_TOKENS = 16
+"""A model that reasons first needs far more than the one word that a check asks for."""
 _LISTING_SECONDS = 5
 _REASON_SHOWN = 80
 _CHARACTERS_A_TOKEN = 4
@@ -118,9 +118,8 @@ class EndpointModel:
         except ModelError as error:
             log.warning("The prompt could not be read ahead: %s", error)
 
-    async def check(self) -> Phrase | None:
-        # A model that reasons first needs far more than the word that it is asked for.
-        await self.read("", tokens=_SMALL_CHECK_TOKENS if self.small else _CHECK_TOKENS)
+    async def check(self, tokens: int = _CHECK_TOKENS) -> Phrase | None:
+        await self.read("", tokens=tokens)
         return self._thinking_notice()
 
     async def read(self, system: str, examples: tuple[Turn, ...] = (), tokens: int = 1) -> None:
@@ -220,8 +219,7 @@ class EndpointModel:
                 )
             except InvalidReply as fault:
                 faults.append(str(fault))
-                # A small model that runs on is going round in circles, and would do so again.
-                if cut_off and said and self.small and self._manners.room == room:
+                if cut_off and said and not request.retry_if_cut_off and self._manners.room == room:
                     break
                 attempt = _repair(request, said, faults)
         raise _unusable(faults[-1])

@@ -14,7 +14,7 @@ from bot.sql.join_graph import neighbours
 KIND = "question_mismatch"
 
 
-def misfits(case: Comparison) -> tuple[Mismatch, ...]:
+def find_mismatches(case: Comparison) -> tuple[Mismatch, ...]:
     rules = [*filters.IN_ANY_LANGUAGE, *aggregates.IN_ANY_LANGUAGE]
     if case.is_english:
         rules += [_names, _joins, _outputs, *filters.IN_ENGLISH, *aggregates.IN_ENGLISH]

@@ -18,7 +18,7 @@ from bot.sql.syntax.navigate import clause
 from bot.text.tokens import Term
 
 
-def mends(case: Comparison) -> Iterator[Rewrite]:
+def find_rewrites(case: Comparison) -> Iterator[Rewrite]:
     """Each is for the query as it is, so look again after making one."""
     rules = [filters.stored_elsewhere]
     if case.is_english:

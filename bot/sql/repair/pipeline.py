@@ -1,18 +1,17 @@
-"""Mends the mechanical slips in a model's draft, and advises the model on the rest.
+"""Repairs mechanical mistakes in a model's draft, and advises the model on the rest.
 
-A slip is mended only where it has one sensible reading. What comes out passes the same guard as
+A mistake is repaired only where it has one sensible reading. The result passes the same guard as
 any other query.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from sqlglot import exp
 
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
-from bot.small_model.rebuild_joins import relink
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.guard.functions import allowed_functions
 from bot.sql.guard.statement import UnknownFunction, guard
@@ -31,7 +30,10 @@ from bot.sql.syntax.parse import MOST_CHARACTERS, Unreadable
 MOST_CHANGES = 40
 MOST_TABLES = 4
 MOST_COLUMNS = 25
-"""Advice is short, because a small model reads some twenty tokens a second."""
+"""How many tables, and columns of each, the advice lists."""
+
+SelectRepair = Callable[[exp.Select, Catalogue], Phrase | None]
+"""Changes a SELECT in place and says how, or returns None and leaves it as it was."""
 
 _DATE_HINTS = {
     "sqlite": "STRFTIME('%Y-%m', d), DATE('now', '-30 day'), JULIANDAY(a) - JULIANDAY(b)",
@@ -49,21 +51,25 @@ class Repaired:
 
 
 def repair(
-    text: str, catalogue: Catalogue, functions: Iterable[str] = (), *, bold: bool = False
+    text: str,
+    catalogue: Catalogue,
+    functions: Iterable[str] = (),
+    *,
+    last_resort: SelectRepair | None = None,
 ) -> Repaired:
-    """For a model's draft only. Raises the first fault that cannot be mended.
+    """Repairs a model's draft, never a person's. Raises the first error that it cannot repair.
 
-    `bold` also writes joins afresh by the likeliest keys, where the draft's names do not resolve.
+    `last_resort` is tried on a SELECT whose names do not resolve after every other repair.
     """
     functions = tuple(functions)
     sql = extract(text) if len(text) <= MOST_CHARACTERS else text
     whole = sql.strip() == text.removeprefix("\ufeff").strip()
     changes = [] if whole else [phrase("Left out the text around the SQL.")]
     for _ in range(MOST_CHANGES):
-        mended = _mend(sql, catalogue, functions, bold)
-        if mended is None:
+        changed = _repair_once(sql, catalogue, functions, last_resort)
+        if changed is None:
             break
-        sql, change = mended
+        sql, change = changed
         changes += [] if change in changes else [change]
     return Repaired(prepare(sql, catalogue, functions), tuple(changes))
 
@@ -99,22 +105,24 @@ def advice(error: SqlError, text: str, catalogue: Catalogue) -> str:
     return "\n".join(lines)
 
 
-def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool) -> Mended | None:
+def _repair_once(
+    sql: str, catalogue: Catalogue, functions: tuple[str, ...], last_resort: SelectRepair | None
+) -> Mended | None:
     """The text after one change; None once there is nothing left to change."""
     dialect = catalogue.dialect
     try:
-        if mended := foreign_syntax.top(sql, catalogue) or foreign_syntax.quoted_columns(
+        if changed := foreign_syntax.top(sql, catalogue) or foreign_syntax.quoted_columns(
             sql, catalogue
         ):
-            return mended
+            return changed
         tree = guard(sql, dialect, functions, catalogue)
     except UnknownFunction as error:
-        if mended := foreign_syntax.function(sql, error.name, dialect):
-            return mended
+        if changed := foreign_syntax.function(sql, error.name, dialect):
+            return changed
         raise
     except Unreadable:
-        if mended := foreign_syntax.quotes(sql, catalogue):
-            return mended
+        if changed := foreign_syntax.quotes(sql, catalogue):
+            return changed
         raise
     if change := mend_operator(tree, catalogue) or regroup(tree):
         return regenerate(tree, dialect), change
@@ -123,19 +131,14 @@ def _mend(sql: str, catalogue: Catalogue, functions: tuple[str, ...], bold: bool
     except NameFault as fault:
         if change := mend_name(fault, tree, catalogue):
             return regenerate(tree, dialect), change
-        if mended := foreign_syntax.quotes(sql, catalogue):
-            return mended
-        if bold and (mended := _relinked(tree, catalogue, fault)):
-            return mended
+        if changed := foreign_syntax.quotes(sql, catalogue):
+            return changed
+        name = fault.name_in(tree)
+        select = name.parent_select if name else None
+        if last_resort and select and (change := last_resort(select, catalogue)):
+            return regenerate(tree, dialect), change
         raise
     return None
-
-
-def _relinked(tree: exp.Query, catalogue: Catalogue, fault: NameFault) -> Mended | None:
-    name = fault.name_in(tree)
-    select = name.parent_select if name else None
-    change = relink(select, catalogue) if select else None
-    return (regenerate(tree, catalogue.dialect), change) if change else None
 
 
 def _has(source: str, columns: list[str]) -> str:

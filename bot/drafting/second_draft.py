@@ -1,14 +1,13 @@
-"""A draft that passes every check may still be a guess. Asked again, a guessing model differs."""
+"""Samples a second draft and compares its rows with the first's, to show when the model guessed."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 
-from bot.drafting.candidate import Candidate, from_reply
-from bot.drafting.prompts import SqlReply
+from bot.drafting.attempts import DraftAttempts, objection
+from bot.drafting.candidate import Candidate
+from bot.drafting.context import DraftContext
 from bot.errors import OutsideError, SqlError
-from bot.model.types import ModelRequest, UnusableReply
-from bot.phases.context import WorkContext
+from bot.model.types import UnusableReply
 from bot.phrases import Phrase, phrase
 from bot.results.compare import same_rows
 from bot.sql.checks.findings import Severity
@@ -20,71 +19,63 @@ from bot.workflow.proposals import StoredFinding
 KIND = "unconfirmed_draft"
 _MOST_TRIES = 2
 _TEMPERATURE = 1
-"""At which a model picks each word as often as it believes in it."""
+"""Sampling temperature for the second draft."""
 _SPARE_TOKENS = 30
 _MOST_ROWS = 20_000
 _MOST_DIFFERENCES = 2
 
 
-async def confirmed(
-    context: WorkContext,
-    first: ModelRequest[SqlReply],
-    draft: Candidate,
-    is_barred: Callable[[Candidate], object],
-) -> Candidate:
-    """The draft, with a warning unless another gives the same rows.
+async def compare_with_second_draft(attempts: DraftAttempts, draft: Candidate) -> Candidate:
+    """Returns the draft, with a warning unless another draft gives the same rows.
 
-    Only a sound one counts against it. After one that is not, the model gets a further try.
+    If the other fails or has warnings of its own, the model gets one more try.
     """
-    if not _is_wanted(context, draft) or is_barred(draft):
+    context, first, state = attempts.context, attempts.first, attempts.context.state
+    # After a warning or a rejection people look closely anyway. A held draft may not run.
+    if draft.warnings or draft.held or state.rejected("draft") or objection(state, draft):
         return draft
     context.doing(phrase("Writing a second draft to compare"))
     # A token is about three characters, so this stops only a reply that is much longer.
-    room = min(first.max_tokens, len(draft.text) // 2 + _SPARE_TOKENS)
-    request = replace(first, temperature=_TEMPERATURE, max_tokens=room)
+    tokens = min(first.max_tokens, len(draft.text) // 2 + _SPARE_TOKENS)
+    request = replace(first, temperature=_TEMPERATURE, max_tokens=tokens)
     for _ in range(_MOST_TRIES):
         try:
-            other = await from_reply(context, (await context.ask(request)).sql)
+            other = await attempts.from_reply((await context.ask(request)).sql)
             agrees = await _agree(context, draft, other)
         except (UnusableReply, SqlError):
             continue
         except OutsideError:
             agrees = None
         if agrees is None:
-            return _doubted(context, draft, phrase("No second draft was compared."), "note")
+            return _with_finding(context, draft, phrase("No second draft was compared."), "note")
         if agrees:
             return draft
-        if not (other.warnings or is_barred(other)):
-            return _disputed(context, draft, other)
+        if not (other.warnings or objection(state, other)):
+            return _with_alternative(context, draft, other)
     message = phrase("The model is unsure: asked twice more, it did not arrive at this result.")
-    return _doubted(context, draft, message, "warning")
+    return _with_finding(context, draft, message, "warning")
 
 
-def _is_wanted(context: WorkContext, draft: Candidate) -> bool:
-    """After a warning or a rejection people look closely anyway. A held draft may not run."""
-    chosen = context.services.workspace.review.second_draft
-    is_on = context.services.model.small if chosen is None else chosen
-    return is_on and not (draft.warnings or draft.held or context.state.rejected("draft"))
-
-
-def _doubted(
-    context: WorkContext, draft: Candidate, why: Phrase, severity: Severity, **fix: str
+def _with_finding(
+    context: DraftContext, draft: Candidate, why: Phrase, severity: Severity, **fix: str
 ) -> Candidate:
-    doubt = StoredFinding(kind=KIND, severity=severity, message=context.say(why), **fix)
-    return replace(draft, doubts=(doubt,))
+    finding = StoredFinding(kind=KIND, severity=severity, message=context.say(why), **fix)
+    return replace(draft, findings=(*draft.findings, finding))
 
 
-def _disputed(context: WorkContext, draft: Candidate, other: Candidate) -> Candidate:
+def _with_alternative(context: DraftContext, draft: Candidate, other: Candidate) -> Candidate:
     message = phrase(
         "Asked twice, the model wrote two queries with different results. {difference}",
         difference=_difference(context, draft, other),
     )
     label = context.say(phrase("Use the other query"))
-    return _doubted(context, draft, message, "warning", fix_label=label, fix_sql=other.query.text)
+    return _with_finding(
+        context, draft, message, "warning", fix_label=label, fix_sql=other.query.text
+    )
 
 
-async def _agree(context: WorkContext, draft: Candidate, other: Candidate) -> bool | None:
-    """None where their rows cannot be compared. Raises `SqlError` if the other fails."""
+async def _agree(context: DraftContext, draft: Candidate, other: Candidate) -> bool | None:
+    """Whether the rows are equal, or None if unknown. Raises `SqlError` if the other fails."""
     if other.hash == draft.hash:
         return True
     if other.held:
@@ -100,7 +91,7 @@ async def _agree(context: WorkContext, draft: Candidate, other: Candidate) -> bo
     return await asyncio.to_thread(same_rows, ours.rows, theirs.rows, ordered=ordered)
 
 
-async def _rows(context: WorkContext, candidate: Candidate) -> Rows:
+async def _rows(context: DraftContext, candidate: Candidate) -> Rows:
     return await context.services.warehouse.run(
         candidate.text,
         purpose="check",
@@ -110,8 +101,8 @@ async def _rows(context: WorkContext, candidate: Candidate) -> Rows:
     )
 
 
-def _difference(context: WorkContext, draft: Candidate, other: Candidate) -> Phrase:
-    ours, theirs = (list(map(context.say, _account(c))) for c in (draft, other))
+def _difference(context: DraftContext, draft: Candidate, other: Candidate) -> Phrase:
+    ours, theirs = (list(map(context.say, _description(c))) for c in (draft, other))
     if added := [line for line in theirs if line not in ours][:_MOST_DIFFERENCES]:
         return phrase("The other: {lines}", lines=" ".join(added))
     if dropped := [line for line in ours if line not in theirs][:_MOST_DIFFERENCES]:
@@ -121,6 +112,6 @@ def _difference(context: WorkContext, draft: Candidate, other: Candidate) -> Phr
     return phrase("Only their SQL shows how they differ.")
 
 
-def _account(candidate: Candidate) -> list[Phrase]:
+def _description(candidate: Candidate) -> list[Phrase]:
     told = synthesise(candidate.query)
     return [*told.filters, *told.measures, *told.order, told.grain]

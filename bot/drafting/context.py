@@ -1,0 +1,141 @@
+"""What drafting works with: the session so far, the warehouse, the catalogue and the model."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from bot.catalogue.service import CatalogueService
+from bot.config.workspace import Workspace
+from bot.drafting.redaction import PromptRedaction, withheld
+from bot.errors import SqlError
+from bot.memory.recall import Recall
+from bot.model.types import Model, ModelError, ModelRequest, T, Usage
+from bot.phrases import Language, Phrase, Value, phrase
+from bot.sql.query import Query, load
+from bot.store.documents import Documents
+from bot.warehouse import rows as fetched
+from bot.warehouse.warehouse import Warehouse
+from bot.workflow.state import State
+
+
+@dataclass
+class Services:
+    """Shared by all sessions of a workspace. `model` may be replaced when settings change."""
+
+    workspace: Workspace
+    language: Language
+    warehouse: Warehouse
+    catalogues: CatalogueService
+    model: Model
+    clock: Callable[[], datetime]
+    name_of: Callable[[str], Awaitable[str]] | None = None
+    """A person's name from their id, where a front end knows it."""
+
+    def now(self) -> datetime:
+        return self.clock().astimezone(self.workspace.zone)
+
+    @cached_property
+    def memory(self) -> Recall:
+        return Recall(self.workspace)
+
+
+@dataclass
+class Activity:
+    """What a session is doing now, for a front end to show."""
+
+    text: str = ""
+    output: str = ""
+    """What the model has written so far."""
+    place: int = 0
+    """In the queue for the model; 0 when not waiting."""
+
+
+@dataclass
+class DraftContext:
+    """One session's access to the model and the warehouse, with redaction and status updates."""
+
+    services: Services
+    session: str
+    state: State
+    folder: Path
+    changed: Callable[[], None]
+    activity: Activity = field(default_factory=Activity)
+    usage: Usage = field(default_factory=Usage)
+    _redaction: PromptRedaction | None = None
+
+    @property
+    def today(self) -> date:
+        return self.services.now().date()
+
+    @property
+    def held_by_policy(self) -> Phrase | None:
+        """The reason to show if the workspace lets nothing run before approval."""
+        if self.services.workspace.database.preview == "after_approval":
+            return phrase("In this workspace no part of a query runs until its SQL is approved.")
+        return None
+
+    def say(self, value: Value) -> str:
+        return self.services.language.say(value)
+
+    def doing(self, what: Phrase | str) -> None:
+        """Updates the status that people see."""
+        self.activity.text = self.say(what)
+        self.changed()
+
+    async def ask(self, request: ModelRequest[T]) -> T:
+        """Asks the model, with withheld values redacted, and counts the usage."""
+
+        def writing(text: str) -> None:
+            self.activity.output = text
+            self.changed()
+
+        def waiting(place: int) -> None:
+            self.activity.place = place
+            self.changed()
+
+        redaction = await self.redaction()
+        request = redaction.from_request(request)
+        watched = replace(request, owner=self.state.asker, on_text=writing, on_queue=waiting)
+        try:
+            reply = await self.services.model.ask(watched)
+        except ModelError as error:
+            self.usage += error.usage
+            raise
+        self.usage += reply.usage
+        return reply.value if request.plain else redaction.into_words(reply.value)
+
+    async def redaction(self) -> PromptRedaction:
+        """Returns the same redaction for every call, so that a placeholder keeps its meaning."""
+        if self._redaction is None:
+            gateway = await self.services.catalogues.gateway()
+            dialect = self.services.warehouse.dialect
+            draft = self.statement() if "draft" in self.state.proposals else ""
+            self._redaction = await asyncio.to_thread(withheld, self.state, gateway, draft, dialect)
+        return self._redaction
+
+    def statement(self) -> str:
+        """The stored draft, checked against its hash. This text is what runs."""
+        return Documents(self.folder).read(self.state.proposals["draft"].document.file).decode()
+
+    async def query(self) -> Query:
+        """The draft, guarded again: the catalogue or the policy may have changed since."""
+        catalogue = await self.services.catalogues.catalogue()
+        functions = self.services.workspace.database.functions
+        return await asyncio.to_thread(load, self.statement(), catalogue, functions)
+
+    async def trial(
+        self, sql: str, purpose: str, max_rows: int, timeout: float | None = None
+    ) -> fetched.Rows:
+        """Runs a statement that is not approved. Personal values in rows and errors are masked."""
+        gateway = await self.services.catalogues.gateway()
+        try:
+            found = await self.services.warehouse.run(
+                sql, purpose=purpose, session=self.session, max_rows=max_rows, timeout=timeout
+            )
+        except SqlError as error:
+            raise await asyncio.to_thread(gateway.refusal, error) from None
+        rows = await asyncio.to_thread(gateway.masked, sql, found.columns, found.rows)
+        return replace(found, rows=tuple(rows))
