@@ -4,7 +4,7 @@ import json
 import pytest
 
 from bot.errors import InputError, SqlError
-from bot.model.types import ModelError
+from bot.model.types import ModelError, UnusableReply
 from tests.support.reviews import (
     CLEAR,
     ME,
@@ -197,7 +197,9 @@ async def test_exit_and_resume_keep_the_gate(tmp_path):
     assert engine.sessions.resume(session.id, ME).gate == session.gate
 
 
-@pytest.mark.parametrize("failure", [ModelError("The model is down."), "no JSON here", KeyError()])
+@pytest.mark.parametrize(
+    "failure", [ModelError("The model is down."), UnusableReply("No JSON."), KeyError()]
+)
 async def test_a_failing_model_leaves_retry(tmp_path, failure):
     engine = make_engine(tmp_path, failure, CLEAR)
     session = await begin(engine)
