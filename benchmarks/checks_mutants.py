@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import parse
 
@@ -46,7 +46,7 @@ class Subject:
         return parse(f"SELECT {text}", self.db.dialect).expressions[0]
 
     def name(self, *parts):
-        return ".".join(self.text(identifier(part, self.db.dialect)) for part in parts)
+        return ".".join(self.text(dialect_of(self.db.dialect).identifier(part)) for part in parts)
 
     def pick(self, items):
         items = list(items)

@@ -13,6 +13,8 @@ class Column:
     description: str = ""
     fields: tuple[tuple[str, ...], ...] = ()
     """The path to each field of a composite type on PostgreSQL; `[]` stands for an element."""
+    holds_dates: bool | None = None
+    """Whether a sample showed dates as text, on an engine without date types. None if unknown."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Column, Table
+from bot.sql.dialects import dialect_of
 from bot.sql.guard.composite_fields import disguised_calls
 from bot.sql.guard.hidden_columns import refuse_stray_names
 from bot.sql.guard.sqlite_casts import refuse_misleading_casts
@@ -74,7 +75,7 @@ def prepare(
 def load(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
     """Guard a stored text under today's catalogue, and leave it as it is."""
     query = admit(text, catalogue, functions)
-    if catalogue.dialect == "sqlite":
+    if dialect_of(catalogue.dialect).misleading_casts:
         refuse_misleading_casts(query.tree)
     return query
 
@@ -114,4 +115,4 @@ def _spell_out_stars(tree: exp.Query, catalogue: Catalogue) -> None:
             if alias and alias.meta_get(UNNAMED):
                 original[id(source.node)].set("alias", alias.copy())
         written = original[id(star)]
-        written.replace(spelled_out(written, fields, catalogue.dialect, briefly=True))
+        written.replace(spelled_out(written, fields, dialect_of(catalogue.dialect), briefly=True))

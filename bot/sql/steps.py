@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query
 from bot.sql.syntax.ctes import read_by, reading_order
 from bot.sql.syntax.generate import write
@@ -69,7 +70,7 @@ def counting(sql: str, dialect: str) -> str:
     tree = parse(sql, dialect)
     with_ = tree.args.get("with_")
     tree.set("with_", None)
-    if isinstance(tree, exp.Select) and dialect == "mysql":
+    if isinstance(tree, exp.Select) and dialect_of(dialect).unique_subquery_outputs:
         _name_repeated_outputs(tree)
     rows = exp.Subquery(this=tree, alias=exp.TableAlias(this=exp.to_identifier("counted")))
     count = exp.Select(expressions=[exp.Count(this=exp.Star())], from_=exp.From(this=rows))
@@ -93,7 +94,6 @@ def _runnable(owner: exp.Query, numbers: list[int], dialect: str) -> str:
 
 
 def _name_repeated_outputs(select: exp.Select) -> None:
-    """MySQL refuses a subquery with two outputs of one name."""
     seen = set()
     for number, output in enumerate(list(select.expressions)):
         name = output.output_name.lower()

@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 from bot.errors import SqlError
-from bot.sql.guard.functions import allowed_functions
+from bot.sql.dialects import dialect_of
 from bot.sql.guard.statement import UnknownFunction, guard
 from bot.sql.query import UnknownName, prepare
 from tests.support.catalogues import shop
@@ -202,7 +202,7 @@ def test_a_table_function_of_postgres_lends_no_way_to_call_a_function():
 
 def test_duckdb_itself_finds_no_side_effect_in_its_allowed_functions():
     marked = duckdb.execute("SELECT function_name FROM duckdb_functions() WHERE has_side_effects")
-    assert {name for (name,) in marked.fetchall()} & allowed_functions("duckdb") == {"random"}
+    assert {name for (name,) in marked.fetchall()} & dialect_of("duckdb").functions == {"random"}
 
 
 def test_a_workspace_can_allow_further_functions():

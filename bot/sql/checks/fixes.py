@@ -78,7 +78,9 @@ def fix(block: Block, label: Phrase, edit: Callable[[EditableQuery], object]) ->
     draft = EditableQuery(block)
     try:
         edit(draft)
-        text = prepare(write(draft.tree, block.dialect), outline.catalogue, outline.functions).text
+        text = prepare(
+            write(draft.tree, block.dialect.name), outline.catalogue, outline.functions
+        ).text
     except (NoFix, SqlError):
         return None
     return Fix(label, text)

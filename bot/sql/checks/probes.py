@@ -135,7 +135,7 @@ def _steps(block: Block, root: exp.Expr) -> str:
 
     def visit(node: exp.Expr) -> None:
         for table in node.find_all(exp.Table):
-            cte = None if table.db else cte_of(table, block.dialect)
+            cte = None if table.db else cte_of(table, block.dialect.name)
             if cte is None or cte.parent is None or id(cte) in seen:
                 continue
             if any(cte.parent.parent is owner for owner in owners) or not within(cte, node):

@@ -85,7 +85,7 @@ def _like(words: Words, node: exp.Like | exp.ILike, negated: bool = False) -> Va
         return None
     forms = _like_forms(words.inner(node.this), simple[2])[simple[1], simple[3]]
     said = forms[negated != bool(node.args.get("negate"))]
-    if isinstance(node, exp.ILike) or (words.dialect == "sqlite" and pattern.isascii()):
+    if isinstance(node, exp.ILike) or (words.dialect.like_ignores_case and pattern.isascii()):
         return phrase("{condition} (in any letter case)", condition=said)
     return said
 

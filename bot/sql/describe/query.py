@@ -106,7 +106,9 @@ def _accounts(
 
 def _account(words: Words, body: exp.Query) -> SelectDescription:
     told, step = account(words, body), step_of(body)
-    if step and any(cte_of(table, words.dialect) is step for table in body.find_all(exp.Table)):
+    if step and any(
+        cte_of(table, words.dialect.name) is step for table in body.find_all(exp.Table)
+    ):
         told.assumptions.append(
             phrase("Repeats on the rows it has just found until it finds no more.")
         )

@@ -11,6 +11,7 @@ from bot.phrases import Phrase, Value, phrase
 from bot.sql.describe.labels import Naming
 from bot.sql.describe.row_meaning import aggregates, multiplies, plain_keys, rows_of
 from bot.sql.describe.value_types import Kind, kind_of
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import window_of
 from bot.sql.syntax.navigate import body_of, clause, source_of
@@ -36,7 +37,7 @@ _RUNS_ON = (
 class Words:
     def __init__(self, query: Query, wordings: dict[type[exp.Expr], Wording]) -> None:
         self.query, self.names = query, Naming(query)
-        self.dialect = query.catalogue.dialect
+        self.dialect = dialect_of(query.catalogue.dialect)
         self._wordings = wordings
         self._depth = 0
         self._input_rows: dict[int, Value] = {}
@@ -69,7 +70,7 @@ class Words:
             return phrase("combination of {things} (or row kept without a match)", things=things)
         if len(found) != 1:
             return phrase("combination of {things}", things=things)
-        body = body_of(found[0], self.dialect)
+        body = body_of(found[0], self.dialect.name)
         if isinstance(body, exp.Select) and (unit := self.result_row(body)):
             return unit
         return self.names.row(found[0])

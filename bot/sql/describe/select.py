@@ -83,7 +83,7 @@ def _combination(words: Words, query: exp.Query) -> Phrase:
     branches = _branches(query)
     if (
         special
-        or (mixed and words.dialect != "sqlite")
+        or (mixed and not words.dialect.set_operators_bind_equally)
         or not all(isinstance(b, exp.Query) for b in branches)
     ):
         return phrase("The rows of {parts}.", parts=words.names.sql(query))

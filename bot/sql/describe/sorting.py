@@ -26,7 +26,7 @@ def _sorting(words: Words, ordered: exp.Expr) -> Value:
             value = phrase("“{text}”", text=name) if name and type(node) is not exp.Column else None
     key = _direction(value or words.inner(node), words.kind(node), down)
     first = bool(ordered.args.get("nulls_first"))
-    if first == _nulls_first_by_default(words.dialect, down):
+    if first == _nulls_first_by_default(words.dialect.name, down):
         return key
     if first:
         return phrase("{key} with missing values first", key=key)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from sqlglot import exp
 
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query
 from bot.sql.syntax.navigate import definition
 
@@ -36,7 +37,7 @@ def kind_of(node: exp.Expr, query: Query) -> Kind:
 
 def is_whole(value: exp.Expr, query: Query) -> bool:
     """Whether the engine is sure to hold `value` as an integer."""
-    postgres = query.catalogue.dialect == "postgres"
+    sums_widen = dialect_of(query.catalogue.dialect).unbounded_decimals
     stack, seen = [(value, False)], set()
     while stack:
         node, summed = stack.pop()
@@ -44,8 +45,8 @@ def is_whole(value: exp.Expr, query: Query) -> bool:
             continue
         seen.add((id(node), summed))
         big = isinstance(node, exp.Count | exp.Sum) or _type_name(node, query) in ("bigint", "int8")
-        if postgres and summed and big:
-            return False  # the sum of BIGINTs is NUMERIC there
+        if sums_widen and summed and big:
+            return False
         parts = _made_of(node, query)
         if not parts and _own_kind(node, query) != "whole":
             return False

@@ -128,14 +128,14 @@ def _round(words: Words, node: exp.Round) -> Value | None:
 def _cast(words: Words, node: exp.Cast) -> Value | None:
     if not only(node, "this", "to") or node.to.expressions:
         return None
-    value, sqlite = words.operand(node.this), words.dialect == "sqlite"
+    value = words.operand(node.this)
     if node.to.is_type("float", "double"):
         return phrase("{value} as a decimal number", value=value)
     if node.to.is_type("int", "bigint"):
         return phrase("{value} as a whole number", value=value)
-    if node.to.is_type("date") and not sqlite:
+    if node.to.is_type("date") and not words.dialect.dates_are_text:
         return value if node.this.is_string else phrase("the day of {value}", value=value)
-    if node.to.is_type("decimal") and words.dialect == "postgres":
+    if node.to.is_type("decimal") and words.dialect.unbounded_decimals:
         return phrase("{value} as an exact number", value=value)
     return None
 

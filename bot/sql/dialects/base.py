@@ -1,61 +1,220 @@
-"""How each engine reads names."""
+"""Everything in which SQL dialects differ, with the defaults for one that has no class."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
+from typing import Any
 
+import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialect
 
-WHOLE_ROWS = {"postgres", "duckdb", "bigquery", "redshift", "snowflake"}
-"""Dialects in which a table's name alone can stand for all its columns."""
-OPTIONAL_RECURSIVE = {"sqlite", "snowflake"}
-DATE_UNITS = {
-    *("YEAR", "ISOYEAR", "QUARTER", "MONTH", "WEEK", "ISOWEEK", "DAY", "DAYOFWEEK", "DAYOFYEAR"),
-    *("DATE", "HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND", "NANOSECOND", "EPOCH"),
-    *("MONDAY", "SUNDAY", "DOW", "DOY", "YY", "MM", "DD"),
-}
+from bot.phrases import Phrase
+from bot.sql.dialects.functions import SERVER_FUNCTIONS
 
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+TO_CHAR_CODES = {"%Y": "YYYY", "%m": "MM", "%d": "DD"}
+
+PLAIN_QUOTES = r"'[^']*'|\"[^\"]*\""
+BACKSLASH_QUOTES = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+DOLLAR_QUOTES = r"(?<!\w)(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z)"
+POSTGRES_QUOTES = rf"\b[eE]'(?:[^'\\]|\\.|'')*'|{PLAIN_QUOTES}|{DOLLAR_QUOTES}"
+
+_KEYWORDS = """
+add alter autoincrement between by commit cross cube current_date current_time current_timestamp
+current_user delete drop escape exists force full if index inner insert interval is isnull join left
+like lock natural nothing notnull outer raise regexp revoke right rlike set transaction update user
+values xor
+"""
+"""Words beyond sqlglot's reserved ones that an engine, or sqlglot itself, misreads as a name."""
+
+
+@dataclass(frozen=True)
+class DbtSetup:
+    """How dbt builds a datamart on an engine."""
+
+    package: str
+    output: Callable[[str], dict[str, Any]]
+    """Gives the target in `profiles.yml` for a time zone."""
+    instructions: Phrase
+    command: str
+    """For the project's README, where it follows `instructions`. May hold `{timezone}`."""
+    source_database: str | None = None
+    """The name under which dbt sees the warehouse, if it builds in another database."""
+
+
+class Dialect:
+    title = ""
+    """The name for people and models. By default it is sqlglot's."""
+    is_file = False
+    """The database is a local file, not a server."""
+    dbt: DbtSetup | None = None
+
+    # Syntax
+    folds_case = False
+    """A name without quotes means the catalogue's lower-case one, so capitals need quotes."""
+    quoted_text = PLAIN_QUOTES
+    """Matches strings, quoted names, and comments other than `--` and `/* */`."""
+    accepts_foreign_quotes = False
+    """A name may stand in backticks or in square brackets."""
+    double_quotes_are_text = False
+    executable_comments = False
+    has_ilike = True
+    in_takes_list = False
+    """In `x IN y`, `y` is a list value and never a table."""
+
+    # Functions
+    functions = SERVER_FUNCTIONS
+    """Those that a query may call, in lower case."""
+    table_functions = frozenset[str]()
+    """If not empty, the only ones allowed in FROM, where the engine looks names up separately."""
+    function_prefix = ""
+    """A qualifier that leaves a function's name allowed."""
+    dot_may_call = False
+    """`(x).f` can mean `f(x)`."""
+    function_columns: frozenset[str] | None = None
+    """The only columns that a table function is assumed to have. None allows any."""
+    string_agg = ""
+    """The template that replaces GROUP_CONCAT."""
+
+    # What a name refers to
+    whole_rows = False
+    """A table's name alone can stand for all its columns."""
+    struct_fields = False
+    """`a.b` can be a field of the column `a`."""
+    database_as_schema = False
+    """`database.table` needs no schema in between."""
+    views_use_own_schema = True
+    """A bare table name in a view's definition is looked up in the view's schema."""
+    optional_recursive = False
+    implicit_lateral = False
+    """A subquery in FROM sees the sources before it."""
+    on_sees_all_sources = False
+    alias_lists_all_columns = True
+    """`f() AS t(a, b)` has no columns beyond `a` and `b`."""
+    using_columns_first: bool | None = None
+    """Whether `*` begins with the columns of USING. None if that is not known."""
+    using_takes_leftmost = False
+    """Of several columns of one name, USING takes the first rather than the last."""
+    having_prefers_outputs = False
+    ambiguous_prefers_outputs = False
+    """A name that several sources have means the output of that name."""
+    outputs_named_after_function = False
+    unique_subquery_outputs = False
+    """A subquery may not have two outputs of one name."""
+
+    # Rows
+    bare_columns = False
+    """A column that is neither grouped nor aggregated is allowed."""
+    bare_columns_follow_extreme = False
+    """Such a column comes from the row of the query's only MIN or MAX."""
+    keeps_subquery_order = True
+    set_operators_bind_equally = False
+    """INTERSECT is known to bind no tighter than UNION and EXCEPT."""
+
+    # Values
+    dynamic_types = False
+    """Any column can hold any value, and text is converted only by a column's declared type."""
+    misleading_casts = False
+    """A CAST to a type that the engine lacks runs, with another meaning."""
+    like_ignores_case = False
+    number_type = "DOUBLE"
+    """What text is cast to, to compare it as a number."""
+    unbounded_decimals = False
+    """A plain DECIMAL keeps every digit, and the sum of BIGINTs is one."""
+    arithmetic_keeps_scale = False
+    """ROUND keeps an integer whole, and `x * 1.0 / y` has just one decimal."""
+
+    # Dates
+    dates_are_text = False
+    compares_dates_with_text = True
+    date_examples = ""
+    """Shown to a model that called a date function which the dialect lacks."""
+    month_of = "DATE_TRUNC('month', {})"
+    """The template that groups dates by month."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.title = name, self.title or name
+
+    @property
+    def integer_division(self) -> bool:
+        """Whether `/` between integers drops the decimals."""
+        return sqlglot.Dialect.get_or_raise(self.name).TYPED_DIVISION
+
+    def stored_name(self, name: exp.Expr) -> str:
+        """The name that an identifier stands for."""
+        folds = self.folds_case and not name.args.get("quoted")
+        return name.name.translate(_ASCII_LOWER) if folds else name.name
+
+    def stored_key(self, name: str, *, table: bool = False) -> str:
+        """A key that two stored names share exactly when the engine takes them for the same."""
+        return name.translate(_ASCII_LOWER)
+
+    def key(self, name: exp.Expr, *, table: bool = False) -> str:
+        return self.stored_key(self.stored_name(name), table=table)
+
+    def needs_quotes(self, name: str) -> bool:
+        plain = re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name.lower() not in self._reserved
+        return not plain or (self.folds_case and name != name.lower())
+
+    def identifier(self, name: str) -> exp.Identifier:
+        """The node for a stored name, quoted only if it must be."""
+        return exp.Identifier(this=name, quoted=self.needs_quotes(name))
+
+    def quoted(self, name: str) -> str:
+        return exp.to_identifier(name, quoted=True).sql(self.name)
+
+    def suggestion(self, label: str) -> str:
+        """A dotted name as an error message suggests it."""
+        return label
+
+    def sees_later_steps(self, recursive: bool) -> bool:
+        """Whether every CTE of a WITH can read all the others, and itself."""
+        return False
+
+    def day_of(self, value: exp.Expr) -> exp.Expr:
+        """The expression for `value` without its time of day."""
+        return exp.Cast(this=value.copy(), to=exp.DataType.build("DATE"))
+
+    def date_part(self, unit: str, value: str) -> str:
+        """SQL for a date's year, quarter, month, day or hour, as a number."""
+        return f"EXTRACT({unit.upper()} FROM {value})"
+
+    def format_date(self, pattern: str, value: str) -> str | None:
+        """SQL for a date as text, by a pattern of `%Y`, `%m` and `%d`. None if none is known."""
+        letters = re.sub("%[Ymd]", lambda code: TO_CHAR_CODES[code[0]], pattern)
+        return f"TO_CHAR({value}, '{letters}')"
+
+    @cached_property
+    def _reserved(self) -> frozenset[str]:
+        """Includes DuckDB's, which cover PostgreSQL's: sqlglot lists none for some dialects."""
+        kinds = (sqlglot.Dialect.get_or_raise(n).generator_class for n in (self.name, "duckdb"))
+        listed = (word for generator in kinds for word in generator.RESERVED_KEYWORDS)
+        return frozenset([*(word.removesuffix("_p") for word in listed), *_KEYWORDS.split()])
 
 
 def stored_key(name: str, dialect: str, *, table: bool = False) -> str:
-    """Equal for two stored names exactly when the engine takes them for the same."""
-    if dialect == "postgres" or (table and dialect == "mysql"):
-        return name
-    return name.lower() if dialect == "mysql" else name.translate(_ASCII_LOWER)
+    return _of(dialect).stored_key(name, table=table)
 
 
 def stored_name(name: exp.Expr, dialect: str) -> str:
-    """The name that an identifier stands for: PostgreSQL folds one that has no quotes."""
-    folds = dialect == "postgres" and not name.args.get("quoted")
-    return name.name.translate(_ASCII_LOWER) if folds else name.name
+    return _of(dialect).stored_name(name)
 
 
 def key(name: exp.Expr, dialect: str, *, table: bool = False) -> str:
-    return stored_key(stored_name(name, dialect), dialect, table=table)
+    return _of(dialect).key(name, table=table)
 
 
 def identifier(name: str, dialect: str) -> exp.Identifier:
-    """An identifier for a stored name, quoted only if it might need to be."""
-    plain = re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) and name.upper() not in _reserved(dialect)
-    folds = dialect == "postgres" and name != name.lower()
-    return exp.Identifier(this=name, quoted=folds or not plain)
+    return _of(dialect).identifier(name)
 
 
 def quoted(name: str, dialect: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql(dialect)
+    return _of(dialect).quoted(name)
 
 
-def as_typed(label: str, dialect: str) -> str:
-    """A dotted name for a suggestion, with the quotes that PostgreSQL needs around capitals."""
-    return re.sub(r"[^.]*[A-Z ][^.]*", r'"\g<0>"', label) if dialect == "postgres" else label
+def _of(name: str) -> Dialect:
+    from bot.sql.dialects import dialect_of
 
-
-@cache
-def _reserved(dialect: str) -> frozenset[str]:
-    """sqlglot lists reserved words for few dialects, and a needless quote does no harm."""
-    words = {"USER", "TRANSACTION", "COMMIT", "NOTHING", "ESCAPE", "ISNULL", "NOTNULL", "RAISE"}
-    for name in (dialect, "duckdb", "mysql"):
-        words |= {w.upper() for w in Dialect.get_or_raise(name).generator_class.RESERVED_KEYWORDS}
-    return frozenset(words)
+    return dialect_of(name)

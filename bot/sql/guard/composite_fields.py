@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.sql.catalogue import Catalogue
-from bot.sql.dialects.base import stored_name
+from bot.sql.dialects import dialect_of
 from bot.sql.resolve.scope import PLACE
 from bot.sql.syntax.navigate import body_of, branches, output_names, source_of, sources
 
@@ -14,7 +14,7 @@ Paths = set[tuple[str, ...]]
 
 def dotted_names(tree: exp.Expr, dialect: str) -> Iterator[exp.Dot]:
     """Each `(value).name` that could be a call."""
-    for node in tree.find_all(exp.Dot) if dialect in ("postgres", "redshift") else ():
+    for node in tree.find_all(exp.Dot) if dialect_of(dialect).dot_may_call else ():
         is_type = isinstance(node.parent, exp.DataType)
         is_schema = isinstance(node.this, exp.Identifier) and _is_before_call(node)
         if isinstance(node.expression, exp.Identifier) and not is_type and not is_schema:
@@ -39,7 +39,8 @@ def _is_before_call(node: exp.Dot) -> bool:
 def _paths(node: exp.Expr, catalogue: Catalogue) -> Paths:
     """The paths to the fields of a value, and the empty one if the value's type is known."""
     if isinstance(node, exp.Dot):
-        return _below(stored_name(node.expression, "postgres"), _paths(node.this, catalogue))
+        name = dialect_of(catalogue.dialect).stored_name(node.expression)
+        return _below(name, _paths(node.this, catalogue))
     if isinstance(node, exp.Bracket):
         paths = _paths(node.this, catalogue)
         return paths if node.find(exp.Slice) else _below("[]", paths)
@@ -60,19 +61,23 @@ def _column_paths(node: exp.Column, catalogue: Catalogue) -> Paths:
         column = table.column(node.name) if table else None
         return {(), *column.fields} if column else set()
     source = source_of(node)
-    body: exp.Expr | None = body_of(source, "postgres") if source else None
+    body: exp.Expr | None = body_of(source, catalogue.dialect) if source else None
     while isinstance(body, exp.SetOperation):
         body = branches(body)[0].unnest()
     if not source or not isinstance(body, exp.Select) or body.is_star:
         return set()
-    outputs = zip(output_names(source, "postgres"), body.selects, strict=False)
+    outputs = zip(output_names(source, catalogue.dialect), body.selects, strict=False)
     return next((_paths(o, catalogue) for name, o in outputs if name == node.name), set())
 
 
 def _names(source: exp.Expr, catalogue: Catalogue) -> list[str]:
     place = None if source.alias_column_names else source.meta_get(PLACE)
     table = catalogue.find(place[1], place[0]) if place else None
-    return [column.name for column in table.columns] if table else output_names(source, "postgres")
+    return (
+        [column.name for column in table.columns]
+        if table
+        else output_names(source, catalogue.dialect)
+    )
 
 
 def _below(step: str, paths: Paths) -> Paths:

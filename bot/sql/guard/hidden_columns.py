@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import TokenType as T
 
-from bot.sql.dialects.base import WHOLE_ROWS
+from bot.sql.dialects import dialect_of
 from bot.sql.resolve.scope import Source, reaches_hidden
 from bot.sql.syntax.parse import Statement
 
@@ -36,7 +36,7 @@ def refuse_stray_names(
             continue
         word = token.text.casefold()
         for source in guarded:
-            is_row = dialect in WHOLE_ROWS and word == source.alias.name.casefold()
+            is_row = dialect_of(dialect).whole_rows and word == source.alias.name.casefold()
             if source.table and (word in source.hidden or is_row):
                 raise reaches_hidden(source.table)
 

@@ -9,9 +9,9 @@ from sqlglot.tokenizer_core import TokenType as T
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
+from bot.sql.dialects import Dialect, dialect_of
 from bot.sql.guard.composite_fields import dotted_names
 from bot.sql.guard.expanded_size import refuse_growth
-from bot.sql.guard.functions import TABLE_FUNCTIONS, allowed_functions
 from bot.sql.guard.user_functions import OwnFunctions
 from bot.sql.syntax.parse import Statement, read, tokenise
 from bot.sql.syntax.source_text import called_name
@@ -58,18 +58,18 @@ def guard(
 def guarded(
     text: str, dialect: str, functions: Iterable[str] = (), catalogue: Catalogue | None = None
 ) -> tuple[exp.Query, Statement]:
-    if dialect == "mysql":
-        _refuse_executable_comments(text)
+    rules = dialect_of(dialect)
+    if rules.executable_comments:
+        _refuse_executable_comments(text, dialect)
     statement = read(text, dialect)
     tree = statement.tree
     if not isinstance(tree, exp.Query):
         raise SqlError(_only_reads())
     added = {name.strip().lower() for name in functions}
-    in_from = TABLE_FUNCTIONS.get(dialect)
+    in_from = rules.table_functions
     for node in tree.walk():
-        for rule in _RULES:
-            if reason := rule(node, dialect):
-                raise SqlError(reason)
+        if reason := _refusal(node, rules):
+            raise SqlError(reason)
         if in_from and _is_table_function(node) and called_name(node) not in in_from | added:
             raise UnknownFunction(called_name(node) or node.name)
     calls = list(statement.calls)
@@ -83,8 +83,8 @@ def guarded(
 def refuse_calls(
     names: Iterable[str], dialect: str, functions: Iterable[str], catalogue: Catalogue | None
 ) -> None:
-    allowed = allowed_functions(dialect) | {name.strip().lower() for name in functions}
-    prefix = {"bigquery": "safe.", "postgres": "pg_catalog."}.get(dialect, "")
+    allowed = dialect_of(dialect).functions | {name.strip().lower() for name in functions}
+    prefix = dialect_of(dialect).function_prefix
     unlisted = [n for n in names if n not in allowed and n.removeprefix(prefix) not in allowed]
     own = OwnFunctions(catalogue, allowed) if catalogue and unlisted else None
     for name in dict.fromkeys(unlisted):
@@ -98,57 +98,36 @@ def _only_reads() -> Phrase:
     return phrase("Only a query that reads data can run. Write one SELECT.")
 
 
-def _refuse_executable_comments(text: str) -> None:
+def _refuse_executable_comments(text: str, dialect: str) -> None:
     """MySQL runs what is inside `/*! */`, and its hints can lift the time-out."""
-    tokens = [token for token in tokenise(text, "mysql") if token.token_type != T.HINT]
+    tokens = [token for token in tokenise(text, dialect) if token.token_type != T.HINT]
     starts = [0, *(token.end + 1 for token in tokens)]
     ends = [*(token.start for token in tokens), len(text)]
     if any(re.search(r"/\*(M?!|\+)", text[a:b]) for a, b in zip(starts, ends, strict=True)):
         raise SqlError(phrase("The SQL holds a comment that the database would run. Remove it."))
 
 
-def _writes(node: exp.Expr, dialect: str) -> Phrase | None:
-    return _only_reads() if isinstance(node, _WRITES) else None
-
-
-def _stores(node: exp.Expr, dialect: str) -> Phrase | None:
+def _refusal(node: exp.Expr, dialect: Dialect) -> Phrase | None:
+    """Why a query may not hold this node, if it may not."""
+    if isinstance(node, _WRITES):
+        return _only_reads()
     if isinstance(node, exp.Into):
         return phrase("SELECT INTO stores its rows. Remove INTO.")
-    return None
-
-
-def _locks(node: exp.Expr, dialect: str) -> Phrase | None:
     if isinstance(node, exp.Lock):
         return phrase("The SQL would lock rows. Remove FOR UPDATE or FOR SHARE.")
-    return None
-
-
-def _variables(node: exp.Expr, dialect: str) -> Phrase | None:
     if isinstance(node, _VARIABLES):
         return phrase("The SQL holds a variable or a placeholder. Write the value itself.")
-    return None
-
-
-def _selects_nothing(node: exp.Expr, dialect: str) -> Phrase | None:
     if isinstance(node, exp.Select) and not node.expressions:
         return phrase("A SELECT names no columns. Say what it should show.")
-    return None
-
-
-def _uncheckable(node: exp.Expr, dialect: str) -> Phrase | None:
-    """Syntax that names a table, an operator or an instruction where nothing would check it."""
-    if isinstance(node, exp.In) and node.args.get("field") and dialect != "duckdb":
+    # The rest can name a table, an operator or an instruction where nothing would check it.
+    if isinstance(node, exp.In) and node.args.get("field") and not dialect.in_takes_list:
         return phrase("IN needs a list or a SELECT in brackets. Add the brackets.")
     if isinstance(node, exp.Hint | exp.Operator | exp.MatchRecognize | exp.TableArgument):
         return phrase(
             "The SQL uses {syntax}, which cannot be checked. Write it another way.",
             syntax=re.sub("(?<=.)(?=[A-Z])", " ", type(node).__name__).upper(),
         )
-    return None
-
-
-def _table_by_text(node: exp.Expr, dialect: str) -> Phrase | None:
-    """Snowflake's `TABLE('name')` reads a table that the tree does not show."""
+    # Snowflake's `TABLE('name')` reads a table that the tree does not show.
     wraps = isinstance(node, exp.Anonymous) and node.name.upper() == "TABLE"
     if wraps or isinstance(node, exp.TableFromRows):
         inner = node.expressions if wraps else [node.this]
@@ -160,6 +139,3 @@ def _table_by_text(node: exp.Expr, dialect: str) -> Phrase | None:
 def _is_table_function(node: exp.Expr) -> bool:
     is_call = isinstance(node, exp.Func) and not isinstance(node, exp.Unnest)
     return is_call and node.arg_key == "this" and isinstance(node.parent, exp.Table | exp.Lateral)
-
-
-_RULES = (_writes, _stores, _locks, _variables, _selects_nothing, _uncheckable, _table_by_text)

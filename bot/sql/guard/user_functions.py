@@ -15,7 +15,7 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Function
-from bot.sql.guard.functions import allowed_functions
+from bot.sql.dialects import dialect_of
 from bot.sql.syntax.parse import MOST_CHARACTERS, read
 
 MOST_NESTED_CALLS = 20
@@ -101,7 +101,7 @@ def called_definitions(text: str, catalogue: Catalogue) -> dict[str, str]:
     """A fingerprint of each of the database's own functions that a guarded text calls."""
     if not catalogue.functions:
         return {}
-    listed = allowed_functions(catalogue.dialect)
+    listed = dialect_of(catalogue.dialect).functions
     own, calls = OwnFunctions(catalogue, listed), set(read(text, catalogue.dialect).calls)
     return {f"{name}()": own.fingerprint(name) for name in sorted(calls - listed) if own.has(name)}
 

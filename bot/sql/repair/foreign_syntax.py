@@ -13,7 +13,8 @@ from sqlglot.tokenizer_core import TokenType as T
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
-from bot.sql.dialects.base import identifier, quoted
+from bot.sql.dialects import Dialect, dialect_of
+from bot.sql.dialects.base import TO_CHAR_CODES
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import tokenise
 
@@ -21,8 +22,7 @@ Mended = tuple[str, Phrase]
 
 _DEPTH = {T.L_PAREN: 1, T.R_PAREN: -1}
 _STRING = r"'(?:[^']|'')*'"
-_PARTS = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H"}
-_TO_CHAR = {"%Y": "YYYY", "%m": "MM", "%d": "DD"}
+_DATE_UNITS = ("year", "quarter", "month", "day", "hour")
 _PERIOD_STARTS = {"year": "%Y-01-01", "month": "%Y-%m-01", "day": "%Y-%m-%d"}
 _SAME_EVERYWHERE = {
     **dict.fromkeys([("now", 0), ("getdate", 0), ("sysdate", 0)], "CURRENT_TIMESTAMP"),
@@ -43,11 +43,11 @@ def instead(old: str, new: str) -> Phrase:
 
 def quotes(text: str, catalogue: Catalogue) -> Mended | None:
     """For a text that is refused: foreign quotes, or none around a name with spaces."""
-    dialect = catalogue.dialect
+    dialect = dialect_of(catalogue.dialect)
     spaced = sorted((t.name for t in catalogue.tables if " " in t.name), key=len, reverse=True)
     patterns = [r"[‘“](?P<text>[^’”\n]*)[’”]"]
     patterns += [rf"(?<=\s)(?P<name>{re.escape(name)})\b" for name in spaced]
-    if dialect != "sqlite":
+    if not dialect.accepts_foreign_quotes:
         patterns += [r"`(?P<name>[^`\n]+)`", r"(?<![\w\])])\[(?P<name>[^\W\d][\w ]*)\]"]
 
     def requote(found: re.Match[str]) -> str:
@@ -55,8 +55,8 @@ def quotes(text: str, catalogue: Catalogue) -> Mended | None:
             return found[0]
         word = found[found.lastgroup]
         if found.lastgroup == "name" or (found[0][0] == "“" and _is_name(found, catalogue)):
-            return quoted(word, dialect)
-        return write(exp.Literal.string(word), dialect)
+            return dialect.quoted(word)
+        return write(exp.Literal.string(word), dialect.name)
 
     for pattern in patterns:
         mended = re.sub(rf'{_STRING}|"[^"]*"|{pattern}', requote, text, flags=re.I)
@@ -76,9 +76,10 @@ def _is_name(found: re.Match[str], catalogue: Catalogue) -> bool:
 
 def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
     """MySQL reads `"name"` as text, and would show that word in every row."""
-    if catalogue.dialect != "mysql":
+    dialect = dialect_of(catalogue.dialect)
+    if not dialect.double_quotes_are_text:
         return None
-    tokens = tokenise(text, "mysql")
+    tokens = tokenise(text, dialect.name)
     tables = [table for token in tokens for table in catalogue.named(token.text)]
     places = (T.SELECT, T.DISTINCT, T.WHERE, T.ON, T.GROUP_BY, T.ORDER_BY, T.DOT, T.FROM, T.JOIN)
     listing = reading = False
@@ -98,7 +99,7 @@ def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
         )
         placed = before.token_type in (*places, T.AND, T.OR, T.COMMA, T.L_PAREN) and listing
         if text[token.start] == '"' and named and placed:
-            new = write(identifier(token.text, "mysql"), "mysql")
+            new = write(dialect.identifier(token.text), dialect.name)
             return _replaced(text, token, token, new), instead(f'"{token.text}"', new)
     return None
 
@@ -137,18 +138,19 @@ def function(text: str, name: str, dialect: str) -> Mended | None:
             text[tokens[a + 1].start : tokens[b - 1].end + 1]
             for a, b in pairwise([at + 1, *commas, end])
         ]
-        new, closing = _translation(name, arguments if inside else [], dialect), tokens[end]
+        new = _translation(name, arguments if inside else [], dialect_of(dialect))
+        closing = tokens[end]
         old = " ".join(text[token.start : closing.end + 1].split())
         return (_replaced(text, token, closing, new), instead(old, new)) if new else None
     return None
 
 
-def _translation(name: str, arguments: list[str], dialect: str) -> str | None:
+def _translation(name: str, arguments: list[str], dialect: Dialect) -> str | None:
     if name == "left" and arguments and arguments[-1].startswith("-"):
         return None  # it counts from the end, which SUBSTR's length does not
     if template := _SAME_EVERYWHERE.get((name, len(arguments))):
         return template.format(*arguments)
-    if len(arguments) == 1 and name in (*_PARTS, "quarter"):
+    if len(arguments) == 1 and name in _DATE_UNITS:
         return _date_part(name, arguments[0], dialect)
     if len(arguments) != 2:
         return None
@@ -157,40 +159,25 @@ def _translation(name: str, arguments: list[str], dialect: str) -> str | None:
     if name in ("extract", "date_part", "datepart"):
         return _date_part(unit, second, dialect)
     if name == "date_trunc" and unit in _PERIOD_STARTS:
-        return _formatted(_PERIOD_STARTS[unit], second, dialect)
+        return dialect.format_date(_PERIOD_STARTS[unit], second)
     if name in ("strftime", "date_format", "to_char"):
         pattern, value = (first, second) if first.startswith(("'%", '"%')) else (second, first)
-        for code, letters in _TO_CHAR.items():
+        for code, letters in TO_CHAR_CODES.items():
             pattern = re.sub(letters, code, pattern, flags=re.I) if name == "to_char" else pattern
         if re.fullmatch(r"""(['"])(%[Ymd]|[-/. ])+\1""", pattern):
-            return _formatted(pattern[1:-1], value, dialect)
-    if (name, dialect) == ("group_concat", "postgres") and re.fullmatch(_STRING, second):
+            return dialect.format_date(pattern[1:-1], value)
+    if name == "group_concat" and dialect.string_agg and re.fullmatch(_STRING, second):
         distinct = "DISTINCT " if re.match(r"DISTINCT\b", first, re.I) else ""
-        return f"STRING_AGG({distinct}CAST({first[len(distinct.strip()) :]} AS TEXT), {second})"
+        value = first[len(distinct.strip()) :]
+        return dialect.string_agg.format(distinct=distinct, value=value, separator=second)
     return None
 
 
-def _date_part(unit: str, value: str, dialect: str) -> str | None:
-    if unit not in (*_PARTS, "quarter"):
-        return None
-    if dialect != "sqlite":
-        return f"EXTRACT({unit.upper()} FROM {value})"
-    kinds = {token.token_type for token in tokenise(value, dialect)}
-    if T.DASH in kinds and T.INTERVAL not in kinds:
-        return None  # a part of a span of time, which STRFTIME would take for a date
-    number = f"CAST(STRFTIME('{_PARTS.get(unit, '%m')}', {value}) AS INTEGER)"
-    return f"(({number} + 2) / 3)" if unit == "quarter" else number
-
-
-def _formatted(pattern: str, value: str, dialect: str) -> str | None:
-    if dialect == "sqlite":
-        return f"STRFTIME('{pattern}', {value})"
-    if dialect == "duckdb":
-        return f"STRFTIME({value}, '{pattern}')"
-    if dialect in ("mysql", "trino"):
-        return f"DATE_FORMAT({value}, '{pattern}')"
-    letters = re.sub("%[Ymd]", lambda code: _TO_CHAR[code[0]], pattern)
-    return f"TO_CHAR({value}, '{letters}')" if dialect != "bigquery" else None
+def _date_part(unit: str, value: str, dialect: Dialect) -> str | None:
+    kinds = {token.token_type for token in tokenise(value, dialect.name)}
+    if dialect.dates_are_text and T.DASH in kinds and T.INTERVAL not in kinds:
+        return None  # a part of a span of time, which would be taken for a date
+    return dialect.date_part(unit, value) if unit in _DATE_UNITS else None
 
 
 def _same_level(tokens: Sequence[Token], start: int, *, backwards: bool = False) -> list[Token]:

@@ -7,7 +7,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 from bot.sql.join_graph import Hop, JoinPath, join_paths, paths_from, turns
 from bot.sql.resolve.scope import Source
 from bot.sql.syntax.aggregates import combines_rows
@@ -129,15 +129,15 @@ def _join(
 
 
 def table_node(table: Table, catalogue: Catalogue) -> exp.Table:
-    node = exp.Table(this=identifier(table.name, catalogue.dialect))
+    node = exp.Table(this=dialect_of(catalogue.dialect).identifier(table.name))
     if table.schema != catalogue.default_schema:
-        node.set("db", identifier(table.schema, catalogue.dialect))
+        node.set("db", dialect_of(catalogue.dialect).identifier(table.schema))
     return node
 
 
 def key_condition(hop: Hop, left: exp.Identifier, right: exp.Identifier, dialect: str) -> exp.Expr:
     def column(name: str, table: exp.Identifier) -> exp.Column:
-        return exp.Column(this=identifier(name, dialect), table=table.copy())
+        return exp.Column(this=dialect_of(dialect).identifier(name), table=table.copy())
 
     return exp.and_(*(column(a, left).eq(column(b, right)) for a, b in hop.pairs))
 

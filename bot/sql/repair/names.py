@@ -8,7 +8,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.describe.labels import VAGUE
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 from bot.sql.repair.missing_joins import join_missing, mend_condition
 from bot.sql.repair.similar_names import is_hidden, respellings, squashed, typos
 from bot.sql.resolve.scope import AmbiguousName, NameFault, Source
@@ -48,15 +48,15 @@ def _table(node: exp.Table, tree: exp.Query, catalogue: Catalogue) -> Phrase | N
     tables = [t for t in tables if t.schema.casefold() == node.db.casefold()] or tables
     if len(found) != 1 or (found[0] not in steps and len(tables) != 1):
         return None
-    old, dialect = ".".join(part.name for part in node.parts), catalogue.dialect
-    new = identifier(found[0], dialect) if tables else steps[found[0]].args["alias"].this
+    old, dialect = ".".join(part.name for part in node.parts), dialect_of(catalogue.dialect)
+    new = dialect.identifier(found[0]) if tables else steps[found[0]].args["alias"].this
     for column in (node.parent_select or tree).find_all(exp.Column):
         if not node.alias and column.table.casefold() == node.name.casefold():
             column.set("table", new.copy())
             column.set("db", None)
     elsewhere = tables and tables[0].schema != catalogue.default_schema
     node.set("this", new.copy())
-    node.set("db", identifier(tables[0].schema, dialect) if elsewhere else None)
+    node.set("db", dialect.identifier(tables[0].schema) if elsewhere else None)
     node.set("catalog", None)
     return _changed(old, catalogue.label(tables[0]) if tables else found[0])
 

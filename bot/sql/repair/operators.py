@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from bot.phrases import Phrase
 from bot.sql.catalogue import Catalogue
+from bot.sql.dialects import Dialect, dialect_of
 from bot.sql.guard.sqlite_casts import (
     equivalent,
     is_calculated_with,
@@ -24,26 +25,26 @@ _DATED = ("DATE", "DATETIME")
 
 def mend_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
     """Changes the first of them in `tree`. The guard refuses a misleading cast that is left."""
-    dialect = catalogue.dialect
-    if dialect == "sqlite" and _dates_a_number(tree, catalogue):
+    dialect = dialect_of(catalogue.dialect)
+    if dialect.misleading_casts and _dates_a_number(tree, catalogue):
         return None
     for node in list(tree.walk()):
         if new := _operator(node, dialect):
-            note = instead(write(node, dialect), new)
-            node.replace(parse(new, dialect))
+            note = instead(write(node, dialect.name), new)
+            node.replace(parse(new, dialect.name))
             return note
     return None
 
 
-def _operator(node: exp.Expr, dialect: str) -> str | None:
-    if isinstance(node, exp.ILike) and dialect in ("sqlite", "mysql", "trino", "bigquery"):
-        left, right = write(node.left, dialect), write(node.right, dialect)
+def _operator(node: exp.Expr, dialect: Dialect) -> str | None:
+    if isinstance(node, exp.ILike) and not dialect.has_ilike:
+        left, right = write(node.left, dialect.name), write(node.right, dialect.name)
         return f"LOWER({left}) {'NOT ' * bool(node.args.get('negate'))}LIKE LOWER({right})"
-    if dialect == "sqlite" and isinstance(node, exp.Cast):
+    if dialect.misleading_casts and isinstance(node, exp.Cast):
         return equivalent(node) if misleads(node) and not _is_compared_badly(node) else None
-    if dialect == "sqlite" and isinstance(node, _COMPARISONS):
+    if dialect.dates_are_text and isinstance(node, _COMPARISONS):
         return _sqlite_comparison(node)
-    if dialect == "sqlite" and isinstance(node, exp.Add | exp.Sub):
+    if dialect.dates_are_text and isinstance(node, exp.Add | exp.Sub):
         return _sqlite_interval(node) or _sqlite_days(node)
     return None
 

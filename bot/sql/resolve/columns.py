@@ -3,16 +3,12 @@
 from sqlglot import exp
 
 from bot.errors import SqlError
-from bot.sql.dialects.base import WHOLE_ROWS, as_typed, key
+from bot.sql.dialects import Dialect
 from bot.sql.resolve.scope import AmbiguousName, Frame, Source, UnknownName, nearest, reaches_hidden
-
-_STRUCT_FIELDS = {"duckdb", "bigquery", "trino", "redshift", "snowflake"}
-"""Dialects in which `a.b` can be a field of the column `a`."""
-_POSTGRES_FUNCTION_COLUMNS = {"key", "value", "ordinality", "unnest", "generate_series"}
 
 
 class Binder:
-    def __init__(self, dialect: str, database: str) -> None:
+    def __init__(self, dialect: Dialect, database: str) -> None:
         self.dialect, self._database = dialect, database.lower()
         self.bound: set[int] = set()
         """Where in the text the names stand that are certain to mean nothing hidden."""
@@ -34,9 +30,9 @@ class Binder:
 
     def named(self, column: exp.Column, frame: Frame) -> list[Source]:
         """The sources of `frame` that the qualifier of `column` may mean."""
-        wanted = key(column.args["table"], self.dialect, table=True)
+        wanted = self.dialect.key(column.args["table"], table=True)
         db = column.db.lower()
-        is_database = self.dialect == "duckdb" and db == self._database
+        is_database = self.dialect.database_as_schema and db == self._database
         return [
             source
             for source in frame.sources
@@ -49,11 +45,11 @@ class Binder:
         known = [f"{s.alias.name}.{column.name}" for s in sources for _, column in s.columns]
         if len(sources) == 1 and not qualifier:
             known = [column.name for _, column in sources[0].columns]
-        close = tuple(as_typed(label, self.dialect) for label in nearest(name.name, known))
+        close = tuple(self.dialect.suggestion(label) for label in nearest(name.name, known))
         return UnknownName("column", name.name, qualifier, close).at(name, sources)
 
     def _unqualified(self, name: exp.Expr, frame: Frame, outputs_first: bool) -> exp.Expr | None:
-        wanted = key(name, self.dialect)
+        wanted = self.dialect.key(name)
         found: exp.Expr | None = None
         certain = False
         for current in frame.outwards():
@@ -63,7 +59,7 @@ class Binder:
                 found, certain = self._in_frame(name, wanted, current, outputs_first)
             if certain:
                 break
-        if not certain and self.dialect in WHOLE_ROWS:
+        if not certain and self.dialect.whole_rows:
             whole = self._whole_row(name, frame)
             if whole and whole.hidden and whole.table:
                 raise reaches_hidden(whole.table)
@@ -80,7 +76,8 @@ class Binder:
         fields = [field for field in frame.fields if field.name and field.key == wanted]
         ambiguous = len({field.source for field in fields}) > 1
         output = frame.outputs.get(wanted)
-        if output and (not fields or outputs_first or (ambiguous and self.dialect == "mysql")):
+        outputs_first = outputs_first or (ambiguous and self.dialect.ambiguous_prefers_outputs)
+        if output and (not fields or outputs_first):
             value = output.this.copy()
             loose = isinstance(value, exp.Binary | exp.Unary | exp.Predicate)
             return (
@@ -92,7 +89,7 @@ class Binder:
         return (fields[0].value(), frame.complete) if fields else (None, False)
 
     def _whole_row(self, name: exp.Expr, frame: Frame) -> Source | None:
-        wanted = key(name, self.dialect, table=True)
+        wanted = self.dialect.key(name, table=True)
         named = [s for f in frame.outwards() for s in f.sources if s.key == wanted and not s.open]
         return max(named, key=lambda source: bool(source.hidden), default=None)
 
@@ -102,7 +99,7 @@ class Binder:
             for source in self.named(column, current):
                 if name.name.casefold() in source.hidden:
                     raise self.unknown(name, column.table, frame)
-                known = source.find(key(name, self.dialect))
+                known = source.find(self.dialect.key(name))
                 if found is None and known:
                     self.settle(*column.parts)
                     found = source.column(known)
@@ -113,12 +110,11 @@ class Binder:
         return found
 
     def _could_have(self, source: Source, name: exp.Expr) -> bool:
-        """On PostgreSQL `g.f` is `f(g)` when `g` has no such column, so nothing is left to luck."""
-        names = {source.key, *_POSTGRES_FUNCTION_COLUMNS}
-        return self.dialect != "postgres" or key(name, self.dialect) in names
+        names = self.dialect.function_columns
+        return names is None or self.dialect.key(name) in {source.key, *names}
 
     def _struct_field(self, column: exp.Column, frame: Frame) -> exp.Expr | None:
-        if self.dialect not in _STRUCT_FIELDS:
+        if not self.dialect.struct_fields:
             return None
         parts = column.parts
         if len(parts) > 2:
@@ -132,7 +128,7 @@ class Binder:
 
     def _may_be_open(self, column: exp.Column, frame: Frame) -> bool:
         if column.table and (
-            self.dialect not in _STRUCT_FIELDS or self._whole_row(column.parts[0], frame)
+            not self.dialect.struct_fields or self._whole_row(column.parts[0], frame)
         ):
             return False
         return any(source.open for f in frame.outwards() for source in f.sources)

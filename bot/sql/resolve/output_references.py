@@ -7,7 +7,6 @@ from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.errors import SqlError
 from bot.phrases import phrase
-from bot.sql.dialects.base import key
 from bot.sql.resolve.columns import Binder
 from bot.sql.resolve.scope import UNNAMED, Frame, Names
 from bot.sql.syntax.aggregates import is_aggregate
@@ -82,14 +81,14 @@ class OutputClauses:
 
     def having_prefers_outputs(self, column: exp.Column) -> bool:
         clause = column.find_ancestor(exp.AggFunc, exp.Having, exp.Select)
-        if self.dialect not in ("mysql", "duckdb", "bigquery") or type(clause) is not exp.Having:
+        if not self.dialect.having_prefers_outputs or type(clause) is not exp.Having:
             return False
         group = clause.parent.args.get("group") if clause.parent else None
         grouped = [node for node in group.expressions if type(node) is exp.Column] if group else []
         return not any(self._names(column, node.this) for node in grouped)
 
     def _names(self, column: exp.Column, name: exp.Expr) -> bool:
-        return key(column.this, self.dialect) == key(name, self.dialect)
+        return self.dialect.key(column.this) == self.dialect.key(name)
 
 
 def _combines(value: exp.Expr) -> bool:

@@ -12,7 +12,7 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.sql.dialects.base import as_typed, identifier, key, stored_key, stored_name
+from bot.sql.dialects import dialect_of
 from bot.sql.resolve.columns import Binder
 from bot.sql.resolve.output_references import OutputClauses
 from bot.sql.resolve.scope import (
@@ -39,7 +39,7 @@ _OWN_CLAUSES = ("with_", "from_", "joins", "laterals", "expressions", "group", "
 
 class Resolver:
     def __init__(self, catalogue: Catalogue, tree: exp.Query) -> None:
-        self.catalogue, self.dialect, self.tree = catalogue, catalogue.dialect, tree
+        self.catalogue, self.dialect, self.tree = catalogue, dialect_of(catalogue.dialect), tree
         self.binder = Binder(self.dialect, catalogue.database)
         self._clauses = OutputClauses(self.binder, self._expression)
         self.guarded: list[Source] = []
@@ -47,7 +47,7 @@ class Resolver:
         self.hiding_stars: list[tuple[exp.Expr, list[JoinedColumn]]] = []
         """Each `*` that covers one of them."""
         tables = list(tree.find_all(exp.Table))
-        self._ctes = {id(table): cte_of(table, self.dialect) for table in tables}
+        self._ctes = {id(table): cte_of(table, catalogue.dialect) for table in tables}
         self._unseen = {id(table): table for table in tables}
         self._cte_names: dict[int, Names] = {}
         taken = {name.name.lower() for name in tree.find_all(exp.Identifier)}
@@ -89,11 +89,11 @@ class Resolver:
 
     def _with(self, with_: exp.With, outer: Frame | None) -> None:
         ctes = with_.expressions
-        names = [key(cte.args["alias"].this, self.dialect, table=True) for cte in ctes]
+        names = [self.dialect.key(cte.args["alias"].this, table=True) for cte in ctes]
         for cte, name in zip(ctes, names, strict=True):
             if names.count(name) > 1:
                 raise SqlError(phrase("Two steps are named {name}. Rename one.", name=cte.alias))
-        reads = reading_order(ctes, self.dialect)
+        reads = reading_order(ctes, self.dialect.name)
         with_.set("expressions", [ctes[number] for number in reads])
         if any(number in reads[number] for number in reads):
             with_.set("recursive", True)
@@ -138,8 +138,8 @@ class Resolver:
             right = self._relation(join.this, frame, late)
             frame.fields = before + fields + right
             for condition in list(join.iter_expressions()):
-                if condition.arg_key == "on" and self.dialect == "sqlite":
-                    late.append(condition)  # there, ON sees the whole FROM clause
+                if condition.arg_key == "on" and self.dialect.on_sees_all_sources:
+                    late.append(condition)
                 elif condition.arg_key not in ("this", "using"):
                     self._expression(condition, frame)
             fields = joined(join, fields, right, self.binder)
@@ -176,7 +176,7 @@ class Resolver:
     def _source(self, node: exp.Expr, frame: Frame) -> Source:
         self._unseen.pop(id(node), None)
         if isinstance(node, exp.Subquery):
-            around = frame if self.dialect in ("duckdb", "snowflake") else frame.outer
+            around = frame if self.dialect.implicit_lateral else frame.outer
             return self._derived(node, self._query(node.this, around))
         if isinstance(node, exp.Lateral) and isinstance(node.this, exp.Subquery):
             return self._derived(node, self._query(node.this, frame))
@@ -184,7 +184,7 @@ class Resolver:
             if child.arg_key not in ("joins", "pivots"):
                 self._expression(child, frame)
         if not isinstance(node, exp.Table) or (isinstance(node.this, exp.Func) and not node.db):
-            listed = node.alias_column_names and self.dialect not in ("bigquery", "snowflake")
+            listed = node.alias_column_names and self.dialect.alias_lists_all_columns
             own = called_name(node.this) if isinstance(node, exp.Table) else ""
             return self._derived(node, [] if listed else [None], exp.to_identifier(own or None))
         if cte := self._ctes.get(id(node)):
@@ -200,11 +200,11 @@ class Resolver:
         hidden = frozenset(name.casefold() for name in table.hidden_columns)
         if hidden and node.alias_column_names:
             raise reaches_hidden(table)
-        node.set("this", identifier(table.name, self.dialect))
+        node.set("this", self.dialect.identifier(table.name))
         if not node.catalog:
-            node.set("db", identifier(table.schema, self.dialect) if table.schema else None)
+            node.set("db", self.dialect.identifier(table.schema) if table.schema else None)
         node.meta[PLACE] = (table.schema, table.name)
-        names: Names = [identifier(column.name, self.dialect) for column in table.columns]
+        names: Names = [self.dialect.identifier(column.name) for column in table.columns]
         found = self._derived(node, names, node.this)
         if node.alias_column_names:
             return found
@@ -214,32 +214,28 @@ class Resolver:
 
     def _drop_database(self, node: exp.Table) -> None:
         """Only the connected database's name is dropped, so that any other finds no table."""
-        catalogue, parts = self.catalogue, node.parts
-        first = key(parts[0], self.dialect)
-        if not first or first != stored_key(catalogue.database, self.dialect):
+        catalogue, parts, short = self.catalogue, node.parts, self.dialect.database_as_schema
+        first = self.dialect.key(parts[0])
+        if not first or first != self.dialect.stored_key(catalogue.database):
             return
         if len(parts) == 3 and not catalogue.find(node.name, f"{node.catalog}.{node.db}"):
             node.set("catalog", None)
-        elif (
-            len(parts) == 2 and self.dialect == "duckdb" and not catalogue.find(node.name, node.db)
-        ):
+        elif len(parts) == 2 and short and not catalogue.find(node.name, node.db):
             node.set("db", None)
 
     def _find(self, node: exp.Table) -> Table:
         catalogue, parts = self.catalogue, node.parts
-        *places, name = (stored_name(part, self.dialect) for part in parts)
+        *places, name = (self.dialect.stored_name(part) for part in parts)
         schema = ".".join(places) or catalogue.default_schema
 
         def same(a: str, b: str) -> bool:
-            return stored_key(a, self.dialect, table=True) == stored_key(
-                b, self.dialect, table=True
-            )
+            return self.dialect.stored_key(a, table=True) == self.dialect.stored_key(b, table=True)
 
         fits = [t for t in catalogue.named(name) if same(t.name, name) and same(t.schema, schema)]
         if fits and all(isinstance(part, exp.Identifier) for part in parts):
             return max(fits, key=lambda table: table.name == name)
         labels = nearest(name, (catalogue.label(table) for table in catalogue.tables))
-        labels = tuple(as_typed(label, self.dialect) for label in labels)
+        labels = tuple(self.dialect.suggestion(label) for label in labels)
         qualifier = ".".join(part.name for part in parts[:-1]) or None
         raise UnknownName("table", parts[-1].name, qualifier, labels).at(parts[-1])
 
@@ -254,7 +250,7 @@ class Resolver:
         alias.set("this", name)
         names = self._renamed(node, names)
         columns = tuple((self._key(column), column) for column in names if column)
-        return Source(node, name, key(name, self.dialect, table=True), columns, open=None in names)
+        return Source(node, name, self.dialect.key(name, table=True), columns, open=None in names)
 
     def _renamed(self, node: exp.Expr, names: Names) -> Names:
         alias = node.args["alias"]
@@ -288,7 +284,7 @@ class Resolver:
 
     def _implied_name(self, node: exp.Expr) -> exp.Expr | None:
         """The name that the engine gives an output, where another query could use it."""
-        if self.dialect == "postgres":
+        if self.dialect.outputs_named_after_function:
             while isinstance(node, exp.Cast | exp.Window | exp.Filter | exp.WithinGroup):
                 node = node.this
             if isinstance(node, exp.AggFunc | exp.Round | exp.Coalesce | exp.RowNumber):
@@ -339,11 +335,11 @@ class Resolver:
                 raise reaches_hidden(source.table)
 
     def _key(self, name: exp.Expr | None) -> str:
-        return key(name, self.dialect) if name else ""
+        return self.dialect.key(name) if name else ""
 
     def _spelled(self, name: exp.Expr) -> exp.Identifier:
         quoted = bool(name.args.get("quoted")) or not isinstance(name, exp.Identifier)
-        return exp.Identifier(this=stored_name(name, self.dialect), quoted=quoted)
+        return exp.Identifier(this=self.dialect.stored_name(name), quoted=quoted)
 
 
 def _unwrapped(node: exp.Expr) -> exp.Expr:

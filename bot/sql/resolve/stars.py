@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlglot import exp
 
-from bot.sql.dialects.base import key
+from bot.sql.dialects import Dialect
 from bot.sql.resolve.columns import Binder
 from bot.sql.resolve.scope import Frame, JoinedColumn, Source, reaches_hidden
 
@@ -33,7 +33,7 @@ def joined(
     if join.is_semi_or_anti_join:
         return left
     rest = [field for field in right if field not in dropped]
-    if binder.dialect in ("sqlite", "duckdb"):
+    if binder.dialect.using_columns_first is False:
         return [merged.get(field, field) for field in left] + rest
     return [*merged.values(), *(field for field in left if field not in merged), *rest]
 
@@ -51,13 +51,13 @@ def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[JoinedColumn]:
 
 
 def spelled_out(
-    star: exp.Expr, fields: list[JoinedColumn], dialect: str, *, briefly: bool = False
+    star: exp.Expr, fields: list[JoinedColumn], dialect: Dialect, *, briefly: bool = False
 ) -> list[exp.Expr]:
     """The outputs that `star` stands for. Briefly, an untouched source stays `t.*`."""
     options = (star.this if isinstance(star, exp.Column) else star).args
     excluded = options.get("except_") or []
-    replaced = {key(a.args["alias"], dialect): a.this for a in options.get("replace") or []}
-    renamed = {key(a.this.this, dialect): a.args["alias"] for a in options.get("rename") or []}
+    replaced = {dialect.key(a.args["alias"]): a.this for a in options.get("replace") or []}
+    renamed = {dialect.key(a.this.this): a.args["alias"] for a in options.get("rename") or []}
     plain = Counter(
         field.source
         for field in fields
@@ -84,11 +84,11 @@ def spelled_out(
     return outputs
 
 
-def _excludes(column: exp.Expr, field: JoinedColumn, dialect: str) -> bool:
+def _excludes(column: exp.Expr, field: JoinedColumn, dialect: Dialect) -> bool:
     table = column.args.get("table")
-    if table and key(table, dialect, table=True) != field.source.key:
+    if table and dialect.key(table, table=True) != field.source.key:
         return False
-    return key(column.this if isinstance(column, exp.Column) else column, dialect) == field.key
+    return dialect.key(column.this if isinstance(column, exp.Column) else column) == field.key
 
 
 def _shared_names(left: list[JoinedColumn], right: list[JoinedColumn]) -> list[exp.Identifier]:
@@ -105,11 +105,11 @@ def _shared_names(left: list[JoinedColumn], right: list[JoinedColumn]) -> list[e
 
 def _using(name: exp.Identifier, fields: list[JoinedColumn], binder: Binder) -> JoinedColumn:
     sources = list(dict.fromkeys(field.source for field in fields))
-    wanted = key(name, binder.dialect)
+    wanted = binder.dialect.key(name)
     if not any(name.name.casefold() in source.hidden for source in sources):
         if found := [field for field in fields if field.name and field.key == wanted]:
             binder.settle(name)
-            return found[0 if binder.dialect == "sqlite" else -1]
+            return found[0 if binder.dialect.using_takes_leftmost else -1]
         if unknown := [source for source in sources if source.open]:
             return JoinedColumn(wanted, name, unknown[-1])
     raise binder.unknown(name, None, Frame(sources=sources))

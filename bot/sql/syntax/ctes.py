@@ -9,20 +9,21 @@ from sqlglot import exp
 
 from bot.errors import SqlError
 from bot.phrases import phrase
-from bot.sql.dialects.base import OPTIONAL_RECURSIVE, key
+from bot.sql.dialects import Dialect, dialect_of
 
 
 def cte_of(table: exp.Table, dialect: str) -> exp.CTE | None:
     if table.args.get("db") or not isinstance(table.this, exp.Identifier):
         return None
-    name = key(table.this, dialect, table=True)
+    rules = dialect_of(dialect)
+    name = rules.key(table.this, table=True)
     path: list[exp.Expr] = [table]
     while parent := path[-1].parent:
         with_ = parent.args.get("with_")
         for cte in with_.expressions if isinstance(with_, exp.With) else ():
-            if key(cte.args["alias"].this, dialect, table=True) != name:
+            if rules.key(cte.args["alias"].this, table=True) != name:
                 continue
-            if path[-1] is not with_ or _visible_within(cte, path, dialect):
+            if path[-1] is not with_ or _visible_within(cte, path, rules):
                 return cte  # type: ignore[no-any-return]
         path.append(parent)
     return None
@@ -58,15 +59,15 @@ def circular(names: list[str]) -> SqlError:
     )
 
 
-def _visible_within(cte: exp.CTE, path: list[exp.Expr], dialect: str) -> bool:
+def _visible_within(cte: exp.CTE, path: list[exp.Expr], dialect: Dialect) -> bool:
     """`path` leads from a table up to the WITH that defines `cte`, through one of its CTEs."""
     with_, reader = path[-1], path[-2]
     keyword = bool(with_.args.get("recursive"))
-    if dialect == "sqlite" or (dialect == "postgres" and keyword):
+    if dialect.sees_later_steps(keyword):
         return True
     if reader is not cte:
         return (cte.index or 0) < (reader.index or 0)
     body = cte.this.unnest()
     if not isinstance(body, exp.Union) or body.args.get("by_name"):
         return False
-    return (keyword or dialect in OPTIONAL_RECURSIVE) and any(n is body.expression for n in path)
+    return (keyword or dialect.optional_recursive) and any(n is body.expression for n in path)

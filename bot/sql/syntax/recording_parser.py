@@ -10,7 +10,7 @@ from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
-from bot.sql.dialects.base import DATE_UNITS
+from bot.sql.dialects import dialect_of
 from bot.sql.syntax.source_text import KEY, Spelling, dissect, spelling_of
 
 Span = tuple[int, int]
@@ -24,10 +24,17 @@ _LAID_OUT = (exp.Case, exp.Paren, exp.And, exp.Or, exp.Query, exp.Column, exp.Al
 """sqlglot writes these as they were read, and breaks their lines well."""
 _OPERATORS = {T.EQ, T.NEQ, T.GT, T.GTE, T.LT, T.LTE, T.PLUS, T.DASH, T.STAR, T.SLASH, T.MOD}
 _OPERATORS |= {T.DPIPE}
+_DATE_UNITS = {
+    *("YEAR", "ISOYEAR", "QUARTER", "MONTH", "WEEK", "ISOWEEK", "DAY", "DAYOFWEEK", "DAYOFYEAR"),
+    *("DATE", "HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND", "NANOSECOND", "EPOCH"),
+    *("MONDAY", "SUNDAY", "DOW", "DOY", "YY", "MM", "DD"),
+}
 _VERBATIM = {*Parser.STRING_PARSERS, *Parser.NUMERIC_PARSERS, T.IDENTIFIER}
 
 
 class Recorder(Parser):
+    double_quotes_are_text: bool
+
     def reset(self) -> None:
         super().reset()
         self.calls: list[str] = []
@@ -120,7 +127,7 @@ class Recorder(Parser):
         if not names:
             return False
         lost = (names[at] for at in names.keys() - positions(node).keys())
-        return any(name.upper().removesuffix("S") not in DATE_UNITS for name in lost)
+        return any(name.upper().removesuffix("S") not in _DATE_UNITS for name in lost)
 
     def _keep(self, start: int, node: _Node) -> _Node:
         if node is None or id(node) in self._spans or self._index <= start:
@@ -178,12 +185,8 @@ class Recorder(Parser):
     def _word(self, at: int, names: set[str]) -> str:
         token = self._tokens[at]
         text = self.sql[token.start : token.end + 1]
-        dialect = type(self.dialect).__name__
-        if (
-            token.token_type == T.STRING
-            and dialect == "MySQL"
-            and (text[0] == '"' or "\\'" in text)
-        ):
+        is_text = token.token_type == T.STRING
+        if is_text and self.double_quotes_are_text and (text[0] == '"' or "\\'" in text):
             # Under ANSI_QUOTES or NO_BACKSLASH_ESCAPES the server would read these differently.
             return exp.Literal.string(token.text).sql(self.dialect)
         if token.token_type in _VERBATIM:
@@ -210,9 +213,10 @@ def positions(node: exp.Expr) -> dict[int, str]:
 def _recorder_class(dialect: str) -> type[Recorder]:
     base = Dialect.get_or_raise(dialect).parser_class
     # SQLite plans CROSS JOIN unlike a comma, so one must not turn into the other.
-    as_written = {"JOINS_HAVE_EQUAL_PRECEDENCE": False, "ADD_JOIN_ON_TRUE": False}
+    options = {"JOINS_HAVE_EQUAL_PRECEDENCE": False, "ADD_JOIN_ON_TRUE": False}
+    options["double_quotes_are_text"] = dialect_of(dialect).double_quotes_are_text
     bases = (Recorder,) if base is Parser else (Recorder, base)
-    return cast(type[Recorder], type("Recorder", bases, as_written))
+    return cast(type[Recorder], type("Recorder", bases, options))
 
 
 def _gap(pair: Sequence[Token], is_token: bool, after_token: bool, *, leading: bool) -> str:

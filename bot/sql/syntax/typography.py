@@ -4,19 +4,10 @@ import re
 
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
-from bot.sql.dialects.base import quoted
+from bot.sql.dialects import dialect_of
 from bot.sql.syntax.parse import MOST_CHARACTERS, Unreadable
 
 _SPACES = "\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000"
-_PLAIN = r"'[^']*'|\"[^\"]*\""
-_ESCAPED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_DOLLARS = r"(?<!\w)(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z)"
-_QUOTED = {
-    "sqlite": rf"{_PLAIN}|\[[^\[\]]*\]",
-    **dict.fromkeys(("mysql", "bigquery"), rf"{_ESCAPED}|\#[^\n]*"),
-    **dict.fromkeys(("snowflake", "redshift"), rf"{_ESCAPED}|{_DOLLARS}"),
-    **dict.fromkeys(("postgres", "duckdb"), rf"\b[eE]'(?:[^'\\]|\\.|'')*'|{_PLAIN}|{_DOLLARS}"),
-}
 _PIECES = rf"""
     --[^\n]* | /\*.*?(?:\*/|\Z) | `[^`]*` | (?<=\w)’(?=\w)
     | (?P<space>[{_SPACES}])
@@ -31,7 +22,8 @@ def straightened(text: str, catalogue: Catalogue) -> str:
     """Whatever stands inside straight quotes or a comment stays as it is."""
     if len(text) > MOST_CHARACTERS or not re.search(f"[‘’“”„{_SPACES}]", text):
         return text
-    pattern = f"{_QUOTED.get(catalogue.dialect, _PLAIN)}|{_PIECES}"
+    dialect = dialect_of(catalogue.dialect)
+    pattern = f"{dialect.quoted_text}|{_PIECES}"
     names = {name.casefold() for name in re.findall(r"\bAS\s+[“”„\"]?([^“”\"\n,]+)", text, re.I)}
     names |= {column.name.casefold() for table in catalogue.tables for column in table.columns}
     pieces, end, is_value = [], 0, False
@@ -52,7 +44,7 @@ def straightened(text: str, catalogue: Catalogue) -> str:
         elif (word := found["double"]) is None:
             pieces.append(found[0])
         elif not is_value or text[end : end + 1] == ".":
-            pieces.append(quoted(word, catalogue.dialect))
+            pieces.append(dialect.quoted(word))
         elif word.casefold() in names:
             raise _unclear(found)
         else:

@@ -24,6 +24,6 @@ def day_of(value: object) -> date | None:
 def day_beside(block: Block, column: exp.Expr, day: date) -> exp.Expr:
     """The start of a day, written so that `column` can be compared with it."""
     text = exp.Literal.string(day.isoformat())
-    if block.dialect == "trino" and sort_of(block, column) != "text":
+    if not block.dialect.compares_dates_with_text and sort_of(block, column) != "text":
         return exp.Cast(this=text, to=exp.DataType.build("DATE"))
     return text

@@ -10,6 +10,7 @@ from sqlglot import exp
 from bot.sql.catalogue import Column, Table
 from bot.sql.checks.analysis.expressions import bare, function_name
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
+from bot.sql.dialects import Dialect
 
 Sort: TypeAlias = Literal["integer", "fraction", "text", "date", "moment", "other", "unknown"]
 
@@ -102,7 +103,7 @@ def may_be_missing(block: Block, node: exp.Expr) -> bool:
     table, column = way[-1].table, way[-1].column
     is_key = table.primary_key == (column.name,) and not table.primary_key_inferred
     # Only an INTEGER PRIMARY KEY of SQLite's refuses NULL without being told to.
-    is_key = is_key and (block.dialect != "sqlite" or column.type.upper() == "INTEGER")
+    is_key = is_key and (not block.dialect.dynamic_types or column.type.upper() == "INTEGER")
     return (column.nullable and not is_key) or any(optional(hop.source) for hop in way)
 
 
@@ -151,9 +152,9 @@ def _sorting(block: Block, node: exp.Expr) -> Generator[tuple[Block, exp.Expr], 
         if left in ("date", "moment") and right in ("other", "integer"):
             return left
         return _common({left, right})
-    if isinstance(node, exp.JSONExtractScalar) and block.dialect != "sqlite":
+    if isinstance(node, exp.JSONExtractScalar) and not block.dialect.dynamic_types:
         return "text"
-    if isinstance(node, exp.Round) and block.dialect != "trino":
+    if isinstance(node, exp.Round) and not block.dialect.arithmetic_keeps_scale:
         return "fraction"
     return _FUNCTIONS.get(function_name(node), "unknown")
 
@@ -175,8 +176,8 @@ def _common(sorts: set[Sort]) -> Sort:
     return sorts.pop() if len(sorts) == 1 and sorts != {"date"} else "unknown"
 
 
-def _sort_of_type(name: str, dialect: str) -> Sort:
+def _sort_of_type(name: str, dialect: Dialect) -> Sort:
     name = name.lower()
-    if dialect == "sqlite" and re.search("dec|num|money", name):
+    if dialect.dynamic_types and re.search("dec|num|money", name):
         return "unknown"  # whole values are stored as integers there
     return next((sort for pattern, sort in _TYPES if re.search(pattern, name)), "unknown")

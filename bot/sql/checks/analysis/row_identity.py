@@ -11,7 +11,6 @@ from bot.sql.checks.analysis.expressions import bare, has_aggregate
 from bot.sql.checks.analysis.lineage import alternatives
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.probes import Undecided
-from bot.sql.dialects.base import identifier
 from bot.sql.syntax.navigate import joined_sources
 
 
@@ -101,7 +100,7 @@ def _exposed(
         names = [name for path, columns in here if not path for name in columns or ()]
         if any(path or columns is None for path, columns in here):
             body, names = _widened(source, here)
-            alias = exp.TableAlias(this=identifier(source.alias, block.dialect))
+            alias = exp.TableAlias(this=block.dialect.identifier(source.alias))
             if isinstance(node, exp.Lateral):
                 node.set("this", exp.Subquery(this=body))
                 node.set("alias", alias)
@@ -117,7 +116,7 @@ def _widened(
     if source.inner and wanted[0][0]:
         body, keys = _exposed(source.inner, wanted)
         for output, name in zip(body.expressions, source.names, strict=True):
-            output.set("alias", identifier(name, source.block.dialect))
+            output.set("alias", source.block.dialect.identifier(name))
     elif source.beside:
         raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
     else:
@@ -132,4 +131,4 @@ def _widened(
 
 def column_of(source: BlockSource, name: str) -> exp.Column:
     dialect = source.block.dialect
-    return exp.Column(this=identifier(name, dialect), table=identifier(source.alias, dialect))
+    return exp.Column(this=dialect.identifier(name), table=dialect.identifier(source.alias))

@@ -10,6 +10,7 @@ from sqlglot import exp
 from bot.sql.catalogue import Table
 from bot.sql.checks.analysis.expressions import operands, own_nodes, unwrapped, within
 from bot.sql.checks.analysis.views import definition
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query, resolve
 from bot.sql.steps import with_owner
 from bot.sql.syntax.aggregates import is_aggregate
@@ -26,7 +27,7 @@ E = TypeVar("E", bound=exp.Expr)
 class Outline:
     def __init__(self, query: Query, today: date, functions: tuple[str, ...] = ()) -> None:
         self.query, self.today, self.functions = query, today, functions
-        self.catalogue, self.dialect = query.catalogue, query.catalogue.dialect
+        self.catalogue, self.dialect = query.catalogue, dialect_of(query.catalogue.dialect)
         # Resolved anew with numbered nodes, so that a fix can change the text as it was written.
         numbered = query.tree.copy()
         for number, node in enumerate(numbered.walk()):
@@ -76,7 +77,7 @@ class BlockSource:
     @cached_property
     def cte(self) -> exp.CTE | None:
         if isinstance(self.node, exp.Table) and not self.node.db:
-            return cte_of(self.node, self.block.dialect)
+            return cte_of(self.node, self.block.dialect.name)
         return None
 
     @cached_property
@@ -147,7 +148,7 @@ class Block:
         self.step = next((step.alias for step in outline.steps if within(node, step)), None)
 
     def sql(self, node: exp.Expr) -> str:
-        return write(node, self.dialect).strip()
+        return write(node, self.dialect.name).strip()
 
     def find(self, *types: type[E]) -> list[E]:
         """The block's own nodes of these types: none from its subqueries or steps."""

@@ -7,6 +7,7 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.checks.analysis.expressions import unwrapped
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query, prepare
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import view_body
@@ -27,7 +28,8 @@ def definition(view: Table, catalogue: Catalogue, functions: tuple[str, ...]) ->
     for table in body.find_all(exp.Table):
         if table.catalog and not catalogue.find(table.name, f"{table.catalog}.{table.db}"):
             table.set("catalog", None)  # Trino names the catalogue that the workspace is in
-    if view.schema != catalogue.default_schema and catalogue.dialect != "postgres":
+    own_schema = dialect_of(catalogue.dialect).views_use_own_schema
+    if own_schema and view.schema != catalogue.default_schema:
         catalogue = replace(catalogue, default_schema=view.schema)
     try:
         return prepare(write(body, catalogue.dialect), catalogue, functions, of_view=True)

@@ -14,7 +14,7 @@ from bot.sql.syntax.aggregates import is_aggregate
 
 
 def bare_column(block: Block) -> Iterator[Inquiry]:
-    if block.dialect not in ("sqlite", "mysql") or not block.aggregated:
+    if not block.dialect.bare_columns or not block.aggregated:
         return
     order = block.node.args.get("order")
     used = [*([] if block.only_tested else block.outputs), *block.clause("having")]
@@ -68,7 +68,7 @@ def _finding(block: Block, names: list[str], number: int) -> Finding:
         f"{', '.join(names)}: neither in GROUP BY nor aggregated, and not constant within a "
         "group. Group by it, aggregate it or leave it out."
     )
-    if block.dialect == "sqlite" and len(extremes) == 1:
+    if block.dialect.bare_columns_follow_extreme and len(extremes) == 1:
         message = phrase(
             "The rows that are combined into one have up to {number} different values of {names}. "
             "The one shown is from a row that gives {extreme}.",

@@ -77,7 +77,7 @@ def _has_times(block: Block, value: exp.Expr) -> bool:
     sort = sort_of(block, value)
     if isinstance(bare(value), exp.Column):
         return sort in ("moment", "text") or (
-            block.dialect == "sqlite" and sort in ("date", "unknown")
+            block.dialect.dates_are_text and sort in ("date", "unknown")
         )
     return sort == "moment" and not value.find(exp.TimestampTrunc) and bool(block.columns(value))
 
@@ -103,13 +103,13 @@ def _cut_short(
 
     def through(column: exp.Expr, last: exp.Expr) -> exp.Expr:
         if day is None:
-            return exp.LTE(this=_day_part(column, block.dialect), expression=last.copy())
+            return exp.LTE(this=block.dialect.day_of(column), expression=last.copy())
         return exp.LT(this=column.copy(), expression=day_beside(block, value, day + timedelta(1)))
 
     beyond = exp.GTE if kind is exp.LT else exp.GT
     late = [beyond(this=operand(value), expression=operand(bound)), through(value, bound)]
     if block.columns(bound):  # an equality lets the engine join without trying every pair
-        late[1] = exp.EQ(this=_day_part(value, block.dialect), expression=operand(bound))
+        late[1] = exp.EQ(this=block.dialect.day_of(value), expression=operand(bound))
     where = [part for part in block.filters if not within(test, part)]
     sources = block.node.copy()
     for join in sources.args.get("joins") or []:
@@ -125,7 +125,7 @@ def _cut_short(
         if isinstance(test, exp.In):
             if any(":" in block.sql(item) for item in test.expressions):
                 raise NoFix  # as text, a day does not equal its midnight
-            draft.swap(value, lambda column: _day_part(column, block.dialect))
+            draft.swap(value, block.dialect.day_of)
             return
         column, last = draft[value], draft[bound]
         first = draft[test].args["low"] if isinstance(test, exp.Between) else last
@@ -145,9 +145,3 @@ def _cut_short(
     )
     repair = fix(block, phrase("Include the whole day"), edit)
     return Finding("date_range_edge", "warning", message, block.step, repair, hint)
-
-
-def _day_part(node: exp.Expr, dialect: str) -> exp.Expr:
-    if dialect == "sqlite":
-        return exp.Anonymous(this="DATE", expressions=[node.copy()])
-    return exp.Cast(this=node.copy(), to=exp.DataType.build("DATE"))

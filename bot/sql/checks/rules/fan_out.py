@@ -135,7 +135,7 @@ def _require_known_views(grain: Grain, found: list[RowIdentity]) -> None:
     for identity in found:
         source = grain.sources[identity.owner]
         view = source.table if source.table and source.table.is_view else None
-        if view and not source.inner and may_repeat_rows(view, grain.block.dialect):
+        if view and not source.inner and may_repeat_rows(view, grain.block.dialect.name):
             raise Undecided(
                 phrase("It is not known how the view {view} is built.", view=source.label)
             )

@@ -9,7 +9,6 @@ from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, identit
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Fix
 from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix
-from bot.sql.dialects.base import identifier
 
 
 def once_each(
@@ -96,12 +95,12 @@ def _distinct_rows(draft: EditableQuery, grain: Grain, identity: RowIdentity) ->
     names = dict.fromkeys([*_visible_key(grain, identity), *(column.name for column in used)])
     select, written = draft[block.node], draft[source.node]
     inner = exp.Select(
-        expressions=[exp.Column(this=identifier(name, block.dialect)) for name in names],
+        expressions=[exp.Column(this=block.dialect.identifier(name)) for name in names],
         distinct=exp.Distinct(),
         from_=exp.From(this=written.copy()),
         where=select.args["where"].pop() if select.args.get("where") else None,
     )
-    alias = exp.TableAlias(this=identifier(source.alias, block.dialect))
+    alias = exp.TableAlias(this=block.dialect.identifier(source.alias))
     written.replace(exp.Subquery(this=inner, alias=alias))
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialect
 
 from bot.phrases import phrase
 from bot.sql.checks.analysis.expressions import bare, has_aggregate, holder, within
@@ -20,11 +19,11 @@ GLANCE = 200
 
 
 def integer_division(block: Block) -> Iterator[Inquiry]:
-    if not Dialect.get_or_raise(block.dialect).TYPED_DIVISION:
+    if not block.dialect.integer_division:
         return
     for node in block.find(exp.Div):
         sorts = {sort_of(block, node.this), sort_of(block, node.expression)}
-        possible = {"integer", "unknown", *(["text"] if block.dialect == "sqlite" else [])}
+        possible = {"integer", "unknown", *(["text"] if block.dialect.dynamic_types else [])}
         if sorts <= possible and not _is_meant(block, node):
             yield _truncated(block, node)
 
@@ -74,13 +73,15 @@ def _truncated(block: Block, node: exp.Div) -> Inquiry:
         exact=shown(top / bottom),
     )
 
+    needs_cast = block.dialect.arithmetic_keeps_scale
+
     def exact(written: exp.Expr) -> exp.Expr:
-        if block.dialect == "trino":  # there, 1.0 would round the ratio to one decimal
+        if needs_cast:
             return exp.Cast(this=written, to=exp.DataType.build("DOUBLE"))
         return exp.Mul(this=written, expression=exp.Literal.number("1.0"))
 
     repair = fix(block, phrase("Keep the decimals"), lambda draft: draft.swap(node.this, exact))
-    remedy = "CAST the numerator to DOUBLE" if block.dialect == "trino" else "Multiply by 1.0 first"
+    remedy = "CAST the numerator to DOUBLE" if needs_cast else "Multiply by 1.0 first"
     hint = f"{spelled(block, node)} is an integer division, which drops the decimals. {remedy}."
     return Finding("integer_division", "warning", message, block.step, repair, hint)
 

@@ -56,14 +56,13 @@ def _keys(block: Block) -> list[exp.Expr]:
 
 
 def _inherits_order(block: Block) -> bool:
-    """MySQL and Trino discard the order of a subquery; the others keep it."""
     inners = (
         block.branches
         if isinstance(block.node, exp.Subquery)
         else [source.inner for source in block.sources.values()]
     )
     inner = inners[0] if len(inners) == 1 else None
-    if not inner or block.aggregated or block.dialect in ("mysql", "trino"):
+    if not inner or block.aggregated or not block.dialect.keeps_subquery_order:
         return False
     return bool(_keys(inner)) or _inherits_order(inner)
 

@@ -20,7 +20,6 @@ from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import EditableQuery, NoFix, fix, is_missing, is_present
 from bot.sql.checks.format import amount, named, spelled
 from bot.sql.checks.probes import Asking, Inquiry, count, rows, settled, variant
-from bot.sql.dialects.base import identifier
 
 
 def null_comparison(block: Block) -> Iterator[Inquiry]:
@@ -95,7 +94,7 @@ def _missing_values(inner: Block) -> Asking[int]:
         return (
             yield from count(inner, rows(inner, also=[inner.sql(is_missing(inner.outputs[0]))]))
         )
-    name = inner.sql(identifier(inner.names[0], inner.dialect))
+    name = inner.sql(inner.dialect.identifier(inner.names[0]))
     listed = inner.sql(unwrapped(variant(inner)))
     return (yield from count(inner, f"SELECT 1 FROM ({listed}) AS listed WHERE {name} IS NULL"))
 

@@ -38,13 +38,12 @@ _HOLDS: dict[type, Callable[[Any, Any], bool]] = {
     exp.LTE: operator.le,
 }
 _READINGS = (exp.Cast, exp.JSONExtractScalar, exp.SplitPart, exp.RegexpExtract, exp.Replace)
-_NUMERIC_TYPES = {"sqlite": "REAL", "postgres": "DECIMAL", "mysql": "DECIMAL(38, 10)"}
 
 Bound = tuple[type, exp.Expr]
 
 
 def text_as_number(block: Block) -> Iterator[Inquiry]:
-    if block.dialect == "sqlite":
+    if block.dialect.dynamic_types:
         yield from map(settled, _never_equal(block))
     for user, node, bounds in _uses(block):
         _, made = defined(block, node)
@@ -122,10 +121,10 @@ def _compared(
     """Beside a number, text is converted or refused, except by SQLite for a literal."""
     literals = all(_NUMBER.fullmatch(_text(bound)) for _, bound in bounds)
     as_text = all(sort_of(block, bound) == "text" for _, bound in bounds)
-    if literals and (as_text or block.dialect == "sqlite"):
+    if literals and (as_text or block.dialect.dynamic_types):
         yield user, bare(node), bounds
     elif not any(isinstance(bare(bound), exp.Literal) for _, bound in bounds):
-        computed = block.dialect == "sqlite" and not origin(block, bounds[0][1])
+        computed = block.dialect.dynamic_types and not origin(block, bounds[0][1])
         if as_text or computed:
             yield user, bare(node), []
 
@@ -198,7 +197,7 @@ def _converted(
         value = block.meaning(node).copy() if block.meaning(node) is not node else written
         if words:
             value = exp.Nullif(this=value, expression=exp.Literal.string(words[0]))
-        return _as_number(value, block.dialect)
+        return _as_number(block, value)
 
     def edit(draft: EditableQuery) -> None:
         for _, bound in bounds:
@@ -211,8 +210,8 @@ def _converted(
     return fix(block, phrase("Compare as numbers"), edit)
 
 
-def _as_number(node: exp.Expr, dialect: str) -> exp.Expr:
-    return exp.Cast(this=node, to=exp.DataType.build(_NUMERIC_TYPES.get(dialect, "DOUBLE")))
+def _as_number(block: Block, node: exp.Expr) -> exp.Expr:
+    return exp.Cast(this=node, to=exp.DataType.build(block.dialect.number_type))
 
 
 def _never_equal(block: Block) -> Iterator[Finding]:
@@ -240,6 +239,6 @@ def _text_beside_number(block: Block, test: exp.Expr, text: exp.Expr) -> Finding
         filter=spelled(block, test),
     )
     label = phrase("Compare as numbers")
-    repair = fix(block, label, lambda draft: draft.swap(text, lambda n: _as_number(n, "sqlite")))
+    repair = fix(block, label, lambda draft: draft.swap(text, lambda n: _as_number(block, n)))
     hint = f"{spelled(block, text)} is text and never equals a number. CAST it to INTEGER."
     return Finding("text_as_number", "warning", message, block.step, repair, hint)

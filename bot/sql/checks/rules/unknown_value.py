@@ -64,7 +64,7 @@ def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
 
 def _may_be_text(block: Block, found: ColumnOrigin) -> bool:
     sort = sort_of(found.source.block, found.node)
-    untyped = block.dialect == "sqlite" and found.column is not None and not found.column.type
+    untyped = block.dialect.dynamic_types and found.column is not None and not found.column.type
     return sort == "text" or untyped or (sort == "unknown" and found.table is None)
 
 
