@@ -11,6 +11,7 @@ from bot.review.load_workflow import load_workflow
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
+_ABOUT_SESSIONS = ("session", "decision", "cte")
 _SKIPS = {"own_sql": "came with SQL", "no_steps": "no steps"}
 
 
@@ -46,19 +47,29 @@ def _phases() -> Iterator[str]:
         yield f"| {phase.id} {phase.title} | {documents} | {gates} | {phase.approver} |"
 
 
-def _commands(command=None, path="tht") -> Iterator[str]:
-    command = command or typer.main.get_command(build())
-    if children := getattr(command, "commands", None):
-        for name, child in children.items():
-            yield from _commands(child, f"{path} {name}")
-        return
+def _commands() -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for name, command in typer.main.get_command(build()).commands.items():
+        if children := getattr(command, "commands", None):
+            title = "Sessions" if name in _ABOUT_SESSIONS else "Data, memory and schedules"
+            rows = [_command(f"tht {name} {child}", one) for child, one in children.items()]
+        else:
+            title, rows = "General", [_command(f"tht {name}", command)]
+        groups.setdefault(title, []).extend(rows)
+    for title, rows in groups.items():
+        yield f"### {title}\n\n| Command | Does | Arguments and options |\n|---|---|---|"
+        yield "\n".join(rows) + "\n"
+
+
+def _command(path: str, command) -> str:
     own = [p for p in command.params if p.name not in ("config", "as_json")]
     arguments = [p for p in own if p.param_type_name == "argument"]
     names = [p.name.upper() if p.required else f"[{p.name.upper()}]" for p in arguments]
-    yield f"### `{' '.join([path, *names])}`\n\n{' '.join(command.help.split())}\n"
-    lines = [f"- `{_spelled(p)}`: {p.help}" for p in own if getattr(p, "help", None)]
-    if lines:
-        yield "\n".join(lines) + "\n"
+    # The page says once where a required ID comes from.
+    explained = [p for p in own if getattr(p, "help", None) and not (p.name == "id" and p.required)]
+    options = "<br>".join(f"`{_spelled(p)}`: {p.help}" for p in explained)
+    cells = (f"`{' '.join([path, *names])}`", " ".join(command.help.split()), options)
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 def _spelled(parameter) -> str:
