@@ -1,8 +1,11 @@
 """The bot's own process under load, through the sandbox, with a scripted model.
 
-Run: python -m benchmarks.load [click] [acks] [limits] [memory]
+Run: python -m benchmarks.load {click,acks,limits,memory} [--threads N] [--seconds N]
+
+`limits` takes about 24 minutes with 200 threads, because Slack allows 50 edits a minute.
 """
 
+import argparse
 import asyncio
 import gc
 import itertools
@@ -32,8 +35,7 @@ from tests.support.model_server import ModelServer
 from tests.support.reviews import THREE_STEPS
 from tests.support.slack import manifest, with_sql
 
-THREADS = 200
-THINK_SECONDS, MEASURED_SECONDS, FEWEST_ACKS = 45, 90, 100
+THINK_SECONDS, FEWEST_ACKS, STALL_SECONDS = 45, 100, 120
 SESSIONS, SAMPLES, NEW_EVERY = 2000, 10, 5
 SLOW = "SELECT COUNT(*) AS pairs FROM tick a JOIN tick b ON a.n + b.n = 7"
 
@@ -89,7 +91,7 @@ async def timed_click(slack, person, card):
     return card, 1000 * (time.perf_counter() - started)
 
 
-async def click():
+async def click(_):
     """From a step's approval to the next step's gate, which needs no model and no query."""
     async with running(scripted(), "full") as run, Sandbox(manifest()) as plain:
         slack = run.slack
@@ -158,6 +160,8 @@ def charts(crowd):
 
 def summary(taken):
     times = sorted(1000 * (acked - sent) for sent, acked, _ in taken)
+    if not times:
+        return "no acks"
     return (
         f"{len(times)} acks, median {statistics.median(times):.0f} ms, "
         f"p99 {times[int(0.99 * len(times))]:.0f} ms, worst {times[-1]:.0f} ms, "
@@ -165,7 +169,7 @@ def summary(taken):
     )
 
 
-async def acks():
+async def acks(options):
     """200 threads, whose people answer in 45 s on average and ask anew when they have finished.
 
     The model streams slowly. One more person runs slow queries, and another asks for charts.
@@ -184,7 +188,7 @@ async def acks():
     async with running(scripted(CHARTED, pause=0.3)) as run:
         crowd, seats, open_threads = Crowd(run.slack, run.sessions, people=50, channels=10), [], []
         await crowd.review(charted := new_question())
-        for _ in range(THREADS + 5):  # so that 200 are open while some are being replaced
+        for _ in range(options.threads + 5):  # so that 200 are open while some are being replaced
             seats.append(asyncio.create_task(crowd.keep(1, questions(), think)))
             # No faster than first gates come, or the backlog of the opening would be measured.
             await eventually(lambda: len(seats) - len(reading) < 8)
@@ -194,12 +198,13 @@ async def acks():
         measuring.set()
         gc.disable()  # The sandbox's own pauses would count as the bot's.
         taken, began = time_acks(run.slack), time.time()
-        while time.time() < began + MEASURED_SECONDS:
+        while time.time() < began + options.seconds:
             await asyncio.sleep(0.5)
             open_threads.append(crowd.open)
         gc.enable()
         for seat in seats:
             assert seat.cancel(), seat.exception()
+        _, peak = resident(run.pid)
         work = {
             "a model call": run.model.streamed,
             "a slow query": list(slow_queries(run.sessions)),
@@ -214,25 +219,40 @@ async def acks():
         ]
 
     by_people = [ack for ack in taken if ack[2]]
-    print(f"{min(open_threads)} to {max(open_threads)} threads open for {MEASURED_SECONDS} s")
+    print(f"{min(open_threads)} to {max(open_threads)} threads open for {options.seconds} s")
+    print(f"The bot's peak memory: {peak:.0f} MB")
     print(f"Everything, with the echoes of the bot's own posts: {summary(taken)}")
     print(f"Questions and clicks: {summary(by_people)}")
     for kind, spans in work.items():
         count = sum(end > began for _, end in spans)
         print(f"  sent during {kind} (there were {count}): {summary(during(kind))}")
     print(f"  sent during all three at once: {summary(during(*work))}")
-    assert min(open_threads) >= THREADS
-    assert all(len(during(kind)) >= FEWEST_ACKS for kind in work), "too few acks for a p99"
+    assert min(open_threads) >= options.threads
+    if few := [kind for kind in work if len(during(kind)) < FEWEST_ACKS]:
+        print(f"Too few acks for a p99 during {', '.join(few)}. Raise --seconds.")
 
 
-async def limits():
+async def report_progress(crowd):
+    """Print progress twice a minute, and fail once the bot has stopped calling Slack."""
+    began = time.time()
+    while True:
+        await asyncio.sleep(30)
+        print(
+            f"{time.time() - began:.0f} s: {crowd.finished} reviews finished, "
+            f"{len(crowd.unsettled())} threads not up to date"
+        )
+        last = max((call.at for call in crowd.slack.calls()), default=began)
+        assert time.time() - last < STALL_SECONDS, "the bot has stopped calling Slack"
+
+
+async def limits(options):
     """Under Slack's rate limits, 200 reviews at once in two channels, answered without delay."""
-    async with running(scripted()) as run:
+    async with running(scripted()) as run, asyncio.TaskGroup() as tasks:
         run.slack.limit_rates()
         crowd, began = Crowd(run.slack, run.sessions, people=50, channels=2), time.time()
-        work = []
-        for text in questions(THREADS):
-            work.append(asyncio.create_task(crowd.review(text)))
+        progress, work = tasks.create_task(report_progress(crowd)), []
+        for text in questions(options.threads):
+            work.append(tasks.create_task(crowd.review(text)))
             await asyncio.sleep(0.5)
         await asyncio.gather(*work)
         gates = sum(len(review.answered) for review in crowd.reviews)
@@ -240,6 +260,7 @@ async def limits():
         print(f"{crowd.finished} reviews finished, {gates} answers acknowledged: {took:.0f} s")
         while crowd.unsettled():
             await asyncio.sleep(5)
+        progress.cancel()
         print(f"Every answered card had lost its buttons after {time.time() - began:.0f} s")
         refused = Counter(call.method for call in run.slack.calls() if call.error == "ratelimited")
         print(f"{len(run.slack.calls())} calls; refused with 429: {dict(refused)}")
@@ -271,7 +292,7 @@ def partly_repeated():
             yield asked[-1]
 
 
-async def memory():
+async def memory(_):
     """Four sessions at a time. One result in ten has a chart.
 
     One question in five is new, and its review leaves a memory. The rest run an approved query.
@@ -287,12 +308,17 @@ async def memory():
                 f"{crowd.finished} sessions, {len(list(charts(crowd)))} charts, "
                 f"{time.time() - began:.0f} s: {now:.0f} MB (peak {most:.0f}), children {others}, "
                 f"together {now + sum(others):.0f} MB",
-                flush=True,
             )
             gc.freeze()  # The sandbox keeps everything, and would search it all again and again.
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (click, acks, limits, memory)}
-    for name in sys.argv[1:] or parts:
-        asyncio.run(parts[name]())
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--threads", type=int, default=200, help="for acks and limits")
+    parser.add_argument("--seconds", type=int, default=90, help="how long acks measures")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    for name in options.parts:
+        asyncio.run(parts[name](options))
