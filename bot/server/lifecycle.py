@@ -10,9 +10,7 @@ from aiohttp import web
 
 from bot.errors import OutsideError, ThothError
 from bot.review.workspaces import ServiceRegistry
-from bot.server import memory_tuning
 from bot.server.health import monitoring_routes
-from bot.server.thread_pool import ThreadPool
 from bot.slack.service import SlackBot
 
 log = logging.getLogger(__name__)
@@ -26,8 +24,6 @@ async def hosting(
     status_port: int | None = None,
     host: str = "127.0.0.1",
 ) -> AsyncIterator[SlackBot]:
-    memory_tuning.share_heaps()
-    asyncio.get_running_loop().set_default_executor(ThreadPool())
     async with AsyncExitStack() as stack:
         stack.push_async_callback(registry.close)
         bot = SlackBot(registry)
@@ -57,7 +53,6 @@ async def _warm(registry: ServiceRegistry) -> None:
             await engine.warm()
         except ThothError as error:
             log.warning("Workspace %s is not ready: %s", name, error)
-    memory_tuning.exempt_from_collection()
 
 
 async def until_signal(work: Coroutine[None, None, None]) -> None:
