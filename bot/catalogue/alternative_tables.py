@@ -1,4 +1,4 @@
-"""Tables that could stand in for one that a query reads."""
+"""Finds tables that a query could have read instead of those that it does."""
 
 from collections.abc import Sequence
 
@@ -13,16 +13,16 @@ MOST = 4
 def near_misses(
     snapshot: CatalogueSnapshot, question: MatchedQuestion, used: Sequence[Table]
 ) -> tuple[Table, ...]:
-    """A near miss holds something that the question names, beyond a key to another table."""
+    """The unused tables whose name, non-key column or stored value the question mentions."""
     ranking = snapshot.rank(question, 20)
     top = max(ranking.scores.values(), default=0)
     valued = {match.place[:2] for match in question.matches if match.whole}
 
-    def offers(table: Table) -> bool:
+    def is_mentioned(table: Table) -> bool:
         names = [table.name, *(c.name for c in table.columns if not is_key(table, c))]
         words = {word for name in names for word in name_stems(name)}
         named = any(term.means(w) for term in question.terms if not term.weak for w in words)
         return named or (table.schema, table.name) in valued
 
     found = [t for t in ranking.tables if t not in used and ranking.score(t) >= top / 4]
-    return tuple(sorted(filter(offers, found), key=ranking.score, reverse=True)[:MOST])
+    return tuple(sorted(filter(is_mentioned, found), key=ranking.score, reverse=True)[:MOST])

@@ -1,4 +1,4 @@
-"""How far the data reaches: the first and last date of each table that has one."""
+"""Finds the first and last date in each table that has dates."""
 
 import asyncio
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Coverage:
 async def measure_coverage(
     snapshot: CatalogueSnapshot, warehouse: Warehouse, most_rows: int, labels: frozenset[str] | None
 ) -> tuple[Coverage, ...]:
-    """The largest tables first. Those that are too large or too slow to read are left out."""
+    """The tables' date ranges, largest table first, without those too large or slow to read."""
     dated = [
         (table, columns[0])
         for table in snapshot.catalogue.tables
@@ -42,12 +42,12 @@ async def measure_coverage(
     deadline = clock() + TOTAL_SECONDS
     found = []
     for table, column in dated[:MOST_TABLES]:
-        if clock() < deadline and (reach := await _reach(snapshot, warehouse, table, column)):
-            found.append(reach)
+        if clock() < deadline and (span := await _span(snapshot, warehouse, table, column)):
+            found.append(span)
     return tuple(found)
 
 
-async def _reach(
+async def _span(
     snapshot: CatalogueSnapshot, warehouse: Warehouse, table: Table, column: Column
 ) -> Coverage | None:
     catalogue = snapshot.catalogue

@@ -15,11 +15,11 @@ LONGEST_NOTE = 140
 LONGEST_LISTED = 40
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\sA-Za-z]|\n")
-_SAYS_NOTHING = stems("unique identifier id primary foreign key table column row name")
+_GENERIC_WORDS = stems("unique identifier id primary foreign key table column row name")
 
 
 def count_tokens(text: str) -> int:
-    """An estimate that errs on the high side, since the model's tokenizer is unknown here."""
+    """Estimates a text's tokens on the high side, since the model's tokenizer is unknown here."""
     pieces = sum(
         math.ceil(len(piece) / (5 if piece.isupper() else 8))
         if piece.isascii()
@@ -30,7 +30,7 @@ def count_tokens(text: str) -> int:
 
 
 def short(text: str, most: int = LONGEST_NOTE) -> str:
-    """One line that cannot end the comment it stands in, cut at a sentence where possible."""
+    """Shortens a text to one line that is safe in an SQL comment, at a sentence if possible."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: most * 4]).split())
     line = line.replace("*/", "* /").replace("```", "'''")
     if len(line) > most:
@@ -62,7 +62,7 @@ def enumerated(snapshot: CatalogueSnapshot, table: Table, column: Column) -> tup
 
 def note(table: Table, column: Column) -> str:
     """A column's description, unless it only repeats the name."""
-    said = text_stems(column.description) - _SAYS_NOTHING
+    said = text_stems(column.description) - _GENERIC_WORDS
     new = said.difference(name_stems(column.name), name_stems(table.name))
     return short(column.description) if new else ""
 
@@ -75,7 +75,7 @@ def create_table(
     only: Collection[str] | None = None,
     beside: Collection[Table] | None = None,
 ) -> str:
-    """`only` limits the columns; `beside` limits the tables that keys may point at."""
+    """A table's statement. `only` limits its columns, and `beside` the targets of its keys."""
     catalogue = snapshot.catalogue
     shown = None if beside is None else {(other.schema, other.name) for other in beside}
 
@@ -119,7 +119,7 @@ def _comment(snapshot: CatalogueSnapshot, table: Table, column: Column, notes: b
 
 
 def _type(declared: str) -> str:
-    """Lengths and precisions cost tokens and change no query."""
+    """A type without its length or precision, which cost tokens and change no query."""
     kind = kind_of(declared)
     if kind == "text":
         return "TEXT" if declared else ""

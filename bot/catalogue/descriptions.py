@@ -1,4 +1,4 @@
-"""Puts people's descriptions on the catalogue: the workspace's over dbt's over the database's."""
+"""Adds descriptions to the catalogue. The workspace's override dbt's, and dbt's the database's."""
 
 import logging
 from collections.abc import Collection, Mapping
@@ -33,13 +33,13 @@ def annotate(
         found = [exact] if exact else catalogue.named(name.strip())
         if not found:
             known = [] if restricted else [catalogue.label(table) for table in catalogue.tables]
-            _unknown("", name, known, workspace.tables)
+            _report_unknown("", name, known, workspace.tables)
         for table in found:
             describe(table, notes.description, notes.columns)
         columns = [n for t in found for n in (*(c.name for c in t.columns), *t.hidden_columns)]
         for column in notes.columns if found else ():
             if column.strip().casefold() not in map(str.casefold, columns):
-                _unknown(f"{name}.", column, columns, notes.columns)
+                _report_unknown(f"{name}.", column, columns, notes.columns)
     own = {term.strip().casefold() for term in workspace.glossary}
     glossary = {term: text for term, text in dbt.glossary.items() if term.casefold() not in own}
     return replace(catalogue, tables=tuple(tables.values())), {**workspace.glossary, **glossary}
@@ -57,8 +57,10 @@ def _described(table: Table, description: str, columns: Mapping[str, str]) -> Ta
     )
 
 
-def _unknown(prefix: str, name: str, known: Collection[str], described: Collection[str]) -> None:
-    """A misspelling is an error. What was merely dropped from the warehouse must stop nobody."""
+def _report_unknown(
+    prefix: str, name: str, known: Collection[str], described: Collection[str]
+) -> None:
+    """Reports a described name that does not exist: an error if misspelt, otherwise a warning."""
     taken = {other.strip().casefold() for other in described}
     free = {other.casefold(): other for other in known if other.casefold() not in taken}
     if near := get_close_matches(name.strip().casefold(), free, n=1, cutoff=0.75):

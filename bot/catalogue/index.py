@@ -4,7 +4,6 @@ import asyncio
 import logging
 import sqlite3
 import time
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from bot.catalogue.infer_keys import infer_keys
 from bot.catalogue.profiles import ColumnProfile, Place
 from bot.catalogue.sampler import Sampler
 from bot.catalogue.value_search import store_values
+from bot.files import atomic
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.warehouse.adapters.registry import Warehouse
@@ -26,7 +26,7 @@ FORMAT = 2
 
 class TableFacts(BaseModel):
     key: str
-    """Of everything that the index was built from; another key means another index."""
+    """A hash of everything that the index was built from."""
     built: float
     catalogue: Catalogue
     profiles: list[tuple[Place, ColumnProfile]]
@@ -76,22 +76,16 @@ async def build_index(
 
 
 def save_index(index: CatalogueIndex, path: Path) -> None:
-    """An index that cannot be saved still serves this process."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    """Writes the index. A failure is only logged, since the copy in memory still works."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch(0o640)
-            partial.write_bytes(index.db.serialize())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        atomic.replace(path, index.db.serialize(), durable=False)
     except OSError as error:
         log.warning("The index cannot be saved as %s: %s", path, error.strerror)
 
 
 def load_index(path: Path) -> CatalogueIndex | None:
-    """None for a file that is missing or damaged."""
+    """Reads the index; None if the file is missing or damaged."""
     db = sqlite3.connect(":memory:", check_same_thread=False)
     try:
         db.deserialize(path.read_bytes() or b"empty")

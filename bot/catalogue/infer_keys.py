@@ -1,4 +1,4 @@
-"""Keys that nobody declared: suggested by names, and confirmed on the data where there is any."""
+"""Infers undeclared keys from column names, and confirms them on the data where there is any."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from bot.sql.dialects.quoting import identifier, literal, table_name
 from bot.text.tokens import name_stems, stem, stems, subject_stems
 
 FOUND_SHARE = 0.8
-"""Of a column's examples, so many must be in the key. Real data has a few orphans."""
+"""The share of a column's sampled values that the key must hold. Real data has a few orphans."""
 MOST_TARGETS = 3
 
 _SUFFIXES = stems("id key code no number num sk pk fk uuid ref")
@@ -43,7 +43,7 @@ def _looks_like_key(name: str) -> bool:
 
 
 def _names_own_rows(table: Table, name: str) -> bool:
-    """`id`, `customer_id`, `cust_id` or `cid` in a table of customers."""
+    """Whether it is named like the table's own key: `id`, `cust_id` or `cid` for customers."""
     subject, bare = subject_stems(table.name), _bare(name)
     whole = "".join(subject)
     if not _looks_like_key(name):
@@ -77,7 +77,7 @@ async def _with_primary_key(
 
 
 def _could_be_own(table: Table, column: Column) -> bool:
-    """A leading key that is unique by chance, in a table of links, belongs to another table."""
+    """Whether a first column may be the table's own key. In a link table it is another's."""
     links = len(table.columns) > 1 and all(_looks_like_key(c.name) for c in table.columns[:2])
     declared = any(column.name in key.columns for key in table.foreign_keys)
     return _looks_like_key(column.name) and not declared and not (links and len(table.columns) < 4)

@@ -16,7 +16,7 @@ Keys = tuple[str, ...]
 """A path into a JSON value, without positions in arrays."""
 
 SMALL = 30
-"""A column with at most so many different values can be listed in full."""
+"""The most distinct values that a column can have and still be listed in full."""
 
 _KINDS: tuple[tuple[Kind, str], ...] = (
     ("text", r"^enum|^$"),
@@ -35,7 +35,7 @@ _BOOKKEEPING = stems("update modified change edit load sync ingest etl delete bi
 class ColumnProfile:
     kind: Kind
     values: tuple[str, ...] = ()
-    """All of a small text column's, the most frequent first."""
+    """All values of a small text column, the most frequent first."""
     pattern: str = ""
     """How dates that are stored as text are written."""
     has_nulls: bool = False

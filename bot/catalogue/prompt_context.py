@@ -1,7 +1,6 @@
-"""What a model is told about the warehouse, within a number of tokens.
+"""Describes the warehouse to a model, within a number of tokens.
 
-A small model reads some twenty tokens a second but keeps a prefix that it has read. So as much
-as possible goes into the part that never changes, and little into the part for the question.
+Models cache a prompt's prefix, so as much as possible goes into the part that never changes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -42,7 +41,7 @@ def build_context(
     required: Sequence[Table],
     terse: bool = False,
 ) -> PromptContext:
-    """`terse` leaves out what a whole schema already tells, and lists that are mere guesses."""
+    """Builds the context. `terse` omits hints that repeat the whole schema or are guesses."""
     stable, has_notes = snapshot.once(whole_schema, tokens)
     ranking = snapshot.rank(question, MOST_TABLES)
     room = tokens - count_tokens(stable) - 1
@@ -73,7 +72,7 @@ def build_context(
 
 
 def whole_schema(snapshot: CatalogueSnapshot, tokens: int) -> tuple[str, bool]:
-    """Empty if it does not fit; and whether there was room for descriptions and values too."""
+    """The whole schema, or nothing if it does not fit, and whether it includes descriptions."""
     tables, room = snapshot.catalogue.tables, int(tokens * STABLE_SHARE)
     if 2 * sum(len(table.columns) for table in tables) <= room:
         for notes in (True, False):
@@ -108,7 +107,7 @@ def _leading(
 def _is_likely(
     snapshot: CatalogueSnapshot, table: Table, leading: Sequence[Table], share: float
 ) -> bool:
-    """Every further table costs seconds of reading. `share` is its score over the best."""
+    """Whether a further table is worth its tokens. `share` is its score divided by the best."""
     beside = any(hop.right in leading for hop in neighbours(snapshot.catalogue, table))
     return share >= 0.5 or (beside and share >= 0.1)
 
@@ -126,7 +125,7 @@ def _fitted(
     leading: list[Table],
     room: int,
 ) -> tuple[list[Table], list[str]]:
-    """As many tables as fit. No table may take all the room from those after it."""
+    """The tables that fit, and their statements. Each leaves room for those after it."""
     kept: list[tuple[Table, bool, set[str] | None]] = []
     for position, table in enumerate(tables):
         share = room // max(1, min(4, len(tables)) - position)
@@ -232,17 +231,17 @@ def _value_lists(
 ) -> Iterator[str]:
     """All of a small column's values, for a word that may be one of them in other words."""
     matched = {position for match in question.matches if match.whole for position in match.span}
-    stray = [
+    unknown = [
         term
         for term in question.terms
         if term.position not in matched
         and not is_common(plain(term.text))
         and not snapshot.search.knows(term)
     ]
-    named = any(term.text[0].isupper() and term.position > 0 for term in stray)
-    stray = stray if named or not terse else []
+    named = any(term.text[0].isupper() and term.position > 0 for term in unknown)
+    unknown = unknown if named or not terse else []
     lists: dict[frozenset[str], tuple[float, str]] = {}
-    for table in _with_parents(snapshot, leading) if stray or not has_notes else ():
+    for table in _with_parents(snapshot, leading) if unknown or not has_notes else ():
         for column in table.columns:
             values = ddl.listable(snapshot, table, column)
             few = bool(ddl.enumerated(snapshot, table, column))
@@ -250,7 +249,7 @@ def _value_lists(
                 continue
             fit, rows = _fit(question, column), table.row_count or 0
             repeats = rows >= 2 * len(values) or len(table.columns) <= 3
-            if (few and table in leading) or (stray and fit >= 0.45) or (named and repeats):
+            if (few and table in leading) or (unknown and fit >= 0.45) or (named and repeats):
                 name = column_name(table, column.name, snapshot.catalogue)
                 line = f"-- {name} is one of {ddl.listed(values, snapshot.catalogue.dialect)}"
                 lists.setdefault(frozenset(values), (fit + (table in leading), line))

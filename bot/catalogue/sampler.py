@@ -1,4 +1,4 @@
-"""Looks at a bounded part of every table: what its columns hold, and which are unique."""
+"""Samples a bounded part of every table, to learn what its columns hold and which are unique."""
 
 import asyncio
 import hashlib
@@ -26,7 +26,7 @@ SAMPLE_ROWS = 5_000
 SAMPLE_DOCUMENTS = 500
 """Values read of a JSON, struct or array column, for its keys."""
 SCANNED_ROWS = 1_000_000
-"""How far a column with few values is read for the rare ones."""
+"""The rows scanned to find the rare values of a column that has few distinct ones."""
 MOST_VALUES = 200_000
 LONGEST_VALUE = 80
 KEY_EXAMPLES = 40
@@ -44,7 +44,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d.*)?")
 class Sample:
     profiles: dict[Place, ColumnProfile] = field(default_factory=dict)
     values: dict[Place, list[str]] = field(default_factory=dict)
-    """Texts worth finding, the most frequent first."""
+    """The texts to index for value search, the most frequent first."""
     examples: dict[Place, list[str | int]] = field(default_factory=dict)
     """A few values of each column that could be a key."""
     unique: set[Place] = field(default_factory=set)
@@ -54,14 +54,14 @@ class Sample:
 
 
 class Sampler:
-    """What is slow or refused is left out: the catalogue works without it."""
+    """Runs the sampling queries. One that is slow or refused is skipped."""
 
     def __init__(self, warehouse: Warehouse, catalogue: Catalogue) -> None:
         self.sample = Sample()
         self._warehouse = warehouse
         self._catalogue = catalogue
         self._deadline = time.monotonic() + TOTAL_SECONDS
-        self._room = MOST_VALUES
+        self._values_left = MOST_VALUES
 
     async def read(self, progress: Callable[[int, int], None]) -> None:
         filled = [table for table in self._catalogue.tables if table.row_count != 0]
@@ -70,7 +70,9 @@ class Sampler:
         }
         for done, table in enumerate(sorted(filled, key=lambda table: table.is_view)):
             progress(done, len(filled))
-            await self._table(table, share=max(SMALL, 4 * self._room // (len(filled) - done + 3)))
+            await self._table(
+                table, share=max(SMALL, 4 * self._values_left // (len(filled) - done + 3))
+            )
             for column in table.columns:
                 if kind_of(column.type) == "other" and _DOCUMENTS.search(column.type):
                     await self._documents(table, column)
@@ -111,13 +113,13 @@ class Sampler:
         # Short lists first, so that what they leave of the share goes to the long ones.
         lists = sorted(((c, v) for c, v in texts.items() if v), key=lambda pair: len(pair[1]))
         for position, (column, values) in enumerate(lists):
-            kept = values[: min(self._room, max(SMALL, share // (len(lists) - position)))]
+            kept = values[: min(self._values_left, max(SMALL, share // (len(lists) - position)))]
             self.sample.values[table.schema, table.name, column.name] = kept
             share -= len(kept)
-            self._room -= len(kept)
+            self._values_left -= len(kept)
 
     async def _documents(self, table: Table, column: Column) -> None:
-        """Apart from the other columns, whose sample large values would cut short."""
+        """Samples a JSON column by itself, since large values would cut a shared sample short."""
         if _is_secret(column):
             return
         name = identifier(column.name, self._catalogue.dialect)
@@ -171,7 +173,7 @@ class Sampler:
 
 
 def _kind(column: Column, cells: Sequence[object]) -> tuple[Kind, str]:
-    """SQLite's types are only hints, and elsewhere dates get stored as text."""
+    """A column's kind and date pattern, by its values: declared types can mislead."""
     kind = kind_of(column.type)
     present = [cell for cell in cells if cell not in (None, "")][:200]
     if not present or kind not in ("text", "date"):

@@ -1,4 +1,4 @@
-"""What a workspace's warehouse holds, and which part of it a question is about."""
+"""Keeps a workspace's catalogue up to date, and finds the part of it that a question is about."""
 
 import asyncio
 import hashlib
@@ -22,13 +22,11 @@ from bot.small_model.question import Asked
 from bot.sql.catalogue import Catalogue, Table
 from bot.warehouse.adapters.registry import Warehouse
 
-__all__ = ["CatalogueService", "Coverage", "PromptContext"]
-
 Progress = Callable[[str], None]
-"""Is given lines in the workspace's language."""
+"""Receives progress messages in the workspace's language."""
 
 INDEX_SECONDS = 24 * 3600
-"""Stored values change without the schema changing."""
+"""An index is rebuilt at this age, since stored values change without the schema changing."""
 RECHECK_SECONDS = 60
 QUICK_CHECK_SECONDS = 0.25
 """A server that takes longer to list its structure is asked only every RECHECK_SECONDS."""
@@ -48,7 +46,7 @@ class CatalogueService:
         self._coverage: dict[frozenset[str] | None, tuple[float, tuple[Coverage, ...]]] = {}
 
     async def catalogue(self, progress: Progress | None = None) -> Catalogue:
-        """With descriptions and inferred keys. Built on first use, and again after a change."""
+        """The catalogue, with descriptions and inferred keys. It is rebuilt after a change."""
         return (await self._current(progress, check=self._check_is_quick)).catalogue
 
     async def reindex(self, progress: Progress | None = None) -> Catalogue:
@@ -67,7 +65,7 @@ class CatalogueService:
     async def context(
         self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
     ) -> PromptContext:
-        """`tables` are labels of tables that must be described whatever the question."""
+        """The schema and hints for a prompt. The labels in `tables` are always described."""
         snapshot, read = await self.read(question)
         required = _labelled(snapshot, tables)
         return await asyncio.to_thread(build_context, snapshot, read, tokens, required, terse)
@@ -99,7 +97,7 @@ class CatalogueService:
         return await find_ambiguities(self, question, today, session=session)
 
     async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
-        """Of the tables with these labels, or of the largest."""
+        """The date ranges of the tables with these labels, or of the largest tables."""
         snapshot = await self._current()
         labels = None if tables is None else frozenset(tables)
         now = time.monotonic()
@@ -135,11 +133,11 @@ class CatalogueService:
             if known and not check and time.monotonic() - self._checked < RECHECK_SECONDS:
                 return known
             key = await self._key()
-            if known and _serves(known.index, key) and self._file_time == self._saved_at():
+            if known and _is_fresh(known.index, key) and self._file_time == self._saved_at():
                 self._checked = time.monotonic()
                 return known
             index = await asyncio.to_thread(load_index, self._path)
-            if not index or not _serves(index, key):
+            if not index or not _is_fresh(index, key):
                 index = await self._build(key, progress)
             return await self._adopt(index)
 
@@ -168,7 +166,7 @@ class CatalogueService:
         return self._snapshot
 
     def _saved_at(self) -> int | None:
-        """Tells when another process has built the index again."""
+        """The index file's time, which changes when another process rebuilds it."""
         try:
             return self._path.stat().st_mtime_ns
         except OSError:
@@ -179,5 +177,5 @@ def _labelled(snapshot: CatalogueSnapshot, labels: Iterable[str]) -> list[Table]
     return [table for label in labels if (table := snapshot.catalogue.labelled(label))]
 
 
-def _serves(index: CatalogueIndex, key: str) -> bool:
+def _is_fresh(index: CatalogueIndex, key: str) -> bool:
     return index.facts.key == key and time.time() - index.facts.built < INDEX_SECONDS

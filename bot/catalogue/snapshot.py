@@ -1,4 +1,4 @@
-"""All that is known of a warehouse at one moment, and what a question touches of it."""
+"""Everything known about a warehouse at one moment, and a question matched against it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ R = TypeVar("R")
 
 KEPT_QUESTIONS = 64
 """Every phase of a session reads its question again."""
-STRANGE_FOR_EACH_KNOWN = 6
+UNKNOWN_FOR_EACH_KNOWN = 6
 """In a long question about something else, a word or two match by chance."""
 
 
@@ -40,7 +40,7 @@ class MatchedQuestion:
 
 
 class CatalogueSnapshot:
-    """Threads and sessions share it, and so must not change what it gives them."""
+    """The catalogue with its searches. Threads share it, so nobody may change what it returns."""
 
     def __init__(self, index: CatalogueIndex, workspace: Workspace) -> None:
         self.index = index
@@ -57,7 +57,7 @@ class CatalogueSnapshot:
         self._made: dict[object, Any] = {}
 
     def once(self, make: Callable[["CatalogueSnapshot", int], R], tokens: int) -> R:
-        """Keeps a part of the prompt that depends on no question, only on its room."""
+        """Caches a part of the prompt that depends only on its size in tokens."""
         if (make, tokens) not in self._made:
             self._made[make, tokens] = make(self, tokens)
         return cast(R, self._made[make, tokens])
@@ -75,15 +75,15 @@ class CatalogueSnapshot:
         return MatchedQuestion(text, tuple(names), tuple(matches), glossary)
 
     def is_unrelated(self, question: MatchedQuestion) -> bool:
-        """Hardly a word of it matches a name, a description, a term or a stored value."""
-        telling = [term for term in question.terms if not term.weak] or question.terms
+        """Whether hardly a word of it matches a name, a description, a term or a stored value."""
+        keywords = [term for term in question.terms if not term.weak] or question.terms
         matched = {position for match in question.matches for position in match.span}
-        known = matched | {term.position for term in telling if self.search.knows(term)}
-        strange = {term.position for term in telling} - known
-        return not question.glossary and len(strange) >= STRANGE_FOR_EACH_KNOWN * len(known)
+        known = matched | {term.position for term in keywords if self.search.knows(term)}
+        unknown = {term.position for term in keywords} - known
+        return not question.glossary and len(unknown) >= UNKNOWN_FOR_EACH_KNOWN * len(known)
 
     def _rank(self, question: MatchedQuestion, limit: int) -> Ranking:
-        """A glossary's meaning names tables and columns that the term itself does not."""
+        """Ranks tables by the question's terms and by their definitions in the glossary."""
         defined = [
             Term(term.text, term.position, {s: w / 2 for s, w in term.senses.items()}, term.weak)
             for term in terms(" ".join(question.glossary.values()))
@@ -92,7 +92,7 @@ class CatalogueSnapshot:
 
 
 def _uses(asked: tuple[Term, ...], name: str) -> bool:
-    """An entry may have several names: `AOV (average order value)`, `revenue, sales`."""
+    """Whether the terms use any name of a glossary entry, such as `AOV (average order value)`."""
     for variant in name.replace("(", ",").replace("/", ",").split(","):
         words = [stem(w) for w in name_words(variant) if w not in STOP_WORDS and not w.isdigit()]
         if words and all(any(term.means(word) for term in asked) for word in words):

@@ -22,7 +22,7 @@ VALUE = 1.6
 
 WEAK = 0.25
 NEARBY = (0.5, 0.25)
-"""What a word counts for a table when it is found one and two joins away."""
+"""The weight of a word that is found one join, and two joins, away from a table."""
 CANDIDATES = 40
 LONGEST_PATH = 3
 
@@ -35,7 +35,7 @@ class Ranking:
     tables: tuple[Table, ...]
     """Best first, with the tables that join them."""
     scores: Mapping[tuple[str, str], float]
-    """What each table matches by itself."""
+    """Each table's own score, without its neighbours'."""
 
     def score(self, table: Table) -> float:
         return self.scores.get((table.schema, table.name), 0.0)
@@ -111,7 +111,7 @@ class TableSearch:
         }
 
     def _resembling(self, term: Term) -> dict[str, float]:
-        """Names that run words together or cut them short, and names that were mistyped."""
+        """The names that contain the term, abbreviate it or differ from it by a typo."""
         root = max(term.senses, key=term.senses.__getitem__)
         if term.weak or len(root) < 4:
             return {}
@@ -140,7 +140,7 @@ class TableSearch:
         return math.log(2 + len(self._tables) / (tables + 1))
 
     def _in_context(self, number: int, clues: Sequence[Scores]) -> float:
-        """A table is likelier when the rest of the question is found a join or two away."""
+        """A table's score, raised where the rest of the question is found a join or two away."""
         near = set(self._links[number])
         far = {n for link in near if len(self._links[link]) < 30 for n in self._links[link]}
         total = 0.0
@@ -153,7 +153,7 @@ class TableSearch:
         return total
 
     def _choose(self, total: Scores, clues: Sequence[Scores], limit: int) -> list[int]:
-        """Each next table is the best for what those before it leave unexplained."""
+        """Picks tables one by one, each the best for the words that earlier ones do not match."""
         chosen: list[int] = []
         explained = [0.0] * len(clues)
 

@@ -62,7 +62,7 @@ class StoredValues:
         self._words: dict[str, list[str]] = {}
 
     def find(self, question: str, names_something: Callable[[str], bool]) -> list[Match]:
-        """Best first. `names_something` tells the words that are names of tables or columns."""
+        """The matches, best first. `names_something` tells if a word names a table or column."""
         finder = _Finder(self, written(question)[:MOST_WORDS], names_something)
         found = [match for start in range(len(finder.words)) for match in finder.starting_at(start)]
         covering: dict[int, list[Match]] = defaultdict(list)
@@ -71,7 +71,7 @@ class StoredValues:
                 covering[position].append(match)
         best: dict[tuple[Place, str], Match] = {}
         for match in sorted(found, key=lambda match: (-match.score, -len(match.span))):
-            if not any(_outdoes(other, match) for other in covering[match.span.start]):
+            if not any(_supersedes(other, match) for other in covering[match.span.start]):
                 best.setdefault((match.place, match.value), match)
         return list(best.values())
 
@@ -95,8 +95,8 @@ class StoredValues:
             return self._db.execute(sql, parameters).fetchall()
 
 
-def _outdoes(other: Match, match: Match) -> bool:
-    """“New York” is not also about “York”, nor “Rock” about “Rock And Roll”."""
+def _supersedes(other: Match, match: Match) -> bool:
+    """Whether `other` is the better match for the same words, as “New York” is beside “York”."""
     if not other.whole or not set(match.span) <= set(other.span):
         return False
     if len(other.span) > len(match.span):
@@ -172,7 +172,7 @@ class _Finder:
                     yield Match((schema, table, column), value, text, span, 0.95, whole=True)
 
     def _is_meaningful(self, span: range) -> bool:
-        """Not only filler or numbers. `US` and `IT` in capitals are no filler."""
+        """Whether it has more than stop words and numbers. `US` and `IT` in capitals count."""
         return any(
             (self._texts[n].isupper() and len(self._texts[n]) > 1)
             or not (self.words[n] in STOP_WORDS or self.words[n].isdigit())

@@ -5,11 +5,11 @@ import asyncio
 from sqlglot import exp
 
 from bot.drafting import brief, unmet_assumptions
-from bot.memory.conflicts import gist, overruled, topic
+from bot.memory.conflicts import gist, names_other_reading, topic
 from bot.memory.equivalence import senses, usage
 from bot.memory.record import Memory
 from bot.memory.shift_dates import without_dates
-from bot.memory.validity import gone
+from bot.memory.validity import missing_names
 from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import topic_of
 from bot.phrases import Phrase, phrase
@@ -29,13 +29,13 @@ async def departures(context: WorkContext, query: Query) -> tuple[StoredFinding,
     question = brief.whole_question(context.state)
     said, found = senses(question), list[Phrase]()
     for memory in known.memories:
-        if not memory.certified or gone(memory, query.catalogue):
+        if not memory.certified or missing_names(memory, query.catalogue):
             continue
         if memory.sql:
             differs = without_dates(memory.sql) != without_dates(query.text)
             if differs and memory in known.answers(question):
                 found.append(phrase("This is not the team's certified query for this question."))
-        elif not overruled(memory, said) and _departs(context.state, query, memory, said):
+        elif not names_other_reading(memory, said) and _departs(context.state, query, memory, said):
             found.append(
                 phrase("This departs from the team's definition: {text}", text=memory.text)
             )

@@ -1,7 +1,7 @@
-"""Takes out of a prompt the values that a session carries but the gateway keeps from the model.
+"""Replaces the values that a model must not see with placeholders in a prompt.
 
-They come with a person's SQL, an earlier query, a memory or a one-tap fix. The model gets a
-stand-in for each, and code puts the value back into whatever it writes.
+They come with a person's SQL, an earlier query, a memory or a one-tap fix. Code puts the values
+back into whatever the model writes.
 """
 
 import json
@@ -18,12 +18,12 @@ from bot.sql.query import Query
 from bot.text.tokens import plain
 from bot.workflow.state import REPEAT, State
 
-_STAND_IN = re.compile(r"withheld_(\d+)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"withheld_(\d+)", re.IGNORECASE)
 _EXPLANATION = "A word such as withheld_1 stands for a value that is not shown. Copy it as it is."
 
 
 class PromptRedaction:
-    """`respellings` are SQL literals from the data, each with the one that the model knows."""
+    """Hides and restores values. `respellings` map stored literals to those the model wrote."""
 
     def __init__(self, values: Sequence[str], respellings: Mapping[str, str], dialect: str) -> None:
         self._values, self._respellings = list(dict.fromkeys(values)), respellings
@@ -34,7 +34,7 @@ class PromptRedaction:
             Turn(turn.role, self._hidden(turn.text)) if turn.role == "user" else turn
             for turn in request.turns
         ]
-        if self._values and any(_STAND_IN.search(turn.text) for turn in turns):
+        if self._values and any(_PLACEHOLDER.search(turn.text) for turn in turns):
             turns[0] = Turn(turns[0].role, f"{_EXPLANATION}\n\n{turns[0].text}")
         return replace(request, turns=tuple(turns))
 
@@ -62,14 +62,14 @@ class PromptRedaction:
         if not forms:
             return text
 
-        def stand_in(found: re.Match[str]) -> str:
+        def placeholder(found: re.Match[str]) -> str:
             return f"withheld_{numbers.get(found[0]) or numbers[forms[(found.lastindex or 1) - 1]]}"
 
-        return re.sub("|".join(f"({_pattern(form)})" for form in forms), stand_in, text)
+        return re.sub("|".join(f"({_pattern(form)})" for form in forms), placeholder, text)
 
 
 def _pattern(value: str) -> str:
-    """A very short value is one only in quotes; a long one is, in any letter case."""
+    """A pattern for a value: a very short one only in quotes, a long one in any letter case."""
     text = re.escape(value)
     if len(value) < 3:
         return f"(?<=['“%]){text}(?=['”%])"
@@ -78,11 +78,11 @@ def _pattern(value: str) -> str:
 
 def _restored(text: str, values: Sequence[str]) -> str:
     known = {str(number): value for number, value in enumerate(values, 1)}
-    return _STAND_IN.sub(lambda found: known.get(found[1], found[0]), text)
+    return _PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), text)
 
 
 def withheld(state: State, gateway: Gateway, draft: str, dialect: str) -> PromptRedaction:
-    """`draft` is the session's query so far, or empty."""
+    """Collects the values to hide in a session's prompts. `draft` is its query, or empty."""
     earlier = state.opening.inherited
     meanings = [*state.clarified, *state.remembered]
     texts = [text for meaning in meanings for text in (meaning.label, meaning.instruction)]
@@ -110,7 +110,7 @@ def typed(state: State) -> str:
 
 
 def _is_its_pattern(value: str, sql: str, said: str) -> bool:
-    """As `LIKE '%diabet%'` is of a question about diabetics."""
+    """Whether it is a LIKE pattern made from the asker's word, as `'%diabet%'` from "diabetic"."""
     return f"{value}%" in sql and plain(value) in plain(said)
 
 
@@ -122,7 +122,7 @@ def respelled(state: State) -> dict[str, str]:
 
 
 def respelling(before: Query, after: Query) -> dict[str, str]:
-    """What a fix of one value changed."""
+    """The literal that a fix put into a query, with the one that it replaced."""
     old, new = _literals(before), _literals(after)
     replaced = [text for text in old if old.count(text) > new.count(text)]
     return {text: replaced[0] for text in new if text not in old and replaced}

@@ -29,7 +29,7 @@ class Topic:
         if self.columns and other.columns and not shared:
             # The country of an order is not that of a supplier.
             return False
-        # "Sales" is taken for "revenue" only where the same columns are at stake.
+        # "Sales" is taken for "revenue" only if both are about the same columns.
         return same_term(self.term, other.term, least=RELATED if shared else EQUIVALENT)
 
 
@@ -51,7 +51,7 @@ def same_subject(one: Memory, other: Memory) -> bool:
 
 
 def agree(one: Memory, other: Memory) -> bool:
-    """They say the same, so that either makes the other needless."""
+    """Whether two memories say the same, so that one is redundant."""
     if one.sql or other.sql:
         return one.sql.split() == other.sql.split() and same_subject(one, other)
     if wording(one.text) == wording(other.text) and one.rule == other.rule:
@@ -60,15 +60,15 @@ def agree(one: Memory, other: Memory) -> bool:
 
 
 def conflict(one: Memory, other: Memory) -> bool:
-    """Queries never do: they are only examples, and their dates differ from month to month."""
+    """Whether two memories contradict each other. Queries never do: they are only examples."""
     return one.kind != "query" and same_subject(one, other) and not agree(one, other)
 
 
-def overruled(memory: Memory, said: dict[str, float]) -> bool:
-    """A question about "gross revenue" has no use for what plain "revenue" means."""
+def names_other_reading(memory: Memory, said: dict[str, float]) -> bool:
+    """Whether a question names a reading that the memory rejected, as "gross revenue" may."""
     own = {word for name in (memory.term, *memory.columns) for word in name_stems(name)}
     for column in memory.instead_of:
-        telling = set(name_stems(column.rpartition(".")[2])) - own
-        if telling and all(said.get(word, 0) >= EQUIVALENT for word in telling):
+        distinctive = set(name_stems(column.rpartition(".")[2])) - own
+        if distinctive and all(said.get(word, 0) >= EQUIVALENT for word in distinctive):
             return True
     return False

@@ -1,4 +1,4 @@
-"""Where a query's text depends on the calendar: its dates, its years and the clock."""
+"""Finds what makes a query depend on the calendar: its dates, its years and the clock."""
 
 import re
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ _ROLES: dict[type[exp.Expr], tuple[Role, Role]] = {
     exp.LT: ("<", ">"),
     exp.LTE: ("<=", ">="),
 }
-"""Of a literal on the right of the sign, and of one on its left."""
+"""The role of a literal on the right of the operator, and of one on its left."""
 _MARK = 7_770_000_000_000_000
 
 
@@ -44,7 +44,7 @@ _MARK = 7_770_000_000_000_000
 class DateLiteral:
     token: Token
     value: str
-    """Without its time of day."""
+    """The date without its time of day."""
     precision: Precision | None
     """None if it looks like a date, but is not written in a way that can be moved."""
     role: Role

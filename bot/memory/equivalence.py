@@ -1,4 +1,4 @@
-"""When two questions are the same question, and two words the same term."""
+"""Decides whether two questions are the same question, and two words the same term."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _CLOSING = re.compile(rf"(?:[,.?!]\s*{_COURTESY})?[.?!\s]*$", re.I)
 
 @lru_cache(maxsize=10_000)
 def wording(question: str) -> tuple[str, ...]:
-    """Equal only for questions that differ in letter case, spacing, end marks or courtesy.
+    """A question's tokens, without regard to letter case, spacing, end marks or courtesy.
 
     Any other change may change the answer, even that of an article, a sign or the order of words.
     """
@@ -30,7 +30,7 @@ def term_stems(term: str) -> frozenset[str]:
 
 
 def senses(text: str) -> dict[str, float]:
-    """Each stem that the text may be using, and how surely."""
+    """The stems that a text may mean, each with a confidence from 0 to 1."""
     found = dict.fromkeys(term_stems(text), 1.0)
     for term in terms(text):
         for word, weight in term.senses.items():
@@ -39,13 +39,13 @@ def senses(text: str) -> dict[str, float]:
 
 
 def usage(term: str, said: dict[str, float]) -> float:
-    """How surely a text with these `senses` uses every word of the term."""
+    """The confidence that a text with these `senses` uses every word of the term."""
     return min((said.get(word, 0) for word in term_stems(term)), default=0)
 
 
 @lru_cache(maxsize=10_000)
 def same_term(one: str, other: str, *, least: float = EQUIVALENT) -> bool:
-    """“Revenue”, “turnover” and “fatturato” are one term; “gross revenue” is another."""
+    """Whether two terms are synonyms, as “revenue” and “fatturato” are, but not “gross revenue”."""
     if len(term_stems(one)) != len(term_stems(other)):
         return False
     return max(usage(one, senses(other)), usage(other, senses(one))) >= least

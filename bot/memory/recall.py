@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.config.workspace import Workspace
-from bot.memory.conflicts import Topic, agree, conflict, overruled, same_subject, topic
+from bot.memory.conflicts import Topic, agree, conflict, names_other_reading, same_subject, topic
 from bot.memory.equivalence import senses, usage, wording
 from bot.memory.record import Memory
 from bot.memory.search import Search
@@ -13,8 +13,8 @@ from bot.memory.validity import is_withheld
 from bot.text.tokens import EQUIVALENT, RELATED
 
 MOST_ROWS = 5
-_OFFERED = {"query": 0.25, "filter": 0.3, "note": 0.15}
-"""The least similarity for a row, by kind. A meaning or a join is offered for its term alone."""
+_LISTED = {"query": 0.25, "filter": 0.3, "note": 0.15}
+"""The least similarity for a row, by kind. A meaning or a join is matched by its term alone."""
 _RECOMMENDED = {"query": 0.45, "filter": 0.6, "note": 0.35}
 
 
@@ -23,16 +23,16 @@ class RecalledMemory:
     memory: Memory
     recommended: bool
     missing: Sequence[str] = ()
-    """The tables and columns that have gone, which make it stale."""
+    """The tables and columns that no longer exist, which make it stale."""
     conflicts: tuple[str, ...] = ()
-    """The ids of the rows that say otherwise."""
+    """The ids of the listed memories that contradict it."""
     corrected: bool = False
-    """Its query answers more than its question."""
+    """Someone corrected its query, so the query does more than its question says."""
 
 
 @dataclass(frozen=True)
 class VisibleMemories:
-    """In order of authority: certified ones first, then the latest."""
+    """The memories that may be shown somewhere: certified ones first, then the latest."""
 
     memories: tuple[Memory, ...]
     search: Search
@@ -47,7 +47,7 @@ class VisibleMemories:
         return found
 
     def answers(self, question: str) -> list[Memory]:
-        """The approved queries of this very question."""
+        """The approved queries for exactly this question."""
         asked = wording(question)
         return [m for m in self.memories if m.kind == "query" and wording(m.text) == asked]
 
@@ -59,7 +59,7 @@ class VisibleMemories:
         missing: Callable[[Memory], Sequence[str]] = lambda memory: (),
         sound: Callable[[Memory], bool] = lambda memory: True,
     ) -> list[RecalledMemory]:
-        """The checklist. Memories that conflict come together, or not at all.
+        """The memories for F2's checklist. Those that conflict are listed together or not at all.
 
         `sound` may be slow: it is asked only about queries that would otherwise get a row.
         """
@@ -78,7 +78,7 @@ class VisibleMemories:
                     group.append(other)
             if not rows or len(rows) + len(group) <= MOST_ROWS:
                 rows += group[:MOST_ROWS]
-        return _judged([replace(row, missing=missing(row.memory)) for row in rows])
+        return _with_conflicts([replace(row, missing=missing(row.memory)) for row in rows])
 
     def _candidates(self, question: str) -> list[RecalledMemory]:
         said = senses(question)
@@ -90,19 +90,19 @@ class VisibleMemories:
             if used >= EQUIVALENT:
                 # Similarity is left out, so that the order of authority decides among equals.
                 found = 2.0, True
-            elif score >= _OFFERED.get(memory.kind, 2):
+            elif score >= _LISTED.get(memory.kind, 2):
                 found = score, score >= _RECOMMENDED[memory.kind]
             elif used >= RELATED:
                 found = used, False
             else:
                 continue
-            if not (memory.instead_of and overruled(memory, said)):
+            if not (memory.instead_of and names_other_reading(memory, said)):
                 scored.append((found[0], RecalledMemory(memory, found[1])))
         return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _judged(rows: list[RecalledMemory]) -> list[RecalledMemory]:
-    """Nothing stale or disputed is recommended, and of the queries only one."""
+def _with_conflicts(rows: list[RecalledMemory]) -> list[RecalledMemory]:
+    """Marks conflicts. Nothing stale or disputed stays recommended, and at most one query."""
     judged: list[RecalledMemory] = []
     for row in rows:
         memory = row.memory
@@ -120,7 +120,7 @@ def _judged(rows: list[RecalledMemory]) -> list[RecalledMemory]:
 
 
 class Recall:
-    """Blocks while it looks at the files."""
+    """A workspace's memories, ready to search. Its methods block on the files."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.store = MemoryStore(workspace)
@@ -128,7 +128,7 @@ class Recall:
         self._last: tuple[Contents, VisibleMemories] | None = None
 
     def everything(self) -> VisibleMemories:
-        """Whatever is in force, private memories included."""
+        """The memories that are neither retired nor withheld, private ones included."""
         contents, last = self.store.read(), self._last
         if last is None or last[0] is not contents:
             live = [

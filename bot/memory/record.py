@@ -1,4 +1,4 @@
-"""One thing that a team has settled. This is the shape of its file."""
+"""A memory, which is one thing that a team has settled, and the schema of its file."""
 
 import re
 from datetime import UTC, datetime
@@ -35,7 +35,7 @@ class Mark(Frozen):
 
     @field_validator("at", mode="before")
     @classmethod
-    def _moment(cls, written: object) -> datetime | None:
+    def _parse_time(cls, written: object) -> datetime | None:
         try:
             at = datetime.fromisoformat(str(written).strip()) if written else None
         except ValueError:
@@ -47,11 +47,11 @@ class MemorySource(Frozen):
     session: str = ""
     question: Line = ""
     link: str = ""
-    """To the thread."""
+    """The address of the session's thread."""
     by_reviewer: bool = False
     """The workspace named reviewers when the SQL was approved."""
     warned: bool | None = None
-    """A warning stood against the query. None if that was not recorded."""
+    """The query had a warning. None if that was not recorded."""
     corrected: bool = False
     """Someone's correction or edit went into the query, so it answers more than its question."""
 
@@ -59,7 +59,7 @@ class MemorySource(Frozen):
 class Memory(Frozen):
     version: Literal[1] = 1
     id: str = Field("", exclude=True)
-    """The file's name decides."""
+    """The file's name without its suffix."""
     kind: Kind = "note"
     text: Line = Field(min_length=1, max_length=TEXT_LIMIT)
     """The fact, as people read it. For a query, its question."""
@@ -68,9 +68,9 @@ class Memory(Frozen):
     rule: str = ""
     """What the drafting model is told, where that is not `text`."""
     columns: tuple[Line, ...] = ()
-    """What it rests on, as `table.column` or `table`."""
+    """What it depends on, as `table.column` or `table`."""
     instead_of: tuple[Line, ...] = ()
-    """The columns of the readings that were passed over."""
+    """The columns of the readings that were not chosen."""
     agreed: tuple[Line, ...] = ()
     """The meanings and corrections under which a query was approved."""
     sql: str = ""
@@ -92,7 +92,7 @@ class Memory(Frozen):
         return answers.get(str(mark).casefold(), mark)
 
     @model_validator(mode="after")
-    def _whole(self) -> Self:
+    def _check_complete(self) -> Self:
         if not self.text:
             raise ValueError("`text` is empty")
         if (self.kind == "query") != bool(self.sql.strip()):
@@ -109,13 +109,13 @@ class Memory(Frozen):
         return self.term or ("" if self.kind in ("query", "filter") else defined_term(self.text))
 
     def reaches(self, person: str, private_channel: str | None) -> bool:
-        """Even to its owner, a private memory is shown only where no new people could read it."""
+        """Whether it may be shown here. A private one only to its owner, in its conversation."""
         return not self.private_to or (person, private_channel) == (self.owner, self.private_to)
 
 
 @lru_cache(maxsize=10_000)
 def defined_term(text: str) -> str:
-    """“Revenue”, of “Revenue means net of refunds”. Empty if the text defines no short term."""
+    """The short term that a text defines, if any: “Revenue” for “Revenue means net sales”."""
     found = _DEFINITION.match(text)
     term = _ARTICLE.sub("", found["term"]).strip(" \"“”«»'‘’") if found else ""
     return term if term[:1].isalpha() and len(term.split()) <= _LONGEST_TERM else ""

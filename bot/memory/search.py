@@ -19,7 +19,7 @@ from bot.text.tokens import (
 )
 from bot.text.vocabulary import ITALIAN
 
-_IDEAS = {
+_OPERATIONS = {
     "count": r"how many|(?:total )?number of|count(?:s|ed|ing)?|conta|quant[ie]|numero d\w+",
     "mean": r"average|avg|mean|medi[aoe]",
     "sum": r"total|sum|overall|totale|somma|complessiv\w",
@@ -35,8 +35,10 @@ _IDEAS = {
     "either": r"or|either|oppure",
     "both": r"both|entramb[ie]",
 }
-"""What a question computes can be said in many ways. Each idea counts as one word."""
-_IDEA = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _IDEAS.items()))
+"""The ways of saying what a question computes. Each operation counts as one keyword."""
+_OPERATION = re.compile(
+    "|".join(rf"\b(?P<{name}>{words})\b" for name, words in _OPERATIONS.items())
+)
 _COLUMN_WEIGHT = 0.4
 _WEAK_WEIGHT = 0.5
 
@@ -49,27 +51,27 @@ class Search:
     def __init__(self, memories: Sequence[Memory]) -> None:
         self._memories = memories
         documents = [_document(memory) for memory in memories]
-        self._holders: dict[str, dict[int, float]] = defaultdict(dict)
+        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for number, document in enumerate(documents):
             for word, weight in document.items():
-                self._holders[word][number] = weight
+                self._postings[word][number] = weight
         self._lengths = [
             math.hypot(*(weight * self._rarity(word) for word, weight in document.items())) or 1
             for document in documents
         ]
 
     def rank(self, question: str) -> list[tuple[Memory, float]]:
-        """Those that share anything with the question, best first, each with a score up to 1."""
+        """The memories that share a keyword with the question, best first, scored up to 1."""
         scores: dict[int, float] = defaultdict(float)
         length = 0.0
-        for senses, weight in _asked(question):
-            known = [word for word in senses if word in self._holders]
+        for senses, weight in _keywords(question):
+            known = [word for word in senses if word in self._postings]
             own = max(known, key=senses.__getitem__, default="")
             rarity = weight * self._rarity(own)
             best: dict[int, float] = {}
             for word in known:
                 worth = senses[word] * rarity * min(self._rarity(word), self._rarity(own))
-                for number, held in self._holders[word].items():
+                for number, held in self._postings[word].items():
                     best[number] = max(best.get(number, 0), worth * held)
             for number, score in best.items():
                 scores[number] += score
@@ -79,14 +81,16 @@ class Search:
 
     def _rarity(self, word: str) -> float:
         # The constant keeps scores meaningful while a team has only a handful of memories.
-        return 1 + math.log((len(self._memories) + 5) / (len(self._holders.get(word, ())) + 1))
+        return 1 + math.log((len(self._memories) + 5) / (len(self._postings.get(word, ())) + 1))
 
 
 def _split(text: str) -> tuple[str, set[str]]:
-    """The text without the words of its ideas; and those ideas, with its numbers."""
+    """Splits a text into its other words, and the set of its operations and numbers."""
     words = " ".join(plain(text).split()[:MOST_WORDS])
-    ideas = {f"#{match.lastgroup}" for match in _IDEA.finditer(words)}
-    return _IDEA.sub(" ", words), ideas | {word for word in words.split() if word.isdigit()}
+    operations = {f"#{match.lastgroup}" for match in _OPERATION.finditer(words)}
+    return _OPERATION.sub(" ", words), operations | {
+        word for word in words.split() if word.isdigit()
+    }
 
 
 def _document(memory: Memory) -> dict[str, float]:
@@ -100,8 +104,8 @@ def _document(memory: Memory) -> dict[str, float]:
     }
 
 
-def _widened(term: Term) -> Senses:
-    """Two Italian words are related through the English one that they share."""
+def _with_italian_synonyms(term: Term) -> Senses:
+    """The term's senses, plus the Italian words that have the same English translation."""
     if term.text[-1] not in "aeio":
         return term.senses
     wider = {
@@ -122,10 +126,10 @@ def _italian_for() -> dict[str, set[str]]:
     return found
 
 
-def _asked(question: str) -> list[tuple[Senses, float]]:
+def _keywords(question: str) -> list[tuple[Senses, float]]:
     rest, marks = _split(question)
     words = {frozenset(term.senses.items()): term for term in terms(rest)}.values()
     return [
-        *((_widened(term), _WEAK_WEIGHT if term.weak else 1) for term in words),
+        *((_with_italian_synonyms(term), _WEAK_WEIGHT if term.weak else 1) for term in words),
         *(({mark: 1}, 1) for mark in sorted(marks)),
     ]

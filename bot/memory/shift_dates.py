@@ -1,4 +1,4 @@
-"""Follows an approved query's periods to another day, or finds that this cannot be done safely."""
+"""Moves the dates of an approved query to another day's periods, where that is safe."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _ALIGNED = {"month": ("month", "quarter", "year"), "year": ("year",)}
 _TODAY = Rule(kind="current", unit="day")
 _NO_DATE = ("1900-01-01", "1970-01-01")
 _LATER = (1, 45, 400, 800)
-"""Days ahead by which every unit has turned, alone or with others."""
+"""Offsets in days that between them cross the end of every calendar unit."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Followed:
 
 
 def said_in(state: State) -> str:
-    """What people wrote, as opposed to what the model or the calendar made of it."""
+    """The question, corrections and agreed meanings, without the model's restatement."""
     earlier = state.opening.inherited
     return "\n".join(
         [
@@ -69,7 +69,7 @@ def said_in(state: State) -> str:
 
 
 def follow(sql: str, dialect: str, said: str, then: date, day: date) -> Followed:
-    """`sql` was drafted on `then` for the words `said`. Only the bounds of their periods change."""
+    """Moves to `day` the periods of a query that was drafted on `then` for the words `said`."""
     calendar, named = calendar_of(sql, dialect), _distinct(relative_periods(said, then))
     literals = [one for one in calendar.literals if not _is_timeless(one, then)]
     calendar = replace(calendar, literals=tuple(literals))
@@ -95,7 +95,7 @@ def follow_always(sql: str, dialect: str, said: str, then: date, day: date) -> F
 
 
 def without_dates(sql: str) -> list[str]:
-    """Equal for a query and the same one with its dates moved."""
+    """A query's words without its dates, to compare it with a copy whose dates were moved."""
     return re.sub(rf"\b{YEAR}(?:-\d\d){{0,2}}\b", "", sql).split()
 
 
@@ -104,7 +104,7 @@ def _distinct(periods: Sequence[Period]) -> list[Period]:
 
 
 def _readings(named: list[Period], then: date) -> list[list[Period]]:
-    """A person may have approved "the last 8 weeks" as whole weeks, or as ending on the day."""
+    """The ways to read the periods: "the last 8 weeks" may be whole weeks, or end on the day."""
 
     def read_as(kind: Literal["whole", "rolling"], period: Period) -> Period:
         rule = period.rule
@@ -141,7 +141,7 @@ _Uses = dict[Period, dict[int, _Bound]]
 
 
 def _uses(literals: Sequence[DateLiteral], periods: Sequence[Period]) -> _Uses:
-    """Without the periods that the query leaves out, as it does one that a correction replaced."""
+    """Matches literals to period bounds. Periods that the query does not use are left out."""
     uses: _Uses = {period: {} for period in periods}
     for period, own in uses.items():
         for n, one in enumerate(literals):
@@ -164,7 +164,7 @@ def _count(own: dict[int, _Bound], bounds: Sequence[str]) -> int:
     return sum(bound in bounds for bound in own.values())
 
 
-def _is_spelled(period: Period, uses: _Uses, then: date) -> bool:
+def _has_both_ends(period: Period, uses: _Uses, then: date) -> bool:
     """Whether the query holds both ends of the period, or as much of it as it needs."""
     starts, ends = _count(uses[period], _STARTS), _count(uses[period], _ENDS)
     if not ends:
@@ -178,19 +178,19 @@ def _moved(
 ) -> Followed | None:
     literals = calendar.literals
     uses = _uses(literals, periods)
-    if not uses or not all(_is_spelled(period, uses, then) for period in uses):
+    if not uses or not all(_has_both_ends(period, uses, then) for period in uses):
         return None
     if calendar.fixes_a_part or _is_labelled(calendar, list(uses), day):
         return None
     dates = {}
     for n, one in reversed(list(enumerate(literals))):
-        futures = {_written(p.on(day), own[n], one) or "" for p, own in uses.items() if n in own}
-        if not futures and not _is_fixed(one.value, said):
+        new_values = {_written(p.on(day), own[n], one) or "" for p, own in uses.items() if n in own}
+        if not new_values and not _is_fixed(one.value, said):
             return None
-        if futures - {one.value}:
-            if len(futures) > 1 or _is_named(one.value, said):
+        if new_values - {one.value}:
+            if len(new_values) > 1 or _is_named(one.value, said):
                 return None
-            (dates[one.value],) = futures
+            (dates[one.value],) = new_values
             start, end = one.token.start, one.token.end + 1
             sql = sql[:start] + sql[start:end].replace(one.value, dates[one.value], 1) + sql[end:]
     covered = tuple(
@@ -205,7 +205,7 @@ def _moved(
 
 
 def _is_labelled(calendar: Calendar, periods: Sequence[Period], day: date) -> bool:
-    """A column called `revenue_2025` must not come to hold another year's."""
+    """Whether an alias names a period that would move, as `revenue_2025` does."""
     for old in periods:
         if old.on(day).first != old.first:
             quarter, month = (old.first.month + 2) // 3, _MONTHS.split()[old.first.month - 1]
@@ -216,13 +216,13 @@ def _is_labelled(calendar: Calendar, periods: Sequence[Period], day: date) -> bo
 
 
 def _is_timeless(literal: DateLiteral, then: date) -> bool:
-    """A stand-in for a missing date, or a number that is no recent year, as in `total > 2000`."""
+    """Whether it is a placeholder for no date, or a number such as that in `total > 2000`."""
     is_bare = literal.precision is None and re.fullmatch(YEAR, literal.value) is not None
     return abs(int(literal.value) - then.year) > 10 if is_bare else literal.value in _NO_DATE
 
 
 def _is_fixed(literal: str, said: str) -> bool:
-    """A person wrote its year. A range may end on the first day of the year after."""
+    """Whether a person wrote its year, or the year before if it is 1 January."""
     found = re.search(rf"(?<!\d){YEAR}", literal)
     if found is None:
         return literal in said
@@ -231,6 +231,6 @@ def _is_fixed(literal: str, said: str) -> bool:
 
 
 def _is_named(literal: str, said: str) -> bool:
-    """Whether a person may have meant this very date, rather than a period's bound."""
+    """Whether a person may have meant this exact date, rather than a period's bound."""
     month = _MONTHS.split()[int(literal[5:7]) - 1] if literal[5:7] else None
     return literal[:4] in said or bool(month and re.search(rf"\b(?:{month})\b", said, re.I))

@@ -39,13 +39,13 @@ class UnknownMemory(InputError):
 @dataclass(frozen=True)
 class Contents:
     memories: tuple[Memory, ...] = ()
-    """Retired and private ones too."""
+    """All of them, including retired and private ones."""
     faults: tuple[str, ...] = ()
     """Why each file that is left out cannot be read."""
 
 
 @dataclass(frozen=True)
-class _Read:
+class _ParsedFile:
     stamp: str
     found: Memory | str
 
@@ -55,12 +55,12 @@ class MemoryStore:
         self.folder = workspace.paths.artifacts / "memory"
         self._cache = workspace.paths.indexes / "memory.json"
         self._guard = threading.RLock()
-        self._files: dict[str, _Read] | None = None
+        self._files: dict[str, _ParsedFile] | None = None
         self._contents = Contents()
         self._names: dict[str, str] = {}
 
     def read(self) -> Contents:
-        """The same object for as long as no file changes."""
+        """Reads the files that have changed. If none has, it returns the same object as before."""
         with self._guard:
             stamps, first = dict(self._stamps()), self._files is None
             known = self._cached() if self._files is None else self._files
@@ -69,7 +69,7 @@ class MemoryStore:
                 self._files = {
                     name: known[name]
                     if name in known and known[name].stamp == stamp
-                    else _Read(stamp, self._parse(name))
+                    else _ParsedFile(stamp, self._parse(name))
                     for name, stamp in stamps.items()
                 }
                 self._gather(self._files)
@@ -86,7 +86,7 @@ class MemoryStore:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Hold this from reading a memory to writing it. It is not reentrant."""
+        """Locks the store. Hold it from reading a memory to writing it. It is not reentrant."""
         busy = phrase("Another Thoth process is changing the memories. Try again shortly.")
         with self._guard:
             try:
@@ -97,7 +97,7 @@ class MemoryStore:
                 raise self._unusable(error) from error
 
     def add(self, memory: Memory) -> None:
-        """A file of that name stays as it is, even if it has been edited or retired since."""
+        """Writes a new memory. An existing file of that name is never overwritten."""
         name = f"{memory.id}.yaml"
         if not any((self.folder / part / name).exists() for part in ("", PRIVATE)):
             self._write(name, memory)
@@ -115,7 +115,7 @@ class MemoryStore:
         return marked
 
     def share(self, memory: Memory, mark: Mark) -> Memory:
-        """If a crash leaves both files, the shared one counts."""
+        """Makes a private memory public. If a crash leaves both files, the public one counts."""
         old = self._names[memory.id]
         shared = memory.model_copy(update={"private_to": "", "shared": mark})
         self._write(Path(old).name, shared)
@@ -154,34 +154,36 @@ class MemoryStore:
             memory = parse_model(read_yaml_text(path), path, Memory)
         except ConfigError as error:
             return str(error)
-        # A file among the private ones that names no conversation reaches none.
+        # A file in the private folder that names no conversation is shown nowhere.
         place = memory.private_to or (PRIVATE if name != path.name else "")
         return memory.model_copy(update={"id": path.stem, "private_to": place})
 
-    def _gather(self, files: dict[str, _Read]) -> None:
+    def _gather(self, files: dict[str, _ParsedFile]) -> None:
         memories: dict[str, Memory] = {}
         faults, self._names = [], {}
         for name, read in files.items():
             if isinstance(read.found, str):
                 faults.append(read.found)
-            elif (twin := memories.get(read.found.id.casefold())) is None:
+            elif (first := memories.get(read.found.id.casefold())) is None:
                 memories[read.found.id.casefold()] = read.found
                 self._names[read.found.id] = name
-            elif not (twin.shared and read.found.private_to):
-                other = self._names[twin.id]
+            elif not (first.shared and read.found.private_to):
+                other = self._names[first.id]
                 faults.append(f"{self.folder / name} has the same name as {other}. Rename one.")
         self._contents = Contents(tuple(memories.values()), tuple(faults))
 
-    def _cached(self) -> dict[str, _Read]:
+    def _cached(self) -> dict[str, _ParsedFile]:
         try:
             version, files = json.loads(self._cache.read_bytes())
             if version != [_CACHE_FORMAT, str(self.folder)]:
                 return {}
-            return {name: _Read(stamp, Memory.model_validate(it)) for name, stamp, it in files}
+            return {
+                name: _ParsedFile(stamp, Memory.model_validate(it)) for name, stamp, it in files
+            }
         except (OSError, ValueError, TypeError):
             return {}
 
-    def _save_cache(self, files: dict[str, _Read]) -> None:
+    def _save_cache(self, files: dict[str, _ParsedFile]) -> None:
         rows = [
             (name, read.stamp, {"id": read.found.id, **_fields(read.found)})
             for name, read in files.items()
@@ -208,7 +210,7 @@ def _fields(memory: Memory) -> dict[str, Any]:
 
 
 class _Dumper(yaml.SafeDumper):
-    """SQL as a block of lines, which reads and diffs well."""
+    """Writes text of several lines, such as SQL, as a block, which reads and diffs well."""
 
 
 def _text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:

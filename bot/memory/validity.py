@@ -1,4 +1,4 @@
-"""Holds a memory against today's warehouse and policy, which may have changed since it was left."""
+"""Checks a memory against the current catalogue and policy, which may have changed."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def is_withheld(memory: Memory, policy: Database) -> bool:
     return False
 
 
-def gone(memory: Memory, catalogue: Catalogue) -> list[str]:
+def missing_names(memory: Memory, catalogue: Catalogue) -> list[str]:
     """The tables and columns that it needs and that can no longer be read."""
     # In prose, "acme.com" is no column. Only a name that starts with a real table is taken for one.
     mentioned = [
@@ -45,7 +45,7 @@ def gone(memory: Memory, catalogue: Catalogue) -> list[str]:
 
 
 def columns_in(text: str, catalogue: Catalogue) -> tuple[str, ...]:
-    """The columns that a person's text names beyond doubt."""
+    """The columns that a person's text names unambiguously."""
     found = [name for name in dotted_names(text) if _exists(name, catalogue)]
     for word in _IDENTIFIER.findall(_DOTTED.sub(" ", text)):
         holders = [t for t in catalogue.tables if t.column(word) and not t.is_view]

@@ -12,9 +12,9 @@ from bot.errors import SqlError
 from bot.memory.conflicts import gist, topic
 from bot.memory.recall import RecalledMemory
 from bot.memory.record import Memory
-from bot.memory.validity import gone
+from bot.memory.validity import missing_names
 from bot.phases.context import WorkContext
-from bot.phases.memory_lookup import known_to, provenance, topic_of, with_names
+from bot.phases.memory_lookup import provenance, topic_of, visible_memories, with_names
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.source_session import answers_its_question, is_sound
 from bot.phrases import Phrase, phrase
@@ -32,14 +32,17 @@ _LONGEST_EXAMPLE = 3000
 async def recall(context: WorkContext) -> Outcome:
     state, workspace = context.state, context.services.workspace
     context.doing(phrase("Looking for earlier decisions"))
-    known, catalogue = await known_to(context), await context.services.catalogues.catalogue()
+    known, catalogue = (
+        await visible_memories(context),
+        await context.services.catalogues.catalogue(),
+    )
     settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
     inherited = {gist(meaning.instruction) for meaning in state.clarified}
     declined = state.facts(REPEAT).citation
     room = _LONGEST_EXAMPLE // 3 if context.services.model.small else _LONGEST_EXAMPLE
 
     def wanted(memory: Memory) -> bool:
-        """What F1 has just asked is not asked again."""
+        """Leaves out long examples, and whatever F1 has just asked or inherited."""
         if memory.sql:
             return len(memory.sql) <= room and not (declined and declined.memory == memory.id)
         asked = any(topic(memory).matches(subject) for subject in settled)
@@ -65,14 +68,14 @@ async def recall(context: WorkContext) -> Outcome:
 
 
 def _unticked_if_corrected(workspace: Workspace, row: RecalledMemory) -> RecalledMemory:
-    """A model would copy the correction from the example."""
+    """Unticks a query that someone corrected, since a model would copy the correction."""
     if not row.memory.sql or answers_its_question(workspace, row.memory):
         return row
     return replace(row, recommended=False, corrected=True)
 
 
 def _missing(context: WorkContext, memory: Memory, catalogue: Catalogue) -> list[str]:
-    missing = gone(memory, catalogue)
+    missing = missing_names(memory, catalogue)
     if memory.sql and not missing:
         try:
             load(memory.sql, catalogue, context.services.workspace.database.functions)
@@ -113,7 +116,7 @@ def _example(context: WorkContext, memory: Memory) -> str:
 
 
 def _view(context: WorkContext, rows: Sequence[RecalledMemory]) -> View:
-    """The options state the memories. Here are their conflicts and where each came from."""
+    """The document above the checklist: the memories' conflicts, sources and queries."""
     by_id = {row.memory.id: row.memory for row in rows}
     conflicts = [
         phrase("“{one}” or “{other}”", one=row.memory.text, other=by_id[id].text)

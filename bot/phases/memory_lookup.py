@@ -9,7 +9,7 @@ from bot.memory.conflicts import Topic, gist
 from bot.memory.equivalence import senses, usage
 from bot.memory.recall import VisibleMemories
 from bot.memory.record import Memory
-from bot.memory.validity import gone
+from bot.memory.validity import missing_names
 from bot.phases.context import WorkContext
 from bot.phrases import Phrase, phrase
 from bot.store.manifest import Thread, read_manifest
@@ -23,8 +23,8 @@ def private_channel(thread: Thread | None) -> str | None:
     return thread.channel or "unknown" if thread and thread.private else None
 
 
-async def known_to(context: WorkContext) -> VisibleMemories:
-    """What may be shown in this session's thread and told to the model."""
+async def visible_memories(context: WorkContext) -> VisibleMemories:
+    """The memories that may be shown in this session's thread and sent to the model."""
 
     def look() -> VisibleMemories:
         place = private_channel(read_manifest(context.folder).thread)
@@ -52,7 +52,7 @@ def provenance(context: WorkContext, memory: Memory) -> Phrase:
 
 
 async def with_names(context: WorkContext, memory: Memory) -> Memory:
-    """For showing only."""
+    """A copy for display, with people's names in place of their ids."""
     if (name_of := context.services.name_of) is None:
         return memory
     marks = {"approved": memory.approved, "certified": memory.certified}
@@ -65,9 +65,11 @@ async def with_names(context: WorkContext, memory: Memory) -> Memory:
 
 
 async def is_defined(context: WorkContext, words: str) -> bool:
-    """A team's own word is in no table, and is no reason to decline a question."""
+    """Whether a memory defines these words, so that the question need not be declined."""
     said = senses(words)
-    return any(usage(m.subject, said) >= EQUIVALENT for m in (await known_to(context)).memories)
+    return any(
+        usage(m.subject, said) >= EQUIVALENT for m in (await visible_memories(context)).memories
+    )
 
 
 async def with_memories(
@@ -75,18 +77,21 @@ async def with_memories(
 ) -> tuple[Ambiguity, ...]:
     if not ambiguities:
         return ()
-    known, catalogue = await known_to(context), await context.services.catalogues.catalogue()
+    known, catalogue = (
+        await visible_memories(context),
+        await context.services.catalogues.catalogue(),
+    )
     recalled = []
     for ambiguity in ambiguities:
-        sound = [m for m in known.about(topic_of(ambiguity)) if not gone(m, catalogue)]
-        named = [await with_names(context, memory) for memory in sound[:_MOST_ADDED]]
+        valid = [m for m in known.about(topic_of(ambiguity)) if not missing_names(m, catalogue)]
+        named = [await with_names(context, memory) for memory in valid[:_MOST_ADDED]]
         recalled.append(_recalled(context, ambiguity, named))
     return tuple(recalled)
 
 
 def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]) -> Ambiguity:
-    """Where memories conflict each says so, and only a certified one is recommended."""
-    offered = list(ambiguity.readings)
+    """Puts remembered readings first. If they conflict, only a certified one is recommended."""
+    others = list(ambiguity.readings)
     remembered: list[Reading] = []
     favourite = len(memories) == 1 or sum(bool(m.certified) for m in memories) == 1
     for number, memory in enumerate(memories):
@@ -96,8 +101,8 @@ def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]
             if len(memories) == 1
             else phrase("Conflicts with another memory. {source}", source=source)
         )
-        readings = _readings_of(memory, offered)
-        offered = [reading for reading in offered if reading not in readings]
+        readings = _readings_of(memory, others)
+        others = [reading for reading in others if reading not in readings]
         remembered += [
             reading.model_copy(
                 update={
@@ -109,14 +114,14 @@ def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]
             for reading in readings or [_reading(memory, f"m{number + 1}")]
         ]
     if favourite:
-        offered = [reading.model_copy(update={"recommended": False}) for reading in offered]
-    return ambiguity.model_copy(update={"readings": (*remembered, *offered)})
+        others = [reading.model_copy(update={"recommended": False}) for reading in others]
+    return ambiguity.model_copy(update={"readings": (*remembered, *others)})
 
 
-def _readings_of(memory: Memory, offered: list[Reading]) -> list[Reading]:
+def _readings_of(memory: Memory, others: list[Reading]) -> list[Reading]:
     """Those that say just what the memory says. Several, if it came from a checklist."""
     lines = {gist(line) for line in memory.instruction.split("\n")}
-    same = [reading for reading in offered if gist(reading.instruction) in lines]
+    same = [reading for reading in others if gist(reading.instruction) in lines]
     return same if len(same) == len(lines) else []
 
 

@@ -1,4 +1,4 @@
-"""What a session leaves behind when it is finalized, and takes back when it is retracted.
+"""Writes a session's memories when it is finalized, and retires them when it is retracted.
 
 Both follow from the ledger alone and can be done twice, so a crash neither loses nor doubles any.
 """
@@ -33,7 +33,7 @@ def follow(store: MemoryStore, workspace: Workspace, session: Session) -> None:
             mark = Mark(by=retraction.actor, at=retraction.at, reason="retracted")
             retire(store, own, mark, admin="admin" in retraction.data)
         elif not session.state.repeating:
-            for memory in _settled(workspace, session):
+            for memory in _memories_of(workspace, session):
                 # Each approval of a query is kept, since a repeat cites one.
                 if memory.sql or not twin_of(memory, present):
                     store.add(memory)
@@ -44,30 +44,30 @@ def follow(store: MemoryStore, workspace: Workspace, session: Session) -> None:
 
 
 def twin_of(memory: Memory, others: Sequence[Memory]) -> Memory | None:
-    """One in force that says the same, wherever this one would be shown."""
+    """An active memory that says the same and is visible wherever this one would be."""
     reaching = (m for m in others if m.reaches(memory.owner, memory.private_to) and not m.retired)
     return next((other for other in reaching if agree(memory, other)), None)
 
 
 def retire(store: MemoryStore, memories: Sequence[Memory], mark: Mark, *, admin: bool) -> None:
-    """With their twins, which would otherwise take their place. Needs the store's lock.
+    """Retires memories and their duplicates, which would replace them. Needs the store's lock.
 
     What an admin has certified stays, unless an admin does this.
     """
     live = [memory for memory in memories if not memory.retired]
-    twins = [
+    duplicates = [
         other
         for other in store.read().memories
         if not other.retired and other not in live
         if any(m.private_to == other.private_to and agree(m, other) for m in live)
     ]
-    for memory in (*twins, *live):
+    for memory in (*duplicates, *live):
         if admin or not memory.certified:
             store.mark(memory, "retired", mark)
 
 
 def answered_question(state: State) -> str:
-    """As it was asked, unless it cannot stand alone or people have changed it since."""
+    """The question as asked, or as restated if it is a follow-up or was corrected."""
     changed = any(r.detail and r.subject in ("clarify", "rewrite") for r in state.corrections)
     restated = state.facts("rewrite").question if changed or state.opening.inherited else None
     return restated or state.opening.question
@@ -79,9 +79,9 @@ def link_to(thread: Thread | None) -> str:
     return f"https://slack.com/archives/{thread.channel}/p{thread.ts.replace('.', '')}"
 
 
-def _settled(workspace: Workspace, session: Session) -> Iterator[Memory]:
+def _memories_of(workspace: Workspace, session: Session) -> Iterator[Memory]:
     state, approval = session.state, session.state.sql_approval
-    private = list(_private_ones(session))
+    private = list(_private_threads(session))
     # One person's consent must be enough to share all that a session leaves.
     if not (approval and session.sql) or any(asker != state.asker for asker, _ in private):
         return
@@ -149,8 +149,8 @@ def _read_by(session: Session) -> Iterator[str]:
         yield from [f"{table['name']}.{column}" for column in table["columns"]] or [table["name"]]
 
 
-def _private_ones(session: Session) -> Iterator[tuple[str, str]]:
-    """Asker and channel, of the session and of those that it follows and inherits from."""
+def _private_threads(session: Session) -> Iterator[tuple[str, str]]:
+    """The asker and channel of each private thread among the session and those it follows."""
     manifest: Manifest | None = session.manifest
     seen = set()
     while manifest and manifest.id not in seen:

@@ -1,4 +1,4 @@
-"""How far a session's answer can be relied on, from its ledger alone."""
+"""The status of a session's answer and the warnings on it, derived from the ledger."""
 
 from typing import Literal, TypeAlias
 
@@ -12,10 +12,10 @@ Standing: TypeAlias = Literal["approved", "flagged", "replaced", "retracted"]
 
 
 def standing_warnings(state: State, checks: Checks | None = None) -> tuple[StoredFinding, ...]:
-    """The warnings against the approved query; none while no approval counts.
+    """The warnings that still apply to the approved query; none without a valid approval.
 
-    One that was shown with the approval, or that stood against a repeat's original, gives way only
-    to a later check of the same kind. `checks` are any that are newer than the ledger's.
+    A warning shown with the approval, or on a repeat's original, is cleared only by a later check
+    of the same kind. Pass `checks` if there are newer ones than the ledger's.
     """
     approval = state.sql_approval
     if approval is None:
@@ -42,7 +42,7 @@ def standing_warnings(state: State, checks: Checks | None = None) -> tuple[Store
 
 
 def result_standing(state: State, seq: int | None = None) -> Standing:
-    """What has become of the result in the outbox message with this `seq`, or of the latest."""
+    """The status of the result in the outbox message with this `seq`, or of the latest result."""
     if seq is not None and seq < state.proposed_at.get("run", 0):
         return "replaced"
     if state.retracted:
@@ -53,7 +53,7 @@ def result_standing(state: State, seq: int | None = None) -> Standing:
 
 
 def caution(state: State, seq: int | None = None) -> Phrase | str | None:
-    """What that result must say in place of "Approved". None while it stands."""
+    """The notice to show on a result in place of "Approved"; None if it is still approved."""
     standing = result_standing(state, seq)
     if standing == "replaced":
         return phrase("This result was replaced, and its approval no longer counts.")
@@ -63,7 +63,7 @@ def caution(state: State, seq: int | None = None) -> Phrase | str | None:
 
 
 def with_datamart(text: Phrase, state: State) -> Phrase:
-    """Thoth takes no file back out of a dbt project, so people must hear that there is one."""
+    """Adds a note on the session's datamart, since Thoth never removes one from a dbt project."""
     if not (built := datamart_of(state)):
         return text
     return phrase(

@@ -1,4 +1,4 @@
-"""From what a person did to the entries that it records, or to the reason why it records none."""
+"""Validates an answer to a gate and turns it into ledger entries."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from bot.workflow.records import Entry, Record
 from bot.workflow.state import State
 
 TEXT_LIMIT = 3000
-"""Of a question, a correction or a reason: what a Slack text box holds."""
+"""The longest question, correction or reason, in characters. It is a Slack text box's limit."""
 
 
 class StaleAnswer(InputError):
@@ -29,11 +29,11 @@ class StaleAnswer(InputError):
 
 
 class InvalidAnswer(InputError):
-    """The gate stays open, and should be shown again with this warning."""
+    """An answer that the gate does not accept. Show the gate again with this message."""
 
 
 def clean_text(text: str | None, *, limit: int = TEXT_LIMIT) -> str:
-    """Text as a person meant it: without control characters or stray space around it."""
+    """Strips control characters and surrounding space. Raises `InvalidAnswer` if too long."""
     if text and len(text) > limit:
         raise InvalidAnswer(
             phrase(
@@ -54,12 +54,12 @@ def open_gate(state: State, gate: Gate | None, gate_id: str) -> Gate:
 
 
 def entries_for(gate: Gate, answer: GateAnswer) -> list[Entry]:
-    """Raises `InvalidAnswer`."""
+    """The entries that an answer records. Raises `InvalidAnswer`."""
     text = clean_text(answer.text)
     if answer.control is not None and answer.choices is None:
         return [_control(gate, answer.control, text)]
-    if answer.control is not None or not _fits(gate, answer.choices):
-        raise InvalidAnswer(_choices(gate))
+    if answer.control is not None or not _is_valid_choice(gate, answer.choices):
+        raise InvalidAnswer(_choices_message(gate))
     chosen = [option for option in gate.options if option.id in (answer.choices or ())]
     if [option.id for option in chosen] == ["reject"]:
         return [chosen[0].entries[0].model_copy(update={"detail": text or None})]
@@ -75,23 +75,23 @@ def entries_for(gate: Gate, answer: GateAnswer) -> list[Entry]:
 
 
 def table_correction(tables: Sequence[str], *further: str) -> Entry:
-    """In English whatever the workspace's language, since it is the model that reads it."""
+    """A correction that names the tables to use. It is for the model, so always in English."""
     detail = " ".join([f"Use these tables, and no others: {', '.join(tables)}.", *further])
     return Entry(
         type="correction_given", subject="draft", detail=detail, data={"tables": list(tables)}
     )
 
 
-def _fits(gate: Gate, choices: object) -> bool:
-    offered = [option.id for option in gate.options]
-    if not isinstance(choices, tuple | list) or any(choice not in offered for choice in choices):
+def _is_valid_choice(gate: Gate, choices: object) -> bool:
+    ids = [option.id for option in gate.options]
+    if not isinstance(choices, tuple | list) or any(choice not in ids for choice in choices):
         return False
     if gate.widget == "multiselect":
         return bool(choices) or gate.allow_empty
     return len(choices) == 1
 
 
-def _choices(gate: Gate) -> Phrase:
+def _choices_message(gate: Gate) -> Phrase:
     ids = ", ".join(option.id for option in gate.options)
     if gate.widget != "multiselect":
         return phrase("That is no answer to this gate. Choose one of: {choices}.", choices=ids)
@@ -106,7 +106,7 @@ def _control(gate: Gate, control: str, text: str) -> Entry:
     if control == "exit":
         return Entry(type="session_closed", subject="exit")
     if control != "freetext":
-        raise InvalidAnswer(_choices(gate))
+        raise InvalidAnswer(_choices_message(gate))
     if not text:
         raise InvalidAnswer(phrase("The text is empty. Write what should be different."))
     if gate.kind == "clarification":
@@ -116,7 +116,7 @@ def _control(gate: Gate, control: str, text: str) -> Entry:
 
 
 def single_decision(gate: Gate | None, type: str, subject: str, detail: str | None) -> list[Entry]:
-    """One of the decisions that the open gate could record. A card's come in their order."""
+    """The entries for one decision of the open gate. A card's decisions must be added in order."""
     possible = list(gate.decisions) if gate else []
     skips: list[Entry] = []
     if gate and gate.kind == "repeat":
@@ -141,7 +141,7 @@ def single_decision(gate: Gate | None, type: str, subject: str, detail: str | No
 
 
 def signed(entries: Sequence[Entry], actor: str, gate: Gate | None) -> list[Entry]:
-    """The entries with who made them, at which gate and looking at which document."""
+    """Fills in each entry's actor, gate, phase and document hash."""
     result = []
     for entry in entries:
         fields = {

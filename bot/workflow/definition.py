@@ -1,4 +1,4 @@
-"""The shape of `workflow.yaml`, and the faults that a well-shaped one can still have."""
+"""The schema of `workflow.yaml`, and the checks of its consistency."""
 
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from bot.workflow.records import Frozen
-from bot.workflow.tasks import WORKS
+from bot.workflow.tasks import TASKS
 
 GateKind = Literal["clarification", "memory", "phase", "cte_plan", "cte_result", "sql", "datamart"]
 Fault: TypeAlias = tuple[tuple[str | int, ...], str]
@@ -19,7 +19,7 @@ _MUST_SHOW = {
     "sql": "preview",
     "datamart": "run",
 }
-_ASK_BY_THEMSELVES = ("clarification", "cte_result")
+_HAVE_OWN_QUESTION = ("clarification", "cte_result")
 _CLOSING = ("phase", "memory", "datamart")
 
 
@@ -73,7 +73,7 @@ class Workflow(Frozen):
 
     @property
     def documents(self) -> dict[str, str]:
-        """The file that each work writes."""
+        """The file that each task writes."""
         return {s.work: s.writes for p in self.phases for s in p.steps if s.work and s.writes}
 
     def faults(self) -> Iterator[Fault]:
@@ -92,7 +92,7 @@ class Workflow(Frozen):
             if closing.gate not in _CLOSING:
                 yield ("phases", i, "steps"), f"{phase.id} must end with a gate that closes it"
         optional = () if "build" in seen else ("build", "deliver")
-        for work in sorted(WORKS.keys() - {*seen, *optional}):
+        for work in sorted(TASKS.keys() - {*seen, *optional}):
             yield ("phases",), f"no phase does the work {work!r}"
         if self.routes.get("full") != Route():
             yield ("routes",), "there must be a route 'full', without cards"
@@ -118,20 +118,20 @@ def _step_faults(step: PhaseStep, seen: list[str]) -> Iterator[str]:
     if (step.work is None) == (step.gate is None):
         yield "a step is either a work or a gate"
     elif step.gate:
-        if step.shows not in WORKS or step.shows not in seen:
+        if step.shows not in TASKS or step.shows not in seen:
             yield f"the gate shows {step.shows!r}, which is no earlier work"
         elif step.shows != _MUST_SHOW.get(step.gate, step.shows):
             yield f"a {step.gate} gate shows {_MUST_SHOW[step.gate]!r}"
-        if not step.asks and step.gate not in _ASK_BY_THEMSELVES:
+        if not step.asks and step.gate not in _HAVE_OWN_QUESTION:
             yield "the gate needs a question, under 'asks'"
-    elif step.work not in WORKS:
-        yield f"there is no work {step.work!r}; choose from {', '.join(WORKS)}"
+    elif step.work not in TASKS:
+        yield f"there is no work {step.work!r}; choose from {', '.join(TASKS)}"
     else:
         for name in (step.work, step.writes):
             if name in seen:
                 yield f"{name!r} appears twice"
         if step.work == "deliver" and seen[-1:] != ["phase"]:
             yield "'deliver' must come right after the phase gate that shows 'build'"
-        for name in WORKS[step.work].after:
+        for name in TASKS[step.work].after:
             if name not in seen:
                 yield f"{step.work!r} must come after {name!r}"

@@ -12,14 +12,14 @@ from bot.workflow.records import Frozen
 class _Part(Frozen):
     title: str = ""
     folded: bool = False
-    """One tap away, where space is short."""
+    """Collapsed until someone opens it, where space is short."""
 
 
 class Text(_Part):
     kind: Literal["text"] = "text"
     text: str
     quiet: bool = False
-    """An aside, which is left out of comparisons."""
+    """Secondary text, which is left out when two versions are compared."""
 
 
 class Bullets(_Part):
@@ -44,14 +44,14 @@ Part: TypeAlias = Text | Bullets | Code | TablePart
 
 
 class View(Frozen):
-    """All text is plain: whoever draws it escapes it."""
+    """A document for display. All text is plain, so the renderer must escape it."""
 
     lead: str
-    """The heart of the document, short enough for a notification."""
+    """The document's main statement, short enough for a notification."""
     parts: tuple[Part, ...] = ()
 
     def statements(self) -> Iterator[str]:
-        """What the document claims, a line each."""
+        """The lines by which two versions of the document are compared."""
         yield self.lead
         for part in self.parts:
             if isinstance(part, Bullets):
@@ -80,21 +80,21 @@ class StoredResult(Frozen):
     columns: tuple[str, ...]
     rows: tuple[tuple[JsonValue, ...], ...]
     truncated: bool
-    """`rows` is not all of it."""
+    """The result has more rows than `rows`."""
     total: int
     """The rows in the CSV."""
     csv_truncated: bool
-    """Even the CSV is not all of it."""
+    """The result has more rows than the CSV."""
     sentence: str
     reach: str | None
-    """How far in time the data goes."""
+    """A sentence on the first and last date in the data."""
     ran_at: str
     approved_by: str
     approved_at: str
     warnings: tuple[str, ...] = ()
-    """Those that stood against the query when it ran."""
+    """The warnings on the query when it ran."""
     figures: tuple[int, ...] | None = None
-    """The places of the columns that are figures, the likeliest answer first. None if unknown."""
+    """The indexes of the columns that are figures, the likeliest answer first. None if unknown."""
 
     def table(self, most: int) -> TablePart:
         total = None if self.csv_truncated else self.total

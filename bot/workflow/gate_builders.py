@@ -1,4 +1,4 @@
-"""Each kind of gate: its options, and what choosing each of them records."""
+"""Builds each kind of gate, with its options and the entries that each option records."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,12 +9,12 @@ from bot.workflow.gates import Gate, Option
 from bot.workflow.proposals import Ambiguity, Reading, StoredFinding
 from bot.workflow.records import DecisionType, Entry
 from bot.workflow.state import State, rank
-from bot.workflow.tasks import WORKS, findings
+from bot.workflow.tasks import TASKS, findings
 
 FIXED_DATES = "fixed_dates"
 """The kind of warning that a datamart of a relative period gets."""
-_FIXES_OFFERED = 3
-_FOLLOW_THE_CALENDAR = (
+_MOST_FIXES = 3
+_USE_RELATIVE_DATES = (
     "Write no fixed dates for the period: work its bounds out from the current date, in SQL."
 )
 
@@ -55,7 +55,7 @@ def memory(state: State, phase: Phase, step: PhaseStep) -> Gate:
         phase.id,
         Phrase(step.asks),
         tuple(options),
-        revises=WORKS[step.shows].revises,
+        revises=TASKS[step.shows].revises,
         shows=step.shows,
         document_hash=shown,
         closing=(decision("phase_approved", phase.id, phase.id, shown),),
@@ -91,7 +91,7 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
             name=name,
         )
         shown = tuple(finding for finding in findings(state) if finding.step == name)
-    revises = WORKS[step.shows].revises
+    revises = TASKS[step.shows].revises
     options = _approve_or_reject(state, [approval], revises, shown)
     if step.shows == "summarise" and state.facts("clarify").declined:
         title = phrase("This data does not seem to hold the answer. End here?")
@@ -102,7 +102,7 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
         )
     if any(finding.kind == FIXED_DATES for finding in shown):
         approve, *others = options
-        redraft = Entry(type="correction_given", subject="draft", detail=_FOLLOW_THE_CALENDAR)
+        redraft = Entry(type="correction_given", subject="draft", detail=_USE_RELATIVE_DATES)
         options = (
             replace(approve, label=phrase("Approve with fixed dates")),
             Option("redraft", phrase("Redraft to follow the calendar"), (redraft,)),
@@ -128,8 +128,8 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
 
 
 def express(state: State, card: RouteCard, entries: Sequence[Entry]) -> Gate:
-    """One gate for all that the card's phases still lack."""
-    revises = WORKS[card.shows].revises
+    """One gate for all the approvals that the card's phases still need."""
+    revises = TASKS[card.shows].revises
     shown = findings(state) if card.warns else ()
     expand = Entry(type="route_changed", subject="full")
     return Gate(
@@ -157,13 +157,13 @@ def _approve_or_reject(
         type="proposal_rejected", subject=revises, data={"proposal": state.hash_of(revises)}
     )
     return (
-        Option("approve", phrase("Approve"), _warned(approvals, shown), recommended=True),
+        Option("approve", phrase("Approve"), _with_warnings(approvals, shown), recommended=True),
         Option("reject", phrase("Reject"), (rejection,)),
         *_fixes(shown),
     )
 
 
-def _warned(approvals: Sequence[Entry], shown: Sequence[StoredFinding]) -> tuple[Entry, ...]:
+def _with_warnings(approvals: Sequence[Entry], shown: Sequence[StoredFinding]) -> tuple[Entry, ...]:
     warnings = [{"kind": f.kind, "message": f.message} for f in shown if f.severity == "warning"]
     return tuple(
         entry.model_copy(update={"data": {"warnings": warnings}})
@@ -181,14 +181,14 @@ def _fixes(shown: Sequence[StoredFinding]) -> list[Option]:
             label,
             (Entry(type="fix_requested", subject="draft", detail=label, data={"sql": sql}),),
         )
-        for number, (sql, label) in enumerate(list(labels.items())[:_FIXES_OFFERED], 1)
+        for number, (sql, label) in enumerate(list(labels.items())[:_MOST_FIXES], 1)
     ]
 
 
 def datamart(state: State, phase: Phase, step: PhaseStep) -> Gate:
     statement = state.hash_of("draft")
     shown = findings(state) if step.warns else ()
-    finish = _warned([decision("phase_approved", phase.id, phase.id, statement)], shown)
+    finish = _with_warnings([decision("phase_approved", phase.id, phase.id, statement)], shown)
     options = [Option("skip", phrase("Correct, finish"), finish, recommended=True)]
     if any(later.work == "build" for later in phase.steps):
         request = decision("datamart_requested", phase.id, phase.id, statement)
@@ -211,7 +211,7 @@ def error(state: State, phase: str, work: str, reason: str) -> Gate:
     retry = Option("retry", phrase("Retry"), (Entry(type="retry_requested", subject=work),), True)
     title = phrase("This did not work. What next?")
     return Gate(
-        state.gate_id, "select", "error", phase, title, (retry,), WORKS[work].revises, reason=reason
+        state.gate_id, "select", "error", phase, title, (retry,), TASKS[work].revises, reason=reason
     )
 
 
@@ -230,7 +230,7 @@ def back(workflow: Workflow, under: Gate) -> Gate:
 
 
 def tables(state: State, under: Gate) -> Gate:
-    """Its ticks record nothing one by one: together they make a correction."""
+    """The checklist of tables. The ticked ones are recorded together, as one correction."""
     options = tuple(
         Option(table.id, table.label, (), table.recommended, table.detail)
         for table in state.facts("link").choices

@@ -31,13 +31,13 @@ class Gate:
     title: Phrase | str
     options: tuple[Option, ...]
     revises: str
-    """The work that a correction redoes."""
+    """The task that a correction redoes."""
     step: str | None = None
     shows: str | None = None
-    """The work whose document is shown, or the `part` of it."""
+    """The task whose document is shown: all of it, or its `part`."""
     part: str | None = None
     details: tuple[str, ...] = ()
-    """Works whose documents are one tap away."""
+    """The tasks whose documents can be opened from the gate."""
     document_hash: str | None = None
     findings: tuple[StoredFinding, ...] = ()
     reason: str | None = None
@@ -61,7 +61,7 @@ class Gate:
 
 @dataclass(frozen=True)
 class GateAnswer:
-    """Holds `choices` or a `control`. It comes from outside, so nothing in it is trusted."""
+    """A person's unvalidated answer, which should hold either `choices` or a `control`."""
 
     gate: str
     choices: tuple[str, ...] | None = None

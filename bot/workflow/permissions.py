@@ -10,7 +10,7 @@ from bot.workflow.records import Entry
 from bot.workflow.state import State
 
 TERMINAL = "cli:"
-"""How the ids of trusted actors begin."""
+"""The prefix of the id of a person at the terminal."""
 
 
 class PermissionDenied(InputError):
@@ -23,7 +23,7 @@ class Actor:
     groups: frozenset[str] = frozenset()
     guest: bool = False
     trusted: bool = False
-    """At the terminal, where the files are within reach anyway."""
+    """True at the terminal, where a person can change the files anyway."""
 
     def among(self, people: Iterable[str]) -> bool:
         return any(person == self.id or person in self.groups for person in people)
@@ -61,7 +61,7 @@ class Rules:
             )
 
     def check_take_part(self, actor: Actor, state: State) -> None:
-        """Answering, correcting and editing, as opposed to approving."""
+        """Checks that the actor may answer, correct and edit. For approving, see `check_record`."""
         self.check_known(actor)
         if actor.trusted or actor.id == state.asker or actor.among(self.all_reviewers):
             return
@@ -93,13 +93,13 @@ class Rules:
                 raise PermissionDenied(
                     phrase("Only a reviewer of {phase} can approve it.", phase=entry.phase or "")
                 )
-        if self._needs_other_eyes(approvals) and actor.id == state.asker:
+        if self._needs_second_person(approvals) and actor.id == state.asker:
             raise PermissionDenied(phrase("Someone other than the asker must approve the SQL."))
-        if self._needs_other_eyes(approvals) and actor.id in state.authors:
+        if self._needs_second_person(approvals) and actor.id in state.authors:
             raise PermissionDenied(phrase("You edited this SQL, so someone else must approve it."))
 
     def would_accept(self, origin: State, by_reviewer: bool) -> bool:
-        """Whether an earlier approval of SQL may be repeated, if the rules have tightened since."""
+        """Whether an earlier approval of SQL meets today's rules, and so may be repeated."""
         if (approval := origin.sql_approval) is None:
             return False
         if approval.actor.startswith(TERMINAL):
@@ -110,12 +110,12 @@ class Rules:
         return not (self.four_eyes and approval.actor in (origin.asker, *origin.authors))
 
     def check_manage(self, actor: Actor, state: State) -> None:
-        """Stopping, resuming, naming, grouping and archiving."""
+        """Checks that the actor may stop, resume, name, group and archive the session."""
         if not self.is_admin(actor):
             self.check_take_part(actor, state)
 
     def check_keep(self, actor: Actor, state: State) -> None:
-        """Deciding that a flagged answer is right."""
+        """Checks that the actor may clear the flag on an answer."""
         self.check_known(actor)
         if not (self.is_admin(actor) or actor.id == state.approver):
             raise PermissionDenied(
@@ -157,11 +157,11 @@ class Rules:
 
     def excluded(self, state: State, gate: Gate) -> tuple[str, ...]:
         """Who cannot approve this gate, whatever group they are in: the asker, then any editors."""
-        if not self._needs_other_eyes(_approvals(gate.decisions)):
+        if not self._needs_second_person(_approvals(gate.decisions)):
             return ()
         return (state.asker, *sorted(state.authors - {state.asker}))
 
-    def _needs_other_eyes(self, approvals: Sequence[Entry]) -> bool:
+    def _needs_second_person(self, approvals: Sequence[Entry]) -> bool:
         return self.four_eyes and any(entry.type == "sql_approved" for entry in approvals)
 
 

@@ -1,4 +1,4 @@
-"""What a session needs next: a work, a person's answer, or only a line in the ledger."""
+"""Decides what a session needs next: a task, a person's answer, or a ledger entry."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -47,7 +47,7 @@ _NOT_REPEATED = ("clarify", "summarise", "recall", "rewrite", "test", "preview",
 
 
 def plan(workflow: Workflow, state: State) -> Next:
-    """Closing a session does not change its plan: resuming finds it as it was."""
+    """The session's next step. Closing a session does not change it, so it can be resumed."""
     if state.status in ("finalized", "declined"):
         return Next(None)
     found = _first_need(workflow, state)
@@ -61,25 +61,25 @@ def plan(workflow: Workflow, state: State) -> Next:
     elif gate and state.picker == "tables":
         gate = gate_builders.tables(state, gate)
     if gate and (flag := state.flagged):
-        doubt = StoredFinding(kind="flagged", severity="warning", message=flag.detail or "")
-        gate = replace(gate, findings=(doubt, *gate.findings))
+        warning = StoredFinding(kind="flagged", severity="warning", message=flag.detail or "")
+        gate = replace(gate, findings=(warning, *gate.findings))
     return Next(found.phase, gate=gate) if gate else found
 
 
 def _first_need(workflow: Workflow, state: State) -> Next:
-    if repeat := reuse.offer(workflow, state):
+    if repeat := reuse.repeat_gate(workflow, state):
         return Next(repeat.phase, gate=repeat)
     route = workflow.routes.get(state.route, Route())
     gathered: list[Entry] = []
     for phase in workflow.phases:
         card = None if state.facts("clarify").declined else route.card(phase.id)
-        repeated = reuse.stands_in_for(workflow, state, phase.id)
+        repeated = reuse.skips_phase(workflow, state, phase.id)
         for need in _repeat_needs(state, phase) if repeated else _needs(state, phase):
             first = gathered[0].phase if gathered else phase.id
             if isinstance(need, Gate):
                 return Next(first, gate=need)
             if isinstance(need, Task):
-                # A card's approvals are only gathered so far, and these need them given.
+                # These tasks wait until the card's approvals have been given.
                 if need.work not in ("run", "build", "deliver") or not gathered:
                     return Next(first, task=need)
             elif isinstance(need, Entry):
@@ -121,7 +121,7 @@ def _needs(state: State, phase: Phase) -> Iterator[_Need]:
 
 
 def _repeat_needs(state: State, phase: Phase) -> Iterator[_Need]:
-    """Its skip is on record already. The query still gets its documents, its checks and its run."""
+    """The tasks of a phase that a repeat skips: the query's documents, checks and run."""
     for step in phase.steps:
         due = step.work in state.pending or not current(state, step.work or "")
         if step.work and step.work not in _NOT_REPEATED and due:

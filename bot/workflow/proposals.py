@@ -30,7 +30,7 @@ class Reading(Frozen):
     recommended: bool = False
     columns: tuple[str, ...] = ()
     memory: str = ""
-    """The id of the memory that says so."""
+    """The id of the memory that it comes from."""
     example: str = ""
     """An approved query, as the drafting model is shown it."""
     excludes: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Reading(Frozen):
 
 class Ambiguity(Frozen):
     key: str
-    """Names its document among the proposal's parts."""
+    """The hash that an answer is recorded against, and its document's name in `Proposal.parts`."""
     term: str
     question: str
     readings: tuple[Reading, ...]
@@ -72,7 +72,7 @@ class Checks(Frozen):
 
 
 class Citation(Frozen):
-    """The approval, in another session's ledger, that a repeat rests on."""
+    """The approval, in another session's ledger, that a repeat relies on."""
 
     memory: str
     session: str
@@ -82,11 +82,11 @@ class Citation(Frozen):
     actor: str
     at: AwareDatetime
     moved: dict[str, str] = Field(default_factory=dict)
-    """The date literals that followed the calendar, and what each became."""
+    """Each date literal that was moved to the current period, with its new value."""
 
 
 class Facts(Frozen):
-    """What later gates and works need to know of a proposal. Each work fills its own fields."""
+    """What later gates and tasks need to know of a proposal. Each task fills its own fields."""
 
     ambiguities: tuple[Ambiguity, ...] = ()
     declined: str | None = None
@@ -102,7 +102,7 @@ class Facts(Frozen):
     held: str | None = None
     """Why no part of the draft may run before its SQL is approved."""
     repairs: tuple[str, ...] = ()
-    """Slips of the model that code put right."""
+    """The model's mistakes that code repaired, a sentence for each."""
     respelled: dict[str, str] = Field(default_factory=dict)
     """Each literal that a fix took from the data, with the one that it replaced."""
     checks: Checks | None = None
@@ -110,16 +110,16 @@ class Facts(Frozen):
     """The datamart is for the team's dbt project, and goes there once it is approved."""
     citation: Citation | None = None
     warnings: tuple[StoredFinding, ...] = ()
-    """Those that stood against the answer that a repeat offers."""
+    """The warnings on the earlier answer of a repeat."""
     dates_fixed: bool = False
-    """The calendar has moved under a repeat's card, and its dates could not follow."""
+    """A repeat's period changed while its card waited, and its dates could not be moved."""
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
 
 
 class Proposal(Frozen):
     basis: str
-    """A hash of what it was made from. When that changes, the work is done again."""
+    """A hash of the task's inputs. When it changes, the task runs again."""
     document: Document
     parts: dict[str, Document] = Field(default_factory=dict)
     """A document for each ambiguity, or for each step."""
@@ -153,7 +153,7 @@ class Inherited(Frozen):
     sql: str
     respelled: dict[str, str] = Field(default_factory=dict)
     earlier: tuple[str, ...] = ()
-    """The sessions that that one rests on, nearest first, in case it is deleted."""
+    """The sessions that the followed one depends on, nearest first, in case it is deleted."""
 
 
 class Opening(Frozen):

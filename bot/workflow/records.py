@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 
 VERSION = 1
 THOTH = "thoth"
-"""The actor of whatever no person did."""
+"""The actor of entries that no person made."""
 _LONG_LINE = 8000
 
 DecisionType = Literal[
@@ -58,7 +58,7 @@ class Frozen(BaseModel):
 
 
 class Entry(Frozen):
-    """What a record says, before it has a place in a ledger."""
+    """The content of a record, before it is numbered and hashed."""
 
     type: DecisionType | NoteType
     subject: str = ""
@@ -76,7 +76,7 @@ class Entry(Frozen):
 
     @property
     def repeats(self) -> bool:
-        """It only takes up an approval that was given in another session."""
+        """Whether it only cites an approval that was given in another session."""
         return "repeats" in self.data
 
 
@@ -97,7 +97,7 @@ def digest(*values: object) -> str:
 
 
 def seal(entries: Sequence[Entry], after: Record | None, at: AwareDatetime) -> list[Record]:
-    """The records of one append."""
+    """Numbers and hashes the entries of one append."""
     records: list[Record] = []
     for left, entry in zip(reversed(range(len(entries))), entries, strict=True):
         fields = {
@@ -149,7 +149,7 @@ def read_chain(data: bytes) -> Chain:
 
 
 def _read_line(line: bytes, before: Record | None) -> Record:
-    record = _remembered(line) if len(line) < _LONG_LINE else _parsed(line)
+    record = _parsed_cached(line) if len(line) < _LONG_LINE else _parsed(line)
     expected = (before.seq + 1, before.hash) if before else (1, "")
     if (record.seq, record.prev) != expected:
         raise ValueError("does not follow the line before: one was removed, moved or changed")
@@ -175,5 +175,5 @@ def _parsed(line: bytes) -> Record:
         raise ValueError(f"has an invalid {error.errors()[0]['loc'][0]}") from None
 
 
-_remembered = lru_cache(maxsize=512)(_parsed)
-"""A ledger is read whole at every step. Only a line of the very same bytes is spared the work."""
+_parsed_cached = lru_cache(maxsize=512)(_parsed)
+"""A ledger is read whole at every step, so its lines are cached by their exact bytes."""

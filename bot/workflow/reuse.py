@@ -1,4 +1,4 @@
-"""A question that was approved before: one gate, whose approval stands in for every phase."""
+"""The gate for a question that was approved before. Approving it skips every phase."""
 
 from bot.phrases import Phrase, phrase
 from bot.workflow.definition import Workflow
@@ -9,7 +9,7 @@ from bot.workflow.records import Entry, digest
 from bot.workflow.state import REPEAT, State, rank
 
 
-def offer(workflow: Workflow, state: State) -> Gate | None:
+def repeat_gate(workflow: Workflow, state: State) -> Gate | None:
     citation, running = state.facts(REPEAT).citation, workflow.phase_of("run")
     if not (state.repeat_open and citation and running and workflow.repeat):
         return None
@@ -24,7 +24,7 @@ def offer(workflow: Workflow, state: State) -> Gate | None:
     ]
     at = rank(running.id) - 1
     approvals, fixed = (*skips[:at], approval, *skips[at:]), state.facts(REPEAT).dates_fixed
-    stuck = phrase(
+    outdated = phrase(
         "Time has passed, and this query's dates cannot follow the calendar. "
         "Run it with its old dates, or have it drafted again?"
     )
@@ -34,7 +34,7 @@ def offer(workflow: Workflow, state: State) -> Gate | None:
         "confirm",
         REPEAT,
         workflow.phases[0].id,
-        stuck if fixed else Phrase(workflow.repeat.asks),
+        outdated if fixed else Phrase(workflow.repeat.asks),
         (
             Option("approve", run, approvals, recommended=not fixed),
             Option(
@@ -51,24 +51,24 @@ def offer(workflow: Workflow, state: State) -> Gate | None:
 
 
 def cited_anew(entry: Entry, citation: Citation, statement: str | None) -> Entry:
-    """An approval of SQL as that of this statement, on these grounds. Other entries stay."""
+    """Points an `sql_approved` entry at this statement and citation. Others are unchanged."""
     if entry.type != "sql_approved":
         return entry
     data = {"repeats": citation.model_dump(mode="json")}
     return entry.model_copy(
-        update={"document_hash": statement, "detail": _grounds(citation), "data": data}
+        update={"document_hash": statement, "detail": _citation_text(citation), "data": data}
     )
 
 
-def stands_in_for(workflow: Workflow, state: State, phase: str) -> bool:
-    """The meaning stays settled when the query is changed afterwards; nothing else does."""
+def skips_phase(workflow: Workflow, state: State, phase: str) -> bool:
+    """Whether a repeat skips the phase. Once the query is changed, only F1 to F3 are skipped."""
     rewriting = workflow.phase_of("rewrite")
     if rewriting is None or rank(phase) > rank(rewriting.id):
         return state.repeating is not None
     return any(r.subject == rewriting.id for r in state.decided("phase_skipped", digest(REPEAT)))
 
 
-def _grounds(citation: Citation) -> str:
+def _citation_text(citation: Citation) -> str:
     moved = ", ".join(f"{old} to {new}" for old, new in citation.moved.items())
     return (
         f"Repeats the query that {citation.actor} approved on {citation.at:%Y-%m-%d} "

@@ -1,4 +1,4 @@
-"""The fold: everything known about a session, from its ledger alone."""
+"""A session's state, computed by folding its ledger's records in order."""
 
 from collections.abc import Iterable, Mapping
 from copy import copy
@@ -11,7 +11,7 @@ from bot.workflow.records import THOTH, Record
 Status: TypeAlias = Literal["open", "closed", "finalized", "declined"]
 
 REPEAT = "repeat"
-"""Names the proposal of an earlier answer, its gate, and the reason of the skips that it makes."""
+"""The name of a repeat's proposal and of its gate, and the reason on the phases that it skips."""
 
 _STATUS_AFTER: dict[str, Status] = {
     "session_closed": "closed",
@@ -38,31 +38,31 @@ def rank(phase: str | None) -> int:
 
 @dataclass
 class State:
-    """Only `fold` changes one."""
+    """Everything known about a session. Only `fold` changes it."""
 
     opening: Opening
     asker: str
     route: str
     moved: Record
-    """The last record that ended a gate or a work."""
+    """The last record that ended a gate or a task."""
     status: Status = "open"
     standing: list[Record] = field(default_factory=list)
     """Decisions that no reopening has voided. Each counts while its document is current."""
     proposals: dict[str, Proposal] = field(default_factory=dict)
-    """The latest of each work, current or not."""
+    """The latest of each task, current or not."""
     proposed_at: dict[str, int] = field(default_factory=dict)
     replaced: dict[str, Proposal] = field(default_factory=dict)
     """The proposal before the latest, to show what changed."""
     corrections: list[Record] = field(default_factory=list)
-    """Corrections and rejections, with the work to redo as their subject. They bind for good."""
+    """Corrections and rejections, with the task to redo as their subject. They never expire."""
     pending: dict[str, list[Record]] = field(default_factory=dict)
-    """Feedback that no proposal has answered yet, by work."""
+    """Feedback that no proposal has answered yet, by task."""
     typed: dict[str, list[str]] = field(default_factory=dict)
     """Meanings that people typed, by the hash of their ambiguity."""
     reopened: list[str] = field(default_factory=list)
     failure: Record | None = None
     picker: str | None = None
-    """`back` or `tables`, while that choice covers the phase's own gate."""
+    """`back` or `tables`, while that list is shown in place of the phase's gate."""
     handed_to: str | None = None
     helpers: set[str] = field(default_factory=set)
     """Everyone to whom a gate was ever handed."""
@@ -70,15 +70,15 @@ class State:
     answers: dict[str, Record] = field(default_factory=dict)
     """What ended each past gate."""
     repeat_open: bool = False
-    """An earlier answer is on offer, and nobody has taken it or turned it down."""
+    """A repeat has been proposed, and nobody has approved or declined it."""
     shared: Record | None = None
     """The asker's consent that what a private conversation settles may reach the team."""
     retracted: Record | None = None
     """Who withdrew the answer, when and why. It is never undone."""
     flags: dict[str, Record] = field(default_factory=dict)
-    """Doubts that nobody has decided on, by the retracted session that raised each."""
+    """The open flags on the answer, by the retracted session that caused each."""
     cleared: set[str] = field(default_factory=set)
-    """The retracted sessions in spite of which the answer was kept."""
+    """The retracted sessions whose flags have been cleared."""
     views: dict[str, str] = field(default_factory=dict)
     """The latest fingerprint of each view that any draft has read."""
     editors: frozenset[str] = frozenset()
@@ -86,15 +86,15 @@ class State:
     """For each draft's hash, who had edited the SQL when that draft first appeared."""
 
     def copy(self) -> "State":
-        """Records and proposals never change, so only what holds them is copied."""
-        twin = State(**{name: copy(value) for name, value in vars(self).items()})
-        twin.pending = {work: [*records] for work, records in self.pending.items()}
-        twin.typed = {key: [*texts] for key, texts in self.typed.items()}
-        return twin
+        """Copies the containers. Records and proposals are immutable, so they are shared."""
+        other = State(**{name: copy(value) for name, value in vars(self).items()})
+        other.pending = {work: [*records] for work, records in self.pending.items()}
+        other.typed = {key: [*texts] for key, texts in self.typed.items()}
+        return other
 
     @property
     def gate_id(self) -> str:
-        """With part of a hash, so that one session's id never fits another's gate."""
+        """The open gate's id. It includes part of a hash, so that it is unique across sessions."""
         return f"g{self.moved.seq}-{self.moved.hash[:6]}"
 
     def hash_of(self, work: str) -> str | None:
@@ -112,15 +112,15 @@ class State:
 
     @property
     def repeating(self) -> Citation | None:
-        """The earlier approval that this session runs on, for as long as the query is that one."""
+        """The earlier approval that this session repeats, as long as the query is unchanged."""
         approvals = self.decided("sql_approved", self.hash_of("draft") or self.hash_of(REPEAT))
         return self.facts(REPEAT).citation if approvals and approvals[-1].repeats else None
 
     @property
     def approver(self) -> str | None:
-        """Who vouches for the query: in a repeat, whoever approved the original."""
-        vouched = self.repeating or self.sql_approval
-        return vouched.actor if vouched else None
+        """Who approved the query: in a repeat, whoever approved the original."""
+        approval = self.repeating or self.sql_approval
+        return approval.actor if approval else None
 
     @property
     def authors(self) -> frozenset[str]:
@@ -129,11 +129,11 @@ class State:
 
     @property
     def flagged(self) -> Record | None:
-        """The latest open doubt. Its `detail` says why, in the workspace's language."""
+        """The latest open flag. Its `detail` says why, in the workspace's language."""
         return None if self.retracted else next(reversed(self.flags.values()), None)
 
     def redefined(self, views: Mapping[str, str]) -> list[str]:
-        """Which of these fingerprints are not the reviewed ones. An unrecorded view counts."""
+        """The views whose fingerprint is not the reviewed one, or was never recorded."""
         last = self.proposals.get("draft") or self.proposals.get(REPEAT)
         unrecorded = last is not None and last.facts.views is None
         return [
@@ -143,7 +143,7 @@ class State:
         ]
 
     def readings(self, ambiguity: Ambiguity) -> tuple[Reading, ...]:
-        """Its readings, after any typed ones, of which the latest is the recommendation."""
+        """The ambiguity's readings, with typed ones first. The latest typed one is recommended."""
         texts = self.typed.get(ambiguity.key, [])
         typed = [
             Reading(
@@ -154,14 +154,14 @@ class State:
             )
             for number, text in enumerate(texts, 1)
         ]
-        offered = ambiguity.readings
+        proposed = ambiguity.readings
         if typed and not ambiguity.multiple:
-            offered = tuple(r.model_copy(update={"recommended": False}) for r in offered)
-        return (*reversed(typed), *offered)
+            proposed = tuple(r.model_copy(update={"recommended": False}) for r in proposed)
+        return (*reversed(typed), *proposed)
 
     @property
     def clarified(self) -> list[Meaning]:
-        """The meanings that hold: inherited ones, then this session's."""
+        """The agreed meanings: inherited ones, then this session's."""
         inherited = self.opening.inherited.meanings if self.opening.inherited else ()
         keys = [ambiguity.key for ambiguity in self.facts("clarify").ambiguities]
         own = [_meaning(r) for key in keys for r in self.decided("concept_clarified", key)]
@@ -180,7 +180,7 @@ class State:
         return [record.data["example"] for record in applied if "example" in record.data]
 
     def rejected(self, work: str) -> set[str]:
-        """The hashes of this work's proposals that someone has turned down."""
+        """The hashes of this task's proposals that someone has turned down."""
         return {
             record.data["proposal"]
             for record in self.corrections
@@ -277,7 +277,7 @@ def _propose(state: State, record: Record) -> None:
     work, proposal = record.subject, Proposal.model_validate(record.data)
     if views := proposal.facts.views:
         if work == "draft" and state.redefined(views):
-            # The same text now means something else, so its hashes no longer vouch for it.
+            # The same text now means something else, so its approvals no longer count.
             state.standing = [r for r in state.standing if rank(r.phase) < rank(record.phase)]
         state.views |= views
     if work == "draft":

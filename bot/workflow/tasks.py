@@ -1,4 +1,7 @@
-"""The works that `workflow.yaml` may name: what each is made from, and so when it is stale."""
+"""The tasks that `workflow.yaml` may name, and the inputs whose change makes each run again.
+
+The file and the ledger call a task's name its `work`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,16 +12,16 @@ from bot.workflow.state import State, rank
 
 
 @dataclass(frozen=True)
-class Work:
+class TaskSpec:
     after: tuple[str, ...]
-    """The works and gates that must come before it."""
+    """The tasks and gates that must come before it."""
     inputs: Callable[[State], object]
     revises: str = "draft"
-    """The work that is redone when a person corrects this one's document."""
+    """The task that is redone when a person corrects this one's document."""
 
 
 def _draft(state: State) -> object:
-    # Its place, not its hash: even the same SQL, given again, gets fresh rows and checks.
+    # Its sequence number, not its hash: even the same SQL, given again, gets fresh rows and checks.
     return state.proposed_at.get("draft")
 
 
@@ -47,37 +50,37 @@ def _report(state: State) -> object:
     return state.proposed_at.get("check"), current(state, "run") and state.proposed_at["run"]
 
 
-WORKS = {
-    "clarify": Work((), lambda state: None, "clarify"),
-    "summarise": Work(("clarify", "clarification"), _summary, "clarify"),
-    "recall": Work(("summarise",), _recall, "clarify"),
-    "rewrite": Work(("summarise",), _rewrite, "rewrite"),
-    "draft": Work(("rewrite",), lambda state: (state.hash_of("rewrite"), *state.examples)),
-    "check": Work(("draft",), _draft),
-    "link": Work(("draft",), _draft),
-    "synthesise": Work(("draft",), _draft),
-    "plan": Work(("draft",), _draft),
-    "test": Work(("plan",), _draft),
-    "preview": Work(("draft",), _draft),
-    "report": Work(("check",), _report),
-    "run": Work(("sql",), _approval),
-    "build": Work(("run", "datamart"), _request, "build"),
-    "deliver": Work(("build",), lambda state: state.proposed_at.get("build"), "build"),
+TASKS = {
+    "clarify": TaskSpec((), lambda state: None, "clarify"),
+    "summarise": TaskSpec(("clarify", "clarification"), _summary, "clarify"),
+    "recall": TaskSpec(("summarise",), _recall, "clarify"),
+    "rewrite": TaskSpec(("summarise",), _rewrite, "rewrite"),
+    "draft": TaskSpec(("rewrite",), lambda state: (state.hash_of("rewrite"), *state.examples)),
+    "check": TaskSpec(("draft",), _draft),
+    "link": TaskSpec(("draft",), _draft),
+    "synthesise": TaskSpec(("draft",), _draft),
+    "plan": TaskSpec(("draft",), _draft),
+    "test": TaskSpec(("plan",), _draft),
+    "preview": TaskSpec(("draft",), _draft),
+    "report": TaskSpec(("check",), _report),
+    "run": TaskSpec(("sql",), _approval),
+    "build": TaskSpec(("run", "datamart"), _request, "build"),
+    "deliver": TaskSpec(("build",), lambda state: state.proposed_at.get("build"), "build"),
 }
 
 
 def basis(state: State, work: str) -> str:
-    return digest(WORKS[work].inputs(state))[:16]
+    return digest(TASKS[work].inputs(state))[:16]
 
 
 def current(state: State, work: str) -> Proposal | None:
-    """The work's proposal, unless what it was made from has changed."""
+    """The task's proposal, unless its inputs have changed since."""
     proposal = state.proposals.get(work)
     return proposal if proposal and proposal.basis == basis(state, work) else None
 
 
 def latest_checks(state: State) -> Checks | None:
-    """Of the current draft. Checks that had to wait for approval come with the result."""
+    """The checks of the current draft. Those that waited for approval come with the result."""
     for work in ("run", "check"):
         proposal = current(state, work)
         if proposal and proposal.facts.checks:

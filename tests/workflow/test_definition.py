@@ -4,7 +4,7 @@ from bot.config.package_data import shipped_file
 from bot.errors import ConfigError
 from bot.phases.registry import WORK
 from bot.review.load_workflow import load_workflow
-from bot.workflow.tasks import WORKS
+from bot.workflow.tasks import TASKS
 from tests.support.reviews import make_engine
 
 SHIPPED = shipped_file("workflow.yaml").read_text(encoding="utf-8")
@@ -12,7 +12,7 @@ SHIPPED = shipped_file("workflow.yaml").read_text(encoding="utf-8")
 
 def test_every_work_has_its_function_and_its_place():
     named = {step.work for phase in load_workflow().phases for step in phase.steps if step.work}
-    assert named == WORK.keys() == WORKS.keys()
+    assert named == WORK.keys() == TASKS.keys()
 
 
 @pytest.mark.parametrize(

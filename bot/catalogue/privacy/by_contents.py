@@ -71,7 +71,7 @@ _GIVEN_NAMES = frozenset(_COMMON_NAMES.split())
 
 
 def category_of_value(text: str) -> str | None:
-    """For what one value shows beyond doubt, such as an email address."""
+    """The category that a single value proves by its pattern, as an email address does."""
     return next((c for c, pattern in _PATTERNS.items() if pattern.search(text)), None)
 
 
@@ -103,7 +103,7 @@ def _category_by_words(text: str) -> str | None:
 
 
 def document(cell: object) -> object | None:
-    """A cell that is a JSON object or array, whether the driver gives text or a structure."""
+    """The JSON object or array in a cell, whether the driver gives text or a structure."""
     if isinstance(cell, str) and cell.lstrip()[:1] in ("{", "["):
         try:
             cell = json.loads(cell)

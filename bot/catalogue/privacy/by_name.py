@@ -130,7 +130,7 @@ _ABOUT_IT = _any(
     before=r"\b",
     after=r"\b",
 )
-"""`email_verified` and `address_id` say something about the thing, and do not hold it."""
+"""Words for a column that is about personal data but holds none, as in `email_verified`."""
 _A_COUNT = re.compile(r"\b(count|cnt|conteggio)$|^(n|num|number of) .*s$")
 _A_NAME = re.compile(r"(?:(?:full|display|legal|real|complete) ?)?name$|^nome(?: ?completo)?")
 _SOFTWARE = re.compile(r"user ?agent$|^client$")
@@ -150,7 +150,7 @@ _RULES = {
 
 @lru_cache(maxsize=100_000)
 def category_by_name(owner: str, name: str, kind: Kind) -> str | None:
-    """`owner` is the table, or the JSON key that holds this one."""
+    """The category that a name implies. `owner` is its table, or the JSON key above it."""
     words, table = " ".join(name_words(name)), _subject(owner)
     if _A_COUNT.search(words):
         return None
@@ -179,11 +179,11 @@ def _names_a_person(table: str, words: str) -> bool:
 
 
 def _subject(table: str) -> str:
-    """Without the words that only say what kind of table it is."""
+    """A table's name without words such as `dim` and `stg`."""
     words = " ".join(name_words(table))
     return " ".join(_TABLE_FILLER.sub("", words).split()) or words
 
 
 def _is_person(words: str) -> bool:
-    """The noun that counts comes last in English (`customer_segments`), and first in Italian."""
+    """Whether the head noun, which is last in English and first in Italian, is a person."""
     return bool(_PERSON_LAST.search(words) or _PERSON_FIRST.search(words))

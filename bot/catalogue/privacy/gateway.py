@@ -36,7 +36,7 @@ def sends_values(workspace: Workspace) -> bool:
 
 
 def example_sql(workspace: Workspace, sql: str) -> str:
-    """Another question's query. Personal values are taken out when the prompt is sent."""
+    """A query as an example for a prompt. Personal values are redacted later, on sending."""
     return sql if sends_values(workspace) else without_values(sql)
 
 
@@ -59,11 +59,11 @@ class Gateway:
         self._traced = lru_cache(_KEPT_STATEMENTS)(partial(Provenance, catalogue=catalogue))
 
     def is_personal(self, table: Table, column: Column) -> bool:
-        """Also true of a JSON column that has a personal key."""
+        """Whether the column is personal, or is JSON with a personal key."""
         return self.personal.holds_any(ValueOrigin(table.schema, table.name, column.name))
 
     def may_send(self, place: Place, value: str, said: str = "") -> bool:
-        """`said` is what the asker typed: a personal value that it names is no secret."""
+        """Whether a model may see the value. It may see a personal one that the asker `said`."""
         origin = ValueOrigin(*place)
         is_personal = self.personal.holds_any(origin) or self._looks_personal(value, [origin])
         return self.sends_values and (not is_personal or is_named(value, said))
@@ -73,12 +73,12 @@ class Gateway:
         return all(self.may_send(place, value) for value in values)
 
     def column_type(self, table: Table, column: Column) -> str:
-        """The labels of an ENUM or a SET are stored values too."""
+        """The type for a prompt. The labels of an ENUM or a SET count as stored values."""
         is_open = self.sends_values and not self.is_personal(table, column)
         return column.type if is_open else _LABELS.sub("", column.type)
 
     def reads_personal(self, sql: str) -> bool:
-        """In any clause."""
+        """Whether any clause of the statement reads a personal column."""
         return any(map(self.personal.holds_any, self._traced(sql).read()))
 
     def masked(
@@ -97,7 +97,7 @@ class Gateway:
         return error if is_open and not any(quoted) else error.without_values()
 
     def personal_in_sql(self, sql: str) -> list[str]:
-        """The literals that a statement holds against personal columns, or that look personal."""
+        """The literals that a statement compares with personal columns, or that look personal."""
         traced = self._traced(sql)
         if traced.tree is None:
             return self.personal_in_text(sql)
@@ -126,7 +126,7 @@ class Gateway:
         return [*found, *certain_values(text)]
 
     def _looks_personal(self, value: object, origins: Iterable[ValueOrigin]) -> bool:
-        """An email address in a column of remarks, unless the workspace has cleared the column."""
+        """Whether the value itself looks personal, unless the workspace has cleared its column."""
         if not (isinstance(value, str) and category_of_value(value)):
             return False
         return not all(map(self.personal.is_cleared, origins))

@@ -1,4 +1,4 @@
-"""The values that SQL, or a sentence with a condition in it, holds against columns."""
+"""Finds and masks the literal values in SQL, and in sentences that quote a condition."""
 
 import re
 from collections.abc import Iterator
@@ -26,8 +26,8 @@ def compared_in_sql(tree: exp.Expr) -> Iterator[tuple[str, list[exp.Expr]]]:
         test = _test_around(literal)
         has_letters = literal.is_string and any(map(str.isalpha, text))
         is_exact = isinstance(test, (*_EQUALITIES, exp.Like, exp.ILike, exp.Case))
-        is_telling = literal.is_string or len(text) >= _SHORTEST_NUMBER
-        if test and (has_letters or (is_exact and is_telling)):
+        is_distinctive = literal.is_string or len(text) >= _SHORTEST_NUMBER
+        if test and (has_letters or (is_exact and is_distinctive)):
             operands = [test.this] if isinstance(test, exp.Case) else list(test.iter_expressions())
             yield text.strip("%"), operands
 

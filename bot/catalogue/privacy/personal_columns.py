@@ -25,7 +25,7 @@ class Personal:
 
 
 class PersonalColumns:
-    """The workspace decides first, then dbt's tags, then names, contents and what a view reads."""
+    """Classifies columns: by the workspace, then dbt's tags, then view sources, names, contents."""
 
     def __init__(
         self, catalogue: Catalogue, profiles: Profiles, database: Database, dbt: Iterable[Described]
@@ -46,7 +46,7 @@ class PersonalColumns:
         keys = tuple(key.casefold() for key in origin.keys)
         if (origin.place, keys) not in self._reasons:
             self._reasons[origin.place, keys] = None  # views that seem to read each other
-            self._reasons[origin.place, keys] = self._judged(origin.place, keys)
+            self._reasons[origin.place, keys] = self._classified(origin.place, keys)
         return self._reasons[origin.place, keys] or None
 
     def holds_any(self, origin: ValueOrigin) -> bool:
@@ -75,7 +75,7 @@ class PersonalColumns:
                 yield inner
 
     def _known_keys(self, origin: ValueOrigin) -> Iterator[Keys]:
-        """Those in the sample, and those that the workspace marks, which may be too rare for it."""
+        """A column's JSON keys: those sampled, and those that the workspace marks as personal."""
         yield from self._profile(origin.place).keys
         for entry in self._database.personal_columns:
             parts = entry.casefold().split(".")
@@ -86,9 +86,9 @@ class PersonalColumns:
             if source.copied and not source.keys:
                 yield from self._known_keys(source)
 
-    def _judged(self, place: Place, keys: Keys) -> str | None:
+    def _classified(self, place: Place, keys: Keys) -> str | None:
         for depth in range(len(keys), -1, -1):
-            if (ruling := self._ruling(place, keys[:depth])) is not None:
+            if (ruling := self._by_settings(place, keys[:depth])) is not None:
                 return ruling
         if keys and (above := self.reason(ValueOrigin(*place, keys[:-1]))):
             return above
@@ -104,9 +104,9 @@ class PersonalColumns:
                 return f"read from {self._label(source)}"
         if sources and all(map(self.is_cleared, sources)):
             return _CLEARED
-        return self._by_looks(place, keys)
+        return self._by_name_or_contents(place, keys)
 
-    def _by_looks(self, place: Place, keys: Keys) -> str | None:
+    def _by_name_or_contents(self, place: Place, keys: Keys) -> str | None:
         profile = self._profile(place)
         if place[2] == ANY:
             return "its table cannot be examined"
@@ -120,8 +120,8 @@ class PersonalColumns:
         category = profile.keys.get(keys) or (None if keys else profile.category)
         return f"{category}, by its contents" if category else None
 
-    def _ruling(self, place: Place, keys: Keys) -> str | None:
-        """An entry without `*` outranks one with it. Between equals, personal wins."""
+    def _by_settings(self, place: Place, keys: Keys) -> str | None:
+        """What the settings say. An entry without `*` outranks one with it; then personal wins."""
         database, names = self._database, _spellings(place, keys)
         rulings = [
             ("*" not in entry, reason)
@@ -167,7 +167,7 @@ class PersonalColumns:
         return ".".join([*schema, origin.table, origin.column, *origin.keys])
 
     def _check_settings(self) -> None:
-        """A misspelt entry would otherwise protect nothing, silently."""
+        """Refuses an entry that matches no column, since it would silently protect nothing."""
         database = self._database
         if not (database.personal_columns or database.not_personal_columns):
             return
