@@ -25,10 +25,10 @@ def restricted(catalogue=SHOP, **policy):
     return restrict(catalogue, Database(url="duckdb:///any", **policy))
 
 
-def with_views(*views, dialect="duckdb"):
+def with_views(*views, dialect="duckdb", hidden=("customer.email",)):
     made = [table(name, columns, is_view=True, view_sql=sql) for name, columns, sql in views]
     catalogue = replace(SHOP, dialect=dialect, tables=(*made, *SHOP.tables))
-    return restricted(catalogue, hidden_columns=("customer.email",))
+    return restricted(catalogue, hidden_columns=hidden)
 
 
 @pytest.mark.parametrize(
@@ -95,32 +95,43 @@ def test_a_view_loses_just_the_column_that_reveals(sql, dialect):
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT id, c FROM customer c",
-        "SELECT id, to_json(c) FROM customer c",
         "SELECT id, x FROM customer c, unnest(string_split(c.email, '@')) t(x)",
-        "SELECT id, z FROM customer c(id, y, z)",
         "SELECT id, (SELECT count(*) FROM orders WHERE c.email LIKE 'a%') FROM customer c",
         "SELECT id, COLUMNS('Em.*') FROM customer",
         "SELECT id, name FROM (SELECT id, email, name FROM customer) s(id, name, email)",
         "SELECT id, x FROM (SELECT id, email AS x FROM customer) s(id)",
-        "WITH x AS (SELECT id, email, name FROM customer) SELECT id, name FROM x s(id, name, e)",
         "WITH x AS (SELECT email, name FROM customer)"
         " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
         "SELECT id, x FROM customer c, LATERAL (SELECT c.email AS x) s",
-        "SELECT id, name FROM customer UNPIVOT (name FOR kind IN (email))",
         "WITH RECURSIVE r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
         "WITH RECURSIVE r (n, shown, kept) AS (SELECT id, name, email FROM customer UNION ALL"
         " SELECT n + 1, kept, kept FROM r WHERE n < 3) SELECT n, shown FROM r",
+    ],
+)
+def test_a_column_that_cannot_be_followed_is_hidden(sql):
+    view = with_views(("v", "a INT, b TEXT", sql)).find("v")
+    assert ([column.name for column in view.columns], view.hidden_columns) == (["a"], ("b",))
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT id, c FROM customer c",
+        "SELECT id, to_json(c) FROM customer c",
+        "SELECT id, z FROM customer c(id, y, z)",
+        "WITH x AS (SELECT id, email, name FROM customer) SELECT id, name FROM x s(id, name, e)",
+        "SELECT id, name FROM customer UNPIVOT (name FOR kind IN (email))",
         "WITH r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
         "SELECT !! FROM customer",
         None,
     ],
 )
-def test_what_cannot_be_followed_is_hidden(sql):
-    view = with_views(("v", "a INT, b TEXT", sql)).find("v")
-    assert view is None or view.column("b") is None
+def test_a_view_that_cannot_be_followed_is_hidden_whole(sql):
+    view = ("v", "a INT, b TEXT", sql)
+    assert len(with_views(view, hidden=()).find("v").columns) == 2
+    assert with_views(view).find("v") is None
 
 
 def test_views_of_views_are_followed_and_innocent_ones_kept():
