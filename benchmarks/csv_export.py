@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bot.warehouse.adapters.registry import open_warehouse
+from bot.warehouse.guarded import GuardedSql
 from tests.support.servers import create_database, server
 from tests.support.workspaces import make_workspace
 
@@ -45,9 +46,11 @@ def megabytes(field):
 
 async def export(url, folder):
     warehouse = open_warehouse(make_workspace(folder, url, database={"timeout_seconds": 600}))
-    await warehouse.run("SELECT * FROM sale LIMIT 10", purpose="benchmark")
+    catalogue = await warehouse.reflect()
+    query = GuardedSql("SELECT * FROM sale", catalogue)
+    await warehouse.run(GuardedSql("SELECT * FROM sale LIMIT 10", catalogue), purpose="benchmark")
     before, started = megabytes("VmRSS"), time.perf_counter()
-    done = await warehouse.export("SELECT * FROM sale", folder / "result.csv", keep=1000)
+    done = await warehouse.export(query, folder / "result.csv", keep=1000)
     seconds, added = time.perf_counter() - started, megabytes("VmHWM") - before
     assert (done.total, done.truncated) == (ROWS, False)
     size = (folder / "result.csv").stat().st_size / 2**20

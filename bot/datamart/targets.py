@@ -15,7 +15,8 @@ from bot.config.workspace import Workspace
 from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.warehouse.adapters.registry import database_file, open_warehouse
+from bot.warehouse.adapters.files import database_file
+from bot.warehouse.adapters.registry import open_warehouse
 from bot.warehouse.tls import libpq_options
 from bot.warehouse.warehouse import Warehouse
 

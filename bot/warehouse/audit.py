@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from bot.config.workspace import Workspace
 from bot.errors import OutsideError
+from bot.files.atomic import private
 from bot.phrases import phrase
 
 
@@ -22,7 +23,7 @@ class AuditLog:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # One write in append mode, so that the lines of several processes never mix.
-            with open(self.path, "a+b", buffering=0, opener=_private) as log:
+            with open(self.path, "a+b", buffering=0, opener=private) as log:
                 end = log.seek(0, os.SEEK_END)
                 unfinished = end > 0 and os.pread(log.fileno(), 1, end - 1) != b"\n"
                 line = b"\n" + line if unfinished else line
@@ -37,7 +38,3 @@ class AuditLog:
                     cause=error.strerror or str(error),
                 )
             ) from None
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o640)

@@ -1,4 +1,4 @@
-"""An engine's failures in words for people, without secrets or values that policy keeps back."""
+"""Words a database's errors for people, without secrets, hidden names or stored values."""
 
 import re
 from collections.abc import Iterable
@@ -29,19 +29,24 @@ _SECRETS = re.compile(
 
 
 class QueryTimeout(OutsideError):
-    """The statement was cancelled at its time limit; the warehouse itself is well."""
+    """The statement was cancelled at its time limit; the warehouse is still available."""
+
+
+class TimeZoneMissing(SqlError):
+    """The server lacks a time zone that the statement needs. Another draft would not help."""
 
 
 class RefusedStatement(SqlError):
-    """In the engine's own words, which may quote stored values."""
+    """The database refused a statement. The message is its own, and may quote stored values."""
 
     def __init__(self, cause: str, sql: str, ran: bool) -> None:
         super().__init__(_refusal(cause))
         self._cause, self.sql, self._ran = cause, sql, ran
 
     def without_values(self) -> SqlError:
-        """Engines do not always quote a value, so only words known to be none are kept.
+        """The same error without stored values.
 
+        Engines do not always put a value in quotes, so only known words are kept.
         A statement that was only planned has read no rows, but its types may list labels.
         """
         if not self._ran:
@@ -99,7 +104,7 @@ class Failures:
 
 
 def blanked(text: str, words: Iterable[str]) -> str:
-    """The longest first, so that one which holds another is not left half readable."""
+    """Replaces the words with an ellipsis, the longest first, since one may contain another."""
     for word in sorted(words, key=len, reverse=True):
         text = _word(re.escape(word)).sub("…", text)
     return text

@@ -1,10 +1,9 @@
-"""Reading a result within bounds, into memory or into a CSV file."""
+"""Reads a result within its caps, into memory or into a CSV file."""
 
 import codecs
 import csv
 import io
 import re
-import uuid
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import accumulate
@@ -13,6 +12,7 @@ from typing import BinaryIO, cast
 
 from bot.config.workspace import Database
 from bot.errors import OutsideError
+from bot.files.text import staging
 from bot.phrases import phrase
 from bot.warehouse.adapters.base import Cursor
 from bot.warehouse.rows import Export, Row, Rows, size, to_text
@@ -51,28 +51,23 @@ class _Kept:
             self.rows.append(row)
 
 
-def collect(result: Cursor, most_rows: int, most_bytes: int, clock: Deadline) -> Rows:
+def collect(result: Cursor, most_rows: int, most_bytes: int, deadline: Deadline) -> Rows:
     kept = _Kept(most_rows, most_bytes)
-    for batch in _batches(result, most_rows + 1, clock):
+    for batch in _batches(result, most_rows + 1, deadline):
         kept.extend(batch)
         if kept.truncated:
             break
     return Rows(_headings(result), tuple(kept.rows), kept.truncated)
 
 
-def export(result: Cursor, path: Path, keep: int, limits: Database, clock: Deadline) -> Export:
-    """The file appears whole or not at all."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+def export(result: Cursor, path: Path, keep: int, limits: Database, deadline: Deadline) -> Export:
+    """Writes the CSV file, whole or not at all, and keeps the first rows."""
     kept = _Kept(min(keep, limits.max_rows), limits.max_bytes)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as file:
-                total, cut = _write(result, file, kept, limits, clock)
-            clock.go_on()
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with staging(path, durable=False) as temporary, temporary.open("xb") as file:
+            total, cut = _write(result, file, kept, limits, deadline)
+            deadline.check()
     except OSError as error:
         if error.errno is None:  # some drivers' network errors are OSErrors too
             raise
@@ -87,23 +82,23 @@ def export(result: Cursor, path: Path, keep: int, limits: Database, clock: Deadl
 
 
 def _headings(result: Cursor) -> tuple[str, ...]:
-    """Some engines name a column without an alias after its SQL, indented lines and all."""
+    """The column names, each on one line: some engines name a column after its indented SQL."""
     return tuple(re.sub(r"\n +", " ", name) for name in result.columns)
 
 
 def defused(text: str) -> str:
-    """Text that a spreadsheet will show rather than compute."""
+    """Escapes text that a spreadsheet would take for a formula."""
     return "'" + text if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
 def _write(
-    result: Cursor, file: BinaryIO, kept: _Kept, limits: Database, clock: Deadline
+    result: Cursor, file: BinaryIO, kept: _Kept, limits: Database, deadline: Deadline
 ) -> tuple[int, bool]:
     # Without the byte order mark, Excel reads accents in the local code page.
     room = limits.max_export_bytes - file.write(codecs.BOM_UTF8 + _lines([_headings(result)]))
     total = 0
-    for batch in _batches(result, limits.max_export_rows + 1, clock):
-        with clock.paused():
+    for batch in _batches(result, limits.max_export_rows + 1, deadline):
+        with deadline.paused():
             rows = batch[: limits.max_export_rows - total]
             data = _lines(rows)
             if len(data) > room:
@@ -125,7 +120,7 @@ def _lines(rows: Batch) -> bytes:
 
 
 def _cells(column: tuple[object, ...]) -> Sequence[object]:
-    """A column at a time, since most need no work at all."""
+    """A column's values for the CSV. Most columns need no conversion."""
     kinds = set(map(type, column))
     texts = cast("tuple[str, ...]", column)
     if kinds <= _WRITTEN_AS_IS or (kinds == {str} and not any(map(_FORMULA.match, texts))):
@@ -133,11 +128,11 @@ def _cells(column: tuple[object, ...]) -> Sequence[object]:
     return [defused(value) if isinstance(value, str) else to_text(value) for value in column]
 
 
-def _batches(result: Cursor, most: int, clock: Deadline) -> Iterator[Batch]:
-    """They start small, and grow only as far as the size of the rows allows."""
+def _batches(result: Cursor, most: int, deadline: Deadline) -> Iterator[Batch]:
+    """Batches of rows, which start small and grow as far as the size of the rows allows."""
     count = 32
     while most > 0:
-        clock.go_on()
+        deadline.check()
         batch = result.fetch(min(count, most))
         if not batch:
             return

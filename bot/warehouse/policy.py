@@ -15,10 +15,8 @@ from bot.warehouse.hidden_lineage import revealing_columns
 def restrict(catalogue: Catalogue, database: Database) -> Catalogue:
     require_matches("schemas", database.schemas, {t.schema for t in catalogue.tables})
     require_matches("tables", database.tables, (n for t in catalogue.tables for n in _names(t)))
-    schemas, tables = (
-        name_pattern(database.schemas or ("*",)),
-        name_pattern(database.tables or ("*",)),
-    )
+    schemas = name_pattern(database.schemas or ("*",))
+    tables = name_pattern(database.tables or ("*",))
     hidden = _hidden(catalogue, database.hidden_columns)
     allowed = [
         _without(table, hidden.get((table.schema, table.name), set()))
@@ -52,7 +50,7 @@ def _names(table: Table) -> tuple[str, str]:
 
 
 def name_pattern(entries: Iterable[str]) -> re.Pattern[str]:
-    """Only `*` is special. Letter case, quotes and spaces around the dots do not count."""
+    """Matches any entry. `*` is a wildcard; letter case, quotes and outer spaces do not count."""
     names = (".".join(part.strip().strip('"`') for part in e.split(".")) for e in entries)
     choices = (re.escape(name).replace(r"\*", ".*") for name in names)
     return re.compile("|".join(choices), re.IGNORECASE | re.DOTALL)
@@ -64,22 +62,16 @@ def require_matches(setting: str, entries: tuple[str, ...], names: Iterable[str]
         if any(map(name_pattern([entry]).fullmatch, known)):
             continue
         by_case = {name.casefold(): name for name in known}
-        if near := get_close_matches(entry.casefold(), by_case, n=1):
-            raise ConfigError(
-                phrase(
-                    "The workspace's database.{setting} names “{entry}”, which the warehouse "
-                    "does not have. Did you mean “{nearest}”?",
-                    setting=setting,
-                    entry=entry,
-                    nearest=by_case[near[0]],
-                )
-            )
+        near = get_close_matches(entry.casefold(), by_case, n=1)
         raise ConfigError(
             phrase(
                 "The workspace's database.{setting} names “{entry}”, which the warehouse "
-                "does not have. Correct it or remove it.",
+                "does not have. {advice}",
                 setting=setting,
                 entry=entry,
+                advice=phrase("Did you mean “{nearest}”?", nearest=by_case[near[0]])
+                if near
+                else phrase("Correct it or remove it."),
             )
         )
 

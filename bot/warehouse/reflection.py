@@ -1,4 +1,4 @@
-"""From the rows of an engine's system tables to a catalogue."""
+"""Builds a catalogue from the rows of a database's system tables."""
 
 import hashlib
 from collections import defaultdict
@@ -29,7 +29,7 @@ class Schema:
     """schema, table, column, the path to a field of its composite type"""
 
     def fingerprint(self) -> str:
-        """Changes with the structure and the comments, not with the rows."""
+        """A hash of the structure and the comments, without the row counts."""
         tables = [row[:5] for row in self.tables]
         parts = (tables, self.columns, self.keys, self.functions, self.fields)
         text = repr([self.default, self.database, *(list(map(tuple, part)) for part in parts)])
@@ -85,7 +85,7 @@ def _table(
 
 
 def _resolved(catalogue: Catalogue, table: Table) -> Table:
-    """Keys spelled as their tables spell them. SQLite keeps any spelling, or a dangling key."""
+    """Respells foreign keys as their tables do, and drops dangling ones. SQLite allows both."""
     keys = []
     for key in table.foreign_keys:
         if target := catalogue.find(key.target_table, key.target_schema):

@@ -1,4 +1,4 @@
-"""What a warehouse gives back, and how its values are written down."""
+"""A warehouse's results, and their values as JSON and as text."""
 
 import json
 import math
@@ -43,7 +43,7 @@ class Export:
 
 
 def to_json(value: object) -> JsonValue:
-    """Numbers stay numbers, unless that would lose digits; dates are ISO; binary is `0x…`."""
+    """A value for storing. A decimal that no float holds is text, as are dates and binary data."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
@@ -63,6 +63,31 @@ def as_number(value: JsonValue) -> int | float | Decimal | None:
         number = Decimal(value)
         return number if isinstance(_json_decimal(number), str) else None
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def decimal_columns(found: Rows) -> tuple[int, ...]:
+    """The places of the columns that hold a decimal which `to_json` writes as text."""
+    columns = enumerate(zip(*found.rows, strict=True))
+    return tuple(place for place, values in columns if _has_long_decimal(values))
+
+
+def _has_long_decimal(value: object) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return any(map(_has_long_decimal, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, Decimal) and isinstance(_json_decimal(value), str)
+
+
+def with_decimals(value: JsonValue) -> object:
+    """A cell of one of `decimal_columns`, with its text turned back into `Decimal`.
+
+    A very large decimal stays text, since a program that read it as a float would lose cents.
+    """
+    if isinstance(value, list):
+        return list(map(with_decimals, value))
+    if isinstance(value, dict):
+        return {key: with_decimals(item) for key, item in value.items()}
+    number = as_number(value)
+    return number if number is not None and -(10**13) < number < 10**13 else value
 
 
 def to_text(value: object) -> str:

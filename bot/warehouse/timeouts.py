@@ -1,4 +1,4 @@
-"""Blocking work on a connection, made to end when its time is up or nobody waits for it."""
+"""Runs blocking work on a connection, and cancels it on a timeout or on request."""
 
 import threading
 import time
@@ -16,7 +16,7 @@ CANCEL_SECONDS = 60.0
 
 
 class Stopped(Exception):
-    """Whoever asked for the work no longer wants it."""
+    """The caller cancelled the work."""
 
 
 class Deadline:
@@ -27,7 +27,7 @@ class Deadline:
         self._deadline = time.monotonic() + seconds
         self._paused_at: float | None = None
 
-    def go_on(self) -> None:
+    def check(self) -> None:
         if self.ending:
             raise Stopped
 
@@ -36,7 +36,7 @@ class Deadline:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """For Thoth's own work, which is no reason to call a query slow."""
+        """Stops the clock during Thoth's own work, such as writing a file."""
         self._paused_at = started = time.monotonic()
         try:
             yield
@@ -46,16 +46,19 @@ class Deadline:
 
 
 class Job(Generic[T]):
-    """`run` only supervises: a frozen server may keep the threads that work and cancel."""
+    """One piece of work under a time limit.
+
+    Other threads do and cancel the work, so that `run` returns even if the server hangs.
+    """
 
     def __init__(
         self,
-        engine: Adapter,
+        adapter: Adapter,
         work: Callable[[Connection, Deadline], T],
         seconds: float,
         server_seconds: float,
     ) -> None:
-        self._engine = engine
+        self._adapter = adapter
         self._work = work
         self._seconds = seconds
         self._server_seconds = server_seconds
@@ -90,12 +93,12 @@ class Job(Generic[T]):
 
     def _perform(self, clock: Deadline) -> None:
         try:
-            with self._engine.connect(self._server_seconds) as connection:
+            with self._adapter.connect(self._server_seconds) as connection:
                 self._connection, self.connected = connection, True
                 try:
-                    clock.go_on()
+                    clock.check()
                     value = self._work(connection, clock)
-                    clock.go_on()  # some engines answer a cancelled statement with made-up rows
+                    clock.check()  # some engines answer a cancelled statement with made-up rows
                 finally:
                     with self._lock:
                         self._connection = None
@@ -107,11 +110,11 @@ class Job(Generic[T]):
             self._wake.set()
 
     def _cancel(self) -> None:
-        """Repeated, since a cancel that arrives just before its statement is lost."""
+        """Cancels repeatedly, since a request that arrives just before its statement is lost."""
         deadline, pause = time.monotonic() + CANCEL_SECONDS, 0.02
         while not self._done.is_set() and time.monotonic() < deadline:
             with self._lock:
                 if self._connection:
-                    self._connection.cancel()
+                    self._connection.try_cancel()
             self._done.wait(pause)
             pause = min(pause * 2, 0.5)

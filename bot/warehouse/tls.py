@@ -1,4 +1,4 @@
-"""Which servers must prove who they are, and to which authorities."""
+"""Decides which servers need verified TLS, and which certificate authorities are trusted."""
 
 import ipaddress
 import os
@@ -23,7 +23,7 @@ _NO_TLS = ("wrong version number", "record layer failure")
 
 
 def is_local(host: str) -> bool:
-    """Going by its spelling alone, since what a name resolves to is for others to decide."""
+    """Whether the host is this machine. No name is looked up, since DNS cannot be trusted."""
     if host.lower() in ("", "localhost", "localhost.") or host.startswith(("/", "@")):
         return True
     try:
@@ -64,7 +64,7 @@ def _libpq_is_local(host: str | None, query: Query) -> bool:
 
 
 def verification_error(cause: str, waiver: str) -> OutsideError | None:
-    """None unless the driver's words are about TLS. `waiver` is the URL's way to do without."""
+    """The error for a failed verification, if `cause` is one. The URL option `waiver` skips it."""
     found = _NOT_VERIFIED.search(cause)
     if not found:
         return None

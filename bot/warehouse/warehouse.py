@@ -20,6 +20,7 @@ from bot.warehouse.adapters.base import (
 )
 from bot.warehouse.audit import AuditLog
 from bot.warehouse.failures import Failures
+from bot.warehouse.guarded import Guarded
 from bot.warehouse.policy import restrict
 from bot.warehouse.rows import Export, Plan, Rows
 from bot.warehouse.timeouts import Deadline, Job, Stopped
@@ -27,9 +28,9 @@ from bot.warehouse.timeouts import Deadline, Job, Stopped
 T = TypeVar("T")
 
 CATALOGUE_SECONDS = 120
-"""Reading the system tables is not a question's query, and is not held to a tight limit."""
+"""The least time allowed for reading the system tables, whatever the limit for queries."""
 EXPORT_SLACK = 10
-"""A server's own limit keeps running while Thoth writes a file, so it is this much longer."""
+"""A server's own limit keeps running while Thoth writes a file, so it is multiplied by this."""
 
 _OUTCOMES: dict[type, str] = {
     StatementRejected: "refused",
@@ -39,14 +40,15 @@ _OUTCOMES: dict[type, str] = {
 
 
 class Warehouse:
-    """Raises SqlError for a refused statement and OutsideError for any other failure.
+    """Runs guarded queries on a workspace's database, and reads its catalogue.
 
+    Raises SqlError for a refused statement and OutsideError for any other failure.
     Cancelling a task cancels its statement in the database.
     """
 
-    def __init__(self, workspace: Workspace, engine: Adapter) -> None:
-        self.dialect = engine.dialect
-        self._engine = engine
+    def __init__(self, workspace: Workspace, adapter: Adapter) -> None:
+        self.dialect = adapter.dialect
+        self._adapter = adapter
         self._database = workspace.database
         self._audit = AuditLog(workspace)
         self._failures = Failures(workspace.database)
@@ -56,25 +58,28 @@ class Warehouse:
 
     async def run(
         self,
-        sql: str,
+        query: Guarded | str,
         *,
         purpose: str,
         session: str = "",
         max_rows: int | None = None,
         timeout: float | None = None,
     ) -> Rows:
-        """`max_rows` replaces the workspace's row cap; `timeout` can only shorten its limit."""
+        """The rows. `max_rows` replaces the row cap; `timeout` can only shorten the time limit."""
+        sql = query if isinstance(query, str) else query.text
         most = self._database.max_rows if max_rows is None else max_rows
         limit = self._database.timeout_seconds
 
-        def work(connection: Connection, clock: Deadline) -> Rows:
+        def work(connection: Connection, deadline: Deadline) -> Rows:
             result = connection.execute(sql)
-            return fetch.collect(result, most, self._database.max_bytes, clock)
+            return fetch.collect(result, most, self._database.max_bytes, deadline)
 
         seconds = limit if timeout is None else max(min(timeout, limit), 0.001)
         return await self._perform(work, seconds, purpose=purpose, session=session, sql=sql)
 
-    async def plan(self, sql: str, *, session: str = "") -> Plan:
+    async def plan(self, query: Guarded | str, *, session: str = "") -> Plan:
+        """Has the database plan the query without running it."""
+        sql = query if isinstance(query, str) else query.text
         rows = await self._perform(
             lambda connection, _: connection.estimate(sql),
             self._database.timeout_seconds,
@@ -84,11 +89,14 @@ class Warehouse:
         )
         return Plan(rows, rows is not None and rows > self._database.cost_warning_rows)
 
-    async def export(self, sql: str, path: Path, *, keep: int, session: str = "") -> Export:
+    async def export(
+        self, query: Guarded | str, path: Path, *, keep: int, session: str = ""
+    ) -> Export:
         """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
+        sql = query if isinstance(query, str) else query.text
 
-        def work(connection: Connection, clock: Deadline) -> Export:
-            return fetch.export(connection.execute(sql), path, keep, self._database, clock)
+        def work(connection: Connection, deadline: Deadline) -> Export:
+            return fetch.export(connection.execute(sql), path, keep, self._database, deadline)
 
         seconds = self._database.timeout_seconds
         return await self._perform(work, seconds, purpose="export", session=session, sql=sql)
@@ -103,8 +111,8 @@ class Warehouse:
         return await self._perform(work, self._catalogue_seconds, purpose="catalogue")
 
     async def fingerprint(self) -> str:
-        """Changes when `reflect` would give other tables, columns, keys or comments."""
-        stamp = self._engine.stamp()
+        """A hash that changes when `reflect` would give other tables, columns, keys or comments."""
+        stamp = self._adapter.stamp()
         if stamp is None or stamp != self._fingerprint[0]:
             structure = await self._perform(
                 lambda connection, _: connection.schema(counts=False).fingerprint(),
@@ -115,16 +123,29 @@ class Warehouse:
         return self._fingerprint[1]
 
     async def view_definitions(self) -> dict[tuple[str, str], str]:
-        """The present SQL of every view, by schema and name, whatever the policy allows."""
+        """The present SQL of every view, whatever the policy allows. Empty if unreadable."""
 
         def work(connection: Connection, _: Deadline) -> dict[tuple[str, str], str]:
             tables = connection.schema(counts=False).tables
             return {(row[0], row[1]): row[3] or "" for row in tables if row[2]}
 
-        stamp = self._engine.stamp()
+        stamp = self._adapter.stamp()
         if stamp is None or stamp != self._views[0]:
             self._views = stamp, await self._perform(work, self._catalogue_seconds)
         return dict(self._views[1])
+
+    async def unreadable_views(self) -> list[str]:
+        """The allowed views whose definition the account may not read."""
+        whole = await self._perform(
+            lambda connection, _: connection.schema(counts=False).catalogue(self.dialect),
+            self._catalogue_seconds,
+        )
+        allowed = restrict(whole, self._database.model_copy(update={"hidden_columns": ()}))
+        return [allowed.label(t) for t in allowed.tables if t.is_view and not t.view_sql]
+
+    async def lacks_time_zone(self) -> bool:
+        """Whether the server cannot follow the changes of offset in the workspace's time zone."""
+        return await self._perform(lambda c, _: c.lacks_time_zone(), self._catalogue_seconds)
 
     async def write_access(self) -> str | None:
         """How the account could change data, in words for an admin; None if it could not."""
@@ -137,8 +158,8 @@ class Warehouse:
         )
 
     async def close(self) -> None:
-        """Let go of the connections. Using the warehouse again opens new ones."""
-        await asyncio.to_thread(self._engine.close)
+        """Closes the connections. Using the warehouse again opens new ones."""
+        await asyncio.to_thread(self._adapter.close)
 
     @property
     def _catalogue_seconds(self) -> float:
@@ -148,7 +169,7 @@ class Warehouse:
         self, work: Callable[[Connection, Deadline], T], seconds: float, **audited: str
     ) -> T:
         slack = EXPORT_SLACK if audited.get("purpose") == "export" else 1
-        job = Job(self._engine, work, seconds, seconds * slack)
+        job = Job(self._adapter, work, seconds, seconds * slack)
         queued = self._slots.submit(self._supervise, job, audited)
         waiting = asyncio.wrap_future(queued)
         try:
@@ -165,7 +186,7 @@ class Warehouse:
             ran = audited.get("purpose") != "plan"
             raise self._failures.refused(str(error), audited.get("sql"), ran) from None
         except Unreachable as error:
-            waiver = self._engine.tls_waiver
+            waiver = self._adapter.tls_waiver
             unverified = tls.verification_error(str(error), waiver) if waiver else None
             raise unverified or self._failures.unreachable(str(error)) from None
         except TimedOut:

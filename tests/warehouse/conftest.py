@@ -6,6 +6,7 @@ import pytest
 
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import chinook, create_database, engine, server  # noqa: F401
+from tests.support.unguarded import taking_text
 from tests.support.workspaces import make_workspace
 
 SANDPIT = [
@@ -53,12 +54,12 @@ def sandpit_url(engine):  # noqa: F811
 
 @pytest.fixture
 async def connect(tmp_path):
-    """Opens a warehouse on a URL, with settings of the `database` section."""
+    """Opens a warehouse that takes unguarded text, with settings of the `database` section."""
     opened = []
 
     def open_(url, timezone="UTC", **database):
         workspace = make_workspace(tmp_path, url, timezone=timezone, database=database)
-        opened.append(open_warehouse(workspace))
+        opened.append(taking_text(open_warehouse(workspace)))
         return opened[-1]
 
     yield open_

@@ -13,6 +13,7 @@ from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.rows import to_json
 from tests.support.server_processes import wait_until
 from tests.support.servers import FILES, chinook_url, server
+from tests.support.unguarded import taking_text
 
 ENDLESS = "SELECT SUM(a.i * b.i % 7 + c.i % 3 * d.i) FROM n a, n b, n c, n d"
 BILLION_ROWS = "SELECT a.i, b.i, c.i FROM n a, n b, n c"
@@ -205,7 +206,7 @@ CHINOOK = [
 
 
 async def test_chinook_gives_the_same_rows_everywhere(chinook, connect):
-    reference, warehouse = connect(chinook_url("sqlite")), open_warehouse(chinook())
+    reference, warehouse = connect(chinook_url("sqlite")), taking_text(open_warehouse(chinook()))
     for sql in CHINOOK:
         expected = plain(await reference.run(sql, purpose="test"))
         assert expected

@@ -2,13 +2,13 @@
 
 import csv
 import json
+from decimal import Decimal
 
 import pytest
 
 from bot.errors import SqlError
-from bot.results.compare import same_rows
 from bot.warehouse.fetch import defused
-from bot.warehouse.rows import as_number, to_json
+from bot.warehouse.rows import Rows, as_number, decimal_columns, to_json, with_decimals
 from tests.support.servers import NEEDS_SERVERS, create_database
 
 LONG = "12345678901234567890.123"
@@ -197,7 +197,14 @@ async def test_the_servers_own_output_settings_change_no_value(connect, url):
 def test_a_long_decimal_is_still_a_number():
     assert str(as_number(LONG)) == LONG
     assert [as_number(x) for x in ("1.50", "12", "1e5", True, None, 2)] == [None] * 5 + [2]
-    assert same_rows([[1 / 3]], [[as_number("0.33333333333333333333")]], ordered=True)
+
+
+def test_stored_decimals_are_told_from_text_and_get_every_digit_back():
+    third = Decimal("0.33333333333333333333")
+    row = (third, str(third), Decimal("1.5"), {"a": [third, None]}, Decimal(LONG))
+    places = decimal_columns(Rows(tuple("abcde"), (row,), False))
+    assert places == (0, 3, 4)
+    assert [with_decimals(to_json(row[n])) for n in places] == [third, row[3], LONG]
 
 
 @pytest.mark.parametrize("text", ["-1+1", "-1-2", "-1 day+A1", "-01:00:00*2", "-$A1", "-1:1"])

@@ -20,6 +20,7 @@ from bot.warehouse.fetch import defused
 from bot.warehouse.rows import to_json
 from bot.warehouse.warehouse import Warehouse
 from tests.support.servers import FILES, write_file
+from tests.support.unguarded import taking_text
 from tests.support.workspaces import make_workspace
 
 ENDLESS = "SELECT SUM(a.i * b.i % 7 + c.i % 3 * d.i) FROM n a, n b, n c, n d"
@@ -200,7 +201,7 @@ async def test_sqlite_reads_json_and_text_that_is_not_utf8(sandpit):
 async def test_another_sqlalchemy_driver_is_reflected_read_and_cancelled(url, tmp_path):
     copy = shutil.copy(url.partition(":///")[2], tmp_path)
     workspace = make_workspace(tmp_path, f"sqlite:///{copy}")
-    warehouse = Warehouse(workspace, GenericAdapter(workspace, "sqlite"))
+    warehouse = taking_text(Warehouse(workspace, GenericAdapter(workspace, "sqlite")))
     lines = (await warehouse.reflect()).find("Order Lines")
     assert (lines.primary_key, lines.foreign_keys[0].target_table) == (("part", "id"), "customer")
     with pytest.raises(SqlError):

@@ -1,5 +1,6 @@
-"""What Thoth needs of a kind of database. Everything here blocks; `Warehouse` adds the policy."""
+"""The interface of a database adapter. Everything here blocks; `Warehouse` adds the policy."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -7,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.warehouse.reflection import Schema
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,17 @@ class Connection(ABC):
 
     @abstractmethod
     def execute(self, sql: str) -> Cursor:
-        """Start one statement that nobody has vouched for, and stream its rows."""
+        """Start one statement and stream its rows. Refuse a write here too, despite the guard."""
 
     @abstractmethod
     def cancel(self) -> None:
         """End the running statement. Called from another thread, and perhaps repeatedly."""
+
+    def try_cancel(self) -> None:
+        try:
+            self.cancel()
+        except Exception as error:  # each driver has its own
+            log.warning("A statement could not be cancelled: %s", type(error).__name__)
 
     @abstractmethod
     def estimate(self, sql: str) -> int | None:
@@ -51,15 +60,22 @@ class Connection(ABC):
         """How the account could change data, if it could."""
         return None
 
+    def lacks_time_zone(self) -> bool:
+        """Whether a fixed offset stands in for a time zone that has several."""
+        return False
+
 
 class Adapter(ABC):
+    """Connects to one kind of database."""
+
     dialect: str
+    """sqlglot's name for it."""
     tls_waiver = ""
-    """The option with which a URL does without verified TLS."""
+    """The URL option that turns off TLS verification."""
 
     @abstractmethod
     def connect(self, timeout: float) -> AbstractContextManager[Connection]:
-        """Driver errors leave this context as `StatementRejected`, `Unreachable` or `TimedOut`."""
+        """A connection whose errors become `StatementRejected`, `Unreachable` or `TimedOut`."""
 
     def stamp(self) -> object | None:
         """Something cheap that changes whenever the database does, where there is such a thing."""
@@ -67,7 +83,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """Let go of idle connections. The engine can be used again."""
+        """Close idle connections. The adapter can be used again."""
 
 
 def result_of(cursor: Any) -> Cursor:

@@ -1,4 +1,4 @@
-"""From an engine's text to Python values. What Python cannot hold exactly stays that text."""
+"""Converts a database's text to Python values. What Python cannot hold exactly stays text."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from bot.warehouse.adapters.base import Cursor
 
 Convert = Callable[[Any], object]
-"""Is never given NULL."""
+"""Converts a value that is not NULL."""
 
 _NANOSECONDS = re.compile(r"\.\d{6}0*[1-9]")
 
@@ -47,7 +47,7 @@ def entries(key: Convert | None, item: Convert | None) -> Convert:
 
 
 def fields(converters: Sequence[Convert | None]) -> Convert:
-    """For a row, whose fields come in order, with or without their names."""
+    """A converter for a row, whose fields come in order, with or without their names."""
 
     def convert(row: Any) -> object:
         if isinstance(row, dict):
@@ -58,7 +58,7 @@ def fields(converters: Sequence[Convert | None]) -> Convert:
 
 
 def converted(result: Cursor, converters: Sequence[Convert | None]) -> Cursor:
-    """A column at a time, since most need no work at all."""
+    """The cursor with each column passed through its converter, if it has one."""
 
     def fetch(count: int) -> Sequence[Sequence[Any]]:
         columns = (

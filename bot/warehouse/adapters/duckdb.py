@@ -5,11 +5,11 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from bot.config.workspace import Workspace
 from bot.warehouse.adapters import duckdb_values, files
 from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
 from bot.warehouse.reflection import Schema
@@ -54,9 +54,9 @@ ORDER BY 1, 2, constraint_index
 class DuckdbAdapter(Adapter):
     dialect = "duckdb"
 
-    def __init__(self, path: Path, timezone: str) -> None:
-        self._path = path
-        self._timezone = timezone
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = files.database_file(workspace)
+        self._timezone = workspace.timezone
         self._lock = threading.Lock()
         self._db: duckdb.DuckDBPyConnection | None = None
         self._opened: object = None
@@ -143,7 +143,7 @@ class _Connection(Connection):
         return Schema("main", tables, columns, keys, database)
 
     def _require_query(self, sql: str) -> None:
-        """A read-only connection still runs several statements, and makes temporary tables."""
+        """Allows one SELECT. A read-only connection would run several, or make temporary tables."""
         kinds = [statement.type for statement in self._cursor.extract_statements(sql)]
         if kinds != [duckdb.StatementType.SELECT]:
             raise StatementRejected("only one SELECT statement can run")

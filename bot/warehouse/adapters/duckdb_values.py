@@ -1,4 +1,4 @@
-"""DuckDB's driver makes a month 30 days and infinity the year 9999, so such types come as text."""
+"""Reads as text the types that DuckDB's driver would change, such as a month to 30 days."""
 
 from decimal import Decimal
 from typing import Any

@@ -1,12 +1,20 @@
-"""What the engines that read one file have in common."""
+"""Helpers for the adapters that read one file."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
+from bot.config.workspace import Workspace
 from bot.warehouse.adapters.base import Unreachable
 
 
+def database_file(workspace: Workspace) -> Path:
+    """The file that the URL names. Its options are ignored: none may loosen the session."""
+    rest = workspace.database.url.get_secret_value().strip().partition("://")[2]
+    return Path(unquote(rest.removeprefix("/").partition("?")[0])).absolute()
+
+
 def require(path: Path) -> None:
-    """The drivers report these cases vaguely, or not at all."""
+    """Raises `Unreachable` for a missing, unreadable or empty file, as the drivers do not."""
     try:
         with path.open("rb") as file:
             empty = not file.read(1)
@@ -19,7 +27,7 @@ def require(path: Path) -> None:
 
 
 def stamp(path: Path, log_suffix: str) -> object | None:
-    """Changes with any write to the file or to its write-ahead log."""
+    """A value that changes with any write to the file or to its write-ahead log."""
     try:
         files = [path, *(log for log in [Path(f"{path}{log_suffix}")] if log.exists())]
         return [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(Path.stat, files)]

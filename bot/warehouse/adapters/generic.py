@@ -1,6 +1,5 @@
 """Any other SQLAlchemy URL. Only the account's grants make such a session read-only."""
 
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,8 +23,6 @@ from bot.warehouse.adapters.base import (
     result_of,
 )
 from bot.warehouse.reflection import Schema
-
-log = logging.getLogger(__name__)
 
 _SYSTEM_SCHEMAS = ("information_schema", "pg_catalog", "pg_internal", "sys", "system")
 _TLS_OPTIONS = {
@@ -79,16 +76,13 @@ class _Connection(Connection):
         return result_of(self._cursor)
 
     def cancel(self) -> None:
-        """The DB-API has no way to cancel; these are the ones that drivers have added."""
+        """Uses whichever method the driver has for it; the DB-API defines none."""
         ways = ((self._cursor, "cancel"), (self._driver, "cancel"), (self._driver, "interrupt"))
         for cancel in (getattr(owner, name) for owner, name in ways if hasattr(owner, name)):
-            try:
-                cancel()
-            except self._engine.dialect.loaded_dbapi.Error as error:
-                log.warning("A statement could not be cancelled: %s", type(error).__name__)
+            cancel()
 
     def estimate(self, sql: str) -> int | None:
-        """There is no common way to ask for a plan."""
+        """None, because there is no common way to ask for a plan."""
         pool.require_query(sql)
         return None
 
@@ -120,7 +114,7 @@ class _Connection(Connection):
 
 
 def _require_tls_choice(url: sqlalchemy.URL, options: str, verified: str, waiver: str) -> None:
-    """Each of these databases has several drivers, and not all of them verify by default."""
+    """Requires a remote URL to state its TLS choice, since not every driver verifies by default."""
     if url.host and tls.is_local(url.host) and "host" not in url.query:
         return
     written = unquote(url._replace(username=None, password=None).render_as_string())

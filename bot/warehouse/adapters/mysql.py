@@ -1,6 +1,5 @@
 """MySQL and MariaDB: one query in a read-only session."""
 
-import logging
 import math
 import re
 from collections import defaultdict
@@ -14,7 +13,7 @@ import pymysql
 from pymysql.cursors import DictCursor, SSCursor
 
 from bot.config.workspace import Workspace
-from bot.warehouse.adapters import conversion, mysql_tls, mysql_values
+from bot.warehouse.adapters import conversion, mysql_tls, mysql_values, mysql_zones, pool
 from bot.warehouse.adapters.base import (
     Adapter,
     Connection,
@@ -23,18 +22,7 @@ from bot.warehouse.adapters.base import (
     Unreachable,
     result_of,
 )
-from bot.warehouse.adapters.pool import (
-    CONNECT_SECONDS,
-    MARGIN_SECONDS,
-    Pool,
-    ca_file,
-    parse_url,
-    require_query,
-    unterminated,
-)
 from bot.warehouse.reflection import Schema
-
-log = logging.getLogger(__name__)
 
 # A full disk or memory, shutdown, locks, and a statement that somebody else ended.
 _OUTSIDE = {1021, 1037, 1038, 1040, 1041, 1053, 1114, 1205, 1213, 1317, 1927, 1969, 3024, 4031}
@@ -74,24 +62,24 @@ class MysqlAdapter(Adapter):
     tls_waiver = "ssl_verify_cert=false"
 
     def __init__(self, workspace: Workspace) -> None:
-        url = parse_url(workspace.database).set(drivername="mysql+pymysql")
+        url = pool.parse_url(workspace.database).set(drivername="mysql+pymysql")
         url = url.difference_update_query(_UNSAFE_OPTIONS)
         arguments: dict[str, Any] = {
-            "connect_timeout": CONNECT_SECONDS,
+            "connect_timeout": pool.CONNECT_SECONDS,
             "conv": mysql_values.CONVERSIONS,
         }
-        arguments |= mysql_tls.arguments(url, ca_file(workspace.database))
+        arguments |= mysql_tls.arguments(url, pool.ca_file(workspace.database))
         url = url.difference_update_query([key for key in url.query if key.startswith("ssl")])
         self._zone = ZoneInfo(workspace.timezone)
         size = workspace.database.max_concurrent_queries
-        self._pool = Pool(url, size, connect_args=arguments)
+        self._pool = pool.Pool(url, size, connect_args=arguments)
 
     @contextmanager
     def connect(self, timeout: float) -> Iterator[Connection]:
         try:
             with self._pool.borrow() as borrowed:
-                connection = _Connection(borrowed.driver_connection, self._pool)
-                connection.begin(timeout + MARGIN_SECONDS, self._zone)
+                connection = _Connection(borrowed.driver_connection, self._pool, self._zone)
+                connection.begin(timeout + pool.MARGIN_SECONDS)
                 try:
                     yield connection
                 finally:
@@ -108,14 +96,17 @@ class MysqlAdapter(Adapter):
 
 
 class _Connection(Connection):
-    def __init__(self, db: Any, pool: Pool) -> None:
+    def __init__(self, db: Any, connections: pool.Pool, zone: ZoneInfo) -> None:
         self._db = db
-        self._pool = pool
+        self._pool = connections
+        self._zone = zone
         self._unread: SSCursor | None = None
         self._killed = False
         self._offset: timezone | None = None
+        """The session's fixed offset, if the server does not know the zone."""
 
-    def begin(self, seconds: float, zone: ZoneInfo) -> None:
+    def begin(self, seconds: float) -> None:
+        zone = self._zone
         ((current,),) = self._ask("SELECT @@SESSION.sql_mode")
         modes = ",".join(mode for mode in current.split(",") if mode not in _MODES.split())
         if "mariadb" in self._db.get_server_info().lower():
@@ -145,13 +136,14 @@ class _Connection(Connection):
             return rows
 
         result = Cursor(result_of(cursor).columns, fetch)
-        converters = [mysql_values.converter(f, self._offset) for f in cursor._result.fields]
+        fields = cursor._result.fields
+        converters = [mysql_values.converter(f, self._offset, self._zone) for f in fields]
         return conversion.converted(result, converters)
 
     def abandon(self) -> bool:
-        """Ends a result that was not read to its end. True if the connection is spent."""
+        """Ends a result that was not read to its end. True if the connection must go."""
         if self._unread:
-            self.cancel()
+            self.try_cancel()
             # The driver would otherwise read every remaining row, whenever it is collected.
             with suppress(pymysql.Error, AttributeError):  # AttributeError: the socket is gone
                 self._unread.close()
@@ -159,11 +151,8 @@ class _Connection(Connection):
 
     def cancel(self) -> None:
         self._killed = True
-        try:
-            with self._pool.borrow() as other:
-                other.cursor().execute(f"KILL QUERY {int(self._db.thread_id())}")
-        except (pymysql.Error, Unreachable) as error:
-            log.warning("A statement could not be cancelled: %s", type(error).__name__)
+        with self._pool.borrow() as other:
+            other.cursor().execute(f"KILL QUERY {int(self._db.thread_id())}")
 
     def estimate(self, sql: str) -> int | None:
         self._require_query(sql)
@@ -201,10 +190,17 @@ class _Connection(Connection):
                 return f"The account has {found[1]} on {rest.partition(' TO ')[0]}."
         return None
 
+    def lacks_time_zone(self) -> bool:
+        return self._offset is not None and mysql_zones.offset_varies(self._zone)
+
     def _require_query(self, sql: str) -> None:
-        """Only a query without INTO can be a subquery. Read-only mode allows INTO OUTFILE."""
-        require_query(sql)
-        self._ask("PREPARE thoth FROM %s", f"SELECT EXISTS ({unterminated(sql)}\n)")
+        """Refuses a write, and a query that needs a time zone which the server does not know."""
+        pool.require_query(sql)
+        # Read-only mode allows INTO OUTFILE, but a subquery cannot have it.
+        self._ask("PREPARE thoth FROM %s", f"SELECT EXISTS ({pool.unterminated(sql)}\n)")
+        mysql_zones.refuse_unknown_zones(sql, self._ask)
+        if self.lacks_time_zone():
+            mysql_zones.refuse_conversions(sql, self._zone, self._ask)
 
     def _ask(self, sql: str, *values: str) -> Sequence[Any]:
         with self._db.cursor() as cursor:

@@ -1,4 +1,4 @@
-"""MySQL's and MariaDB's values, where the driver's reading of them would mislead."""
+"""Converts the MySQL and MariaDB values that the driver would read wrongly."""
 
 from datetime import datetime, tzinfo
 from functools import partial
@@ -14,17 +14,17 @@ CONVERSIONS = {**converters.conversions, FIELD_TYPE.TIME: converters.through}
 """A TIME can be negative or exceed a day, and stays the server's text."""
 
 
-def converter(field: Any, offset: tzinfo | None) -> Convert | None:
-    """`offset` stands in for a zone that the server does not know, and is then shown."""
+def converter(field: Any, offset: tzinfo | None, zone: tzinfo) -> Convert | None:
+    """The converter for a column. `offset` is the session's, if the server lacks `zone`."""
     if field.type_code == FIELD_TYPE.BIT:
         return partial(_bits, field)
     if field.type_code == FIELD_TYPE.TIMESTAMP and offset:
-        return lambda value: value.replace(tzinfo=offset) if isinstance(value, datetime) else value
+        return lambda v: v.replace(tzinfo=offset).astimezone(zone) if isinstance(v, datetime) else v
     return None
 
 
 def _bits(field: Any, data: bytes) -> int:
-    """A stored BIT arrives as bytes. A computed one may arrive as digits, under the same type."""
+    """A BIT as a number. A stored one arrives as bytes, but a computed one may arrive as digits."""
     number = int.from_bytes(data)
     if not data.isdigit():
         return number

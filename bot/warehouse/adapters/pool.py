@@ -1,4 +1,4 @@
-"""What the engines that SQLAlchemy connects to have in common."""
+"""URLs and connection pooling for the adapters of database servers."""
 
 import re
 import threading
@@ -25,12 +25,15 @@ def parse_url(database: Database) -> sqlalchemy.URL:
     try:
         return sqlalchemy.make_url(database.url.get_secret_value().strip())
     except (sqlalchemy.exc.ArgumentError, ValueError):
-        raise ConfigError(
-            phrase(
-                "The workspace's database.url cannot be read. Write it like {example}.",
-                example="postgresql://reader:${PASSWORD}@host:5432/shop",
-            )
-        ) from None
+        raise unreadable_url("postgresql://reader:${PASSWORD}@host:5432/shop") from None
+
+
+def unreadable_url(example: str) -> ConfigError:
+    return ConfigError(
+        phrase(
+            "The workspace's database.url cannot be read. Write it like {example}.", example=example
+        )
+    )
 
 
 def ca_file(database: Database) -> str | None:
@@ -55,7 +58,7 @@ def unterminated(sql: str) -> str:
 
 
 class Pool:
-    """Connections are tested before use, so that one dropped while idle is replaced unseen."""
+    """A pool that tests each connection before use, and replaces one that was dropped."""
 
     def __init__(self, url: sqlalchemy.URL, size: int, **options: Any) -> None:
         self._url = url
@@ -82,7 +85,7 @@ class Pool:
 
     @contextmanager
     def borrow(self) -> Iterator[PoolProxiedConnection]:
-        """Always rolled back afterwards."""
+        """A connection, which is always rolled back afterwards."""
         try:
             connection = self.engine().raw_connection()
         except ConfigError:

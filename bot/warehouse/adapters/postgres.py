@@ -1,6 +1,5 @@
 """PostgreSQL: one query in a read-only transaction that is always rolled back."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
@@ -13,8 +12,6 @@ from bot.warehouse import tls
 from bot.warehouse.adapters import pool, postgres_values
 from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
 from bot.warehouse.reflection import Schema
-
-log = logging.getLogger(__name__)
 
 CHUNK_ROWS = 100
 
@@ -148,9 +145,8 @@ class PostgresAdapter(Adapter):
             lost = not state and isinstance(error, psycopg.OperationalError)
             if lost or state.startswith(_OUTSIDE):
                 raise Unreachable(said) from None
-            raise StatementRejected(
-                ". ".join(filter(None, [said, error.diag.message_hint]))
-            ) from None
+            hint = error.diag.message_hint
+            raise StatementRejected(f"{said}. {hint}" if hint else said) from None
 
     def close(self) -> None:
         self._pool.close()
@@ -172,10 +168,7 @@ class _Connection(Connection):
         return Cursor(columns, lambda count: list(islice(rows, count)))
 
     def cancel(self) -> None:
-        try:
-            self._db.cancel_safe(timeout=pool.CONNECT_SECONDS)
-        except psycopg.Error as error:
-            log.warning("A statement could not be cancelled: %s", type(error).__name__)
+        self._db.cancel_safe(timeout=pool.CONNECT_SECONDS)
 
     def estimate(self, sql: str) -> int | None:
         self._describe(sql)
@@ -204,13 +197,13 @@ class _Connection(Connection):
         return f"The account {found[0]}." if found else None
 
     def _describe(self, sql: str) -> tuple[str, ...]:
-        """Only a single query can be a cursor. A read-only transaction alone allows COPY TO."""
+        """The column names. A cursor also rules out COPY TO, which read-only mode allows."""
         with self._db.cursor("thoth") as cursor:
             return tuple(column.name for column in cursor.execute(sql).description or ())
 
 
 def _rows(node: dict[str, Any], share: float = 1.0) -> int:
-    """`share` is the part of a node's rows that a LIMIT above it will ask for."""
+    """The most rows that a node or one below it handles, if a LIMIT asks for `share` of them."""
     children = node.get("Plans", ())
     rows = node["Plan Rows"]
     inputs = [child for child in children if child.get("Parent Relationship") in ("Outer", "Inner")]

@@ -21,7 +21,7 @@ def register_loaders(cursor: psycopg.Cursor[Any]) -> None:
 
 
 class _UsualOrText(Loader):
-    """Python has no `infinity`, no years before 1, no 24:00, and no list that starts at 5."""
+    """Keeps as text what Python lacks: `infinity`, years before 1, 24:00 and array bounds."""
 
     def __init__(self, oid: int, context: AdaptContext | None = None) -> None:
         super().__init__(oid, context)

@@ -12,6 +12,7 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
+from bot.config.workspace import Workspace
 from bot.warehouse.adapters import files, sqlite_processes
 from bot.warehouse.adapters.base import Adapter, Connection, Cursor, StatementRejected, Unreachable
 from bot.warehouse.adapters.sqlite_processes import SqliteError, SqliteProcess
@@ -40,10 +41,10 @@ _FOREIGN = 'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?) ORD
 class SqliteAdapter(Adapter):
     dialect = "sqlite"
 
-    def __init__(self, path: Path, timezone: str) -> None:
-        self._path = path
-        self._uri = f"{path.as_uri()}?mode=ro"
-        self._zone = _tz_variable(timezone)
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = files.database_file(workspace)
+        self._uri = f"{self._path.as_uri()}?mode=ro"
+        self._zone = _tz_variable(workspace.timezone)
 
     @contextmanager
     def connect(self, timeout: float) -> Iterator[Connection]:
@@ -93,7 +94,7 @@ class _Connection(Connection):
         self._worker.kill()
 
     def estimate(self, sql: str) -> int | None:
-        """SQLite's plans hold no numbers, but scans at one level are loops inside each other."""
+        """Multiplies the sizes of the tables in nested scans, as SQLite's plans hold no numbers."""
         steps = self.execute(f"EXPLAIN QUERY PLAN {sql}").fetch(2**31 - 1)
         tables = _aliases(sql)
         loops: dict[int, list[int]] = defaultdict(list)
@@ -135,7 +136,7 @@ class _Connection(Connection):
         return Schema("main", tables, columns, keys)
 
     def _count(self, name: str) -> int:
-        """Exact for all but large tables, which are judged by their row ids."""
+        """The table's rows: counted, or for a large one estimated from its row ids."""
         table = exp.to_identifier(name, quoted=True).sql("sqlite")
         first = f"SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT {MOST_COUNTED})"
         count: int = self._ask(first)[0][0]

@@ -23,7 +23,7 @@ class SqliteError(Exception):
 class SqliteProcess:
     def __init__(self) -> None:
         self.uri = ""
-        self._spent = False
+        self._killed = False
         command = [sys.executable, "-I", "-S", sqlite_worker.__file__]
         try:
             # In a session of its own, so that Ctrl-C reaches only Thoth.
@@ -34,7 +34,7 @@ class SqliteProcess:
             raise Unreachable(f"no process can be started for SQLite ({error.strerror})") from None
 
     def call(self, method: str, *arguments: object) -> Any:
-        """A method of `sqlite_worker.Reader`."""
+        """Calls a method of the process's `DatabaseReader`."""
         assert self._process.stdin
         assert self._process.stdout
         try:
@@ -51,10 +51,10 @@ class SqliteProcess:
 
     @property
     def usable(self) -> bool:
-        return not self._spent and self._process.poll() is None
+        return not self._killed and self._process.poll() is None
 
     def kill(self) -> None:
-        self._spent = True
+        self._killed = True
         self._process.kill()
 
     def dispose(self) -> None:
@@ -68,7 +68,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def borrow(uri: str) -> Iterator[SqliteProcess]:
-    """By preference one that has this file open."""
+    """An idle or new process, by preference one that has this file open."""
     while (idle := _take(uri) or _take(None)) and not idle.usable:
         idle.dispose()
     worker = idle or SqliteProcess()

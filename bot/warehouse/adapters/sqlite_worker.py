@@ -77,7 +77,7 @@ class LocalClock:
         return found
 
     def _localised(self, modifiers: list[object], epoch: bool) -> list[object]:
-        """Seconds since 1970 name an instant, which is the same in every zone."""
+        """The arguments that replace `now`. Seconds since 1970 are the same in every zone."""
         kept = [m for m in modifiers if not _is(m, "localtime")]
         if not epoch or any(_is(m, "localtime", "utc") for m in modifiers):
             return [self._now, *kept]
@@ -118,7 +118,7 @@ class DatabaseReader:
         return self._connection(local=False).execute(sql, values).fetchall()
 
     def execute(self, sql: str) -> tuple[str, ...]:
-        """SQLite's own date functions are faster, and serve wherever the clock plays no part."""
+        """Starts a statement. `LocalClock` is slower, so it is used only if the clock is read."""
         lowered = sql.lower()
         reads_clock = _READS_CLOCK.search(sql) or any(name in lowered for name in self._views)
         local = bool(reads_clock) and os.environ["TZ"] != "UTC"
@@ -134,7 +134,7 @@ class DatabaseReader:
         return self._cursor.fetchmany(count)
 
     def end(self) -> None:
-        """Unread rows would keep the file locked."""
+        """Closes the cursor, since unread rows would keep the file locked."""
         if self._cursor:
             self._cursor.close()
             self._cursor = None
@@ -177,7 +177,7 @@ def write_message(descriptor: int, message: tuple[object, ...]) -> None:
 
 
 def read_message(descriptor: int) -> bytes:
-    """Raises EOFError once the other process is gone. Only one message is ever under way."""
+    """The one message that is under way. Raises EOFError once the other process is gone."""
     with open(descriptor, "rb", closefd=False) as pipe:
         length = int.from_bytes(pipe.read(8))
         data = pipe.read(length)

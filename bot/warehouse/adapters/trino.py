@@ -1,7 +1,6 @@
-"""Trino: a statement that begins as a query can do nothing but read, and is sent on its own."""
+"""Trino: only a statement that begins as a query is sent, and such a statement cannot write."""
 
 import json
-import logging
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -15,8 +14,6 @@ from trino import dbapi, exceptions
 from trino.sqlalchemy.dialect import TrinoDialect
 
 from bot.config.workspace import Workspace
-from bot.errors import ConfigError
-from bot.phrases import phrase
 from bot.warehouse import tls
 from bot.warehouse.adapters import conversion, pool, trino_values
 from bot.warehouse.adapters.base import (
@@ -28,8 +25,6 @@ from bot.warehouse.adapters.base import (
     result_of,
 )
 from bot.warehouse.reflection import Schema
-
-log = logging.getLogger(__name__)
 
 REQUEST_SECONDS = 60
 
@@ -62,12 +57,7 @@ class TrinoAdapter(Adapter):
         except ValueError:
             arguments = {}
         if not arguments.get("host") or not url.database:
-            raise ConfigError(
-                phrase(
-                    "The workspace's database.url cannot be read. Write it like {example}.",
-                    example="trino://reader@host:8080/catalog/schema",
-                )
-            )
+            raise pool.unreadable_url("trino://reader@host:8080/catalog/schema")
         ca = pool.ca_file(workspace.database)
         self._verify = ca or arguments.get("verify", True)
         if self._verify is True:
@@ -105,11 +95,11 @@ class TrinoAdapter(Adapter):
             raise Unreachable(_cause(error)) from None
 
     def close(self) -> None:
-        """No connection outlives its statement."""
+        """Does nothing: each connection is closed after its statement."""
 
 
 class _Http(requests.Session):
-    """A plain session lets REQUESTS_CA_BUNDLE overrule the CA that it was given."""
+    """An HTTP session that keeps to TLS and to its CA, which REQUESTS_CA_BUNDLE would overrule."""
 
     def __init__(self, verify: str | bool, secure: bool) -> None:
         super().__init__()
@@ -117,7 +107,7 @@ class _Http(requests.Session):
         self._secure = secure
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        """The server names the address of each further page of rows."""
+        """Refuses plain HTTP for further pages of rows, whose addresses the server chooses."""
         address = urlsplit(request.url or "")
         if self._secure and address.scheme != "https" and not tls.is_local(address.hostname or ""):
             raise OSError(
@@ -143,13 +133,10 @@ class _Connection(Connection):
         return conversion.converted(result, [trino_values.converter(kind) for kind in types])
 
     def cancel(self) -> None:
-        try:
-            self._cursor.cancel()
-        except (exceptions.Error, exceptions.HttpError) as error:
-            log.warning("A statement could not be cancelled: %s", type(error).__name__)
+        self._cursor.cancel()
 
     def close(self) -> None:
-        self.cancel()  # of rows that were not read; nothing is sent for a finished query
+        self.try_cancel()  # of rows that were not read; nothing is sent for a finished query
 
     def estimate(self, sql: str) -> int | None:
         pool.require_query(sql)
@@ -157,7 +144,7 @@ class _Connection(Connection):
         return max((int(rows) for rows in _estimates(json.loads(plan))), default=None)
 
     def schema(self, *, counts: bool) -> Schema:
-        """Trino knows no keys. Listing a schema can be slow, so only the wanted ones are."""
+        """Lists only the wanted schemas, since listing can be slow. Trino has no keys."""
         names = [_text(name.strip().strip('"').lower()) for name in self._schemas]
         exact = names and not any("*" in name for name in names)
         wanted = f"IN ({', '.join(names)})" if exact else _NOT_OURS
@@ -168,7 +155,7 @@ class _Connection(Connection):
         )
 
     def write_access(self) -> str | None:
-        """Validating an INSERT has the access rules checked and changes nothing."""
+        """Validates an INSERT, which checks the access rules and changes nothing."""
         for schema, name, is_view, *_ in self.schema(counts=False).tables[:20]:
             table = exp.table_(name, schema, quoted=True).sql("trino")
             if not is_view and self._may(f"INSERT INTO {table} SELECT * FROM {table}"):

@@ -1,4 +1,4 @@
-"""Trino's values as it sends them. Its driver would round nanoseconds and refuse early years."""
+"""Converts Trino's raw values. Its driver would round nanoseconds and refuse early years."""
 
 from base64 import b64decode
 from datetime import datetime

@@ -1,0 +1,44 @@
+"""The statements that a warehouse accepts: only those that have passed the guard."""
+
+from collections.abc import Collection
+from typing import TypeAlias
+
+from sqlglot import exp
+
+from bot.sql.catalogue import Catalogue
+from bot.sql.guard.statement import guard
+from bot.sql.query import Query, admit
+from bot.sql.syntax.ctes import cte_of
+
+
+class GuardedSql:
+    """SQL that only reads, and only what the catalogue allows. Making one runs the guard.
+
+    This is for SQL that code builds, such as probes and samples. Columns are resolved only where
+    one might be hidden. A model's or a person's SQL goes through `prepare`, which gives a `Query`.
+    """
+
+    def __init__(self, text: str, catalogue: Catalogue, functions: Collection[str] = ()) -> None:
+        tree = guard(text, catalogue.dialect, functions, catalogue)
+        if any(_needs_resolving(node, catalogue) for node in tree.find_all(exp.Table, exp.Dot)):
+            admit(text, catalogue, functions)
+        self._text = text
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+
+Guarded: TypeAlias = Query | GuardedSql
+
+
+def _needs_resolving(node: exp.Expr, catalogue: Catalogue) -> bool:
+    """False only for a step, and for an allowed table that has no hidden column."""
+    if not isinstance(node, exp.Table):
+        return True  # PostgreSQL reads `(value).name` as a call unless it is a field
+    if cte_of(node, catalogue.dialect):
+        return False
+    if node.catalog or not isinstance(node.this, exp.Identifier):
+        return True
+    hides = any(table.hidden_columns for table in catalogue.named(node.name))
+    return hides or not catalogue.find(node.name, node.db)
