@@ -8,14 +8,16 @@ from bot.config.workspace import Workspace
 from bot.datamart import descriptions
 from bot.datamart.infer_tests import expectations
 from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free, slug
-from bot.datamart.spec import Datamart, DbtModel, Relation
+from bot.datamart.spec import Datamart, DbtModel
 from bot.datamart.split_models import Piece, Splitter
 from bot.datamart.try_tests import probe
-from bot.dbt.project import TeamProject
+from bot.dbt.project import Relation, TeamProject
 from bot.phrases import ENGLISH, Language
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.query import Query
 from bot.sql.usage import link
+from bot.warehouse.guarded import GuardedSql
+from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
 
@@ -40,13 +42,21 @@ async def design(
         if (table := query.catalogue.labelled(linked.name))
         for column in linked.columns
     }
+
+    async def run(sql: str, timeout: float | None) -> Rows:
+        guarded = await asyncio.to_thread(
+            GuardedSql, sql, query.catalogue, workspace.database.functions
+        )
+        return await warehouse.run(
+            guarded, purpose="datamart", session=brief.session, timeout=timeout
+        )
+
     models = []
     for piece in splitter.pieces:
         model = await asyncio.to_thread(_model, piece, splitter, query, naming)
         # A step may be far larger than the result that was approved.
         seconds = None if piece.step is None else workspace.database.check_seconds
-        run = partial(warehouse.run, purpose="datamart", session=brief.session, timeout=seconds)
-        verdicts = await probe(model.untried, piece, splitter, run)
+        verdicts = await probe(model.untried, piece, splitter, partial(run, timeout=seconds))
         tests = tuple(test for test in model.untried if verdicts.get(test))
         for test in tests:
             if test.target:
@@ -57,8 +67,7 @@ async def design(
         models.append(replace(model, tests=tests, refuted=refuted, untried=untried))
     return Datamart(
         name=naming.datamart,
-        dialect=query.catalogue.dialect,
-        statement=query.text,
+        query=query,
         models=tuple(models),
         origins=tuple(naming.origins.values()),
         read=tuple(read),

@@ -8,8 +8,9 @@ import yaml
 
 from bot.datamart.descriptions import discreet
 from bot.datamart.jinja_escape import inert
-from bot.datamart.spec import Datamart, DbtModel, Expectation, Relation
+from bot.datamart.spec import Datamart, DbtModel, Expectation
 from bot.datamart.try_tests import failing_rows
+from bot.dbt.project import Relation
 from bot.sql.dialects.base import identifier
 
 Files = dict[str, str]

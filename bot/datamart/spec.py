@@ -3,25 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.dbt.project import Relation
 from bot.sql.catalogue import Table
-
-
-@dataclass(frozen=True)
-class Relation:
-    """How dbt reaches a table of the warehouse."""
-
-    table: Table
-    name: str
-    source: str | None = None
-    """None for one of the team's models, seeds or snapshots."""
-    declared: bool = False
-    """The datamart declares this source itself."""
-
-    @property
-    def call(self) -> str:
-        if self.source is None:
-            return f"ref({self.name!r})"
-        return f"source({self.source!r}, {self.name!r})"
+from bot.sql.query import Query
 
 
 @dataclass(frozen=True)
@@ -60,8 +44,7 @@ class DbtModel:
 @dataclass(frozen=True)
 class Datamart:
     name: str
-    dialect: str
-    statement: str
+    query: Query
     """The approved SQL."""
     models: tuple[DbtModel, ...]
     """Each after those that it reads, so the mart is last."""
@@ -69,6 +52,10 @@ class Datamart:
     read: tuple[tuple[Table, str], ...]
     """The warehouse's columns that the models or their tests name."""
     unused_steps: tuple[str, ...] = ()
+
+    @property
+    def dialect(self) -> str:
+        return self.query.catalogue.dialect
 
     @property
     def mart(self) -> DbtModel:

@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Literal
 
 from bot.config.workspace import Workspace
-from bot.datamart.comparing import same_rows
 from bot.datamart.jinja_escape import inert, relation
 from bot.datamart.render import Files, model_files, sources, to_yaml
-from bot.datamart.spec import Datamart, Relation
+from bot.datamart.spec import Datamart
 from bot.datamart.standalone import project_files, source_database
 from bot.datamart.targets import Target, opened, scratch_target
+from bot.dbt.project import Relation
 from bot.dbt.runner import DbtRun, installed, run_dbt
 from bot.files import atomic
 from bot.phrases import Phrase, phrase
+from bot.results.compare import same_rows
+from bot.sql.catalogue import Catalogue, Table
 from bot.sql.steps import counting
 from bot.warehouse.failures import blanked
+from bot.warehouse.guarded import Guarded, GuardedSql
 from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
@@ -68,7 +71,7 @@ async def verify(
         try:
             return [
                 _failure(datamart, run, target)
-                or await _compared(datamart, warehouse, scratch, target.schema, session)
+                or await _compared(datamart, warehouse, scratch, workspace, target.schema, session)
                 for datamart in datamarts
             ]
         finally:
@@ -137,18 +140,28 @@ def _cause(message: str, datamart: Datamart, target: Target) -> str:
 
 
 async def _compared(
-    datamart: Datamart, warehouse: Warehouse, scratch: Warehouse, schema: str, session: str
+    datamart: Datamart,
+    warehouse: Warehouse,
+    scratch: Warehouse,
+    workspace: Workspace,
+    schema: str,
+    session: str,
 ) -> Verification:
-    async def rows(place: Warehouse, sql: str) -> Rows:
+    query, name, dialect = datamart.query, datamart.mart.name, datamart.dialect
+    built = Catalogue(dialect, schema, (Table(schema, name, ()),))
+    mart = GuardedSql(f"SELECT * FROM {relation(schema, name, dialect)}", built)
+
+    async def rows(place: Warehouse, sql: Guarded) -> Rows:
         return await place.run(sql, purpose="datamart", session=session, max_rows=MOST_COMPARED)
 
-    dialect = datamart.dialect
-    mart = f"SELECT * FROM {relation(schema, datamart.mart.name, dialect)}"
-    expected, found = await rows(warehouse, datamart.statement), await rows(scratch, mart)
+    expected, found = await rows(warehouse, query), await rows(scratch, mart)
     if expected.truncated or found.truncated:
-        expected = await rows(warehouse, counting(datamart.statement, dialect))
-        found = await rows(scratch, counting(mart, dialect))
+        count = GuardedSql(
+            counting(query.text, dialect), query.catalogue, workspace.database.functions
+        )
+        expected = await rows(warehouse, count)
+        found = await rows(scratch, GuardedSql(counting(mart.text, dialect), built))
         total = int(str(found.rows[0][0]))
         return Verification("counted" if expected.rows == found.rows else "different", total)
-    same = await asyncio.to_thread(same_rows, expected.rows, found.rows)
+    same = await asyncio.to_thread(same_rows, expected.rows, found.rows, any_column_order=False)
     return Verification("equal" if same else "different", len(found.rows))

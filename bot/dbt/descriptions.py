@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bot.catalogue.privacy.lineage import ANY
 from bot.dbt.files import (
     LARGEST_MANIFEST,
     PROJECT_FILE,
@@ -20,6 +19,8 @@ from bot.dbt.files import (
 from bot.errors import ConfigError
 from bot.files.text import read_text
 from bot.sql.catalogue import Catalogue, Table
+
+WHOLE_TABLE = "*"
 
 _DOC_BLOCK = re.compile(r"{%-?\s*docs\s+(\w+)\s*-?%}(.*?){%-?\s*enddocs\s*-?%}", re.DOTALL)
 _DOC_CALL = re.compile(r"""{{-?\s*doc\([^)]*?['"](\w+)['"]\s*\)\s*-?}}""")
@@ -42,7 +43,7 @@ class Described:
     description: str
     columns: dict[str, str]
     personal: frozenset[str] = frozenset()
-    """The columns that are tagged so, case-folded; `ANY` if the whole table is."""
+    """The columns that are tagged so, case-folded; `WHOLE_TABLE` if the whole table is."""
 
 
 @dataclass
@@ -105,7 +106,7 @@ def _from_project(folder: Path) -> DbtNotes:
     built = {entry[0]: entry for entry in _built(folder, project, files)}
     for _, alias, tagged in built.values():
         if tagged:
-            notes.tables.append(Described("", alias, "", {}, frozenset([ANY])))
+            notes.tables.append(Described("", alias, "", {}, frozenset([WHOLE_TABLE])))
     for path in (path for path in files if path.suffix.lower() in YAML_SUFFIXES):
         content = read_yaml(path)
         for node in entries(content, "models", "seeds", "snapshots"):
@@ -187,7 +188,7 @@ def _described(node: dict[str, Any], schema: str, docs: dict[str, str], tagged: 
     name = _text(node, "alias") or _text(node.get("config"), "alias") or _text(node, "identifier")
     columns = {_text(c, "name"): _description(c, docs) for c in entries(node, "columns")}
     personal = [_text(c, "name").strip('"`') for c in entries(node, "columns") if _is_tagged(c)]
-    personal += [ANY] if tagged or _is_tagged(node) else []
+    personal += [WHOLE_TABLE] if tagged or _is_tagged(node) else []
     return Described(
         schema,
         name or _text(node, "name"),

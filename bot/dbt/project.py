@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from bot.datamart.spec import Relation
 from bot.dbt.files import (
     LARGEST_MANIFEST,
     PROJECT_FILE,
@@ -26,6 +25,24 @@ from bot.sql.catalogue import Catalogue, Table
 _NODES = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",)}
 _SETTING = r"""config\s*\(.*?\b{}\s*=\s*['"]?([^'",)\s]+)"""
 _SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How dbt refers to a table of the warehouse."""
+
+    table: Table
+    name: str
+    source: str | None = None
+    """None for one of the team's models, seeds or snapshots."""
+    declared: bool = False
+    """The datamart declares this source itself."""
+
+    @property
+    def call(self) -> str:
+        if self.source is None:
+            return f"ref({self.name!r})"
+        return f"source({self.source!r}, {self.name!r})"
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import closing
-from decimal import Decimal
 
 import duckdb
 import jinja2
@@ -11,7 +10,6 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.datamart.comparing import same_rows
 from bot.datamart.jinja_escape import inert, relation
 from bot.datamart.names import LONGEST_MODEL
 from bot.datamart.render import to_yaml
@@ -19,6 +17,7 @@ from bot.datamart.standalone import standalone_files
 from bot.datamart.targets import scratch_target
 from bot.errors import ConfigError
 from bot.phrases import ENGLISH
+from bot.results.compare import same_rows
 from tests.datamart.shop import JINJA, STATEMENTS, queries
 from tests.support.datamarts import workshop
 from tests.support.servers import write_file
@@ -67,7 +66,8 @@ async def test_the_models_of_every_shape_give_the_querys_rows(at, database, tmp_
                 names = [column[0] for column in db.execute(f"FROM {model.name}").description]
                 assert [field.name for field in model.fields] in (names, []), title
             built = db.execute(f"FROM {datamart.mart.name}").fetchall()
-            assert same_rows(db.execute(datamart.statement).fetchall(), built), title
+            expected = db.execute(datamart.query.text).fetchall()
+            assert same_rows(expected, built, any_column_order=False), title
 
 
 async def test_each_step_that_is_read_is_a_model(at):
@@ -152,24 +152,6 @@ async def test_files_hold_no_hidden_column_no_address_and_no_live_jinja(at, data
 @given(st.lists(st.sampled_from([*"{}%#-'\"\\\r\n a\x85\u2028", "raw", "endraw"])).map("".join))
 def test_any_text_survives_yaml_and_jinja(text):
     assert rendered(yaml.safe_load(to_yaml({"text": inert(text)}))["text"]) == text
-
-
-@pytest.mark.parametrize(
-    ("expected", "found", "same"),
-    [
-        ([(1, "a"), (2, None)], [(2, None), (1, "a")], True),
-        ([(0.1 + 0.2, 1.0), (0.3, 2.0)], [(0.3, 1.0), (0.1 + 0.2, 2.0)], True),
-        ([(n + 1e-13,) for n in range(200)], [(float(n),) for n in range(200)], True),
-        ([(float("nan"), [1], {"a": 1})], [(float("nan"), [1], {"a": 1})], True),
-        ([(1,), (1,), (2,)], [(1,), (2,), (2,)], False),
-        ([(None,)], [("",)], False),
-        ([(1.0,)], [(1.00001,)], False),
-        ([(Decimal("12345678901234567.01"),)], [(Decimal("12345678901234567.02"),)], False),
-        ([(1,)], [], False),
-    ],
-)
-def test_rows_are_compared_as_bags(expected, found, same):
-    assert same_rows(expected, found) is same
 
 
 async def test_without_dbt_nothing_is_claimed(at, tmp_path, monkeypatch):

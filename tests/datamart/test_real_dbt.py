@@ -30,6 +30,7 @@ from tests.support.models import ScriptedModel
 from tests.support.reviews import accept, begin, give
 from tests.support.server_processes import PASSWORD
 from tests.support.servers import create_database, server
+from tests.support.unguarded import unguarded
 from tests.support.workspaces import make_workspace
 
 pytestmark = pytest.mark.dbt
@@ -97,7 +98,7 @@ async def gold(warehouse):
             if warehouse.dialect != "postgres":
                 [sql] = sqlglot.transpile(sql, "postgres", warehouse.dialect)
             with suppress(SqlError):
-                await warehouse.plan(sql)
+                await warehouse.plan(unguarded(sql))
                 found.append((question["id"], sql))
     chosen, half = {}, GOLD_QUERIES // 2
     for has_steps in (True, False):
