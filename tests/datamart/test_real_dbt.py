@@ -30,8 +30,8 @@ from tests.support.models import ScriptedModel
 from tests.support.reviews import accept, begin, give
 from tests.support.server_processes import PASSWORD
 from tests.support.servers import create_database, server
-from tests.support.unguarded import unguarded
 from tests.support.workspaces import make_workspace
+from tests.warehouse.unguarded import unguarded
 
 pytestmark = pytest.mark.dbt
 

@@ -6,8 +6,8 @@ import pytest
 
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.servers import chinook, create_database, engine, server  # noqa: F401
-from tests.support.unguarded import taking_text
 from tests.support.workspaces import make_workspace
+from tests.warehouse.unguarded import taking_text
 
 SANDPIT = [
     "CREATE TABLE customer (id INTEGER PRIMARY KEY, name VARCHAR(200), email VARCHAR(80) UNIQUE)",

@@ -13,7 +13,7 @@ from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.rows import to_json
 from tests.support.server_processes import wait_until
 from tests.support.servers import FILES, chinook_url, server
-from tests.support.unguarded import taking_text
+from tests.warehouse.unguarded import taking_text
 
 ENDLESS = "SELECT SUM(a.i * b.i % 7 + c.i % 3 * d.i) FROM n a, n b, n c, n d"
 BILLION_ROWS = "SELECT a.i, b.i, c.i FROM n a, n b, n c"

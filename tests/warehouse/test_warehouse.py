@@ -20,8 +20,8 @@ from bot.warehouse.fetch import defused
 from bot.warehouse.rows import to_json
 from bot.warehouse.warehouse import Warehouse
 from tests.support.servers import FILES, write_file
-from tests.support.unguarded import taking_text
 from tests.support.workspaces import make_workspace
+from tests.warehouse.unguarded import taking_text
 
 ENDLESS = "SELECT SUM(a.i * b.i % 7 + c.i % 3 * d.i) FROM n a, n b, n c, n d"
 
