@@ -30,6 +30,7 @@ class BigQuery(Dialect):
     function_prefix = "safe."
     whole_rows = True
     struct_fields = True
+    using_columns_first = True
     alias_lists_all_columns = False
     having_prefers_outputs = True
 

@@ -20,3 +20,4 @@ class Redshift(Dialect):
     dot_may_call = True
     whole_rows = True
     struct_fields = True
+    using_columns_first = True

@@ -31,6 +31,7 @@ class Snowflake(Dialect):
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())
     whole_rows = True
     struct_fields = True
+    using_columns_first = True
     optional_recursive = True
     implicit_lateral = True
     alias_lists_all_columns = False

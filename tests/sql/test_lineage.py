@@ -1,9 +1,13 @@
 """Which stored columns each column of a result is computed from."""
 
+from dataclasses import replace
+
+import duckdb
 import pytest
 
-from bot.catalogue.privacy.lineage import output_origins
 from bot.sql.catalogue import Catalogue, Column, Table
+from bot.sql.lineage import Provenance
+from bot.warehouse.hidden_lineage import revealing_columns
 
 
 def catalogue(dialect):
@@ -21,7 +25,7 @@ def catalogue(dialect):
 def traced(sql, names, dialect):
     return [
         " ".join(sorted({".".join([o.table, o.column, *o.keys]) for o in origins}))
-        for origins in output_origins(sql, catalogue(dialect), names)
+        for origins in Provenance(sql, catalogue(dialect)).outputs(names)
     ]
 
 
@@ -73,3 +77,46 @@ def test_a_star_over_using_follows_the_order_of_the_engine(dialect, place):
 
 def test_a_star_over_a_column_hidden_since_goes_by_name():
     assert traced("SELECT * FROM h", ["tax", "id"], "sqlite") == ["h.tax", "h.id"]
+
+
+def revealed(sql, names):
+    view = Table("main", "v", tuple(Column(n, "") for n in names), is_view=True, view_sql=sql)
+    tables = catalogue("duckdb").tables[:2]
+    whole = replace(catalogue("duckdb"), tables=(*tables, view))
+    return revealing_columns(whole, {("main", "p"): {"email"}}).get(("main", "v"), set())
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "count(email)",
+        "count(*) OVER (PARTITION BY email)",
+        "EXISTS (SELECT * FROM p)",
+        "(SELECT max(id) FROM p WHERE email = 'a')",
+        "(SELECT count(*) FROM (SELECT * FROM p) s)",
+        "(SELECT count(*) FROM p a JOIN p b USING (email))",
+        "(SELECT count(*) FROM p a NATURAL JOIN p b)",
+        "(SELECT x FROM (SELECT 1 AS email) n, (SELECT email AS x) s)",
+        "(SELECT x FROM unnest([1]) t(x))",
+    ],
+)
+def test_a_view_hides_what_counts_or_filters_by_a_hidden_column(value):
+    assert revealed(f"SELECT id, {value} FROM p", "ab") == {"b"}
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT * FROM p JOIN (SELECT 'secret' AS email) s USING (email)",
+        "SELECT id, email.lower() AS x FROM p",
+        "SELECT id, email FROM p UNION SELECT id, email FROM p ORDER BY id",
+    ],
+)
+def test_a_view_hides_the_column_in_which_duckdb_shows_the_hidden_value(sql):
+    db = duckdb.connect(config={"threads": 1})
+    db.execute("CREATE TABLE p AS SELECT '1' AS id, 'secret' AS email, '' AS props")
+    db.execute(f"CREATE VIEW v AS {sql}")
+    [(stored,)] = db.execute("SELECT sql FROM duckdb_views() WHERE view_name = 'v'").fetchall()
+    view = db.sql("FROM v")
+    row = dict(zip(view.columns, view.fetchall()[0], strict=True))
+    assert revealed(stored, row) == {name for name, value in row.items() if value == "secret"}

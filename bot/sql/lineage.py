@@ -1,0 +1,412 @@
+"""Which stored columns each value of a statement is computed from.
+
+It reads any statement, also a view's definition or one that the guard refuses today. Where it
+cannot tell, it names every column that may be involved.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import sqlglot
+from sqlglot import exp
+
+from bot.sql.catalogue import Catalogue
+from bot.sql.dialects import dialect_of
+from bot.sql.syntax.ctes import cte_of
+from bot.sql.syntax.navigate import joined_sources
+
+ANY = "*"
+"""Stands for every column of a table that is not in the catalogue."""
+
+_MOST_ROUNDS = 50
+_EXTRACTIONS = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
+_CONDITIONS = (exp.Predicate, exp.Case, exp.If, exp.Nullif)
+
+
+@dataclass(frozen=True)
+class ValueOrigin:
+    schema: str
+    table: str
+    column: str
+    keys: tuple[str, ...] = ()
+    """The path into a JSON or struct column, without positions in arrays."""
+    copied: bool = True
+    """The value is the stored one, not something computed from it."""
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.schema, self.table, self.column
+
+
+Origins: TypeAlias = frozenset[ValueOrigin]
+_Named: TypeAlias = tuple[str, Origins]
+
+_UNTRACED: Origins = frozenset([ValueOrigin("", "", ANY, copied=False)])
+
+
+@dataclass(frozen=True)
+class _Relation:
+    columns: tuple[_Named, ...] = ()
+    rest: Origins | None = None
+    """The origins of further columns, which cannot be listed."""
+    ordered: bool = True
+    """`columns` are all of them, in their true order."""
+
+    @property
+    def whole(self) -> Origins:
+        return _computed(_union([self.rest or frozenset(), *(o for _, o in self.columns)]))
+
+    def listed(self, name: str) -> list[Origins]:
+        return [origins for known, origins in self.columns if known == name.casefold()]
+
+    def unlisted(self, name: str) -> Origins:
+        rest = self.rest or ()
+        return frozenset(replace(o, column=name) if o.copied else o for o in rest)
+
+
+def _unknown(origins: Origins) -> _Relation:
+    return _Relation((), _computed(origins), ordered=False)
+
+
+def _union(sets: Iterable[Origins]) -> Origins:
+    return frozenset[ValueOrigin]().union(*sets)
+
+
+def _computed(origins: Origins) -> Origins:
+    return frozenset(
+        replace(origin, copied=False) if origin.copied else origin for origin in origins
+    )
+
+
+class Provenance:
+    """Traces one statement. `schema` is tried first for tables that name none, as in a view.
+
+    With `strict`, a value also comes from what it counts, what partitions its window and what
+    filters its subqueries. One that cannot be traced exactly then has an origin in no table.
+    """
+
+    def __init__(
+        self, sql: str, catalogue: Catalogue, schema: str | None = None, *, strict: bool = False
+    ) -> None:
+        self._sql, self._catalogue, self._schema, self._strict = sql, catalogue, schema, strict
+        self._untraced = _UNTRACED if strict else frozenset()
+        self._has_unknown_name = False
+        self._known: dict[int, _Relation] = {}
+        self._earlier: dict[int, _Relation] = {}
+        self._started: set[int] = set()
+        self._is_recursive = False
+        self.tree: exp.Expr | None = None
+        """None if the statement could not be followed."""
+        try:
+            tree = sqlglot.parse_one(sql, dialect=catalogue.dialect)
+            self._result = self._traced(tree)
+            self.tree = tree
+        except (sqlglot.errors.SqlglotError, RecursionError):
+            self._result = _unknown(self._mentioned())
+
+    def outputs(self, columns: Sequence[str]) -> list[Origins]:
+        result = self._result
+        if result.ordered and len(result.columns) == len(columns):
+            return [origins for _, origins in result.columns]
+        return [
+            _union(found)
+            if (found := result.listed(name))
+            else result.unlisted(name) or result.whole
+            for name in columns
+        ]
+
+    def by_position(self) -> list[Origins] | None:
+        """The origins of each output in turn. None if their order, or any name, is unknown."""
+        self.read()
+        is_sure = self._result.ordered and not self._has_unknown_name
+        return [origins for _, origins in self._result.columns] if is_sure else None
+
+    def read(self) -> Origins:
+        """Every column that any clause reads."""
+        return self._result.whole | (self._all_in(self.tree) if self.tree else frozenset())
+
+    def of(self, root: exp.Expr) -> Origins:
+        """The origins of an expression in `tree`."""
+        while isinstance(root, exp.Alias | exp.Paren) or _is_json_cast(root):
+            root = root.this
+        if isinstance(root, exp.Column) and not root.is_star:
+            return self._column(root, [part.name for part in root.parts])
+        if (keys := _keys(root)) is not None:
+            return _within(self.of(root.this), keys)
+        found, waiting = [], [root]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, exp.Query):
+                found.append(self._all_read(node) if self._strict else self._relation(node).whole)
+            elif isinstance(node, exp.Exists) and not self._strict:
+                found.append(self._all_in(node))
+            elif isinstance(node, exp.Columns | exp.PositionalColumn) or node.is_star:
+                found.append(self._in_reach(node))
+            elif isinstance(node, exp.Column) or _keys(node) is not None:
+                found.append(self.of(node))
+            elif isinstance(node, exp.Identifier) and isinstance(node.parent, exp.Dot):
+                found.append(self._column(node, [node.name]))  # the receiver of a method
+            elif not isinstance(node, exp.Count) or self._is_traced_count(node):
+                skipped = ("alias", "joins") if self._strict else ("alias", "joins", "partition_by")
+                waiting += (part for part in node.iter_expressions() if part.arg_key not in skipped)
+        return _computed(_union(found))
+
+    def _is_traced_count(self, count: exp.Count) -> bool:
+        return (
+            not isinstance(count.this, exp.Star) if self._strict else bool(count.find(*_CONDITIONS))
+        )
+
+    def _all_read(self, query: exp.Query) -> Origins:
+        """Like `_all_in`, with the columns that `*`, USING and NATURAL read without naming."""
+        found = [self._relation(inner).whole for inner in query.find_all(exp.Query)]
+        for join in query.find_all(exp.Join):
+            found += [self._column(name, [name.name]) for name in join.args.get("using") or ()]
+            found += [self._in_reach(join)] if join.method == "NATURAL" else []
+        return self._all_in(query).union(*found)
+
+    def _all_in(self, root: exp.Expr) -> Origins:
+        columns = root.find_all(exp.Column)
+        return _computed(_union(self.of(_outermost_extraction(column)) for column in columns))
+
+    def _traced(self, tree: exp.Expr) -> _Relation:
+        """Traces the statement, again and again until its recursive steps gain no origin."""
+        query = tree.expression if isinstance(tree, exp.Create) else tree
+        for _ in range(_MOST_ROUNDS if isinstance(query, exp.Query) else 0):
+            self._earlier, self._known, self._started = self._known, {}, set()
+            for cte in tree.find_all(exp.CTE):  # in order, so that a long chain is not deep
+                self._relation(cte)
+            result = self._relation(query)
+            if not self._is_recursive or self._known == self._earlier:
+                names = tree.this.expressions if isinstance(tree, exp.Create) else []
+                return _renamed(result, [name.name for name in names])
+        raise sqlglot.errors.OptimizeError("The statement cannot be followed.")
+
+    def _mentioned(self) -> Origins:
+        text = self._sql.casefold()
+        tables = (t for t in self._catalogue.tables if t.name.casefold() in text)
+        return _union(self._stored(table.name, table.schema).whole for table in tables)
+
+    def _relation(self, node: exp.Expr) -> _Relation:
+        if id(node) in self._known:
+            return self._known[id(node)]
+        if id(node) in self._started:
+            self._is_recursive = True
+            return self._earlier.get(id(node), _unknown(frozenset()))
+        self._started.add(id(node))
+        found = _renamed(self._body(node), node.alias_column_names)
+        if node.args.get("pivots") or (self._strict and _is_irregular(node)):
+            found = _unknown(found.whole | self._untraced)
+        self._known[id(node)] = found
+        return found
+
+    def _body(self, node: exp.Expr) -> _Relation:
+        if isinstance(node, exp.Select):
+            return _beside([self._output(node, output) for output in node.expressions])
+        if isinstance(node, exp.SetOperation):
+            chain = [node]
+            while isinstance(chain[-1].this, exp.SetOperation):
+                chain.append(chain[-1].this)
+            found = self._relation(chain[-1].this)
+            for link in reversed(chain):
+                by_name = bool(link.args.get("by_name"))
+                found = _stacked(found, self._relation(link.expression), by_name=by_name)
+            return found
+        if isinstance(node, exp.CTE | exp.Subquery | exp.Lateral):
+            if not node.this.args.get("joins") or isinstance(node.this, exp.Select):
+                return self._relation(node.this)
+            inner = (self._relation(part) for part in node.this.find_all(exp.Table, exp.Subquery))
+            return _unknown(_union(relation.whole for relation in inner) | self._all_in(node))
+        if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
+            cte = cte_of(node, self._catalogue.dialect)
+            return self._relation(cte) if cte else self._stored(node.name, node.db)
+        parts = (p for p in node.iter_expressions() if p.arg_key not in ("alias", "joins"))
+        return _unknown(_union(map(self.of, parts)))
+
+    def _stored(self, name: str, schema: str) -> _Relation:
+        table = self._catalogue.find(name, schema or self._schema)
+        table = table or (None if schema else self._catalogue.find(name))
+        if table is None:
+            schema = schema or self._schema or self._catalogue.default_schema
+            return _Relation((), frozenset([ValueOrigin(schema, name, ANY)]), ordered=False)
+        names = (*(column.name for column in table.columns), *table.hidden_columns)
+        columns = (
+            (n.casefold(), frozenset([ValueOrigin(table.schema, table.name, n)])) for n in names
+        )
+        return _Relation(tuple(columns), ordered=not table.hidden_columns)
+
+    def _output(self, select: exp.Select, output: exp.Expr) -> _Relation:
+        star = output.this if isinstance(output, exp.Column) else output
+        if not isinstance(star, exp.Star):
+            origins = self.of(output)
+            if output.find(exp.Columns):
+                return _unknown(origins)
+            return _Relation(((output.alias_or_name.casefold(), origins),))
+        if isinstance(output, exp.Column):
+            named = self._sources_named(select, output.table)
+            found = _beside(named) if named else _unknown(self._in_reach(output))
+        else:
+            found = self._joined(select)
+        changed = {n.alias.casefold(): self.of(n) for n in star.args.get("replace") or ()}
+        if star.args.get("rename") or star.args.get("ilike") or (changed and not found.ordered):
+            return _unknown(_union([found.whole, *changed.values()]))
+        dropped = {name.name.casefold() for name in star.args.get("except_") or ()}
+        kept = ((n, changed.get(n, origins)) for n, origins in found.columns if n not in dropped)
+        return replace(found, columns=tuple(kept))
+
+    def _joined(self, select: exp.Select) -> _Relation:
+        """The columns of a bare `*`."""
+        found = _Relation()
+        for source, join in joined_sources(select):
+            right = self._relation(source)
+            shared = {n.name.casefold() for n in (join.args.get("using") or () if join else ())}
+            if join and join.method == "NATURAL":
+                shared = {name for name, _ in right.columns if found.listed(name)}
+            merged = _union(o for name, o in (*found.columns, *right.columns) if name in shared)
+            left = [(name, merged if name in shared else o) for name, o in found.columns]
+            using_first = dialect_of(self._catalogue.dialect).using_columns_first
+            if shared and using_first is None:
+                found = replace(found, ordered=False)
+            elif using_first:
+                left.sort(key=lambda column: column[0] not in shared)
+            own = tuple(column for column in right.columns if column[0] not in shared)
+            found = _beside([replace(found, columns=tuple(left)), replace(right, columns=own)])
+        return found
+
+    def _sources_named(self, select: exp.Select, name: str) -> list[_Relation]:
+        sources = (source for source, _ in joined_sources(select))
+        return [self._relation(s) for s in sources if s.alias_or_name.casefold() == name.casefold()]
+
+    def _column(self, node: exp.Expr, parts: list[str]) -> Origins:
+        """Traces `column`, `table.column` or `schema.table.column`, with any keys after it."""
+        qualified: list[Origins] = []
+        for select in _selects_around(node):
+            for at in range(1, len(parts)):
+                if (
+                    found := _find(self._sources_named(select, parts[at - 1]), parts[at])
+                ) is not None:
+                    qualified.append(_within(found, parts[at + 1 :]))
+                    break
+            if qualified and not _is_in_source(node, select):
+                break
+        if qualified:
+            return _union(qualified)
+        guesses: list[Origins] = []
+        for select in _selects_around(node):
+            sources = [s for s, _ in joined_sources(select) if not _holds(s, node)]
+            relations = [self._relation(source) for source in sources]
+            listed = [found for relation in relations for found in relation.listed(parts[0])]
+            guesses += listed
+            if listed and not _is_in_source(node, select):
+                break
+            guesses += [r.unlisted(parts[0]) for r in relations if r.rest is not None]
+            rows = self._sources_named(select, parts[0])
+            self._has_unknown_name |= bool(rows) and not listed
+            guesses += [row.whole for row in rows]
+            guesses += [
+                self.of(output)
+                for output in select.expressions
+                if output.alias.casefold() == parts[0].casefold() and not _holds(output, node)
+            ]
+        # The ORDER BY of a UNION names outputs, which are traced already.
+        self._has_unknown_name |= not guesses and type(node.find_ancestor(exp.Query)) is exp.Select
+        return _within(_union(guesses), parts[1:]) if guesses else self._in_reach(node)
+
+    def _in_reach(self, node: exp.Expr) -> Origins:
+        sources = (s for select in _selects_around(node) for s, _ in joined_sources(select))
+        return self._untraced.union(
+            *(self._relation(s).whole for s in sources if not _holds(s, node))
+        )
+
+
+def _selects_around(node: exp.Expr) -> Iterable[exp.Select]:
+    """The enclosing SELECTs, innermost first, except the one whose WITH holds the node."""
+    while parent := node.parent:
+        if isinstance(parent, exp.Select) and not isinstance(node, exp.With):
+            yield parent
+        node = parent
+
+
+def _holds(outer: exp.Expr, node: exp.Expr | None) -> bool:
+    """Whether `node` is inside `outer`, leaving aside the joins that brackets attach to it."""
+    while node is not None and node is not outer:
+        if node.parent is outer and isinstance(node, exp.Join):
+            return False
+        node = node.parent
+    return node is outer
+
+
+def _is_in_source(node: exp.Expr, select: exp.Select) -> bool:
+    """Whether `node` is inside an item of FROM, which may not see the items beside it."""
+    return any(_holds(source, node) for source, _ in joined_sources(select))
+
+
+def _is_irregular(source: exp.Expr) -> bool:
+    """Whether a source is anything but a query, a step or a table under its own column names."""
+    if isinstance(source, exp.Table):
+        return bool(source.alias_column_names) or not isinstance(source.this, exp.Identifier)
+    return not isinstance(source, exp.Query | exp.CTE) or bool(source.args.get("by_name"))
+
+
+def _find(relations: Sequence[_Relation], name: str) -> Origins | None:
+    found = [origins for relation in relations for origins in relation.listed(name)]
+    found = found or [r.unlisted(name) for r in relations if r.rest is not None]
+    return _union(found) if found else None
+
+
+def _beside(parts: Sequence[_Relation]) -> _Relation:
+    rests = [part.rest for part in parts if part.rest is not None]
+    columns = tuple(column for part in parts for column in part.columns)
+    return _Relation(columns, _union(rests) if rests else None, all(p.ordered for p in parts))
+
+
+def _stacked(left: _Relation, right: _Relation, *, by_name: bool) -> _Relation:
+    if by_name:
+        return replace(_beside([left, right]), ordered=False)
+    if left.ordered and right.ordered and len(left.columns) == len(right.columns):
+        pairs = zip(left.columns, right.columns, strict=True)
+        return _Relation(tuple((name, own | other) for (name, own), (_, other) in pairs))
+    columns = tuple((name, origins | right.whole) for name, origins in left.columns)
+    return _Relation(columns, None if left.rest is None else left.rest | right.whole, left.ordered)
+
+
+def _renamed(relation: _Relation, names: Sequence[str]) -> _Relation:
+    if not names:
+        return relation
+    if not relation.ordered:
+        return _unknown(relation.whole)
+    given = ((new.casefold(), old[1]) for new, old in zip(names, relation.columns, strict=False))
+    return _Relation((*given, *relation.columns[len(names) :]))
+
+
+def _within(origins: Origins, keys: Sequence[str]) -> Origins:
+    if not keys:
+        return origins
+    return frozenset(replace(o, keys=(*o.keys, *keys)) if o.copied else o for o in origins)
+
+
+def _is_json_cast(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Cast) and node.to.is_type("json", "jsonb")
+
+
+def _outermost_extraction(node: exp.Expr) -> exp.Expr:
+    while (parent := node.parent) and node.arg_key == "this":
+        if _keys(parent) is None and not _is_json_cast(parent):
+            break
+        node = parent
+    return node
+
+
+def _keys(node: exp.Expr) -> list[str] | None:
+    """The keys that a node reads from its operand. None unless it does so by a fixed path."""
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        return None if isinstance(node.this, exp.Identifier) else [node.name]
+    if isinstance(node, exp.Bracket) and len(node.expressions) == 1:
+        return [node.expressions[0].name] if node.expressions[0].is_string else None
+    path = node.expression if isinstance(node, _EXTRACTIONS) and not node.expressions else None
+    if not isinstance(path, exp.JSONPath):
+        return None
+    steps = [step for step in path.expressions if not isinstance(step, exp.JSONPathRoot)]
+    named = [s.this for s in steps if isinstance(s, exp.JSONPathKey) and isinstance(s.this, str)]
+    placed = [s for s in steps if isinstance(s, exp.JSONPathSubscript) and type(s.this) is int]
+    return named if len(named) + len(placed) == len(steps) else None
