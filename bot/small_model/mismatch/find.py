@@ -15,9 +15,7 @@ KIND = "question_mismatch"
 
 
 def find_mismatches(case: Comparison) -> tuple[Mismatch, ...]:
-    rules = [*filters.IN_ANY_LANGUAGE, *aggregates.IN_ANY_LANGUAGE]
-    if case.is_english:
-        rules += [_names, _joins, _outputs, *filters.IN_ENGLISH, *aggregates.IN_ENGLISH]
+    rules = (*IN_ANY_LANGUAGE, *(IN_ENGLISH if case.is_english else ()))
     return tuple({str(m.message): m for rule in rules for m in rule(case)}.values())
 
 
@@ -49,3 +47,7 @@ def _outputs(case: Comparison) -> Iterator[Mismatch]:
     for position in unasked_outputs(case):
         name = case.written(case.outputs[position])
         yield unasked(name, f"Do not select {name}.")
+
+
+IN_ANY_LANGUAGE = (*filters.IN_ANY_LANGUAGE, *aggregates.IN_ANY_LANGUAGE)
+IN_ENGLISH = (_names, _joins, _outputs, *filters.IN_ENGLISH, *aggregates.IN_ENGLISH)

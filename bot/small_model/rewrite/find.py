@@ -20,12 +20,7 @@ from bot.text.tokens import Term
 
 def find_rewrites(case: Comparison) -> Iterator[Rewrite]:
     """Each is for the query as it is, so look again after making one."""
-    rules = [filters.stored_elsewhere]
-    if case.is_english:
-        rules += [filters.other_column, filters.ranked_by, filters.edges, filters.direction]
-        rules += [contradictions.pair, contradictions.unmatched, _shown, _groups, counts.meant_rows]
-        rules += [_namesakes, _needless_tables, _distinct]
-    for rule in rules:
+    for rule in (*IN_ANY_LANGUAGE, *(IN_ENGLISH if case.is_english else ())):
         yield from rule(case)
 
 
@@ -160,3 +155,11 @@ def _distinct(case: Comparison) -> Iterator[Rewrite]:
 def _count_once(tree: exp.Query) -> None:
     call = next(call for output in tree.selects for call in totals(output))
     call.set("this", exp.Distinct(expressions=[call.this]))
+
+
+IN_ANY_LANGUAGE = (filters.stored_elsewhere,)
+IN_ENGLISH = (
+    *(filters.other_column, filters.ranked_by, filters.edges, filters.direction),
+    *(contradictions.pair, contradictions.unmatched, _shown, _groups, counts.meant_rows),
+    *(_namesakes, _needless_tables, _distinct),
+)
