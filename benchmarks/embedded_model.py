@@ -38,7 +38,6 @@ async def timed(label: str, settings: Settings, system: str) -> float:
             Text,
             max_tokens=200,
             plain=True,
-            stop=(";",),
             on_text=lambda _: moments.append(time.perf_counter()),
         )
         usage = (await model.ask(request)).usage

@@ -1,4 +1,4 @@
-"""`tht eval`: how often are the answers right, and how often wrong without a warning?"""
+"""`tht eval`: measures how often answers are right, and how often wrong without a warning."""
 
 from __future__ import annotations
 
@@ -105,7 +105,7 @@ def _open(deployment: Deployment, choice: str) -> Model:
 
 
 def _label(model: Model, settings: Settings) -> str:
-    """Kept replies go by it, so it holds each setting that changes them."""
+    """Names the model and each setting that changes its replies, which are cached by this name."""
     from bot.model.embedded.model import EmbeddedModel
 
     parts = [model.name, settings.thinking and f"thinking {settings.thinking}"]

@@ -52,18 +52,18 @@ async def gather(
     context.doing(phrase("Looking through the tables"))
     await services.catalogues.catalogue(context.doing)
     found = await services.catalogues.context(
-        about, tokens=_room(services), tables=tables, terse=terse
+        about, tokens=_context_tokens(services), tables=tables, terse=terse
     )
     return Brief(_system(services, found.stable), found.specific)
 
 
 async def whole_schema(services: Services) -> str:
     """Returns the description of every table, or nothing if that does not fit the prompt."""
-    return await services.catalogues.schema(tokens=_room(services))
+    return await services.catalogues.schema(tokens=_context_tokens(services))
 
 
-def _room(services: Services) -> int:
-    # Half of the room is left for the question, earlier drafts and the reply.
+def _context_tokens(services: Services) -> int:
+    # Half of the window is left for the question, earlier drafts and the reply.
     return min(services.model.context_tokens // 2, _MOST_CONTEXT)
 
 
@@ -86,11 +86,11 @@ def listed(title: str, items: Iterable[str]) -> str:
 
 
 def corrections(state: State, *works: str) -> list[str]:
-    """What people typed about these works, as corrections or as reasons to reject."""
+    """Returns what people typed about these works, as corrections or as reasons to reject."""
     return [r.detail for r in state.corrections if r.detail and r.subject in works]
 
 
 def whole_question(state: State) -> str:
-    """The question with the one that it follows, for finding tables and values."""
+    """Joins the question to the one that it follows, for finding tables and values."""
     earlier = state.opening.inherited
     return " ".join([earlier.question if earlier else "", state.opening.question]).strip()

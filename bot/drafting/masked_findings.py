@@ -1,4 +1,4 @@
-"""A finding without the personal values that its probes read."""
+"""Masks the personal values in a finding that its probes read."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,10 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 def masked_finding(
     finding: Finding, query: Query, probed: Sequence[tuple[str, Rows]], gateway: Gateway
 ) -> Finding:
-    """`probed` is each statement that the check ran, with its answer."""
+    """Masks the message, and drops a fix that would show a personal value.
+
+    `probed` is each statement that the check ran, with its rows.
+    """
     harmless, personal = set[str](), set[str]()
     for sql, answer in probed:
         for row, shown in zip(

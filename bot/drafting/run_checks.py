@@ -36,21 +36,22 @@ async def check(
     probe: bool = True,
     gateway: Gateway | None = None,
 ) -> Report:
-    """With `probe=False` nothing runs, and whatever needs the data is reported as not run.
+    """Runs every check on the query.
 
+    With `probe=False` no statement runs, and a check that needs the data is reported as not run.
     Findings that a person or a model will read need the `gateway`, which masks personal values.
     """
     prober = _Prober(warehouse, workspace, session, probe)
     outcomes: list[Finding | NotRun | None] = []
-    pursuits = []
+    inquiries = []
     try:
         for examination in examinations(query, today, workspace.database.functions):
             try:
-                pursuits += [(examination, inquiry) for inquiry in examination.inquiries]
+                inquiries += [(examination, inquiry) for inquiry in examination.inquiries]
             except Exception as error:
                 outcomes.append(_not_run(examination, error))
         mask = partial(masked_finding, query=query, gateway=gateway) if gateway else None
-        outcomes += await asyncio.gather(*(_pursue(*pursuit, prober, mask) for pursuit in pursuits))
+        outcomes += await asyncio.gather(*(_run_inquiry(*pair, prober, mask) for pair in inquiries))
     finally:
         await prober.close()
     return _report(outcomes)
@@ -77,7 +78,7 @@ class _Prober:
         return await self._asked[probe]
 
     async def accepts(self, sql: str) -> bool:
-        """Whether the warehouse can plan a fix. Without probes, the guard's word has to do."""
+        """Whether the warehouse can plan a fix. Without probes, the guard's check is enough."""
         if not self._on:
             return True
         try:
@@ -111,7 +112,7 @@ class _Prober:
         return rows
 
 
-async def _pursue(
+async def _run_inquiry(
     examination: Examination, inquiry: Inquiry, prober: _Prober, mask: Callable[..., Finding] | None
 ) -> Finding | NotRun | None:
     probed: list[tuple[str, Rows]] = []
@@ -132,7 +133,7 @@ async def _pursue(
 
 
 def _not_run(examination: Examination, error: Exception) -> NotRun:
-    """A fault in one check must cost neither the other checks nor the review."""
+    """Reports a failed check as not run, so that the other checks and the review go on."""
     reason: Phrase = phrase("Thoth could not follow this part of the query.")
     if isinstance(error, Undecided):
         reason = error.reason

@@ -15,7 +15,7 @@ Views = Mapping[tuple[str, str], str]
 
 
 async def view_fingerprints(warehouse: Warehouse, query: Query) -> dict[str, str]:
-    """For each table or view that the query names, as the warehouse has it now.
+    """Returns a fingerprint of each table or view that the query names, as it is defined now.
 
     A view's fingerprint covers its definition and those of the views under it. A table's is empty.
     The database's own functions that the query calls are there too, as `name()`.
@@ -43,7 +43,7 @@ def _fingerprint(place: tuple[str, str], views: Views, dialect: str) -> str:
 
 
 def _views_in(definition: str, views: Views, dialect: str) -> Iterator[tuple[str, str]]:
-    """Errs towards too many: a name without a schema stands for its namesakes in every schema."""
+    """Yields the views that a definition may read. A bare name matches one in any schema."""
     try:
         tree = sqlglot.parse_one(definition, dialect=dialect)
     except (sqlglot.errors.SqlglotError, RecursionError):

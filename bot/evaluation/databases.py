@@ -1,4 +1,4 @@
-"""The workspace that a question runs in. Its sessions never mix with a team's real ones."""
+"""Builds the workspace that a question runs in, whose sessions are apart from a team's own."""
 
 import json
 import shutil

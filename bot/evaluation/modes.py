@@ -1,4 +1,4 @@
-"""The ways of answering that are compared."""
+"""The modes of an evaluation: each is a way to answer a question."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -23,7 +23,7 @@ _EVALUATOR = Actor("cli:eval", trusted=True)
 async def one_shot(
     engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
-    """The whole schema and one call, as most bots do."""
+    """Answers with the whole schema and one call, as most bots do."""
     return await _bare(engine, await _bare_request(engine, question), judge)
 
 
@@ -42,7 +42,7 @@ async def one_shot_retried(
 async def unattended(
     engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
-    """Thoth, with every recommendation accepted."""
+    """Answers with Thoth, accepting every recommendation."""
     session = await _accepted(engine, await _opened(engine, question))
     return await _ending(session, judge)
 
@@ -50,7 +50,7 @@ async def unattended(
 async def clarify_only(
     engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
-    """F1 alone: enough to count questions that are declined or asked about, at no draft's cost."""
+    """Runs only F1, to count the questions that are declined or asked about."""
     session = await _opened(engine, question)
     if session.state.facts("clarify").declined:
         return await _ending(await _accepted(engine, session), judge)
@@ -60,7 +60,7 @@ async def clarify_only(
 async def reviewed(
     engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
-    """An upper bound: the reviewer recognises the right rows, but can only press buttons."""
+    """Simulates a reviewer who knows the right rows but can only press buttons: an upper bound."""
     session, tried = await _opened(engine, question), set[str]()
     for retry in range(retries + 1):
         if session.state.facts("clarify").declined and question.gold:
@@ -140,7 +140,7 @@ async def _choose(engine: ReviewService, session: Session, *choices: str) -> Ses
 async def _accepted(
     engine: ReviewService, session: Session, *, until_query: bool = False
 ) -> Session:
-    """Up to the result, and no further: a finalized session would teach the next question."""
+    """Takes each recommendation up to the result. Finalizing would leave memories behind."""
     while (gate := session.gate) and gate.kind not in ("error", "datamart"):
         if until_query and _approves_sql(gate):
             break

@@ -55,7 +55,7 @@ def read_questions(path: Path) -> list[EvalQuestion]:
 
 
 def from_sessions(sessions: SessionActions) -> list[EvalQuestion]:
-    """Each question as it was agreed, with the approved SQL as its gold."""
+    """Returns each finalized question as it was agreed, with the approved SQL as its gold."""
     found = []
     for listed in sessions.listing.find(Filter(archived=None)):
         if listed.status != "finalized" or listed.damaged:
@@ -82,7 +82,7 @@ def choose(
     sample: int | None = None,
     seed: int = 0,
 ) -> list[EvalQuestion]:
-    """In order of database, so that a model's prefix cache is of use."""
+    """Filters and samples questions, and sorts them by database to suit a model's prefix cache."""
     if unknown := set(databases) - {question.db for question in questions}:
         raise InputError(f"No question is about the database {min(unknown)!r}. Check --db.")
     kept = [

@@ -1,4 +1,4 @@
-"""A model whose replies are kept on disk, so that a second run pays only for what changed."""
+"""Caches a model's replies on disk, so that a second run pays only for what changed."""
 
 import json
 from collections import Counter
@@ -26,7 +26,7 @@ _KEPT_FAILURES = {error.__name__: error for error in (UnusableReply, ContextOver
 
 
 class CachingModel:
-    """A kept reply reports the tokens and seconds that it first cost."""
+    """Wraps a model. A cached reply reports the tokens and seconds that it first cost."""
 
     def __init__(self, model: Model, folder: Path, identity: str) -> None:
         self._model, self._folder, self._identity = model, folder, identity
@@ -54,9 +54,9 @@ class CachingModel:
 
     async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         turns = [asdict(turn) for turn in request.turns]
-        manner = (request.max_tokens, request.temperature, request.plain, request.stop)
+        options = (request.max_tokens, request.temperature, request.plain)
         prefix = prefix_text(request.system, request.examples)
-        key = digest(self._identity, prefix, turns, schema_of(request.reply), manner)
+        key = digest(self._identity, prefix, turns, schema_of(request.reply), options)
         # Asked again at a temperature, a model gives another sample.
         self._asked[key] += bool(request.temperature)
         path = self._folder / f"{key[:40]}-{self._asked[key]}.json"

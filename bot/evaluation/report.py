@@ -1,4 +1,4 @@
-"""A run's figures as JSON, and as one self-contained HTML page with a plot."""
+"""Writes a run's figures as JSON, and as one self-contained HTML page with a plot."""
 
 import base64
 import io

@@ -31,7 +31,7 @@ class EvaluationRun:
 async def run_trials(
     run: EvaluationRun, progress: Callable[[int, int, Trial], None]
 ) -> list[Trial]:
-    """Raises `ModelError` when a model is down. What was done until then is kept."""
+    """Runs the trials that are not on disk yet. Raises `ModelError` when a model is down."""
     for question in run.questions:
         run.databases.workspace_for(question)
     done, trials = _read(run.folder / "trials.jsonl"), list[Trial]()

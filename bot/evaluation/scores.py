@@ -1,4 +1,4 @@
-"""From trials to figures, each share with its 95% Wilson interval."""
+"""Sums up trials as figures, each share with its 95% Wilson interval."""
 
 import math
 import statistics
@@ -32,7 +32,7 @@ def share(count: int, of: int) -> Share:
 
 
 class Score(BaseModel):
-    """Of one model in one mode. The first four shares are of the answerable questions."""
+    """The figures of one model in one mode. The first four are shares of answerable questions."""
 
     model: str
     mode: str
@@ -43,7 +43,7 @@ class Score(BaseModel):
     failed: Share
     """Includes those that were declined although they had an answer."""
     right_with_warning: Share
-    """Of the right ones: what the warnings cost a reviewer."""
+    """The share of right answers that had a warning."""
     needlessly_declined: Share
     unanswerable_declined: Share
     asked_to_clarify: Share

@@ -27,7 +27,7 @@ class Ending(BaseModel, frozen=True):
 class Trial(Ending, frozen=True):
     v: Literal[1] = 1
     key: str
-    """Of everything that it depends on, so that a resumed run never reuses a stale one."""
+    """A hash of all that the trial depends on, so that a resumed run never reuses a stale one."""
     model: str
     mode: str
     id: str

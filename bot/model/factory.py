@@ -10,8 +10,8 @@ from bot.model.types import Model, ModelError, ModelOff, ModelRequest, Progress,
 from bot.phrases import Phrase, phrase
 
 
-class _Absent:
-    """Fails only when asked, so that work which needs no model goes on."""
+class _MissingModel:
+    """Stands for a missing model. It fails only when asked, so work that needs none goes on."""
 
     name = "none"
     small = False
@@ -36,11 +36,11 @@ class _Absent:
 def open_model(
     settings: Settings, environ: Mapping[str, str], progress: Progress | None = None
 ) -> Model:
-    """Starts nothing and never fails: a faulty choice is reported by the first call."""
+    """Returns the chosen model without starting it. Its first call reports a faulty choice."""
     name = environ.get("THT_MODEL", "").strip() or (settings.model or "").strip() or None
     if name and name.lower() == "none":
         off = phrase("Models are switched off. Supply the SQL, or ask an admin to choose a model.")
-        return _Absent(off, ModelOff)
+        return _MissingModel(off, ModelOff)
     provider = None if settings.provider == "embedded" else settings.provider
     url = environ.get("THT_MODEL_URL", "").strip() or None
     if url is None and settings.provider != "embedded":
@@ -50,10 +50,10 @@ def open_model(
     try:
         url = endpoint_url(url)
     except ValueError as error:
-        return _Absent(phrase("THT_MODEL_URL is wrong: {reason}.", reason=str(error)))
+        return _MissingModel(phrase("THT_MODEL_URL is wrong: {reason}.", reason=str(error)))
     key = environ.get("THT_MODEL_API_KEY", "").strip().removeprefix("Bearer ")
     if not (key.isascii() and key.isprintable()):
-        return _Absent(
+        return _MissingModel(
             phrase("THT_MODEL_API_KEY holds a character that no key has. Paste it again.")
         )
     profile = settings.profile(provider or provider_at(url))
@@ -63,13 +63,13 @@ def open_model(
 def _without_endpoint(
     settings: Settings, name: str | None, environ: Mapping[str, str], progress: Progress | None
 ) -> Model:
-    """A model that was asked for by name is never replaced by the embedded one in silence."""
+    """Returns the embedded model, unless another was asked for by name."""
     embedded = settings.embedded
     if listed := tuple(model for model in embedded.models if model.repository == name):
         embedded = embedded.model_copy(update={"models": listed})
     chosen = "embedded" in (settings.provider, (name or "").lower())
     if not chosen and (wanted := settings.provider or (None if listed else name)):
-        return _Absent(
+        return _MissingModel(
             phrase(
                 "There is no address for {name}. An admin should set THT_MODEL_URL or "
                 "`model_url`, or choose the provider `embedded`.",

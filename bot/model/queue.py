@@ -1,4 +1,4 @@
-"""A queue in which someone with many calls cannot keep the others waiting."""
+"""Queues model calls so that someone with many cannot keep the others waiting."""
 
 import asyncio
 from collections import deque

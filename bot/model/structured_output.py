@@ -18,7 +18,7 @@ _FAULTS_SHOWN = 3
 
 
 class InvalidReply(ValueError):
-    """Its text tells the model what to put right."""
+    """A reply does not fit its type. The message tells the model what to correct."""
 
 
 def schema_of(reply: type[BaseModel], *, strict: bool = False) -> dict[str, Any]:
@@ -61,12 +61,9 @@ def without_reasoning(text: str) -> str:
     return "" if opened else text.strip()
 
 
-def visible(text: str, stop: tuple[str, ...] = ()) -> str:
-    """The answer within a reply that may be unfinished."""
-    answer = "" if "<thinking".startswith(text.strip()) else without_reasoning(text)
-    for sequence in stop:
-        answer = answer.partition(sequence)[0]
-    return answer
+def visible(text: str) -> str:
+    """Returns a reply, which may be unfinished, without its reasoning."""
+    return "" if "<thinking".startswith(text.strip()) else without_reasoning(text)
 
 
 def _is_quoted(text: str, tag: re.Match[str]) -> bool:
@@ -83,9 +80,9 @@ def unfenced(text: str) -> str:
     return fence[1].strip() or text[: fence.start()].strip()
 
 
-def read_reply(text: str, reply: type[T], *, plain: bool = False, stop: tuple[str, ...] = ()) -> T:
-    """Raises `InvalidReply`."""
-    answer = visible(text, stop)
+def read_reply(text: str, reply: type[T], *, plain: bool = False) -> T:
+    """Parses a reply into its type. Raises `InvalidReply`."""
+    answer = visible(text)
     if not answer.strip():
         raise InvalidReply("the reply was empty")
     if plain:
@@ -108,7 +105,7 @@ def _from_text(text: str, reply: type[T]) -> T:
 
 
 def _from_json(text: str, reply: type[T]) -> T:
-    """The last fitting object wins: a model that second-guesses itself ends on its answer."""
+    """Returns the last object that fits, since a model that corrects itself ends on its answer."""
     fields = schema_of(reply).get("properties", {}).keys()
     faults = []
     for found in reversed(list(_objects(text))):

@@ -1,4 +1,4 @@
-"""What the rest of Thoth knows of a language model: a request, a reply and the ways to fail."""
+"""The interface to a language model: its protocol, requests, replies and errors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Turn:
 
 
 def prefix_text(system: str, examples: tuple[Turn, ...]) -> str:
-    """What tells one prefix from another. Kept replies and prefixes are filed under its hash."""
+    """Joins a prefix into one text, whose hash names its cached state and replies."""
     return "\0".join([system, *(turn.text for turn in examples)])
 
 
@@ -45,8 +45,6 @@ class ModelRequest(Generic[T]):
     """Gets the place in the queue whenever that changes, and 0 when the call is served."""
     plain: bool = False
     """Ask for bare text: no schema in the prompt and no JSON mode."""
-    stop: tuple[str, ...] = ()
-    """The answer ends before the first of these. For `plain` requests only."""
     examples: tuple[Turn, ...] = ()
     """Turns that come before `turns`. With `system` they are the prefix that may be cached."""
     retry_if_cut_off: bool = True
@@ -55,8 +53,6 @@ class ModelRequest(Generic[T]):
     def __post_init__(self) -> None:
         if self.plain and not hasattr(self.reply, "from_text"):
             raise TypeError(f"A plain request needs {self.reply.__name__}.from_text")
-        if self.stop and not self.plain:
-            raise TypeError("Stop sequences would cut JSON short; they need plain=True")
 
 
 @dataclass(frozen=True)
@@ -88,7 +84,7 @@ class Reply(Generic[T]):
 
 
 class ModelError(OutsideError):
-    """The model is down, slow or talking nonsense. `usage` is what finding that out cost."""
+    """A call failed, timed out or gave no usable reply. `usage` is what it cost."""
 
     def __init__(self, message: Phrase | str, usage: Usage | None = None) -> None:
         super().__init__(message)
@@ -118,19 +114,19 @@ class Model(Protocol):
 
     @property
     def context_tokens(self) -> int:
-        """Room for a prompt and its reply together."""
+        """The most tokens that a prompt and its reply may have together."""
 
     async def ask(self, request: ModelRequest[T]) -> Reply[T]:
-        """Raises `ModelError`. Cancelling the task ends the call."""
+        """Returns the validated reply, or raises `ModelError`. Cancelling ends the call."""
 
     async def warm(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
-        """Have a server that caches prompts read this prefix ahead of the first question.
+        """Has a server that caches prompts read this prefix ahead of the first question.
 
         A failure is only logged: the first question will report it.
         """
 
     async def check(self) -> Phrase | None:
-        """Raise `ModelError` unless the model answers. Names a setting that it does not follow."""
+        """Raises `ModelError` unless the model answers. Returns a notice of an ignored setting."""
 
     async def close(self) -> None:
-        """For good: calls under way or waiting raise `ModelError`, as do later ones."""
+        """Closes the model. Running, waiting and later calls raise `ModelError`."""

@@ -52,7 +52,7 @@ class LinkingDocument(BaseModel):
 
 
 async def check(context: WorkContext) -> Outcome:
-    """A draft from the model has been checked already."""
+    """Reports the draft's findings, and runs the checks if the drafter has not."""
     checks = context.state.facts("draft").checks or stored(
         context, await check_query(context, await context.query(), probe=not context.held)
     )
@@ -96,7 +96,7 @@ def _choices(catalogue: Catalogue, used: tuple[str, ...], near: list[str]) -> tu
 
 
 def as_correction(text: str, catalogue: Catalogue) -> Entry:
-    """A person's own version of the document. Raises `InputError`."""
+    """Turns a person's version of the document into a correction. Raises `InputError`."""
     try:
         document = LinkingDocument.model_validate(json.loads(text))
     except ValidationError as error:
@@ -129,7 +129,7 @@ def as_correction(text: str, catalogue: Catalogue) -> Entry:
 
 
 def _check_columns(condition: str, catalogue: Catalogue) -> None:
-    """A condition may be prose, so only a name that starts with a real table is held to it."""
+    """Refuses an unknown column of a real table. Other words pass: a condition may be prose."""
     for dotted in dotted_names(condition):
         label, _, name = dotted.rpartition(".")
         table = catalogue.labelled(label)

@@ -59,7 +59,7 @@ async def run(context: WorkContext) -> Outcome:
     export = await services.warehouse.export(query.text, csv, keep=keep, session=context.session)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     truncated = export.truncated or export.total > len(rows)
-    vouched = context.state.repeating or approval
+    approved = context.state.repeating or approval
     checks = None
     if context.held:
         checks = await with_departures(
@@ -77,8 +77,8 @@ async def run(context: WorkContext) -> Outcome:
         sentence="",
         reach=await reach(services, query),
         ran_at=services.now().isoformat(timespec="seconds"),
-        approved_by=vouched.actor,
-        approved_at=vouched.at.astimezone(services.workspace.zone).isoformat(),
+        approved_by=approved.actor,
+        approved_at=approved.at.astimezone(services.workspace.zone).isoformat(),
         warnings=warnings,
     )
     result = described(result, query, context.state.opening.question, services.language)
@@ -92,9 +92,9 @@ async def run(context: WorkContext) -> Outcome:
 
 
 async def reach(services: Services, query: Query) -> str | None:
-    """The dates that the query's tables span, by a column that it uses if there is one."""
+    """Says which dates the query's tables span, by a column that it uses if there is one."""
     used = {table.name: table.columns for table in link(query).tables}
-    # Only a remark on the result, which must not be lost over it.
+    # This is only a remark, so its failure must not cost the result.
     with suppress(ThothError):
         if spans := await services.catalogues.coverage(used):
             span = max(spans, key=lambda span: span.column in used[span.table])

@@ -1,4 +1,4 @@
-"""F8: the approved query as dbt models, and their way into the team's project once approved."""
+"""F8: turns the approved query into dbt models, and adds approved ones to the team's project."""
 
 import asyncio
 import io
@@ -69,7 +69,7 @@ async def build(context: WorkContext) -> Outcome:
 
 
 async def deliver(context: WorkContext) -> Outcome:
-    """Exactly the files that were approved, checked against their hashes."""
+    """Adds the approved files to the dbt project, after checking them against their hashes."""
     workspace, built = context.services.workspace, context.state.proposals["build"]
     if workspace.datamart.project is None:
         raise ConfigError(
@@ -90,7 +90,7 @@ async def deliver(context: WorkContext) -> Outcome:
 
 
 async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding]:
-    """A datamart is built again and again, and nothing moves the dates that are written in it."""
+    """Warns of literal dates, which stay the same however often the datamart is rebuilt."""
     chain = await asyncio.to_thread(Ledger(context.folder).read)
     drafted = chain.records[context.state.proposed_at.get("rewrite", 1) - 1].at
     then = drafted.astimezone(context.services.workspace.zone).date()
@@ -105,7 +105,7 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
 
 
 def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFinding]) -> str:
-    """Apart from the asker's own words, it states only what can be read from the SQL."""
+    """Describes the datamart by the asker's words and by what can be read from the SQL."""
     state, told, approval = context.state, synthesise(query), context.state.sql_approval
     assert approval, "the workflow puts the datamart after the SQL's gate"
     lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
@@ -124,7 +124,7 @@ def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFi
 
 
 def _zipped(root: str, files: Mapping[str, bytes]) -> bytes:
-    """Without times, so that the same files give the same archive."""
+    """Zips the files without times, so that the same files give the same archive."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():

@@ -1,4 +1,4 @@
-"""What a work hands back: documents, the facts that gates need, and anything to say."""
+"""What a work returns: its documents, the facts that gates need, and notices."""
 
 import json
 import re
@@ -31,7 +31,7 @@ class Outcome:
 
 
 def markdown_page(view: View, hash: str | None = None) -> DocumentVersion:
-    """By default an approval covers what the view states."""
+    """Renders a view as Markdown. Without `hash`, an approval covers what the view states."""
     blocks = [view.lead, *(block for part in view.parts for block in _markdown(part))]
     text = "\n\n".join(filter(None, blocks)) + "\n"
     return DocumentVersion(hash or digest(list(view.statements())), text, ".md", view)

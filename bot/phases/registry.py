@@ -39,7 +39,7 @@ WORK: dict[str, Callable[[WorkContext], Awaitable[Outcome]]] = {
 
 
 async def perform(work: str, context: WorkContext) -> Outcome:
-    """Do the work, and never hand back what a person has rejected."""
+    """Does the work. Raises `OutsideError` if the outcome is one that a person has rejected."""
     outcome = await WORK[work](context)
     state = context.state
     if outcome.facts.author != "person" and outcome.page.hash in state.rejected(work):

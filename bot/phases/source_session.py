@@ -1,4 +1,4 @@
-"""What became of the session that approved a remembered query. Everything here blocks."""
+"""Looks up the session that approved a remembered query. These functions block."""
 
 from contextlib import suppress
 
@@ -24,14 +24,14 @@ def is_sound(workspace: Workspace, memory: Memory) -> bool:
 
 
 def answers_its_question(workspace: Workspace, memory: Memory) -> bool:
-    """False for a query that someone corrected, until an admin certifies it as the team's."""
+    """Whether the query is uncorrected, or an admin has certified it as the team's."""
     state = _state_of(workspace, memory.source.session)
     corrected = was_corrected(workspace, state) if state else memory.source.corrected
     return bool(memory.certified) or not corrected
 
 
 def was_corrected(workspace: Workspace, state: State) -> bool:
-    """In this session or one that it follows. One that can no longer be read may have been."""
+    """Whether this session or one that it follows was corrected. An unreadable one counts."""
     seen = set()
     while not is_corrected(state):
         if (inherited := state.opening.inherited) is None:
@@ -45,7 +45,7 @@ def was_corrected(workspace: Workspace, state: State) -> bool:
 
 
 def _state_of(workspace: Workspace, id: str) -> State | None:
-    """Needs no lock, since an append counts only once it is whole."""
+    """Reads a session's state. That needs no lock, since an append counts only once it is whole."""
     with suppress(UnknownSession, OutsideError, OSError, ValueError):
         chain = read_chain(atomic.read(Folders(workspace.paths.sessions).path(id) / LEDGER) or b"")
         return None if chain.damage else fold(chain.records)

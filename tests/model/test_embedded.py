@@ -39,7 +39,7 @@ class Verdict(BaseModel):
 
 
 CAPITAL = ModelRequest(
-    "", (Turn("user", "What is the capital of France?"),), Text, 40, plain=True, stop=(".",)
+    "", (Turn("user", "What is the capital of France? One word."),), Text, 40, plain=True
 )
 
 

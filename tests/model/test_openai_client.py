@@ -25,7 +25,7 @@ class Text(Draft):
 
 
 ASK = ModelRequest("You write SQL.", (Turn("user", "How many?"),), Draft, max_tokens=50)
-PLAIN = replace(ASK, reply=Text, plain=True, stop=(";",))
+PLAIN = replace(ASK, reply=Text, plain=True)
 
 
 def mode(body):
@@ -163,16 +163,10 @@ async def test_reasoning_and_wrapping_are_not_the_answer(serve, said):
     assert not any("wrong" in text or "<" in text for text in shown)
 
 
-async def test_a_plain_reply_ends_at_its_stop_even_if_the_server_goes_on(serve):
-    server, model = serve(Say("SELECT 1; and so on", finish="length"))
+async def test_a_plain_request_asks_for_bare_text(serve):
+    server, model = serve("SELECT 1")
     assert (await model.ask(PLAIN)).value.sql == "SELECT 1"
-    assert (mode(server.requests[0]), server.requests[0]["stop"]) == ("text", [";"])
-
-
-async def test_a_stop_sequence_that_ends_the_reasoning_is_not_sent_again(serve):
-    server, model = serve("<think>first SELECT 2", "<think>first SELECT 2;</think>SELECT 1;")
-    assert (await model.ask(PLAIN)).value.sql == "SELECT 1"
-    assert "stop" not in server.requests[1]
+    assert mode(server.requests[0]) == "text"
 
 
 async def test_an_invalid_reply_goes_back_with_its_fault(serve):
@@ -266,7 +260,7 @@ async def test_a_server_that_is_down(serve):
 
 async def test_the_deadline_ends_the_call(serve):
     server, model = serve(Say('{"sql"', then="hang"), profile={"timeout_seconds": 0.5})
-    await model.wire()
+    await model.http()
     with pytest.raises(ModelError, match=r"within 0\.5 seconds"):
         await model.ask(ASK)
     assert await asyncio.to_thread(server.hung_up.wait, 10)

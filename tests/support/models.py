@@ -56,7 +56,7 @@ class ScriptedModel:
         if not isinstance(reply, str):
             return Reply(request.reply.model_validate(reply), usage)
         try:
-            value = read_reply(reply, request.reply, plain=request.plain, stop=request.stop)
+            value = read_reply(reply, request.reply, plain=request.plain)
         except InvalidReply as fault:
             raise UnusableReply(f"The model's reply was unusable: {fault}", usage) from fault
         return Reply(value, usage)

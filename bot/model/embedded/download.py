@@ -22,7 +22,7 @@ class Weights:
 
 
 def obtain(settings: Embedded, progress: Progress) -> Weights:
-    """A model that is already here wins, so that an ordinary start asks the hub nothing."""
+    """Returns the first listed model that is on this machine, else the first that downloads."""
     if settings.path:
         return Weights(settings.path.stem, settings.path)
     for model in settings.models:

@@ -29,7 +29,7 @@ _CHECK_TOKENS = 16
 
 @dataclass(frozen=True)
 class _Running:
-    child: ServerProcess
+    process: ServerProcess
     model: EndpointModel
     prefixes: PromptCache
 
@@ -65,7 +65,7 @@ class EmbeddedModel:
 
     @property
     def pid(self) -> int | None:
-        return self._running.child.pid if self._running else None
+        return self._running.process.pid if self._running else None
 
     async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         async def asked(running: _Running) -> Reply[T]:
@@ -98,13 +98,13 @@ class EmbeddedModel:
         await self._stop()
 
     async def _with_process(self, work: Callable[[_Running], Awaitable[R]]) -> R:
-        """A crash is met with one restart; a second is the prompt's or the machine's doing."""
+        """Runs `work` on the server, which is restarted once if it crashes."""
         for _ in range(2):
             running = await self._started()
             try:
                 return await work(running)
             except ModelError:
-                if running.child.alive:
+                if running.process.alive:
                     raise
                 if self._closed:
                     raise errors.closed() from None
@@ -114,7 +114,7 @@ class EmbeddedModel:
     async def _started(self) -> _Running:
         if self._closed:
             raise errors.closed()
-        if self._running and self._running.child.alive:
+        if self._running and self._running.process.alive:
             return self._running
         if self._starting is None or self._starting.done():
             self._starting = asyncio.create_task(self._start())
@@ -129,11 +129,11 @@ class EmbeddedModel:
     async def _start(self) -> _Running:
         await self._stop()
         folder = private_folder(cache_folder(self._environ))
-        child = ServerProcess(self._settings, self._environ, folder)
+        process = ServerProcess(self._settings, self._environ, folder)
         try:
             # The client library loads while the model does.
             loading = asyncio.to_thread(importlib.import_module, "bot.model.openai.http")
-            await asyncio.gather(child.ready(self._progress), loading)
+            await asyncio.gather(process.ready(self._progress), loading)
             profile = PROFILES["llamacpp"].model_copy(
                 update={
                     "context_tokens": self._settings.context_tokens,
@@ -141,19 +141,19 @@ class EmbeddedModel:
                     "retries": 1,
                 }
             )
-            url = f"{child.address}/v1"
-            model = EndpointModel(Endpoint(url, child.name, profile, child.key, self._thinking))
-            prefixes = PromptCache(folder, model, child.address, Path(child.path))
+            url = f"{process.address}/v1"
+            model = EndpointModel(Endpoint(url, process.name, profile, process.key, self._thinking))
+            prefixes = PromptCache(folder, model, process.address, Path(process.path))
         except BaseException:
-            await child.end()
+            await process.end()
             raise
-        self._name, self._running = child.name, _Running(child, model, prefixes)
+        self._name, self._running = process.name, _Running(process, model, prefixes)
         return self._running
 
     async def _stop(self) -> None:
         running, self._running = self._running, None
         if running:
-            await running.child.end()
+            await running.process.end()
             await running.model.close()
 
 

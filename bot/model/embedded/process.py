@@ -29,12 +29,12 @@ _LAUNCH = (
 
 
 class ServerProcess:
-    """One life of the process. `name`, `path` and `address` are known once it is ready."""
+    """One run of the server. `name`, `path` and `address` are known once it is ready."""
 
     def __init__(
         self, settings: Embedded, environ: Mapping[str, str], prefixes: Path | None
     ) -> None:
-        _refuse_hopeless(settings)
+        _check_installed(settings)
         self.key = secrets.token_urlsafe(24)
         self.name = self.path = self.address = ""
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
@@ -47,13 +47,13 @@ class ServerProcess:
             env=_DEFAULTS | {k: v for k, v in environ.items() if not k.startswith(_SECRETS)},
             start_new_session=True,  # Ctrl-C is for the parent to act on
         )
-        orders = {
+        options = {
             "settings": settings.model_dump(mode="json"),
             "key": self.key,
             "prefixes": prefixes and str(prefixes),
         }
         assert self._process.stdin
-        self._process.stdin.write(json.dumps(orders).encode() + b"\n")
+        self._process.stdin.write(json.dumps(options).encode() + b"\n")
 
     @property
     def pid(self) -> int:
@@ -110,7 +110,7 @@ class ServerProcess:
         )
 
 
-def _refuse_hopeless(settings: Embedded) -> None:
+def _check_installed(settings: Embedded) -> None:
     if not all(find_spec(module) for module in _EXTRA):
         raise ModelError(
             phrase(

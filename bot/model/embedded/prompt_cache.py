@@ -1,4 +1,4 @@
-"""Keeps on disk what the embedded model has made of a prompt's prefix.
+"""Saves the embedded model's state after it has read a prompt's prefix.
 
 Reading a prefix takes most of a small model's time, and each `tht` command is a new process. Only
 the schema and its worked examples are kept, never anybody's question.
@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.model.openai.client import EndpointModel
-from bot.model.openai.response import Broken
+from bot.model.openai.response import ConnectionFailure
 from bot.model.openai.server_error import ServerError
 from bot.model.types import Turn, prefix_text
 
@@ -20,11 +20,11 @@ log = logging.getLogger(__name__)
 
 _KEPT = 4
 _DISK_SECONDS = 120
-_WORTH_KEEPING = 400  # characters
+_SHORTEST_PREFIX = 400  # characters
 
 
 def private_folder(cache: Path) -> Path | None:
-    """None where it cannot be made: the model then works all the same, only slower."""
+    """Creates the cache's folder, or returns None: the model then works without it, more slowly."""
     try:
         (cache / "prefixes").mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -34,7 +34,7 @@ def private_folder(cache: Path) -> Path | None:
 
 
 class PromptCache:
-    """Belongs to one life of the model's process."""
+    """Saves and restores prefixes for one run of the server."""
 
     def __init__(self, folder: Path | None, model: EndpointModel, address: str, file: Path) -> None:
         self._folder, self._model, self._address = folder, model, address
@@ -42,11 +42,11 @@ class PromptCache:
         self._held = ""
 
     async def load(self, system: str, examples: tuple[Turn, ...] = ()) -> None:
-        """Leave the model holding this prefix."""
+        """Makes the server hold this prefix: restored from disk, or read and then saved."""
         text = prefix_text(system, examples)
         name = hashlib.sha256(f"{self._weights}:{text!a}".encode()).hexdigest()[:32]
         held, self._held = self._held, ""
-        if self._folder is None or name == held or len(text) < _WORTH_KEEPING:
+        if self._folder is None or name == held or len(text) < _SHORTEST_PREFIX:
             self._held = name
             return
         kept = self._folder / f"{name}.state"
@@ -76,7 +76,7 @@ class PromptCache:
         try:
             async with asyncio.timeout(_DISK_SECONDS):
                 await http.post(f"{self._address}/slots/0?action={action}", {"filename": file.name})
-        except (ServerError, Broken, TimeoutError) as failure:
+        except (ServerError, ConnectionFailure, TimeoutError) as failure:
             log.info("Could not %s a prompt prefix: %s", action, failure)
             return False
         return True

@@ -1,7 +1,7 @@
 """The process that fetches and serves the embedded model.
 
-It reads its orders from the first line of standard input and reports in JSON lines. It ends when
-that input closes, which the system sees to however the parent dies.
+It reads its options from the first line of standard input and reports in JSON lines. It ends when
+that input closes, which happens however the parent dies.
 """
 
 import json
@@ -28,7 +28,7 @@ _GUESS_FROM, _GUESSED = 2, 3
 
 
 def usable_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
-    """llama.cpp crawls with more threads than a container's share of the processors."""
+    """Returns the cores that a container's quota allows. More threads slow llama.cpp down."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     try:
         quota, period = map(int, quota_file.read_text().split())
@@ -37,13 +37,13 @@ def usable_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     return max(1, min(cores, quota // period))
 
 
-def _serve(path: Path, settings: Embedded, orders: dict[str, Any]) -> Any:
+def _serve(path: Path, settings: Embedded, options: dict[str, Any]) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames, params.port = ["127.0.0.1"], 0
-    params.api_keys = [orders["key"]]
+    params.api_keys = [options["key"]]
     params.ui = params.warmup = params.fit_params = False
     params.verbosity = 1
     params.n_ctx, params.n_parallel = settings.context_tokens, 1
@@ -56,8 +56,8 @@ def _serve(path: Path, settings: Embedded, orders: dict[str, Any]) -> Any:
     ]
     params.speculative.ngram_simple.size_n = _GUESS_FROM
     params.speculative.ngram_simple.size_m = _GUESSED
-    if orders["prefixes"]:
-        params.slot_save_path = orders["prefixes"] + os.sep
+    if options["prefixes"]:
+        params.slot_save_path = options["prefixes"] + os.sep
     threads = settings.threads or min(usable_cores(), _MOST_THREADS)
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     return xllamacpp.Server(params)
@@ -81,8 +81,8 @@ def main() -> None:
     def report(**fields: str) -> None:
         print(json.dumps(fields), file=reports, flush=True)
 
-    orders = json.loads(sys.stdin.readline())
-    settings = Embedded.model_validate(orders["settings"])
+    options = json.loads(sys.stdin.readline())
+    settings = Embedded.model_validate(options["settings"])
     serving = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     watcher = threading.Thread(target=_end_with_parent, args=(serving,), daemon=True)
@@ -95,6 +95,6 @@ def main() -> None:
     serving.set()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     report(name=weights.name, path=str(weights.path))
-    server = _serve(weights.path, settings, orders)
+    server = _serve(weights.path, settings, options)
     report(address=server.listening_address)
     watcher.join()

@@ -1,4 +1,4 @@
-"""The one client, for any server that speaks the OpenAI protocol."""
+"""The client for any server that speaks the OpenAI protocol."""
 
 import asyncio
 import logging
@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from bot.config.providers import ProviderProfile, Thinking
 from bot.model.openai import errors, prompt_truncation
 from bot.model.openai.request_options import RequestOptions
-from bot.model.openai.response import Broken, Completion, NotAnEndpoint, Unfinished
+from bot.model.openai.response import Completion, ConnectionFailure, NotAnEndpoint, Unfinished
 from bot.model.openai.retries import pause_before_retry
 from bot.model.openai.server_error import ServerError
 from bot.model.queue import FairQueue
@@ -37,8 +37,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_REPAIRS = 2
-_REWORDINGS = 16
+_MOST_RETRIES_AFTER_INVALID = 2
+_MOST_OPTION_CHANGES = 16
 _CHECK_TOKENS = 1024
 """A model that reasons first needs far more than the one word that a check asks for."""
 _LISTING_SECONDS = 5
@@ -85,7 +85,7 @@ class EndpointModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._model = endpoint.model
-        self._manners = RequestOptions.of(endpoint.profile, endpoint.thinking)
+        self._options = RequestOptions.of(endpoint.profile, endpoint.thinking)
         self._queue = FairQueue(endpoint.profile.concurrency)
         self._http: HttpClient | None = None
         self._opening = asyncio.Lock()
@@ -123,7 +123,7 @@ class EndpointModel:
         return self._thinking_notice()
 
     async def read(self, system: str, examples: tuple[Turn, ...] = (), tokens: int = 1) -> None:
-        """Send this prefix and ask for next to nothing back."""
+        """Sends this prefix, and asks for a reply of only a few tokens."""
         turns = (Turn("user", "Say OK."),)
         request = ModelRequest(system, turns, _Anything, tokens, plain=True, examples=examples)
         async with self._queue.turn(""), self._call(min(self._endpoint.profile.retries, 1)) as call:
@@ -140,12 +140,12 @@ class EndpointModel:
             if self._closed.is_set():
                 raise errors.closed()
             if self._http is None:
-                self._http = await asyncio.to_thread(_open_wire, self._endpoint)
+                self._http = await asyncio.to_thread(_open_http, self._endpoint)
             return self._http
 
     @asynccontextmanager
     async def _call(self, retries: int) -> AsyncIterator[_Call]:
-        """Holds a call to its deadline, and puts its failure into words."""
+        """Enforces a call's deadline, and turns its failure into a `ModelError` for people."""
         call, seconds = _Call(retries), self._endpoint.profile.timeout_seconds
         try:
             try:
@@ -153,7 +153,7 @@ class EndpointModel:
                     yield call
             except ServerError as refusal:
                 raise await self._explained(refusal) from None
-            except (Broken, NotAnEndpoint) as failure:
+            except (ConnectionFailure, NotAnEndpoint) as failure:
                 said = self._quoted(failure)
                 raise errors.unanswered(failure, self._endpoint.host, said) from None
             except TimeoutError:
@@ -177,26 +177,26 @@ class EndpointModel:
             if refusal.names(self._model):
                 return errors.no_model(endpoint.host, self._model, said)
             # A server that lists its models is at the right address.
-            with suppress(ServerError, Broken, NotAnEndpoint, TimeoutError):
+            with suppress(ServerError, ConnectionFailure, NotAnEndpoint, TimeoutError):
                 async with asyncio.timeout(_LISTING_SECONDS):
                     served = await (await self.http()).models()
                 if self._model not in served:
                     return errors.no_model(endpoint.host, self._model, said, served)
-        if kind == "wording" and self._manners.must_think:
+        if kind == "option" and self._options.must_think:
             return errors.thinking_refused(self.name, str(endpoint.thinking), said)
         return errors.refused(refusal, kind, endpoint.host, self.name, said)
 
     def _thinking_notice(self) -> Phrase | None:
-        """Only `off` is ever given up: a model may not reason at all, or be unable to stop."""
+        """Returns a notice if the server refused `thinking: off`, which alone may be dropped."""
         asked = RequestOptions.of(self._endpoint.profile, self._endpoint.thinking)
-        if self._manners.thinking == asked.thinking:
+        if self._options.thinking == asked.thinking:
             return None
         return phrase("{model} refuses `thinking: off`, so it may reason.", model=self.name)
 
     async def _valid_reply(self, request: ModelRequest[T], call: _Call) -> T:
         attempt = request
         faults: list[str] = []
-        while len(faults) <= _REPAIRS and faults.count(_CUT_OFF) < 2:
+        while len(faults) <= _MOST_RETRIES_AFTER_INVALID and faults.count(_CUT_OFF) < 2:
             try:
                 answer = await self._answer(attempt, call)
             except ContextOverflow:
@@ -206,51 +206,54 @@ class EndpointModel:
                 raise
             if answer.ending == "declined":
                 raise errors.declined(answer.reason[:_REASON_SHOWN])
-            said = visible(answer.text, request.stop)
-            cut_off = answer.ending == "length" and said == visible(answer.text)
-            room = self._manners.room
+            said = visible(answer.text)
+            cut_off = answer.ending == "length"
+            allowed = self._options.reasoning_tokens
             if cut_off or not said:
-                self._make_room(answer)
+                self._allow_for_reasoning(answer)
             try:
                 if cut_off:
                     raise InvalidReply(_CUT_OFF)
-                return read_reply(
-                    answer.text, request.reply, plain=request.plain, stop=request.stop
-                )
+                return read_reply(answer.text, request.reply, plain=request.plain)
             except InvalidReply as fault:
                 faults.append(str(fault))
-                if cut_off and said and not request.retry_if_cut_off and self._manners.room == room:
+                if (
+                    cut_off
+                    and said
+                    and not request.retry_if_cut_off
+                    and self._options.reasoning_tokens == allowed
+                ):
                     break
-                attempt = _repair(request, said, faults)
+                attempt = _retry_request(request, said, faults)
         raise _unusable(faults[-1])
 
-    def _make_room(self, answer: Completion) -> None:
+    def _allow_for_reasoning(self, answer: Completion) -> None:
         hidden = answer.ending == "length" and not answer.text
         if answer.reasoned or hidden or visible(answer.text) != answer.text.strip():
-            self._manners = self._manners.with_room()
+            self._options = self._options.with_reasoning_tokens()
 
     async def _answer(self, request: ModelRequest[Any], call: _Call) -> Completion:
-        """One completion, through refusals of an option and failures that pass."""
+        """Gets one completion, retrying after a refused option or a temporary failure."""
         profile, level = self._endpoint.profile, self._endpoint.thinking
-        if self._manners.must_think and level not in profile.thinking:
+        if self._options.must_think and level not in profile.thinking:
             raise errors.thinking_refused(self.name, str(level))
         size = len(request.system) + sum(
             len(turn.text) for turn in (*request.examples, *request.turns)
         )
         if size // _CHARACTERS_A_TOKEN > profile.context_tokens:
             raise errors.overflow()
-        tried, retried = [self._manners], 0
+        tried, retried = [self._options], 0
         while True:
             body: dict[str, Any] = {}
             try:
                 body = tried[-1].body(await self._model_name(), request)
-                answer = await self._complete(body, _shower(request), call)
+                answer = await self._complete(body, _text_listener(request), call)
                 await self._check_prompt(body, tried[-1].token_cap, answer, call)
                 break
-            except (ServerError, Broken) as failure:
+            except (ServerError, ConnectionFailure) as failure:
                 if isinstance(failure, ServerError) and failure.kind() == "overflow":
                     raise errors.overflow(self._quoted(failure)) from None
-                if other := _reworded(failure, body, tried):
+                if other := _next_options(failure, body, tried):
                     tried.append(other)
                     continue
                 pause = pause_before_retry(failure, retried, profile)
@@ -260,7 +263,7 @@ class EndpointModel:
                 retried += 1
                 await self._pause(pause)
         if len(tried) > 1:
-            self._manners = tried[-1]
+            self._options = tried[-1]
             if tried[-1].thinking != tried[0].thinking:
                 log.warning("%s", self._thinking_notice())
         return answer
@@ -279,14 +282,14 @@ class EndpointModel:
     ) -> None:
         profile, counted = self._endpoint.profile, answer.prompt_tokens or 0
         cuts = profile.cuts_prompts or answer.from_ollama
-        if cuts and prompt_truncation.is_doubtful(body, counted, profile.context_tokens):
+        if cuts and prompt_truncation.may_be_cut(body, counted, profile.context_tokens):
             longer = prompt_truncation.lengthened(body, token_cap)
             again = await self._complete(longer, lambda _: None, call)
             if prompt_truncation.was_cut(counted, again.prompt_tokens):
                 raise errors.cut_prompt(self._endpoint.host, counted)
 
     async def _pause(self, seconds: float) -> None:
-        """Closing the model ends the wait."""
+        """Waits that long, or until the model is closed."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._closed.wait(), seconds)
 
@@ -306,7 +309,7 @@ class EndpointModel:
         return self._model
 
 
-def _open_wire(endpoint: Endpoint) -> "HttpClient":
+def _open_http(endpoint: Endpoint) -> "HttpClient":
     from bot.model.openai.http import HttpClient
 
     try:
@@ -321,30 +324,32 @@ def _open_wire(endpoint: Endpoint) -> "HttpClient":
         ) from None
 
 
-def _shower(request: ModelRequest[Any]) -> Callable[[str], None]:
+def _text_listener(request: ModelRequest[Any]) -> Callable[[str], None]:
     shown = ""
 
     def show(text: str) -> None:
         nonlocal shown
-        if request.on_text and (said := visible(text, request.stop)) != shown:
+        if request.on_text and (said := visible(text)) != shown:
             shown = said
             request.on_text(said)
 
     return show
 
 
-def _reworded(
-    failure: ServerError | Broken, body: dict[str, Any], tried: list[RequestOptions]
+def _next_options(
+    failure: ServerError | ConnectionFailure, body: dict[str, Any], tried: list[RequestOptions]
 ) -> RequestOptions | None:
-    if not body or len(tried) > _REWORDINGS:
+    if not body or len(tried) > _MOST_OPTION_CHANGES:
         return None
-    if not isinstance(failure, ServerError) or failure.kind() != "wording":
+    if not isinstance(failure, ServerError) or failure.kind() != "option":
         return None
-    return next((m for m in tried[-1].alternatives(failure.clues, body) if m not in tried), None)
+    return next(
+        (m for m in tried[-1].alternatives(failure.error_text, body) if m not in tried), None
+    )
 
 
-def _repair(request: ModelRequest[T], said: str, faults: list[str]) -> ModelRequest[T]:
-    """Only the latest bad reply is quoted. At temperature 0 a second try would repeat it."""
+def _retry_request(request: ModelRequest[T], said: str, faults: list[str]) -> ModelRequest[T]:
+    """Quotes the latest bad reply with its fault, and raises the temperature to avoid a repeat."""
     temperature = max(request.temperature, 0.3 * (len(faults) - bool(said)))
     if not said:
         return replace(request, temperature=temperature)

@@ -1,11 +1,11 @@
-"""Puts a server's failures into words for people, with its own words but none of its secrets."""
+"""Turns a server's failures into messages for people, quoting it but never a secret."""
 
 import math
 import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
-from bot.model.openai.response import Broken, NotAnEndpoint, Unfinished
+from bot.model.openai.response import ConnectionFailure, NotAnEndpoint, Unfinished
 from bot.model.openai.server_error import Kind, ServerError
 from bot.model.types import ContextOverflow, ModelError
 from bot.phrases import Phrase, phrase
@@ -15,7 +15,7 @@ _MODELS_SHOWN = 8
 _WORD = re.compile(r"[\w*…+=-]+(?:\.+[\w*…+=-]+)*")
 _LIKE_A_KEY = re.compile(r"^(?:sk-|AIza|gsk_|hf_)|\*\*\*|[A-Za-z0-9]{32}")
 _AFTER_A_LABEL = re.compile(r"(?i)(bearer |(?:key|token|password)=|://(?=[^/\s]*@))[^\s&@\"']+")
-_TELLING_START = 6
+_SECRET_PREFIX = 6
 
 
 def secrets_of(key: str, url: str) -> list[str]:
@@ -24,15 +24,15 @@ def secrets_of(key: str, url: str) -> list[str]:
 
 
 def quoted(failure: Exception, secrets: Sequence[str]) -> str:
-    """Servers often repeat a key, whole or by its two ends."""
+    """Returns the server's message without keys, which servers often repeat whole or in part."""
     said = re.sub(r"</?[A-Za-z!][^<>]*>", " ", str(failure))
     for secret in secrets:
         said = re.sub(rf"(?<![A-Za-z]){re.escape(secret)}(?![A-Za-z])", "…", said)
-    starts = [secret[:_TELLING_START] for secret in secrets if len(secret) > _TELLING_START]
+    starts = [secret[:_SECRET_PREFIX] for secret in secrets if len(secret) > _SECRET_PREFIX]
 
     def hidden(word: re.Match[str]) -> str:
-        telling = _LIKE_A_KEY.search(word[0]) or any(start in word[0] for start in starts)
-        return "…" if telling else word[0]
+        is_secret = _LIKE_A_KEY.search(word[0]) or any(start in word[0] for start in starts)
+        return "…" if is_secret else word[0]
 
     said = _WORD.sub(hidden, _AFTER_A_LABEL.sub(r"\1…", said))
     said = " ".join(said.split())[:_SHOWN].rstrip(".")
@@ -41,7 +41,7 @@ def quoted(failure: Exception, secrets: Sequence[str]) -> str:
     return said
 
 
-def _with_words(message: Phrase, said: str) -> Phrase:
+def _with_quote(message: Phrase, said: str) -> Phrase:
     if not said:
         return message
     return phrase("{message} The server said: {said}.", message=message, said=said)
@@ -52,7 +52,7 @@ def overflow(said: str = "") -> ContextOverflow:
         "The question and its background are too long for the model. Ask a shorter question, "
         "or have an admin give the model a larger window and set `context_tokens` to it."
     )
-    return ContextOverflow(_with_words(message, said))
+    return ContextOverflow(_with_quote(message, said))
 
 
 def cut_prompt(host: str, counted: int) -> ContextOverflow:
@@ -73,7 +73,7 @@ def closed() -> ModelError:
 
 def declined(said: str) -> ModelError:
     message = phrase("The model's provider declined to answer. Try other words.")
-    return ModelError(_with_words(message, said))
+    return ModelError(_with_quote(message, said))
 
 
 def thinking_refused(model: str, level: str, said: str = "") -> ModelError:
@@ -83,7 +83,7 @@ def thinking_refused(model: str, level: str, said: str = "") -> ModelError:
         model=model,
         level=level,
     )
-    return ModelError(_with_words(message, said))
+    return ModelError(_with_quote(message, said))
 
 
 def no_model(host: str, model: str, said: str, offered: Sequence[str] = ()) -> ModelError:
@@ -95,10 +95,10 @@ def no_model(host: str, model: str, said: str, offered: Sequence[str] = ()) -> M
     if offered:
         models = ", ".join(offered[:_MODELS_SHOWN])
         message = phrase("{message} On offer: {models}.", message=message, models=models)
-    return ModelError(_with_words(message, said))
+    return ModelError(_with_quote(message, said))
 
 
-def unanswered(failure: Broken | NotAnEndpoint, host: str, said: str) -> ModelError:
+def unanswered(failure: ConnectionFailure | NotAnEndpoint, host: str, said: str) -> ModelError:
     if isinstance(failure, NotAnEndpoint):
         message = _wrong_address(host)
     elif isinstance(failure, Unfinished):
@@ -161,11 +161,11 @@ def refused(refusal: ServerError, kind: Kind, host: str, model: str, said: str) 
                     reason=said,
                 )
             )
-    return ModelError(_with_words(message, said))
+    return ModelError(_with_quote(message, said))
 
 
 def _rate_limit(refusal: ServerError, host: str) -> Phrase:
-    if refusal.lasts_the_day:
+    if refusal.is_daily_quota:
         return phrase("Today's quota at {host} is used up. Tell an admin.", host=host)
     if refusal.wait and refusal.wait > 1:
         return phrase(

@@ -1,4 +1,4 @@
-"""Single HTTP calls to an endpoint. The client library's errors become ours at this edge."""
+"""Makes single HTTP calls to an endpoint, and turns the client library's errors into ours."""
 
 import ipaddress
 import ssl
@@ -11,7 +11,14 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from bot.model.openai.response import Broken, Completion, NotAnEndpoint, Unfinished, events, parsed
+from bot.model.openai.response import (
+    Completion,
+    ConnectionFailure,
+    NotAnEndpoint,
+    Unfinished,
+    events,
+    parsed,
+)
 from bot.model.openai.server_error import ServerError
 
 _CONNECT_SECONDS = 10
@@ -19,7 +26,7 @@ _MOST_BYTES = 50_000_000
 
 
 class HttpClient:
-    """Slow to import and to build, so it is made in a thread. Raises `OSError` for a bad CA."""
+    """Wraps the OpenAI library. Build it in a thread, as it is slow; a bad CA raises `OSError`."""
 
     def __init__(self, url: str, key: str, key_header: str | None, ca_file: Path | None) -> None:
         parts = urlsplit(url)
@@ -49,7 +56,7 @@ class HttpClient:
         self._completions = self._client.chat.completions.with_streaming_response
 
     async def complete(self, body: dict[str, Any], on_text: Callable[[str], None]) -> Completion:
-        """Cancelling closes the connection, which is what tells a server to stop writing."""
+        """Gets one completion. Cancelling closes the connection, which stops the server."""
         named = {key: body[key] for key in ("model", "messages", "stream") if key in body}
         rest = {key: value for key, value in body.items() if key not in named}
         answer = Completion()
@@ -128,7 +135,7 @@ def _translated() -> Iterator[None]:
             body = parsed(error.response.content)
         raise ServerError(error.status_code, body, error.response.headers) from None
     except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL, ssl.SSLError) as error:
-        raise Broken(_first_cause(error)) from None
+        raise ConnectionFailure(_first_cause(error)) from None
 
 
 def _first_cause(error: BaseException) -> str:
@@ -144,7 +151,7 @@ def _first_cause(error: BaseException) -> str:
 
 
 def _is_local(host: str) -> bool:
-    """A proxy named in the environment could not reach this machine's own ports."""
+    """Whether it is this machine, which a proxy named in the environment could not reach."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

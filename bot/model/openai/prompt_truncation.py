@@ -1,9 +1,9 @@
 """Finds out whether Ollama read a whole prompt.
 
-Of a prompt beyond its window it drops the oldest turns, then keeps half a window of tokens (a whole
-one in earlier versions), and says nothing. Its count of tokens is only a hint, since tokenizers
-differ and some versions leave out what was cached. So a doubtful prompt is sent again with its
-oldest turn made longer: only a cut one is counted the same.
+From a prompt that exceeds its window it drops the oldest turns, then keeps half a window of tokens
+(a whole one in earlier versions), and says nothing. Its count of tokens is only a hint, since
+tokenizers differ and some versions leave out what was cached. So a suspect prompt is sent again
+with its oldest turn made longer: only a cut one is counted the same.
 """
 
 from typing import Any
@@ -18,8 +18,8 @@ _MOST_CHARACTERS_A_TOKEN = 6
 _FEWEST_BYTES_A_TOKEN = 2
 
 
-def is_doubtful(body: dict[str, Any], counted: int, context_tokens: int) -> bool:
-    """The server's window need not be the `context_tokens` of the settings."""
+def may_be_cut(body: dict[str, Any], counted: int, context_tokens: int) -> bool:
+    """Whether the token count suggests a cut, for `context_tokens` or any usual window size."""
     if counted < _FEWEST_LEFT:
         return False
     messages = body["messages"]

@@ -1,4 +1,4 @@
-"""How to word a request for one server, and what to try instead when it refuses."""
+"""Builds the request body for one server, and lists what to try when it refuses an option."""
 
 import hashlib
 import re
@@ -11,9 +11,9 @@ from bot.model.structured_output import schema_of, shape_instruction
 from bot.model.types import ModelRequest
 
 _TOOL = "reply"
-_REASONING_ROOM = 8192
+_REASONING_TOKENS = 8192
 _OUTPUTS: tuple[Output, ...] = get_args(Output)
-_OPTIONAL = ("temperature", "stream_options", "prompt_cache_key", "stop")
+_OPTIONAL = ("temperature", "stream_options", "prompt_cache_key")
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _LIMIT_TOO_LOW = re.compile(r"output limit was reached|higher max_\w*tokens|must be greater than")
 _LIMIT_TOO_HIGH = re.compile(r"too large|range|less than|at most|maximum|exceed|<=")
@@ -24,8 +24,8 @@ class RequestOptions:
     profile: ProviderProfile
     output: Output
     token_cap: str
-    room: int
-    """Added to a reply's limit, for reasoning."""
+    reasoning_tokens: int
+    """Added to a reply's token limit."""
     stream: bool
     thinking: Fields = field(default_factory=dict)
     must_think: bool = False
@@ -51,28 +51,28 @@ class RequestOptions:
             frozenset(name for name, sent in wanted.items() if not sent),
         )
 
-    def with_room(self) -> Self:
-        """For a model that turns out to reason, which counts against the limit on a reply."""
-        room = min(_REASONING_ROOM, self.profile.context_tokens // 2)
-        return replace(self, room=max(self.room, room))
+    def with_reasoning_tokens(self) -> Self:
+        """Raises the token limit for a model that turns out to reason, which counts against it."""
+        tokens = min(_REASONING_TOKENS, self.profile.context_tokens // 2)
+        return replace(self, reasoning_tokens=max(self.reasoning_tokens, tokens))
 
-    def refused_thinking(self, clues: str) -> bool:
+    def refused_thinking(self, error_text: str) -> bool:
         words = (*map(re.escape, self.thinking), "think", "thinking", "reasoning")
-        return bool(self.thinking) and _names(clues, *words)
+        return bool(self.thinking) and _names(error_text, *words)
 
     def body(self, model: str, request: ModelRequest[Any]) -> dict[str, Any]:
         optional = {
             "temperature": request.temperature,
             "stream_options": {"include_usage": True} if self.stream else None,
-            "prompt_cache_key": hashlib.sha256(_sound(request.system).encode()).hexdigest()[:32],
-            # A stop sequence could also end the reasoning, before there is any answer.
-            "stop": list(request.stop[:4]) if request.stop and not self.room else None,
+            "prompt_cache_key": hashlib.sha256(_encodable(request.system).encode()).hexdigest()[
+                :32
+            ],
         }
         body = {
             "model": model,
             "messages": self._messages(request),
             "stream": self.stream,
-            self.token_cap: request.max_tokens + self.room,
+            self.token_cap: request.max_tokens + self.reasoning_tokens,
             **{name: value for name, value in optional.items() if value is not None},
             **self._format(request),
         }
@@ -80,7 +80,7 @@ class RequestOptions:
         return kept | self.thinking | self.profile.extra_body
 
     def _messages(self, request: ModelRequest[Any]) -> list[dict[str, str]]:
-        """The reply's shape comes last, so that the system text is one prefix for every call."""
+        """Puts the reply's schema last, so that every call has the same prefix."""
         turns = [[turn.role, turn.text] for turn in (*request.examples, *request.turns)]
         if not turns or (turns[-1][0] != "user" and not request.plain):
             turns.append(["user", ""])
@@ -90,7 +90,7 @@ class RequestOptions:
             turns[0][1] = f"{request.system}\n\n{turns[0][1]}"
         elif request.system:
             turns.insert(0, ["system", request.system])
-        return [{"role": role, "content": _sound(text)} for role, text in turns]
+        return [{"role": role, "content": _encodable(text)} for role, text in turns]
 
     def _format(self, request: ModelRequest[Any]) -> dict[str, Any]:
         if request.plain or self.output == "text":
@@ -110,20 +110,25 @@ class RequestOptions:
             "tool_choice": {"type": "function", "function": {"name": _TOOL}},
         }
 
-    def alternatives(self, clues: str, body: dict[str, Any]) -> Iterator[Self]:
+    def alternatives(self, error_text: str, body: dict[str, Any]) -> Iterator[Self]:
         """What to try after a refusal of `body`: first what the refusal names, then guesses."""
 
         def named(*words: str) -> bool:
-            return _names(clues, *words)
+            return _names(error_text, *words)
 
         formatted = "response_format" in body or "tools" in body
         plainer = replace(self, output=(*_OUTPUTS, "text")[_OUTPUTS.index(self.output) + 1])
-        if named(*_OTHER_CAP) and _LIMIT_TOO_LOW.search(clues):
-            yield self.with_room()
+        if named(*_OTHER_CAP) and _LIMIT_TOO_LOW.search(error_text):
+            yield self.with_reasoning_tokens()
             return
         if named(self.token_cap):
-            if _LIMIT_TOO_HIGH.search(clues):
-                yield replace(self, room=self.room // 2 if self.room > 1024 else 0)
+            if _LIMIT_TOO_HIGH.search(error_text):
+                yield replace(
+                    self,
+                    reasoning_tokens=self.reasoning_tokens // 2
+                    if self.reasoning_tokens > 1024
+                    else 0,
+                )
             else:
                 yield replace(self, token_cap=_OTHER_CAP[self.token_cap])
         for name in (*_OPTIONAL, "tool_choice"):
@@ -133,11 +138,11 @@ class RequestOptions:
             yield replace(self, stream=not self.stream)
         if formatted and named("response_format", "json_schema", "json_object", "json", "tools?"):
             yield plainer
-        if self.refused_thinking(clues) and not self.must_think:
+        if self.refused_thinking(error_text) and not self.must_think:
             if self.thinking.get("reasoning_effort") == "none":
-                room = self.profile.reasoning_tokens
-                yield replace(self, thinking={"reasoning_effort": "low"}, room=room)
-            yield replace(self, thinking={}, room=self.profile.reasoning_tokens)
+                tokens = self.profile.reasoning_tokens
+                yield replace(self, thinking={"reasoning_effort": "low"}, reasoning_tokens=tokens)
+            yield replace(self, thinking={}, reasoning_tokens=self.profile.reasoning_tokens)
         if named("system", "developer instruction"):
             yield self._without("system")
         if formatted:
@@ -152,10 +157,10 @@ class RequestOptions:
         return replace(self, dropped=self.dropped | set(names))
 
 
-def _names(clues: str, *words: str) -> bool:
-    return any(re.search(rf"(?<![a-z_]){word}(?![a-z_])", clues) for word in words)
+def _names(error_text: str, *words: str) -> bool:
+    return any(re.search(rf"(?<![a-z_]){word}(?![a-z_])", error_text) for word in words)
 
 
-def _sound(text: str) -> str:
-    """Half of a surrogate pair, as a cut emoji leaves, cannot be sent."""
+def _encodable(text: str) -> str:
+    """Replaces half of a surrogate pair, as a cut emoji leaves, which cannot be sent."""
     return text.encode("utf-8", "replace").decode()

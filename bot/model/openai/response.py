@@ -1,4 +1,4 @@
-"""What a server sends back, whole or in chunks, read without trusting its shape."""
+"""Reads a server's response, whole or in chunks, without relying on its shape."""
 
 import json
 from collections.abc import AsyncIterator
@@ -19,15 +19,15 @@ _ENDINGS = {reason: ending for ending, reasons in _REASONS.items() for reason in
 
 
 def _ending(reason: str, unknown: Ending) -> Ending:
-    """Gemini adds a cause, as in `content_filter: RECITATION`."""
+    """Classifies a finish reason. Gemini adds a cause, as in `content_filter: RECITATION`."""
     return _ENDINGS.get(reason.partition(":")[0].lower(), unknown)
 
 
-class Broken(Exception):
+class ConnectionFailure(Exception):
     """The connection failed."""
 
 
-class Unfinished(Broken):
+class Unfinished(ConnectionFailure):
     """A reply began, and is not known to have reached its end."""
 
 
@@ -85,7 +85,7 @@ class Completion:
             self.completion_tokens = count
 
     def _add_call(self, call: object) -> None:
-        """Indexes may start anywhere. Without one, only a new id begins another call."""
+        """Adds a piece of a tool call. Without an index, only a new id begins another call."""
         index = _at(call, "index")
         latest = next(reversed(self.calls), "")
         key = index if isinstance(index, int) else _text(_at(call, "id")) or latest
@@ -94,7 +94,7 @@ class Completion:
         self.calls[key] = self.calls.get(key, "") + piece
 
     def _end(self, reason: str, ending: Ending) -> None:
-        """A later `stop` does not undo a bad ending."""
+        """Records how the reply ended. A later `stop` does not undo a bad ending."""
         if not self.reason or self.ending == "finished":
             self.reason, self.ending = reason, ending
 

@@ -1,4 +1,4 @@
-"""An error that a server states: its words, what kind it is, and how long it asks to wait."""
+"""Parses a server's error: its message, its kind, and how long it asks to wait."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Literal, TypeAlias
 
 Kind: TypeAlias = Literal[
-    "credit", "rate", "overflow", "filter", "access", "model", "wording", "address", "busy", "other"
+    "credit", "rate", "overflow", "filter", "access", "model", "option", "address", "busy", "other"
 ]
 
 _READ = 20_000
@@ -43,62 +43,62 @@ _WAIT_IN_FIELD = re.compile(rf'"retry_?after(?:_seconds)?": "?({_NUMBER})')
 
 
 class ServerError(Exception):
-    """Stated with an HTTP status, or inside a reply whose status was 200."""
+    """An error sent with an HTTP status, or inside a reply whose status was 200."""
 
     def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
         body = body[0] if isinstance(body, list) and body else body
-        self.clues = _as_text(body)[:_READ].lower()
+        self.error_text = _as_text(body)[:_READ].lower()
         error = body.get("error", body) if isinstance(body, dict) else None
         code = str(error.get("code")) if isinstance(error, dict) else ""
         stated = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
         self.status = status if status >= 300 else stated
-        waits = [*_waits_in_headers(headers or {}), *_waits_in_body(self.clues)]
+        waits = [*_waits_in_headers(headers or {}), *_waits_in_body(self.error_text)]
         self.wait = max(waits, default=None)
         """In seconds."""
-        super().__init__(_words(body)[:_READ])
+        super().__init__(_message(body)[:_READ])
 
     def kind(self, quota_per_minute: bool = False) -> Kind:
-        status, clues = self.status, self.clues
-        if status == 402 or _NO_CREDIT.search(clues):
+        status, error_text = self.status, self.error_text
+        if status == 402 or _NO_CREDIT.search(error_text):
             return "credit"
-        if "insufficient_quota" in clues or "insufficient quota" in clues:
+        if "insufficient_quota" in error_text or "insufficient quota" in error_text:
             # OpenAI means the balance by it, and DashScope the tokens of one minute.
-            return "rate" if quota_per_minute or _QUOTA_PER_MINUTE.search(clues) else "credit"
+            return "rate" if quota_per_minute or _QUOTA_PER_MINUTE.search(error_text) else "credit"
         # A rate limit's text often mentions the key or the input's size.
-        if status == 429 or (status >= 500 and "rate_limit" in clues):
+        if status == 429 or (status >= 500 and "rate_limit" in error_text):
             return "rate"
-        if status == 413 or _TOO_LONG.search(clues):
+        if status == 413 or _TOO_LONG.search(error_text):
             return "overflow"
-        if _FILTERED.search(clues):
+        if _FILTERED.search(error_text):
             return "filter"
-        if status in (401, 403) or _BAD_KEY.search(clues):
+        if status in (401, 403) or _BAD_KEY.search(error_text):
             return "access"
-        if _NO_MODEL.search(clues):
+        if _NO_MODEL.search(error_text):
             return "model"
-        if status in (400, 422) or (status in (404, 500, 501) and _UNSUPPORTED.search(clues)):
-            return "wording"
-        if status < 400 or (status in (404, 405) and "no endpoints found" not in clues):
+        if status in (400, 422) or (status in (404, 500, 501) and _UNSUPPORTED.search(error_text)):
+            return "option"
+        if status < 400 or (status in (404, 405) and "no endpoints found" not in error_text):
             return "address"
         return "busy" if status in (408, 409) or status >= 500 else "other"
 
     def names(self, model: str) -> bool:
-        """Other than as a part of the address."""
+        """Whether the message names the model, other than as part of the address."""
         return bool(re.search(rf"(?<![\w/-]){re.escape(model)}(?![\w/-])", str(self)))
 
     @property
-    def lasts_the_day(self) -> bool:
-        """Gemini names a wait of seconds even when it is the day's quota that is spent."""
-        return bool(_QUOTA_PER_DAY.search(self.clues))
+    def is_daily_quota(self) -> bool:
+        """Whether the day's quota is spent. Gemini names a wait of seconds even then."""
+        return bool(_QUOTA_PER_DAY.search(self.error_text))
 
 
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _words(body: object) -> str:
+def _message(body: object) -> str:
     if not isinstance(body, dict):
         return _as_text(body)
-    said = [_words(body[key]) for key in ("error", "message", "detail") if body.get(key)]
+    said = [_message(body[key]) for key in ("error", "message", "detail") if body.get(key)]
     # OpenRouter's own message is only "Provider returned error".
     if isinstance(more := body.get("metadata"), dict) and more.get("raw"):
         said.append(_as_text(more["raw"]))
@@ -121,13 +121,13 @@ def _waits_in_headers(headers: Mapping[str, str]) -> list[float]:
     ]
 
 
-def _waits_in_body(clues: str) -> list[float]:
-    in_words = [_seconds(found[1]) for found in _WAIT_IN_WORDS.finditer(clues)]
-    return [*in_words, *map(float, _WAIT_IN_FIELD.findall(clues))]
+def _waits_in_body(error_text: str) -> list[float]:
+    in_words = [_seconds(found[1]) for found in _WAIT_IN_WORDS.finditer(error_text)]
+    return [*in_words, *map(float, _WAIT_IN_FIELD.findall(error_text))]
 
 
 def _seconds(spans: str) -> float:
-    """Of a text such as `1m30.5s` or `2 minutes`."""
+    """Parses a duration such as `1m30.5s` or `2 minutes`."""
     return sum(
         float(number) * (_SECONDS_IN.get(unit[:3]) or _SECONDS_IN[unit[0]])
         for number, unit in _SPAN.findall(spans)
