@@ -16,6 +16,12 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """No test cuts the power, so `fsync` only checks its descriptor."""
+    monkeypatch.setattr(os, "fsync", os.fstat)
+
+
+@pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
     """A developer's tokens and model endpoint must never reach a test."""
     for name in list(os.environ):
