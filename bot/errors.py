@@ -1,10 +1,10 @@
-"""Failures that are told to a person. Any other exception is a bug in Thoth."""
+"""Errors whose message is shown to a person. Any other exception is a bug in Thoth."""
 
 from bot.phrases import Phrase
 
 
 class ThothError(Exception):
-    """Says what happened and what to do next.
+    """An error whose message says what happened and what to do next.
 
     Whatever can reach a Slack thread is a `Phrase`, so that it can be translated.
     """

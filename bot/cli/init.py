@@ -102,7 +102,7 @@ def _workspace(name: str, url: str | None) -> tuple[str, str]:
 
 
 def _add_ignore_rules(path: Path) -> None:
-    """After the rules that are there already, which know nothing of `.env` or the sessions."""
+    """Append Thoth's rules to `.gitignore`, unless it has them."""
     present = path.read_bytes() if path.exists() else b""
     if _IGNORED.encode() not in present:
         with path.open("ab") as file:

@@ -1,4 +1,4 @@
-"""Completes a database's URL: variables put in safely, and a file's path made absolute."""
+"""Completes a database URL: expands its variables, and makes a file's path absolute."""
 
 import os
 import re
@@ -14,18 +14,18 @@ _EXAMPLE = "expected a URL such as postgresql://reader@host/shop or sqlite:///sh
 
 
 def database_url(template: str, environ: Mapping[str, str], folder: Path) -> str:
-    """Raises `ValueError`, whose text never repeats the URL."""
+    """Return the completed URL, or raise a `ValueError` that does not quote it."""
     url = _URL.fullmatch(_expanded(template.strip(), environ).strip())
     if url is None:
         raise ValueError(_EXAMPLE)
     scheme, rest = url[1].lower(), url[2]
     if scheme.partition("+")[0] in _FILE_ENGINES:
         return f"{scheme}:///{_file(scheme, rest, folder)}"
-    return f"{scheme}://{_with_sound_password(rest)}"
+    return f"{scheme}://{_with_quoted_password(rest)}"
 
 
 def absolute(path: str | Path, folder: Path) -> Path:
-    """A path as its file's author meant it, whichever slashes they used."""
+    """Resolve a path against `folder`, accepting `~` and either kind of slash."""
     text = str(path)
     if "\0" in text:
         raise ValueError("this is not a valid path")
@@ -67,8 +67,8 @@ def _quoted_path(path: str) -> str:
     return re.sub(r"[%?#]", lambda match: quote(match[0]), path)
 
 
-def _with_sound_password(rest: str) -> str:
-    """With a bare `@`, half a password would become the host's name and show up in errors."""
+def _with_quoted_password(rest: str) -> str:
+    """URL-encode the password. After a bare `@`, the rest would be taken for the host's name."""
     account = re.fullmatch(r"([^:/?]*):(.*)@([^@/?]*(?:[/?].*)?)", rest, re.S)
     if account is None or re.match(r"[^@/]*@[^@/?]*(/[^@?]*)?\?\w+=|\d+[/?]", account[2]):
         return rest

@@ -20,7 +20,7 @@ from bot.errors import ConfigError
 
 @dataclass(frozen=True)
 class Deployment:
-    """Files are read at each call, so that a change made elsewhere is seen."""
+    """Gives the settings and workspaces. Each call reads the files again, to see changes."""
 
     home: Path
     environ: Mapping[str, str] = field(repr=False)
@@ -45,13 +45,13 @@ class Deployment:
         return read_settings(self.settings_file)
 
     def change_settings(self, **fields: object) -> Settings:
-        """None puts a field back to its default."""
+        """Write these fields to the settings file. None resets a field to its default."""
         if (name := fields.get("workspace")) is not None:
             fields["workspace"] = self._named(str(name)).name
         return change_settings(self.settings_file, fields)
 
     def workspace_files(self) -> tuple[Path, ...]:
-        """Those directly in `workspaces/`; subfolders and hidden files are not live."""
+        """The YAML files directly in `workspaces/`, except hidden ones."""
         return tuple(
             path
             for path in sorted((self.home / WORKSPACES).glob("*"))
@@ -72,12 +72,12 @@ class Deployment:
         return found[0]
 
     def workspaces(self) -> tuple[Workspace, ...]:
-        """All of them, and at least one."""
-        loaded = {path: load_workspace(path, self.environ) for path in self._some_files()}
+        """Load every workspace. Raises `ConfigError` if there is none."""
+        loaded = {path: load_workspace(path, self.environ) for path in self._required_files()}
         _refuse_overlaps(loaded)
         return tuple(loaded.values())
 
-    def _some_files(self) -> tuple[Path, ...]:
+    def _required_files(self) -> tuple[Path, ...]:
         if files := self.workspace_files():
             return files
         raise ConfigError(
@@ -86,9 +86,9 @@ class Deployment:
         )
 
     def _named(self, name: str) -> Workspace:
-        """A fault in another workspace's file does not keep this one from being used."""
+        """Load a workspace by name, ignoring errors in other workspaces' files."""
         loaded, faults = {}, {}
-        for path in self._some_files():
+        for path in self._required_files():
             try:
                 loaded[path] = load_workspace(path, self.environ)
             except ConfigError as error:

@@ -1,4 +1,4 @@
-"""Environment variables: reading them from `.env`, and putting them in place of `${NAME}`."""
+"""Reads `.env`, and expands `${NAME}` references."""
 
 import io
 import re
@@ -17,7 +17,7 @@ _CURLY = re.compile(r"^([^=\n]+=[ \t]*)[“‘]([^'\n]*)[”’][ \t]*$", re.M)
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    """Values are taken literally: a `$` in a password refers to nothing."""
+    """Read a `.env` file. Values are literal: a `$` in a password is not expanded."""
     if not path.is_file():
         return {}
     from dotenv.parser import parse_stream
@@ -45,7 +45,10 @@ def read_env_file(path: Path) -> dict[str, str]:
 def expand(
     text: str, environ: Mapping[str, str], escape: Callable[[str, int], str] | None = None
 ) -> str:
-    """Raises `ValueError`. `escape` gets each value and the position of its reference."""
+    """Replace each `${NAME}` with its value, or raise `ValueError`.
+
+    `escape` gets each value and the position of its reference.
+    """
 
     def substitute(reference: re.Match[str]) -> str:
         name, default = reference.groups()

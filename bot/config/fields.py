@@ -1,4 +1,4 @@
-"""Values of a workspace file that have a shape: each is checked and given one spelling."""
+"""Field types of a workspace file, each of which validates and normalises its value."""
 
 import re
 from collections.abc import Callable
@@ -63,7 +63,7 @@ def _hours(text: str) -> str:
 
 
 def _split(items: object) -> object:
-    """`a, b` without brackets, or a variable that holds it, is a list all the same."""
+    """Split `a, b`, written without brackets or held by a variable, into a list."""
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         return items
     return [part.strip() for item in items for part in re.split("[,;]", item)]
@@ -115,7 +115,7 @@ def _column(text: str) -> str:
     return ".".join(parts)
 
 
-def _filled(text: str) -> str:
+def _not_empty(text: str) -> str:
     if not text:
         raise ValueError("a name in this list is empty")
     return text
@@ -131,7 +131,7 @@ TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Hours = Annotated[str, AfterValidator(_hours)]
 Days = Annotated[tuple[Day, ...], BeforeValidator(_days)]
 PhaseId = Annotated[str, AfterValidator(_phase)]
-Names = Annotated[tuple[Annotated[str, AfterValidator(_filled)], ...], BeforeValidator(_split)]
+Names = Annotated[tuple[Annotated[str, AfterValidator(_not_empty)], ...], BeforeValidator(_split)]
 Columns = Annotated[tuple[Annotated[str, AfterValidator(_column)], ...], BeforeValidator(_split)]
 Channels = Annotated[tuple[Annotated[str, AfterValidator(_channel)], ...], BeforeValidator(_split)]
 People = Annotated[tuple[Annotated[str, AfterValidator(_person)], ...], BeforeValidator(_split)]

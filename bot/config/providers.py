@@ -1,4 +1,4 @@
-"""How each kind of OpenAI-compatible server likes to be asked.
+"""The request options for each kind of OpenAI-compatible server.
 
 A profile is only the first guess: the client drops whatever a server refuses. No built-in
 profile has an address, so that nothing is ever sent to a host that the admin did not name.
@@ -17,7 +17,7 @@ Fields = dict[str, JsonValue]
 
 
 def endpoint_url(text: str) -> str:
-    """The base of an endpoint. The `ValueError` never repeats the text, which may hold a key."""
+    """Normalise an endpoint's base URL. Errors do not quote it, since it may hold a key."""
     try:
         parts = urlsplit(text.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -84,7 +84,7 @@ def _switch(on: Fields, off: Fields) -> dict[Thinking, Fields]:
     return {level: off if level == "off" else on for level in get_args(Thinking)}
 
 
-_ROOM = 8192
+_REASONING_TOKENS = 8192
 _BY_TYPE = _switch({"thinking": {"type": "enabled"}}, {"thinking": {"type": "disabled"}})
 _BY_TEMPLATE = _switch(
     {"chat_template_kwargs": {"enable_thinking": True}},
@@ -94,24 +94,29 @@ _BY_TEMPLATE = _switch(
 PROFILES = {
     "generic": ProviderProfile(),
     "openai": ProviderProfile(
-        token_cap="max_completion_tokens", reasoning_tokens=_ROOM, cache_key=True
+        token_cap="max_completion_tokens", reasoning_tokens=_REASONING_TOKENS, cache_key=True
     ),
     "azure": ProviderProfile(
-        token_cap="max_completion_tokens", reasoning_tokens=_ROOM, key_header="api-key"
+        token_cap="max_completion_tokens", reasoning_tokens=_REASONING_TOKENS, key_header="api-key"
     ),
     "anthropic": ProviderProfile(
         output="tool",
-        reasoning_tokens=_ROOM,
+        reasoning_tokens=_REASONING_TOKENS,
         thinking={
             "low": {"thinking": {"type": "enabled", "budget_tokens": 1024}},
             "medium": {"thinking": {"type": "enabled", "budget_tokens": 4096}},
-            "high": {"thinking": {"type": "enabled", "budget_tokens": _ROOM}},
+            "high": {"thinking": {"type": "enabled", "budget_tokens": _REASONING_TOKENS}},
         },
     ),
-    "gemini": ProviderProfile(temperature=False, reasoning_tokens=_ROOM),
-    "deepseek": ProviderProfile(output="json_object", thinking=_BY_TYPE, reasoning_tokens=_ROOM),
+    "gemini": ProviderProfile(temperature=False, reasoning_tokens=_REASONING_TOKENS),
+    "deepseek": ProviderProfile(
+        output="json_object", thinking=_BY_TYPE, reasoning_tokens=_REASONING_TOKENS
+    ),
     "zai": ProviderProfile(
-        output="json_object", thinking=_BY_TYPE, reasoning_tokens=_ROOM, force_tool=False
+        output="json_object",
+        thinking=_BY_TYPE,
+        reasoning_tokens=_REASONING_TOKENS,
+        force_tool=False,
     ),
     "qwen": ProviderProfile(
         output="json_object",

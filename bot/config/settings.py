@@ -1,4 +1,4 @@
-"""The shape of `settings.yaml`: what holds for a whole deployment. Secrets are never in it."""
+"""The schema of `settings.yaml`, which applies to a whole deployment and holds no secrets."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -101,7 +101,7 @@ class Settings(Section):
         return ("embedded", *sorted({*PROFILES, *self.providers}))
 
     def profile(self, name: str) -> ProviderProfile:
-        """The built-in profile of that name, under whatever the settings say of it."""
+        """The built-in profile of that name, with the settings' overrides applied."""
         own = self.providers.get(name, ProviderProfile())
         changes = {field: getattr(own, field) for field in own.model_fields_set}
         return PROFILES.get(name, ProviderProfile()).model_copy(update=changes)

@@ -10,12 +10,12 @@ from bot.config.database_url import absolute
 from bot.config.settings import FORMAT_VERSION, Settings
 from bot.config.yaml_file import (
     compose,
+    end_of_last_token,
     error_at,
     explain,
     parse_model,
     read_yaml_text,
     refuse_newer,
-    written_until,
 )
 from bot.config.yaml_values import key_form, suggestion
 from bot.errors import ConfigError, OutsideError
@@ -28,8 +28,8 @@ def read_settings(path: Path) -> Settings:
 
 
 def change_settings(path: Path, fields: dict[str, object]) -> Settings:
-    """None puts a field back to its default. A refused change leaves the file as it was."""
-    values, busy = _as_written(fields), f"Another process is changing {path}. Try again."
+    """Write these fields, or change nothing if one is invalid. None resets a field."""
+    values, busy = _validated(fields), f"Another process is changing {path}. Try again."
     try:
         with file_lock(path.with_name(f".{path.name}.lock"), busy):
             text = _text(path)
@@ -50,22 +50,22 @@ def _text(path: Path) -> str:
 def _parsed(text: str, path: Path) -> Settings:
     settings = parse_model(text, path, Settings, newest=FORMAT_VERSION)
 
-    def placed(value: Path | None, *loc: str) -> Path | None:
+    def resolved(value: Path | None, *loc: str) -> Path | None:
         try:
             return value and absolute(value, path.parent)
         except ValueError as error:
             raise error_at(path, loc, str(error)) from None
 
-    model_file = placed(settings.embedded.path, "embedded", "path")
+    model_file = resolved(settings.embedded.path, "embedded", "path")
     return settings.model_copy(
         update={
-            "ca_file": placed(settings.ca_file, "ca_file"),
+            "ca_file": resolved(settings.ca_file, "ca_file"),
             "embedded": settings.embedded.model_copy(update={"path": model_file}),
         }
     )
 
 
-def _as_written(fields: dict[str, object]) -> dict[str, object]:
+def _validated(fields: dict[str, object]) -> dict[str, object]:
     for name in fields.keys() - Settings.model_fields.keys():
         raise ConfigError(
             f"There is no setting `{name}`. {suggestion(name, Settings.model_fields)}"
@@ -81,6 +81,10 @@ def _as_written(fields: dict[str, object]) -> dict[str, object]:
 
 
 def _with_entry(text: str, path: Path, key: str, value: object) -> str:
+    """Set or remove a top-level key by editing the text.
+
+    ruamel.yaml's round trip would drop the comments that follow a removed key.
+    """
     root = compose(text, path)
     if root and (root.flow_style or root.start_mark.column):
         block = yaml.MappingNode(root.tag, root.value, flow_style=False)
@@ -90,7 +94,7 @@ def _with_entry(text: str, path: Path, key: str, value: object) -> str:
     keys, end = ([name for name, _ in root.value], root.end_mark.index) if root else ([], 0)
     for name, following in zip_longest(keys, keys[1:]):
         if key_form(name.value) == key_form(key):
-            rest = text[written_until(text, following.start_mark.index if following else end) :]
+            rest = text[end_of_last_token(text, following.start_mark.index if following else end) :]
             return text[: name.start_mark.index] + entry + rest.removeprefix("" if entry else "\n")
     before = text[:end].removesuffix("\n") + "\n" if end else ""
     return f"{before}{entry}\n{text[end:]}" if entry else text

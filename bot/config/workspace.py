@@ -1,4 +1,4 @@
-"""The shape of a workspace file: one warehouse and the rules for reviewing questions about it."""
+"""The schema of a workspace file: one warehouse and the rules for reviewing questions about it."""
 
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -52,7 +52,7 @@ class Database(Section):
 
 
 class Paths(Section):
-    """Absolute once the workspace is loaded."""
+    """The workspace's folders. They are absolute once it is loaded."""
 
     sessions: Path = Field(description="Session directories.")
     artifacts: Path = Field(description="The audit log and other lasting output.")
@@ -89,7 +89,7 @@ class Review(Section):
 
 
 class Slack(Section):
-    """People are user ids (U…, W…) or user group ids (S…)."""
+    """Who may use the bot, and where. People are user ids (U…, W…) or user group ids (S…)."""
 
     channels: fields.Channels = Field((), description="Channel ids served; empty means all.")
     cleared_channels: fields.Channels = Field(

@@ -10,7 +10,7 @@ from bot.config.workspace import FORMAT_VERSION, Paths, Workspace
 from bot.config.yaml_file import Data, Loc, error_at, read_model
 
 WORKSPACES = "workspaces"
-# These reach prompts and Slack, so no variable, which may be a secret, is put into them.
+# Variables may hold secrets, so they are not expanded in text that reaches prompts and Slack.
 _PROSE = {("description",), ("tables",), ("glossary",), ("questions",)}
 _PATHS = {
     *(("dbt_project",), ("database", "ca_file"), ("datamart", "project")),

@@ -12,7 +12,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.config.yaml_values import Fault, NodeReader, entries, key_form, suggestion
+from bot.config.yaml_values import NodeError, NodeReader, entries, key_form, suggestion
 from bot.errors import ConfigError, InputError
 from bot.files.text import read_text
 
@@ -24,7 +24,7 @@ _FAULTS_SHOWN = 5
 _LIMIT = 5_000_000
 _NUMBER = "expected a number, such as 30, without units or separators"
 _SECTION = "expected indented `key: value` lines"
-_PLAIN_WORDS = {
+_MESSAGES = {
     "missing": "this is required",
     "model_type": _SECTION,
     "dict_type": _SECTION,
@@ -50,7 +50,10 @@ def read_model(
     prepare: Callable[[Data], Data] | None = None,
     newest: int | None = None,
 ) -> M:
-    """`prepare` may complete the values before they are validated. `newest` is a format version."""
+    """Read and validate a file, or raise a `ConfigError` that names the line and the cause.
+
+    `prepare` may change the values before validation. `newest` is the highest format version.
+    """
     return parse_model(read_yaml_text(path), path, model, prepare=prepare, newest=newest)
 
 
@@ -74,7 +77,7 @@ def parse_model(
         refuse_newer(root, path, newest)
     try:
         data = NodeReader(model).value(root, model) if root else {}
-    except Fault as fault:
+    except NodeError as fault:
         raise ConfigError(f"{path}, line {fault.line}: {fault}") from None
     except RecursionError:
         raise ConfigError(f"{path}: an alias refers to the section that holds it.") from None
@@ -84,12 +87,12 @@ def parse_model(
         faults = error.errors()
         # A list whose only item is wrong is also reported as too short.
         faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
-        lines = [_place(path, root, f["loc"], explain(f)) for f in faults[:_FAULTS_SHOWN]]
+        lines = [_located(path, root, f["loc"], explain(f)) for f in faults[:_FAULTS_SHOWN]]
         raise ConfigError("\n".join(lines)) from None
 
 
 def refuse_newer(root: yaml.MappingNode | None, path: Path, newest: int) -> None:
-    """Checked before the keys, which a newer format may have added to."""
+    """Refuse a newer format version, before its new keys can be reported as unknown."""
     for key, value in root.value if root else ():
         version = str(value.value) if key_form(key.value) == "formatversion" else ""
         if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > newest:
@@ -103,11 +106,11 @@ def error_at(path: Path, loc: Loc, message: str) -> ConfigError:
         root = compose(read_yaml_text(path), path)
     except ConfigError:
         root = None
-    return ConfigError(_place(path, root, loc, message))
+    return ConfigError(_located(path, root, loc, message))
 
 
 def compose(text: str, path: Path) -> yaml.MappingNode | None:
-    """The file's one document; None if it holds nothing but comments."""
+    """Parse the file's single document into nodes. None if it holds only comments."""
     try:
         found = list(yaml.compose_all(_with_plain_spaces(text), yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
@@ -127,10 +130,10 @@ def compose(text: str, path: Path) -> yaml.MappingNode | None:
     raise ConfigError(f"{path}, line {root.start_mark.line + 1}: expected `key: value` lines.")
 
 
-def written_until(text: str, limit: int) -> int:
-    """Where the last thing before `limit` ends, comments apart.
+def end_of_last_token(text: str, limit: int) -> int:
+    """The position at which the last token before `limit` ends.
 
-    A node's own mark will not do: a block's lies beyond its comments, and an alias has none.
+    A node's end mark cannot be used: a block's lies after its comments, and an alias has none.
     """
     marks = ((t.start_mark.index, t.end_mark.index) for t in yaml.scan(_with_plain_spaces(text)))
     end = max((end for start, end in marks if start < min(end, limit)), default=0)
@@ -138,11 +141,11 @@ def written_until(text: str, limit: int) -> int:
 
 
 def _with_plain_spaces(text: str) -> str:
-    """Tabs and no-break spaces around keys and comments look like spaces, so they act as such.
+    """Replace the tabs and no-break spaces around keys and comments with spaces.
 
     Every character keeps its position, which the editing of settings relies on.
     """
-    # Beside spaces, a tab's width is anybody's guess, so only a file of tabs alone may use them.
+    # A tab's width is unknown, so tabs may indent only a file that has no space indentation.
     indent = r"^[ \xa0]+" if re.search(r"^[ \xa0]+[^\s#]", text, re.M) else r"^[ \t\xa0]+"
     around = indent + r"|[ \t\xa0]+$|(?<=[:,-])[ \t\xa0]+(?!.*['\"]\s*$)|[ \t\xa0]+(?=[#'\"\[])"
     return re.sub(around, lambda match: " " * len(match[0]), text, flags=re.M)
@@ -174,7 +177,7 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> ConfigE
 
 
 def explain(fault: ErrorDetails) -> str:
-    """One of pydantic's complaints, in words for whoever wrote the value."""
+    """Reword a pydantic error for the person who wrote the value."""
     if fault["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", fault.get("ctx", {}).get("expected", ""))
         if choices:
@@ -182,10 +185,10 @@ def explain(fault: ErrorDetails) -> str:
     if fault["input"] is None and fault["type"].endswith("_type"):
         return "this needs a value; put one that starts with `#` in quotes"
     own = fault["msg"].removeprefix("Value error, ").replace("Input should", "this should")
-    return _PLAIN_WORDS.get(fault["type"], own)
+    return _MESSAGES.get(fault["type"], own)
 
 
-def _place(path: Path, root: yaml.Node | None, loc: Loc, message: str) -> str:
+def _located(path: Path, root: yaml.Node | None, loc: Loc, message: str) -> str:
     node, line = root, None
     for part in loc:
         if isinstance(node, yaml.MappingNode):

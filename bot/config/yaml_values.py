@@ -1,7 +1,7 @@
 """Turns YAML nodes into plain values, guided by the type that each is meant to have.
 
-YAML on its own reads `no` as false, `010` as 8 and `1:30` as 90. Knowing that a field is text,
-we keep what was typed; knowing that it is a section, we can tell a misspelt key from a right one.
+PyYAML's loaders read `no` as false, `010` as 8 and `1:30` as 90. Here a text field keeps what was
+typed, and an unknown key is reported with its line.
 """
 
 import re
@@ -25,14 +25,14 @@ _KEY_SHOWN = 40
 _MOST_NODES = 500_000
 
 
-class Fault(Exception):
+class NodeError(Exception):
     def __init__(self, node: Node, message: str) -> None:
         super().__init__(message)
         self.line = node.start_mark.line + 1
 
 
 def key_form(key: object) -> str:
-    """`Timeout-Seconds`, `timeoutSeconds` and `timeout_seconds` are one key."""
+    """Normalise a key, so that `Timeout-Seconds` and `timeoutSeconds` equal `timeout_seconds`."""
     return re.sub(r"[\s_-]", "", str(key)).casefold()
 
 
@@ -49,12 +49,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def entries(node: MappingNode) -> Iterator[tuple[Node, Node, bool]]:
-    """Key, value and whether `<<` brought it in. A later entry overrides a merged one."""
+    """Yield each key, its value and whether `<<` merged it in. Merged entries come first."""
     for key, value in node.value:
         if key.tag == _MERGE:
             for source in reversed(value.value if isinstance(value, SequenceNode) else [value]):
                 if not isinstance(source, MappingNode):
-                    raise Fault(key, "`<<` must be followed by an alias of a section.")
+                    raise NodeError(key, "`<<` must be followed by an alias of a section.")
                 yield from ((k, v, True) for k, v, _ in entries(source))
     yield from ((key, value, False) for key, value in node.value if key.tag != _MERGE)
 
@@ -67,14 +67,14 @@ class NodeReader:
     def value(self, node: Node, wanted: Any) -> Any:
         self._nodes += 1
         if self._nodes > _MOST_NODES:
-            raise Fault(node, "aliases repeat too much of the file. Write the values out.")
+            raise NodeError(node, "aliases repeat too much of the file. Write the values out.")
         if not node.tag.startswith("tag:yaml.org,2002:") or "python/" in node.tag:
-            raise Fault(node, "a value that starts with `!` must be put in quotes.")
+            raise NodeError(node, "a value that starts with `!` must be put in quotes.")
         options = _options(wanted)
         if node.tag == _NULL:
             after = _CHANNEL_NAME.match(node.end_mark.buffer or "", node.end_mark.pointer)
             if after and any(_is(option, tuple) for option in options):
-                raise Fault(
+                raise NodeError(
                     node, "`#` starts a comment, so this has no value. Name channels by id."
                 )
             return None
@@ -102,18 +102,18 @@ class NodeReader:
         lines: dict[Any, int] = {}
         for key_node, value_node, merged in entries(node):
             if not isinstance(key_node, ScalarNode):
-                raise Fault(key_node, "a key must be a word. Put text with braces in quotes.")
+                raise NodeError(key_node, "a key must be a word. Put text with braces in quotes.")
             key: Any = _scalar(key_node, _options(key_type))
             key = names.get(key_form(key), key)
             if key in lines:
-                raise Fault(key_node, f"`{key}` is already set on line {lines[key]}. Keep one.")
+                raise NodeError(key_node, f"`{key}` is already set on line {lines[key]}. Keep one.")
             if not merged:
                 lines[key] = key_node.start_mark.line + 1
             field = fields.get(key)
             if model and field is None and model.model_config.get("extra") == "forbid":
-                raise Fault(key_node, self._unknown(str(key), fields))
+                raise NodeError(key_node, self._unknown(str(key), fields))
             value = self.value(value_node, field.annotation if field else wanted)
-            # A key whose lines are all commented out is as good as absent.
+            # A key whose lines are all commented out counts as absent.
             if value is None and field and not field.is_required():
                 found.pop(key, None)
             else:
@@ -124,9 +124,9 @@ class NodeReader:
         if joined := re.match(r"([\w ]+)[:=]", key):
             return f"put a colon and a space after `{joined[1].strip()}`."
         hint = suggestion(key, fields)
-        homes = [p for p in _paths(self._model) if key_form(p[-1]) == key_form(key)]
-        if homes and not hint.startswith("Did"):
-            place = f"under `{'.'.join(homes[0][:-1])}`" if homes[0][:-1] else "at the top level"
+        places = [p for p in _paths(self._model) if key_form(p[-1]) == key_form(key)]
+        if places and not hint.startswith("Did"):
+            place = f"under `{'.'.join(places[0][:-1])}`" if places[0][:-1] else "at the top level"
             hint = f"It belongs {place}; check its indentation."
         return f"unknown key `{key[:_KEY_SHOWN]}`. {hint}"
 
@@ -168,7 +168,7 @@ def _scalar(node: ScalarNode, options: list[Any]) -> object:
     if str in options:
         return unicodedata.normalize("NFC", text if node.style else word.replace("\xa0", " "))
     if int in options and _THOUSANDS.fullmatch(word):
-        raise Fault(node, "write a whole number without units or separators.")
+        raise NodeError(node, "write a whole number without units or separators.")
     if node.style:
         return text
     if word.lower() in ("true", "false") and not {int, float} & set(options):

@@ -1,4 +1,4 @@
-"""Keeps other processes from changing the same files."""
+"""A lock between processes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ _WAIT_SECONDS = 30
 
 @contextmanager
 def file_lock(path: Path, busy: Phrase | str) -> Iterator[None]:
-    """Raises `OutsideError(busy)` if the holder does not let go. It is not reentrant."""
+    """Hold the lock, or raise `OutsideError(busy)` after waiting for it. Not reentrant."""
     from filelock import FileLock, Timeout
 
     try:

@@ -1,13 +1,12 @@
 """Reads and writes the text files that people edit."""
 
 import io
-import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from bot.errors import InputError, OutsideError
+from bot.files.atomic import staging
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
@@ -47,34 +46,8 @@ def read_text(path: Path, what: str = "file", limit: int = 1_000_000) -> str:
 
 
 @contextmanager
-def staging(path: Path, *, durable: bool = True) -> Iterator[Path]:
-    """Yield a temporary name, whose file takes the place of `path` if the block succeeds.
-
-    Without `durable` a power cut may lose it, which suits only what can be derived again.
-    """
-    # Cut, so that the longest name that a file system allows still has a temporary one.
-    temporary = path.with_name(f".{path.name[:200]}.{secrets.token_hex(4)}.tmp")
-    try:
-        yield temporary
-        if durable:
-            sync(temporary)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def sync(path: Path) -> None:
-    """Make a file's content, or the names in a folder, survive a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """`staging` for a file that people look after: a link to it and its permissions stay."""
+    """Like `staging`, but keep the file's permissions and any symbolic link to it."""
     target = path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

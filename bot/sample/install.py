@@ -24,9 +24,9 @@ def workspace_texts() -> dict[str, str]:
 
 
 def install_sample(home: Path, today: date) -> None:
-    """Files that exist are kept, except the data, which is rebuilt when it ends on another day."""
+    """Write the sample's missing files, and rebuild its data unless that ends `today`."""
     data, stamp = home / "sample" / "shop.duckdb", home / "sample" / "shop.built"
-    # A stamp, because the database itself may be open in a running bot.
+    # The build date is kept in its own file, because a running bot may have the database open.
     edition = f"{today} {hashlib.sha256(SCRIPT.read_bytes()).hexdigest()[:12]}\n"
     if not (data.exists() and stamp.exists() and stamp.read_bytes() == edition.encode()):
         build_shop(data, today)

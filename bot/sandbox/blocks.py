@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.sandbox.controls import elements_of
-from bot.sandbox.errors import breach
+from bot.sandbox.errors import violation
 from bot.sandbox.json_shapes import (
     Shape,
     among,
@@ -58,7 +58,7 @@ def _repeats(values: list[Any], what: str, at: str) -> Iterator[str]:
             yield fault(f'`{what}` "{value}" already exists', f"{at}/{index}/{what}")
 
 
-def _sound_options(element: Json, at: str) -> Iterator[str]:
+def _check_options(element: Json, at: str) -> Iterator[str]:
     groups = element.get("option_groups", [element])
     options = [option for group in groups for option in group.get("options", ())]
     yield from _repeats([option["value"] for option in options], "value", f"{at}/options")
@@ -73,7 +73,7 @@ def _distinct_actions(block: Json, at: str) -> Iterator[str]:
     yield from _repeats(ids, "action_id", f"{at}/elements")
 
 
-def _sound_table(block: Json, at: str) -> Iterator[str]:
+def _check_table(block: Json, at: str) -> Iterator[str]:
     if text_length([block]) > TABLE_TEXT:
         yield fault(f"cells must hold no more than {TABLE_TEXT} characters in all", f"{at}/rows")
     if len({len(row) for row in block["rows"]}) > 1:
@@ -100,7 +100,7 @@ _RICH_OPTION = record(
 )
 _CONTROL = {"action_id": _ID, "confirm": _CONFIRM, "focus_on_load": boolean}
 _SELECT = {**_CONTROL, "placeholder": _plain(150)}
-_STATIC_RULES = (_either("options", "option_groups"), _sound_options)
+_STATIC_RULES = (_either("options", "option_groups"), _check_options)
 _STATIC = {
     **_SELECT,
     "options": array(_OPTION, 100),
@@ -123,19 +123,19 @@ _BUTTONS = {
         accessibility_label=string(75),
     ),
     "overflow": record(
-        {"options": array(_MENU_OPTION, 5)}, _sound_options, action_id=_ID, confirm=_CONFIRM
+        {"options": array(_MENU_OPTION, 5)}, _check_options, action_id=_ID, confirm=_CONFIRM
     ),
 }
 _PICKERS = {
     "checkboxes": record(
         {"options": array(_RICH_OPTION, 10)},
-        _sound_options,
+        _check_options,
         initial_options=array(_RICH_OPTION, 10),
         **_CONTROL,
     ),
     "radio_buttons": record(
         {"options": array(_RICH_OPTION, 10)},
-        _sound_options,
+        _check_options,
         initial_option=_RICH_OPTION,
         **_CONTROL,
     ),
@@ -202,7 +202,7 @@ _CELL = typed(raw_text=record({"text": string()}), rich_text=_RICH_TEXT)
 _COLUMN = record({}, align=among("left", "center", "right"), is_wrapped=boolean)
 _TABLE = record(
     {"rows": array(array(_CELL, 20), 100)},
-    _sound_table,
+    _check_table,
     column_settings=array(nullable(_COLUMN), 20, 0),
     block_id=_ID,
 )
@@ -272,14 +272,14 @@ _VIEWS = {
 
 
 def check_blocks(blocks: Any) -> None:
-    """Raise the Refusal that Slack would give a message with these blocks."""
+    """Raise the `ApiError` that Slack would give a message with these blocks."""
     if faults := list(
         record({"blocks": _MESSAGE_BLOCKS}, _distinct_blocks)({"blocks": blocks}, "")
     ):
-        raise breach("invalid_blocks", *faults)
+        raise violation("invalid_blocks", *faults)
     others = [block for block in blocks if block["type"] != "table"]
     if len(blocks) - len(others) > 1:
-        raise breach("invalid_blocks", fault("only_one_table_allowed", "/blocks"))
+        raise violation("invalid_blocks", fault("only_one_table_allowed", "/blocks"))
     sizes = (
         (text_length(blocks), MESSAGE_BLOCK_TEXT, "text"),
         (length(_compact(others)), MESSAGE_BLOCK_JSON, "JSON"),
@@ -287,15 +287,15 @@ def check_blocks(blocks: Any) -> None:
     for size, most, what in sizes:
         if size > most:
             message = f"{size} characters of {what}, of {most} allowed"
-            raise breach("msg_blocks_too_long", fault(message, "/blocks"))
+            raise violation("msg_blocks_too_long", fault(message, "/blocks"))
 
 
 def check_view(view: Any, kind: str) -> None:
-    """Raise the Refusal that Slack would give this `modal` or `home` view."""
+    """Raise the `ApiError` that Slack would give this `modal` or `home` view."""
     if faults := list(typed(**{kind: _VIEWS[kind]})(view, "/view")):
-        raise breach("invalid_arguments", *faults)
+        raise violation("invalid_arguments", *faults)
     if len(_compact(view).encode("utf-8", "surrogatepass")) > VIEW_BYTES:
-        raise breach("view_too_large", fault(f"more than {VIEW_BYTES} bytes", "/view"))
+        raise violation("view_too_large", fault(f"more than {VIEW_BYTES} bytes", "/view"))
 
 
 def with_ids(blocks: list[Json]) -> list[Json]:

@@ -1,4 +1,4 @@
-"""What has crossed the wire, what broke the contract, and a way to wait for either."""
+"""Records API calls, deliveries and violations of Slack's rules, and signals changes."""
 
 import asyncio
 import contextlib
@@ -54,6 +54,7 @@ class CallLog:
         self._tasks: set[asyncio.Task[Any]] = set()
 
     def touch(self) -> int:
+        """Signal a change to whoever waits, and return the new version number."""
         self.version += 1
         changed, self._changed = self._changed, asyncio.Event()
         changed.set()

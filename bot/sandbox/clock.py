@@ -1,4 +1,4 @@
-"""Slack's idea of the time: real time, plus whatever a test has skipped."""
+"""The sandbox's clock: real time, plus whatever a test has skipped."""
 
 import asyncio
 import contextlib

@@ -68,7 +68,7 @@ class Control:
         return initial["value"] if isinstance(initial, dict) else initial
 
     def accept(self, value: Value) -> Value:
-        """The value as it is kept, if this control lets a person enter it."""
+        """Check that a person could enter this value, and return its stored form."""
         chosen = [value] if isinstance(value, str) else list(value or ())
         if len(chosen) > 1 and not self.multiple:
             raise NotAllowed(f"{self.action_id} takes one value.")
@@ -76,7 +76,7 @@ class Control:
             raise NotAllowed(f"{self.action_id} offers {list(self.options)}, not {unknown}.")
         return chosen if self.multiple else next(iter(chosen), None) or None
 
-    def complaint(self, value: Value) -> str | None:
+    def input_error(self, value: Value) -> str | None:
         """Why a client would not submit a modal with this value."""
         if self.block["type"] != "input":
             return None

@@ -1,16 +1,16 @@
-"""The ways in which the sandbox says no."""
+"""The sandbox's exceptions."""
 
 from typing import Any
 
 
 class ApiError(Exception):
-    """A Web API error. `breach` marks one that a correct app never meets."""
+    """A Web API error. `violation` marks one that a correct app never causes."""
 
-    def __init__(self, error: str, *details: str, breach: bool = False, **extra: str) -> None:
+    def __init__(self, error: str, *details: str, violation: bool = False, **extra: str) -> None:
         super().__init__("; ".join((error, *details)))
         self.error = error
         self.details = details
-        self.breach = breach
+        self.violation = violation
         self.extra = extra
 
     def body(self) -> dict[str, Any]:
@@ -21,8 +21,8 @@ class ApiError(Exception):
         return body
 
 
-def breach(error: str, *details: str) -> ApiError:
-    return ApiError(error, *details, breach=True)
+def violation(error: str, *details: str) -> ApiError:
+    return ApiError(error, *details, violation=True)
 
 
 class NotAllowed(Exception):

@@ -13,7 +13,7 @@ from bot.sandbox.methods.chat import respond
 from bot.sandbox.methods.views import answer_submission
 from bot.sandbox.payloads import message_json, view_json
 from bot.sandbox.records import TEAM_DOMAIN, TEAM_ID, Channel, Json, Message, SlackView, User
-from bot.sandbox.workspace import Responder, SlackWorkspace
+from bot.sandbox.workspace import ResponseUrl, SlackWorkspace
 
 
 async def run_command(team: SlackWorkspace, user: User, channel: Channel, line: str) -> Delivery:
@@ -41,9 +41,9 @@ async def run_command(team: SlackWorkspace, user: User, channel: Channel, line: 
     }
     delivery = await team.deliveries.request("slash_commands", payload)
     if delivery.response.get("text") or delivery.response.get("blocks"):
-        with _judging(team, delivery):
-            responder = Responder(user.id, channel.id, None, team.clock.now())
-            respond(team, responder, Arguments(delivery.response))
+        with _recording_violations(team, delivery):
+            target = ResponseUrl(user.id, channel.id, None, team.clock.now())
+            respond(team, target, Arguments(delivery.response))
     return delivery
 
 
@@ -84,7 +84,7 @@ async def submit_view(
     payload = {**_sender(team, user, "view_submission"), "view": body, "response_urls": []}
     delivery = await team.deliveries.request("interactive", payload)
     if delivery.acked:
-        with _judging(team, delivery):
+        with _recording_violations(team, delivery):
             answer_submission(team, view, delivery.response)
     return delivery
 
@@ -96,8 +96,8 @@ async def report_closed(team: SlackWorkspace, user: User, view: SlackView, clear
 
 
 @contextlib.contextmanager
-def _judging(team: SlackWorkspace, delivery: Delivery) -> Iterator[None]:
-    """An ack gets no reply, so a fault in it can only be recorded."""
+def _recording_violations(team: SlackWorkspace, delivery: Delivery) -> Iterator[None]:
+    """Record an error in an ack as a violation, since an ack gets no reply."""
     try:
         yield
     except ApiError as refusal:

@@ -1,4 +1,4 @@
-"""A small language for the shape of JSON, whose complaints carry a pointer as Slack's do."""
+"""JSON validators whose messages are worded like Slack's and carry a JSON pointer."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -65,7 +65,7 @@ def array(item: Shape, most: int = 100_000, least: int = 1) -> Shape:
 
 
 def record(required: dict[str, Shape], *rules: Shape, **optional: Shape) -> Shape:
-    """An object with no other keys. `rules` see it only once every field is sound."""
+    """An object with no other keys. `rules` run only if every field is valid."""
 
     def check_fields(value: dict[str, Any], at: str) -> Iterator[str]:
         for key in required:

@@ -17,7 +17,7 @@ BROADCASTS = frozenset({"channel", "here", "everyone"})
 
 
 def length(text: str) -> int:
-    """UTF-16 units: the larger of the two ways in which Slack may count."""
+    """The length in UTF-16 units, the stricter of the two ways in which Slack may count."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 

@@ -92,7 +92,7 @@ class WebPage:
         return web.json_response(_screen(self._team, person), headers=_HEADERS)
 
     async def _act(self, request: web.Request) -> web.Response:
-        # A page elsewhere can post a form or plain text unasked, but not JSON.
+        # Another site can post a form or plain text without a preflight, but not JSON.
         if request.content_type != "application/json":
             return web.json_response({"error": "Send JSON."}, status=415)
         try:

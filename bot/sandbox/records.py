@@ -73,7 +73,7 @@ class File:
 
     @property
     def image_type(self) -> str | None:
-        """Told from the bytes, so that a name alone never makes a browser render a file."""
+        """The image's type, judged by its bytes so that a name never makes a browser render it."""
         starts = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
         content = self.content or b""
         return next((kind for start, kind in starts.items() if content.startswith(start)), None)

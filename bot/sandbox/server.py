@@ -1,4 +1,4 @@
-"""A local Slack: the server, and the handle by which a test or a demo runs it."""
+"""A local Slack server, with the methods by which a test or the demo controls it."""
 
 import asyncio
 import re
@@ -29,7 +29,10 @@ LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 
 
 class Sandbox:
-    """Use as `async with Sandbox(manifest) as slack`. `timeout` is the default of every wait."""
+    """A simulated Slack workspace. Use as `async with Sandbox(manifest) as slack`.
+
+    `timeout` is the default of every wait.
+    """
 
     team_id = TEAM_ID
     bot_user_id = BOT_USER_ID
@@ -122,9 +125,9 @@ class Sandbox:
     def add_person(
         self, name: str, *, id: str | None = None, kind: Kind = "member", title: str = ""
     ) -> Person:
-        """The handle is the first name in lower case: Ada Lovelace is `@ada`, id `U0ADA`."""
+        """Add a person. Ada Lovelace gets the handle `@ada` and the id `U0ADA`."""
         handle = name.split()[0].lower()
-        user = User(_fresh(id, "U", handle, self.team.users), handle, name, kind, title)
+        user = User(_unused_id(id, "U", handle, self.team.users), handle, name, kind, title)
         self.team.users[user.id] = user
         for channel in self.team.channels.values():
             if channel.everyone and kind in ("member", "admin"):
@@ -145,11 +148,11 @@ class Sandbox:
         topic: str = "",
         suggestions: Iterable[str] = (),
     ) -> Channel:
-        """With no `members` it holds every full member, those added later too."""
+        """Add a channel. Without `members` it holds every full member, present and future."""
         full = [p for p in self.people.values() if p.user.kind in ("member", "admin")]
         inside = {person.id for person in (full if members is None else members)}
         channel = Channel(
-            _fresh(id, "C", name, self.team.channels),
+            _unused_id(id, "C", name, self.team.channels),
             name,
             "group" if private else "channel",
             inside | ({BOT_USER_ID} if with_app else set()),
@@ -162,12 +165,14 @@ class Sandbox:
         return channel
 
     def add_group(self, handle: str, members: Iterable[Person], *, id: str | None = None) -> Group:
-        group = Group(_fresh(id, "S", handle, self.team.groups), handle, [p.id for p in members])
+        group = Group(
+            _unused_id(id, "S", handle, self.team.groups), handle, [p.id for p in members]
+        )
         self.team.groups[group.id] = group
         return group
 
     def invite(self, channel: Channel, *people: Person) -> None:
-        """They are members at once. The events follow, as they do in Slack."""
+        """Add people to a channel at once. The events follow later, as in Slack."""
         if channel.type in ("im", "mpim"):
             raise ValueError("Nobody can be added to a direct message.")
         for person in people:
@@ -220,7 +225,7 @@ class Sandbox:
         return await wait.until(self.team, condition, what, timeout or self.timeout)
 
     async def settled(self, quiet: float = 0.1) -> None:
-        """Wait until nothing has crossed the wire for `quiet` seconds and no ack is due."""
+        """Wait until there has been no traffic for `quiet` seconds and no ack is due."""
         call_log, seen = self.team.call_log, -1
         while seen != call_log.version or any(not (d.acked or d.failure) for d in self.deliveries):
             seen = call_log.version
@@ -229,7 +234,7 @@ class Sandbox:
     # Faults
 
     def inbound_fault(self, fault: InboundFault) -> AbstractAsyncContextManager[None]:
-        """Spoil what is sent to the app inside an `async with` block."""
+        """Inject a fault into what is sent to the app inside an `async with` block."""
         return self.team.deliveries.fault(fault)
 
     async def disconnect(
@@ -238,11 +243,11 @@ class Sandbox:
         await self.team.deliveries.sockets.disconnect(reason)
 
     def fail_handshakes(self, times: int = 1) -> None:
-        """The next sockets are refused, which uses up their addresses."""
+        """Refuse the next socket connections, which uses up their URLs."""
         self.team.deliveries.sockets.failing_handshakes = times
 
     def silence_sockets(self) -> None:
-        """The open sockets stay open but carry nothing more, not even pongs."""
+        """Keep the open sockets open, but send nothing on them, not even pongs."""
         self.team.deliveries.sockets.silence()
 
     def fail(
@@ -254,7 +259,7 @@ class Sandbox:
         seconds: float = 1,
         when: Callable[[Json], bool] | None = None,
     ) -> None:
-        """Spoil the next calls of `method` whose arguments satisfy `when`.
+        """Inject a fault into the next calls of `method` whose arguments satisfy `when`.
 
         `fault` is `ratelimited`, `server_error`, `not_json`, `slow`, `drop_before`,
         `drop_after`, or any other word, which is sent as Slack's error code.
@@ -264,7 +269,7 @@ class Sandbox:
         self._api.faults.append(OutboundFault(method, fault, times, seconds, when))
 
     def heal(self) -> None:
-        """Drop the outbound faults still waiting, and honour the bot token again."""
+        """Drop the outbound faults still waiting, and accept the bot token again."""
         self._api.faults.clear()
         self.team.app.revoked = False
 
@@ -286,7 +291,7 @@ class Sandbox:
         self.team.app.revoked = True
 
 
-def _fresh(id: str | None, prefix: str, name: str, taken: Mapping[str, object]) -> str:
+def _unused_id(id: str | None, prefix: str, name: str, taken: Mapping[str, object]) -> str:
     id = id or f"{prefix}0{re.sub('[^A-Z0-9]', '', name.upper())}"
     if id in taken:
         raise ValueError(f"The id {id} is taken: pass another as `id`.")
@@ -295,7 +300,7 @@ def _fresh(id: str | None, prefix: str, name: str, taken: Mapping[str, object]) 
 
 @web.middleware
 async def _same_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Nothing here asks for a password, so other sites open in the browser must be kept out.
+    """Refuse requests from other sites open in the browser, since the sandbox has no sign-in.
 
     The Host check stops a foreign name that has been made to resolve to loopback.
     """

@@ -15,7 +15,7 @@ import aiohttp
 from aiohttp import web
 
 from bot.sandbox.call_log import CallLog, Delivery
-from bot.sandbox.errors import breach
+from bot.sandbox.errors import violation
 from bot.sandbox.installation import APP_ID
 from bot.sandbox.records import Json
 
@@ -52,7 +52,7 @@ class Sockets:
 
     def ticket(self) -> str:
         if len(self._open) >= MOST_SOCKETS:
-            raise breach("too_many_connections")
+            raise violation("too_many_connections")
         self._tickets.add(ticket := secrets.token_urlsafe(16))
         return ticket
 

@@ -159,9 +159,9 @@ class Person:
                 raise NotAllowed(f"The modal has no field {name!r}, only {sorted(named)}.")
             team.entries.set(view.key, named[name], self.id, self._accept(named[name], value))
         complaints = {
-            c.block_id: complaint
+            c.block_id: input_error
             for c in fields
-            if (complaint := c.complaint(team.entries.get(view.key, c, self.id)))
+            if (input_error := c.input_error(team.entries.get(view.key, c, self.id)))
         }
         self.modals[-1] = replace(view, errors=complaints)
         team.call_log.touch()

@@ -1,4 +1,4 @@
-"""Waiting on a condition, and saying what was on the screen if it never held."""
+"""Waits for a condition, and describes the workspace if the wait times out."""
 
 import time
 from collections.abc import Callable

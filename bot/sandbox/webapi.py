@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from bot.sandbox.call_log import Call
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.methods import chat, directory, files, views
 from bot.sandbox.methods.arguments import Arguments, need_scope
 from bot.sandbox.records import Json
@@ -88,12 +88,12 @@ class WebApi:
 
         def run() -> Json:
             if name not in METHODS:
-                raise breach("unknown_method", f"the sandbox has no {name}")
+                raise violation("unknown_method", f"the sandbox has no {name}")
             self._authenticate(name, token)
             if scope := METHODS[name].scope:
                 need_scope(self._team, scope)
             if values is None:
-                raise breach("invalid_json")
+                raise violation("invalid_json")
             return METHODS[name].run(self._team, Arguments(values))
 
         response = await self._serve(request, name, values or {}, run)
@@ -119,11 +119,11 @@ class WebApi:
     def _authenticate(self, method: str, token: str) -> None:
         app = self._team.app
         if not token:
-            raise breach("not_authed")
+            raise violation("not_authed")
         if token not in (app.bot_token, app.app_token):
-            raise breach("invalid_auth")
+            raise violation("invalid_auth")
         if (token == app.app_token) != (method == "apps.connections.open"):
-            raise breach("not_allowed_token_type")
+            raise violation("not_allowed_token_type")
         if token == app.bot_token and app.revoked:
             raise ApiError("token_revoked")
 
@@ -136,8 +136,8 @@ class WebApi:
         call_log.touch()
         if injected := self._take_fault(call):
             call.error = injected.fault
-            return await self._misbehave(request, call, injected, run)
-        if self.rate_limits and (wait := self._wait_for_turn(call)):
+            return await self._inject_fault(request, call, injected, run)
+        if self.rate_limits and (wait := self._rate_limit_wait(call)):
             call.error = "ratelimited"
             return _too_many(wait)
         return self._answer(call, run)
@@ -147,7 +147,7 @@ class WebApi:
             body = run()
         except ApiError as refusal:
             call.error = refusal.error
-            if refusal.breach:
+            if refusal.violation:
                 self._team.call_log.violation(f"{call.method}: {refusal}")
             return _refused(call, refusal)
         if call.method in ADDRESSES:
@@ -162,7 +162,7 @@ class WebApi:
                 return fault
         return None
 
-    async def _misbehave(
+    async def _inject_fault(
         self, request: web.Request, call: Call, injected: OutboundFault, run: Callable[[], Json]
     ) -> web.Response:
         match injected.fault:
@@ -188,7 +188,7 @@ class WebApi:
             case error:
                 return _refused(call, ApiError(error))
 
-    def _wait_for_turn(self, call: Call) -> float:
+    def _rate_limit_wait(self, call: Call) -> float:
         """Take a token from the method's bucket, or say how long until it has one."""
         if not (method := METHODS.get(call.method)):
             return 0

@@ -21,8 +21,8 @@ class Trigger:
 
 
 @dataclass
-class Responder:
-    """What stands behind a `response_url`."""
+class ResponseUrl:
+    """Whom and what a `response_url` answers, and how often it has been used."""
 
     user: str
     channel: str
@@ -50,14 +50,14 @@ class SlackWorkspace:
         self.homes: dict[str, SlackView] = {}
         self.modals: dict[str, list[SlackView]] = {}
         self.triggers: dict[str, Trigger] = {}
-        self.responders: dict[str, Responder] = {}
+        self.response_urls: dict[str, ResponseUrl] = {}
 
     def direct_channel(self, user: str) -> Channel:
         id = "D" + user[1:]
         return self.channels.setdefault(id, Channel(id, "directmessage", "im", {user, BOT_USER_ID}))
 
     def group_message(self, users: set[str]) -> Channel:
-        """The same people always get the same one. Its id looks like a channel's."""
+        """Find or create these people's group message. Its id looks like a channel's."""
         members = users | {BOT_USER_ID}
         for channel in self.channels.values():
             if channel.type == "mpim" and channel.members == members:
@@ -133,7 +133,7 @@ class SlackWorkspace:
 
     def new_response_url(self, user: str, channel: str, source: Message | None = None) -> str:
         token = secrets.token_urlsafe(16)
-        self.responders[token] = Responder(user, channel, source, self.clock.now())
+        self.response_urls[token] = ResponseUrl(user, channel, source, self.clock.now())
         return f"{self.url}/respond/{token}"
 
     def permalink(self, message: Message) -> str:

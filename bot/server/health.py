@@ -55,7 +55,7 @@ def monitoring_routes(
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def health(_: web.Request) -> web.Response:
-        """About this process alone: restarting it would not bring a warehouse or a model back."""
+        """Report on this process only, since a restart would not fix a warehouse or a model."""
         folders = [engine.workspace.paths.sessions for engine in registry.engines.values()]
         reachable = connected()
         if not all(os.access(folder, os.W_OK) for folder in folders if folder.exists()):

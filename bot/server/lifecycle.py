@@ -1,4 +1,4 @@
-"""Keeps the bot running, for `serve` and `demo`: start-up, warming and a clean end."""
+"""Starts, warms up and shuts down the bot, for `serve` and `demo`."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ async def _warm(registry: ServiceRegistry) -> None:
 
 
 async def until_signal(work: Coroutine[None, None, None]) -> None:
-    """SIGTERM and Ctrl-C cancel the work, whose own clean-up then runs."""
+    """Run `work` until it ends, or until SIGTERM or Ctrl-C cancels it."""
     task, loop = asyncio.create_task(work), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, task.cancel)

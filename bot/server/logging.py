@@ -30,7 +30,7 @@ class JsonLines(logging.Formatter):
             "message": self._secrets.sub("[secret]", message),
         }
         if record.exc_info and (error := record.exc_info[1]):
-            # Where and which kind, but not its text, which may quote a row.
+            # Log the exception's type and frames but not its message, which may quote a row.
             frames = traceback.extract_tb(error.__traceback__)
             line["error"] = type(error).__name__
             line["at"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
@@ -41,7 +41,7 @@ def start_logging(environ: Mapping[str, str], level: int = logging.INFO) -> logg
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines(v for k, v in environ.items() if _SECRET_NAME.search(k)))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    # It quotes the statements that it cannot model.
+    # sqlglot's warnings quote the statements that it cannot parse.
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
     log = logging.getLogger("bot")
     log.setLevel(level)

@@ -23,8 +23,8 @@ def content_hash(content: bytes | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _quick_hash(path: Path) -> str:
-    """A large file is read again only if it has been touched, which its ctime cannot hide."""
+def _cached_hash(path: Path) -> str:
+    """Hash a file, reusing a large file's hash while its size and times are unchanged."""
     seen = path.stat()
     if seen.st_size < _LARGE:
         return content_hash(path.read_bytes())
@@ -69,18 +69,18 @@ class Documents:
         return content
 
     def fault(self, file: str, *, thorough: bool = True) -> str | None:
-        """Only a `thorough` look finds the decay of a large file that nothing has written to."""
+        """Say what is wrong with a version, if anything. `thorough` ignores cached hashes."""
         try:
             path = self.path(file)
         except atomic.Damaged as error:
             return str(error)
         if not path.is_file():
             return f"versions/{file} is missing"
-        found = content_hash(path) if thorough else _quick_hash(path)
+        found = content_hash(path) if thorough else _cached_hash(path)
         return None if found == path.stem else f"versions/{file} was changed"
 
     def publish(self, named: Mapping[str, str | None]) -> None:
-        """Give each name its current version, or remove it. A person's own edit is set aside."""
+        """Copy each current version to its name, or remove it. Manual edits go to `set_aside/`."""
         for name, file in named.items():
             path = self.folder / name
             present = atomic.read(path)

@@ -30,12 +30,12 @@ class UnknownSession(InputError):
 
 
 def session_id(origin: str | None = None) -> str:
-    """The same origin, such as a Slack message, always gives the same id, and so one session."""
+    """Make a session id. The same origin, such as a Slack message, always gives the same id."""
     return "s" + hashlib.sha256((origin or secrets.token_hex()).encode()).hexdigest()[:10]
 
 
 def writable(path: Path) -> bool:
-    """Whether Thoth may change or create this. Root, too, leaves alone what nobody may write."""
+    """Whether Thoth may change or create this path. Read-only modes bind root too."""
     # Path.exists raises inside a folder that cannot be entered.
     found = next(filter(os.path.exists, (path, *path.parents)))
     anyone = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -45,8 +45,8 @@ def writable(path: Path) -> bool:
 class Folders:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self._turns_guard = threading.Lock()
+        self._thread_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._thread_locks_guard = threading.Lock()
 
     def exists(self, id: str) -> bool:
         return bool(_ID.fullmatch(id)) and (self.root / id).is_dir()
@@ -63,11 +63,11 @@ class Folders:
             return {e.name for e in entries if _ID.fullmatch(e.name) and e.is_dir()}
 
     def stamp(self) -> int:
-        """Changes whenever a session comes or goes."""
+        """A number that changes whenever a session is created or deleted."""
         return self.root.stat().st_mtime_ns if self.root.is_dir() else 0
 
     def writable(self, id: str) -> bool:
-        """False in a read-only backup, where a session can be read but not locked."""
+        """Whether a session can be locked and changed, which it cannot in a read-only backup."""
         folder = self.path(id)
         return writable(folder) and writable(folder / _LOCK)
 
@@ -78,17 +78,17 @@ class Folders:
 
     @contextmanager
     def locked(self, id: str) -> Iterator[Path]:
-        """Against other threads, which would otherwise poll, and against other processes."""
-        with self._turns_guard:
-            turn = self._turns.setdefault(id, threading.Lock())
+        """Lock a session against other threads and processes, and yield its folder."""
+        with self._thread_locks_guard:
+            thread_lock = self._thread_locks.setdefault(id, threading.Lock())
         busy = phrase("Another Thoth process is holding this session. Try again shortly.")
-        with turn, atomic.reporting(), file_lock(self.path(id) / _LOCK, busy):
+        with thread_lock, atomic.reporting(), file_lock(self.path(id) / _LOCK, busy):
             # It may have been deleted during the wait.
             yield self.path(id)
 
     @contextmanager
     def creating(self, id: str) -> Iterator[Path]:
-        """A folder to fill, which becomes the session whole or not at all. The first one wins."""
+        """Yield a folder to fill, then rename it to the session's, unless that exists by then."""
         with atomic.reporting():
             folder = self.root / f".new-{secrets.token_hex(6)}"
             folder.mkdir(parents=True)
@@ -106,8 +106,8 @@ class Folders:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def remove(self, id: str) -> None:
-        """Needs the lock. The rename makes the session vanish at once, not file by file."""
+        """Delete a locked session. Renaming it first makes the deletion atomic."""
         self.check_writable(id)
-        doomed = self.root / f".deleted-{secrets.token_hex(6)}"
-        self.path(id).rename(doomed)
-        shutil.rmtree(doomed)
+        renamed = self.root / f".deleted-{secrets.token_hex(6)}"
+        self.path(id).rename(renamed)
+        shutil.rmtree(renamed)

@@ -1,4 +1,4 @@
-"""The ledger file, and the bookmark beside it that shows when its end has been cut off."""
+"""The ledger file, and the head file that names its last record so that truncation shows."""
 
 import os
 import re
@@ -18,14 +18,14 @@ _HASH_LENGTH = 64
 
 @dataclass(frozen=True)
 class Ledger:
-    """Writing needs the session's lock."""
+    """Reads and appends to a session's ledger. Writing needs the session's lock."""
 
     folder: Path
 
     def read(self) -> Chain:
         # The head comes first: read without the lock, it could otherwise be ahead of the ledger.
         seq, hash = self._head()
-        # What is left of a half-written head still holds, and the outbox knows the rest.
+        # A half-written head is still a lower bound, and the outbox may show later records.
         reached = seq if len(hash) == _HASH_LENGTH else max([seq, *Outbox(self.folder).read()])
         chain = read_chain(atomic.read(self.folder / LEDGER) or b"")
         if chain.damage:
@@ -40,7 +40,7 @@ class Ledger:
         return chain
 
     def append(self, chain: Chain, records: Sequence[Record]) -> Chain:
-        """The commit. If it fails, the file is put back as it was."""
+        """Append the records durably, which commits them. A failure restores the file."""
         data = b"".join(map(to_line, records))
         descriptor = atomic.private(str(self.folder / LEDGER), os.O_RDWR | os.O_CREAT)
         with os.fdopen(descriptor, "r+b", buffering=0) as file:
@@ -72,6 +72,7 @@ class Ledger:
         return seq if len(hash) == _HASH_LENGTH else 0
 
     def mark(self, record: Record) -> None:
+        """Write this record's number and hash to the head file."""
         atomic.replace(self.folder / _HEAD, f"1 {record.seq} {record.hash}\n".encode())
 
     def _head(self) -> tuple[int, str]:
@@ -79,7 +80,7 @@ class Ledger:
         return (int(found[1]), (found[2] or b"").decode()) if found else (0, "")
 
     def stamp(self) -> int:
-        """Changes with every append, and costs next to nothing. Needs no lock."""
+        """A cheap number that changes with every append. Needs no lock."""
         try:
             return (self.folder / LEDGER).stat().st_size
         except OSError:

@@ -1,4 +1,4 @@
-"""`session_manifest.yaml`: what a session is called, and where it lives in Slack."""
+"""`session_manifest.yaml`: a session's name, asker and Slack thread."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -33,7 +33,7 @@ class Manifest(Frozen):
     thread: Thread | None = None
     follows: str | None = None
     status: Status = "open"
-    """A copy, for people and their scripts. The ledger decides."""
+    """A copy of the ledger's status, for people and their scripts."""
     archived: bool = False
     group: str | None = None
     created_at: AwareDatetime
@@ -64,6 +64,6 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     fields = manifest.model_dump(mode="json")
     text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
     if yaml.load(text, _LOADER) != fields:
-        # Unescaped, some line separators do not come back as they went in.
+        # Unescaped, some line separators change when they are read back.
         text = yaml.safe_dump(fields, sort_keys=False)
     atomic.replace(folder / MANIFEST, text.encode())

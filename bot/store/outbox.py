@@ -23,7 +23,7 @@ class Outbox:
             file.write(b"\n" + line if file.tell() else line)
 
     def read(self) -> dict[int, list[dict[str, Any]]]:
-        """By the last record of each append. What is unreadable is left out, to be made again."""
+        """The messages of each append, by its last record's number. Damaged lines are skipped."""
         return dict(self._batches())
 
     def _batches(self) -> Iterator[tuple[int, list[dict[str, Any]]]]:

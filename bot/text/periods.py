@@ -71,7 +71,7 @@ class Period(BaseModel):
         return self.of(self.words, self.rule, day) if self.is_relative else self
 
     def completed(self) -> Self:
-        """With the rest of a unit that is under way: "this year" up to 31 December."""
+        """Extend a current period to its unit's end: "this year" up to 31 December."""
         if self.rule.kind != "current":
             return self
         return self.model_copy(update={"last": _shifted(self.first, 1, self.rule.unit) - _DAY})
@@ -127,7 +127,7 @@ _ADJECTIVES: dict[Unit, str] = {
 
 
 def relative_periods(text: str, today: date) -> list[Period]:
-    """Those that move with the calendar, in the order of the text."""
+    """The periods in a text that depend on today's date, in order."""
     return [period for period in periods(text, today) if period.is_relative]
 
 
@@ -138,7 +138,7 @@ def only_period(text: str, today: date) -> Period | None:
 
 
 def periods(text: str, today: date) -> list[Period]:
-    """Relative and fixed ones, in the order of the text."""
+    """All the periods in a text, relative and fixed, in order."""
     found: dict[tuple[int, int], Period] = {}
     for match, rule, day in (*_relative(text, today), *_named(text, today)):
         if not any(match.start() < end and start < match.end() for start, end in found):
@@ -156,7 +156,7 @@ def _relative(text: str, today: date) -> Iterator[tuple[re.Match[str], Rule, dat
 
 
 def _named(text: str, today: date) -> Iterator[tuple[re.Match[str], Rule, date]]:
-    """A month without a year is the latest of that name."""
+    """Find named months and years. A month without a year is the latest of that name."""
     for match in re.finditer(_NAMED, text, re.I):
         if match["year"]:
             yield match, Rule(kind="fixed", unit="year"), date(int(match["year"]), 1, 1)
@@ -172,9 +172,9 @@ def _unit(word: str) -> Unit:
 
 
 def _in_whole_groups(rule: Rule, text: str) -> Rule:
-    """By week, "the last 8 weeks" is eight whole weeks; by month, "the past year" twelve months.
+    """Turn a rolling period into whole units if the question groups by such a unit.
 
-    A span that ends today would begin and end with a part of a group.
+    By week, "the last 8 weeks" is eight whole weeks, or the first and last would be partial.
     """
     sizes = _IN_MONTHS if rule.unit in _IN_MONTHS else _IN_DAYS
     length = rule.count * sizes[rule.unit]

@@ -53,7 +53,7 @@ def time_words(question: str) -> str:
 
 
 def is_open_ended(question: str) -> bool:
-    """A period may be only one end of what is wanted, as in "since last year"."""
+    """Whether a period may be only one end of the range, as in "since last year"."""
     return bool(_OPEN_ENDED.search(_words(question)))
 
 

@@ -1,4 +1,4 @@
-"""Questions and identifiers as words that can be compared."""
+"""Splits questions and identifiers into words, and stems them for comparison."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ RELATED = 0.5
 STOP_WORDS = frozenset(vocabulary.STOP_WORDS.split())
 
 _WORD = re.compile(r"[^\W_]+")
-_SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Term:
 
     text: str
     position: int
-    """Among all the question's words."""
+    """Its index among all the question's words."""
     senses: Mapping[str, float]
-    """Stems that it may stand for, and how surely."""
+    """The stems that it may stand for, each with a weight from 0 to 1."""
     weak: bool
 
     def means(self, word: str) -> bool:
@@ -56,8 +56,8 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> tuple[str, ...]:
-    """`InvoiceLineID`, `invoice_line_id` and `invoicelineid` have the same three."""
-    words = plain(_SEAM.sub(" ", name)).split()
+    """Split an identifier, so that `InvoiceLineID` and `invoicelineid` give the same words."""
+    words = plain(_WORD_BOUNDARY.sub(" ", name)).split()
     return tuple(part for word in words for part in _parts(word) or (word,))
 
 
@@ -73,7 +73,11 @@ def subject_stems(table: str) -> tuple[str, ...]:
 
 
 def text_stems(text: str) -> set[str]:
-    return {stem(word) for word in plain(_SEAM.sub(" ", text)).split() if word not in STOP_WORDS}
+    return {
+        stem(word)
+        for word in plain(_WORD_BOUNDARY.sub(" ", text)).split()
+        if word not in STOP_WORDS
+    }
 
 
 @cache
@@ -83,7 +87,11 @@ def stems(words: str) -> frozenset[str]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """Without English endings, and without the last vowel, which is the Italian ending."""
+    """Remove English inflections, and the final vowels that inflect an Italian word.
+
+    Equal stems count as the same name when keys are inferred and memories compared. Snowball
+    removes more, and would equate `product` with `production` and `customer` with `customs`.
+    """
     word = vocabulary.IRREGULAR.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
@@ -122,7 +130,7 @@ def is_italian(word: str) -> bool:
 
 
 def _parts(word: str) -> tuple[str, ...]:
-    """Engines that fold letter case run words together. Empty unless every part is known."""
+    """Split a run-together name such as `orderdate`. Empty unless every part is a known word."""
     if word in _english() or word.removesuffix("s") in _english() or word == "id":
         return (word,)
     for cut in range(len(word) - 2 if len(word) <= LONGEST_NAME else 0, 2, -1):
@@ -183,7 +191,7 @@ def _translations() -> dict[str, set[str]]:
 
 @cache
 def _english_to_italian() -> dict[str, set[str]]:
-    """For English questions about tables with Italian names."""
+    """The Italian stems of each English stem, for tables with Italian names."""
     found: dict[str, set[str]] = defaultdict(set)
     for italian, english in _translations().items():
         for word in english if len(italian) > 4 else ():  # short stems are English words too

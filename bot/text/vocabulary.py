@@ -1,4 +1,4 @@
-"""General English and Italian, as far as questions about data need it. Written without accents."""
+"""English and Italian word lists for reading questions, written without accents."""
 
 STOP_WORDS = """
 a about above across after against all along also am among an and another any are around as at be
@@ -28,7 +28,7 @@ totale somma media medio numero elenca elenco migliori peggiori maggiore minore 
 ultimo ultimi ultima scorso scorsa prossimo due tre cinque dieci oggi ieri giorno giornaliero
 settimana settimanale mese mensile trimestre anno annuale tempo
 """
-"""They say what to compute, and only sometimes which column to compute it from."""
+"""Words that say what to compute, and only sometimes name a column."""
 
 NAME_PARTS = """
 bill ship start end first last full list postal hire sale key home work required modified updated
@@ -39,7 +39,7 @@ count rate group class sub
 PREFIXES = "dim fact fct stg raw tbl tb d f t"
 
 LABELS = "name title"
-"""In the name of a column by which people know a row."""
+"""Words in the name of a column that labels its row."""
 
 IRREGULAR = {
     "people": "person",
@@ -184,4 +184,4 @@ london, londra
 paris, parigi
 berlin, berlino
 """
-"""Each line holds names of one place, since no spelling leads from one to the other."""
+"""Each line holds the names of one place, which fuzzy matching would not connect."""

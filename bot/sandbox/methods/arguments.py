@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.records import Json
 from bot.sandbox.workspace import SlackWorkspace
 
@@ -19,12 +19,12 @@ class Arguments:
 
     def optional(self, name: str) -> str:
         if not isinstance(value := self.values.get(name, ""), str):
-            raise breach("invalid_arguments", f"{name} must be a string")
+            raise violation("invalid_arguments", f"{name} must be a string")
         return value
 
     def required(self, name: str) -> str:
         if not (value := self.optional(name)):
-            raise breach("invalid_arguments", f"missing required field: {name}")
+            raise violation("invalid_arguments", f"missing required field: {name}")
         return value
 
     def flag(self, name: str, default: bool = False) -> bool:
@@ -33,7 +33,7 @@ class Arguments:
     def number(self, name: str, default: int) -> int:
         text = str(self.values.get(name, default))
         if not text.isdecimal():
-            raise breach("invalid_arguments", f"{name} must be a whole number")
+            raise violation("invalid_arguments", f"{name} must be a whole number")
         return int(text)
 
     def structure(self, name: str, error: str = "invalid_arguments") -> Any:
@@ -41,7 +41,7 @@ class Arguments:
         try:
             return json.loads(value) if isinstance(value, str) else value
         except ValueError:
-            raise breach(error, f"{name} is not JSON") from None
+            raise violation(error, f"{name} is not JSON") from None
 
     def page(self, items: Sequence[T], size: int) -> tuple[Sequence[T], Json]:
         """The page that `cursor` and `limit` ask for, and the keys that lead to the next."""
@@ -49,7 +49,7 @@ class Arguments:
             cursor = base64.b64decode(self.optional("cursor"), validate=True) or b"next:0"
             start = int(cursor.removeprefix(b"next:"))
         except ValueError:
-            raise breach("invalid_cursor") from None
+            raise violation("invalid_cursor") from None
         end = start + min(self.number("limit", size) or size, 1000)
         following = base64.b64encode(b"next:%d" % end).decode() if end < len(items) else ""
         more = {"has_more": bool(following), "response_metadata": {"next_cursor": following}}
@@ -60,7 +60,7 @@ def need_scope(team: SlackWorkspace, scope: str) -> None:
     if scope not in team.app.scopes:
         provided = ",".join(sorted(team.app.scopes))
         detail = f"the manifest lacks {scope}"
-        raise ApiError("missing_scope", detail, breach=True, needed=scope, provided=provided)
+        raise ApiError("missing_scope", detail, violation=True, needed=scope, provided=provided)
     team.app.used_scopes.add(scope)
 
 

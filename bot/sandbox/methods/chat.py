@@ -7,13 +7,13 @@ from typing import Any
 
 from bot.sandbox import events
 from bot.sandbox.blocks import MESSAGE_TEXT, check_blocks, with_ids
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.payloads import message_json
 from bot.sandbox.records import Channel, Json, Message
-from bot.sandbox.workspace import Responder, SlackWorkspace
+from bot.sandbox.workspace import ResponseUrl, SlackWorkspace
 
 METADATA_BYTES = 8_000
 RESPONSE_USES = 5
@@ -26,7 +26,7 @@ def post_message(team: SlackWorkspace, arguments: Arguments) -> Json:
         target = team.direct_channel(target).id
     channel = team.bot_channel(target, writing=True)
     if channel.type == "im" and not team.app.messages_tab:
-        raise breach("messages_tab_disabled")
+        raise violation("messages_tab_disabled")
     message, _ = events.post(team, compose(team, channel, arguments))
     return {"channel": channel.id, "ts": message.ts, "message": message_json(team, message)}
 
@@ -79,30 +79,30 @@ def remove_reaction(team: SlackWorkspace, arguments: Arguments) -> Json:
 
 
 def use_response_url(team: SlackWorkspace, token: str, arguments: Arguments) -> Json:
-    if not (responder := team.responders.get(token)):
-        raise breach("invalid_token")
-    if team.clock.now() - responder.issued > RESPONSE_SECONDS:
-        raise breach("expired_url")
-    if responder.uses >= RESPONSE_USES:
-        raise breach("used_url")
-    responder.uses += 1
-    respond(team, responder, arguments)
+    if not (target := team.response_urls.get(token)):
+        raise violation("invalid_token")
+    if team.clock.now() - target.issued > RESPONSE_SECONDS:
+        raise violation("expired_url")
+    if target.uses >= RESPONSE_USES:
+        raise violation("used_url")
+    target.uses += 1
+    respond(team, target, arguments)
     return {}
 
 
-def respond(team: SlackWorkspace, responder: Responder, arguments: Arguments) -> None:
+def respond(team: SlackWorkspace, target: ResponseUrl, arguments: Arguments) -> None:
     """Answer a command or a click. After a click the default is to replace the clicked message."""
     deleting = arguments.flag("delete_original")
-    if responder.source and (deleting or arguments.flag("replace_original", True)):
-        if not (source := team.messages.get(responder.source.key)):
+    if target.source and (deleting or arguments.flag("replace_original", True)):
+        if not (source := team.messages.get(target.source.key)):
             raise ApiError("message_not_found")
         if deleting:
             events.delete(team, source)
         else:
             _rewrite(team, source, arguments)
     elif not deleting:
-        only_for = None if arguments.optional("response_type") == "in_channel" else responder.user
-        events.post(team, compose(team, team.channels[responder.channel], arguments, only_for))
+        only_for = None if arguments.optional("response_type") == "in_channel" else target.user
+        events.post(team, compose(team, team.channels[target.channel], arguments, only_for))
 
 
 def compose(
@@ -138,7 +138,7 @@ def check_pictures(team: SlackWorkspace, blocks: list[Json], error: str) -> None
         if reference := node.get("slack_file"):
             file = team.files.get(reference.get("id") or reference["url"].rpartition("/")[2])
             if not file or not file.image_type:
-                raise breach(error, "invalid slack file: no such image")
+                raise violation(error, "invalid slack file: no such image")
             if file.ready_at is None or file.ready_at > team.clock.now():
                 raise ApiError(error, "invalid slack file: not processed yet")
 
@@ -150,10 +150,10 @@ def _content(team: SlackWorkspace, arguments: Arguments) -> tuple[str, list[Json
     check_blocks(blocks)
     check_pictures(team, blocks, "invalid_blocks")
     if arguments.structure("attachments"):
-        raise breach("invalid_attachments", "the sandbox does not draw legacy attachments")
+        raise violation("invalid_attachments", "the sandbox does not draw legacy attachments")
     if not text.strip():
         if not blocks:
-            raise breach("no_text")
+            raise violation("no_text")
         team.call_log.violation("A message with blocks has no `text` for notifications")
     return text, with_ids(blocks)
 
@@ -162,9 +162,9 @@ def _metadata(team: SlackWorkspace, arguments: Arguments) -> Json | None:
     if not (metadata := arguments.structure("metadata", "invalid_metadata_format")):
         return None
     if not isinstance(metadata, dict) or not isinstance(metadata.get("event_payload"), dict):
-        raise breach("invalid_metadata_schema")
+        raise violation("invalid_metadata_schema")
     if len(json.dumps(metadata)) > METADATA_BYTES:
-        raise breach("metadata_too_large")
+        raise violation("metadata_too_large")
     if not re.fullmatch(r"\w+", str(kind := metadata.get("event_type", ""))):
         team.call_log.violation(f"Slack drops metadata whose event_type is {kind!r}")
         return None
@@ -174,7 +174,7 @@ def _metadata(team: SlackWorkspace, arguments: Arguments) -> Json | None:
 def _rewrite(team: SlackWorkspace, old: Message, arguments: Arguments) -> Message:
     text, blocks = _content(team, arguments)
     if length(text) > MESSAGE_TEXT:
-        raise breach("msg_too_long", f"text has {length(text)} characters")
+        raise violation("msg_too_long", f"text has {length(text)} characters")
     metadata = _metadata(team, arguments) if "metadata" in arguments.values else old.metadata
     return events.change(team, replace(old, text=text, blocks=blocks, metadata=metadata))[0]
 
@@ -183,12 +183,12 @@ def _own_message(team: SlackWorkspace, arguments: Arguments, error: str) -> Mess
     channel = team.bot_channel(arguments.required("channel"), writing=True)
     message = team.find(channel.id, arguments.required("ts"))
     if message.user != BOT_USER_ID:
-        raise breach(error)
+        raise violation(error)
     return message
 
 
 def _reaction(team: SlackWorkspace, arguments: Arguments) -> tuple[Message, tuple[str, str]]:
     channel = team.bot_channel(arguments.required("channel"), writing=True)
     if not re.fullmatch(r"[a-z0-9_+-]+", name := arguments.required("name")):
-        raise breach("invalid_name")
+        raise violation("invalid_name")
     return team.find(channel.id, arguments.required("timestamp")), (name, BOT_USER_ID)

@@ -1,6 +1,6 @@
 """Who the app is, and looking up people, groups and conversations."""
 
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.methods.arguments import Arguments, need_channel_scope
 from bot.sandbox.payloads import channel_json, message_json, user_json
@@ -34,7 +34,7 @@ def user_info(team: SlackWorkspace, arguments: Arguments) -> Json:
 
 
 def list_users(team: SlackWorkspace, arguments: Arguments) -> Json:
-    """People of other organisations are not listed."""
+    """List the users, except those of other organisations."""
     users, more = arguments.page([u for u in team.users.values() if u.team_id == TEAM_ID], 1000)
     return {"members": [user_json(user) for user in users], **more}
 
@@ -72,7 +72,7 @@ def open_conversation(team: SlackWorkspace, arguments: Arguments) -> Json:
     ids = set(arguments.required("users").split(","))
     need_channel_scope(team, "mpim" if len(ids) > 1 else "im", "write")
     if len(ids) > MOST_IN_GROUP_MESSAGE:
-        raise breach("too_many_users")
+        raise violation("too_many_users")
     for id in ids:
         if not (user := team.users.get(id)):
             raise ApiError("user_not_found")
@@ -111,7 +111,7 @@ def _messages(team: SlackWorkspace, arguments: Arguments, found: list[Message], 
         oldest = float(arguments.values.get("oldest") or 0)
         latest = float(arguments.values.get("latest") or "inf")
     except (TypeError, ValueError):
-        raise breach("invalid_ts_oldest", "oldest and latest must be timestamps") from None
+        raise violation("invalid_ts_oldest", "oldest and latest must be timestamps") from None
     edges = (oldest, latest) if arguments.flag("inclusive") else ()
     found = [m for m in found if oldest < float(m.ts) < latest or float(m.ts) in edges]
     page, more = arguments.page(found, size)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.sandbox import events
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.installation import BOT_USER_ID
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import compose, thread_of
@@ -18,11 +18,11 @@ SNIPPET_BYTES = 1024**2
 def get_upload_url(team: SlackWorkspace, arguments: Arguments) -> Json:
     name, size = arguments.required("filename"), arguments.number("length", 0)
     if not size:
-        raise breach("missing_argument", "length must be more than 0")
+        raise violation("missing_argument", "length must be more than 0")
     if size > FILE_BYTES:
         raise ApiError("file_upload_size_restricted")
     if size > SNIPPET_BYTES and arguments.optional("snippet_type"):
-        raise breach("snippet_too_large")
+        raise violation("snippet_too_large")
     file = File(new_id("F"), name, size, alt_text=arguments.optional("alt_txt"))
     team.files[file.id] = file
     return {"upload_url": f"{team.url}/upload/{file.id}", "file_id": file.id}
@@ -31,9 +31,9 @@ def get_upload_url(team: SlackWorkspace, arguments: Arguments) -> Json:
 def receive(team: SlackWorkspace, id: str, content: bytes) -> Json:
     file = team.files.get(id)
     if not file or file.ready_at is not None:
-        raise breach("file_not_found")
+        raise violation("file_not_found")
     if len(content) != file.length:
-        raise breach("wrong_length", f"{len(content)} bytes sent, {file.length} announced")
+        raise violation("wrong_length", f"{len(content)} bytes sent, {file.length} announced")
     file.content = content
     return {}
 
@@ -41,7 +41,7 @@ def receive(team: SlackWorkspace, id: str, content: bytes) -> Json:
 def complete_upload(team: SlackWorkspace, arguments: Arguments) -> Json:
     entries = arguments.structure("files")
     if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
-        raise breach("invalid_arguments", "files must be a list of {id, title}")
+        raise violation("invalid_arguments", "files must be a list of {id, title}")
     files = []
     for entry in entries:
         file = team.files.get(str(entry.get("id")))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.sandbox.blocks import check_view, with_ids
-from bot.sandbox.errors import ApiError, breach
+from bot.sandbox.errors import ApiError, violation
 from bot.sandbox.methods.arguments import Arguments
 from bot.sandbox.methods.chat import check_pictures
 from bot.sandbox.payloads import view_json
@@ -17,14 +17,14 @@ STACK = 3
 
 def open_view(team: SlackWorkspace, arguments: Arguments) -> Json:
     definition = _checked(team, arguments.structure("view"), "modal")
-    user = _spend_trigger(team, arguments)
+    user = _use_trigger(team, arguments)
     team.modals[user] = []
     return {"view": view_json(team, _push(team, user, definition))}
 
 
 def push_view(team: SlackWorkspace, arguments: Arguments) -> Json:
     definition = _checked(team, arguments.structure("view"), "modal")
-    user = _spend_trigger(team, arguments)
+    user = _use_trigger(team, arguments)
     if not team.modals.get(user):
         raise ApiError("not_found", "no modal is open")
     return {"view": view_json(team, _push(team, user, definition))}
@@ -43,7 +43,7 @@ def update_view(team: SlackWorkspace, arguments: Arguments) -> Json:
 
 def publish_view(team: SlackWorkspace, arguments: Arguments) -> Json:
     if not team.app.home_tab:
-        raise breach("not_enabled")
+        raise violation("not_enabled")
     if (user := arguments.required("user_id")) not in team.users:
         raise ApiError("user_not_found")
     definition = _checked(team, arguments.structure("view"), "home")
@@ -63,7 +63,7 @@ def answer_submission(team: SlackWorkspace, view: SlackView, response: Json) -> 
         errors = response.get("errors")
         inputs = {block["block_id"] for block in view.blocks if block["type"] == "input"}
         if not isinstance(errors, dict) or not errors or not errors.keys() <= inputs:
-            raise breach("invalid_errors", f"{errors} must name input blocks: {sorted(inputs)}")
+            raise violation("invalid_errors", f"{errors} must name input blocks: {sorted(inputs)}")
         stack[index] = replace(stack[index], errors=errors, version=team.call_log.touch())
     elif action == "update":
         _redraw(team, stack[index], _checked(team, response.get("view"), "modal"))
@@ -73,7 +73,7 @@ def answer_submission(team: SlackWorkspace, view: SlackView, response: Json) -> 
         del stack[0 if action else index :]
         team.call_log.touch()
     else:
-        raise breach("invalid_response_action", f"cannot act on {response}")
+        raise violation("invalid_response_action", f"cannot act on {response}")
 
 
 def _checked(team: SlackWorkspace, definition: Any, kind: str) -> Json:
@@ -87,13 +87,13 @@ def _check_hash(view: SlackView, arguments: Arguments) -> None:
         raise ApiError("hash_conflict")
 
 
-def _spend_trigger(team: SlackWorkspace, arguments: Arguments) -> str:
+def _use_trigger(team: SlackWorkspace, arguments: Arguments) -> str:
     if not (trigger := team.triggers.get(arguments.required("trigger_id"))):
-        raise breach("invalid_trigger_id")
+        raise violation("invalid_trigger_id")
     if trigger.used:
-        raise breach("exchanged_trigger_id")
+        raise violation("exchanged_trigger_id")
     if team.clock.now() - trigger.issued > TRIGGER_SECONDS:
-        raise breach("expired_trigger_id")
+        raise violation("expired_trigger_id")
     trigger.used = True
     return trigger.user
 
@@ -106,7 +106,7 @@ def _blank(user: str) -> SlackView:
 def _push(team: SlackWorkspace, user: str, definition: Json) -> SlackView:
     stack = team.modals[user]
     if len(stack) >= STACK:
-        raise breach("push_limit_reached")
+        raise violation("push_limit_reached")
     view = _blank(user)
     stack.append(replace(view, root_id=stack[0].id, previous_id=stack[-1].id) if stack else view)
     return _redraw(team, stack[-1], definition)
