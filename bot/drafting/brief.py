@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from bot.drafting.context import DraftContext, Services
 from bot.model.types import Turn
 from bot.phrases import phrase
+from bot.sql.dialects import dialect_of
 from bot.workflow.state import State
 
-_DIALECTS = {
-    "sqlite": "SQLite",
-    "duckdb": "DuckDB",
-    "postgres": "PostgreSQL",
-    "mysql": "MySQL",
-    "trino": "Trino",
-}
 LANGUAGES = {"en": "English", "it": "Italian"}
 _MOST_CONTEXT = 12_000
 
@@ -28,7 +22,7 @@ class Brief:
 
 
 def dialect_name(services: Services) -> str:
-    return _DIALECTS.get(services.warehouse.dialect, services.warehouse.dialect)
+    return dialect_of(services.warehouse.dialect).title
 
 
 async def prefix(services: Services) -> str:

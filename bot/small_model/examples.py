@@ -14,6 +14,7 @@ from bot.catalogue.profiles import event_dates, is_key
 from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.sql.catalogue import Column, Table
 from bot.sql.describe.labels import singular
+from bot.sql.dialects import dialect_of
 from bot.sql.dialects.quoting import column_name, identifier, literal, table_name
 from bot.sql.join_graph import Hop, neighbours, parallel_hops
 from bot.text import vocabulary
@@ -22,10 +23,6 @@ from bot.text.tokens import name_words
 S = TypeVar("S")
 
 _TOKENS_A_TURN = 5
-_MONTH = {
-    "sqlite": "STRFTIME('%Y-%m', {})",
-    "mysql": "DATE_FORMAT({}, '%Y-%m')",
-}
 
 
 @dataclass(frozen=True)
@@ -209,7 +206,7 @@ def _with_both(link: _Link) -> Example | None:
 def _by_month(t: _Subject) -> Example | None:
     if not t.date:
         return None
-    month = _MONTH.get(t.catalogue.dialect, "DATE_TRUNC('month', {})").format(t.bare(t.date))
+    month = dialect_of(t.catalogue.dialect).month_of.format(t.bare(t.date))
     return Example(
         f"How many {t.many} are there by month?",
         f"SELECT {month} AS month, COUNT(*) FROM {t.sql} GROUP BY 1 ORDER BY 1",

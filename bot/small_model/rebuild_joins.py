@@ -11,7 +11,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 from bot.sql.join_graph import Hop, connecting_hops, neighbours, parallel_hops, paths_from, turns
 from bot.sql.repair.missing_joins import key_condition, table_node
 from bot.sql.repair.similar_names import is_hidden, respellings
@@ -42,10 +42,10 @@ def rebuild_joins(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
         return None
 
     def name(table: Table) -> exp.Identifier:
-        return identifier(table.name, catalogue.dialect)
+        return dialect_of(catalogue.dialect).identifier(table.name)
 
     for column, table, spelling in owners:
-        column.set("this", identifier(spelling, catalogue.dialect))
+        column.set("this", dialect_of(catalogue.dialect).identifier(spelling))
         column.set("table", name(table) if hops else None)
         column.set("db", None)
     select.set("from_", exp.From(this=table_node(tables[0], catalogue)))
