@@ -1,7 +1,7 @@
 """Writes a SELECT's joins afresh, from the columns that it uses and the catalogue's keys.
 
-Bolder than the rest of repair: where several ways are possible it takes the likeliest. It is for
-drafts of a small model, which knows the columns that it wants better than the way to them.
+Unlike repair, it takes the likeliest way where several are possible. A small model names the
+right columns more often than it joins their tables rightly.
 """
 
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ from bot.sql.syntax.navigate import clause, conjuncts, equated, in_join, sources
 MOST_TABLES = 5
 
 _Named = dict[str, Table]
-"""By the name that the SELECT calls each table, in lower case."""
+"""Tables by the name that the SELECT gives each, in lower case."""
 
 
 def rebuild_joins(select: exp.Select, catalogue: Catalogue) -> Phrase | None:
-    """Changes `select` in place. None, and no change, where that would take more than keys."""
+    """Changes `select` in place and says how, or returns None if keys alone are not enough."""
     joins: list[exp.Join] = select.args.get("joins") or []
     present = _present(select, catalogue)
     if not present or not all(map(_is_plain, joins)):
@@ -65,7 +65,7 @@ def _is_plain(join: exp.Join) -> bool:
 
 
 def _present(select: exp.Select, catalogue: Catalogue) -> _Named:
-    """Empty unless all sources are different tables of the catalogue, or mere inventions."""
+    """Returns the real tables that it reads. Empty if it reads a step, or one table twice."""
     steps = {cte.alias.lower() for cte in select.root().find_all(exp.CTE)}
     found: _Named = {}
     for source in sources(select):

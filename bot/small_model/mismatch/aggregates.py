@@ -1,4 +1,4 @@
-"""What the question says to compute, against what the query counts, ranks and groups."""
+"""Compares what the question says to compute with what the query counts, ranks and groups."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from bot.sql.syntax.navigate import clause
 
 
 def _is_stored(case: Comparison, pattern: str) -> bool:
-    """A column that is read holds such a figure already."""
+    """Whether a column that the query reads holds such a figure already."""
     names = (column.name for _, column in case.read_in([case.query.resolved]))
     return any(re.search(pattern, name, re.IGNORECASE) for name in names)
 
@@ -83,7 +83,7 @@ def _ranking(case: Comparison) -> Iterator[Mismatch]:
 
 
 def _groups(case: Comparison) -> Iterator[Mismatch]:
-    """One figure where there should be one for each group, or the other way round."""
+    """Finds one figure where there should be one for each group, or the other way round."""
     figures = [output for output in case.outputs if totals(output)]
     if not case.top or not figures or case.has(exp.CTE):
         return
@@ -105,7 +105,7 @@ def _groups(case: Comparison) -> Iterator[Mismatch]:
 
 
 def _group_keys(case: Comparison) -> Iterator[Mismatch]:
-    """A figure "for each" of one thing, that is grouped by something else."""
+    """Finds a figure "for each" of one thing that is grouped by something else."""
     group, words = case.top and clause(case.top, "group"), case.cue(cue_words.EACH)
     keys = list(case.read_in(group.expressions)) if group and case.shows_tables else []
     said = case.after(f"{words} ") if words and keys else []

@@ -1,4 +1,4 @@
-"""The columns that a question lists for its answer, against those that a query shows."""
+"""Compares the columns that a question lists with those that a query shows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ _VAGUE = LABELS | stems("id code type")
 
 
 def missing_outputs(case: Comparison) -> Iterator[tuple[Sequence[Term], list[Place]]]:
-    """The words for each, and the columns that fit them best."""
+    """Yields the words of each listed item that is not shown, with the columns that fit best."""
     shown = list(case.read_in(case.outputs))
     for item in case.wanted if case.shows_tables else ():
         is_figure = any(cue_words.MAY_COUNT.fullmatch(plain(term.text)) for term in item)
@@ -33,7 +33,7 @@ def missing_outputs(case: Comparison) -> Iterator[tuple[Sequence[Term], list[Pla
 
 
 def unasked_outputs(case: Comparison) -> Iterator[int]:
-    """Their positions. Only a question that lists what it wants can leave something unasked."""
+    """Yields the positions of outputs that are not in the question's list, if it has one."""
     if not case.wanted or case.query.tree.is_star or not case.shows_tables:
         return
     surplus = len(case.outputs) > len(case.wanted) and _is_all_listed(case)
@@ -116,7 +116,7 @@ def _is_wanted(case: Comparison, place: Place) -> bool:
 
 
 def _is_all_listed(case: Comparison) -> bool:
-    """Every listed thing is a column that is shown, and nothing later in the question adds more."""
+    """Whether every listed item is shown, and the rest of the question asks for no more."""
     rest = plain(cue_words.WHICH.sub(" ", cue_words.ASKING.sub(" ", case.question.text)))
     shown = list(case.read_in(case.outputs))
     return not cue_words.ADDS_MORE.search(rest) and all(

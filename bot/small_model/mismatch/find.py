@@ -1,4 +1,4 @@
-"""Where a query and its question plainly disagree. Only words are compared, so some escape."""
+"""Lists the mismatches between a query and its question's words."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def find_mismatches(case: Comparison) -> tuple[Mismatch, ...]:
 
 
 def _names(case: Comparison) -> Iterator[Mismatch]:
-    """A word that names a column or a table, while nothing that the query reads is called so."""
+    """Finds a word that names a column or a table that the query does not read."""
     for term in case.unread:
         if table := next((t for t, _ in case.columns if case.names_table(t, term)), None):
             yield unused(term.text, f"Use {table_name(table, case.snapshot.catalogue)}.")
@@ -29,7 +29,7 @@ def _names(case: Comparison) -> Iterator[Mismatch]:
 
 
 def _joins(case: Comparison) -> Iterator[Mismatch]:
-    """A table that nobody named, and that does nothing but repeat rows."""
+    """Finds a table that nobody named, and whose join only repeats rows."""
     for _, table in () if case.has(exp.Distinct, exp.Group) else case.idle_tables:
         if any(
             h.to_one and h.right in case.tables for h in neighbours(case.query.catalogue, table)

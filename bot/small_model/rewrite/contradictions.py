@@ -1,4 +1,4 @@
-"""Conditions that no row can meet, where the question's "or", "both" or "no" says what is meant."""
+"""Rewrites conditions that no row can meet, where the question says "or", "both" or "no"."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +17,7 @@ Pair = tuple[int, int]
 
 
 def pair(case: Comparison) -> Iterator[Rewrite]:
-    """Two tests of one column, which are meant for different rows."""
+    """Separates two tests of one column that are meant for different rows."""
     tests = conjuncts(clause(case.top, "where")) if case.top else []
     pairs = [(i, j) for i, j in combinations(range(len(tests)), 2) if _clash(tests[i], tests[j])]
     if len(pairs) != 1 or len(tests) != len(conjuncts(clause(case.query.tree, "where"))):
@@ -30,7 +30,7 @@ def pair(case: Comparison) -> Iterator[Rewrite]:
 
 
 def unmatched(case: Comparison) -> Iterator[Rewrite]:
-    """Rows without a match are wanted, and the last join has already dropped them."""
+    """Makes the last join a LEFT JOIN if the query looks for rows without a match."""
     joins = case.top.args.get("joins") if case.top else None
     if not (case.top and joins and (words := case.cue(cue_words.NOT))) or joins[-1].side:
         return
@@ -64,7 +64,7 @@ def _is_simple(test: exp.Expr) -> bool:
 
 
 def _holder(case: Comparison, test: exp.Expr) -> exp.Column | None:
-    """What has both: a row of the one table that is shown, or else the one value that is."""
+    """Returns the column that "both" is about: the shown table's key, or the one output."""
     shown, tested = list(case.read_in(case.outputs)), next(case.read_in([test]), None)
     is_listing = all(isinstance(output, exp.Column) for output in case.outputs)
     if not (shown and tested and is_listing) or case.has(exp.Group, exp.Order, exp.Limit, exp.CTE):

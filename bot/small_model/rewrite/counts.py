@@ -1,4 +1,4 @@
-"""A count in groups of one row, which is always 1, and the rows that were meant instead."""
+"""Finds and rewrites a count in groups of one row, which is always 1."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -29,7 +29,7 @@ def groups_of_one(case: Comparison) -> Iterator[Mismatch]:
 
 
 def meant_rows(case: Comparison) -> Iterator[Rewrite]:
-    """Either the groups are wrong, or the table whose rows should be counted is not joined."""
+    """Joins the table whose rows should be counted, or else groups by the outputs."""
     table = _counted_singly(case)
     if not table or case.query.tree.is_star:
         return
@@ -109,7 +109,7 @@ def _membership(tree: exp.Query, hop: Hop) -> exp.Expr | None:
 
 
 def _count_children(case: Comparison, hop: Hop, tree: exp.Query) -> None:
-    """Those without any count as 0, unless the query left them out."""
+    """Joins and counts child rows. A parent with none gets 0, unless the query left it out."""
     if test := _membership(tree, hop):
         rest = [other for other in conjuncts(clause(tree, "where")) if other is not test]
         tree.set("where", exp.Where(this=exp.and_(*rest)) if rest else None)

@@ -1,4 +1,4 @@
-"""Mends to what a query filters and ranks by."""
+"""Rewrites what a query filters and ranks by."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _BACKWARDS = stems("rank ranking position place finish birth")
 
 
 def stored_elsewhere(case: Comparison) -> Iterator[Rewrite]:
-    """The question's value is looked for in one column, and is stored only in another."""
+    """Moves a filter on the question's value to the only column that stores it."""
     for test in (node for node in case.nodes if isinstance(node, exp.EQ | exp.NEQ)):
         used = next(case.read_in([test.left]), None)
         if not (used and isinstance(test.left, exp.Column) and test.right.is_string):
@@ -66,7 +66,7 @@ def _look_in(
 
 
 def other_column(case: Comparison) -> Iterator[Rewrite]:
-    """The question names one column that goes unread, and the query reads one that nobody named."""
+    """Swaps the one column that nobody named for the one that the question names."""
     meant = {
         case.sql(place): (term, place)
         for term in case.unread
@@ -90,7 +90,7 @@ def other_column(case: Comparison) -> Iterator[Rewrite]:
 
 
 def ranked_by(case: Comparison) -> Iterator[Rewrite]:
-    """In "the one with the lowest price", the column that decides follows the superlative."""
+    """Ranks by the column that follows the superlative, as in "the lowest price"."""
     tree, found = case.query.tree, cue_words.EXTREME.findall(case.orders)
     key = _deciding(tree)
     if len(found) != 1 or not key or case.cue(cue_words.ANOTHER_RANKING):
@@ -126,7 +126,7 @@ def _rank_by(case: Comparison, place: Place, tree: exp.Query) -> None:
 
 
 def edges(case: Comparison) -> Iterator[Rewrite]:
-    """Only whether the number itself is in. A reversed test may be right: "ignore those over 9"."""
+    """Swaps > and >=, or < and <=. It never reverses a test: see "ignore those over 9"."""
     if case.allows(cue_words.NOT):
         return
     for test in case.query.tree.find_all(*_OTHER_EDGE):

@@ -1,4 +1,4 @@
-"""Changes that bring a query into line with words of its question that leave no doubt."""
+"""Lists the rewrites that a question's words clearly call for."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -19,12 +19,13 @@ from bot.text.tokens import Term
 
 
 def find_rewrites(case: Comparison) -> Iterator[Rewrite]:
-    """Each is for the query as it is, so look again after making one."""
+    """Yields rewrites of the query as it is now, so call it again after applying one."""
     for rule in (*IN_ANY_LANGUAGE, *(IN_ENGLISH if case.is_english else ())):
         yield from rule(case)
 
 
-def _shown(case: Comparison) -> Iterator[Rewrite]:
+def _outputs(case: Comparison) -> Iterator[Rewrite]:
+    """Adds an output column that the question lists, or drops one that it does not."""
     tree = case.query.tree
     if not case.top or tree.is_star or any(key.is_int for key in _keys(tree)):
         return
@@ -40,7 +41,7 @@ def _shown(case: Comparison) -> Iterator[Rewrite]:
         column = case.node(places[0], tree)
         if len(case.outputs) < len(case.wanted):
             yield Rewrite(following(spoken(item)), partial(_show, column, None))
-        elif (position := _stand_in(case, item, spare)) is not None:
+        elif (position := _shown_instead(case, item, spare)) is not None:
             yield Rewrite(following(spoken(item)), partial(_show, column, position))
     if spare and not missing and len(spare) < len(case.outputs):
         output = case.outputs[spare[-1]]
@@ -48,7 +49,7 @@ def _shown(case: Comparison) -> Iterator[Rewrite]:
             yield Rewrite(_left_out(case.written(output)), partial(_hide, spare[-1]))
 
 
-def _stand_in(case: Comparison, item: Sequence[Term], spare: Sequence[int]) -> int | None:
+def _shown_instead(case: Comparison, item: Sequence[Term], spare: Sequence[int]) -> int | None:
     """The position of the column that the query shows in the place of a listed one."""
     others = [other for other in case.wanted if other != item]
     for position, output in enumerate(case.outputs):
@@ -104,8 +105,8 @@ def _groups(case: Comparison) -> Iterator[Rewrite]:
         yield Rewrite(following(words), lambda copy: copy.set("expressions", shown))
 
 
-def _namesakes(case: Comparison) -> Iterator[Rewrite]:
-    """Two customers of one name are still two, so what is counted for each goes by their key."""
+def _group_by_key(case: Comparison) -> Iterator[Rewrite]:
+    """Also groups by the key where only a name is grouped by, since names may repeat."""
     group = clause(case.query.resolved, "group")
     keys = list(case.read_in(group.expressions)) if group else []
     if case.cue(cue_words.COMMON) or any(is_key(*place) for place in keys):
@@ -126,7 +127,7 @@ def _group_also_by(column: exp.Column, tree: exp.Query) -> None:
 
 
 def _needless_tables(case: Comparison) -> Iterator[Rewrite]:
-    """A join also filters, so it stays if it could be what a word such as "paying" stands for."""
+    """Drops an unused join, unless a word such as "paying" could stand for its filtering."""
     for position, table in case.idle_tables if not case.unread else ():
         yield Rewrite(_left_out(table.name), partial(_unjoin, position))
 
@@ -160,6 +161,6 @@ def _count_once(tree: exp.Query) -> None:
 IN_ANY_LANGUAGE = (filters.stored_elsewhere,)
 IN_ENGLISH = (
     *(filters.other_column, filters.ranked_by, filters.edges, filters.direction),
-    *(contradictions.pair, contradictions.unmatched, _shown, _groups, counts.meant_rows),
-    *(_namesakes, _needless_tables, _distinct),
+    *(contradictions.pair, contradictions.unmatched, _outputs, _groups, counts.meant_rows),
+    *(_group_by_key, _needless_tables, _distinct),
 )
