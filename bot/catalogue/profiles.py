@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from bot.sql.catalogue import Column, Table
+from bot.sql.catalogue import Catalogue, Column, Table
+from bot.sql.dialects import dialect_of
 from bot.text.tokens import name_stems, stems
 
 Kind = Literal["text", "number", "date", "boolean", "other"]
@@ -59,6 +60,20 @@ def profile_of(profiles: Profiles, table: Table, column: Column) -> ColumnProfil
     return profiles.get((table.schema, table.name, column.name)) or ColumnProfile(
         kind_of(column.type)
     )
+
+
+def with_sampled_dates(catalogue: Catalogue, profiles: Profiles) -> Catalogue:
+    """Sets `Column.holds_dates` where the sample contradicts the type, if dates are text there."""
+
+    def marked(table: Table, column: Column) -> Column:
+        kind, declared = profile_of(profiles, table, column).kind, kind_of(column.type)
+        differs = (declared, kind) in (("text", "date"), ("date", "number"))
+        return replace(column, holds_dates=kind == "date") if differs else column
+
+    if not dialect_of(catalogue.dialect).dates_are_text:
+        return catalogue
+    tables = (replace(t, columns=tuple(marked(t, c) for c in t.columns)) for t in catalogue.tables)
+    return replace(catalogue, tables=tuple(tables))
 
 
 @lru_cache(maxsize=2_000)

@@ -20,6 +20,7 @@ from bot.phrases import Phrase
 from bot.small_model.examples import Example, worked_examples
 from bot.small_model.question import Asked
 from bot.sql.catalogue import Catalogue, Table
+from bot.sql.dialects import dialect_of
 from bot.warehouse.adapters.registry import Warehouse
 
 Progress = Callable[[str], None]
@@ -144,7 +145,7 @@ class CatalogueService:
     async def _key(self) -> str:
         started = time.monotonic()
         structure = await self.warehouse.fingerprint()
-        is_file = self.warehouse.dialect in ("sqlite", "duckdb")
+        is_file = dialect_of(self.warehouse.dialect).is_file
         self._check_is_quick = is_file or time.monotonic() - started < QUICK_CHECK_SECONDS
         # Without the password and options: a hash of a secret can be guessed at.
         url = self.workspace.database.url.get_secret_value()

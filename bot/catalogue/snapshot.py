@@ -10,7 +10,7 @@ from bot.catalogue.descriptions import annotate
 from bot.catalogue.index import CatalogueIndex
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.personal_columns import PersonalColumns
-from bot.catalogue.profiles import ColumnProfile, profile_of
+from bot.catalogue.profiles import ColumnProfile, profile_of, with_sampled_dates
 from bot.catalogue.table_search import Ranking, TableSearch
 from bot.catalogue.value_search import Match, StoredValues
 from bot.config.workspace import Workspace
@@ -45,8 +45,9 @@ class CatalogueSnapshot:
     def __init__(self, index: CatalogueIndex, workspace: Workspace) -> None:
         self.index = index
         dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
-        self.catalogue, self.glossary = annotate(index.facts.catalogue, workspace, dbt)
         self.profiles = dict(index.facts.profiles)
+        sampled = with_sampled_dates(index.facts.catalogue, self.profiles)
+        self.catalogue, self.glossary = annotate(sampled, workspace, dbt)
         self.search = TableSearch(self.catalogue)
         self._values = StoredValues(index.db)
         personal = PersonalColumns(self.catalogue, self.profiles, workspace.database, dbt.tables)

@@ -8,6 +8,7 @@ from itertools import combinations
 from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.clarify.candidates import AmbiguityCandidate, ReadingCandidate
 from bot.sql.catalogue import Table
+from bot.sql.dialects import dialect_of
 from bot.sql.dialects.quoting import identifier, literal, table_name
 from bot.sql.join_graph import Hop
 from bot.text.periods import Period
@@ -132,7 +133,7 @@ class ReadingProbe:
 
     def _in_period(self, option: ReadingCandidate, period: Period) -> str:
         as_text = self._snapshot.profile(option.table, option.column).pattern
-        prefix = "" if as_text or self._catalogue.dialect == "sqlite" else "DATE "
+        prefix = "" if as_text or dialect_of(self._catalogue.dialect).dates_are_text else "DATE "
         column = self._column(option)
         return f"{column} >= {prefix}'{period.first}' AND {column} < {prefix}'{period.after}'"
 

@@ -9,7 +9,7 @@ from sqlglot import exp
 from bot.phrases import Phrase, phrase
 from bot.small_model.question import MOST_TABLES, Asked, Place, says, telling
 from bot.sql.catalogue import Table
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 from bot.sql.join_graph import neighbours
 from bot.sql.query import Query
 from bot.sql.syntax.generate import write
@@ -150,8 +150,8 @@ class Comparison(Asked):
         """By the table's alias in `select`. Repair joins a table that is not there yet."""
         (table, column), dialect = place, self.query.catalogue.dialect
         own = [s for s in sources(select) if s.name.lower() == table.name.lower()] if select else []
-        alias = identifier((own[0].alias if own else "") or table.name, dialect)
-        return exp.Column(this=identifier(column.name, dialect), table=alias)
+        alias = dialect_of(dialect).identifier((own[0].alias if own else "") or table.name)
+        return exp.Column(this=dialect_of(dialect).identifier(column.name), table=alias)
 
     def swap(self, name: str, place: Place, tree: exp.Query) -> None:
         """Changes a copy of the query's `tree`, to read `place` for each column of that name."""

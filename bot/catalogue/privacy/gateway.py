@@ -14,7 +14,6 @@ from sqlglot import exp
 
 from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
-from bot.catalogue.privacy.lineage import Origins, Provenance, ValueOrigin
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import Place
@@ -22,6 +21,7 @@ from bot.catalogue.value_search import StoredValues
 from bot.config.workspace import Workspace
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Column, Table
+from bot.sql.lineage import Origins, Provenance, ValueOrigin
 from bot.text.tokens import plain
 from bot.warehouse.failures import RefusedStatement
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from bot.catalogue.privacy.by_name import category_by_name
-from bot.catalogue.privacy.lineage import ANY, Origins, Provenance, ValueOrigin
 from bot.catalogue.profiles import ColumnProfile, Keys, Place, Profiles, profile_of
 from bot.config.workspace import Database
 from bot.dbt.descriptions import Described, described_tables
 from bot.sql.catalogue import Catalogue, Table
+from bot.sql.lineage import ANY, Origins, Provenance, ValueOrigin
 from bot.warehouse.policy import name_pattern, require_matches
 
 _pattern = lru_cache(maxsize=1_000)(name_pattern)
