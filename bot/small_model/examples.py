@@ -62,7 +62,7 @@ class _Subject:
     def __init__(self, snapshot: CatalogueSnapshot, table: Table) -> None:
         self.table, self.catalogue = table, snapshot.catalogue
         self.sql = table_name(table, self.catalogue)
-        self.one = singular(_in_words(table.name))
+        self.one = singular(_words(table.name))
         self.many = _plural(self.one)
         plain = [c for c in table.columns if not is_key(table, c)]
         kinds = {c: snapshot.profile(table, c).kind for c in plain}
@@ -105,7 +105,7 @@ class _Link:
     @property
     def label(self) -> tuple[str, str]:
         assert self.parent.label
-        return _in_words(self.parent.label.name), self.parent.full(self.parent.label.name)
+        return _words(self.parent.label.name), self.parent.full(self.parent.label.name)
 
 
 def _holds_digits(snapshot: CatalogueSnapshot, table: Table, column: Column) -> bool:
@@ -113,7 +113,7 @@ def _holds_digits(snapshot: CatalogueSnapshot, table: Table, column: Column) -> 
     return 2 * sum(value[:1].isdigit() for value in values) > len(values)
 
 
-def _in_words(name: str) -> str:
+def _words(name: str) -> str:
     return " ".join(name_words(name)) or name
 
 
@@ -173,7 +173,7 @@ def _filtered_by_parent(link: _Link) -> Example | None:
         return None
     value, sql = parent.values[0]
     return Example(
-        f"How many {child.many} belong to {parent.many} with {_in_words(parent.kind.name)} {value}?",
+        f"How many {child.many} belong to {parent.many} with {_words(parent.kind.name)} {value}?",
         f"SELECT COUNT(*) FROM {link.joined} WHERE {parent.full(parent.kind.name)} = {sql}",
     )
 
@@ -185,7 +185,7 @@ def _filtered_by_child(link: _Link) -> Example | None:
     (said, label), number = link.label, child.numbers[0].name
     return Example(
         f"Find the {said} of the {parent.many} that have a {child.one} "
-        f"with {_in_words(number)} above 10.",
+        f"with {_words(number)} above 10.",
         f"SELECT {label} FROM {link.joined} WHERE {child.full(number)} > 10",
     )
 
@@ -198,7 +198,7 @@ def _with_both(link: _Link) -> Example | None:
     rows = f"SELECT {label} FROM {link.joined} WHERE {child.full(number)}"
     return Example(
         f"Give the {said} of the {parent.many} that have both {child.many} "
-        f"with {_in_words(number)} under 3 and over 20.",
+        f"with {_words(number)} under 3 and over 20.",
         f"{rows} < 3 INTERSECT {rows} > 20",
     )
 
@@ -218,7 +218,7 @@ def _above_average(t: _Subject) -> Example | None:
         return None
     number = t.bare(t.numbers[-1])
     return Example(
-        f"Give the {_in_words(t.label.name)} of the {t.many} whose {_in_words(t.numbers[-1].name)} "
+        f"Give the {_words(t.label.name)} of the {t.many} whose {_words(t.numbers[-1].name)} "
         "is above the average.",
         f"SELECT {t.bare(t.label)} FROM {t.sql} "
         f"WHERE {number} > (SELECT AVG({number}) FROM {t.sql})",
@@ -230,7 +230,7 @@ def _most_common(t: _Subject) -> Example | None:
         return None
     name = t.bare(column)
     return Example(
-        f"What is the most common {_in_words(column.name)} of {t.many}?",
+        f"What is the most common {_words(column.name)} of {t.many}?",
         f"SELECT {name} FROM {t.sql} GROUP BY {name} ORDER BY COUNT(*) DESC LIMIT 1",
     )
 
@@ -240,7 +240,7 @@ def _grouped(t: _Subject) -> Example | None:
         return None
     kind, number = t.bare(t.kind), t.numbers[0]
     return Example(
-        f"What is the maximum {_in_words(number.name)} for each {_in_words(t.kind.name)}?",
+        f"What is the maximum {_words(number.name)} for each {_words(t.kind.name)}?",
         f"SELECT {kind}, MAX({t.bare(number)}) FROM {t.sql} GROUP BY {kind}",
     )
 
@@ -250,8 +250,8 @@ def _lowest(t: _Subject) -> Example | None:
         return None
     number, shown = t.numbers[0], [t.label, *t.numbers[1:], *filter(None, [t.kind])][:2]
     return Example(
-        f"What is the {' and '.join(_in_words(c.name) for c in shown)} of the {t.one} "
-        f"with the lowest {_in_words(number.name)}?",
+        f"What is the {' and '.join(_words(c.name) for c in shown)} of the {t.one} "
+        f"with the lowest {_words(number.name)}?",
         f"SELECT {', '.join(map(t.bare, shown))} FROM {t.sql} "
         f"ORDER BY {t.bare(number)} ASC LIMIT 1",
     )
@@ -261,7 +261,7 @@ def _different(t: _Subject) -> Example | None:
     if not (column := t.kind or t.label):
         return None
     return Example(
-        f"How many different {_plural(singular(_in_words(column.name)))} do {t.many} have?",
+        f"How many different {_plural(singular(_words(column.name)))} do {t.many} have?",
         f"SELECT COUNT(DISTINCT {t.bare(column)}) FROM {t.sql}",
     )
 
@@ -271,8 +271,8 @@ def _average_of_some(t: _Subject) -> Example | None:
         return None
     (value, sql), number = t.values[-1], t.numbers[-1]
     return Example(
-        f"What is the average {_in_words(number.name)} of {t.many} "
-        f"whose {_in_words(t.kind.name)} is {value}?",
+        f"What is the average {_words(number.name)} of {t.many} "
+        f"whose {_words(t.kind.name)} is {value}?",
         f"SELECT AVG({t.bare(number)}) FROM {t.sql} WHERE {t.bare(t.kind)} = {sql}",
     )
 
@@ -281,7 +281,7 @@ def _sorted(t: _Subject) -> Example | None:
     if not (t.label and (by := next(iter(t.numbers), t.kind))):
         return None
     return Example(
-        f"List the {_in_words(t.label.name)} of all {t.many} in descending order of {_in_words(by.name)}.",
+        f"List the {_words(t.label.name)} of all {t.many} in descending order of {_words(by.name)}.",
         f"SELECT {t.bare(t.label)} FROM {t.sql} ORDER BY {t.bare(by)} DESC",
     )
 
