@@ -281,7 +281,8 @@ def _sorted(t: _Subject) -> Example | None:
     if not (t.label and (by := next(iter(t.numbers), t.kind))):
         return None
     return Example(
-        f"List the {_words(t.label.name)} of all {t.many} in descending order of {_words(by.name)}.",
+        f"List the {_words(t.label.name)} of all {t.many} "
+        f"in descending order of {_words(by.name)}.",
         f"SELECT {t.bare(t.label)} FROM {t.sql} ORDER BY {t.bare(by)} DESC",
     )
 
