@@ -2,7 +2,7 @@
 
 import re
 
-from bot.sql.dialects.base import quoted
+from bot.sql.dialects import dialect_of
 
 # Jinja also turns a carriage return into a line feed, which would change a literal.
 _ACTIVE = re.compile(r"\{(?=[{%#\r])|\r")
@@ -14,4 +14,4 @@ def inert(text: str) -> str:
 
 
 def relation(schema: str, name: str, dialect: str) -> str:
-    return ".".join(quoted(part, dialect) for part in (schema, name) if part)
+    return ".".join(dialect_of(dialect).quoted(part) for part in (schema, name) if part)

@@ -5,7 +5,7 @@ import re
 from sqlglot import exp
 
 from bot.datamart.names import free, slug
-from bot.sql.dialects.base import identifier, key, stored_key, stored_name
+from bot.sql.dialects import dialect_of
 from bot.sql.syntax.navigate import unbracketed
 
 _LONGEST = 40
@@ -22,10 +22,11 @@ def output_names(resolved: exp.Query, given: list[str], dialect: str) -> list[st
     # A new name must not capture one that the query uses.
     taken = {name.name.lower() for name in resolved.root().find_all(exp.Identifier)}
     names: list[str] = []
+    key = dialect_of(dialect).stored_key
     for name, output in zip(own, outputs, strict=False):
         if _NAMELESS.fullmatch(name):
             name = free(_suggestion(output.this), taken, _LONGEST)
-        elif stored_key(name, dialect) in (stored_key(other, dialect) for other in names):
+        elif key(name) in map(key, names):
             name = free(name, taken, _LONGEST)
         taken.add(name.lower())
         names.append(name)
@@ -43,16 +44,18 @@ def alias_outputs(body: exp.Query, resolved: exp.Query, names: list[str], dialec
         for output, old, new in zip(written, before, names, strict=True)
         if old != new or not isinstance(output, exp.Alias | exp.Column)
     ]
-    bare = {key(c.this, dialect) for c in body.find_all(exp.Column) if not c.table}
-    if any(old != new and stored_key(old, dialect) in bare for _, old, new in changes):
+    bare = {dialect_of(dialect).key(c.this) for c in body.find_all(exp.Column) if not c.table}
+    if any(old != new and dialect_of(dialect).stored_key(old) in bare for _, old, new in changes):
         return False
     for output, _, new in changes:
-        output.replace(exp.Alias(this=output.unalias().copy(), alias=identifier(new, dialect)))
+        output.replace(
+            exp.Alias(this=output.unalias().copy(), alias=dialect_of(dialect).identifier(new))
+        )
     return True
 
 
 def listed_names(cte: exp.CTE, dialect: str) -> list[str]:
-    return [stored_name(name, dialect) for name in cte.args["alias"].columns]
+    return [dialect_of(dialect).stored_name(name) for name in cte.args["alias"].columns]
 
 
 def _suggestion(value: exp.Expr) -> str:

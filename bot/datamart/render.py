@@ -11,7 +11,7 @@ from bot.datamart.jinja_escape import inert
 from bot.datamart.spec import Datamart, DbtModel, Expectation
 from bot.datamart.try_tests import failing_rows
 from bot.dbt.project import Relation
-from bot.sql.dialects.base import identifier
+from bot.sql.dialects import dialect_of
 
 Files = dict[str, str]
 """Contents by their path within a dbt project."""
@@ -72,7 +72,7 @@ def _model(model: DbtModel, datamart: Datamart) -> Node:
         {
             "name": inert(field.name),
             "description": inert(field.description),
-            "quote": identifier(field.name, datamart.dialect).quoted,
+            "quote": dialect_of(datamart.dialect).identifier(field.name).quoted,
             "tests": list(_tests(field.name, model)),
         }
         for field in model.fields

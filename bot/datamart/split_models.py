@@ -11,7 +11,7 @@ from bot.datamart.jinja_escape import inert
 from bot.datamart.names import free
 from bot.datamart.outputs import alias_outputs, listed_names, output_names
 from bot.sql.catalogue import Table
-from bot.sql.dialects.base import identifier, key
+from bot.sql.dialects import dialect_of
 from bot.sql.query import Query, resolve
 from bot.sql.steps import split, with_owner
 from bot.sql.syntax.ctes import cte_of
@@ -71,7 +71,7 @@ class Splitter:
             body = self._body(piece)
         else:
             body = exp.select("*").from_(exp.Table(this=self._name(piece.step)))
-        listed = [identifier(name, self.dialect) for name in piece.columns]
+        listed = [dialect_of(self.dialect).identifier(name) for name in piece.columns]
         alias = exp.TableAlias(this=exp.to_identifier(rows), columns=listed)
         # Engines leave out the steps that nothing reads.
         ctes = [*(cte.copy() for cte in self._owner.ctes), exp.CTE(this=body, alias=alias)]
@@ -85,7 +85,7 @@ class Splitter:
 
     def _body(self, piece: Piece) -> exp.Query:
         """The piece's own query, with a sound name for each column."""
-        columns = [identifier(name, self.dialect) for name in piece.columns]
+        columns = [dialect_of(self.dialect).identifier(name) for name in piece.columns]
         if piece.step is None:
             body = self._tree.copy()
             with_owner(body).set("with_", None)
@@ -114,7 +114,7 @@ class Splitter:
         return self._ctes[step].args["alias"].this.copy()  # type: ignore[no-any-return]
 
     def _key(self, cte: exp.CTE) -> str:
-        return key(cte.args["alias"].this, self.dialect, table=True)
+        return dialect_of(self.dialect).key(cte.args["alias"].this, table=True)
 
 
 _READS = "reads"

@@ -12,9 +12,10 @@ from urllib.parse import quote
 from pydantic import SecretStr
 
 from bot.config.workspace import Workspace
-from bot.datamart.standalone import DUCKDB_FILE
 from bot.errors import ConfigError
 from bot.phrases import phrase
+from bot.sql.dialects import dialect_of
+from bot.sql.dialects.duckdb import DBT_FILE
 from bot.warehouse.adapters.files import database_file
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.warehouse.tls import libpq_options
@@ -37,8 +38,8 @@ class Target:
 @asynccontextmanager
 async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> AsyncIterator[Target]:
     """What is built outside `folder` is dropped afterwards."""
-    if dialect == "duckdb":
-        url = f"duckdb:///{quote(str(folder / DUCKDB_FILE))}"
+    if dialect_of(dialect).is_file:
+        url = f"duckdb:///{quote(str(folder / DBT_FILE))}"
         yield Target({"DBT_WAREHOUSE": str(database_file(workspace))}, url, "main")
     elif workspace.datamart.scratch_url is None:
         # Compiling connects to nothing, but the profile has to be complete.

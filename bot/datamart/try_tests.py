@@ -6,7 +6,7 @@ from bot.datamart.jinja_escape import relation
 from bot.datamart.spec import Expectation
 from bot.datamart.split_models import Piece, Splitter
 from bot.errors import SqlError
-from bot.sql.dialects.base import quoted
+from bot.sql.dialects import dialect_of
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.rows import Rows
 
@@ -38,10 +38,10 @@ async def probe(
 
 def failing_rows(test: Expectation, rows: str, parent: str, dialect: str) -> str:
     """A statement that gives what contradicts a `unique` or a `relationships` test."""
-    names = ", ".join(quoted(name, dialect) for name in test.columns)
+    names = ", ".join(dialect_of(dialect).quoted(name) for name in test.columns)
     if test.kind == "unique":
         return f"SELECT {names}\nFROM {rows}\nGROUP BY {names}\nHAVING COUNT(*) > 1"
-    key = f"parent.{quoted(test.target_column, dialect)}"
+    key = f"parent.{dialect_of(dialect).quoted(test.target_column)}"
     return (
         f"SELECT child.{names}\nFROM {rows} child\nLEFT JOIN {parent} parent"
         f" ON {key} = child.{names}\nWHERE child.{names} IS NOT NULL AND {key} IS NULL"
@@ -50,6 +50,6 @@ def failing_rows(test: Expectation, rows: str, parent: str, dialect: str) -> str
 
 def _exceptions(test: Expectation, rows: str, dialect: str) -> str:
     if test.kind == "not_null":
-        return f"COUNT(*) - COUNT({quoted(test.columns[0], dialect)})"
+        return f"COUNT(*) - COUNT({dialect_of(dialect).quoted(test.columns[0])})"
     parent = relation(test.target.schema, test.target.name, dialect) if test.target else ""
     return f"(SELECT COUNT(*) FROM ({failing_rows(test, rows, parent, dialect)}) failing)"

@@ -19,6 +19,7 @@ from bot.files import atomic
 from bot.phrases import Phrase, phrase
 from bot.results.compare import same_rows
 from bot.sql.catalogue import Catalogue, Table
+from bot.sql.dialects import dialect_of
 from bot.sql.steps import counting
 from bot.warehouse.failures import blanked
 from bot.warehouse.guarded import Guarded, GuardedSql
@@ -26,7 +27,6 @@ from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
 MOST_COMPARED = 100_000
-_ADAPTERS = {"duckdb": "dbt-duckdb", "postgres": "dbt-postgres"}
 _COMPILE = ("compile", "--no-introspect", "--no-populate-cache")
 _LONGEST_CAUSE = 300
 _ASIDES = re.compile(r"LINE \d+:|HINT:|DETAIL:|Candidate |Did you mean|Traceback |compiled code at")
@@ -79,9 +79,9 @@ async def verify(
 
 
 def unavailable(dialect: str) -> Phrase | None:
-    if dialect not in _ADAPTERS:
+    if not (dbt := dialect_of(dialect).dbt):
         return phrase("Thoth can run dbt only on DuckDB and PostgreSQL.")
-    if missing := [name for name in ("dbt-core", _ADAPTERS[dialect]) if not installed(name)]:
+    if missing := [name for name in ("dbt-core", dbt.package) if not installed(name)]:
         return phrase(
             "{package} is not installed. An admin can add it with Thoth's “dbt” extra.",
             package=missing[0],

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 
 from bot.config.workspace import Database
 from bot.errors import OutsideError
-from bot.files.text import staging
+from bot.files.atomic import staging
 from bot.phrases import phrase
 from bot.warehouse.adapters.base import Cursor
 from bot.warehouse.rows import Export, Row, Rows, size, to_text
