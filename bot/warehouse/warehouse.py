@@ -134,18 +134,21 @@ class Warehouse:
             self._views = stamp, await self._perform(work, self._catalogue_seconds)
         return dict(self._views[1])
 
-    async def unreadable_views(self) -> list[str]:
-        """The allowed views whose definition the account may not read."""
-        whole = await self._perform(
-            lambda connection, _: connection.schema(counts=False).catalogue(self.dialect),
-            self._catalogue_seconds,
-        )
-        allowed = restrict(whole, self._database.model_copy(update={"hidden_columns": ()}))
-        return [allowed.label(t) for t in allowed.tables if t.is_view and not t.view_sql]
+    async def setup_faults(self) -> list[str]:
+        """What the server or the account lacks for some queries to run, in words for an admin."""
 
-    async def lacks_time_zone(self) -> bool:
-        """Whether the server cannot follow the changes of offset in the workspace's time zone."""
-        return await self._perform(lambda c, _: c.lacks_time_zone(), self._catalogue_seconds)
+        def work(connection: Connection, _: Deadline) -> list[str]:
+            whole = connection.schema(counts=False).catalogue(self.dialect)
+            allowed = restrict(whole, self._database.model_copy(update={"hidden_columns": ()}))
+            faults = connection.setup_faults()
+            if views := [allowed.label(t) for t in allowed.tables if t.is_view and not t.view_sql]:
+                faults.append(
+                    "Views whose definition the account cannot read, and which no query can use: "
+                    f"{', '.join(views[:10])}. On MySQL and MariaDB, GRANT SHOW VIEW."
+                )
+            return faults
+
+        return await self._perform(work, self._catalogue_seconds)
 
     async def write_access(self) -> str | None:
         """How the account could change data, in words for an admin; None if it could not."""

@@ -70,7 +70,8 @@ def test_which_zones_have_several_offsets(zone, varies):
 @on_mysql
 async def test_both_seasons_are_right_or_the_query_is_refused(connect, engine):
     warehouse = connect(sales(engine), "Europe/Rome")
-    assert await warehouse.lacks_time_zone()
+    (fault,) = await warehouse.setup_faults()
+    assert "Europe/Rome" in fault and "mysql_tzinfo_to_sql" in fault
     assert {s: to_json((await warehouse.run(s, purpose="test")).rows) for s in RIGHT} == RIGHT
     for sql in REFUSED:
         with pytest.raises(TimeZoneMissing, match=r"Europe/Rome.*mysql_tzinfo_to_sql"):
@@ -82,7 +83,7 @@ async def test_both_seasons_are_right_or_the_query_is_refused(connect, engine):
 @on_mysql
 async def test_a_zone_with_one_offset_needs_no_tables(connect, engine):
     warehouse = connect(sales(engine), "Asia/Tokyo")
-    assert not await warehouse.lacks_time_zone()
+    assert await warehouse.setup_faults() == []
     found = await warehouse.run("SELECT day FROM daily ORDER BY 1", purpose="test")
     assert to_json(found.rows) == [["2024-01-16"], ["2024-07-16"]]
     with pytest.raises(TimeZoneMissing, match="Europe/Rome"):
@@ -100,6 +101,6 @@ async def test_a_zone_that_the_server_has_loaded_is_followed(connect, engine):
         "INSERT INTO mysql.time_zone_transition VALUES (1, 1711846800, 1), (1, 1729990800, 0)",
     )
     warehouse = connect(sales(engine), "Europe/Berlin")
-    assert not await warehouse.lacks_time_zone()
+    assert await warehouse.setup_faults() == []
     found = await warehouse.run("SELECT day FROM daily ORDER BY 1", purpose="test")
     assert to_json(found.rows) == [["2024-01-15"], ["2024-07-16"]]

@@ -119,8 +119,9 @@ async def test_select_alone_suffices_to_plan_on_a_view(connect, url, engine):
         await warehouse.plan("SELECT nmae FROM contacts")
     # Its text cannot be read, so it might show the hidden column.
     assert (await warehouse.reflect()).find("contacts") is None
-    assert await warehouse.unreadable_views() == ["contacts"]
-    assert await connect(url).unreadable_views() == []
+    (fault,) = await warehouse.setup_faults()
+    assert "contacts" in fault and "SHOW VIEW" in fault
+    assert await connect(url).setup_faults() == []
 
 
 @pytest.mark.parametrize("engine", ["postgres"])

@@ -60,9 +60,9 @@ class Connection(ABC):
         """How the account could change data, if it could."""
         return None
 
-    def lacks_time_zone(self) -> bool:
-        """Whether a fixed offset stands in for a time zone that has several."""
-        return False
+    def setup_faults(self) -> list[str]:
+        """What the server lacks for some queries to run, each with the remedy."""
+        return []
 
 
 class Adapter(ABC):

@@ -190,7 +190,14 @@ class _Connection(Connection):
                 return f"The account has {found[1]} on {rest.partition(' TO ')[0]}."
         return None
 
-    def lacks_time_zone(self) -> bool:
+    def setup_faults(self) -> list[str]:
+        fault = (
+            f"The server does not know the time zone {self._zone.key}, so queries that compute "
+            "with a TIMESTAMP are refused. Load its time zone tables with mysql_tzinfo_to_sql."
+        )
+        return [fault] if self._lacks_time_zone() else []
+
+    def _lacks_time_zone(self) -> bool:
         return self._offset is not None and mysql_zones.offset_varies(self._zone)
 
     def _require_query(self, sql: str) -> None:
@@ -199,7 +206,7 @@ class _Connection(Connection):
         # Read-only mode allows INTO OUTFILE, but a subquery cannot have it.
         self._ask("PREPARE thoth FROM %s", f"SELECT EXISTS ({pool.unterminated(sql)}\n)")
         mysql_zones.refuse_unknown_zones(sql, self._ask)
-        if self.lacks_time_zone():
+        if self._lacks_time_zone():
             mysql_zones.refuse_conversions(sql, self._zone, self._ask)
 
     def _ask(self, sql: str, *values: str) -> Sequence[Any]:
