@@ -13,6 +13,7 @@ from bot.model.types import ModelError, ModelRequest
 from bot.phrases import phrase
 from bot.sql.repair.pipeline import advice
 from bot.sql.usage import link
+from bot.warehouse.failures import TimeZoneMissing
 from bot.workflow.state import State
 
 MOST_RETRIES = 3
@@ -49,6 +50,8 @@ class DraftAttempts:
             except SqlError as error:
                 if best:
                     return best
+                if isinstance(error, TimeZoneMissing):  # any workaround would give wrong figures
+                    raise
                 failure, request = error, await self.after_failure(sql, error)
             else:
                 if objected := objection(context.state, candidate):

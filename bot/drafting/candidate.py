@@ -100,7 +100,7 @@ async def checked(context: DraftContext, candidate: Candidate) -> Candidate:
 async def _held(context: DraftContext, query: Query) -> Phrase | None:
     """Plans the query, and returns why it may not run before approval, if so."""
     try:
-        plan = await context.services.warehouse.plan(query.text, session=context.session)
+        plan = await context.services.warehouse.plan(query, session=context.session)
     except SqlError as error:
         raise (await context.services.catalogues.gateway()).refusal(error) from None
     if plan.heavy and plan.rows:

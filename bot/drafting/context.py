@@ -17,6 +17,7 @@ from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.query import Query, load
 from bot.store.documents import Documents
 from bot.warehouse import rows as fetched
+from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.warehouse import Warehouse
 from bot.workflow.state import State
 
@@ -131,9 +132,12 @@ class DraftContext:
     ) -> fetched.Rows:
         """Runs a statement that is not approved. Personal values in rows and errors are masked."""
         gateway = await self.services.catalogues.gateway()
+        catalogue = await self.services.catalogues.catalogue()
+        functions = self.services.workspace.database.functions
+        guarded = await asyncio.to_thread(GuardedSql, sql, catalogue, functions)
         try:
             found = await self.services.warehouse.run(
-                sql, purpose=purpose, session=self.session, max_rows=max_rows, timeout=timeout
+                guarded, purpose=purpose, session=self.session, max_rows=max_rows, timeout=timeout
             )
         except SqlError as error:
             raise await asyncio.to_thread(gateway.refusal, error) from None

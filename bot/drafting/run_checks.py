@@ -17,6 +17,7 @@ from bot.sql.checks.probes import Inquiry, Probe, Undecided
 from bot.sql.checks.registry import Examination, examinations
 from bot.sql.query import Query
 from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.rows import Rows
 from bot.warehouse.warehouse import Warehouse
 
@@ -41,7 +42,7 @@ async def check(
     With `probe=False` no statement runs, and a check that needs the data is reported as not run.
     Findings that a person or a model will read need the `gateway`, which masks personal values.
     """
-    prober = _Prober(warehouse, workspace, session, probe)
+    prober = _Prober(query, warehouse, workspace, session, probe)
     outcomes: list[Finding | NotRun | None] = []
     inquiries = []
     try:
@@ -60,8 +61,11 @@ async def check(
 class _Prober:
     """Runs each distinct probe once. Raises Undecided for one that cannot be answered."""
 
-    def __init__(self, warehouse: Warehouse, workspace: Workspace, session: str, on: bool) -> None:
+    def __init__(
+        self, query: Query, warehouse: Warehouse, workspace: Workspace, session: str, on: bool
+    ) -> None:
         database = workspace.database
+        self._guard = partial(GuardedSql, catalogue=query.catalogue, functions=database.functions)
         self._warehouse, self._session, self._on = warehouse, session, on
         self._deadline = asyncio.get_running_loop().time() + database.check_seconds
         # One of the warehouse's places stays free for other people's queries.
@@ -83,7 +87,8 @@ class _Prober:
             return True
         try:
             async with asyncio.timeout_at(self._deadline):
-                await self._warehouse.plan(sql, session=self._session)
+                guarded = await asyncio.to_thread(self._guard, sql)
+                await self._warehouse.plan(guarded, session=self._session)
         except (SqlError, OutsideError, TimeoutError):
             return False
         return True
@@ -98,8 +103,9 @@ class _Prober:
             async with asyncio.timeout_at(self._deadline), self._places:
                 if asyncio.get_running_loop().time() >= self._deadline:
                     raise TimeoutError
+                guarded = await asyncio.to_thread(self._guard, probe.sql)
                 rows = await self._warehouse.run(
-                    probe.sql, purpose="check", session=self._session, max_rows=probe.max_rows
+                    guarded, purpose="check", session=self._session, max_rows=probe.max_rows
                 )
         except (TimeoutError, QueryTimeout):
             raise Undecided(phrase("It did not finish in the time allowed for checks.")) from None

@@ -93,7 +93,7 @@ async def _agree(context: DraftContext, draft: Candidate, other: Candidate) -> b
 
 async def _rows(context: DraftContext, candidate: Candidate) -> Rows:
     return await context.services.warehouse.run(
-        candidate.text,
+        candidate.query,
         purpose="check",
         session=context.session,
         max_rows=_MOST_ROWS,

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 import sqlglot
 from sqlglot import exp
 
+from bot.errors import ConfigError
+from bot.phrases import phrase
 from bot.sql.guard.user_functions import called_definitions
 from bot.sql.query import Query
 from bot.warehouse.warehouse import Warehouse
@@ -19,6 +21,7 @@ async def view_fingerprints(warehouse: Warehouse, query: Query) -> dict[str, str
 
     A view's fingerprint covers its definition and those of the views under it. A table's is empty.
     The database's own functions that the query calls are there too, as `name()`.
+    Raises `ConfigError` for a view whose definition cannot be read.
     """
     views = await warehouse.view_definitions()
     tables = filter(None, map(query.table_of, query.resolved.find_all(exp.Table)))
@@ -39,6 +42,15 @@ def _fingerprint(place: tuple[str, str], views: Views, dialect: str) -> str:
         under = set(_views_in(views[waiting.pop()], views, dialect)) - found
         found |= under
         waiting += under
+    if unreadable := sorted(name for schema, name in found if not views[schema, name]):
+        raise ConfigError(
+            phrase(
+                "Thoth cannot read the definition of {views}, so it would not notice a change "
+                "after the approval. Ask an admin to let its account read view definitions "
+                "(on MySQL and MariaDB, GRANT SHOW VIEW).",
+                views=unreadable,
+            )
+        )
     return digest([(*view, views[view]) for view in sorted(found)])[:16]
 
 

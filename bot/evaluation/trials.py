@@ -9,7 +9,8 @@ from bot.errors import InputError, OutsideError, SqlError
 from bot.evaluation.questions import EvalQuestion
 from bot.results.compare import Table, same_rows
 from bot.review.service import ReviewService
-from bot.sql.guard.statement import guard
+from bot.sql.syntax.parse import parse
+from bot.warehouse.guarded import GuardedSql
 
 Verdict: TypeAlias = Literal["right", "warned", "silent", "failed", "declined"]
 """`warned` is wrong with a warning; `silent` is wrong without one."""
@@ -68,8 +69,8 @@ class Judge:
 async def _rows(engine: ReviewService, sql: str) -> tuple[Table, bool]:
     """A statement's rows, as it is written, and whether it asks for an order."""
     warehouse, database = engine.services.warehouse, engine.workspace.database
-    tree = guard(sql, warehouse.dialect, database.functions)
-    found = await warehouse.run(sql, purpose="evaluation", max_rows=database.max_export_rows)
+    guarded = GuardedSql(sql, await engine.services.catalogues.catalogue(), database.functions)
+    found = await warehouse.run(guarded, purpose="evaluation", max_rows=database.max_export_rows)
     if found.truncated:
         raise SqlError("The result is past the workspace's caps, and so cannot be compared.")
-    return found.rows, tree.args.get("order") is not None
+    return found.rows, parse(sql, warehouse.dialect).args.get("order") is not None

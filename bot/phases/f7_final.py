@@ -56,7 +56,7 @@ async def run(context: WorkContext) -> Outcome:
     with atomic.reporting():
         context.scratch.mkdir(parents=True)
     csv, keep = context.scratch / "result.csv", services.workspace.database.max_rows
-    export = await services.warehouse.export(query.text, csv, keep=keep, session=context.session)
+    export = await services.warehouse.export(query, csv, keep=keep, session=context.session)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     truncated = export.truncated or export.total > len(rows)
     approved = context.state.repeating or approval
