@@ -11,6 +11,7 @@ from bot.sql.catalogue import Column, Table
 from bot.sql.dialects.quoting import identifier, table_name
 from bot.warehouse.adapters.registry import Warehouse
 from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.guarded import GuardedSql
 
 MOST_TABLES = 30
 TOTAL_SECONDS = 10
@@ -56,7 +57,9 @@ async def _span(
         name = f"NULLIF({name}, '')"
     sql = f"SELECT MIN({name}), MAX({name}) FROM {table_name(table, catalogue)}"
     try:
-        found = await warehouse.run(sql, purpose="coverage", timeout=TOTAL_SECONDS / 3)
+        found = await warehouse.run(
+            GuardedSql(sql, catalogue), purpose="coverage", timeout=TOTAL_SECONDS / 3
+        )
         first, last = (date.fromisoformat(str(value)[:10]) for value in found.rows[0])
     except (SqlError, QueryTimeout, ValueError):  # ValueError: no rows, or text that is no date
         return None

@@ -18,6 +18,7 @@ from bot.sql.dialects.quoting import identifier, table_name
 from bot.text.tokens import name_words
 from bot.warehouse.adapters.registry import Warehouse
 from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.rows import Rows
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,10 @@ class Sampler:
             return None
         try:
             return await self._warehouse.run(
-                sql, purpose="index", max_rows=most, timeout=STATEMENT_SECONDS
+                GuardedSql(sql, self._catalogue),
+                purpose="index",
+                max_rows=most,
+                timeout=STATEMENT_SECONDS,
             )
         except (SqlError, QueryTimeout) as error:
             log.warning("The index lacks a sample (%s). See the audit log.", type(error).__name__)

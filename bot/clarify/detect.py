@@ -18,6 +18,7 @@ from bot.errors import SqlError
 from bot.text.periods import only_period
 from bot.text.tokens import name_stems, terms
 from bot.warehouse.failures import QueryTimeout
+from bot.warehouse.guarded import GuardedSql
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,10 @@ async def find_ambiguities(
             return None
         try:
             found = await warehouse.run(
-                probe.sql, purpose="clarify", session=session, timeout=deadline - clock()
+                GuardedSql(probe.sql, snapshot.catalogue),
+                purpose="clarify",
+                session=session,
+                timeout=deadline - clock(),
             )
         except (SqlError, QueryTimeout) as error:
             log.info("Readings were not compared on the data (%s).", type(error).__name__)

@@ -95,6 +95,8 @@ class StoredResult(Frozen):
     """The warnings on the query when it ran."""
     figures: tuple[int, ...] | None = None
     """The indexes of the columns that are figures, the likeliest answer first. None if unknown."""
+    decimals: tuple[int, ...] = ()
+    """The places of the columns in which a decimal that no float holds is stored as text."""
 
     def table(self, most: int) -> TablePart:
         total = None if self.csv_truncated else self.total

@@ -7,7 +7,7 @@ from functools import lru_cache
 from bot.catalogue.privacy.by_name import category_by_name
 from bot.catalogue.profiles import ColumnProfile, Keys, Place, Profiles, profile_of
 from bot.config.workspace import Database
-from bot.dbt.descriptions import Described, described_tables
+from bot.dbt.descriptions import WHOLE_TABLE, Described, described_tables
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.lineage import ANY, Origins, Provenance, ValueOrigin
 from bot.warehouse.policy import name_pattern, require_matches
@@ -137,7 +137,7 @@ class PersonalColumns:
     def _is_tagged(self, place: Place) -> bool:
         schema, table, column = place
         tagged = (self._tagged.get((where, table.casefold()), ()) for where in (schema, ""))
-        return any(ANY in columns or column.casefold() in columns for columns in tagged)
+        return any(WHOLE_TABLE in columns or column.casefold() in columns for columns in tagged)
 
     def _profile(self, place: Place) -> ColumnProfile:
         table = self._catalogue.find(place[1], place[0])
