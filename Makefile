@@ -7,15 +7,16 @@ OLD_DBT := .tools/dbt-1.9/bin/dbt
 PYTEST := $(BIN)/python -m pytest -q
 
 .PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
-	test-dbt test-install test-kills test-servers
+	test-dbt test-install test-kills test-servers test-slack
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
 	$(BIN)/tht demo --home .
 
 install: $(INSTALLED)
 
+# -k also matches markers, and unlike -m it adds to the selection in pyproject.toml.
 test: $(INSTALLED) ## The quick suite
-	$(PYTEST) -n auto
+	$(PYTEST) -n auto -k 'not slack_conversation'
 
 lint: $(INSTALLED) ## Style, types and layers
 	$(BIN)/ruff check .
@@ -56,6 +57,9 @@ test-kills: $(INSTALLED) ## SIGKILL in mid-review
 test-servers: $(INSTALLED) ## PostgreSQL, MariaDB, MySQL and Trino, on throwaway servers
 	scripts/install-servers.sh
 	$(PYTEST) -m servers
+
+test-slack: $(INSTALLED) ## Conversations in Slack: faults, permissions, schedules and the rest
+	$(PYTEST) -n auto -k slack_conversation
 
 screenshots: $(INSTALLED) chromium ## The pictures in docs/images, from the browser tests
 	THT_SCREENSHOTS=docs/images $(PYTEST) -m browser tests/slack/test_browser.py

@@ -15,6 +15,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+_QUICK_SLACK_FILES = ("test_review.py", "test_commands.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the conversations with the Slack bot, except those of its main path."""
+    for item in items:
+        talks = item.path.parent.name == "slack" and "team" in item.fixturenames
+        if talks and item.path.name not in _QUICK_SLACK_FILES:
+            item.add_marker("slack_conversation")
+
+
 @pytest.fixture(autouse=True)
 def _no_waiting_for_the_disk(monkeypatch):
     """No test cuts the power, so `fsync` only checks its descriptor."""
