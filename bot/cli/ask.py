@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from bot.cli.context import me, read_input, running_engine
+from bot.cli.context import me, read_input, running_service
 from bot.cli.options import Config, Json, OwnSql
-from bot.cli.output import harmless, remark
-from bot.cli.session import opened
+from bot.cli.output import printable, remark
+from bot.cli.session import start_session
 from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
@@ -43,33 +43,33 @@ def ask(
     if session is not None and sql is not None:
         raise typer.BadParameter("--sql goes with a new question. Use `tht session set-sql`.")
     own = None if sql is None else read_input(sql, "SQL file")
-    with running_engine(config) as (engine, runner):
+    with running_service(config) as (service, runner):
         if session is not None:
-            current = engine.sessions.resume(session, me())
+            current = runner.run(service.resume(session, me()))
         else:
-            current = runner.run(opened(engine, question or "", own, None))
+            current = runner.run(start_session(service, question or "", own, None))
         _say([heading(current)], as_json)
-        current = _converse(engine, runner, current.id, as_json)
+        current = _converse(service, runner, current.id, as_json)
     if not current.read_only:
         remark("\nGo on with: " + command(f"ask --session {current.id}", config))
     if as_json:
         show(current, config, as_json)
 
 
-def _converse(engine: ReviewService, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
-    """Until the session ends or pauses, or the input does."""
+def _converse(service: ReviewService, runner: asyncio.Runner, id: str, as_json: bool) -> Session:
+    """Asks gate after gate, until the session ends or pauses, or the input ends."""
     from bot.cli.render import choices_text, heading, session_text
 
     seen_gate = seen_result = None
-    while card := (current := runner.run(engine.advance(id))).card:
+    while card := (current := runner.run(service.advance(id))).card:
         again = card.id == seen_gate
         _say(choices_text(card) if again else session_text(current, seen_result), as_json)
         seen_gate, seen_result = card.id, current.result
         try:
             if (answer := _answer(card)) is None:
-                runner.run(engine.edit_sql(id, _edited(current), me()))
+                runner.run(service.edit_sql(id, _edited(current), me()))
             else:
-                runner.run(engine.answer(id, answer, me()))
+                runner.run(service.answer(id, answer, me()))
         except ThothError as error:
             remark(f"\nWarning: {error}")
         except EOFError:
@@ -80,7 +80,7 @@ def _converse(engine: ReviewService, runner: asyncio.Runner, id: str, as_json: b
 
 
 def _say(texts: Iterable[str], as_json: bool) -> None:
-    text = harmless("\n" + "\n\n".join(texts))
+    text = printable("\n" + "\n\n".join(texts))
     print(text, file=sys.stderr if as_json else sys.stdout, flush=True)
 
 
@@ -90,7 +90,7 @@ def _line(prompt: str) -> str:
 
 
 def _answer(card: Card) -> GateAnswer | None:
-    """None stands for Edit SQL."""
+    """Reads an answer from the terminal. None stands for Edit SQL."""
     from bot.workflow.gates import GateAnswer
 
     controls = "b Go back · x Exit · o Other — specify" + " · e Edit SQL" * card.can_edit_sql

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bot.cli.context import me, open_sessions
+from bot.cli.context import light_service, me, wait
 from bot.cli.options import Config, Json, SessionId
 from bot.cli.output import aligned, emit
 from bot.errors import InputError
@@ -37,8 +37,7 @@ def export(
 
     if output == "-" and as_json:
         raise InputError("Standard output cannot hold both the page and JSON. Name a file.")
-    repository = open_sessions(config).repository
-    page = session_html.export(repository, id, me())
+    page = wait(session_html.export(light_service(config), id, me()))
     if output == "-":
         # Character references keep the page whole in whatever encoding the terminal has.
         sys.stdout.write(page.decode().encode("ascii", "xmlcharrefreplace").decode())
@@ -65,8 +64,8 @@ def report(
     """Show the backlog, review times, self-approvals, declined questions and tokens spent."""
     from bot.reports.statistics import overview
 
-    sessions = open_sessions(config)
-    found = overview(sessions, days)
+    sessions = light_service(config)
+    found = wait(overview(sessions, days))
     text = "\n\n".join(_sections(found, sessions.workspace.zone))
     emit(as_json, found.model_dump(mode="json"), text)
 

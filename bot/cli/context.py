@@ -1,13 +1,13 @@
-"""From a command's arguments to the deployment, the sessions or the engine that it works on."""
+"""From a command's arguments to the deployment or the service that it works on."""
 
 from __future__ import annotations
 
 import getpass
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.cli.output import remark
 from bot.errors import InputError
@@ -17,25 +17,21 @@ if TYPE_CHECKING:
 
     from bot.config.deployment import Deployment
     from bot.config.workspace import Workspace
-    from bot.review.actions import SessionActions
     from bot.review.service import ReviewService
+    from bot.review.session_service import SessionService
     from bot.workflow.permissions import Actor
 
 T = TypeVar("T")
 _FILE_LIMIT = 1_000_000
 
 
-def my_id() -> str:
-    try:
-        return f"cli:{getpass.getuser()}"
-    except (KeyError, OSError):
-        return "cli:unknown"
-
-
 def me() -> Actor:
     from bot.workflow.permissions import Actor
 
-    return Actor(my_id(), trusted=True)
+    try:
+        return Actor(f"cli:{getpass.getuser()}", trusted=True)
+    except (KeyError, OSError):
+        return Actor("cli:unknown", trusted=True)
 
 
 def open_deployment(config: Path | None) -> Deployment:
@@ -48,50 +44,62 @@ def all_workspaces(deployment: Deployment, config: Path | None) -> tuple[Workspa
     return (deployment.workspace(config),) if config else deployment.workspaces()
 
 
-def open_sessions(config: Path | None) -> SessionActions:
-    """For commands that need neither the model nor the warehouse."""
+def light_service(config: Path | None) -> SessionService:
+    """Opens the light service, for commands that need neither the model nor the warehouse."""
+    from bot.review.session_service import SessionService
+
+    return SessionService(open_deployment(config).workspace(config))
+
+
+def open_sessions(config: Path | None) -> Any:
     from bot.review.actions import SessionActions
 
-    return SessionActions(open_deployment(config).workspace(config))
+    return SessionActions(light_service(config))
 
 
 @contextmanager
-def running_engine(config: Path | None) -> Iterator[tuple[ReviewService, asyncio.Runner]]:
+def running_service(config: Path | None) -> Iterator[tuple[ReviewService, asyncio.Runner]]:
     import asyncio
 
     from bot.review.workspaces import ServiceRegistry
 
     deployment = open_deployment(config)
     registry = ServiceRegistry(deployment, [deployment.workspace(config)], progress=remark)
-    (engine,) = registry.engines.values()
+    (service,) = registry
     if sys.stderr.isatty():
-        engine.listeners.append(_narrator(engine))
+        service.listeners.append(_progress_printer(service))
     with asyncio.Runner() as runner:
         try:
-            yield engine, runner
+            yield service, runner
         finally:
             runner.run(registry.close())
 
 
-def with_engine(config: Path | None, action: Callable[[ReviewService], Awaitable[T]]) -> T:
-    async def acting(engine: ReviewService) -> T:
-        return await action(engine)
+def with_service(
+    config: Path | None, action: Callable[[ReviewService], Coroutine[Any, Any, T]]
+) -> T:
+    with running_service(config) as (service, runner):
+        return runner.run(action(service))
 
-    with running_engine(config) as (engine, runner):
-        return runner.run(acting(engine))
+
+def wait(call: Coroutine[Any, Any, T]) -> T:
+    """Runs one call to the service that `light_service` gives."""
+    import asyncio
+
+    return asyncio.run(call)
 
 
-def _narrator(engine: ReviewService) -> Callable[[str], None]:
+def _progress_printer(service: ReviewService) -> Callable[[str], None]:
     said = ""
 
-    def narrate(id: str) -> None:
+    def print_progress(id: str) -> None:
         nonlocal said
-        activity = engine.activity(id)
+        activity = service.activity(id)
         if activity and activity.text and activity.text != said:
             said = activity.text
             remark(f"{said} …")
 
-    return narrate
+    return print_progress
 
 
 def read_input(file: str, what: str) -> str:

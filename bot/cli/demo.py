@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -36,7 +36,7 @@ def demo(
     """Try Thoth in a browser, with no Slack account. With -c, on your own warehouse."""
     import asyncio
 
-    from bot.cli.demo_history import history_folder
+    from bot.cli.demo_history import demo_channels, history_folder
     from bot.config.deployment import Deployment
     from bot.sample.install import install_sample
     from bot.server.lifecycle import until_signal
@@ -46,22 +46,21 @@ def demo(
         remark(f"Preparing the sample shop in {home.resolve()}")
         install_sample(home, datetime.now(UTC).date())
     deployment = open_deployment(config) if config else Deployment.open(home)
-    workspaces = _for_demo(all_workspaces(deployment, config))
+    found = all_workspaces(deployment, config)
+    channels = asyncio.run(demo_channels(found))
+    workspaces = _for_demo(found, channels)
     start_logging(deployment.environ, logging.WARNING)
     with history_folder(deployment.home, workspaces) as history:
         asyncio.run(until_signal(_run(deployment, workspaces, history, port, browser, as_json)))
 
 
-def _for_demo(workspaces: Sequence[Workspace]) -> list[Workspace]:
-    """With the demo's admin. Where several would serve every channel, each serves its own."""
-    from bot.cli.demo_history import demo_channels
-
-    channels = demo_channels(workspaces)
-    rivals = sum(not workspace.slack.channels for workspace in workspaces) > 1
+def _for_demo(workspaces: Sequence[Workspace], channels: Mapping[str, str]) -> list[Workspace]:
+    """Adds the demo's admin, and a channel each if several workspaces would serve them all."""
+    shared = sum(not workspace.slack.channels for workspace in workspaces) > 1
     adapted = []
     for workspace in workspaces:
         changes = {"admins": (*workspace.slack.admins, "U0ADMIN")}
-        if rivals and not workspace.slack.channels:
+        if shared and not workspace.slack.channels:
             changes["channels"] = (channels[workspace.name],)
         slack = workspace.slack.model_copy(update=changes)
         adapted.append(workspace.model_copy(update={"slack": slack}))
@@ -83,7 +82,7 @@ async def _run(
     from bot.review.workspaces import ServiceRegistry
     from bot.server.lifecycle import hosting
 
-    slack = staged(workspaces, port)
+    slack = await demo_slack(workspaces, port)
     try:
         await slack.start()
     except OSError:
@@ -108,8 +107,8 @@ async def _run(
         await slack.stop()
 
 
-def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
-    """A Slack with a channel for each workspace, and everyone whom the workspaces name."""
+async def demo_slack(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
+    """Builds a sandbox with a channel for each workspace, and everyone whom they name."""
     import yaml
 
     from bot.cli.demo_history import demo_channels
@@ -129,7 +128,7 @@ def staged(workspaces: Sequence[Workspace], port: int = 0) -> Sandbox:
             slack.add_group(id.lower(), [people["U0REVIEWER"]], id=id)
         else:
             slack.add_person(id, id=id)
-    channels = demo_channels(workspaces)
+    channels = await demo_channels(workspaces)
     for workspace in sorted(workspaces, key=lambda w: w.name):
         slack.add_channel(
             workspace.name.lower(),

@@ -12,20 +12,20 @@ from filelock import FileLock, Timeout
 from bot.config.workspace import Workspace
 from bot.errors import ConfigError
 from bot.files import atomic
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.sandbox.server import Sandbox
 
 _CHANNEL = "C0DEMO"
 _MESSAGES = "messages.json"
 
 
-def demo_channels(workspaces: Sequence[Workspace]) -> dict[str, str]:
-    """By workspace: the channel that it names, else that of its threads, else one from its name."""
+async def demo_channels(workspaces: Sequence[Workspace]) -> dict[str, str]:
+    """Picks each workspace's channel: the one it lists, the one of its threads, or a new one."""
     channels = {w.name: w.slack.channels[0] for w in workspaces if w.slack.channels}
     for workspace in workspaces:
         if workspace.name not in channels:
             used = sorted(
-                set(SessionActions(workspace).listing.channels()) - set(channels.values())
+                set(await SessionService(workspace).listing.channels()) - {*channels.values()}
             )
             own = _CHANNEL + hashlib.sha256(workspace.name.encode()).hexdigest()[:8].upper()
             channels[workspace.name] = next((id for id in used if id.startswith(_CHANNEL)), own)
@@ -34,7 +34,7 @@ def demo_channels(workspaces: Sequence[Workspace]) -> dict[str, str]:
 
 @contextmanager
 def history_folder(home: Path, workspaces: Sequence[Workspace]) -> Iterator[Path]:
-    """The deployment's one history, held against a second demo, which would overwrite it."""
+    """Locks and yields the history's folder, which a second demo would overwrite."""
     folder = home / "artifacts" / ".demo"  # no workspace's name begins with a dot
     lock = FileLock(folder / ".lock", timeout=0)
     with atomic.reporting():
@@ -52,7 +52,7 @@ def history_folder(home: Path, workspaces: Sequence[Workspace]) -> Iterator[Path
 
 
 def _adopt_earlier(folder: Path, workspaces: Sequence[Workspace]) -> None:
-    """An earlier Thoth kept the history among the artifacts of its first workspace."""
+    """Copies a history that an earlier version kept among a workspace's artifacts."""
     owners = {*folder.parent.iterdir(), *(workspace.paths.artifacts for workspace in workspaces)}
     earlier = [path for owner in owners if (path := owner / "sandbox" / _MESSAGES).is_file()]
     if earlier and not (folder / _MESSAGES).exists():

@@ -26,7 +26,7 @@ from bot.phrases import ENGLISH
 from bot.results.summary import Series
 from bot.review.service import ReviewService
 from bot.review.workspaces import ServiceRegistry
-from bot.slack.render.chart_process import PAINTER
+from bot.slack.render.chart_process import CHART_PROCESS
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
 
@@ -46,13 +46,13 @@ async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> l
     registry = ServiceRegistry(deployment, workspaces, progress=remark)
     checks = []
     try:
-        for name, engine in registry.engines.items():
-            checks.append(await _check(f"{name}: warehouse", _warehouse(engine)))
+        for name, service in registry.by_name.items():
+            checks.append(await _check(f"{name}: warehouse", _warehouse(service)))
             if checks[-1].status != "failed":
-                checks.append(await _check(f"{name}: account", _account(engine)))
-                checks.append(await _check(f"{name}: personal data", _personal(engine)))
-                checks.append(await _check(f"{name}: datamarts", _datamarts(engine)))
-            checks.append(await _check(f"{name}: sessions", _store(engine)))
+                checks.append(await _check(f"{name}: account", _account(service)))
+                checks.append(await _check(f"{name}: personal data", _personal(service)))
+                checks.append(await _check(f"{name}: datamarts", _datamarts(service)))
+            checks.append(await _check(f"{name}: sessions", _store(service)))
         checks.append(await _check("model", _model(registry.model)))
         checks.append(await _check("charts", _charts()))
         checks.append(await _check("slack", _slack(deployment.environ)))
@@ -68,22 +68,22 @@ async def _check(name: str, examination: Awaitable[Verdict]) -> Check:
         return Check(name, "warning" if isinstance(error, ModelOff) else "failed", str(error))
 
 
-async def _warehouse(engine: ReviewService) -> Verdict:
-    await engine.services.warehouse.ping()
-    catalogue = await engine.services.catalogues.catalogue()
+async def _warehouse(service: ReviewService) -> Verdict:
+    await service.ping()
+    catalogue = await service.catalogues.catalogue()
     if not catalogue.tables:
         return "failed", "No table can be read. Check the account's grants, `schemas` and `tables`."
     return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}"
 
 
-async def _account(engine: ReviewService) -> Verdict:
-    if access := await engine.services.warehouse.write_access():
+async def _account(service: ReviewService) -> Verdict:
+    if access := await service.write_access():
         return "warning", f"The account can write. {access}"
     return "ok", "It cannot write."
 
 
-async def _personal(engine: ReviewService) -> Verdict:
-    gateway = await engine.services.catalogues.gateway()
+async def _personal(service: ReviewService) -> Verdict:
+    gateway = await service.catalogues.gateway()
     found = await asyncio.to_thread(gateway.personal.listing)
     if not found:
         return "ok", "No column looks personal. Mark any that is in `database.personal_columns`."
@@ -94,31 +94,31 @@ async def _personal(engine: ReviewService) -> Verdict:
     return "ok", "\n".join([lead, *(f"{column.name}: {column.reason}" for column in found)])
 
 
-async def _store(engine: ReviewService) -> Verdict:
+async def _store(service: ReviewService) -> Verdict:
     with atomic.reporting():
-        for _, folder in engine.workspace.paths:
+        for _, folder in service.workspace.paths:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
-    sessions = engine.sessions.listing.find(Filter(archived=None))
-    if damaged := [session.id for session in sessions if _is_damaged(engine, session.id)]:
+    sessions = await service.listing.find(Filter(archived=None))
+    if damaged := [session.id for session in sessions if await _is_damaged(service, session.id)]:
         return "warning", f"Damaged: {', '.join(damaged[:10])}. See `tht session verify`."
-    if (free := shutil.disk_usage(engine.workspace.paths.sessions).free) < _LOW_SPACE:
+    if (free := shutil.disk_usage(service.workspace.paths.sessions).free) < _LOW_SPACE:
         return "warning", f"Only {free // 1_000_000} MB are free on the disk."
-    return "ok", f"{len(sessions)} in {engine.workspace.paths.sessions}"
+    return "ok", f"{len(sessions)} in {service.workspace.paths.sessions}"
 
 
-def _is_damaged(engine: ReviewService, id: str) -> bool:
-    """By its files, since the index does not know of an edit or of a partial restore."""
+async def _is_damaged(service: ReviewService, id: str) -> bool:
+    """Verifies a session's files, since the index does not notice an edit or a partial restore."""
     try:
-        return bool(engine.sessions.verify(id))
+        return bool(await service.verify(id))
     except UnknownSession:
         return False
     except ThothError:
         return True
 
 
-async def _datamarts(engine: ReviewService) -> Verdict:
-    workspace, dialect = engine.workspace, engine.services.warehouse.dialect
+async def _datamarts(service: ReviewService) -> Verdict:
+    workspace, dialect = service.workspace, service.dialect
     if workspace.datamart.project:
         await asyncio.to_thread(read_project, workspace.datamart.project)
     if reason := unavailable(dialect):
@@ -133,7 +133,7 @@ async def _datamarts(engine: ReviewService) -> Verdict:
 
 async def _charts() -> Verdict:
     try:
-        await PAINTER.chart(Series("ranking", "total", ("a", "b"), (2, 1)), ENGLISH)
+        await CHART_PROCESS.chart(Series("ranking", "total", ("a", "b"), (2, 1)), ENGLISH)
     except (EOFError, OSError):
         return "failed", "The process that draws them ended. Install matplotlib again."
     return "ok", "One was drawn."

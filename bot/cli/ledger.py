@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bot.cli.context import me, open_sessions
+from bot.cli.context import light_service, me, wait
 from bot.cli.options import Config, Json, SessionOption
 from bot.cli.output import aligned, emit
-from bot.cli.session import carry_on
+from bot.cli.session import advance_and_show
 from bot.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ _KEYS = ("seq", "type", "subject", "phase", "actor", "gate_id", "document_hash")
 
 
 def _intact(id: str, config: Path | None) -> Session:
-    """What is left of a damaged ledger would pass for the whole of it."""
-    session = open_sessions(config).read(id)
+    """Reads a session, and refuses a damaged one, whose ledger would look complete."""
+    session = wait(light_service(config).read(id))
     if session.damage:
         raise InputError(f"Session {id} is damaged: {session.damage}.")
     return session
@@ -51,8 +51,10 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Record a decision that the open gate could record, and work up to the next gate."""
-    changed = open_sessions(config).add_decision(session, me(), type_, subject, detail, rationale)
-    carry_on(changed, config, as_json)
+    changed = wait(
+        light_service(config).add_decision(session, me(), type_, subject, detail, rationale)
+    )
+    advance_and_show(changed, config, as_json)
 
 
 def next_(session: SessionOption, config: Config = None, as_json: Json = False) -> None:

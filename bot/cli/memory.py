@@ -3,31 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bot.cli.context import me, open_sessions, with_engine
+from bot.cli.context import light_service, me, wait, with_service
 from bot.cli.options import Config, Json, SessionId
 from bot.cli.output import aligned, emit, remark
-from bot.errors import OutsideError
 
 if TYPE_CHECKING:
     from bot.memory.record import Memory
-    from bot.review.memory_actions import Added, MemoryActions
-    from bot.review.service import ReviewService
-    from bot.sql.catalogue import Catalogue
 
 MemoryId = Annotated[str, Argument(metavar="ID", help="As `tht memory list` shows it.")]
 Reason = Annotated[str, Option(help="Why, for the record.")]
-
-
-def _open(config: Path | None) -> MemoryActions:
-    from bot.review.memory_actions import MemoryActions
-
-    return MemoryActions(open_sessions(config).repository)
 
 
 def _status(memory: Memory) -> str:
@@ -46,9 +34,9 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the team's memories, and name the files that cannot be read."""
-    memories = _open(config)
-    found = memories.find(me(), text, retired=retired)
-    for fault in memories.faults():
+    memories = light_service(config).memories
+    found = wait(memories.find(me(), text, retired=retired))
+    for fault in wait(memories.faults()):
         remark(f"Left out: {fault}")
     rows = [
         (
@@ -72,16 +60,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a memory."""
-    from bot.review.memory_actions import MemoryActions
-
-    async def act(engine: ReviewService) -> Added:
-        catalogue: Catalogue | None = None
-        # The catalogue only adds the columns that the text names, so it can be done without.
-        with suppress(OutsideError):
-            catalogue = await engine.services.catalogues.catalogue()
-        return MemoryActions(engine.sessions.repository).add(text, me(), catalogue=catalogue)
-
-    added = with_engine(config, act)
+    added = with_service(config, lambda service: service.remember(text, me()))
     lines = [
         f"{'Remembered' if added.new else 'Already remembered'} as {added.memory.id}.",
         *(f"It conflicts with {other.id}: {other.text}" for other in added.conflicts),
@@ -92,7 +71,7 @@ def add(
 
 def retire(id: MemoryId, reason: Reason = "", config: Config = None, as_json: Json = False) -> None:
     """Withdraw a memory. Its file stays, marked as retired."""
-    memory = _open(config).retire(id, me(), reason)
+    memory = wait(light_service(config).memories.retire(id, me(), reason))
     emit(as_json, _entry(memory), f"{memory.id} is retired.")
 
 
@@ -103,7 +82,7 @@ def certify(
     as_json: Json = False,
 ) -> None:
     """Make a memory the team's definition. A result that departs from it says so."""
-    memory = _open(config).certify(id, me(), certified=not undo)
+    memory = wait(light_service(config).memories.certify(id, me(), certified=not undo))
     said = "an ordinary memory" if undo else "the team's definition"
     emit(as_json, _entry(memory), f"{memory.id} is {said}.")
 
@@ -112,10 +91,9 @@ def retract(
     id: SessionId, reason: Reason = "", config: Config = None, as_json: Json = False
 ) -> None:
     """Mark an answer as wrong: withdraw its memories, repeats and schedules, and flag the rest."""
-    from bot.review.retract import retract as retract_answer
     from bot.workflow.answer_status import datamart_of
 
-    done = retract_answer(open_sessions(config).repository, id, me(), reason)
+    done = wait(light_service(config).retract(id, me(), reason))
     found = {
         "repeats": [session.id for session in done.retracted[1:]],
         "flagged": [session.id for session in done.flagged],
@@ -132,9 +110,7 @@ def retract(
 
 def keep(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Decide that a flagged answer is right, so that its schedules go on."""
-    from bot.review.retract import keep as keep_answer
-
-    keep_answer(open_sessions(config).repository, id, me())
+    wait(light_service(config).keep(id, me()))
     emit(as_json, {"id": id, "kept": True}, f"{id} is kept. Its schedules go on.")
 
 

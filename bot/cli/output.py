@@ -8,17 +8,17 @@ from collections.abc import Iterable, Sequence
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def harmless(text: str) -> str:
-    """Stored values and questions must not be able to steer the terminal."""
+def printable(text: str) -> str:
+    """Replaces control characters, so that stored values cannot steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def emit(as_json: bool, value: object, text: str) -> None:
-    print(json.dumps(value, indent=2) if as_json else harmless(text), flush=True)
+    print(json.dumps(value, indent=2) if as_json else printable(text), flush=True)
 
 
 def remark(text: object) -> None:
-    print(harmless(str(text)), file=sys.stderr, flush=True)
+    print(printable(str(text)), file=sys.stderr, flush=True)
 
 
 def complain(message: str, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""A session, its gate and its result, as JSON and as text for a terminal."""
+"""Prints a session, its gate and its result in a terminal."""
 
 import shlex
 import textwrap
@@ -10,6 +10,7 @@ from bot.cli.output import aligned, emit
 from bot.phrases import Language, phrase
 from bot.results.summary import cell
 from bot.review.cards import Card
+from bot.review.json_forms import session_json
 from bot.review.session import Session
 from bot.workflow.document_parts import Bullets, Change, Code, Part, StoredResult, TablePart, Text
 from bot.workflow.proposals import StoredFinding
@@ -27,42 +28,8 @@ def show(session: Session, config: Path | None, as_json: bool) -> None:
 
 
 def command(words: str, config: Path | None) -> str:
-    """To be pasted, so it names the workspace if this one did."""
+    """Builds a command to paste, with the same workspace as the current one."""
     return f"tht {words} -c {shlex.quote(str(config))}" if config else f"tht {words}"
-
-
-def session_json(session: Session) -> dict[str, object]:
-    card, result = session.card, session.result
-    return {
-        "id": session.id,
-        "name": session.manifest.name,
-        "status": session.status,
-        "phase": session.phase,
-        "directory": str(session.directory),
-        "gate": _gate_json(session, card) if card else None,
-        "findings": findings_json(session.findings),
-        "notices": [*session.notices, *filter(None, [session.withheld])],
-        "result": result_json(result),
-    }
-
-
-def result_json(result: StoredResult | None) -> dict[str, object] | None:
-    if result is None:
-        return None
-    shown = result.model_dump(include={"columns", "rows", "truncated"})
-    return shown | ({"warnings": result.warnings} if result.warnings else {})
-
-
-def findings_json(findings: Sequence[StoredFinding]) -> list[dict[str, object]]:
-    return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
-
-
-def _gate_json(session: Session, card: Card) -> dict[str, object]:
-    return {
-        **card.model_dump(include={"id", "widget", "kind", "subject"}),
-        "document": card.document and str(session.directory / card.document),
-        "options": [o.model_dump(include={"id", "label", "recommended"}) for o in card.options],
-    }
 
 
 def heading(session: Session) -> str:
@@ -76,7 +43,7 @@ def heading(session: Session) -> str:
 
 
 def session_text(session: Session, seen: StoredResult | None = None) -> Iterator[str]:
-    """Leaves out the result if it is `seen`."""
+    """Yields a session's paragraphs, without the result if that is `seen`."""
     card, result, language = session.card, session.result, session.maker.language
     yield from (notice for notice in session.notices if not card or notice != card.lead)
     warned: Sequence[str] = ()
@@ -95,7 +62,7 @@ def session_text(session: Session, seen: StoredResult | None = None) -> Iterator
 
 
 def _in_sight(card: Card) -> Iterator[Part]:
-    """An express card's folded parts say the same again. `tht session documents` has them."""
+    """Leaves out an express card's folded parts, which repeat the rest."""
     for part in card.parts:
         if card.kind != "express" or not part.folded or isinstance(part, Code):
             yield part

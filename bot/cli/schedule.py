@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from bot.cli.context import me, open_sessions, with_engine
+from bot.cli.context import light_service, me, wait, with_service
 from bot.cli.options import Config, Json, SessionOption
 from bot.cli.output import aligned, emit, remark
 from bot.errors import InputError, ThothError
@@ -19,6 +19,7 @@ from bot.errors import InputError, ThothError
 if TYPE_CHECKING:
     from bot.config.workspace import Workspace
     from bot.review.service import ReviewService
+    from bot.schedules.actions import ScheduleActions
     from bot.schedules.run import ScheduleRun
     from bot.schedules.schedule import Schedule
     from bot.schedules.service import ScheduleService
@@ -39,10 +40,18 @@ DatesOption = Annotated[
 ]
 
 
-def _open(config: Path | None) -> ScheduleService:
-    from bot.schedules.service import ScheduleService
+def _open(config: Path | None) -> ScheduleActions:
+    from bot.schedules.actions import ScheduleActions
+    from bot.slack.channels import may_post_in
 
-    return ScheduleService(open_sessions(config))
+    return ScheduleActions(light_service(config), may_post_in)
+
+
+def _schedules(service: ReviewService) -> ScheduleService:
+    from bot.schedules.service import ScheduleService
+    from bot.slack.channels import may_post_in
+
+    return ScheduleService(service, may_post_in)
 
 
 def _entry(schedule: Schedule, workspace: Workspace) -> dict[str, object]:
@@ -67,7 +76,7 @@ def _next(schedule: Schedule, workspace: Workspace) -> str:
     return local(due, workspace.zone) if due else ""
 
 
-def _standing(schedule: Schedule, workspace: Workspace) -> str:
+def _status_text(schedule: Schedule, workspace: Workspace) -> str:
     if schedule.paused_for == "dates":
         choice = f"Run `tht schedule resume {schedule.id}` with --dates fixed or --dates redraft."
         return f"{schedule.id} is paused: {schedule.reason} {choice}"
@@ -99,9 +108,8 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Run a session's approved query by the clock."""
-    from bot.schedules import create
     from bot.schedules.conditions import read_condition
-    from bot.schedules.dates import CannotFollow, as_approved, outlook
+    from bot.schedules.dates import CannotFollow, outlook
     from bot.schedules.recurrence import read_timing
 
     timing = read_timing(when)
@@ -111,45 +119,47 @@ def add(
         _redraft(session, config, as_json)
         return
 
-    async def act(engine: ReviewService) -> None:
-        found = await engine.read(session)
-        result, thread = create.approved_result(engine, found, me()), found.manifest.thread
-        condition = read_condition(only_if, result, engine.language)
+    async def act(service: ReviewService) -> None:
+        schedules, found = _schedules(service), await service.read(session)
+        result, thread = await schedules.approved_result(found, me()), found.manifest.thread
+        condition = read_condition(only_if, result, service.language)
         place = channel or (thread.channel if thread else None)
         try:
-            schedule, new = await create.add(
-                engine, found, me(), timing, condition, place, fixed=dates == Dates.FIXED
+            schedule, new = await schedules.add(
+                found, me(), timing, condition, place, fixed=dates == Dates.FIXED
             )
         except CannotFollow as error:
             raise InputError(f"{error} {_CHOOSE}") from None
-        moves = None if schedule.dates == "fixed" else outlook(as_approved(engine, found))
+        moves = (
+            None if schedule.dates == "fixed" else outlook(await schedules.approved_dates(found))
+        )
         lines = [
             None if new else "That is scheduled already.",
-            _standing(schedule, engine.workspace),
+            _status_text(schedule, service.workspace),
             f"`tht serve` posts it in {place}."
             if place
             else "Without --channel, nothing is posted.",
             schedule.caveat if schedule.dates else None,
             str(moves or ""),
         ]
-        emit(as_json, _entry(schedule, engine.workspace), "\n".join(filter(None, lines)))
+        emit(as_json, _entry(schedule, service.workspace), "\n".join(filter(None, lines)))
 
-    with_engine(config, act)
+    with_service(config, act)
 
 
 def _redraft(session: str, config: Path | None, as_json: bool) -> None:
-    from bot.cli.session import carry_on, opened
+    from bot.cli.session import advance_and_show, start_session
     from bot.schedules.dates import REDRAFT
 
-    new = with_engine(config, lambda e: opened(e, e.language.say(REDRAFT), None, session))
+    new = with_service(config, lambda s: start_session(s, s.language.say(REDRAFT), None, session))
     remark(f"Review the new query. Then: tht schedule add --session {new.id} --when WHEN")
-    carry_on(new, config, as_json)
+    advance_and_show(new, config, as_json)
 
 
 def list_(config: Config = None, as_json: Json = False) -> None:
     """List the schedules, and why any is paused."""
     schedules = _open(config)
-    (found, faults), workspace = schedules.all(), schedules.workspace
+    (found, faults), workspace = wait(schedules.all()), schedules.workspace
     for fault in faults:
         remark(f"Left out: {fault}")
     rows = [
@@ -157,7 +167,7 @@ def list_(config: Config = None, as_json: Json = False) -> None:
         for s in found
     ]
     table = aligned(("ID", "STATUS", "SESSION", "CHANNEL", "NEXT", "WHEN", "IF"), rows)
-    stopped = [_standing(s, workspace) for s in found if s.status != "active" or s.outage]
+    stopped = [_status_text(s, workspace) for s in found if s.status != "active" or s.outage]
     nothing = "No schedules. Add one with `tht schedule add --session ID --when WHEN`."
     text = "\n".join([table, *stopped]) if found else nothing
     emit(as_json, [_entry(schedule, workspace) for schedule in found], text)
@@ -165,36 +175,39 @@ def list_(config: Config = None, as_json: Json = False) -> None:
 
 def remove(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
     """Remove a schedule and its stored results."""
-    _open(config).remove(id, me())
+    wait(_open(config).remove(id, me()))
     emit(as_json, {"id": id, "removed": True}, f"{id} is removed.")
 
 
 def pause(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
     """Stop a schedule until it is resumed."""
     schedules = _open(config)
-    schedule = schedules.pause_by(id, me())
-    emit(as_json, _entry(schedule, schedules.workspace), _standing(schedule, schedules.workspace))
+    schedule = wait(schedules.pause_by(id, me()))
+    emit(
+        as_json, _entry(schedule, schedules.workspace), _status_text(schedule, schedules.workspace)
+    )
 
 
 def resume(
     id: ScheduleId, dates: DatesOption = None, config: Config = None, as_json: Json = False
 ) -> None:
     """Take up a paused schedule, accepting its columns' types as they are now."""
-    from bot.schedules import create
     from bot.schedules.dates import CannotFollow
 
     if dates == Dates.REDRAFT:
-        _redraft(_open(config).current(id).session, config, as_json)
+        _redraft(wait(_open(config).current(id)).session, config, as_json)
         return
 
-    async def act(engine: ReviewService) -> None:
+    async def act(service: ReviewService) -> None:
         try:
-            schedule = await create.resume(engine, id, me(), fixed=dates == Dates.FIXED)
+            schedule = await _schedules(service).resume(id, me(), fixed=dates == Dates.FIXED)
         except CannotFollow as error:
             raise InputError(f"{error} {_CHOOSE}") from None
-        emit(as_json, _entry(schedule, engine.workspace), _standing(schedule, engine.workspace))
+        emit(
+            as_json, _entry(schedule, service.workspace), _status_text(schedule, service.workspace)
+        )
 
-    with_engine(config, act)
+    with_service(config, act)
 
 
 def run(
@@ -205,61 +218,66 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a schedule now. The bot posts the result."""
-    with_engine(config, lambda e: _run_due(e, as_json) if id is None else _run(e, id, as_json))
+    with_service(
+        config,
+        lambda service: (
+            _run_due(_schedules(service), as_json)
+            if id is None
+            else _run(_schedules(service), id, as_json)
+        ),
+    )
 
 
-async def _run(engine: ReviewService, id: str, as_json: bool) -> None:
-    from bot.schedules.run import run_schedule
-    from bot.schedules.service import ScheduleService
+async def _run(schedules: ScheduleService, id: str, as_json: bool) -> None:
 
-    stood = ScheduleService(engine.sessions).current(id).status == "active"
-    ran = await run_schedule(engine, id, now_anyway=True)
+    was_active = (await schedules.current(id)).status == "active"
+    ran = await schedules.run(id, now_anyway=True)
     if ran.outcome in ("stopped", "retrying"):
         resumable = ran.schedule.status == "paused" and not ran.schedule.paused_for
         hint = f" Then: tht schedule resume {id}" if resumable else ""
-        raise (ThothError if stood else InputError)(
-            _standing(ran.schedule, engine.workspace) + hint
+        raise (ThothError if was_active else InputError)(
+            _status_text(ran.schedule, schedules.workspace) + hint
         )
-    emit(as_json, *_told(engine, ran))
+    emit(as_json, *_output(schedules, ran))
 
 
-async def _run_due(engine: ReviewService, as_json: bool) -> None:
-    from bot.schedules.run import run_schedule
-    from bot.schedules.service import ScheduleService
+async def _run_due(schedules: ScheduleService, as_json: bool) -> None:
     from bot.schedules.store import UnknownSchedule
 
-    (found, faults), runs = ScheduleService(engine.sessions).all(), []
+    (found, faults), runs = await schedules.all(), []
     for fault in faults:
         remark(f"Left out: {fault}")
     for schedule in found:
         with suppress(UnknownSchedule):
             if schedule.status == "active":
-                runs.append(await run_schedule(engine, schedule.id))
-    told = [_told(engine, ran) for ran in runs if ran.outcome != "not_due"]
-    text = "\n\n".join(text for _, text in told) or "Nothing is due."
-    emit(as_json, [value for value, _ in told], text)
+                runs.append(await schedules.run(schedule.id))
+    outputs = [_output(schedules, ran) for ran in runs if ran.outcome != "not_due"]
+    text = "\n\n".join(text for _, text in outputs) or "Nothing is due."
+    emit(as_json, [value for value, _ in outputs], text)
     if any(ran.outcome in ("stopped", "retrying") for ran in runs):
         raise Exit(1)
 
 
-def _told(engine: ReviewService, ran: ScheduleRun) -> tuple[dict[str, object], str]:
-    from bot.cli.render import result_json, rows_text
-    from bot.schedules.store import ScheduleStore
+def _output(schedules: ScheduleService, ran: ScheduleRun) -> tuple[dict[str, object], str]:
+    from bot.cli.render import rows_text
+    from bot.review.json_forms import result_json
 
     schedule, result, post = ran.schedule, ran.result, ran.post
-    documents = ScheduleStore(engine.workspace).documents(schedule.id)
-    csv = str(documents.path(post.shows.csv)) if post and post.shows else None
-    lines = [_standing(schedule, engine.workspace)]
+    csv = str(schedules.csv(schedule.id, post.shows)) if post and post.shows else None
+    lines = [_status_text(schedule, schedules.workspace)]
     if result:
         lines += [*filter(None, [ran.covers]), result.sentence]
-        lines += [*(f"Warning: {w}" for w in result.warnings), rows_text(result, engine.language)]
+        lines += [
+            *(f"Warning: {w}" for w in result.warnings),
+            rows_text(result, schedules.language),
+        ]
     if post:
         lines += [post.text, *(f"• {change}" for change in post.changes), *post.notes]
         lines += [*filter(None, [schedule.caveat]), f"CSV: {csv}"]
     elif result:
         lines.append(f"The condition ({schedule.condition.text}) does not hold: nothing is sent.")
     value = {
-        **_entry(schedule, engine.workspace),
+        **_entry(schedule, schedules.workspace),
         "outcome": ran.outcome,
         "result": result_json(result),
         "periods": [

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bot.cli.context import with_engine
+from bot.cli.context import with_service
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def index(config: Config = None, as_json: Json = False) -> None:
     """Read the warehouse's tables, keys and values again."""
-    catalogue = with_engine(config, lambda engine: engine.services.catalogues.reindex(remark))
+    catalogue = with_service(config, lambda service: service.catalogues.reindex(remark))
     tables, columns = len(catalogue.tables), sum(len(t.columns) for t in catalogue.tables)
     emit(as_json, {"tables": tables, "columns": columns}, f"Tables: {tables}. Columns: {columns}.")
 
@@ -31,12 +31,12 @@ def search(
     """Rank the tables for a question."""
     from bot.review.service import checked_question
 
-    async def act(engine: ReviewService) -> list[tuple[str, str]]:
-        catalogues, asked = engine.services.catalogues, checked_question(question)
+    async def act(service: ReviewService) -> list[tuple[str, str]]:
+        catalogues, asked = service.catalogues, checked_question(question)
         catalogue = await catalogues.catalogue(remark)
         return [(catalogue.label(t), t.description) for t in await catalogues.search(asked, limit)]
 
-    found = with_engine(config, act)
+    found = with_service(config, act)
     text = aligned(("TABLE", "DESCRIPTION"), found) if found else "No table fits."
     emit(as_json, {"tables": [{"name": name} for name, _ in found]}, text)
 
@@ -44,14 +44,14 @@ def search(
 def coverage(config: Config = None, as_json: Json = False) -> None:
     """Show which dates the data covers, and example questions."""
 
-    async def act(engine: ReviewService) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
-        spans = await engine.services.catalogues.coverage()
+    async def act(service: ReviewService) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
+        spans = await service.catalogues.coverage()
         rows: list[tuple[str, ...]] = [
             (s.table, s.column, str(s.first), str(s.last)) for s in spans
         ]
-        return rows, engine.workspace.questions
+        return rows, service.workspace.questions
 
-    rows, questions = with_engine(config, act)
+    rows, questions = with_service(config, act)
     keys = ("table", "column", "first", "last")
     dates = [dict(zip(keys, row, strict=True)) for row in rows]
     text = "\n".join([aligned([key.upper() for key in keys], rows), "", *questions])

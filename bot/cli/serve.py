@@ -37,8 +37,8 @@ def serve(
         registry = ServiceRegistry(deployment, workspaces, progress=log.info)
         async with hosting(registry, http_port=http, status_port=status_port, host=host):
             transport = f"http://{host}:{http}/slack/events" if http else "Socket Mode"
-            ready = {"workspaces": list(registry.engines), "transport": transport}
-            emit(as_json, ready, f"Serving {', '.join(registry.engines)} by {transport}.")
+            ready = {"workspaces": list(registry.by_name), "transport": transport}
+            emit(as_json, ready, f"Serving {', '.join(registry.by_name)} by {transport}.")
             await asyncio.Event().wait()
 
     asyncio.run(until_signal(host_bot()))

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from bot.cli.context import me, open_deployment, open_sessions, read_input, with_engine
+from bot.cli.context import light_service, me, read_input, wait, with_service
 from bot.cli.options import Config, File, Json, OwnSql, SessionId
-from bot.cli.output import emit
+from bot.cli.output import aligned, emit
 from bot.errors import InputError
 
 if TYPE_CHECKING:
     from bot.review.service import ReviewService
     from bot.review.session import Session
+    from bot.store.index import Listed
 
 
 def _show(session: Session, config: Path | None, as_json: bool) -> None:
@@ -26,23 +27,23 @@ def _show(session: Session, config: Path | None, as_json: bool) -> None:
     show(session, config, as_json)
 
 
-def carry_on(session: Session, config: Path | None, as_json: bool) -> None:
-    """Work up to the next gate and print the session. The engine is loaded only if needed."""
+def advance_and_show(session: Session, config: Path | None, as_json: bool) -> None:
+    """Works up to the next gate and prints the session. The model is loaded only if needed."""
     id = session.id
     _show(
-        with_engine(config, lambda e: e.advance(id)) if session.task else session, config, as_json
+        with_service(config, lambda s: s.advance(id)) if session.task else session, config, as_json
     )
 
 
-async def opened(
-    engine: ReviewService, question: str, sql: str | None, follows: str | None
+async def start_session(
+    service: ReviewService, question: str, sql: str | None, follows: str | None
 ) -> Session:
     from bot.review.service import checked_question
 
     checked_question(question)
     # Better to hear of an unreachable warehouse now than to be left with a stuck session.
-    await engine.services.warehouse.ping()
-    return await engine.start(question, me(), sql=sql, follows=follows)
+    await service.ping()
+    return await service.start(question, me(), sql=sql, follows=follows)
 
 
 def new(
@@ -55,22 +56,22 @@ def new(
     """Open a session and work up to its first gate."""
     own = None if sql is None else read_input(sql, "SQL file")
 
-    async def act(engine: ReviewService) -> Session:
-        return await engine.advance((await opened(engine, question, own, follows)).id)
+    async def act(service: ReviewService) -> Session:
+        return await service.advance((await start_session(service, question, own, follows)).id)
 
-    _show(with_engine(config, act), config, as_json)
+    _show(with_service(config, act), config, as_json)
 
 
 def show(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Print a session and its open gate."""
-    _show(open_sessions(config).read(id), config, as_json)
+    _show(wait(light_service(config).read(id)), config, as_json)
 
 
 def documents(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Print the documents of a session's phases."""
     from bot.cli.render import part_text
 
-    session = open_sessions(config).read(id)
+    session = wait(light_service(config).read(id))
     found = session.documents()
     texts = [*session.cautions(), *(f"warning: {warning}" for warning in session.warnings)]
     for document in found:
@@ -105,34 +106,34 @@ def answer(
     if text is not None and not choice:
         control = "freetext"
     choices = tuple(choice) if choice else () if none else None
-    session = open_sessions(config).answer(id, GateAnswer(gate, choices, control, text), me())
-    carry_on(session, config, as_json)
+    session = wait(light_service(config).answer(id, GateAnswer(gate, choices, control, text), me()))
+    advance_and_show(session, config, as_json)
 
 
 def resume(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Show the open gate again, or redo the work that was under way."""
-    carry_on(open_sessions(config).resume(id, me()), config, as_json)
+    advance_and_show(wait(light_service(config).resume(id, me())), config, as_json)
 
 
 def stop(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Cancel the work under way and close the session. It can be resumed."""
-    _show(open_sessions(config).stop(id, me()), config, as_json)
+    _show(wait(light_service(config).stop(id, me())), config, as_json)
 
 
 def back(id: SessionId, phase: str, config: Config = None, as_json: Json = False) -> None:
     """Reopen a phase, voiding what was decided from there on."""
-    carry_on(open_sessions(config).back(id, phase, me()), config, as_json)
+    advance_and_show(wait(light_service(config).back(id, phase, me())), config, as_json)
 
 
 def set_sql(id: SessionId, file: File, config: Config = None, as_json: Json = False) -> None:
     """Replace the draft with your own SQL."""
     sql = read_input(file, "SQL file")
 
-    async def act(engine: ReviewService) -> Session:
-        await engine.edit_sql(id, sql, me())
-        return await engine.advance(id)
+    async def act(service: ReviewService) -> Session:
+        await service.edit_sql(id, sql, me())
+        return await service.advance(id)
 
-    _show(with_engine(config, act), config, as_json)
+    _show(with_service(config, act), config, as_json)
 
 
 def set_schema_linking(
@@ -141,11 +142,11 @@ def set_schema_linking(
     """Correct the draft with your own version of schema_linking.json."""
     document = read_input(file, "schema linking")
 
-    async def act(engine: ReviewService) -> Session:
-        await engine.set_schema_linking(id, document, me())
-        return await engine.advance(id)
+    async def act(service: ReviewService) -> Session:
+        await service.set_schema_linking(id, document, me())
+        return await service.advance(id)
 
-    _show(with_engine(config, act), config, as_json)
+    _show(with_service(config, act), config, as_json)
 
 
 def list_(
@@ -162,33 +163,47 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List sessions, most recently active first."""
-    from bot.cli.session_list import ListOptions
-    from bot.cli.shortcut import leave_shortcut
-    from bot.review.actions import SessionActions
+    from bot.store.index import Filter
     from bot.workflow.answers import clean_text
 
     if page > 1 and limit is None:
         raise typer.BadParameter("--page needs --limit, the size of a page.")
-    request = ListOptions(
-        archived, mine, clean_text(group), clean_text(text), clean_text(waiting_for), limit, page
+    group, text, waiting_for = clean_text(group), clean_text(text), clean_text(waiting_for)
+    awaited = me().id if waiting_for == "me" else waiting_for
+    wanted = Filter(
+        archived=None if archived else False,
+        asker=me().id if mine else None,
+        group=group or None,
+        text=text,
+        waiting_for=[awaited] if awaited else (),
+        limit=limit,
+        offset=(page - 1) * (limit or 0),
     )
-    deployment = open_deployment(config)
-    sessions = SessionActions(deployment.workspace(config))
-    request.show(sessions.listing.find(request.filter), as_json)
-    paths = sessions.workspace.paths
-    leave_shortcut(config, deployment.home, paths.sessions, paths.indexes, sessions.listing.policy)
+    found = wait(light_service(config).listing.find(wanted))
+    if as_json:
+        emit(True, [_entry(listed) for listed in found], "")
+    elif found:
+        rows = [(s.id, _status(s), s.phase or "", s.group or "", s.name) for s in found]
+        emit(False, None, aligned(("ID", "STATUS", "PHASE", "GROUP", "NAME"), rows))
+    elif mine or group or text or awaited or page > 1:
+        emit(False, None, "No session fits.")
+    else:
+        emit(False, None, "No sessions. Start one with `tht ask QUESTION`.")
 
 
-def _entry(session: Session) -> dict[str, object]:
-    from bot.cli.session_list import entry
+def _entry(listed: Listed) -> dict[str, object]:
+    return {key: getattr(listed, key) for key in ("id", "name", "status", "group", "archived")}
 
-    return entry(session.listed)
+
+def _status(listed: Listed) -> str:
+    marks = {"damaged": listed.damaged, "retracted": listed.retracted, "archived": listed.archived}
+    return ", ".join(mark for mark, holds in marks.items() if holds) or listed.status
 
 
 def set_name(id: SessionId, name: str, config: Config = None, as_json: Json = False) -> None:
     """Rename a session."""
-    session = open_sessions(config).set_name(id, name, me())
-    emit(as_json, _entry(session), f"{id} is now called “{session.manifest.name}”.")
+    session = wait(light_service(config).set_name(id, name, me()))
+    emit(as_json, _entry(session.listed), f"{id} is now called “{session.manifest.name}”.")
 
 
 def set_group(
@@ -198,21 +213,21 @@ def set_group(
     as_json: Json = False,
 ) -> None:
     """Put a session in a group."""
-    session = open_sessions(config).set_group(id, group, me())
+    session = wait(light_service(config).set_group(id, group, me()))
     place = f"the group “{session.manifest.group}”" if session.manifest.group else "no group"
-    emit(as_json, _entry(session), f"{id} is now in {place}.")
+    emit(as_json, _entry(session.listed), f"{id} is now in {place}.")
 
 
 def archive(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Make a session read-only and leave it out of lists."""
-    session = open_sessions(config).set_archived(id, True, me())
-    emit(as_json, _entry(session), f"{id} is archived.")
+    session = wait(light_service(config).set_archived(id, True, me()))
+    emit(as_json, _entry(session.listed), f"{id} is archived.")
 
 
 def unarchive(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Bring a session back from the archive."""
-    session = open_sessions(config).set_archived(id, False, me())
-    emit(as_json, _entry(session), f"{id} is no longer archived.")
+    session = wait(light_service(config).set_archived(id, False, me()))
+    emit(as_json, _entry(session.listed), f"{id} is no longer archived.")
 
 
 def delete(
@@ -222,18 +237,18 @@ def delete(
     as_json: Json = False,
 ) -> None:
     """Delete a session for good. The audit log keeps a line about it."""
-    sessions = open_sessions(config)
-    sessions.read(id)
+    sessions = light_service(config)
+    wait(sessions.read(id))
     asked = sys.stdin.isatty() and not as_json
     if not (yes or (asked and typer.confirm(f"Delete {id} for good?", err=True))):
         raise InputError("Nothing was deleted. Deleting cannot be undone; confirm with --yes.")
-    sessions.delete(id, me())
+    wait(sessions.delete(id, me()))
     emit(as_json, {"id": id, "deleted": True}, f"{id} is deleted.")
 
 
 def verify(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Check a session's hash chain and documents."""
-    if faults := open_sessions(config).verify(id):
+    if faults := wait(light_service(config).verify(id)):
         raise InputError(f"Session {id} is damaged: {'; '.join(faults)}.")
     emit(as_json, {"id": id, "ok": True}, f"The ledger and the documents of {id} are intact.")
 

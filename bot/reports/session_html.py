@@ -1,4 +1,4 @@
-"""A session as one HTML page that needs no other file, and can run no script. It blocks."""
+"""A session as one HTML page that needs no other file, and can run no script."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,9 +11,11 @@ from bot.files.atomic import Damaged
 from bot.phrases import Phrase, Value, phrase
 from bot.reports import html
 from bot.reports.html import Child, Markup, listed, row, table, tag
+from bot.review.nonblocking import nonblocking
 from bot.review.outbox_messages import notices, settlement
 from bot.review.repository import SessionRepository
 from bot.review.session import Session
+from bot.review.session_service import SessionService
 from bot.store.folders import writable
 from bot.warehouse.audit import AuditLog
 from bot.workflow.answer_status import retraction
@@ -55,16 +57,18 @@ _EVENTS = {
 
 
 def people_in(session: Session) -> set[str]:
-    """The ids for which the page could give a name."""
+    """Collects the ids of the people whom the page names."""
     cited = session.state.repeating
     found = {record.actor for record in session.records} | session.state.helpers
     return (found | ({cited.actor} if cited else set())) - {THOTH}
 
 
+@nonblocking
 def export(
-    repository: SessionRepository, id: str, actor: Actor, names: Mapping[str, str] | None = None
+    service: SessionService, id: str, actor: Actor, names: Mapping[str, str] | None = None
 ) -> bytes:
-    """Whoever calls this has made sure that the actor may see the session."""
+    """Renders the page and logs the export. The caller checks that the actor may see it."""
+    repository = service.repository
     repository.rules.check_ask(actor)
     with repository.holding(id) as held:
         page = _Page(repository, held, names or {}).render(repository.faults(held))
@@ -83,7 +87,7 @@ class _Page:
 
     def render(self, faults: Sequence[str]) -> str:
         session = self.session
-        style = files("bot.review").joinpath("export.css").read_text(encoding="utf-8")
+        style = files("bot.reports").joinpath("export.css").read_text(encoding="utf-8")
         head = tag(
             "head", Markup(_HEAD), tag("title", session.manifest.name), tag("style", Markup(style))
         )
@@ -124,7 +128,7 @@ class _Page:
         return tag("p", self._say(value), style="quiet")
 
     def _section(self, title: Phrase, content: Callable[[], Iterator[Markup]]) -> Markup | None:
-        """What a damaged file keeps out is named at the top of the page."""
+        """Renders a section as far as its files can be read. The page's top names the damage."""
         found = []
         with suppress(Damaged):
             for piece in content():
@@ -274,7 +278,7 @@ class _Page:
         return row(*cells, tag("div", *lines), style="void" if void else "")
 
     def _is_void(self, record: Record) -> bool:
-        """Voided by a reopening, or about a document that has since been replaced."""
+        """Tells whether a decision was voided by a reopening, or its document was replaced."""
         state = self.session.state
         if not record.is_decision or record.type == "phase_reopened":
             return False

@@ -1,4 +1,4 @@
-"""How reviewing goes in a workspace, from its ledgers alone. It blocks."""
+"""A workspace's review statistics, computed from its ledgers."""
 
 import math
 from collections import defaultdict
@@ -8,9 +8,11 @@ from datetime import datetime, timedelta
 from statistics import median
 
 from bot.errors import OutsideError
-from bot.review.actions import SessionActions
+from bot.review.nonblocking import nonblocking
 from bot.review.outbox_messages import appends
 from bot.review.session import Session
+from bot.review.session_list import fresh_index
+from bot.review.session_service import SessionService
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Listed
 from bot.workflow.records import THOTH, Frozen, Record
@@ -64,36 +66,37 @@ class Overview(Frozen):
     damaged: tuple[str, ...]
 
 
-def overview(sessions: SessionActions, days: int | None) -> Overview:
-    now = sessions.repository.clock().replace(microsecond=0)
-    tally = _Tally(now - timedelta(days=days) if days else None)
-    found = sessions.listing.find(Filter(archived=None))
+@nonblocking
+def overview(service: SessionService, days: int | None) -> Overview:
+    now = service.clock().replace(microsecond=0)
+    totals = _Totals(now - timedelta(days=days) if days else None)
+    found = fresh_index(service.repository).find(Filter(archived=None))
     for listed in found:
-        if tally.covers(datetime.fromisoformat(listed.updated_at)):
+        if totals.covers(datetime.fromisoformat(listed.updated_at)):
             try:
                 with suppress(UnknownSession):
-                    tally.take(sessions.read(listed.id))
+                    totals.take(service.repository.read(listed.id))
             except OutsideError:
-                tally.damaged.add(listed.id)
+                totals.damaged.add(listed.id)
     backlog = [_waiting(listed, now) for listed in found if listed.gate_id]
     return Overview(
-        workspace=sessions.workspace.name,
-        since=tally.since,
-        asked=tally.counts["asked"],
-        approvals=tally.counts["approvals"],
-        repeats=tally.counts["repeats"],
+        workspace=service.workspace.name,
+        since=totals.since,
+        asked=totals.counts["asked"],
+        approvals=totals.counts["approvals"],
+        repeats=totals.counts["repeats"],
         backlog=tuple(sorted(backlog, key=lambda waiting: -waiting.seconds)),
-        time_to_approval=_spread(tally.to_approval),
-        time_at_gates={phase: _spread(times) for phase, times in sorted(tally.at_gates.items())},
-        self_approvals=_newest(tally.self_approvals),
-        declined=_newest(tally.declined),
-        retracted=_newest(tally.retracted),
-        tokens=Tokens(**{name: tally.counts[name] for name in Tokens.model_fields}),
-        damaged=tuple(sorted(tally.damaged | {listed.id for listed in found if listed.damaged})),
+        time_to_approval=_spread(totals.to_approval),
+        time_at_gates={phase: _spread(times) for phase, times in sorted(totals.at_gates.items())},
+        self_approvals=_newest(totals.self_approvals),
+        declined=_newest(totals.declined),
+        retracted=_newest(totals.retracted),
+        tokens=Tokens(**{name: totals.counts[name] for name in Tokens.model_fields}),
+        damaged=tuple(sorted(totals.damaged | {listed.id for listed in found if listed.damaged})),
     )
 
 
-class _Tally:
+class _Totals:
     def __init__(self, since: datetime | None) -> None:
         self.since = since
         self.counts: dict[str, int] = defaultdict(int)
@@ -143,7 +146,7 @@ class _Tally:
             self.counts["completion"] += int(counts[1] or 0)
 
     def _gates(self, records: Sequence[Record]) -> None:
-        """From a gate's appearing to its answer. The wait of a closed session is not counted."""
+        """Times each gate from its appearing to its answer, leaving out time spent closed."""
         shown = None
         for batch in appends(records):
             own = [record for record in batch if record.actor != THOTH]

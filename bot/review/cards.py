@@ -1,4 +1,4 @@
-"""A gate in the workspace's language, with its documents: all that a front end needs to draw it."""
+"""A gate and its documents in the workspace's language, ready for a front end to draw."""
 
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ class Card(Frozen):
     title: str
     """What is being decided."""
     lead: str
-    """The heart of the proposal, or why an `error` gate opened. May be empty."""
+    """The proposal in a sentence, or why an `error` gate opened. May be empty."""
     parts: tuple[Part, ...]
     changes: tuple[Change, ...]
     """What a correction changed in the document's words."""
@@ -116,7 +116,7 @@ def _shown(proposal: Proposal | None, part: str | None) -> Document | None:
 
 
 def _details(state: State, gate: Gate, documents: Documents) -> list[Part]:
-    """Of the other documents on a card only rows stay in sight, and the SQL comes once."""
+    """Lists the parts of the card's other documents: folded except for rows, and the SQL once."""
     parts: list[Part] = []
     for work in gate.details:
         if proposal := current(state, work):

@@ -14,7 +14,7 @@ from bot.workflow.state import REPEAT
 
 
 def dependants(folders: Folders) -> dict[str, list[str]]:
-    """For each session, those that follow it or were offered its query."""
+    """Maps each session to those that follow it or were offered its query."""
     found, ids = defaultdict(list), folders.ids()
     for id in sorted(ids):
         # A session that is damaged, or was deleted meanwhile, runs nothing.
@@ -25,7 +25,7 @@ def dependants(folders: Folders) -> dict[str, list[str]]:
 
 
 def _sources(folders: Folders, id: str) -> Iterator[str]:
-    """The sessions that this one rests on, nearest first."""
+    """Yields the sessions that this one depends on, nearest first."""
     with (folders.root / id / LEDGER).open("rb") as file:
         lines = list(islice(file, 2))
     opened, *rest = lines

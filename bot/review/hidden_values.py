@@ -42,7 +42,7 @@ _SHORTEST_UNQUOTED = 4
 
 @dataclass
 class Redaction:
-    """As it is made, it changes nothing."""
+    """The values to remove from one session. The default instance removes none."""
 
     notice: str = ""
     """Why something is left out."""
@@ -263,7 +263,7 @@ class _Collector:
                 self._found.rows[_identity(part)] = exposure.readable(part.columns)
 
     def _findings(self, findings: Iterable[StoredFinding]) -> None:
-        """A warning goes on standing, without its evidence."""
+        """Keeps each finding's kind, and removes its details."""
         for finding in findings:
             if self._exposure is None:
                 self._harmless.append(finding.message)
@@ -275,7 +275,7 @@ class _Collector:
             self._found.values.update(_quoted(finding.fix_label or ""))
 
     def _meaning(self, label: str, instruction: str, columns: Sequence[str] = ()) -> bool:
-        """Notes the values of a meaning that is about something hidden, and says if it is."""
+        """Records the values of a meaning that is about something hidden, and tells if it is."""
         places = [column.rpartition(".")[::2] for column in columns]
         names = re.sub('["`]', "", _QUOTED.sub("", instruction))
         places += [(table.rstrip("."), column) for table, column in _DOTTED.findall(names)]

@@ -1,4 +1,4 @@
-"""Reads `workflow.yaml`, and holds a workspace's review settings against it."""
+"""Reads `workflow.yaml`, and checks a workspace's review settings against it."""
 
 from functools import cache
 from pathlib import Path

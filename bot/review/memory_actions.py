@@ -1,4 +1,4 @@
-"""What people can do to a workspace's memories. Everything here blocks."""
+"""What people can do to a workspace's memories."""
 
 import secrets
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from bot.memory.store import UnknownMemory
 from bot.memory.validity import columns_in, is_withheld
 from bot.phrases import phrase
 from bot.review.memory_sync import link_to, retire, twin_of
+from bot.review.nonblocking import nonblocking
 from bot.review.repository import SessionRepository
 from bot.sql.catalogue import Catalogue
 from bot.store.manifest import Thread
@@ -32,8 +33,9 @@ class MemoryActions:
         self._repository, self._rules = repository, repository.rules
         self._store, self._policy = repository.memory.store, repository.workspace.database
 
+    @nonblocking
     def find(self, actor: Actor, text: str = "", *, retired: bool = False) -> list[Memory]:
-        """For this person's eyes only: it includes their own private memories."""
+        """Lists memories, including this person's private ones, so show it to them alone."""
         self._rules.check_ask(actor)
         known = self._repository.memory.everything()
         found = [m for m, _ in known.search.rank(text)] if text.strip() else list(known.memories)
@@ -42,9 +44,11 @@ class MemoryActions:
             found += [m for m in past if text.strip().casefold() in m.text.casefold()]
         return [memory for memory in found if self._sees(actor, memory)]
 
+    @nonblocking
     def faults(self) -> tuple[str, ...]:
         return self._store.read().faults
 
+    @nonblocking
     def add(
         self,
         text: str,
@@ -53,7 +57,7 @@ class MemoryActions:
         thread: Thread | None = None,
         catalogue: Catalogue | None = None,
     ) -> Added:
-        """With a catalogue, the columns that it names are noted, to tell when it goes stale."""
+        """Adds a memory. With a catalogue, its columns are recorded, to tell when it goes stale."""
         self._rules.check_ask(actor)
         if not (text := clean_text(text)):
             raise InputError(phrase("The memory is empty. Write it as a fact, in one sentence."))
@@ -78,6 +82,7 @@ class MemoryActions:
                 self._store.add(memory)
         return Added(twin or memory, not twin, [m for m in others if conflict(memory, m)])
 
+    @nonblocking
     def retire(self, id: str, actor: Actor, reason: str = "") -> Memory:
         mark = self._mark(actor, clean_text(reason))
         with self._store.changing():
@@ -97,6 +102,7 @@ class MemoryActions:
         people = (memory.owner, memory.approved.by, *self._rules.all_reviewers)
         return self._rules.is_admin(actor) or (not memory.certified and actor.among(people))
 
+    @nonblocking
     def certify(self, id: str, actor: Actor, *, certified: bool = True) -> Memory:
         if not self._rules.is_admin(actor):
             raise PermissionDenied(phrase("Only an admin can certify a memory."))
@@ -109,8 +115,9 @@ class MemoryActions:
             self._audit("memory_certified" if certified else "memory_uncertified", memory, actor)
             return self._store.mark(memory, "certified", self._mark(actor) if certified else None)
 
+    @nonblocking
     def share(self, id: str, actor: Actor) -> Memory:
-        """Nobody but its owner can see a private memory, so nobody else can share it."""
+        """Makes a private memory public. Only its owner can see it, and so share it."""
         with self._store.changing():
             memory = self._get(id, actor)
             if not memory.private_to:
@@ -118,8 +125,9 @@ class MemoryActions:
             self._audit("memory_shared", memory, actor)
             return self._store.share(memory, self._mark(actor))
 
+    @nonblocking
     def share_session(self, id: str, actor: Actor) -> None:
-        """Consent for all that a private session leaves, before or after it is finalized."""
+        """Shares all memories of a private session, before or after it is finalized."""
         with self._repository.holding(id) as held:
             if actor.id != held.state.asker:
                 raise PermissionDenied(

@@ -1,4 +1,4 @@
-"""What each append to the ledger means for a thread. No transport is assumed."""
+"""Derives the messages for a session's thread from each append to its ledger."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -67,7 +67,7 @@ def appends(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
 def derive(
     maker: CardMaker, records: Sequence[Record], after: int, documents: Documents
 ) -> Iterator[tuple[int, list[OutboxMessage]]]:
-    """The messages of each append that ends later than record `after`, with where it ends."""
+    """Yields the last `seq` and the messages of each append that ends after record `after`."""
     state: State | None = None
     for batch in appends(records):
         state = fold(batch, state)
@@ -143,7 +143,7 @@ def _flag(language: Language, state: State, record: Record) -> dict[str, object]
 
 
 def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phrase | None:
-    """What a person's records decided, in one line."""
+    """Says in one line what a person's records decided."""
     first, types = own[0], {record.type for record in own}
     if first.type == "concept_clarified":
         asked = {ambiguity.key: ambiguity for ambiguity in state.facts("clarify").ambiguities}

@@ -1,4 +1,4 @@
-"""Keeps one person from taking the model and the warehouse for themselves."""
+"""Hourly limits on each person's use of the model and the warehouse."""
 
 import math
 from collections import Counter, deque

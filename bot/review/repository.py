@@ -54,7 +54,7 @@ class SessionRepository:
         self.folders = Folders(workspace.paths.sessions)
         self.index = SessionIndex(workspace.paths.indexes, workspace.paths.sessions)
         self.observers: list[Callable[[Sequence[Record]], None]] = []
-        """Told of each append by this process, in the thread that made it."""
+        """Called after each append by this process, in the thread that made it."""
         self._maker = CardMaker(workflow, self.rules, self.language, Visibility(workspace))
         self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
 
@@ -80,9 +80,9 @@ class SessionRepository:
 
     @contextmanager
     def holding(self, id: str) -> Iterator[Session]:
-        """The session under its lock, with whatever a crash left undone put right.
+        """Locks and reads a session, and finishes what a crash left undone.
 
-        A read-only one, as in a backup, is neither locked nor put right, and refuses changes.
+        A read-only one, as in a backup, is neither locked nor repaired, and refuses changes.
         """
         with atomic.reporting():
             if not self.folders.writable(id):
@@ -94,7 +94,7 @@ class SessionRepository:
             if not session.damage and Ledger(folder).followed_up < len(session.records):
                 # A full disk must not keep anyone from reading. The next look tries again.
                 with suppress(OSError, OutsideError):
-                    session = self._follow_up(session)
+                    session = self._update_derived(session)
             yield session
 
     def create(self, manifest: Manifest, entries: Sequence[Entry], files: Files) -> Session:
@@ -109,7 +109,7 @@ class SessionRepository:
     def commit(
         self, held: Session, entries: Sequence[Entry], files: Files | None = None
     ) -> Session:
-        """Append the entries, and those that follow from them without a person."""
+        """Appends the entries, and those that follow from them without a person."""
         self.folders.check_writable(held.id)
         records, state = self._sealed(entries, held.records[-1], held.state)
         self.index.doubt(held.id)
@@ -119,11 +119,11 @@ class SessionRepository:
         session = self._in_use[held.id] = replace(held, chain=chain, state=state)
         # The append was the commit, so the answer stands even if the rest has to wait.
         with suppress(OSError, OutsideError):
-            return self._follow_up(session, held.records[-1].seq)
+            return self._update_derived(session, held.records[-1].seq)
         return session
 
     def relabel(self, held: Session, **fields: object) -> Session:
-        """Change the manifest, which the ledger knows nothing of."""
+        """Changes the manifest. The ledger does not record this."""
         self.folders.check_writable(held.id)
         manifest = held.manifest.model_copy(update={**fields, "updated_at": self._now()})
         self.index.doubt(held.id)
@@ -133,7 +133,7 @@ class SessionRepository:
         return session
 
     def messages(self, session: Session, after: int = 0) -> list[OutboxMessage]:
-        """The outbox, from the first append that ends later than record `after`."""
+        """Reads the messages of the appends that end after record `after`."""
         return [session.redaction.message(found) for found in self._outbox(session, after)]
 
     def _outbox(self, session: Session, after: int) -> list[OutboxMessage]:
@@ -149,7 +149,7 @@ class SessionRepository:
         return [message for _, batch in batches for message in batch]
 
     def faults(self, held: Session) -> list[str]:
-        """Everything that is not as the ledger says it should be."""
+        """Lists every file and manifest field that disagrees with the ledger."""
         if held.damage:
             return [held.damage]
         files = [file for _, proposal in held.proposed() for file in proposal.files]
@@ -161,7 +161,7 @@ class SessionRepository:
         }
         named = held.named
         if Ledger(held.directory).followed_up < len(held.records):
-            # The copies trail the ledger, and are redone as soon as the folder can be written.
+            # The derived files are behind, and are rewritten once the folder is writable.
             named = {}
             del truth["status"]
         return held.files.faults(files, named) + [
@@ -182,7 +182,7 @@ class SessionRepository:
     def _sealed(
         self, entries: Sequence[Entry], after: Record | None, state: State | None
     ) -> tuple[list[Record], State]:
-        """Skips and endings join the same append, so no crash can part them from their cause."""
+        """Builds the records. Skips and endings join the same append, to be atomic with it."""
         now, whole = self._now(), list(entries)
         while True:
             records = seal(whole, after, now)
@@ -192,7 +192,7 @@ class SessionRepository:
                 return records, folded
             whole += automatic
 
-    def _follow_up(self, session: Session, after: int | None = None) -> Session:
+    def _update_derived(self, session: Session, after: int | None = None) -> Session:
         folder = session.directory
         ledger, outbox = Ledger(folder), Outbox(folder)
         if after is None or ledger.followed_up < after:
@@ -205,10 +205,10 @@ class SessionRepository:
             return replace(session, damage=str(error))
         if session.manifest.status != session.status:
             session = self.relabel(session, status=session.status)
-            self.index.doubt(session.id)  # relabelling lifted it, and the memories are yet to come
+            self.index.doubt(session.id)  # `relabel` cleared it, but memories are still due
         if session.phase is None:
             shutil.rmtree(folder / "scratch", ignore_errors=True)
-        # Before the index and the bookmark, which would otherwise say that nothing is left to do.
+        # Before the index and the ledger's mark, which would say that nothing is left to do.
         self.settle_memories(session)
         self.index.put([session.listed])
         ledger.mark(session.records[-1])
@@ -221,25 +221,30 @@ class SessionRepository:
             manifest: Manifest | None = read_manifest(folder)
         except atomic.Damaged as error:
             manifest, damage = None, damage or str(error)
-        # The files are read every time. What follows from the same bytes need not be worked out.
+        # The files are read every time, but the same bytes are not folded again.
         known = None if damage else self._in_use.get(folder.name)
         if known and (known.chain, known.manifest) == (chain, manifest):
-            return _looked_over(known)
+            return _checked(known)
         try:
             state = fold(chain.records)
         except ValueError:
             damage = damage or f"{LEDGER} holds a record that this Thoth cannot read"
             chain, state = Chain((), 0), self._blank(manifest)
         session = Session(
-            folder, manifest or self._stand_in(folder, state), chain, state, damage, self._maker
+            folder,
+            manifest or self._placeholder_manifest(folder, state),
+            chain,
+            state,
+            damage,
+            self._maker,
         )
         if damage:
             return session
         self._in_use[session.id] = session
-        return _looked_over(session)
+        return _checked(session)
 
     def _blank(self, manifest: Manifest | None) -> State:
-        """For a session whose ledger says nothing, so that it can still be listed and deleted."""
+        """Makes a state for an unreadable ledger, so that the session can be listed and deleted."""
         opening = Opening(question=manifest.question if manifest else "", route="full")
         entry = Entry(
             type="session_opened",
@@ -248,7 +253,7 @@ class SessionRepository:
         )
         return fold(seal([entry], None, self._now()))
 
-    def _stand_in(self, folder: Path, state: State) -> Manifest:
+    def _placeholder_manifest(self, folder: Path, state: State) -> Manifest:
         return Manifest(
             id=folder.name,
             name=folder.name,
@@ -262,8 +267,8 @@ class SessionRepository:
         )
 
 
-def _looked_over(session: Session) -> Session:
-    """Nobody may approve a document or a result other than the one that the ledger names."""
+def _checked(session: Session) -> Session:
+    """Marks the session as damaged if a document or result differs from the ledger's."""
     proposals = (*session.state.proposals.values(), *session.state.replaced.values())
     files = [file for proposal in proposals for file in proposal.document_files]
     if run := current(session.state, "run"):

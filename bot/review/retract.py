@@ -1,7 +1,7 @@
-"""Withdraws an answer that proved wrong, and stops or flags all that rests on it. It all blocks.
+"""Retracts a wrong answer, and retracts or flags the sessions that depend on it. It blocks.
 
-Its repeats are the same answer, and are retracted too. Other people's work is only flagged: its
-follow-ups and, if it is a repeat, its original. Only one session's lock is held at a time.
+Its repeats are retracted too. Its follow-ups and, for a repeat, its original are other people's
+work, and are only flagged. Only one session's lock is held at a time.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from bot.phrases import Phrase, phrase
 from bot.review.dependants import dependants
 from bot.review.repository import SessionRepository
 from bot.review.session import Session
-from bot.review.session_list import Listing
+from bot.review.session_list import fresh_index
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
 from bot.workflow.answer_status import with_datamart
@@ -33,26 +33,26 @@ class Retraction:
 
 
 def retract(repository: SessionRepository, id: str, actor: Actor, reason: str = "") -> Retraction:
-    """Doing it again finishes what a crash cut short."""
+    """Retracts an answer. Calling it again finishes what a crash cut short."""
     reason = clean_text(reason)
     with repository.holding(id) as held:
         repository.rules.check_retract(actor, held.state)
-        _check_whole(held)
+        _check_undamaged(held)
         if "run" not in held.state.proposals:
             raise InputError(phrase("This session has given no answer, so none can be retracted."))
         held = _retracted(
             repository, held, actor.id, reason, admin=repository.rules.is_admin(actor)
         )
-        # The commit lets this wait if the disk fails, but here someone is told that it is done.
+        # `commit` ignores a failure of this step, but the person must hear of it.
         repository.settle_memories(held)
     return _spread(repository, held, dependants(repository.folders))
 
 
 def keep(repository: SessionRepository, id: str, actor: Actor) -> list[Session]:
-    """Clear a session's flags, and the same ones on what rests on it. Harmless when done twice."""
+    """Clears a session's flags, and the same ones on its dependants. Safe to repeat."""
     with repository.holding(id) as held:
         repository.rules.check_keep(actor, held.state)
-        _check_whole(held)
+        _check_undamaged(held)
         if held.state.retracted:
             raise InputError(phrase("This answer is retracted already."))
         if not (held.state.flags or held.state.cleared):
@@ -71,16 +71,16 @@ def keep(repository: SessionRepository, id: str, actor: Actor) -> list[Session]:
 
 
 def complete_retractions(repository: SessionRepository) -> None:
-    """Once for each index: flag what rests on answers that an earlier Thoth retracted."""
+    """Flags the dependants of answers that an earlier version retracted, once for each index."""
     if _COMPLETED in repository.index.stamps():
         return
-    found = [one.id for one in Listing(repository).find(Filter(archived=None)) if one.retracted]
+    found = [one.id for one in fresh_index(repository).find(Filter(archived=None)) if one.retracted]
     _spread_again(repository, found)
     repository.index.stamp(_COMPLETED, "")
 
 
 def check_parent(repository: SessionRepository, id: str) -> None:
-    """Flag a new follow-up of this session, if a retraction passed while it was being opened."""
+    """Flags a new follow-up of this session, if it was retracted while that was being opened."""
     with suppress(UnknownSession):
         state = repository.read(id).state
         _spread_again(repository, [id] if state.retracted else list(state.flags))
@@ -95,7 +95,7 @@ def _spread_again(repository: SessionRepository, retracted: Sequence[str]) -> No
 
 
 def _spread(repository: SessionRepository, source: Session, links: _Links) -> Retraction:
-    """Reasons stay in their own thread, which may be private."""
+    """Retracts or flags the dependants. The reason is not copied, since it may be private."""
     record, repeated = source.state.retracted, source.state.repeating
     assert record
     say = repository.language.say
@@ -144,7 +144,7 @@ def _descend(
     links: _Links,
     change: Callable[[Session], Session | None],
 ) -> Iterator[Session]:
-    """Change all that rests on a session, however indirectly, up to where `change` gives None."""
+    """Applies `change` to all dependants, recursively, stopping where it returns None."""
     waiting, seen = list(links.get(id, ())), {id}
     while waiting:
         if (id := waiting.pop(0)) in seen:
@@ -152,7 +152,7 @@ def _descend(
         seen.add(id)
         changed = None
         with suppress(UnknownSession), repository.holding(id) as held:
-            # An offer that nobody took rests on nothing.
+            # A repeat that was offered but not approved depends on nothing.
             if held.state.opening.inherited or held.state.repeating:
                 changed = change(held)
         if changed:
@@ -160,7 +160,7 @@ def _descend(
             yield changed
 
 
-def _check_whole(session: Session) -> None:
+def _check_undamaged(session: Session) -> None:
     if session.damage and session.read_only:
         raise InputError(session.read_only)
 

@@ -1,7 +1,7 @@
 """Offers the approved query of a question that was asked before, and checks it again when taken.
 
-A memory's file only points the way, since people may edit it. The statement and its approval are
-taken from the ledger of the session that approved it.
+People may edit a memory's file, so it only names the session. The statement and its approval are
+read from that session's ledger.
 """
 
 import asyncio
@@ -49,7 +49,7 @@ log = logging.getLogger(__name__)
 async def offer(
     repository: SessionRepository, context: WorkContext, thread: Thread | None
 ) -> tuple[Entry, Files] | None:
-    """None whenever there is a doubt: the question then gets an ordinary review."""
+    """Proposes an earlier approved query. Returns None in any doubt, for an ordinary review."""
     try:
         found = await asyncio.to_thread(_approved, repository, context.state, thread)
         outcome = found and await _proposal(context, *found)
@@ -62,7 +62,7 @@ async def offer(
 def take(
     repository: SessionRepository, held: Session, entries: Sequence[Entry]
 ) -> tuple[list[Entry], Files]:
-    """What approving a repeat records today, which may be long after its card was drawn.
+    """Builds the entries for approving a repeat, which may be long after its card was drawn.
 
     Dates follow the calendar. If they cannot, nothing is approved and the card asks again.
     """
@@ -96,7 +96,7 @@ def take(
 
 
 def drafted_on(session: Session, workspace: Workspace) -> date:
-    """The day on which its relative dates were worked out."""
+    """Finds the day on which the session's relative dates were worked out."""
     state = session.state
     offered = 1 if state.facts(REPEAT).dates_fixed else state.proposed_at.get(REPEAT, 1)
     record = session.records[state.proposed_at.get("rewrite", offered) - 1]

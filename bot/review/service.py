@@ -1,4 +1,4 @@
-"""Runs a workspace's sessions for any front end: opens them and does the work between gates.
+"""The service that every front end calls: opens sessions and does the work between gates.
 
 No lock is held during a model call or a query. An outcome is dropped if the session has moved.
 """
@@ -6,34 +6,38 @@ No lock is held during a model call or a query. An outcome is dropped if the ses
 import asyncio
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import asdict
 from weakref import WeakValueDictionary
 
 from bot.catalogue.service import CatalogueService
 from bot.config.workspace import Workspace
-from bot.drafting import brief
-from bot.drafting.draft import check_own, over_redefined_views, own_draft
-from bot.errors import InputError, ThothError
+from bot.drafting.context import Activity, Services
+from bot.errors import InputError, OutsideError, ThothError
 from bot.model.types import Model
 from bot.phases import f4_schema_linking
-from bot.phases.context import Activity, Services, WorkContext
+from bot.phases.context import WorkContext
+from bot.phases.draft import check_own, over_redefined_views, own_draft
+from bot.phases.drafters import drafter_for
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import reuse
-from bot.review.actions import LABEL_LIMIT, SessionActions
-from bot.review.rate_limit import RateLimit, too_many_corrections, too_many_questions
+from bot.review.actions import SessionActions
+from bot.review.faults import internal_fault
+from bot.review.memory_actions import Added
+from bot.review.nonblocking import nonblocking
+from bot.review.rate_limit import RateLimit, too_many_questions
 from bot.review.repository import Clock, Files, utc_now
 from bot.review.retract import check_parent, complete_retractions
 from bot.review.session import Session
+from bot.review.session_service import LABEL_LIMIT, SessionService
 from bot.review.store_proposal import proposed
 from bot.review.title import name_of
-from bot.store.folders import session_id
 from bot.store.manifest import Manifest, Thread
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answers import TEXT_LIMIT, clean_text
 from bot.workflow.definition import Workflow
-from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor
 from bot.workflow.planner import Task
 from bot.workflow.proposals import Checks, Inherited, Opening
@@ -44,15 +48,15 @@ from bot.workflow.tasks import basis
 log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.25
-"""How often running work looks whether its session was stopped or changed."""
+"""How often running work checks whether its session was stopped or changed."""
 _UNDER_APPROVAL = ("run", "build", "deliver")
 """The works that act on the approval of the SQL."""
 
 
-class ReviewService:
-    """Actions return once they are on disk. Call `advance` after one, to reach the next gate.
+class ReviewService(SessionService):
+    """Call `advance` after an action, to reach the next gate.
 
-    `sessions` has the actions that need neither model nor warehouse; they block.
+    `services` is what the phases work with, and is not for front ends.
     """
 
     def __init__(
@@ -62,18 +66,17 @@ class ReviewService:
         workflow: Workflow | None = None,
         clock: Clock = utc_now,
     ) -> None:
-        self.workspace = workspace
-        self.sessions = SessionActions(workspace, workflow, clock)
-        self.language = self.sessions.language
+        super().__init__(workspace, workflow, clock)
+        self.sessions = SessionActions(self)
         warehouse = open_warehouse(workspace)
-        catalogues = CatalogueService(workspace, warehouse)
+        self.dialect = warehouse.dialect
+        self.catalogues = catalogues = CatalogueService(workspace, warehouse)
         self.services = Services(workspace, self.language, warehouse, catalogues, model, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
         self._questions = RateLimit(workspace.review.questions_per_hour, too_many_questions)
-        self._corrections = RateLimit(workspace.review.corrections_per_hour, too_many_corrections)
         self._activities: dict[str, Activity] = {}
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def start(
         self,
@@ -85,13 +88,13 @@ class ReviewService:
         origin: str | None = None,
         follows: str | None = None,
     ) -> Session:
-        """The same `origin` again gives the session that it opened the first time."""
-        self.sessions.rules.check_ask(actor)
+        """Opens a session. A repeated `origin` returns the session that it opened before."""
+        self.rules.check_ask(actor)
         question = checked_question(question)
-        id = session_id(origin and f"{self.workspace.name} {origin}")
-        if self.sessions.repository.folders.exists(id):
+        id = self.id_for(origin)
+        if await self.exists(id):
             return await self.read(id)
-        self._questions.spend(actor, self.services.clock())
+        self._questions.spend(actor, self.clock())
         await self.complete_retractions()
         opening = Opening(
             question=question,
@@ -101,13 +104,13 @@ class ReviewService:
         )
         opened = Entry(type="session_opened", actor=actor.id, data=opening.model_dump(mode="json"))
         entries, files = [opened], None
-        now = self.services.clock().replace(microsecond=0)
+        now = self.clock().replace(microsecond=0)
         if sql is not None:
             draft, files = await self._own_draft(id, fold(seal(entries, None, now)), sql)
             entries.append(draft)
-        elif self.sessions.workflow.repeat and not follows:
+        elif self.workflow.repeat and not follows:
             context = self._context(id, fold(seal(entries, None, now)))
-            if repeat := await reuse.offer(self.sessions.repository, context, thread):
+            if repeat := await reuse.offer(self.repository, context, thread):
                 entries, files = [opened, repeat[0]], repeat[1]
         manifest = Manifest(
             id=id,
@@ -120,79 +123,82 @@ class ReviewService:
             created_at=now,
             updated_at=now,
         )
-        repository = self.sessions.repository
-        session = await asyncio.to_thread(repository.create, manifest, entries, files or {})
+        session = await asyncio.to_thread(self.repository.create, manifest, entries, files or {})
         if follows:
-            await asyncio.to_thread(check_parent, repository, follows)
+            await asyncio.to_thread(check_parent, self.repository, follows)
             return await self.read(id)
         return session
 
-    async def read(self, id: str) -> Session:
-        return await asyncio.to_thread(self.sessions.read, id)
-
-    async def answer(self, id: str, answer: GateAnswer, actor: Actor) -> Session:
-        if answer.control == "freetext" or answer.choices in (("reject",), ("retry",)):
-            self.sessions.gate_for(await self.read(id), answer.gate, actor)
-            self._corrections.spend(actor, self.services.clock())
-        return await asyncio.to_thread(self.sessions.answer, id, answer, actor)
-
     async def edit_sql(self, id: str, sql: str, actor: Actor) -> Session:
-        """Raises `SqlError`, and changes nothing, if the guard or the warehouse refuses it."""
+        """Replaces the draft. Raises `SqlError` if the guard or the warehouse refuses it."""
         seen = await self.read(id)
-        self.sessions.check_editable(seen, actor)
+        self.check_editable(seen, actor)
         draft, files = await self._own_draft(id, seen.state, sql)
         entries = [Entry(type="sql_edited", document_hash=draft.document_hash), draft]
-        return await asyncio.to_thread(self.sessions.revise, seen, actor, entries, files)
+        return await self._revise(seen, actor, entries, files)
 
     async def set_schema_linking(self, id: str, document: str, actor: Actor) -> Session:
         seen = await self.read(id)
-        self.sessions.check_editable(seen, actor)
-        entry = f4_schema_linking.as_correction(
-            document, await self.services.catalogues.catalogue()
-        )
-        return await asyncio.to_thread(self.sessions.revise, seen, actor, [entry])
+        self.check_editable(seen, actor)
+        entry = f4_schema_linking.as_correction(document, await self.catalogues.catalogue())
+        return await self._revise(seen, actor, [entry])
 
     async def advance(self, id: str) -> Session:
-        """Work up to the next gate. Cancelling this ends the model call or the query."""
-        async with self._turns.setdefault(id, asyncio.Lock()):
+        """Works up to the next gate. Cancelling this ends the model call or the query."""
+        async with self._locks.setdefault(id, asyncio.Lock()):
             session = await self.read(id)
             while session.task:
                 try:
                     session = await self._work(session, session.task)
                 finally:
                     self._activities.pop(id, None)
-                    self._tell(id)
+                    self._notify(id)
             return session
 
     def activity(self, id: str) -> Activity | None:
-        """What this process is doing for the session right now."""
+        """Tells what this process is doing for the session right now."""
         return self._activities.get(id)
 
     def at_work(self) -> int:
         return len(self._activities)
 
     async def check_sql(self, sql: str) -> Checks:
-        """The guard and the checks, outside any session. Raises `SqlError`."""
+        """Runs the guard and the checks, outside any session. Raises `SqlError`."""
         opening = Opening(question="", route="full", own_sql=True).model_dump()
-        state = fold(
-            seal([Entry(type="session_opened", data=opening)], None, self.services.clock())
-        )
+        state = fold(seal([Entry(type="session_opened", data=opening)], None, self.clock()))
         return await check_own(self._context("", state), sql)
 
+    async def remember(self, text: str, actor: Actor, thread: Thread | None = None) -> Added:
+        """Adds a memory, noting the columns that it names if the warehouse can be reached."""
+        catalogue = None
+        with suppress(OutsideError):
+            catalogue = await self.catalogues.catalogue()
+        return await self.memories.add(text, actor, thread=thread, catalogue=catalogue)
+
+    async def ping(self) -> None:
+        """Raises `OutsideError` if the warehouse cannot be reached."""
+        await self.services.warehouse.ping()
+
+    async def write_access(self) -> str | None:
+        """Describes how the warehouse's account can write, if it can."""
+        return await self.services.warehouse.write_access()
+
+    def use_names(self, name_of: Callable[[str], Awaitable[str]] | None) -> None:
+        """Lets cards show people's names in place of their ids."""
+        self.services.name_of = name_of
+
     async def complete_retractions(self) -> None:
-        """Flag what rests on answers that an earlier Thoth retracted. Quick but the first time."""
-        await asyncio.to_thread(complete_retractions, self.sessions.repository)
+        """Flags what depends on answers that an earlier version retracted. Slow only once."""
+        await asyncio.to_thread(complete_retractions, self.repository)
 
     async def warm(self) -> None:
-        """Read the catalogue, and have the model read the prompts' prefix, before anyone waits."""
+        """Loads the catalogue and the model's prompt prefix before the first question."""
         await self.complete_retractions()
         await asyncio.to_thread(name_of, "warm start", self.language.code, LABEL_LIMIT)
-        await self.services.model.warm(
-            await brief.prefix(self.services), await brief.examples(self.services)
-        )
+        await drafter_for(self.services.model).warm(self.services)
 
     async def close(self) -> None:
-        """The model is its owner's to close: several workspaces may share it."""
+        """Closes the warehouse. The model stays open, since workspaces may share it."""
         await self.services.warehouse.close()
 
     async def _own_draft(self, id: str, state: State, sql: str) -> tuple[Entry, Files]:
@@ -202,12 +208,12 @@ class ReviewService:
 
     @property
     def _draft_task(self) -> Task:
-        phase = self.sessions.workflow.phase_of("draft")
+        phase = self.workflow.phase_of("draft")
         return Task("draft", phase.id if phase else "")
 
     def _context(self, id: str, state: State) -> WorkContext:
-        folder = self.sessions.repository.folders.root / id
-        return WorkContext(self.services, id, state, folder, lambda: self._tell(id))
+        folder = self.folder(id)
+        return WorkContext(self.services, id, state, folder, lambda: self._notify(id))
 
     async def _work(self, seen: Session, task: Task) -> Session:
         context = self._context(seen.id, seen.state)
@@ -216,11 +222,11 @@ class ReviewService:
         try:
             stamp = seen.chain.length
             while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
-                if stamp != (stamp := seen.ledger_size()):
+                if stamp != (stamp := self.ledger_size(seen.id)):
                     latest = await self.read(seen.id)
                     if _moved(seen, latest):
                         return latest
-            return await asyncio.to_thread(self._commit, seen, *running.result())
+            return await self._commit(seen, *running.result())
         finally:
             running.cancel()
             await asyncio.wait([running])
@@ -240,10 +246,7 @@ class ReviewService:
             reason = error.message
         except Exception as error:
             log.exception("The work %s of session %s failed", task.work, context.session)
-            reason = phrase(
-                "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
-                kind=type(error).__name__,
-            )
+            reason = internal_fault(error)
         failure = Entry(
             type="work_failed",
             subject=task.work,
@@ -253,21 +256,18 @@ class ReviewService:
         )
         return failure, {}
 
+    @nonblocking
     def _commit(self, seen: Session, entry: Entry, files: Files) -> Session:
-        with self.sessions.repository.holding(seen.id) as held:
-            return (
-                held
-                if _moved(seen, held)
-                else self.sessions.repository.commit(held, [entry], files)
-            )
+        with self.repository.holding(seen.id) as held:
+            return held if _moved(seen, held) else self.repository.commit(held, [entry], files)
 
-    def _tell(self, id: str) -> None:
+    def _notify(self, id: str) -> None:
         for listener in self.listeners:
             listener(id)
 
 
 def checked_question(text: str) -> str:
-    """Raises `InputError`."""
+    """Cleans a question. Raises `InputError` if it is empty or too long."""
     if not (question := clean_text(text)):
         raise InputError(phrase("The question is empty. Write what you want to know."))
     return question

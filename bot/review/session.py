@@ -1,6 +1,7 @@
-"""One session as it stood at one moment. Front ends read these and never change them.
+"""An immutable snapshot of a session.
 
 What it gives for showing has passed its `redaction`; `records`, `state`, `files` and `sql` are raw.
+Whatever reads a document blocks, so async code gets that from `SessionContent`.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,6 @@ from bot.review.hidden_values import Redaction, redaction_of
 from bot.review.outbox_messages import appends, notices
 from bot.store.documents import Documents
 from bot.store.index import Listed
-from bot.store.ledger import Ledger
 from bot.store.manifest import Manifest
 from bot.workflow.answer_status import caution, retraction, standing_warnings
 from bot.workflow.document_parts import StoredResult, View
@@ -28,7 +28,7 @@ from bot.workflow.tasks import current, findings
 
 
 @dataclass(frozen=True)
-class Dot:
+class PhaseProgress:
     phase: str
     title: str
     state: Literal["done", "running", "failed", "pending"]
@@ -120,7 +120,7 @@ class Session:
 
     @property
     def withheld(self) -> str | None:
-        """Says so if the latest draft reads something that the workspace no longer shows."""
+        """The notice to show if the latest draft reads something that is now hidden."""
         draft = self.state.proposals.get("draft")
         hidden = draft and draft.document.file in self.redaction.statements
         return self.redaction.notice if hidden else None
@@ -133,7 +133,7 @@ class Session:
 
     @property
     def findings(self) -> tuple[StoredFinding, ...]:
-        """Of the latest checks, and any other warning that stands."""
+        """The findings of the latest checks, and any other warning that still applies."""
         found = findings(self.state)
         said = {finding.message for finding in found}
         found += tuple(w for w in standing_warnings(self.state) if w.message not in said)
@@ -141,17 +141,17 @@ class Session:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Those that stand against the approved query."""
+        """The warnings that apply to the approved query."""
         return tuple(self.redaction.text(w.message) for w in standing_warnings(self.state))
 
     def cautions(self, seq: int | None = None) -> list[str]:
-        """Why the result posted at record `seq`, or the latest, no longer stands."""
+        """Lists why the result at record `seq`, or the latest, no longer counts."""
         found = caution(self.state, seq) if "run" in self.state.proposals else None
         return [self.maker.language.say(found)] if found else []
 
     @property
     def notices(self) -> list[str]:
-        """What was said since a person last acted, and why the session is stuck, if it is."""
+        """The notices since a person last acted, and why the session is stuck, if it is."""
         recent: list[Record] = []
         for batch in appends(self.records):
             if any(record.actor != THOTH for record in batch):
@@ -176,7 +176,7 @@ class Session:
 
     @property
     def result(self) -> StoredResult | None:
-        """Only while the SQL's approval counts."""
+        """The result, while the SQL's approval counts."""
         run = current(self.state, "run")
         if run is None or (self.damage and self.files.fault(run.attachments["result"])):
             return None
@@ -202,22 +202,26 @@ class Session:
         return self.redaction.result(file, result)
 
     @property
-    def dots(self) -> list[Dot]:
+    def progress(self) -> list[PhaseProgress]:
         here = self.place
-        dots: list[Dot] = []
+        phases: list[PhaseProgress] = []
         for phase in self.maker.workflow.phases:
             title = self.maker.language.say(Phrase(phase.title))
             if phase.id == here:
-                dots.append(Dot(phase.id, title, "failed" if self.state.failure else "running"))
+                phases.append(
+                    PhaseProgress(phase.id, title, "failed" if self.state.failure else "running")
+                )
             elif self.status == "declined":
-                dots.append(Dot(phase.id, title, "pending" if dots else "failed"))
+                phases.append(PhaseProgress(phase.id, title, "pending" if phases else "failed"))
             else:
                 done = self.phase is None or rank(phase.id) < rank(self.phase)
                 begun = rank(phase.id) < rank(here)
-                dots.append(
-                    Dot(phase.id, title, "done" if done else "running" if begun else "pending")
+                phases.append(
+                    PhaseProgress(
+                        phase.id, title, "done" if done else "running" if begun else "pending"
+                    )
                 )
-        return dots
+        return phases
 
     @property
     def named(self) -> dict[str, str | None]:
@@ -241,7 +245,7 @@ class Session:
         return named
 
     def proposed(self) -> list[tuple[Record, Proposal]]:
-        """Every proposal that was ever made, replaced ones too."""
+        """Lists every proposal, replaced ones too."""
         records = (record for record in self.records if record.type == "document_proposed")
         return [(record, Proposal.model_validate(record.data)) for record in records]
 
@@ -254,10 +258,6 @@ class Session:
                 view = self.redaction.view(read_view(self.files, proposal.document))
                 found.append(PastDocument(name, phase.id, title, view))
         return found
-
-    def ledger_size(self) -> int:
-        """As it is now, which tells cheaply whether anything has happened since."""
-        return Ledger(self.directory).stamp()
 
     @property
     def listed(self) -> Listed:

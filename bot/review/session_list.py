@@ -1,80 +1,86 @@
-"""Lists of sessions, from an index that is brought up to date first. Everything here blocks."""
+"""Lists of sessions, from an index that is brought up to date first."""
 
 from contextlib import suppress
 
 from bot.errors import OutsideError
+from bot.review.nonblocking import nonblocking
 from bot.review.repository import SessionRepository
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Listed, SessionIndex
 from bot.workflow.records import digest
 
 _RULES_VERSION = 2
-"""Raised when the same settings make it someone else's turn, so that the index is made again."""
+"""Raise it when the same settings give different index rows, so that the index is rebuilt."""
 
 
 class Listing:
     def __init__(self, repository: SessionRepository) -> None:
         self._repository = repository
-        workspace = repository.workspace
-        # Whose turn it is, and in which words, is in the index and depends on these.
-        self.policy = digest(
-            _RULES_VERSION, repr(repository.rules), workspace.language, str(repository.folders.root)
-        )
 
+    @nonblocking
     def find(self, wanted: Filter) -> list[Listed]:
-        """Most recently active first."""
-        return self._fresh().find(wanted)
+        """Lists the matching sessions, most recently active first."""
+        return fresh_index(self._repository).find(wanted)
 
+    @nonblocking
     def in_thread(self, channel: str, ts: str) -> str | None:
-        return self._fresh().in_thread(channel, ts)
+        return fresh_index(self._repository).in_thread(channel, ts)
 
-    def channels(self) -> list[str]:
-        return self._fresh().channels()
+    @nonblocking
+    def channels(self, *, only_private: bool = False) -> list[str]:
+        index = fresh_index(self._repository)
+        return index.private_channels() if only_private else index.channels()
 
-    def private_channels(self) -> list[str]:
-        return self._fresh().private_channels()
-
+    @nonblocking
     def working(self) -> list[str]:
-        """Sessions whose work is due, as after a restart."""
-        return self._fresh().working()
+        """Lists the sessions whose work is due, as after a restart."""
+        return fresh_index(self._repository).working()
 
+    @nonblocking
     def awaited(self) -> list[Listed]:
-        """Sessions that have a thread and wait for someone other than their asker."""
-        return self._fresh().awaited()
+        """Lists the sessions with a thread whose gate waits for someone other than the asker."""
+        return fresh_index(self._repository).awaited()
 
+    @nonblocking
     def undelivered(self) -> list[str]:
-        """Sessions that have a thread and may have messages for it."""
-        return self._fresh().undelivered()
+        """Lists the sessions that have a thread and may have messages for it."""
+        return fresh_index(self._repository).undelivered()
 
-    def delivered(self, id: str, seq: int) -> None:
-        """Only a hint for `undelivered`: it is forgotten when the index is rebuilt."""
+    @nonblocking
+    def mark_delivered(self, id: str, seq: int) -> None:
+        """Takes a session out of `undelivered`, until it changes or the index is rebuilt."""
         self._repository.index.delivered(id, seq)
 
-    def _fresh(self) -> SessionIndex:
-        index, folders = self._repository.index, self._repository.folders
-        stamps, stamp = index.stamps(), str(folders.stamp())
-        same_policy = stamps.get("policy") == self.policy
-        unsure = set(index.doubted())
-        if not same_policy or stamps.get("folders") != stamp:
-            known, present = index.ids(), folders.ids()
-            index.remove(known - present)
-            unsure = (unsure & present) | (present - known) if same_policy else present
-        elif not unsure:
-            return index
-        entries, complete = [], True
-        for id in sorted(unsure):
-            try:
-                with suppress(UnknownSession), self._repository.holding(id) as session:
-                    if session.status in ("finalized", "declined") and len(unsure) > 100:
-                        entries.append(session.listed)
-                    else:
-                        # Under the lock, or a newer entry could be overwritten with this one.
-                        index.put([session.listed])
-            except OutsideError:
-                # One that cannot be read must not hide the others, nor be forgotten itself.
-                index.doubt(id)
-                complete = False
-        index.put(entries)
-        index.stamp("policy", self.policy)
-        index.stamp("folders", stamp if complete else "")
+
+def fresh_index(repository: SessionRepository) -> SessionIndex:
+    """Brings the index up to date and returns it. It blocks."""
+    index, folders = repository.index, repository.folders
+    # The index holds who each gate waits for, and its title, which depend on these settings.
+    language = repository.workspace.language
+    policy = digest(_RULES_VERSION, repr(repository.rules), language, str(folders.root))
+    stamps, stamp = index.stamps(), str(folders.stamp())
+    same_policy = stamps.get("policy") == policy
+    unsure = set(index.doubted())
+    if not same_policy or stamps.get("folders") != stamp:
+        known, present = index.ids(), folders.ids()
+        index.remove(known - present)
+        unsure = (unsure & present) | (present - known) if same_policy else present
+    elif not unsure:
         return index
+    entries, complete = [], True
+    for id in sorted(unsure):
+        try:
+            with suppress(UnknownSession), repository.holding(id) as session:
+                if session.status in ("finalized", "declined") and len(unsure) > 100:
+                    entries.append(session.listed)
+                else:
+                    # Under the lock, or a newer entry could be overwritten with this one.
+                    index.put([session.listed])
+        except OutsideError:
+            # An unreadable session must not hide the others, and is tried again next time.
+            index.doubt(id)
+            complete = False
+    index.put(entries)
+    index.stamp("policy", policy)
+    index.stamp("folders", stamp if complete else "")
+    return index

@@ -1,4 +1,4 @@
-"""Turns what a work made into hash-named files and the ledger entry that points at them."""
+"""Turns a work's outcome into hash-named files and the ledger entry that points at them."""
 
 from dataclasses import asdict
 from pathlib import Path

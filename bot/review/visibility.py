@@ -1,7 +1,7 @@
-"""What the workspace allows today, for judging what sessions stored earlier. It blocks.
+"""Tells which stored values today's workspace settings hide. It blocks.
 
-Only the warehouse knows which columns of its views show a hidden one. Its answer is kept among the
-indexes, so sessions stay readable while it is away.
+Only the warehouse knows which columns of its views show a hidden one. Its catalogue is cached
+among the indexes, so sessions stay readable during an outage.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ class Visibility:
         )
 
     def catalogue(self) -> Catalogue | None:
-        """None if the warehouse cannot be asked, and never was under this policy."""
+        """Returns None if the warehouse is unreachable and nothing is cached for this policy."""
         with self._lock:
             if self._catalogue is None:
                 with suppress(OSError, ValueError):
@@ -70,7 +70,7 @@ class Visibility:
             return self._catalogue
 
     def exposure(self, sql: str) -> Exposure | None:
-        """None if all that the statement read may still be shown."""
+        """Finds what hidden data the statement read, if any."""
         from bot.sql.guard.hidden_reads import Exposure
 
         return self._judged(sql) if self.catalogue() else Exposure()
@@ -103,7 +103,7 @@ class Visibility:
         return exposure(sql, self._catalogue, self._withheld)
 
     def _withheld(self, schema: str, name: str) -> bool:
-        """Of a table that is gone, nobody can say any more that it showed no hidden column."""
+        """Tells whether a table is withheld. One that is gone may have shown a hidden column."""
         database = self._database
         return bool(database.hidden_columns) or not (
             _matches(database.schemas, schema)

@@ -1,7 +1,7 @@
-"""A deployment at work: an engine for each workspace, and the one model that they share."""
+"""A review service for each workspace of a deployment, and the model that they share."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bot.config.deployment import Deployment
 from bot.config.workspace import Workspace
@@ -25,35 +25,31 @@ class ServiceRegistry:
         self.settings = deployment.settings()
         self._progress = progress
         self.model = model or open_model(self.settings, deployment.environ, progress)
-        self.engines = {w.name: ReviewService(w, self.model, clock=clock) for w in workspaces}
+        self.by_name = {w.name: ReviewService(w, self.model, clock=clock) for w in workspaces}
+        self.engines = self.by_name
 
-    def engine_for(self, channel: str) -> ReviewService | None:
-        """The workspace that names the channel; else one that serves every channel.
+    def __iter__(self) -> Iterator[ReviewService]:
+        return iter(self.by_name.values())
 
-        Direct messages cannot be named ahead, so they go to the default workspace.
-        """
-        engines = list(self.engines.values())
-        for engine in engines:
-            if channel in engine.workspace.slack.channels:
-                return engine
-        if not channel.startswith("D"):
-            engines = [engine for engine in engines if not engine.workspace.slack.channels]
+    def default(self, among: Iterable[ReviewService] | None = None) -> ReviewService | None:
+        """Picks the workspace that the settings name, or else the only one."""
+        services = list(self if among is None else among)
         chosen = (self.settings.workspace or "").casefold()
-        default = [engine for engine in engines if engine.workspace.name.casefold() == chosen]
-        return next(iter(default or (engines if len(engines) == 1 else ())), None)
+        named = [service for service in services if service.workspace.name.casefold() == chosen]
+        return next(iter(named or (services if len(services) == 1 else ())), None)
 
     async def change_settings(self, **fields: object) -> None:
-        """Raises `ConfigError`. A call to a replaced model fails, and its session offers Retry."""
+        """Saves the settings, or raises `ConfigError`. Calls under way to a replaced model fail."""
         before = self.settings
         self.settings = await asyncio.to_thread(self.deployment.change_settings, **fields)
         if self.settings.model_copy(update={"workspace": before.workspace}) != before:
             old = self.model
             self.model = open_model(self.settings, self.deployment.environ, self._progress)
-            for engine in self.engines.values():
-                engine.services.model = self.model
+            for service in self:
+                service.services.model = self.model
             await old.close()
 
     async def close(self) -> None:
-        for engine in self.engines.values():
-            await engine.close()
+        for service in self:
+            await service.close()
         await self.model.close()

@@ -1,4 +1,4 @@
-"""What must hold of a result for it to be sent."""
+"""Conditions that a result must meet to be sent."""
 
 import operator
 import re
@@ -55,7 +55,7 @@ class Condition(Frozen):
         )
 
     def holds(self, result: StoredResult, changed: bool) -> bool | None:
-        """None if it fails on the rows that were kept, and there are more."""
+        """Tests the result. Returns None if the stored rows fail, but there are more rows."""
         if self.kind in PLAIN:
             known = {"changed": changed, "rows": result.total > 0, "empty": result.total == 0}
             return known.get(self.kind, True)
@@ -67,7 +67,7 @@ class Condition(Frozen):
 
 
 def read_condition(typed: str, result: StoredResult, language: Language) -> Condition:
-    """`result` is the approved one, whose columns a comparison may name. Raises `InputError`."""
+    """Parses a condition on the approved result's columns. Raises `InputError`."""
     text = " ".join(typed.split()) or "always"
     if text.casefold() in PLAIN:
         return Condition.model_validate({"kind": text.casefold()})
@@ -103,7 +103,7 @@ def comparison(
 
 
 def numeric_columns(result: StoredResult) -> list[str]:
-    """Those without a value too: an alert's query often finds nothing when it is approved."""
+    """Lists the numeric columns, and empty ones: an alert often has no rows when approved."""
     return [
         name
         for index, name in enumerate(result.columns)
@@ -128,7 +128,7 @@ def _place(name: str, result: StoredResult) -> int:
 
 
 def _number(value: JsonValue) -> Decimal | None:
-    """Text counts, because a number with very many digits is stored as text."""
+    """Reads a number, also from text, which is how very long numbers are stored."""
     try:
         number = Decimal(str(value))
     except InvalidOperation:

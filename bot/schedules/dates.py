@@ -42,20 +42,18 @@ class CannotFollow(InputError):
         super().__init__(message)
 
 
-def as_approved(engine: ReviewService, session: Session) -> Followed:
-    """The statement with its own dates. `stuck` if it cannot be followed to every later day."""
-    said, then = _said(session), drafted_on(session, engine.workspace)
-    found = follow_always(session.sql or "", engine.services.warehouse.dialect, said, then, then)
+def as_approved(service: ReviewService, session: Session) -> Followed:
+    """Analyses the approved dates. The kind is `stuck` if some later day cannot be followed."""
+    said, then = _said(session), drafted_on(session, service.workspace)
+    found = follow_always(session.sql or "", service.dialect, said, then, then)
     return _with_named_period(found, session, then)
 
 
-def for_run(engine: ReviewService, session: Session, due: date, now: datetime) -> Followed:
-    """The statement for the day on which the run was due. Raises `CannotFollow`."""
-    then, today = (
-        drafted_on(session, engine.workspace),
-        now.astimezone(engine.workspace.zone).date(),
-    )
-    on = partial(follow, session.sql or "", engine.services.warehouse.dialect, _said(session), then)
+def for_run(service: ReviewService, session: Session, due: date, now: datetime) -> Followed:
+    """Moves the statement's dates to the day when the run was due. Raises `CannotFollow`."""
+    then = drafted_on(session, service.workspace)
+    today = now.astimezone(service.workspace.zone).date()
+    on = partial(follow, session.sql or "", service.dialect, _said(session), then)
     found = on(due)
     if found.ends_now and due != today:
         found = on(today)
@@ -72,7 +70,7 @@ def covers(followed: Followed) -> Phrase | None:
 
 
 def outlook(followed: Followed) -> Phrase | None:
-    """For whoever schedules a query whose period moves."""
+    """Explains, to whoever schedules a query, that its period will move."""
     if followed.kind not in ("moved", "clock") or not followed.periods:
         return None
     return phrase(

@@ -14,10 +14,10 @@ from bot.sql.query import Query, load
 from bot.sql.usage import link
 
 
-async def guarded(engine: ReviewService, sql: str) -> Query:
-    """Under today's catalogue and policy."""
-    catalogue = await engine.services.catalogues.catalogue()
-    return await asyncio.to_thread(load, sql, catalogue, engine.workspace.database.functions)
+async def guarded(service: ReviewService, sql: str) -> Query:
+    """Guards the statement under today's catalogue and policy."""
+    catalogue = await service.catalogues.catalogue()
+    return await asyncio.to_thread(load, sql, catalogue, service.workspace.database.functions)
 
 
 def reads(query: Query) -> dict[str, str]:
@@ -43,13 +43,13 @@ def check_schema(then: Mapping[str, str], now: Mapping[str, str]) -> None:
 
 
 async def approved_views(
-    engine: ReviewService, session: Session, query: Query, schedule: Schedule | None = None
+    service: ReviewService, session: Session, query: Query, schedule: Schedule | None = None
 ) -> dict[str, str]:
-    """The fingerprints of the query's views. Raises `InputError` if one is not as approved."""
-    views = await view_fingerprints(engine.services.warehouse, query)
+    """Fingerprints the query's views and functions. Raises `InputError` if one was redefined."""
+    views = await view_fingerprints(service.services.warehouse, query)
     changed = session.state.redefined(views)
     if changed and schedule and not session.state.views:
-        changed = await _redefined_since_scheduled(engine, query, schedule, views)
+        changed = await _redefined_since_scheduled(service, query, schedule, views)
     if changed:
         raise InputError(
             phrase(
@@ -62,11 +62,11 @@ async def approved_views(
 
 
 async def _redefined_since_scheduled(
-    engine: ReviewService, query: Query, schedule: Schedule, views: Mapping[str, str]
+    service: ReviewService, query: Query, schedule: Schedule, views: Mapping[str, str]
 ) -> list[str]:
-    """For an approval that recorded no views, the schedule's own record stands in."""
+    """Compares with the schedule's own record, for an approval that recorded no views."""
     then, now = schedule.views, views
     if then is None:
-        await engine.services.catalogues.reindex()
-        then, now = schedule.reads, reads(await guarded(engine, query.text))
+        await service.catalogues.reindex()
+        then, now = schedule.reads, reads(await guarded(service, query.text))
     return [name for name in views if then.get(name) != now.get(name)]

@@ -15,13 +15,13 @@ _Key = tuple[str, ...]
 
 
 def same_rows(before: StoredResult, after: StoredResult) -> bool:
-    """Of the rows that were kept, in whatever order."""
+    """Compares the stored rows, ignoring their order."""
     shapes = {(result.columns, result.total) for result in (before, after)}
     return len(shapes) == 1 and _counted(before) == _counted(after)
 
 
 def changes(before: StoredResult, after: StoredResult, language: Language) -> list[Phrase]:
-    """For results that are known to differ."""
+    """Describes how two different results differ."""
     if before.columns != after.columns:
         return [phrase("The columns are different, so the results were not compared.")]
     said = []
@@ -40,7 +40,7 @@ def changes(before: StoredResult, after: StoredResult, language: Language) -> li
             went=went.total(),
         )
         return [*said, counts]
-    reader = _Reader(after.columns, labels, language)
+    reader = _Describer(after.columns, labels, language)
     said += reader.moved([(old[key], new[key]) for key in new if key in old], figures)
     if came_rows := [row for key, row in new.items() if key not in old]:
         said.append(phrase("New: {rows}", rows=reader.named(came_rows)))
@@ -49,7 +49,7 @@ def changes(before: StoredResult, after: StoredResult, language: Language) -> li
     return said
 
 
-class _Reader:
+class _Describer:
     def __init__(self, columns: Sequence[str], labels: Sequence[int], language: Language) -> None:
         self._columns, self._labels, self._language = columns, labels, language
 
@@ -60,7 +60,7 @@ class _Reader:
         return [*names, phrase("{count} more", count=left)] if left > 0 else names
 
     def moved(self, pairs: Sequence[tuple[Row, Row]], figures: Sequence[int]) -> list[Phrase]:
-        """The largest moves first."""
+        """Describes the figures that changed, largest change first."""
         found = [(a, b, i) for a, b in pairs for i in figures if _plain(a[i]) != _plain(b[i])]
         found.sort(key=lambda move: -abs(_size(move[1][move[2]]) - _size(move[0][move[2]])))
         said = [self._move(*move) for move in found[:_MOST_FIGURES]]
@@ -94,7 +94,7 @@ def _size(value: JsonValue) -> float:
 
 
 def _plain(value: JsonValue) -> str:
-    """Engines add floats in no fixed order, so the last digits differ from run to run."""
+    """Makes a comparison key. Floats are rounded, since their last digits vary between runs."""
     number = as_number(value)
     if number is not None and not isinstance(number, int):
         rounded = float(f"{number:.13g}")
@@ -107,6 +107,6 @@ def _counted(result: StoredResult) -> Counter[_Key]:
 
 
 def _by_label(result: StoredResult, labels: Sequence[int]) -> dict[_Key, Row] | None:
-    """None if the labels do not tell the rows apart."""
+    """Indexes the rows by their labels. Returns None if those are not unique."""
     found: dict[_Key, Row] = {tuple(_plain(row[i]) for i in labels): row for row in result.rows}
     return found if len(found) == len(result.rows) else None

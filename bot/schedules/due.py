@@ -1,4 +1,4 @@
-"""Which schedules need attention now. Asked every second, so it reads only what has changed."""
+"""Finds the schedules with something to do. It is polled, so it rereads only changed files."""
 
 import logging
 from contextlib import suppress
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.errors import ThothError
-from bot.schedules.service import ScheduleService
+from bot.schedules.actions import ScheduleActions
 from bot.schedules.store import UnknownSchedule
 from bot.store.ledger import Ledger
 
@@ -18,31 +18,31 @@ class _Known:
     stamps: tuple[object, int]
     session: str = ""
     due: datetime | None = None
-    owes_post: bool = False
+    has_posts: bool = False
 
 
 class DueSchedules:
-    def __init__(self, schedules: ScheduleService) -> None:
+    def __init__(self, schedules: ScheduleActions) -> None:
         self._schedules = schedules
         self._known: dict[str, _Known] = {}
 
-    def pressing(self) -> list[str]:
-        """Those that are due, or have something to post. It blocks."""
+    def pending(self) -> list[str]:
+        """Lists those that are due, or have something to post. It blocks."""
         known = {}
         for id in self._schedules.store.ids():
             with suppress(UnknownSchedule):
-                known[id] = self._look(id)
+                known[id] = self._read(id)
         self._known, now = known, self._schedules.clock()
-        return [id for id, it in known.items() if it.owes_post or (it.due and it.due <= now)]
+        return [id for id, it in known.items() if it.has_posts or (it.due and it.due <= now)]
 
-    def _look(self, id: str) -> _Known:
+    def _read(self, id: str) -> _Known:
         schedules, known = self._schedules, self._known.get(id)
         if known and known.stamps == self._stamps(id, known.session):
             return known
-        # Taken before reading, so that a write in between is seen at the next look.
+        # Taken before reading, so that a write in between is seen the next time.
         try:
             stamps = self._stamps(id, schedules.store.read(id).session)
-            schedule = schedules.current(id)
+            schedule = schedules.refresh(id)
         except UnknownSchedule:
             raise
         except ThothError as error:

@@ -1,4 +1,4 @@
-"""When a run that failed for a passing cause is tried again, and when its owner hears of it."""
+"""When a run that failed in an outage is retried, and when its owner is told."""
 
 from datetime import datetime, timedelta
 
@@ -9,7 +9,7 @@ from bot.workflow.records import Frozen
 _FIRST_WAIT, _LONGEST_WAIT = timedelta(minutes=1), timedelta(minutes=30)
 _TELL_AFTER = timedelta(minutes=30)
 _MOST_TIMEOUTS = 3
-"""A query that runs into its time limit this often is too slow, not unlucky."""
+"""After this many time-outs the schedule is paused."""
 
 
 class Outage(Frozen):
@@ -22,7 +22,7 @@ class Outage(Frozen):
     """Whether it has lasted long enough for the owner to be told."""
 
     @property
-    def is_hopeless(self) -> bool:
+    def is_too_slow(self) -> bool:
         return self.timeouts >= _MOST_TIMEOUTS
 
 

@@ -40,12 +40,12 @@ _CRON_ITEM = re.compile(r"(?:\*|(\w+)(?:-(\w+))?)(?:/(\d{1,2}))?", re.ASCII)
 @dataclass(frozen=True)
 class Timing:
     text: str
-    """The one spelling that is stored. Reading it gives this timing again."""
+    """The canonical text, which is stored and parses to the same timing."""
     words: Phrase
     trigger: CronTrigger | OrTrigger
 
     def next_after(self, moment: datetime, zone: ZoneInfo) -> datetime:
-        """In UTC. A time that the clocks skip is due when they jump; one that repeats, once."""
+        """Finds the next time, in UTC. A skipped time is due at the jump, a repeated one once."""
         wall = moment.astimezone(zone).replace(tzinfo=UTC, second=0, microsecond=0, fold=0)
         while True:
             wall = self.trigger.get_next_fire_time(None, wall + _MINUTE)
@@ -84,7 +84,7 @@ def read_timing(typed: str) -> Timing:
 
 
 def read_clock(typed: str) -> tuple[int, int]:
-    """The hour and the minute."""
+    """Parses a time of day into its hour and minute."""
     if found := _CLOCK.fullmatch(" ".join(typed.casefold().split())):
         hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):

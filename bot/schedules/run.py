@@ -16,13 +16,15 @@ from bot.memory.shift_dates import Followed
 from bot.phases.f7_final import reach
 from bot.phrases import Phrase, phrase
 from bot.results.figures import described
+from bot.review.faults import internal_fault
+from bot.review.nonblocking import nonblocking
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.schedules import dates
+from bot.schedules.actions import ScheduleActions, recovered
 from bot.schedules.dependencies import approved_views, check_schema, guarded, reads
 from bot.schedules.diff import changes, same_rows
 from bot.schedules.schedule import Schedule, ScheduledPost, Snapshot, local
-from bot.schedules.service import ScheduleService, recovered
 from bot.schedules.store import UnknownSchedule
 from bot.sql.query import Query
 from bot.store.documents import content_hash
@@ -68,78 +70,81 @@ class _Times:
     asked_for: bool
 
 
-async def run_schedule(engine: ReviewService, id: str, *, now_anyway: bool = False) -> ScheduleRun:
-    """However many runs were missed, this one stands for them all, and covers the latest's period.
+async def run_schedule(
+    service: ReviewService, schedules: ScheduleActions, id: str, *, now_anyway: bool
+) -> ScheduleRun:
+    """Runs a schedule if it is due. One run replaces all missed ones, with the latest's period.
 
-    With `now_anyway` it covers today's, and an outage is raised unless a run was owed.
+    With `now_anyway` it covers today's period, and an outage is raised unless a run was due.
     """
-    schedules, zone = ScheduleService(engine.sessions), engine.workspace.zone
-    await engine.complete_retractions()
-    schedule, now = await asyncio.to_thread(schedules.current, id), schedules.clock()
-    due, turn = schedule.due(zone), schedule.next_run(zone)
-    if due is None or turn is None:
+    zone = service.workspace.zone
+    await service.complete_retractions()
+    schedule, now = await schedules.current(id), schedules.clock()
+    due, next_run = schedule.due(zone), schedule.next_run(zone)
+    if due is None or next_run is None:
         return ScheduleRun("stopped", schedule)
-    if turn > now and not now_anyway:
+    if next_run > now and not now_anyway:
         return ScheduleRun("not_due", schedule)
     day = schedule.timing.latest_day(now if now_anyway else due, now, zone)
     times = _Times(now, due, day, now_anyway)
     reason: Phrase | str
     try:
         with schedules.store.scratch(id) as scratch:
-            fetched = await _fetch(engine, schedules, schedule, times, scratch / "result.csv")
-            return await asyncio.to_thread(_commit, schedules, fetched, times)
+            fetched = await _fetch(service, schedules, schedule, times, scratch / "result.csv")
+            return await _commit(schedules, fetched, times)
     except UnknownSchedule:
         raise
     except OutsideError as error:
         if due > now:
             raise
-        held = await asyncio.to_thread(schedules.postpone, id, error)
+        held = await schedules.postpone(id, error)
         return ScheduleRun("retrying" if held.status == "active" else "stopped", held)
     except dates.CannotFollow as error:
-        held = await asyncio.to_thread(schedules.pause, id, error.message, cause="dates")
+        held = await schedules.pause(id, error.message, cause="dates")
         return ScheduleRun("stopped", held)
     except ThothError as error:
         reason = error.message
     except Exception as error:
         log.exception("The schedule %s failed", id)
-        reason = phrase(
-            "Thoth ran into a fault of its own ({kind}). Please tell its admin.",
-            kind=type(error).__name__,
-        )
-    await asyncio.to_thread(schedules.current, id)
-    return ScheduleRun("stopped", await asyncio.to_thread(schedules.pause, id, reason))
+        reason = internal_fault(error)
+    await schedules.current(id)
+    return ScheduleRun("stopped", await schedules.pause(id, reason))
 
 
 async def _fetch(
-    engine: ReviewService, schedules: ScheduleService, schedule: Schedule, times: _Times, csv: Path
+    service: ReviewService, schedules: ScheduleActions, schedule: Schedule, times: _Times, csv: Path
 ) -> _Fetched:
-    session = await engine.read(schedule.session)
-    schedules.check_standing(session, schedule.statement, schedule.channel)
-    followed = approved = await asyncio.to_thread(dates.as_approved, engine, session)
+    session = await service.read(schedule.session)
+    schedules.check_runnable(session, schedule.statement, schedule.channel)
+    followed = approved = await asyncio.to_thread(dates.as_approved, service, session)
     if schedule.dates != "fixed":
-        followed = await asyncio.to_thread(dates.for_run, engine, session, times.day, times.started)
+        followed = await asyncio.to_thread(
+            dates.for_run, service, session, times.day, times.started
+        )
     try:
-        query = await guarded(engine, followed.sql)
+        query = await guarded(service, followed.sql)
     except InputError as error:
-        await asyncio.to_thread(schedules.discard_results, schedule.id)
+        await schedules.discard_results(schedule.id)
         raise InputError(
             phrase(
                 "The query no longer fits the warehouse or its rules: {cause}", cause=error.message
             )
         ) from None
-    views = await approved_views(engine, session, query, schedule)
+    views = await approved_views(service, session, query, schedule)
     check_schema(schedule.reads, reads(query))
     return _Fetched(
-        schedule, await _result(engine, session, query, csv), csv, followed, approved, views
+        schedule, await _result(service, session, query, csv), csv, followed, approved, views
     )
 
 
-async def _result(engine: ReviewService, session: Session, query: Query, csv: Path) -> StoredResult:
-    services, state, keep = engine.services, session.state, engine.workspace.database.max_rows
+async def _result(
+    service: ReviewService, session: Session, query: Query, csv: Path
+) -> StoredResult:
+    services, state, keep = service.services, session.state, service.workspace.database.max_rows
     export = await services.warehouse.export(query.text, csv, keep=keep, session=session.id)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
-    vouched = state.repeating or state.sql_approval
-    assert vouched, "its standing was checked"
+    approval = state.repeating or state.sql_approval
+    assert approval, "`check_runnable` has passed"
     result = StoredResult(
         columns=export.rows.columns,
         rows=rows,
@@ -149,29 +154,28 @@ async def _result(engine: ReviewService, session: Session, query: Query, csv: Pa
         sentence="",
         reach=await reach(services, query),
         ran_at=services.now().isoformat(timespec="seconds"),
-        approved_by=vouched.actor,
-        approved_at=vouched.at.astimezone(engine.workspace.zone).isoformat(),
-        warnings=await asyncio.to_thread(lambda: session.warnings),
+        approved_by=approval.actor,
+        approved_at=approval.at.astimezone(service.workspace.zone).isoformat(),
+        warnings=await service.content.warnings(session),
     )
     return await asyncio.to_thread(
         described, result, query, state.opening.question, services.language
     )
 
 
-def _commit(schedules: ScheduleService, fetched: _Fetched, times: _Times) -> ScheduleRun:
+@nonblocking
+def _commit(schedules: ScheduleActions, fetched: _Fetched, times: _Times) -> ScheduleRun:
     id, result, data = fetched.seen.id, fetched.result, fetched.result.model_dump_json().encode()
     # The answer may have been retracted while the query ran.
-    schedules.current(id)
+    schedules.refresh(id)
     with atomic.reporting():
         shot = Snapshot(
             result=f"{content_hash(data)}.json",
             csv=f"{content_hash(fetched.csv)}.csv",
             periods=fetched.followed.periods,
         )
-    periods, covers = (
-        fetched.followed.periods,
-        schedules.sessions.language.say(dates.covers(fetched.followed) or ""),
-    )
+    periods = fetched.followed.periods
+    covers = schedules.language.say(dates.covers(fetched.followed) or "")
     caveat = dates.caveat(fetched.followed, fixed=fetched.seen.dates == "fixed")
     with schedules.store.locked():
         held = schedules.store.read(id)
@@ -184,7 +188,7 @@ def _commit(schedules: ScheduleService, fetched: _Fetched, times: _Times) -> Sch
             covered=max(held.covered, times.started),
             last_run=times.started,
             dates=held.dates or "follow",
-            caveat=caveat and schedules.sessions.language.say(caveat),
+            caveat=caveat and schedules.language.say(caveat),
             views=fetched.views,
         )
         previous = _stored(schedules, id, held.last)
@@ -192,7 +196,7 @@ def _commit(schedules: ScheduleService, fetched: _Fetched, times: _Times) -> Sch
         if holds is False:
             schedules.store.write(held)
             return ScheduleRun("condition_not_met", held, result, None, periods, covers)
-        # One that nobody has tried to post gives way, so that a bot never starts with a burst.
+        # An unsent result is replaced, so that a bot never starts with a burst of posts.
         unsent = next((p for p in held.outbox if p.kind == "result" and not p.tried_at), None)
         post = _post(
             schedules, fetched, times, shot, unsent.before if unsent else held.last, holds is None
@@ -208,14 +212,14 @@ def _commit(schedules: ScheduleService, fetched: _Fetched, times: _Times) -> Sch
 
 
 def _post(
-    schedules: ScheduleService,
+    schedules: ScheduleActions,
     fetched: _Fetched,
     times: _Times,
     shot: Snapshot,
     before: Snapshot | None,
     unsure: bool,
 ) -> ScheduledPost:
-    language, zone, result = schedules.sessions.language, schedules.workspace.zone, fetched.result
+    language, zone, result = schedules.language, schedules.workspace.zone, fetched.result
     heading, lines = phrase("There is no earlier result to compare with."), []
     if before and (previous := _stored(schedules, fetched.seen.id, before)):
         differs = _differs(previous, before, result, shot)
@@ -241,14 +245,14 @@ def _post(
 
 
 def _periods_before(before: Snapshot, fetched: _Fetched) -> tuple[Period, ...]:
-    """A result that recorded none was made with the dates as they were approved."""
+    """Finds a result's periods. One that recorded none had the approved dates."""
     if before.periods is not None:
         return before.periods
     return () if fetched.approved.kind == "clock" else fetched.approved.periods
 
 
 def _heading(before: tuple[Period, ...], followed: Followed, time: str, differs: bool) -> Phrase:
-    """Another period's figures are set beside these; they have not changed into them."""
+    """Words the comparison's heading: another period is compared, the same one has changed."""
     if before and (days := dates.days(before)) != dates.days(followed.periods):
         if differs:
             return phrase("Compared with {days}", days=days)
@@ -271,8 +275,8 @@ def _lateness(followed: Followed, times: _Times, zone: ZoneInfo) -> Phrase:
     )
 
 
-def _stored(schedules: ScheduleService, id: str, shot: Snapshot | None) -> StoredResult | None:
-    """A lost copy of the last result costs the comparison, not the run."""
+def _stored(schedules: ScheduleActions, id: str, shot: Snapshot | None) -> StoredResult | None:
+    """Reads a stored result. If it is lost, the run goes on without a comparison."""
     with suppress(atomic.Damaged):
         return schedules.store.result(id, shot) if shot else None
     return None

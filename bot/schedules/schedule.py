@@ -1,4 +1,4 @@
-"""A schedule as its file holds it: what was asked for, how far it has got, what is yet to post."""
+"""A stored schedule: its settings, its progress and its outbox."""
 
 from datetime import datetime
 from typing import Any, Literal, Self
@@ -28,7 +28,7 @@ class Snapshot(Frozen):
 
 
 class ScheduledPost(Frozen):
-    """Something to tell, with how far the telling has got. All text is plain."""
+    """A message in a schedule's outbox, with the progress of its delivery. All text is plain."""
 
     key: str
     kind: Literal["result"] | Notice

@@ -1,274 +1,137 @@
-"""Everything about schedules that needs no warehouse. All of it blocks."""
+"""The service that front ends call for schedules: adds, resumes and runs them."""
 
-import secrets
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+import asyncio
 
-from bot.errors import InputError, OutsideError
-from bot.files.atomic import Damaged
-from bot.phrases import Phrase, phrase
-from bot.review.actions import SessionActions
+from bot.errors import InputError
+from bot.memory.shift_dates import Followed
+from bot.phrases import phrase
+from bot.review.nonblocking import nonblocking
+from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.schedules.outages import after_failure
-from bot.schedules.schedule import Notice, PausedFor, Schedule, ScheduledPost
-from bot.schedules.store import ScheduleStore, UnknownSchedule
-from bot.store.folders import UnknownSession
-from bot.warehouse.audit import AuditLog
-from bot.warehouse.failures import QueryTimeout
-from bot.workflow.permissions import Actor, PermissionDenied
-from bot.workflow.records import THOTH
+from bot.schedules import dates
+from bot.schedules.actions import ChannelRule, ScheduleActions, check_not_withdrawn
+from bot.schedules.conditions import Condition
+from bot.schedules.dependencies import approved_views, guarded, reads
+from bot.schedules.due import DueSchedules
+from bot.schedules.recurrence import Timing
+from bot.schedules.run import ScheduleRun, run_schedule
+from bot.schedules.schedule import Schedule, Snapshot
+from bot.workflow.document_parts import StoredResult
+from bot.workflow.permissions import Actor
+from bot.workflow.records import digest
+from bot.workflow.tasks import current
 
-_REASON_LIMIT = 1000
-_DELETED = phrase("Its session was deleted.")
-_RETRACTED = phrase("Its answer was retracted.")
 
+class ScheduleService(ScheduleActions):
+    def __init__(self, review: ReviewService, may_post_in: ChannelRule) -> None:
+        super().__init__(review, may_post_in)
+        self._review, self._due = review, DueSchedules(self)
 
-class ScheduleService:
-    def __init__(self, sessions: SessionActions) -> None:
-        self.sessions, self.workspace = sessions, sessions.workspace
-        self.store = ScheduleStore(self.workspace)
-        self.clock = sessions.repository.clock
+    @nonblocking
+    def approved_result(self, session: Session, actor: Actor) -> StoredResult:
+        """Returns the result that would be scheduled, if this person may schedule it."""
+        self._review.rules.check_ask(actor)
+        self._review.rules.check_manage(actor, session.state)
+        if session.state.sql_approval:
+            self.check_runnable(session, session.state.hash_of("draft"), None)
+            if result := session.result:
+                return result
+        raise InputError(phrase("Only an approved query with a result can be scheduled."))
 
-    def all(self) -> tuple[list[Schedule], list[str]]:
-        """The schedules, oldest first, and what is wrong with those that cannot be read."""
-        if not (ids := self.store.ids()):
-            return [], []
-        found, faults = [], []
-        with self.store.locked():
-            for id in ids:
-                try:
-                    with suppress(UnknownSchedule):
-                        found.append(self._current(id))
-                except Damaged as error:
-                    faults.append(str(error))
-                except OutsideError as error:
-                    faults.append(f"{id}: {error}")
-        return sorted(found, key=lambda schedule: schedule.created_at), faults
+    @nonblocking
+    def approved_dates(self, session: Session) -> Followed:
+        """Tells how the query's dates would move from run to run."""
+        return dates.as_approved(self._review, session)
 
-    def current(self, id: str) -> Schedule:
-        """The schedule, first paused, resumed or withdrawn as its session now demands."""
-        with self.store.locked():
-            return self._current(id)
-
-    def _current(self, id: str) -> Schedule:
-        schedule = self.store.read(id)
-        try:
-            session = self.sessions.read(schedule.session)
-        except UnknownSession:
-            return self._withdraw(schedule, deleted=True)
-        if session.state.retracted:
-            return self._withdraw(schedule, deleted=False)
-        try:
-            self.check_standing(session, schedule.statement, schedule.channel)
-        except InputError as error:
-            cause: PausedFor | None = "flag" if session.state.flagged else None
-            return self._pause(schedule, error.message, drop=True, cause=cause)
-        return self._reactivate(schedule, THOTH) if schedule.paused_for == "flag" else schedule
-
-    def check_standing(self, session: Session, statement: str | None, channel: str | None) -> None:
-        """Whether this statement of the session may be run, and sent to this conversation."""
-        if session.state.retracted:
-            raise InputError(phrase("This answer was retracted, so it cannot be scheduled."))
-        if session.damage and session.read_only:
-            raise InputError(session.read_only)
-        if flag := session.state.flagged:
-            raise InputError(flag.detail or "")
-        approval = session.state.sql_approval
-        if approval is None or approval.document_hash != statement:
-            raise InputError(
-                phrase(
-                    "The approval of this query no longer counts: its review was reopened or the "
-                    "query was changed. Approve it again, or schedule the newer result."
-                )
-            )
-        thread, served = session.manifest.thread, self.workspace.slack.channels
-        if channel and thread and thread.private and channel != thread.channel:
-            raise PermissionDenied(
-                phrase("What was asked in a private conversation is sent only there.")
-            )
-        if channel and served and channel not in served and not channel.startswith("D"):
-            raise InputError(
-                phrase(
-                    "The workspace {name} does not serve the channel {channel}. "
-                    "Ask an admin to add it, or choose another.",
-                    name=self.workspace.name,
-                    channel=channel,
-                )
-            )
-
-    def may_manage(self, actor: Actor, schedule: Schedule) -> bool:
-        return actor.id == schedule.owner or self.sessions.rules.is_admin(actor)
-
-    def check_manage(self, actor: Actor, schedule: Schedule) -> None:
-        if not self.may_manage(actor, schedule):
-            raise PermissionDenied(phrase("Only the schedule's owner or an admin can do that."))
-
-    def create(self, schedule: Schedule, files: Mapping[str, bytes]) -> tuple[Schedule, bool]:
-        """With whether it is new. The same wish twice is one schedule."""
-        with self.store.locked():
-            with suppress(UnknownSchedule):
-                return self.store.read(schedule.id), False
-            self._audit("added", schedule, actor=schedule.owner, when=schedule.when)
-            self.store.write(schedule, files)
-            return schedule, True
-
-    def remove(self, id: str, actor: Actor) -> None:
-        with self.store.locked():
-            if not actor.trusted:
-                self.check_manage(actor, self.store.read(id))
-            self.store.remove(id)
-            AuditLog(self.workspace).write("schedule_removed", schedule=id, actor=actor.id)
-
-    def pause(
-        self, id: str, reason: Phrase | str, *, drop: bool = False, cause: PausedFor | None = None
-    ) -> Schedule:
-        """With `drop`, unposted results are discarded, and their run is owed again."""
-        with self.store.locked():
-            return self._pause(self.store.read(id), reason, drop, cause)
-
-    def pause_by(self, id: str, actor: Actor) -> Schedule:
-        """It stays paused until a person resumes it."""
-        with self.store.locked():
-            schedule = self._current(id)
-            self.check_manage(actor, schedule)
-            check_not_withdrawn(schedule)
-            if schedule.status == "paused" and schedule.paused_for != "flag":
-                return schedule
-            is_own = actor.id == schedule.owner
-            reason = phrase("Its owner paused it.") if is_own else phrase("An admin paused it.")
-            text, paused = self.sessions.language.say(reason), _without_results(schedule)
-            told = () if is_own else _notices(schedule, "paused", text)
-            paused = _paused(paused, text, told)
-            self._audit("paused", schedule, actor=actor.id)
-            self.store.write(paused)
-            return paused
-
-    def discard_results(self, id: str) -> None:
-        """For rows that may no longer be shown, not even as what a later result changed from."""
-        with self.store.locked():
-            self.store.write(_without_results(self.store.read(id)).changed(last=None))
-
-    def postpone(self, id: str, error: OutsideError) -> Schedule:
-        """The run stays owed, and is tried again after a wait that grows."""
-        with self.store.locked():
-            schedule = self.store.read(id)
-            if schedule.status != "active":
-                return schedule
-            before, text = (
-                schedule.outage,
-                self.sessions.language.say(error.message)[:_REASON_LIMIT],
-            )
-            timed_out = isinstance(error, QueryTimeout)
-            outage = after_failure(before, self.clock(), text, timed_out=timed_out)
-            if outage.is_hopeless:
-                return self._pause(schedule, text, drop=False)
-            is_news = outage.told and not (before and before.told)
-            told = _notices(schedule, "delayed", text) if is_news else ()
-            schedule = schedule.changed(outage=outage, outbox=(*schedule.outbox, *told))
-            self._audit("postponed", schedule, failures=outage.failures)
-            self.store.write(schedule)
-            return schedule
-
-    def reactivate(self, id: str, actor: Actor, **accepted: Any) -> Schedule:
-        """`accepted` are the fields that resuming brings up to date."""
-        with self.store.locked():
-            schedule = self.store.read(id)
-            if schedule.status != "paused":
-                return schedule
-            return self._reactivate(schedule.changed(**accepted), actor.id)
-
-    def _reactivate(self, schedule: Schedule, actor: str) -> Schedule:
-        self._audit("resumed", schedule, actor=actor, dates=schedule.dates)
-        outbox = tuple(post for post in schedule.outbox if post.kind != "paused")
-        schedule = schedule.changed(status="active", reason=None, paused_for=None, outbox=outbox)
-        self.store.write(schedule)
-        return schedule
-
-    def note(self, id: str, key: str, **fields: Any) -> ScheduledPost | None:
-        """Record how far a post has got. None if it is no longer wanted."""
-        with self.store.locked():
-            schedule = self.store.read(id)
-            outbox = [p.model_copy(update=fields) if p.key == key else p for p in schedule.outbox]
-            self.store.write(schedule.changed(outbox=tuple(outbox)))
-            return next((post for post in outbox if post.key == key), None)
-
-    def delivered(self, id: str, key: str) -> None:
-        with self.store.locked():
-            schedule = self.store.read(id)
-            outbox = tuple(post for post in schedule.outbox if post.key != key)
-            self.store.write(schedule.changed(outbox=outbox))
-
-    def _pause(
-        self, schedule: Schedule, reason: Phrase | str, drop: bool, cause: PausedFor | None = None
-    ) -> Schedule:
-        paused = _without_results(schedule) if drop else schedule
-        if schedule.status == "active":
-            text = self.sessions.language.say(reason)[:_REASON_LIMIT]
-            paused = _paused(paused, text, _notices(schedule, "paused", text), cause)
-            # Without the reason: an engine's message may quote a stored value.
-            self._audit("paused", schedule)
-        if paused != schedule:
-            self.store.write(paused)
-        return paused
-
-    def _withdraw(self, stored: Schedule, *, deleted: bool) -> Schedule:
-        schedule = stored.changed(question="") if deleted else stored
-        if schedule.status != "withdrawn":
-            text = self.sessions.language.say(_DELETED if deleted else _RETRACTED)
-            # Whoever read the earlier results must hear that they were wrong.
-            misled = schedule.sent and not deleted
-            told = _notices(schedule, "retracted" if misled else "withdrawn", text)
-            schedule = schedule.changed(status="withdrawn", reason=text, last=None, outbox=told)
-            schedule = schedule.changed(paused_for=None, outage=None)
-            self._audit("withdrawn", schedule)
-        if schedule != stored:
-            self.store.write(schedule)
-        return schedule
-
-    def _audit(self, event: str, schedule: Schedule, **fields: object) -> None:
-        AuditLog(self.workspace).write(
-            f"schedule_{event}",
-            schedule=schedule.id,
-            session=schedule.session,
-            statement=schedule.statement,
-            channel=schedule.channel,
-            **fields,
+    async def add(
+        self,
+        session: Session,
+        actor: Actor,
+        timing: Timing,
+        condition: Condition,
+        channel: str | None,
+        *,
+        fixed: bool = False,
+    ) -> tuple[Schedule, bool]:
+        """Adds a schedule, and tells if it is new. Raises `CannotFollow` unless `fixed`."""
+        statement = session.state.hash_of("draft")
+        await self.approved_result(session, actor)
+        self.check_runnable(session, statement, channel)
+        run = current(session.state, "run")
+        assert run and statement, "there is a result"
+        approved = await self.approved_dates(session)
+        if approved.kind == "stuck" and not fixed:
+            raise dates.CannotFollow(approved.periods)
+        fixed = fixed and _can_be_fixed(approved)
+        first = Snapshot(
+            result=run.attachments["result"],
+            csv=run.attachments["result.csv"],
+            periods=approved.periods if approved.kind != "clock" else (),
         )
+        query, now = await guarded(self._review, approved.sql), self.clock()
+        warning = dates.caveat(approved, fixed=fixed)
+        identity = [session.id, statement, timing.text, condition.text, channel]
+        identity += ["fixed"] if fixed and approved.kind == "moved" else []
+        schedule = Schedule(
+            id="r" + digest(*identity)[:10],
+            workspace=self.workspace.name,
+            session=session.id,
+            statement=statement,
+            question=session.manifest.question,
+            owner=actor.id,
+            channel=channel,
+            when=timing.text,
+            condition=condition,
+            dates="fixed" if fixed else "follow",
+            caveat=warning and self.language.say(warning),
+            created_at=now,
+            reads=reads(query),
+            views=await approved_views(self._review, session, query),
+            covered=now,
+            last=first,
+        )
+        files = {first.result: await asyncio.to_thread(session.files.read, first.result)}
+        return await self._create(schedule, files)
+
+    async def resume(self, id: str, actor: Actor, *, fixed: bool = False) -> Schedule:
+        """Resumes a schedule, accepting its columns' current types. A missed run follows.
+
+        Raises `CannotFollow`, unless the dates are to stay `fixed`.
+        """
+        schedule = await self.current(id)
+        self.check_manage(actor, schedule)
+        check_not_withdrawn(schedule)
+        session = await self._review.read(schedule.session)
+        self.check_runnable(session, schedule.statement, schedule.channel)
+        accepted: dict[str, object] = {}
+        if fixed:
+            approved = await self.approved_dates(session)
+            if schedule.status == "active" and schedule.dates != "fixed":
+                raise InputError(phrase("Pause the schedule before you fix its dates."))
+            accepted |= {"dates": "fixed"} if _can_be_fixed(approved) else {}
+        elif schedule.dates != "fixed":
+            today = self.clock().astimezone(self.workspace.zone).date()
+            await asyncio.to_thread(dates.for_run, self._review, session, today, self.clock())
+        query = await guarded(self._review, session.sql or "")
+        views = await approved_views(self._review, session, query, schedule)
+        accepted |= {"reads": reads(query), "views": views}
+        if schedule.reads.keys() - reads(query).keys():
+            await self.discard_results(id)
+        return await self._resume(id, actor, **accepted)
+
+    async def run(self, id: str, *, now_anyway: bool = False) -> ScheduleRun:
+        return await run_schedule(self._review, self, id, now_anyway=now_anyway)
+
+    @nonblocking
+    def pending(self) -> list[str]:
+        """Lists the schedules that are due, or have something to post."""
+        return self._due.pending()
 
 
-def check_not_withdrawn(schedule: Schedule) -> None:
-    if schedule.status == "withdrawn":
+def _can_be_fixed(approved: Followed) -> bool:
+    """Tells whether fixing the dates would change anything."""
+    if approved.kind == "clock":
         raise InputError(
-            phrase("This schedule is withdrawn for good. {reason}", reason=schedule.reason or "")
+            phrase("This query works out its dates from the clock, so they cannot be fixed.")
         )
-
-
-def recovered(schedule: Schedule) -> Schedule:
-    """After a run that worked. An owner who has heard of the outage hears that it is over."""
-    outbox = tuple(p for p in schedule.outbox if p.kind != "delayed" or p.tried_at)
-    if schedule.outage and schedule.outage.told and outbox == schedule.outbox:
-        outbox += _notices(schedule, "recovered", "")
-    return schedule.changed(outage=None, outbox=outbox)
-
-
-def _paused(
-    schedule: Schedule, reason: str, told: tuple[ScheduledPost, ...], cause: PausedFor | None = None
-) -> Schedule:
-    outbox = (*schedule.outbox, *told)
-    return schedule.changed(
-        status="paused", reason=reason, paused_for=cause, outage=None, outbox=outbox
-    )
-
-
-def _without_results(schedule: Schedule) -> Schedule:
-    lost = next((p for p in schedule.outbox if p.kind == "result" and not p.posted), None)
-    if lost and lost.covers_from:
-        schedule = schedule.changed(covered=lost.covers_from, last=lost.before)
-    return schedule.changed(outbox=tuple(p for p in schedule.outbox if p.kind != "result"))
-
-
-def _notices(schedule: Schedule, kind: Notice, text: str) -> tuple[ScheduledPost, ...]:
-    return (
-        (ScheduledPost(key=secrets.token_hex(8), kind=kind, text=text),) if schedule.channel else ()
-    )
+    return approved.kind != "none"

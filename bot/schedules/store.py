@@ -76,7 +76,7 @@ class ScheduleStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Against other threads and processes. Never held during a query or a call to Slack."""
+        """Locks out other threads and processes. Never held during a query or a call to Slack."""
         with atomic.reporting():
             self.root.mkdir(parents=True, exist_ok=True)
             atomic.restrict(self.root)

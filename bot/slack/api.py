@@ -1,4 +1,4 @@
-"""Slack's Web API, with every way in which a call can fail sorted into a few kinds."""
+"""Slack's Web API, with its failures sorted into a few kinds."""
 
 import asyncio
 import json
@@ -20,10 +20,9 @@ from bot.slack.render.blocks import Content, Json
 log = logging.getLogger(__name__)
 
 CALL_SECONDS = 15
-_CLOCK_SKEW = 600
 _PAUSES = (0.1, 0.4)
 _LONGEST_WAIT = 30
-_WARY_SECONDS = 300
+_LIMITED_SECONDS = 300
 _TAKE_JSON = ("chat.postMessage", "chat.postEphemeral", "chat.update", "views.")
 _LIMITED = {"ratelimited", "rate_limited"}
 _UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
@@ -47,13 +46,13 @@ class SlackFault(OutsideError):
         return self.code in _UNSURE
 
     @property
-    def passing(self) -> bool:
+    def transient(self) -> bool:
         """The same call may succeed later."""
         return self.unsure or self.code in _LIMITED | BAD_TOKEN | {"missing_scope"}
 
 
 class Api:
-    """Make one inside a running loop."""
+    """A Web API client. Create it inside a running loop."""
 
     def __init__(self, token: str, url: str, seconds: float = CALL_SECONDS) -> None:
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=seconds))
@@ -65,7 +64,7 @@ class Api:
         self.scopes = frozenset[str]()
         """What the token may do, as of Slack's last answer."""
         self._not_before: dict[tuple[str, str], float] = {}
-        self._wary_until: dict[str, float] = {}
+        self._limited_until: dict[str, float] = {}
         self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def close(self) -> None:
@@ -73,7 +72,7 @@ class Api:
 
     def was_limited(self, method: str) -> bool:
         """Whether Slack has lately refused it for its rate."""
-        return time.monotonic() < self._wary_until.get(method, 0)
+        return time.monotonic() < self._limited_until.get(method, 0)
 
     async def once(self, method: str, check: Check | None = None, /, **arguments: object) -> Json:
         """A call that takes effect once at most, after any pause that Slack has asked for.
@@ -83,18 +82,18 @@ class Api:
         given = {name: value for name, value in arguments.items() if value is not None}
         limit = (method, str(given["channel"]) if method == "chat.postMessage" else "")
         if limit not in self._not_before and limit not in self._queues:
-            return await self._in_turn(limit, given, check)
+            return await self._send_when_allowed(limit, given, check)
         async with self._queues.setdefault(limit, asyncio.Lock()):
             try:
-                return await self._in_turn(limit, given, check)
+                return await self._send_when_allowed(limit, given, check)
             except SlackFault as fault:
                 if not fault.retry_after:
                     raise
             # The call before it used up the allowance, which should not cost this one its place.
-            return await self._in_turn(limit, given, check)
+            return await self._send_when_allowed(limit, given, check)
 
     async def call(self, method: str, **arguments: object) -> Json:
-        """A few attempts, for a call that does no harm if it is made twice."""
+        """Calls a method with retries. Only for calls that are safe to repeat."""
         for pause in _PAUSES:
             try:
                 return await self.once(method, **arguments)
@@ -138,22 +137,6 @@ class Api:
             )
         return str(reply["ts"])
 
-    async def posted_by(
-        self, user: str, channel: str, thread: str, since: int
-    ) -> AsyncIterator[tuple[Json, Json]]:
-        """Each message of a thread, or of a channel since then, with its metadata's payload."""
-        messages = self.pages(
-            "conversations.replies" if thread else "conversations.history",
-            "messages",
-            channel=channel,
-            ts=thread or None,
-            oldest=None if thread else str(since - _CLOCK_SKEW),
-            include_all_metadata=True,
-        )
-        async for message in messages:
-            if isinstance(message, dict) and message.get("user") == user:
-                yield message, (message.get("metadata") or {}).get("event_payload") or {}
-
     async def permalink(self, channel: str, ts: str) -> str | None:
         try:
             found = await self.call("chat.getPermalink", channel=channel, message_ts=ts)
@@ -193,7 +176,9 @@ class Api:
         if response.status != 200 or answer.lstrip().startswith(b"<"):
             raise SlackFault(what, "no_answer")
 
-    async def _in_turn(self, limit: tuple[str, str], arguments: Json, check: Check | None) -> Json:
+    async def _send_when_allowed(
+        self, limit: tuple[str, str], arguments: Json, check: Check | None
+    ) -> Json:
         while (wait := self._not_before.get(limit, 0) - time.monotonic()) > 0:
             await asyncio.sleep(wait)
         self._not_before.pop(limit, None)
@@ -204,7 +189,7 @@ class Api:
         except SlackFault as fault:
             if fault.retry_after:
                 self._not_before[limit] = time.monotonic() + fault.retry_after
-                self._wary_until[limit[0]] = self._not_before[limit] + _WARY_SECONDS
+                self._limited_until[limit[0]] = self._not_before[limit] + _LIMITED_SECONDS
             raise
 
     async def _send(self, method: str, arguments: Json) -> Json:

@@ -12,6 +12,7 @@ from bot.errors import InputError
 from bot.phrases import Phrase, phrase
 from bot.review.service import ReviewService
 from bot.slack.api import Api, Check, SlackFault
+from bot.slack.channels import is_direct
 from bot.slack.directory import Directory, UserProfile
 from bot.slack.render.blocks import Json
 from bot.slack.timeouts import Timeouts
@@ -67,8 +68,8 @@ class Audiences:
     Past that, a recent answer is used again, but only while Slack's events would report a change.
     """
 
-    def __init__(self, api: Api, people: Directory, timeouts: Timeouts) -> None:
-        self._api, self._people, self._timeouts = api, people, timeouts
+    def __init__(self, api: Api, directory: Directory, timeouts: Timeouts) -> None:
+        self._api, self._directory, self._timeouts = api, directory, timeouts
         self.connected_since: Callable[[], float | None] = lambda: None
         """Since when, on the monotonic clock, events have reached the bot without a gap."""
         self._readers: OrderedDict[str, _Readers] = OrderedDict()
@@ -78,12 +79,12 @@ class Audiences:
         self._listing = asyncio.Lock()
         self._next_look_up = 0.0
 
-    async def may_show(self, engine: ReviewService, channel: str) -> bool:
+    async def may_show(self, service: ReviewService, channel: str) -> bool:
         """Raises `SlackFault` if Slack may be able to tell later, or the channel is gone."""
-        return await self.objection(engine, channel) is None
+        return await self.objection(service, channel) is None
 
-    def check(self, engine: ReviewService, channel: str, since: float | None = None) -> Check:
-        """For `Api`, which runs it after any wait for a rate limit. It raises `AudienceNotCleared`.
+    def check(self, service: ReviewService, channel: str, since: float | None = None) -> Check:
+        """Builds a check that raises `AudienceNotCleared`, for `Api` to run just before a call.
 
         Calls that follow closely on one cause, at `since`, share a look-up made after that.
         """
@@ -91,31 +92,31 @@ class Audiences:
         async def run() -> None:
             now = time.monotonic()
             wanted_at = now if since is None else max(since, now - _SHARED_SECONDS)
-            if reason := await self._objection(engine, channel, wanted_at):
+            if reason := await self._objection(service, channel, wanted_at):
                 raise AudienceNotCleared(reason)
 
         return run
 
-    async def objection(self, engine: ReviewService, channel: str) -> Reason | None:
-        """Why not, for `may_show`."""
-        return await self._objection(engine, channel, time.monotonic())
+    async def objection(self, service: ReviewService, channel: str) -> Reason | None:
+        """Gives the reason why stored values may not be shown in the channel, if there is one."""
+        return await self._objection(service, channel, time.monotonic())
 
     async def _objection(
-        self, engine: ReviewService, channel: str, wanted_at: float
+        self, service: ReviewService, channel: str, wanted_at: float
     ) -> Reason | None:
-        if channel.startswith("D") or channel in engine.workspace.slack.cleared_channels:
+        if is_direct(channel) or channel in service.workspace.slack.cleared_channels:
             return None
-        rules = engine.sessions.rules
+        rules = service.rules
         try:
             readers = await self._current(channel, wanted_at)
             if readers.shared:
                 return "shared"
             for guest in readers.guests.difference(rules.named):
-                if not await self._people.groups_of(guest, rules):
+                if not await self._directory.groups_of(guest, rules):
                     return "guests"
         except SlackFault as fault:
             if fault.code == "channel_not_found" or (
-                fault.passing and fault.code != "missing_scope"
+                fault.transient and fault.code != "missing_scope"
             ):
                 raise
             return "unknown"
@@ -126,10 +127,10 @@ class Audiences:
 
     def person_changed(self, user: Json) -> None:
         """Most such events are about a status or a picture, which changes no channel's readers."""
-        before, now = self._profiles.get(user["id"]), self._people.profile_of(user)
+        before, now = self._profiles.get(user["id"]), self._directory.profile_of(user)
         self._profiles[user["id"]] = (time.monotonic(), now)
-        self._people.forget(user["id"])
-        if before and _standing(before[1]) != _standing(now):
+        self._directory.forget(user["id"])
+        if before and _access(before[1]) != _access(now):
             self._changed_at[""] = time.monotonic()
 
     def _events_cover(self, moment: float) -> bool:
@@ -137,17 +138,17 @@ class Audiences:
         return since is not None and since <= moment and self._api.scopes >= GROUP_SCOPES
 
     async def _current(self, channel: str, wanted_at: float) -> _Readers:
-        """Those who ask during one look-up share the next."""
+        """Finds a channel's readers. Callers who arrive during one look-up share the next."""
         async with self._locks.setdefault(channel, asyncio.Lock()):
             known = self._readers.get(channel)
-            while known is None or not self._holds(channel, known, wanted_at):
+            while known is None or not self._is_current(channel, known, wanted_at):
                 known = self._readers[channel] = await self._look_up(channel)
             self._readers.move_to_end(channel)
             if len(self._readers) > _MOST_CHANNELS:
                 self._readers.popitem(last=False)
             return known
 
-    def _holds(self, channel: str, known: _Readers, wanted_at: float) -> bool:
+    def _is_current(self, channel: str, known: _Readers, wanted_at: float) -> bool:
         if known.asked_at < max(self._changed_at.get(key, 0) for key in (channel, "")):
             return False
         if known.asked_at >= wanted_at:
@@ -167,7 +168,7 @@ class Audiences:
         self._next_look_up = min(due, now + _BURST * _SPACING)
         if any(found["channel"].get(flag) for flag in _SHARED):
             return _Readers(now, shared=True)
-        await self._learn(members)
+        await self._load_profiles(members)
         profiles = {id: self._profiles[id][1] for id in members}
         guests = frozenset(id for id, p in profiles.items() if p.guest and p.colleague)
         return _Readers(now, any(p.outsider for p in profiles.values()), guests)
@@ -176,8 +177,8 @@ class Audiences:
         pages = self._api.pages("conversations.members", "members", _PAGE, channel=channel)
         return [str(member) async for member in pages]
 
-    async def _learn(self, members: list[str]) -> None:
-        """One by one, the accounts of a channel of 2,000 would take Slack's limit 20 minutes."""
+    async def _load_profiles(self, members: list[str]) -> None:
+        """Loads missing profiles: in bulk if there are many, because of Slack's rate limit."""
         began = time.monotonic()
 
         def unknown() -> list[str]:
@@ -188,15 +189,15 @@ class Audiences:
                 if len(unknown()) > _MOST_SINGLE_LOOK_UPS:
                     async for user in self._api.pages("users.list", "members", 500):
                         assert isinstance(user, dict)
-                        self._note(user, began)
+                        self._store_profile(user, began)
         for id in unknown():
-            self._note((await self._api.call("users.info", user=id))["user"], began, id)
+            self._store_profile((await self._api.call("users.info", user=id))["user"], began, id)
 
-    def _note(self, user: Json, asked_at: float, id: str = "") -> None:
+    def _store_profile(self, user: Json, asked_at: float, id: str = "") -> None:
         """An event that came while Slack was being asked is newer than the answer."""
         id = id or user["id"]
         if id not in self._profiles or self._profiles[id][0] <= asked_at:
-            self._profiles[id] = (time.monotonic(), self._people.profile_of(user))
+            self._profiles[id] = (time.monotonic(), self._directory.profile_of(user))
 
     def _is_known(self, id: str, now: float) -> bool:
         if id not in self._profiles:
@@ -205,5 +206,5 @@ class Audiences:
         return now < at + (_PROFILE_SECONDS if self._events_cover(at) else self._timeouts.directory)
 
 
-def _standing(profile: UserProfile) -> tuple[bool, ...]:
+def _access(profile: UserProfile) -> tuple[bool, ...]:
     return profile.guest, profile.colleague, profile.outsider

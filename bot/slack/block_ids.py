@@ -1,4 +1,4 @@
-"""What a control is about. It travels in `block_id`, so old buttons outlive a restart."""
+"""The workspace, session and gate of a control, kept in `block_id` to outlive a restart."""
 
 from dataclasses import dataclass
 

@@ -1,24 +1,28 @@
-"""What every request has at hand while the bot runs."""
+"""The objects that all requests share while the bot runs."""
 
 import asyncio
 import logging
 from collections.abc import Coroutine
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from async_lru import alru_cache
 
 from bot.errors import OutsideError
 from bot.phrases import ENGLISH, Language
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.review.workspaces import ServiceRegistry
+from bot.schedules.service import ScheduleService
 from bot.slack.api import Api
 from bot.slack.audience import Audiences
-from bot.slack.cache import Cache
+from bot.slack.channels import is_direct, may_post_in
 from bot.slack.delivery.context import DeliveryContext
 from bot.slack.delivery.manager import DeliveryManager
 from bot.slack.directory import BotIdentity, Directory
 from bot.slack.inbound.thread_lock import ThreadLocks
+from bot.slack.jobs import retry
 from bot.slack.timeouts import Timeouts
-from bot.store.folders import UnknownSession
 
 if TYPE_CHECKING:
     from bot.slack.router import Router
@@ -35,63 +39,57 @@ class BotContext:
         routes: "Router",
         timeouts: Timeouts,
     ) -> None:
-        self.registry, self.api, self.me, self.routes, self.timeouts = (
-            registry,
-            api,
-            me,
-            routes,
-            timeouts,
-        )
-        self.people = Directory(api, me, timeouts.directory)
-        self.audiences = Audiences(api, self.people, timeouts)
+        self.registry, self.api, self.me = registry, api, me
+        self.routes, self.timeouts = routes, timeouts
+        self.directory = Directory(api, me, timeouts.directory)
+        self.audiences = Audiences(api, self.directory, timeouts)
         context = DeliveryContext(
-            api, me, self.people, self.audiences, timeouts, routes.result_buttons
+            api, me, self.directory, self.audiences, timeouts, routes.result_buttons
         )
         self.deliveries = DeliveryManager(context)
-        self.turns = ThreadLocks()
-        self._permalinks = Cache(lambda key: api.permalink(*key.split("/")), 600)
+        self.schedules = {service: ScheduleService(service, may_post_in) for service in registry}
+        self.thread_locks = ThreadLocks()
+        self._permalinks = alru_cache(1000, ttl=600)(api.permalink)
         self.tasks: set[asyncio.Task[None]] = set()
 
     @property
     def language(self) -> Language:
-        """For what belongs to no workspace."""
-        engine = self.registry.engine_for("D") or next(iter(self.registry.engines.values()), None)
-        return engine.language if engine else ENGLISH
+        """The language of replies that belong to no workspace."""
+        service = self.registry.default() or next(iter(self.registry), None)
+        return service.language if service else ENGLISH
 
-    def serves(self, engine: ReviewService, channel: str) -> bool:
-        """Threads and schedules outlive the workspace file that put them in their channel."""
-        own = engine.workspace.slack.channels
-        if channel.startswith("D") or channel in own:
+    async def is_served(self, service: ReviewService, channel: str) -> bool:
+        """Tells whether the workspace still serves a conversation, as it does any group message."""
+        own = service.workspace.slack.channels
+        unlisted = not any(channel in other.workspace.slack.channels for other in self.registry)
+        if is_direct(channel) or channel in own or (unlisted and not own):
             return True
-        others = self.registry.engines.values()
-        return not own and all(channel not in e.workspace.slack.channels for e in others)
-
-    async def is_served(self, engine: ReviewService, channel: str) -> bool:
-        """As `serves`, and also a group message, where a review may have been taken."""
-        return self.serves(engine, channel) or (await self.people.channel(channel)).group_message
+        return (await self.directory.channel(channel)).group_message
 
     async def permalink(self, channel: str | None, ts: str | None) -> str | None:
         if not (channel and ts):
             return None
-        if (url := await self._permalinks.get(f"{channel}/{ts}")) is None:
-            self._permalinks.forget(f"{channel}/{ts}")
+        if (url := await self._permalinks(channel, ts)) is None:
+            self._permalinks.cache_invalidate(channel, ts)
         return url
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run something until it ends or the bot stops."""
+        """Runs a task until it ends or the bot stops."""
         task = asyncio.create_task(work)
         self.tasks.add(task)
         task.add_done_callback(self._ended)
         return task
 
-    def proceed(self, engine: ReviewService, id: str, now: Session | None = None) -> None:
-        """Call after any change to a session: show it, and work up to the next gate.
+    def proceed(self, service: ReviewService, id: str, now: Session | None = None) -> None:
+        """Shows a changed session in its thread, and works up to its next gate.
 
         `now` is the session as the change left it, which saves reading it again.
         """
-        self.deliveries.deliver(engine, id, now=now)
+        self.deliveries.deliver(service, id, now=now)
         if now is None or now.task:
-            self.spawn(self._advance(engine, id))
+            # An `OutsideError` here is the store's, so not even an error gate could be written.
+            work = partial(self._advance, service, id)
+            self.spawn(retry(f"The work of session {id}", work, self.timeouts, OutsideError))
 
     async def close(self) -> None:
         while self.tasks:
@@ -100,21 +98,8 @@ class BotContext:
             await asyncio.wait(self.tasks)
         await self.deliveries.close()
 
-    async def _advance(self, engine: ReviewService, id: str) -> None:
-        pause = self.timeouts.retry
-        while True:
-            try:
-                session = await engine.advance(id)
-            except UnknownSession:
-                return
-            except OutsideError as error:
-                # The store itself failed, so not even an error gate could be written.
-                log.warning("Session %s is held up and will be tried again: %s", id, error)
-                await asyncio.sleep(pause)
-                pause = min(pause * 2, self.timeouts.longest_retry)
-            else:
-                self.deliveries.deliver(engine, id, now=session)
-                return
+    async def _advance(self, service: ReviewService, id: str) -> None:
+        self.deliveries.deliver(service, id, now=await service.advance(id))
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self.tasks.discard(task)

@@ -1,11 +1,13 @@
-"""Who someone is, and which conversations they are in. A look-up that fails refuses."""
+"""Cached look-ups of users, groups and channels. A failed look-up denies access."""
 
 import asyncio
 from dataclasses import dataclass
 
+from async_lru import alru_cache
+
 from bot.phrases import phrase
 from bot.slack.api import Api, SlackFault
-from bot.slack.cache import Cache
+from bot.slack.channels import is_direct
 from bot.slack.render.blocks import Json
 from bot.slack.render.text import is_group, is_person
 from bot.store.manifest import Thread
@@ -14,7 +16,7 @@ from bot.workflow.permissions import Actor, PermissionDenied, Rules
 
 @dataclass(frozen=True)
 class BotIdentity:
-    """The bot's own."""
+    """The bot's own ids."""
 
     user: str
     bot: str
@@ -43,16 +45,16 @@ class ChannelInfo:
 class Directory:
     def __init__(self, api: Api, me: BotIdentity, seconds: float) -> None:
         self._api, self._me = api, me
-        self._profiles = Cache(self._profile, seconds)
-        self._groups = Cache(self._group, seconds)
-        self._members = Cache(self._channel_members, seconds, 200)
-        self._channels = Cache(self._channel, seconds)
-        self._direct = Cache(self._open_direct, float("inf"))
+        cached = alru_cache(1000, ttl=seconds)
+        self._profiles, self._groups = cached(self._profile), cached(self._group)
+        self._channels = cached(self._channel)
+        self._members = alru_cache(200, ttl=seconds)(self._channel_members)
+        self._direct = alru_cache(1000)(self._open_direct)
 
     async def actor(self, user: str, rules: Rules) -> Actor:
         """Raises `PermissionDenied`."""
         try:
-            profile = await self._profiles.get(user)
+            profile = await self._profiles(user)
             if not profile.colleague:
                 raise PermissionDenied(phrase("Only people of this organisation can use Thoth."))
             own = await self.groups_of(user, rules)
@@ -68,53 +70,64 @@ class Directory:
         rules.check_known(actor)
         return actor
 
+    async def admitted(self, user: str, rules: Rules) -> Actor | None:
+        """Returns None for anyone who may not use the workspace. Raises `SlackFault` if unsure."""
+        try:
+            actor = await self.actor(user, rules)
+            rules.check_ask(actor)
+        except PermissionDenied as refusal:
+            if isinstance(fault := refusal.__context__, SlackFault) and fault.transient:
+                raise fault from None
+            return None
+        return actor
+
     async def groups_of(self, user: str, rules: Rules) -> frozenset[str]:
-        """Of the groups that the rules name. Raises `SlackFault`."""
+        """Finds the user's groups among those that the rules name. Raises `SlackFault`."""
         groups = sorted(set(filter(is_group, rules.named)))
-        members = await asyncio.gather(*map(self._groups.get, groups))
+        members = await asyncio.gather(*map(self._groups, groups))
         return frozenset(g for g, people in zip(groups, members, strict=True) if user in people)
 
     async def in_group(self, group: str) -> frozenset[str]:
         """Raises `SlackFault`."""
-        return await self._groups.get(group)
+        return await self._groups(group)
 
     async def members(self, channel: str) -> frozenset[str]:
         """Raises `SlackFault`."""
-        return await self._members.get(channel)
+        return await self._members(channel)
 
     def forget(self, id: str) -> None:
-        """Slack has reported a change to this person or channel."""
+        """Drops a user or a channel from the caches."""
         for cache in (self._profiles, self._members, self._channels):
-            cache.forget(id)
+            cache.cache_invalidate(id)
 
     async def name(self, id: str) -> str:
         try:
-            return (await self._profiles.get(id)).name if is_person(id) else id
+            return (await self._profiles(id)).name if is_person(id) else id
         except SlackFault:
             return id
 
     async def direct(self, user: str) -> str:
         """The id of this person's conversation with the bot."""
-        return await self._direct.get(user)
+        return await self._direct(user)
 
     async def channel(self, id: str) -> ChannelInfo:
-        """One that cannot be looked up counts as private."""
-        if id.startswith("D"):
+        """Looks up a conversation. If that fails, it counts as private."""
+        if is_direct(id):
             return ChannelInfo(private=True, joined=True)
         try:
-            found = await self._channels.get(id)
+            found = await self._channels(id)
         except SlackFault as fault:
-            return ChannelInfo(private=True, joined=fault.passing)
+            return ChannelInfo(private=True, joined=fault.transient)
         if not found.joined:
             # Whoever is told to invite the bot does so, and tries again at once.
-            self._channels.forget(id)
+            self._channels.cache_invalidate(id)
         return found
 
     async def is_in(self, user: str, channel: str) -> bool:
         try:
-            if channel.startswith("D"):
+            if is_direct(channel):
                 return channel == await self.direct(user)
-            return bool(channel) and user in await self._members.get(channel)
+            return bool(channel) and user in await self._members(channel)
         except SlackFault:
             return False
 
@@ -122,9 +135,15 @@ class Directory:
         """A guest sees only the channels that they were invited to, public or not."""
         if thread is None:
             return not actor.guest
-        # A channel can be made private after a question was asked in it.
-        closed = thread.private or actor.guest or (await self.channel(thread.channel)).private
+        closed = actor.guest or await self.is_private(thread)
         return not closed or await self.is_in(actor.id, thread.channel)
+
+    async def can_see_channel(self, actor: Actor, channel: str | None) -> bool:
+        return channel is not None and await self.can_see(actor, Thread(channel=channel, ts=""))
+
+    async def is_private(self, thread: Thread) -> bool:
+        """A channel can be made private after a question was asked in it."""
+        return thread.private or (await self.channel(thread.channel)).private
 
     async def _profile(self, id: str) -> UserProfile:
         return self.profile_of((await self._api.call("users.info", user=id))["user"])
@@ -152,7 +171,7 @@ class Directory:
         try:
             return frozenset([str(member) async for member in pages])
         except SlackFault as fault:
-            if fault.passing:
+            if fault.transient:
                 raise
             return frozenset()
 

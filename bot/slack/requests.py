@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Mapping
 from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,12 +11,14 @@ from bot.errors import InputError
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.review.service import ReviewService
 from bot.review.session import Session
+from bot.schedules.service import ScheduleService
 from bot.slack.api import SlackFault
 from bot.slack.audience import REASONS, Reason
 from bot.slack.block_ids import Ref
+from bot.slack.channels import is_direct, service_for
 from bot.slack.context import BotContext
 from bot.slack.inbound.message_text import unescape
-from bot.slack.render.blocks import Content, Json, modal
+from bot.slack.render.blocks import Content, Json, input_block, modal, option, text_box
 from bot.slack.render.text import line
 from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
@@ -45,10 +48,10 @@ class SlackRequest:
     _trigger_spent: bool = False
 
     @property
-    def engine(self) -> ReviewService:
+    def service(self) -> ReviewService:
         """The control's workspace, or else the channel's. Raises `InputError`."""
-        if engine := self.known_engine:
-            return engine
+        if service := self.known_service:
+            return service
         if self.ref:
             raise InputError(phrase("That belongs to a workspace that Thoth no longer serves."))
         raise InputError(
@@ -56,25 +59,26 @@ class SlackRequest:
         )
 
     @property
-    def known_engine(self) -> ReviewService | None:
+    def known_service(self) -> ReviewService | None:
         registry = self.context.registry
         if self.ref:
-            return registry.engines.get(self.ref.workspace)
-        return registry.engine_for(self.channel or "D")
+            return registry.by_name.get(self.ref.workspace)
+        return service_for(registry, self.channel)
 
     @property
-    def engines(self) -> list[ReviewService]:
-        """Where to look for sessions: in a workspace's channel, only that workspace."""
-        own = (
-            self.context.registry.engine_for(self.channel)
-            if self.channel[:1] in ("C", "G")
-            else None
-        )
-        return [own] if own else list(self.context.registry.engines.values())
+    def searched_services(self) -> list[ReviewService]:
+        """The services in which to look for sessions: in a channel, only its own."""
+        registry, in_channel = self.context.registry, self.channel and not is_direct(self.channel)
+        own = service_for(registry, self.channel) if in_channel else None
+        return [own] if own else list(registry)
+
+    @property
+    def schedules(self) -> ScheduleService:
+        return self.context.schedules[self.service]
 
     @property
     def language(self) -> Language:
-        return engine.language if (engine := self.known_engine) else self.context.language
+        return service.language if (service := self.known_service) else self.context.language
 
     @property
     def view(self) -> Json:
@@ -87,22 +91,44 @@ class SlackRequest:
     def say(self, value: Value) -> str:
         return self.language.say(value)
 
-    async def actor(self, engine: ReviewService | None = None) -> Actor:
-        """Raises `Refused` for anyone who may not use the workspace at all."""
-        return await self.context.people.actor(self.user, (engine or self.engine).sessions.rules)
+    async def actor(self, service: ReviewService | None = None) -> Actor:
+        """Raises `PermissionDenied` for anyone who may not use the workspace at all."""
+        return await self.context.directory.actor(self.user, (service or self.service).rules)
 
     async def session(self) -> tuple[Session, Actor]:
-        """The control's session. One that this person may not see does not exist for them."""
+        """Reads the control's session. Raises `UnknownSession` if this person may not see it."""
         actor, id = await self.actor(), self.ref.session if self.ref else ""
-        session = await self.engine.read(id)
+        session = await self.service.read(id)
         thread = session.manifest.thread
         within = thread is not None and bool(self.channel) and thread.channel == self.channel
         if not within:
-            if not await self.context.people.can_see(actor, thread):
+            if not await self.context.directory.can_see(actor, thread):
                 raise UnknownSession(id)
             if actor.id != session.state.asker:
-                self.engine.sessions.rules.check_ask(actor)
+                self.service.rules.check_ask(actor)
         return session, actor
+
+    def proceed(self, id: str, now: Session | None = None) -> None:
+        """Calls `BotContext.proceed` for a session of this request's workspace."""
+        self.context.proceed(self.service, id, now)
+
+    def text_input(self, label: Phrase, hint: Value = "", *, optional: bool = False) -> Json:
+        """Draws a form's text box, which the submission reads with `entered("text")`."""
+        return input_block(
+            "text", self.say(label), text_box(), optional=optional, hint=self.say(hint)
+        )
+
+    def select_input(
+        self, name: str, label: Phrase, choices: Mapping[str, Value], chosen: str | None = None
+    ) -> Json:
+        """Draws a form's menu, set to `chosen` or else to its first choice."""
+        options = {value: option(self.say(text), value) for value, text in choices.items()}
+        initial = options.get(chosen or "") or next(iter(options.values()))
+        menu = {"type": "static_select", "options": [*options.values()], "initial_option": initial}
+        return input_block(name, self.say(label), menu)
+
+    def selected(self, name: str, default: str = "") -> str:
+        return str((self.entered(name, "selected_option") or {}).get("value", default))
 
     def entered(self, name: str, key: str = "value") -> Any:
         """What a modal's input holds. None if it is empty or Slack left it out."""
@@ -113,7 +139,7 @@ class SlackRequest:
         return ((self.view or self.payload).get("state") or {}).get("values") or {}
 
     def acknowledge(self, body: Json | None = None) -> bool:
-        """Whatever the request changes must be on disk by now. False if it was done before."""
+        """Sends the ack, once all changes are on disk. Returns False if it was sent before."""
         try:
             self.ack.set_result(body)
         except InvalidStateError:
@@ -130,18 +156,20 @@ class SlackRequest:
             return
         self.acknowledge()
         try:
-            await self._whisper(content, replace)
+            await self._send_ephemeral(content, replace)
         except SlackFault as fault:
             log.warning("A reply to %s was not delivered: %s", self.user, fault.code)
 
     async def tell_data(self, content: Content, *, replace: bool = False) -> None:
         """`tell`, but by direct message if stored values may not be shown in the channel."""
         context = self.context
-        reason = await context.audiences.objection(self.engine, self.channel or "D")
+        reason = None
+        if self.channel:
+            reason = await context.audiences.objection(self.service, self.channel)
         if reason is None:
             await self.tell(content, replace=replace)
             return
-        await context.api.post(await context.people.direct(self.user), content)
+        await context.api.post(await context.directory.direct(self.user), content)
         await self.tell_sent_directly(reason)
 
     async def tell_sent_directly(self, reason: Reason) -> None:
@@ -149,7 +177,7 @@ class SlackRequest:
         await self.tell(f"{self.say(REASONS[reason])} {self.say(sent)}")
 
     async def refuse(self, what: Content | Phrase | str) -> None:
-        """In a form, the reason goes under its first input, so that nothing typed is lost."""
+        """Shows a refusal. In a form it goes under the first input, so nothing typed is lost."""
         inputs = [b["block_id"] for b in self.view.get("blocks", ()) if b["type"] == "input"]
         if self.kind == "submission" and inputs:
             reason = line(what.summary if isinstance(what, Content) else self.say(what), 1000)
@@ -192,23 +220,23 @@ class SlackRequest:
         view = modal("Thoth", content.arguments["blocks"], close=self.say(phrase("Close")))
         return {"response_action": "update", "view": view}
 
-    async def _whisper(self, content: Content, replace: bool) -> None:
+    async def _send_ephemeral(self, content: Content, replace: bool) -> None:
         api, url = self.context.api, self.payload.get("response_url")
         if url and (replace or not self.thread):
             body = {"response_type": "ephemeral", "replace_original": replace}
             await api.respond(url, body | content.arguments)
         elif self.kind == "click" and self.view and not (self._trigger_spent or self.replayed):
             await self.show("Thoth", content.arguments["blocks"])
-        elif not (self.channel and await self._in_place(content)):
-            await api.post(await self.context.people.direct(self.user), content)
+        elif not (self.channel and await self._post_ephemeral(content)):
+            await api.post(await self.context.directory.direct(self.user), content)
 
-    async def _in_place(self, content: Content) -> bool:
-        """False for a form that a command opened where the bot cannot post."""
+    async def _post_ephemeral(self, content: Content) -> bool:
+        """Returns False if a command opened the form in a channel where the bot cannot post."""
         place = {"channel": self.channel, "thread_ts": self.thread or None, "user": self.user}
         try:
             await self.context.api.call("chat.postEphemeral", **place, **content.arguments)
         except SlackFault as fault:
-            if fault.passing or self.kind != "submission":
+            if fault.transient or self.kind != "submission":
                 raise
             return False
         return True

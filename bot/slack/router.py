@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from bot.phrases import Phrase
-from bot.slack.delivery.context import ResultButtons
+from bot.review.session import Session
+from bot.slack.delivery.context import ResultButton
 from bot.slack.requests import SlackRequest
 
 Handler = Callable[[SlackRequest], Awaitable[None]]
@@ -16,9 +17,9 @@ H = TypeVar("H", bound=Handler)
 class RegisteredHandler:
     handler: Handler
     durable: bool = False
-    """If it outlasts the ack it is saved, and run again after a crash. That must be harmless."""
+    """Whether a slow request is saved, and handled again after a crash. That must be safe."""
     wants: Callable[[SlackRequest], bool] | None = None
-    """A quick look that changes nothing. What it turns down costs no more than its ack."""
+    """A quick filter without side effects. Requests that fail it are only acknowledged."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def anything(words: str) -> bool:
 class Router:
     handlers: dict[tuple[str, str], RegisteredHandler] = field(default_factory=dict)
     commands: dict[str, Command] = field(default_factory=dict)
-    result_buttons: list[ResultButtons] = field(default_factory=list)
+    result_buttons: list[ResultButton] = field(default_factory=list)
 
     def on(
         self,
@@ -79,10 +80,11 @@ class Router:
 
         return register
 
-    def result_button(self, offer: ResultButtons) -> ResultButtons:
-        """Add buttons to results. A click's `ref.at` is the result's place in the ledger."""
-        self.result_buttons.append(offer)
-        return offer
+    def result_button(
+        self, action: str, label: Phrase, when: Callable[[Session], object] = lambda session: True
+    ) -> None:
+        """Adds a button to results. A click's `ref.at` is the result's place in the ledger."""
+        self.result_buttons.append(ResultButton(action, label, when))
 
     def include(self, other: "Router") -> None:
         self.handlers |= other.handlers

@@ -1,10 +1,10 @@
-"""The bot as a whole: start it, and stop it."""
+"""Starts and stops the Slack bot."""
 
 import asyncio
-import sys
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from functools import partial
 
 from aiohttp import ClientError, web
 from aiohttp.typedefs import Handler
@@ -23,14 +23,13 @@ from bot.slack.directory import BotIdentity
 from bot.slack.dispatch import Dispatcher
 from bot.slack.handlers.registry import all_routes
 from bot.slack.inbound.ack_thread import AckThread, run_on
-from bot.slack.reminders import start_reminders
-from bot.slack.schedules.runner import start_schedules
+from bot.slack.jobs import repeating
+from bot.slack.reminders import remind
+from bot.slack.schedules.runner import ScheduleRunner
 from bot.slack.timeouts import Timeouts
 
 SLACK_API_URL = "https://slack.com/api/"
 _CONNECT_SECONDS = 30
-_SWITCH_SECONDS = 0.0005
-"""An ack takes a dozen system calls, and after each a busy thread keeps Python for this long."""
 _WHERE = {
     "SLACK_BOT_TOKEN": "the app's Bot User OAuth Token (xoxb-…)",
     "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write",
@@ -39,7 +38,7 @@ _WHERE = {
 
 
 class SlackBot:
-    """The fleet stays its caller's to close."""
+    """The caller closes the registry."""
 
     def __init__(self, registry: ServiceRegistry, timeouts: Timeouts | None = None) -> None:
         self.registry, self.timeouts = registry, timeouts or Timeouts()
@@ -63,10 +62,8 @@ class SlackBot:
         by_socket = http_port is None
         secret = self._secret("SLACK_APP_TOKEN" if by_socket else "SLACK_SIGNING_SECRET")
         async with AsyncExitStack() as stack:
-            for engine in self.registry.engines.values():
-                stack.callback((await asyncio.to_thread(_claim, engine)).release)
-            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-            sys.setswitchinterval(_SWITCH_SECONDS)
+            for service in self.registry:
+                stack.callback((await asyncio.to_thread(_claim, service)).release)
             url = self.registry.deployment.environ.get("SLACK_API_URL", "").strip() or SLACK_API_URL
             api = Api(self._token, url.rstrip("/") + "/", self.timeouts.call)
             stack.push_async_callback(api.close)
@@ -85,12 +82,10 @@ class SlackBot:
                 await self._listen(stack, ack_thread, app, host, http_port)
             context.audiences.connected_since = self._connected_since
             stack.callback(setattr, self, "_connected_since", lambda: None)
-            for engine in self.registry.engines.values():
-                await _resume(stack, context, engine)
+            for service in self.registry:
+                await _resume(stack, context, service)
             dispatcher.begin(left_over)
-            context.spawn(context.deliveries.watch(self.registry.engines.values()))
-            stack.callback(start_reminders(context))
-            stack.callback(start_schedules(context))
+            await _start_polling(stack, context)
             self._running = stack.pop_all()
 
     async def stop(self) -> None:
@@ -134,7 +129,7 @@ class SlackBot:
 
         @web.middleware
         async def on_the_bots_loop(request: web.Request, handler: Handler) -> web.StreamResponse:
-            """So that a health check notices when that loop hangs."""
+            """Runs other routes on the bot's loop, so that a health check notices if it hangs."""
 
             async def handle() -> web.StreamResponse:
                 return await handler(request)
@@ -158,9 +153,9 @@ class SlackBot:
         self._connected_since = lambda: listening_since
 
 
-def _claim(engine: ReviewService) -> FileLock:
-    """Slack would share the traffic between two bots, and each would post every gate."""
-    folder = engine.workspace.paths.sessions
+def _claim(service: ReviewService) -> FileLock:
+    """Locks the workspace against a second bot, which would post every gate again."""
+    folder = service.workspace.paths.sessions
     lock = FileLock(folder / ".bot.lock", timeout=0, thread_local=False)
     with atomic.reporting():
         folder.mkdir(parents=True, exist_ok=True)
@@ -177,7 +172,7 @@ async def _identify(api: Api) -> BotIdentity:
     try:
         found = await api.call("auth.test")
     except SlackFault as fault:
-        if fault.passing and fault.code not in BAD_TOKEN:
+        if fault.transient and fault.code not in BAD_TOKEN:
             raise _unreachable() from None
         raise _refused("SLACK_BOT_TOKEN", fault.code) from None
     if not found.get("bot_id"):
@@ -187,23 +182,29 @@ async def _identify(api: Api) -> BotIdentity:
     )
 
 
-async def _resume(stack: AsyncExitStack, context: BotContext, engine: ReviewService) -> None:
-    engine.services.name_of = context.people.name
-    stack.callback(setattr, engine.services, "name_of", None)
-    listener = _status_listener(context, engine)
-    engine.listeners.append(listener)
-    stack.callback(engine.listeners.remove, listener)
-    for id in await asyncio.to_thread(engine.sessions.listing.working):
-        context.proceed(engine, id)
-
-
-def _status_listener(context: BotContext, engine: ReviewService) -> Callable[[str], None]:
+async def _resume(stack: AsyncExitStack, context: BotContext, service: ReviewService) -> None:
+    """Connects a workspace's service to Slack, and restarts the work that was under way."""
+    service.use_names(context.directory.name)
+    stack.callback(service.use_names, None)
     loop = asyncio.get_running_loop()
 
-    def listen(id: str) -> None:
-        loop.call_soon_threadsafe(context.deliveries.show_status, engine, id)
+    def show_status(id: str) -> None:
+        loop.call_soon_threadsafe(context.deliveries.show_status, service, id)
 
-    return listen
+    service.listeners.append(show_status)
+    stack.callback(service.listeners.remove, show_status)
+    for id in await service.listing.working():
+        context.proceed(service, id)
+
+
+async def _start_polling(stack: AsyncExitStack, context: BotContext) -> None:
+    start, timeouts = stack.enter_async_context, context.timeouts
+    await start(repeating("Reminding", partial(remind, context), timeouts.reminders))
+    for service in context.registry:
+        name, catch_up = service.workspace.name, partial(context.deliveries.catch_up, service)
+        await start(repeating(f"Listing the sessions of {name}", catch_up, timeouts.poll))
+        runner = ScheduleRunner(context, service)
+        await start(repeating(f"Listing the schedules of {name}", runner.poll, timeouts.poll))
 
 
 def _refused(name: str, code: str) -> ConfigError:

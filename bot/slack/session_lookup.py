@@ -1,4 +1,4 @@
-"""Finds sessions for a person, leaving out every one that they may not see."""
+"""Finds the sessions that a person may see."""
 
 import asyncio
 import re
@@ -8,12 +8,12 @@ from dataclasses import replace
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.service import ReviewService
+from bot.review.session import Session
 from bot.slack.block_ids import Ref
 from bot.slack.render.lists import SessionRow
 from bot.slack.requests import SlackRequest
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Listed
-from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor, PermissionDenied
 
 _ID = re.compile(r"s[0-9a-f]{10}")
@@ -26,16 +26,22 @@ def names_session(words: str) -> bool:
     return not rest or bool(_ID.fullmatch(first))
 
 
-def aim(request: SlackRequest) -> str:
-    """Make a subcommand about the session that its first word names. Returns the other words."""
+async def target_session(request: SlackRequest) -> tuple[Session, Actor]:
+    """Finds the session that a control carries, or that a subcommand names."""
+    await take_session_id(request)
+    return await request.session()
+
+
+async def take_session_id(request: SlackRequest) -> str:
+    """Sets `request.ref` from a subcommand's first word, and returns the other words."""
     if request.kind != "command":
         return ""
     id, rest = _split(request.text)
     if not id:
         raise InputError(phrase("Add the id of a session. “/thoth list” shows the ids."))
-    for engine in request.engines:
-        if engine.sessions.repository.folders.exists(id):
-            request.ref = Ref(engine.workspace.name, id)
+    for service in request.searched_services:
+        if await service.exists(id):
+            request.ref = Ref(service.workspace.name, id)
             return rest
     raise UnknownSession(id)
 
@@ -48,11 +54,11 @@ def _split(words: str) -> tuple[str, str]:
 async def admitted(request: SlackRequest) -> list[tuple[ReviewService, Actor]]:
     """The request's workspaces that this person may use; `PermissionDenied` if there is none."""
     found, refusals = [], []
-    for engine in request.engines:
+    for service in request.searched_services:
         try:
-            actor = await request.actor(engine)
-            engine.sessions.rules.check_ask(actor)
-            found.append((engine, actor))
+            actor = await request.actor(service)
+            service.rules.check_ask(actor)
+            found.append((service, actor))
         except PermissionDenied as refusal:
             refusals.append(refusal)
     if refusals and not found:
@@ -73,39 +79,37 @@ async def page(
 ) -> tuple[list[SessionRow], bool]:
     """Page `number`, counted from 0, and whether there is another."""
     rows, end = [], (number + 1) * size
-    for engine, actor in await admitted(request):
-        rows += await _visible(request, engine, actor, wanted(actor), end + 1)
+    for service, actor in await admitted(request):
+        rows += await _visible(request, service, actor, wanted(actor), end + 1)
     rows.sort(key=lambda row: row.listed.updated_at, reverse=True)
     linked = await asyncio.gather(*(_linked(request, row) for row in rows[end - size : end]))
     return linked, len(rows) > end
 
 
 async def _visible(
-    request: SlackRequest, engine: ReviewService, actor: Actor, wanted: Filter, count: int
+    request: SlackRequest, service: ReviewService, actor: Actor, wanted: Filter, count: int
 ) -> list[SessionRow]:
-    """The first `count` at least, if there are as many."""
-    listing, people = engine.sessions.listing, request.context.people
-    channels = await asyncio.to_thread(
-        listing.channels if actor.guest else listing.private_channels
-    )
-    inside = await asyncio.gather(*(people.is_in(actor.id, channel) for channel in channels))
+    """Lists at least `count` visible sessions, if there are as many."""
+    directory = request.context.directory
+    channels = await service.listing.channels(only_private=not actor.guest)
+    inside = await asyncio.gather(*(directory.is_in(actor.id, channel) for channel in channels))
     own = [channel for channel, within in zip(channels, inside, strict=True) if within]
     wanted = replace(wanted, private_channels=own, only_those=actor.guest)
     limit = count
     while True:
-        found = await asyncio.to_thread(listing.find, replace(wanted, limit=limit))
+        found = await service.listing.find(replace(wanted, limit=limit))
         hidden = await _made_private(request, actor, found)
-        rows = [SessionRow(engine.workspace, one) for one in found if one.channel not in hidden]
+        rows = [SessionRow(service.workspace, one) for one in found if one.channel not in hidden]
         if len(rows) >= count or len(found) < limit:
             return rows
         limit *= 4
 
 
 async def _made_private(request: SlackRequest, actor: Actor, found: list[Listed]) -> set[str]:
-    """The index knows only what a channel was when each question was asked."""
+    """Finds the channels that have become private since, and that this person is not in."""
     channels = list({one.channel for one in found if one.channel and not one.private})
-    threads = (Thread(channel=channel, ts="", private=False) for channel in channels)
-    seen = await asyncio.gather(*(request.context.people.can_see(actor, t) for t in threads))
+    can_see = request.context.directory.can_see_channel
+    seen = await asyncio.gather(*(can_see(actor, channel) for channel in channels))
     return {channel for channel, visible in zip(channels, seen, strict=True) if not visible}
 
 

@@ -1,4 +1,4 @@
-"""The two ways in: Socket Mode and signed HTTP. Bolt verifies and unwraps; nothing else is its."""
+"""Socket Mode and signed HTTP. Bolt only verifies and parses requests."""
 
 import logging
 import os
@@ -30,7 +30,7 @@ _MISSED_PINGS = 3
 
 
 def bolt_app(api: Api, me: BotIdentity, signing_secret: str | None, receive: Receiver) -> AsyncApp:
-    """Listeners finish before the ack, and there is one for everything, so all is acked."""
+    """Builds a Bolt app that passes every request to `receive`, and acks with its result."""
 
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(
@@ -105,7 +105,7 @@ class SocketHandler(AsyncSocketModeHandler):
 
 
 async def socket_handler(app: AsyncApp, api: Api, token: str, ping: float) -> SocketHandler:
-    """It belongs to the loop that makes it, and so cannot share the connections of `api`."""
+    """Creates the handler, with a client of its own, since it runs on another loop than `api`."""
     client = AsyncWebClient(base_url=api.client.base_url, retry_handlers=[])
     handler = SocketHandler(app, token, web_client=client, ping_interval=ping)
     client.proxy = handler.client.proxy = api.client.proxy

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.shortcut import by_shortcut
 from tests.support.model_server import Fail, ModelServer
 from tests.support.reviews import CLEAR, ONE_STEP, QUESTION, THREE_STEPS, bookshop
 from tests.support.terminal import tht
@@ -259,7 +258,9 @@ def test_init_keeps_a_password_out_of_the_workspace(tmp_path):
     assert not any(path.is_file() for path in (tmp_path / "bad").rglob("*"))
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["session", "list"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["session", "list"], ["schedule", "list"]], ids=" ".join
+)
 def test_starting_loads_no_heavy_library(config, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "bot", *arguments]
     environ = {**os.environ, "THT_HOME": str(config.parents[1])}
@@ -352,28 +353,17 @@ def test_an_express_card_shows_its_filters_once(tmp_path):
     assert (out.count("\nFilters\n"), out.count("\nSQL\n")) == (1, 1)
 
 
-def test_the_shortcut_to_the_list_is_taken_only_when_it_is_right(ok, session, config, capsys):
-    plain = ["session", "list", "-c", str(config), "--json"]
-    assert not by_shortcut(plain)
-    ok("session", "list")
-    ok("session", "archive", ok("session", "new", QUESTION)["id"])
+def test_the_list_is_filtered_and_paged(ok, session):
+    def listed(*options):
+        return [entry["id"] for entry in ok("session", "list", *options)]
+
+    archived = ok("session", "archive", ok("session", "new", QUESTION)["id"])
     ok("session", "set-group", session["id"], "Città")
-    for extra in (
-        [],
-        ["--archived", "--limit", "1", "--page=2"],
-        ["--mine", "--group", "CITTÀ", "--text", "books cost", "--waiting-for", "me"],
-        ["--waiting-for=U0ADA"],
-    ):
-        assert by_shortcut(plain + extra)
-        assert json.loads(capsys.readouterr().out) == ok("session", "list", *extra)
-    for doubtful in ("--page 2", "--limit 0", "--text", "--text \x1b", "--mine=1", "--help", "x"):
-        assert not by_shortcut(plain + doubtful.split())
-    folder = Path(session["directory"])
-    folder.rename(folder.with_name("s0123456789"))
-    assert not by_shortcut(plain)
-    ok("session", "list")
-    config.write_text(config.read_text() + "langauge: it\n")
-    assert not by_shortcut(plain)
+    pages = [listed("--archived", "--limit", "1", f"--page={page}") for page in (1, 2)]
+    assert sorted(pages) == sorted([[session["id"]], [archived["id"]]])
+    narrow = ("--mine", "--group", "CITTÀ", "--text", "books cost", "--waiting-for", "me")
+    assert listed() == listed(*narrow) == [session["id"]]
+    assert listed("--waiting-for=U0ADA") == []
 
 
 def test_settings_are_shown_changed_and_checked(ok):

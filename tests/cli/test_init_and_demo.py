@@ -3,6 +3,7 @@
 import asyncio
 import os
 import subprocess
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -62,8 +63,13 @@ def run_demo(tmp_path, monkeypatch):
     monkeypatch.setenv("THT_MODEL", "none")
     monkeypatch.setattr("bot.sample.install.install_sample", lambda *_: None)
     monkeypatch.setattr("bot.server.logging.start_logging", lambda *_: None)
-    staged, sandboxes, ready = demo.staged, [], []
-    monkeypatch.setattr(demo, "staged", lambda *a: sandboxes.append(staged(*a)) or sandboxes[-1])
+    demo_slack, sandboxes, ready = demo.demo_slack, [], []
+
+    async def recorded(*arguments):
+        sandboxes.append(await demo_slack(*arguments))
+        return sandboxes[-1]
+
+    monkeypatch.setattr(demo, "demo_slack", recorded)
     monkeypatch.setattr(demo, "emit", lambda *_: ready[-1].set())
 
     def run(visit):
@@ -123,7 +129,9 @@ def test_the_demo_takes_over_a_history_from_a_workspaces_artifacts(
 ):
     add_workspace("main")
     with monkeypatch.context() as earlier:
-        earlier.setattr("bot.cli.demo_history.demo_channels", lambda _: {"main": "C0DEMO1"})
+        earlier.setattr(
+            "bot.cli.demo_history.demo_channels", AsyncMock(return_value={"main": "C0DEMO1"})
+        )
         run_demo(asks_in("main"))
     (tmp_path / "artifacts" / "main").mkdir(exist_ok=True)
     (tmp_path / "artifacts" / ".demo").rename(tmp_path / "artifacts" / "main" / "sandbox")

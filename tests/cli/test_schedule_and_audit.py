@@ -16,9 +16,9 @@ def session(tmp_path, monkeypatch):
     monkeypatch.setenv("THT_MODEL", "none")
 
     async def approve():
-        engine = make_engine(tmp_path, review={"route": "express"})
-        done = await accept(engine, await begin(engine, sql=ONE_STEP))
-        await engine.close()
+        service = make_engine(tmp_path, review={"route": "express"})
+        done = await accept(service, await begin(service, sql=ONE_STEP))
+        await service.close()
         return done.id
 
     return asyncio.run(approve())
@@ -78,7 +78,7 @@ def test_the_terminal_names_the_period_and_asks_where_it_cannot_follow(session, 
         shop = Shop(tmp_path)
         shop.now = DECEMBER_15.replace(year=2024)
         await shop.approve("Revenue last month?", sql.replace("2026", "2024"))
-        await shop.engine.close()
+        await shop.service.close()
         return ("schedule", "add", "--session", shop.session.id, "--when", "day at 9")
 
     Shop(tmp_path).change(SALES)

@@ -35,16 +35,16 @@ def marked(word):
 
 async def test_the_page_holds_the_whole_review_and_all_of_it_as_text(tmp_path):
     second = f"SELECT title, '{marked('cell')}' AS \"<b>\" FROM book"
-    engine = make_engine(tmp_path, CLEAR, ONE_STEP, second, review=EXPRESS)
-    session = await give(engine, await begin(engine, f"Books {marked('question')}?"), "approve")
-    first = (await give(engine, session, "approve")).sql
-    engine.sessions.back(session.id, "F4", ME)
-    session = await engine.advance(session.id)
-    session = await give(engine, session, control="freetext", text=marked("correction"))
-    session = await accept(engine, session, until="datamart")
-    engine.sessions.set_name(session.id, "</title><script>", ME)
-    retract(engine.sessions.repository, session.id, ME, marked("reason"))
-    page = Page(export(engine.sessions.repository, session.id, ME, {ME.id: marked("name")}))
+    service = make_engine(tmp_path, CLEAR, ONE_STEP, second, review=EXPRESS)
+    session = await give(service, await begin(service, f"Books {marked('question')}?"), "approve")
+    first = (await give(service, session, "approve")).sql
+    await service.back(session.id, "F4", ME)
+    session = await service.advance(session.id)
+    session = await give(service, session, control="freetext", text=marked("correction"))
+    session = await accept(service, session, until="datamart")
+    await service.set_name(session.id, "</title><script>", ME)
+    retract(service.repository, session.id, ME, marked("reason"))
+    page = Page(await export(service, session.id, ME, {ME.id: marked("name")}))
     assert not page.tags & {"img", "script", "b", "link", "a"}
     assert page.attributes == {"lang", "charset", "http-equiv", "content", "name", "class"}
     for word in ("question", "cell", "correction", "reason", "name"):
@@ -56,10 +56,10 @@ async def test_the_page_holds_the_whole_review_and_all_of_it_as_text(tmp_path):
 
 
 async def test_a_damaged_session_is_exported_with_a_warning(tmp_path):
-    engine = make_engine(tmp_path, review=EXPRESS)
-    session = await accept(engine, await begin(engine, sql=ONE_STEP), until="datamart")
+    service = make_engine(tmp_path, review=EXPRESS)
+    session = await accept(service, await begin(service, sql=ONE_STEP), until="datamart")
     session.files.path(session.state.proposals["draft"].document.file).write_text("SELECT 666")
-    text = Page(export(engine.sessions.repository, session.id, ME)).text
+    text = Page(await export(service, session.id, ME)).text
     assert "is damaged" in text and "sql_approved" in text
     assert "were intact" not in text and "SELECT 666" not in text
 
@@ -68,24 +68,24 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
     now = [datetime(2027, 1, 1, tzinfo=UTC)]
     people = {"reviewers": [ADA.id, BOB.id]}
     workspace = make_workspace(tmp_path, bookshop(tmp_path), review=EXPRESS, slack=people)
-    engine = ReviewService(workspace, ScriptedModel(), clock=lambda: now[0])
+    service = ReviewService(workspace, ScriptedModel(), clock=lambda: now[0])
 
     async def approved(approver, minutes):
-        session = await begin(engine, actor=ADA, sql=ONE_STEP)
+        session = await begin(service, actor=ADA, sql=ONE_STEP)
         now[0] += timedelta(minutes=minutes)
-        return await accept(engine, await give(engine, session, "approve", actor=approver))
+        return await accept(service, await give(service, session, "approve", actor=approver))
 
     await approved(ADA, 500)
     now[0] += timedelta(days=40)
     own, wrong = await approved(ADA, 10), await approved(BOB, 30)
-    retract(engine.sessions.repository, wrong.id, BOB, "Counts returns")
+    retract(service.repository, wrong.id, BOB, "Counts returns")
     secret = Thread(channel="D0ADA", ts="1.0", private=True)
-    waiting = await begin(engine, "Salaries?", ADA, sql=ONE_STEP, thread=secret)
-    engine.services.model.queue({"answerable": False, "reason": "No weather here."})
-    declined = await accept(engine, await begin(engine, "Will it rain tomorrow?"))
+    waiting = await begin(service, "Salaries?", ADA, sql=ONE_STEP, thread=secret)
+    service.services.model.queue({"answerable": False, "reason": "No weather here."})
+    declined = await accept(service, await begin(service, "Will it rain tomorrow?"))
     now[0] += timedelta(hours=2)
 
-    found = overview(engine.sessions, 30)
+    found = await overview(service, 30)
     assert (found.asked, found.approvals) == (4, 2)
     [backlog] = found.backlog
     assert (backlog.session, backlog.seconds) == (waiting.id, 7200)
@@ -101,4 +101,4 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
     spent = [record.data["usage"] for record in declined.records if record.data.get("usage")]
     assert found.tokens.calls == 1 and found.tokens.prompt == spent[0]["prompt_tokens"] > 0
     assert "Salaries" not in found.model_dump_json()
-    assert len(overview(engine.sessions, None).self_approvals) == 2
+    assert len((await overview(service, None)).self_approvals) == 2

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.errors import OutsideError
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.store.ledger import LEDGER
 from tests.review.test_formats import FINISHED, HALF, unpacked
 from tests.support.reviews import ME
@@ -72,33 +72,34 @@ def test_a_read_only_backup_is_read_and_not_written(home, workspace, tmp_path, m
     assert snapshot(home) == before
 
 
-def test_damage_is_found_in_a_read_only_backup(home, workspace):
+async def test_damage_is_found_in_a_read_only_backup(home, workspace):
     folder = unpacked(FINISHED, workspace)
     (folder / "sql_final.sql").write_text("SELECT 1")
     freeze(home)
-    assert "sql_final.sql is not the version" in SessionActions(workspace).verify(folder.name)[0]
+    faults = await SessionService(workspace).verify(folder.name)
+    assert "sql_final.sql is not the version" in faults[0]
 
 
-def test_a_session_that_cannot_be_locked_is_not_changed(workspace):
+async def test_a_session_that_cannot_be_locked_is_not_changed(workspace):
     folder = unpacked(HALF, workspace)
     folder.chmod(0o555)
-    before, sessions = snapshot(folder), SessionActions(workspace)
+    before, sessions = snapshot(folder), SessionService(workspace)
     for change in (sessions.stop, lambda id, actor: sessions.set_name(id, "Other", actor)):
         with pytest.raises(OutsideError, match="Read-only"):
-            change(folder.name, ME)
+            await change(folder.name, ME)
     assert snapshot(folder) == before
 
 
 @pytest.mark.parametrize("kept", [0, 1, 3, 5, 6, 30, 68])
 @pytest.mark.parametrize("rest", [b"", b"\0" * 40])
-def test_a_half_written_head_locks_only_a_ledger_that_was_cut(workspace, kept, rest):
-    folder, sessions = unpacked(HALF, workspace), SessionActions(workspace)
+async def test_a_half_written_head_locks_only_a_ledger_that_was_cut(workspace, kept, rest):
+    folder, sessions = unpacked(HALF, workspace), SessionService(workspace)
     head, ledger = folder / "ledger_head", folder / LEDGER
     whole, lines = head.read_bytes(), ledger.read_bytes().splitlines(keepends=True)
     head.write_bytes(whole[:kept] + rest)
     ledger.write_bytes(b"".join(lines[:-1]))
-    assert "was cut short" in sessions.verify(folder.name)[0]
+    assert "was cut short" in (await sessions.verify(folder.name))[0]
     ledger.write_bytes(b"".join(lines))
-    assert sessions.verify(folder.name) == []
+    assert await sessions.verify(folder.name) == []
     assert head.read_bytes() == whole
-    assert sessions.stop(folder.name, ME).status == "closed"
+    assert (await sessions.stop(folder.name, ME)).status == "closed"

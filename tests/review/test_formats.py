@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bot.reports.session_html import export
 from bot.reports.statistics import overview
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.store.index import Filter
 from bot.store.ledger import LEDGER
 from bot.store.manifest import MANIFEST
@@ -30,57 +30,57 @@ def unpacked(name, workspace):
 
 
 @pytest.fixture
-def engine(tmp_path):
+def service(tmp_path):
     return make_engine(tmp_path)
 
 
-async def test_a_half_finished_session_goes_on(engine):
-    session = await engine.advance(unpacked(HALF, engine.workspace).name)
-    assert (session.gate.kind, engine.sessions.verify(session.id)) == ("cte_result", [])
-    done = await accept(engine, session)
+async def test_a_half_finished_session_goes_on(service):
+    session = await service.advance(unpacked(HALF, service.workspace).name)
+    assert (session.gate.kind, await service.verify(session.id)) == ("cte_result", [])
+    done = await accept(service, session)
     assert (done.status, done.result.rows) == ("finalized", ROWS)
-    assert engine.sessions.verify(session.id) == []
+    assert await service.verify(session.id) == []
 
 
-async def test_a_finished_session_opens_whole_and_can_be_followed_up(engine):
-    session = await engine.read(unpacked(FINISHED, engine.workspace).name)
-    repository = engine.sessions.repository
-    assert (session.status, engine.sessions.verify(session.id)) == ("finalized", [])
+async def test_a_finished_session_opens_whole_and_can_be_followed_up(service):
+    session = await service.read(unpacked(FINISHED, service.workspace).name)
+    repository = service.repository
+    assert (session.status, await service.verify(session.id)) == ("finalized", [])
     assert (session.result.rows, session.state.sql_approval.actor) == (ROWS, ME.id)
     assert len(session.documents()) == 8
-    assert b"Leave out books that have no price" in export(repository, session.id, ME)
+    assert b"Leave out books that have no price" in await export(service, session.id, ME)
     stored = repository.messages(session)
     (session.directory / "outbox.jsonl").unlink()
     assert [(m.key, m.kind) for m in repository.messages(session)] == [
         (m.key, m.kind) for m in stored
     ]
-    inherited = (await engine.start("Only crime", ME, follows=session.id)).state.opening.inherited
+    inherited = (await service.start("Only crime", ME, follows=session.id)).state.opening.inherited
     assert (inherited.sql, inherited.meanings[0].label) == (session.sql, "The list price")
 
 
-async def test_what_a_session_writes_carries_its_version(engine):
-    folder = unpacked(HALF, engine.workspace)
-    await accept(engine, await engine.advance(folder.name))
+async def test_what_a_session_writes_carries_its_version(service):
+    folder = unpacked(HALF, service.workspace)
+    await accept(service, await service.advance(folder.name))
     lines = [line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines()]
     assert {json.loads(line)["v"] for line in lines} == {1}
-    memories = list(engine.workspace.paths.artifacts.glob("memory/*.yaml"))
+    memories = list(service.workspace.paths.artifacts.glob("memory/*.yaml"))
     files = [folder / MANIFEST, *folder.glob("*.json"), *memories]
     assert memories and {yaml.safe_load(path.read_bytes())["version"] for path in files} == {1}
     assert (folder / "ledger_head").read_text().startswith("1 ")
 
 
-def test_a_later_format_is_never_read_as_this_one(engine):
-    folder = unpacked(HALF, engine.workspace)
+async def test_a_later_format_is_never_read_as_this_one(service):
+    folder = unpacked(HALF, service.workspace)
     (folder / "outbox.jsonl").write_text('{"v": 2, "seq": 1, "messages": []}')
     assert Outbox(folder).read() == {}
     (folder / MANIFEST).write_text("version: 2\n")
-    assert "needs a newer Thoth" in engine.sessions.verify(folder.name)[0]
+    assert "needs a newer Thoth" in (await service.verify(folder.name))[0]
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     workspace = make_workspace(tmp_path_factory.mktemp("junk"), "sqlite:///unused.db")
-    return SessionActions(workspace), unpacked(HALF, workspace), unpacked(FINISHED, workspace)
+    return SessionService(workspace), unpacked(HALF, workspace), unpacked(FINISHED, workspace)
 
 
 @settings(max_examples=10)
@@ -93,19 +93,21 @@ def store(tmp_path_factory):
 @example(name=MANIFEST, start=0, length=0, junk=b"a: !!bool maybe\n")
 @example(name="ledger_head", start=2, length=0, junk=b"9" * 5000)
 @example(name="outbox.jsonl", start=0, length=0, junk=b'{"v": 1, "seq": 1e999}\n')
-def test_junk_in_one_session_is_reported_or_harmless(store, name, start, length, junk):
+async def test_junk_in_one_session_is_reported_or_harmless(store, name, start, length, junk):
     sessions, folder, other = store
-    before, path = sessions.read(folder.name), folder / name
+    before, path = await sessions.read(folder.name), folder / name
     sound = path.read_bytes()
     start %= len(sound)
     try:
         path.write_bytes(sound[:start] + junk + sound[start + length :])
         shutil.rmtree(sessions.workspace.paths.indexes, ignore_errors=True)
-        listed = {entry.id: entry.damaged for entry in sessions.listing.find(Filter(archived=None))}
-        after = sessions.read(folder.name)
+        listed = {
+            entry.id: entry.damaged for entry in await sessions.listing.find(Filter(archived=None))
+        }
+        after = await sessions.read(folder.name)
         assert listed == {folder.name: bool(after.damage), other.name: False}
         if after.damage:
-            assert after.gate is None and sessions.verify(folder.name) == [after.damage]
+            assert after.gate is None and await sessions.verify(folder.name) == [after.damage]
         else:
             assert (after.records, after.card) == (before.records, before.card)
     finally:
@@ -113,9 +115,8 @@ def test_junk_in_one_session_is_reported_or_harmless(store, name, start, length,
         unpacked(HALF, sessions.workspace)
 
 
-def test_a_session_that_cannot_be_opened_hides_no_other_and_comes_back(engine):
-    sessions = engine.sessions
-    blocked, other = unpacked(HALF, engine.workspace), unpacked(FINISHED, engine.workspace)
+async def test_a_session_that_cannot_be_opened_hides_no_other_and_comes_back(service):
+    blocked, other = unpacked(HALF, service.workspace), unpacked(FINISHED, service.workspace)
     ledger, aside = blocked / LEDGER, blocked / "aside"
 
     def block():
@@ -123,10 +124,10 @@ def test_a_session_that_cannot_be_opened_hides_no_other_and_comes_back(engine):
         ledger.mkdir()
 
     block()
-    assert [entry.id for entry in sessions.listing.find(Filter())] == [other.name]
+    assert [entry.id for entry in await service.listing.find(Filter())] == [other.name]
     ledger.rmdir()
     aside.rename(ledger)
-    assert len(sessions.listing.find(Filter())) == 2
+    assert len(await service.listing.find(Filter())) == 2
     block()
-    report = overview(sessions, None)
+    report = await overview(service, None)
     assert (report.asked, report.damaged) == (1, (blocked.name,))

@@ -28,7 +28,7 @@ def change(folder, script):
 
 @pytest.fixture
 def lab(tmp_path):
-    """Makes an engine over the same sessions, under the policy given."""
+    """Makes a service over the same sessions, under the policy given."""
     change(
         tmp_path,
         """
@@ -53,15 +53,15 @@ def lab(tmp_path):
     return make
 
 
-def everything_shown(engine, id, tmp_path):
-    repository, config = engine.sessions.repository, ("-c", tmp_path / "workspaces" / "test.yaml")
+async def everything_shown(service, id, tmp_path):
+    repository, config = service.repository, ("-c", tmp_path / "workspaces" / "test.yaml")
     messages = repository.messages(repository.read(id))
     runs = [
         tht("session", *words, id, *config)
         for words in (["show"], ["show", "--json"], ["documents"])
     ]
     assert [run.code for run in runs] == [0, 0, 0]
-    texts = [run.out for run in runs] + [export(repository, id, ME).decode()]
+    texts = [run.out for run in runs] + [(await export(service, id, ME)).decode()]
     texts += [json.dumps(m.model_dump(mode="json"), ensure_ascii=False) for m in messages]
     return "\n".join(texts).replace("&#x27;", "'").casefold()
 
@@ -87,75 +87,76 @@ def stored(session):
     ],
 )
 async def test_a_column_hidden_later_is_shown_nowhere(lab, tmp_path, sql, first_row):
-    engine = lab()
-    before = await accept(engine, await begin(engine, "Which projects?", sql=sql))
-    assert any(secret in everything_shown(engine, before.id, tmp_path) for secret in SECRETS)
+    service = lab()
+    before = await accept(service, await begin(service, "Which projects?", sql=sql))
+    shown = await everything_shown(service, before.id, tmp_path)
+    assert any(secret in shown for secret in SECRETS)
     files = stored(before)
     strict = lab(**HIDDEN)
-    shown = everything_shown(strict, before.id, tmp_path)
+    shown = await everything_shown(strict, before.id, tmp_path)
     assert [secret for secret in SECRETS if secret in shown] == []
     assert "no longer shows" in shown
-    after = strict.sessions.read(before.id)
+    after = await strict.read(before.id)
     assert next(iter(after.result.rows), None) == first_row
     assert after.csv is None and stored(after) == files
     assert tht("session", "verify", after.id, "-c", tmp_path / "workspaces" / "test.yaml").code == 0
-    assert lab().sessions.read(before.id).result == before.result
+    assert (await lab().read(before.id)).result == before.result
 
 
 async def test_an_open_card_and_its_fix_lose_the_values(lab, tmp_path):
-    engine = lab()
+    service = lab()
     sql = "SELECT title FROM project WHERE codeword = 'kestral'"
-    session = await accept(engine, await begin(engine, "Which project?", sql=sql), until="sql")
+    session = await accept(service, await begin(service, "Which project?", sql=sql), until="sql")
     assert "kestrel" in session.card.model_dump_json()
-    card = lab(**HIDDEN).sessions.read(session.id).card
+    card = (await lab(**HIDDEN).read(session.id)).card
     assert "kestrel" not in card.model_dump_json()
     assert "warning" in [finding.severity for finding in card.findings]
 
 
 async def test_a_clarification_loses_the_values_that_it_quoted(lab, tmp_path):
-    engine = lab(CLEAR)
-    session = await begin(engine, "What is the total amount of orders?")
+    service = lab(CLEAR)
+    session = await begin(service, "What is the total amount of orders?")
     assert "cancelled" in session.card.model_dump_json()
     strict = lab(hidden_columns=["orders.status"])
-    assert "cancelled" not in everything_shown(strict, session.id, tmp_path)
-    await give(engine, session, session.gate.options[0].id)
-    assert "cancelled" not in everything_shown(strict, session.id, tmp_path)
+    assert "cancelled" not in await everything_shown(strict, session.id, tmp_path)
+    await give(service, session, session.gate.options[0].id)
+    assert "cancelled" not in await everything_shown(strict, session.id, tmp_path)
 
 
 async def test_a_table_that_is_no_longer_allowed_is_shown_nowhere(lab, tmp_path):
-    engine = lab()
-    session = await accept(engine, await begin(engine, sql="SELECT title, codeword FROM project"))
-    shown = everything_shown(lab(tables=["orders"]), session.id, tmp_path)
+    service = lab()
+    session = await accept(service, await begin(service, sql="SELECT title, codeword FROM project"))
+    shown = await everything_shown(lab(tables=["orders"]), session.id, tmp_path)
     assert "bluebird" not in shown and "pier" not in shown
 
 
 async def test_what_reads_nothing_hidden_stays_whole(lab, tmp_path):
-    engine = lab()
-    session = await accept(engine, await begin(engine, sql="SELECT title, budget FROM project"))
-    after = lab(**HIDDEN).sessions.read(session.id)
+    service = lab()
+    session = await accept(service, await begin(service, sql="SELECT title, budget FROM project"))
+    after = await lab(**HIDDEN).read(session.id)
     assert (after.result, after.csv) == (session.result, session.csv)
     change(tmp_path, "DROP VIEW board; ALTER TABLE project RENAME TO old_project")
-    assert lab(schemas=["main"]).sessions.read(session.id).result == session.result
+    assert (await lab(schemas=["main"]).read(session.id)).result == session.result
 
 
 async def test_the_dates_of_a_hidden_column_go_from_the_remark_on_a_result(lab, tmp_path):
     change(tmp_path, "ALTER TABLE orders ADD order_date DATE DEFAULT '2021-07-19'")
-    engine = lab()
-    session = await accept(engine, await begin(engine, sql="SELECT SUM(amount) AS n FROM orders"))
+    service = lab()
+    session = await accept(service, await begin(service, sql="SELECT SUM(amount) AS n FROM orders"))
     assert "2021-07-19" in session.result.reach
     strict = lab(hidden_columns=["orders.order_date"])
-    assert "2021-07-19" not in everything_shown(strict, session.id, tmp_path)
-    assert strict.sessions.read(session.id).result.rows == ((186,),)
+    assert "2021-07-19" not in await everything_shown(strict, session.id, tmp_path)
+    assert (await strict.read(session.id)).result.rows == ((186,),)
 
 
 async def test_without_the_warehouse_nothing_is_guessed(lab, tmp_path):
-    engine = lab()
-    session = await accept(engine, await begin(engine, sql="SELECT title, tag FROM board"))
-    assert lab(**HIDDEN).sessions.read(session.id).result.rows[0] == ("Dam", MASK)
+    service = lab()
+    session = await accept(service, await begin(service, sql="SELECT title, tag FROM board"))
+    assert (await lab(**HIDDEN).read(session.id)).result.rows[0] == ("Dam", MASK)
     (tmp_path / "lab.sqlite").unlink()
-    assert lab(**HIDDEN).sessions.read(session.id).result.rows[0] == ("Dam", MASK)
-    shutil.rmtree(engine.workspace.paths.indexes)
-    result = lab(**HIDDEN).sessions.read(session.id).result
+    assert (await lab(**HIDDEN).read(session.id)).result.rows[0] == ("Dam", MASK)
+    shutil.rmtree(service.workspace.paths.indexes)
+    result = (await lab(**HIDDEN).read(session.id)).result
     assert result.rows == () and "tht doctor" in result.sentence
 
 
@@ -166,8 +167,8 @@ async def test_files_have_the_mode_of_the_audit_log(lab, tmp_path):
 
     umask = os.umask(0o022)
     try:
-        engine = lab()
-        session = await accept(engine, await begin(engine, sql="SELECT title FROM project"))
+        service = lab()
+        session = await accept(service, await begin(service, sql="SELECT title FROM project"))
         page, config = tmp_path / "page.html", tmp_path / "workspaces" / "test.yaml"
         tht("session", "export", session.id, "-o", page, "-c", config)
     finally:
@@ -175,17 +176,17 @@ async def test_files_have_the_mode_of_the_audit_log(lab, tmp_path):
     assert modes() == {stat.S_IMODE(page.stat().st_mode)} == {0o640}
     for path in (session.directory, *session.directory.rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)
-    lab().sessions.read(session.id)
+    await lab().read(session.id)
     assert modes() == {0o640}
 
 
 async def test_a_datamart_of_a_column_hidden_later_is_not_handed_over(lab, tmp_path):
-    engine = lab()
+    service = lab()
     sql = "SELECT status, SUM(amount) AS total FROM orders WHERE status <> 'cancelled' GROUP BY 1"
-    session = await accept(engine, await begin(engine, "Totals?", sql=sql), until="datamart")
-    session = await give(engine, session, "build")
+    session = await accept(service, await begin(service, "Totals?", sql=sql), until="datamart")
+    session = await give(service, session, "build")
     [archive] = session.state.proposals["build"].attachments.values()
     strict = lab(hidden_columns=["orders.status"])
-    shown = everything_shown(strict, session.id, tmp_path)
+    shown = await everything_shown(strict, session.id, tmp_path)
     assert "shipped" not in shown and "cancelled" not in shown
-    assert strict.sessions.read(session.id).redaction.withholds(archive)
+    assert (await strict.read(session.id)).redaction.withholds(archive)

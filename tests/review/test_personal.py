@@ -26,13 +26,13 @@ def rows(table, count, row):
     return f"INSERT INTO {table} VALUES " + ", ".join(f"({n}, {row(n)})" for n in range(count))
 
 
-def clinic(engine):
-    kind = "ENUM('Qzasthma', 'Qzgout')" if engine == "duckdb" else "TEXT"
+def clinic(service):
+    kind = "ENUM('Qzasthma', 'Qzgout')" if service == "duckdb" else "TEXT"
     extra = """'{{"plan": "basic", "contact": {{"email": "qz{0}@example.org"}}}}'"""
     return [
         "CREATE TABLE employees (id INTEGER PRIMARY KEY, LastName TEXT, salary INTEGER)",
         "CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, country TEXT, "
-        f"diagnosis {kind}, extra {'JSON' if engine == 'duckdb' else 'TEXT'}, handle TEXT, "
+        f"diagnosis {kind}, extra {'JSON' if service == 'duckdb' else 'TEXT'}, handle TEXT, "
         "employee_id INTEGER REFERENCES employees (id))",
         rows("employees", 3, lambda n: f"'{SURNAMES[n]}', {73910 + n // 2 * 3 + 1}"),
         rows(
@@ -48,20 +48,20 @@ def clinic(engine):
     ]
 
 
-def workspace_on(folder, engine="sqlite", **overrides):
-    path = folder / f"clinic.{engine}"
+def workspace_on(folder, service="sqlite", **overrides):
+    path = folder / f"clinic.{service}"
     if not path.exists():
-        write_file(engine, path, clinic(engine))
-    return make_workspace(folder, f"{engine}:///{path}", **overrides)
+        write_file(service, path, clinic(service))
+    return make_workspace(folder, f"{service}:///{path}", **overrides)
 
 
 @pytest.fixture
 async def served(tmp_path):
-    """An engine whose model is a mock endpoint. It gives queued drafts, and then the last again."""
+    """A service whose model is a mock endpoint. It gives queued drafts, then the last again."""
     with ExitStack() as stack:
         models = []
 
-        def serve(*drafts, engine="sqlite", small=False, **overrides):
+        def serve(*drafts, service="sqlite", small=False, **overrides):
             waiting = list(drafts)
 
             def reply(body):
@@ -75,7 +75,7 @@ async def served(tmp_path):
             server = stack.enter_context(ModelServer(rule=reply))
             settings = Settings(provider="generic", providers={"generic": {"small": small}})
             models.append(open_model(settings, server.environ))
-            return ReviewService(workspace_on(tmp_path, engine, **overrides), models[-1]), server
+            return ReviewService(workspace_on(tmp_path, service, **overrides), models[-1]), server
 
         yield serve
         for model in models:
@@ -98,7 +98,7 @@ COUNT = "SELECT COUNT(*) AS n FROM customers"
 
 @pytest.mark.parametrize("small", [False, True])
 @pytest.mark.parametrize(
-    ("engine", "question", "drafts"),
+    ("service", "question", "drafts"),
     [
         ("sqlite", "How many customers are named Zorro?", [f"{COUNT} WHERE name = 'Zorro'"]),
         ("sqlite", "How many customers have Xylo?", [f"{COUNT} WHERE diagnosis = 'Xylo'"]),
@@ -119,10 +119,10 @@ COUNT = "SELECT COUNT(*) AS n FROM customers"
     ],
 )
 async def test_no_personal_value_reaches_the_model_or_a_card(
-    served, small, engine, question, drafts
+    served, small, service, question, drafts
 ):
-    engine, server = served(*drafts, engine=engine, small=small)
-    session = await accept(engine, await begin(engine, question), until="sql")
+    service, server = served(*drafts, service=service, small=small)
+    session = await accept(service, await begin(service, question), until="sql")
     assert "preview" in session.state.proposals
     assert not leaked(server)
     assert "qz" not in shown(session)
@@ -130,8 +130,8 @@ async def test_no_personal_value_reaches_the_model_or_a_card(
 
 
 async def test_a_value_that_the_question_names_is_sent_as_it_is_stored(served):
-    engine, server = served("SELECT id FROM employees WHERE LastName = 'Aldqzini'")
-    await accept(engine, await begin(engine, "Which employee is ALDQZINI?"), until="sql")
+    service, server = served("SELECT id FROM employees WHERE LastName = 'Aldqzini'")
+    await accept(service, await begin(service, "Which employee is ALDQZINI?"), until="sql")
     assert "'Aldqzini' is a value of employees.LastName" in server.prompts[-1]
     assert leaked(server) == {"ALDQZINI", "Aldqzini"}
 
@@ -145,25 +145,25 @@ async def test_inherited_and_remembered_sql_keeps_its_values_without_showing_the
         "SELECT id + 1 AS next FROM employees "
         "WHERE lower(LastName) = 'withheld_1' AND salary = withheld_2"
     )
-    engine, server = served(again)
-    first = await accept(engine, await begin(engine, "Which employee leads the team?", sql=own))
+    service, server = served(again)
+    first = await accept(service, await begin(service, "Which employee leads the team?", sql=own))
     assert first.result.rows == ((2,),)
-    later = await accept(engine, await begin(engine, "And the next id?", follows=first.id), "sql")
-    later = await give(engine, later, "approve")
+    later = await accept(service, await begin(service, "And the next id?", follows=first.id), "sql")
+    later = await give(service, later, "approve")
     assert later.result.rows == ((3,),)
     assert "who = 'withheld_1'" in server.prompts[-1]
-    await accept(engine, await begin(engine, "Which employee leads the team now?"), until="F4")
+    await accept(service, await begin(service, "Which employee leads the team now?"), until="F4")
     assert "as an example" in server.prompts[-1]
     assert not leaked(server)
 
 
 async def test_a_memory_that_quotes_personal_values_is_sent_with_stand_ins(served):
-    engine, server = served(f"{COUNT} WHERE diagnosis = 'withheld_1'")
-    folder = engine.services.memory.store.folder
+    service, server = served(f"{COUNT} WHERE diagnosis = 'withheld_1'")
+    folder = service.services.memory.store.folder
     folder.mkdir(parents=True, exist_ok=True)
     text = "Priority customers are those with diagnosis = 'Qzgout', and Ines Qzlopez."
     (folder / "priority.yaml").write_text(json.dumps({"text": text}))
-    session = await accept(engine, await begin(engine, "How many priority customers?"))
+    session = await accept(service, await begin(service, "How many priority customers?"))
     assert "Priority customers are those with diagnosis = 'withheld_1'" in server.prompts[-1]
     assert session.result.rows == ((6,),)
     assert not leaked(server)
@@ -174,15 +174,15 @@ async def test_the_control_of_an_evaluation_gets_no_labels_of_a_personal_enum(se
         async def verdict(self, sql):
             return sql
 
-    engine, server = served(COUNT, engine="duckdb")
+    service, server = served(COUNT, service="duckdb")
     question = EvalQuestion(id="1", question="How many customers?", gold=(COUNT,))
-    assert await one_shot(engine, question, Judge(), 0) == COUNT
+    assert await one_shot(service, question, Judge(), 0) == COUNT
     assert "diagnosis ENUM" in server.prompts[0]
     assert not leaked(server)
 
 
 async def test_previews_and_steps_are_masked_and_the_approved_result_is_not(tmp_path):
-    engine = ReviewService(workspace_on(tmp_path), ScriptedModel())
+    service = ReviewService(workspace_on(tmp_path), ScriptedModel())
     sql = """
         WITH people AS (SELECT c.*, l.tag FROM customers c JOIN labels l USING (id) WHERE id = 1),
         named AS (SELECT substr(tag, 6) AS part, country, extra FROM people)
@@ -190,13 +190,13 @@ async def test_previews_and_steps_are_masked_and_the_approved_result_is_not(tmp_
                (SELECT COUNT(DISTINCT name) FROM customers) AS names
         FROM named
     """
-    session = await accept(engine, await begin(engine, "Who is the first?", sql=sql), until="sql")
+    session = await accept(service, await begin(service, "Who is the first?", sql=sql), until="sql")
     view = json.loads(session.files.read(session.state.proposals["preview"].document.view))
     (preview,) = (part["rows"] for part in view["parts"] if part["kind"] == "rows")
     extra = json.dumps({"plan": "basic", "contact": {"email": MASK}}, ensure_ascii=False)
     assert preview == [[MASK, "Chile", extra, "basic", MASK, 3]]
     assert "qz" not in shown(session)
-    (row,) = (await give(engine, session, "approve")).result.rows
+    (row,) = (await give(service, session, "approve")).result.rows
     assert (row[0], row[4]) == ("QZ", "qz1@example.org")
 
 
@@ -216,16 +216,18 @@ async def test_findings_quote_no_personal_value(tmp_path, sql, expected):
 
 
 async def test_a_fix_of_letter_case_alone_is_still_offered(tmp_path):
-    engine = ReviewService(workspace_on(tmp_path), ScriptedModel())
-    checks = await engine.check_sql("SELECT id FROM employees WHERE LastName = 'aldqzini'")
+    service = ReviewService(workspace_on(tmp_path), ScriptedModel())
+    checks = await service.check_sql("SELECT id FROM employees WHERE LastName = 'aldqzini'")
     assert "'Aldqzini'" in checks.findings[0].fix_sql
 
 
 @pytest.mark.parametrize(("send_values", "quoted"), [(True, True), (False, False)])
 async def test_an_error_quotes_other_values_where_they_may_be_sent(served, send_values, quoted):
     failing = "SELECT CAST(country AS INTEGER) FROM customers"
-    engine, server = served(failing, COUNT, engine="duckdb", database={"send_values": send_values})
-    await accept(engine, await begin(engine, "How many customers?"), until="F4")
+    service, server = served(
+        failing, COUNT, service="duckdb", database={"send_values": send_values}
+    )
+    await accept(service, await begin(service, "How many customers?"), until="F4")
     problem = server.requests[-1]["messages"][-1]["content"]
     assert "Could not convert string" in problem
     assert ("Peru" in problem) == quoted

@@ -8,17 +8,17 @@ MISSPELT = "SELECT price FROM book WHERE title = 'Alibbi'"
 
 
 async def test_a_value_that_a_fix_took_from_the_data_reaches_no_prompt(tmp_path):
-    engine = make_engine(tmp_path, CLEAR, MISSPELT, MISSPELT, database={"send_values": False})
-    model = engine.services.model
-    session = await accept(engine, await begin(engine, "What does that book cost?"), until="F4")
-    session = await give(engine, session, "fix1")
+    service = make_engine(tmp_path, CLEAR, MISSPELT, MISSPELT, database={"send_values": False})
+    model = service.services.model
+    session = await accept(service, await begin(service, "What does that book cost?"), until="F4")
+    session = await give(service, session, "fix1")
     doubled = MISSPELT.replace("price", "price * 2 AS pair")
     model.queue(doubled + " AND title = 'Fog '", doubled)
-    session = await give(engine, session, control="freetext", text="For two copies")
-    session = await accept(engine, session)
+    session = await give(service, session, control="freetext", text="For two copies")
+    session = await accept(service, session)
     assert session.result.rows == ((36,),), "the fix still holds"
     model.queue(CLEAR, {"question": "What do three cost?"}, doubled.replace("2", "3"))
-    later = await accept(engine, await begin(engine, "And three?", follows=session.id))
+    later = await accept(service, await begin(service, "And three?", follows=session.id))
     assert later.result.rows == ((54,),)
     assert not any("Alibi" in prompt for prompt in model.prompts)
 

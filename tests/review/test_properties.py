@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bot.errors import InputError
 from bot.model.types import ModelError
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.workflow.gates import GateAnswer
 from bot.workflow.state import rank
 from tests.support.models import ScriptedModel
@@ -58,8 +58,8 @@ MOVES = st.lists(
 
 
 class Review:
-    def __init__(self, engine, session):
-        self.engine, self.session = engine, session
+    def __init__(self, service, session):
+        self.service, self.session = service, session
         self.past = []
         self.agreed = set()
         """The gates that got an answer which may approve."""
@@ -79,7 +79,7 @@ class Review:
             await self.send(GateAnswer(gate.id, control=value, text="Fewer rows"))
             assert self.decisions() == before
         elif kind == "edit" and rank(gate.phase) >= 4:
-            await self.settle(await self.engine.edit_sql(self.session.id, value, ME))
+            await self.settle(await self.service.edit_sql(self.session.id, value, ME))
         elif kind == "stale" and self.past:
             await self.refused(self.past[value % len(self.past)])
         elif kind == "malformed" and not (gate.allow_empty and value == ()):
@@ -100,10 +100,10 @@ class Review:
             self.agreed.add(gate.id)
         if answer.choices == ("skip",):
             self.without_datamart.add(gate.id)
-        await self.settle(await self.engine.answer(self.session.id, answer, ME))
+        await self.settle(await self.service.answer(self.session.id, answer, ME))
         if answer.control == "exit":
             await self.refused(GateAnswer(gate.id, (gate.options[0].id,)))
-            await self.settle(self.engine.sessions.resume(self.session.id, ME))
+            await self.settle(await self.service.resume(self.session.id, ME))
             assert self.session.gate == gate
         else:
             assert gate.id not in [past.gate for past in self.past], "a gate id was reused"
@@ -111,14 +111,14 @@ class Review:
 
     async def refused(self, answer):
         with pytest.raises(InputError):
-            await self.engine.answer(self.session.id, answer, ME)
-        after = await self.engine.read(self.session.id)
+            await self.service.answer(self.session.id, answer, ME)
+        after = await self.service.read(self.session.id)
         assert (after.records, after.gate) == (self.session.records, self.session.gate)
 
     async def settle(self, live):
-        reloaded = SessionActions(self.engine.workspace).read(live.id)
+        reloaded = await SessionService(self.service.workspace).read(live.id)
         assert (reloaded.state, reloaded.gate, reloaded.card) == (live.state, live.gate, live.card)
-        self.session = await self.engine.advance(live.id)
+        self.session = await self.service.advance(live.id)
         assert self.session.gate or self.session.status != "open", "a dead end"
         self.check_approvals()
 
@@ -155,15 +155,15 @@ class Review:
 @given(own_sql=st.booleans(), moves=MOVES)
 def test_no_phase_passes_without_its_approval(route, own_sql, moves):
     async def play(folder):
-        engine = make_engine(folder, review={"route": route})
-        engine.services.model = MoodyModel()
-        opened = await engine.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
-        review = Review(engine, await engine.advance(opened.id))
+        service = make_engine(folder, review={"route": route})
+        service.services.model = MoodyModel()
+        opened = await service.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
+        review = Review(service, await service.advance(opened.id))
         for move in moves:
             if review.session.gate:
                 await review.make(*move)
-        assert engine.sessions.verify(opened.id) == []
-        await engine.close()
+        assert await service.verify(opened.id) == []
+        await service.close()
 
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(play(Path(folder)))

@@ -6,7 +6,7 @@ from bot.schedules.conditions import read_condition
 from bot.schedules.diff import changes, same_rows
 from bot.workflow.document_parts import StoredResult
 
-ITALIAN = Language("it", thousands=".", decimal_point=",")
+ITALIAN = Language("it")
 
 
 def result(*rows, columns=("genre", "Total"), total=None):

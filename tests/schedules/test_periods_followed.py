@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.errors import InputError
-from bot.schedules import create, run
 from bot.schedules.dates import CannotFollow
 from tests.support.data import ROOT
 from tests.support.reviews import ME
@@ -18,7 +17,7 @@ async def shop(tmp_path):
     shop.change(SALES)
     shop.now = DECEMBER_15
     yield shop
-    await shop.engine.close()
+    await shop.service.close()
 
 
 async def run_at(shop, moment):
@@ -70,7 +69,9 @@ async def test_a_change_is_a_change_of_the_rows(shop):
     await shop.add("every day at 9", "changed")
     assert (await run_at(shop, "2026-12-31T08:00Z")).outcome == "condition_not_met"
     assert (await shop.run(days=1)).outcome == "reported"
-    shop.schedules.delivered(shop.id, shop.schedules.current(shop.id).outbox[0].key)
+    await shop.schedules.mark_delivered(
+        shop.id, (await shop.schedules.current(shop.id)).outbox[0].key
+    )
     assert (await shop.run(days=1)).outcome == "condition_not_met"
     shop.change("UPDATE sale SET amount = 330 WHERE id = 3")
     assert (await shop.run(days=1)).post.text == "Changes since 2027-01-01 09:00"
@@ -102,19 +103,19 @@ async def test_a_query_with_nothing_to_move_runs_as_approved(shop, question, sql
 
 
 @pytest.fixture
-def stored(shop):
+async def stored(shop):
     """Monthly schedules of format 1, made with their sessions on 15 December 2026, by question."""
     with zipfile.ZipFile(ROOT / "tests/fixtures/schedules-v1.zip") as archive:
         archive.extractall(shop.home)
     shop.restart()
     shop.now = datetime(2027, 1, 1, 8, tzinfo=UTC)
-    found, faults = shop.schedules.all()
+    found, faults = await shop.schedules.all()
     assert faults == [] and [schedule.status for schedule in found] == ["active"] * 6
     return {schedule.question: schedule.id for schedule in found}
 
 
 async def test_stored_schedules_follow_their_period_and_carry_their_warning(shop, stored):
-    runs = {question: await run.run_schedule(shop.engine, id) for question, id in stored.items()}
+    runs = {question: await shop.schedules.run(id) for question, id in stored.items()}
     for question, rows, days in (
         ("Revenue last month?", ((300,),), "2026-12-01 to 2026-12-31"),
         ("Revenue last year?", ((320,),), "2026-01-01 to 2026-12-31"),
@@ -138,8 +139,8 @@ async def test_a_stored_schedule_that_cannot_be_followed_waits_for_a_choice(shop
     schedule = (await shop.run()).schedule
     assert (schedule.paused_for, [post.kind for post in schedule.outbox]) == ("dates", ["paused"])
     with pytest.raises(CannotFollow):
-        await create.resume(shop.engine, shop.id, ME)
-    await create.resume(shop.engine, shop.id, ME, fixed=True)
+        await shop.schedules.resume(shop.id, ME)
+    await shop.schedules.resume(shop.id, ME, fixed=True)
     assert (await shop.run()).result.rows == ((20,),)
 
 
@@ -151,4 +152,4 @@ async def test_a_stored_schedule_stops_at_a_redefined_view(shop, stored, view, r
     shop.change(f"DROP VIEW {view}; CREATE VIEW {view} AS SELECT id, amount FROM sale")
     assert (await shop.run(days=31)).outcome == "stopped"
     with pytest.raises(InputError, match="does not cover these views"):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)

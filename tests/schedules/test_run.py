@@ -5,7 +5,6 @@ import pytest
 
 from bot.errors import InputError
 from bot.review.retract import keep, retract
-from bot.schedules import create
 from bot.schedules.due import DueSchedules
 from bot.store.manifest import Thread
 from bot.warehouse.failures import QueryTimeout
@@ -19,7 +18,7 @@ async def shop(tmp_path):
     shop = Shop(tmp_path)
     await shop.approve()
     yield shop
-    await shop.engine.close()
+    await shop.service.close()
 
 
 async def test_a_run_is_the_approved_text_at_its_time_with_the_change(shop):
@@ -48,7 +47,7 @@ async def test_the_night_of_a_clock_change_has_one_run(shop, start, expected):
     due_schedules, ran = DueSchedules(shop.schedules), []
     for _ in range(2 * 48):
         shop.now += timedelta(minutes=30)
-        if due_schedules.pressing():
+        if due_schedules.pending():
             ran.append(f"{(await shop.run()).schedule.last_run:%d %H:%M}")
     assert ran == expected
 
@@ -63,7 +62,7 @@ async def test_runs_missed_while_down_become_one_late_run(shop):
     schedule = (await shop.run(days=-3)).schedule
     [post] = schedule.outbox
     assert "was due on 2027-03-27 09:00" in post.notes[0]
-    assert schedule.next_run(shop.engine.workspace.zone) == datetime(2027, 4, 16, 7, tzinfo=UTC)
+    assert schedule.next_run(shop.service.workspace.zone) == datetime(2027, 4, 16, 7, tzinfo=UTC)
 
 
 async def test_results_that_nobody_posts_do_not_pile_up(shop):
@@ -82,7 +81,7 @@ async def test_a_run_cut_short_is_still_owed(shop, monkeypatch):
     async def dying(*_, **__):
         raise asyncio.CancelledError
 
-    monkeypatch.setattr(shop.engine.services.warehouse, "export", dying)
+    monkeypatch.setattr(shop.service.services.warehouse, "export", dying)
     with pytest.raises(asyncio.CancelledError):
         await shop.run(days=3)
     shop.restart()
@@ -114,7 +113,7 @@ async def test_todays_policy_applies(shop, keys, cause):
     assert (schedule.status, [post.kind for post in schedule.outbox]) == ("paused", ["paused"])
     assert cause in schedule.reason
     with pytest.raises(InputError):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)
     assert len(shop.statements()) == 1
 
 
@@ -127,22 +126,22 @@ async def test_only_a_schema_change_under_the_query_pauses_it(shop):
     shop.restart()
     assert "changed under this query: book.price" in (await shop.run(days=7)).schedule.reason
     assert (await shop.run(days=30)).outcome == "stopped"
-    await create.resume(shop.engine, shop.id, ME)
+    await shop.schedules.resume(shop.id, ME)
     assert [(await shop.run()).outcome for _ in range(2)] == ["reported", "not_due"]
 
 
 async def test_an_outage_is_retried_ever_more_slowly_and_told_once_it_lasts(shop):
     await shop.add()
-    await shop.engine.close()
+    await shop.service.close()
     file = (shop.home / "books.sqlite").rename(shop.home / "away")
     shop.now = due = datetime(2027, 3, 29, 7, tzinfo=UTC)
     due_schedules, tried = DueSchedules(shop.schedules), {}
     for minute in range(92):
         shop.now = due + timedelta(minutes=minute)
-        if due_schedules.pressing() and (ran := await shop.run()).outcome == "retrying":
+        if due_schedules.pending() and (ran := await shop.run()).outcome == "retrying":
             tried[minute] = [post.kind for post in ran.schedule.outbox]
             for post in ran.schedule.outbox:
-                shop.schedules.delivered(shop.id, post.key)
+                await shop.schedules.mark_delivered(shop.id, post.key)
     assert tried == {0: [], 1: [], 3: [], 7: [], 15: [], 31: ["delayed"], 61: [], 91: []}
     file.rename(shop.home / "books.sqlite")
     shop.restart()
@@ -157,7 +156,7 @@ async def test_a_query_that_keeps_timing_out_is_paused(shop, monkeypatch):
     async def slow(*_, **__):
         raise QueryTimeout("too slow")
 
-    monkeypatch.setattr(shop.engine.services.warehouse, "export", slow)
+    monkeypatch.setattr(shop.service.services.warehouse, "export", slow)
     outcomes = [(await shop.run(days=7)).outcome for _ in range(3)]
     assert outcomes == ["retrying", "retrying", "stopped"]
 
@@ -165,11 +164,11 @@ async def test_a_query_that_keeps_timing_out_is_paused(shop, monkeypatch):
 async def test_only_its_owner_or_an_admin_pauses_it(shop):
     await shop.add()
     with pytest.raises(PermissionDenied):
-        shop.schedules.pause_by(shop.id, Actor("U0BOB"))
+        await shop.schedules.pause_by(shop.id, Actor("U0BOB"))
     await shop.run(days=7)
-    assert shop.schedules.pause_by(shop.id, ME).outbox == ()
+    assert (await shop.schedules.pause_by(shop.id, ME)).outbox == ()
     assert (await shop.run(days=7)).outcome == "stopped"
-    await create.resume(shop.engine, shop.id, ME)
+    await shop.schedules.resume(shop.id, ME)
     assert (await shop.run()).outcome == "reported"
 
 
@@ -188,22 +187,24 @@ async def test_a_redefined_view_needs_a_new_approval(shop):
     shop.change("DROP VIEW large_sale; CREATE VIEW large_sale AS SELECT id, amount FROM sale")
     assert "reported_sale" in (await shop.run(days=7)).schedule.reason
     with pytest.raises(InputError, match="does not cover these views"):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)
     with pytest.raises(InputError, match="does not cover these views"):
         await shop.add("every day at 9")
 
 
 async def test_it_pauses_while_its_approval_does_not_count(shop):
     await shop.add()
-    shop.engine.sessions.back(shop.session.id, "F7", ME)
-    assert "no longer counts" in shop.schedules.current(shop.id).reason
-    again = await accept(shop.engine, await shop.engine.advance(shop.session.id), until="datamart")
-    assert (await create.resume(shop.engine, shop.id, ME)).status == "active"
-    await shop.engine.edit_sql(again.id, "SELECT title FROM book", ME)
-    await accept(shop.engine, await shop.engine.advance(again.id), until="datamart")
+    await shop.service.back(shop.session.id, "F7", ME)
+    assert "no longer counts" in (await shop.schedules.current(shop.id)).reason
+    again = await accept(
+        shop.service, await shop.service.advance(shop.session.id), until="datamart"
+    )
+    assert (await shop.schedules.resume(shop.id, ME)).status == "active"
+    await shop.service.edit_sql(again.id, "SELECT title FROM book", ME)
+    await accept(shop.service, await shop.service.advance(again.id), until="datamart")
     assert (await shop.run(days=7)).outcome == "stopped"
     with pytest.raises(InputError, match="no longer counts"):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)
 
 
 async def test_a_statement_changed_on_disk_never_runs(shop):
@@ -219,16 +220,16 @@ async def test_it_is_withdrawn_with_its_session_and_keeps_no_rows(shop, deleted)
     await shop.add()
     await shop.run(days=7)
     if deleted:
-        shop.engine.sessions.delete(shop.session.id, ME)
+        await shop.service.delete(shop.session.id, ME)
     else:
-        retract(shop.engine.sessions.repository, shop.session.id, ME)
+        retract(shop.service.repository, shop.session.id, ME)
     schedule = (await shop.run(days=7)).schedule
     assert schedule.status == "withdrawn"
     assert [post.kind for post in schedule.outbox] == ["withdrawn" if deleted else "retracted"]
     kept = "".join(p.read_text() for p in shop.schedules.store.root.rglob("*") if p.is_file())
     assert "Crime" not in kept and (QUESTION in kept) != deleted
     with pytest.raises(InputError, match="withdrawn for good"):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)
 
 
 async def test_a_private_answer_goes_nowhere_else(shop):
@@ -246,10 +247,10 @@ async def test_one_unreadable_file_leaves_the_others_running(shop):
     paths[1].write_text(paths[1].read_text().replace('"version": 1', '"version": 2'))
     paths[2].write_bytes(paths[2].read_text().replace("\n", "\r\n").encode("utf-16"))
     shop.now += timedelta(days=1)
-    assert DueSchedules(shop.schedules).pressing() == sorted(path.parent.name for path in paths[2:])
-    faults = " ".join(shop.schedules.all()[1])
+    assert await shop.schedules.pending() == sorted(path.parent.name for path in paths[2:])
+    faults = " ".join((await shop.schedules.all())[1])
     assert "not a valid schedule" in faults and "needs a newer Thoth" in faults
-    shop.schedules.remove(paths[0].parent.name, ME)
+    await shop.schedules.remove(paths[0].parent.name, ME)
     assert not paths[0].parent.exists()
 
 
@@ -259,14 +260,14 @@ async def test_a_session_that_cannot_be_opened_stops_only_its_own_schedule(shop)
     other = await shop.add()
     (folder / "session_manifest.yaml").unlink()
     (folder / "session_manifest.yaml").mkdir()
-    found, [fault] = shop.schedules.all()
+    found, [fault] = await shop.schedules.all()
     assert (found, fault.partition(":")[0]) == ([other], blocked.id)
     shop.now += timedelta(days=7)
-    assert DueSchedules(shop.schedules).pressing() == [other.id]
+    assert await shop.schedules.pending() == [other.id]
 
 
 async def test_a_follow_up_of_a_retracted_answer_is_paused_until_it_is_kept(shop):
-    first, repository = shop.session, shop.engine.sessions.repository
+    first, repository = shop.session, shop.service.repository
     await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
     await shop.add()
     await shop.run(days=7)
@@ -274,17 +275,17 @@ async def test_a_follow_up_of_a_retracted_answer_is_paused_until_it_is_kept(shop
     schedule = (await shop.run(days=7)).schedule
     assert (schedule.status, [post.kind for post in schedule.outbox]) == ("paused", ["paused"])
     with pytest.raises(InputError, match="retracted"):
-        await create.resume(shop.engine, shop.id, ME)
+        await shop.schedules.resume(shop.id, ME)
     keep(repository, shop.session.id, ME)
-    assert DueSchedules(shop.schedules).pressing() == [shop.id]
+    assert await shop.schedules.pending() == [shop.id]
     assert (await shop.run()).outcome == "reported"
 
 
 async def test_keeping_a_flagged_answer_does_not_undo_a_persons_pause(shop):
-    first, repository = shop.session, shop.engine.sessions.repository
+    first, repository = shop.session, shop.service.repository
     await shop.approve("And the titles?", "SELECT title FROM book", follows=first.id)
     await shop.add()
-    shop.schedules.pause_by(shop.id, ME)
+    await shop.schedules.pause_by(shop.id, ME)
     retract(repository, first.id, ME)
     assert (await shop.run(days=7)).outcome == "stopped"
     keep(repository, shop.session.id, ME)

@@ -179,8 +179,8 @@ async def test_the_models_output_is_not_streamed_to_a_guest(team, slack, ada):
     await thinking.begun.wait()
     stranger_in(team)
     await slack.settled()
-    team.engine.activity(team.session.id).output = "Crime or Poetry"
-    team.bot.context.deliveries.show_status(team.engine, team.session.id)
+    team.service.activity(team.session.id).output = "Crime or Poetry"
+    team.bot.context.deliveries.show_status(team.service, team.session.id)
     await slack.settled(0.2)
     assert_no_data(team)
 
@@ -216,7 +216,7 @@ async def test_a_guest_on_a_late_page_of_a_large_channel_is_found(team, slack, a
 
 async def test_a_busy_bot_keeps_to_the_rate_and_still_hears_of_a_guest(team, slack):
     await team.start()
-    audiences, asked = team.bot.context.audiences, (team.engine, team.channel.id)
+    audiences, asked = team.bot.context.audiences, (team.service, team.channel.id)
     assert all(await asyncio.gather(*(audiences.may_show(*asked) for _ in range(200))))
     assert len(slack.calls(LOOK_UP)) <= 2
     assert all([await audiences.may_show(*asked) for _ in range(200)])
@@ -228,7 +228,7 @@ async def test_a_busy_bot_keeps_to_the_rate_and_still_hears_of_a_guest(team, sla
 
 async def test_no_answer_is_used_again_after_a_gap_in_the_events(team, slack):
     await team.start()
-    audiences, asked = team.bot.context.audiences, (team.engine, team.channel.id)
+    audiences, asked = team.bot.context.audiences, (team.service, team.channel.id)
     assert all([await audiences.may_show(*asked) for _ in range(40)])
     team.channel.members.add(slack.add_person("Sam", kind="guest").id)
     await slack.disconnect("refresh_requested")
@@ -242,7 +242,7 @@ async def test_an_app_from_the_earlier_manifest_is_safe_and_names_the_upgrade(
     install_earlier_app(slack)
     await team.start(slack={"reviewers": [bob.id]})
     audiences = team.bot.context.audiences
-    assert all([await audiences.may_show(team.engine, team.channel.id) for _ in range(40)])
+    assert all([await audiences.may_show(team.service, team.channel.id) for _ in range(40)])
     stranger_in(team)
     await ada.mention(team.channel, with_sql())
     card = await ada.sees(channel=ada.direct, action="back")

@@ -39,7 +39,7 @@ async def shop(team, slack):
     slack.add_channel("shop", id="C0EXPRESS", topic="Ask about the shop")
     slack.add_channel("shop-full", id="C0FULL", topic="Every phase, one by one")
     await team.start(timeouts={"files": 60})
-    year = team.engine.workspace.today().year
+    year = team.service.workspace.today().year
     return SQL.format(year - 1, year)
 
 

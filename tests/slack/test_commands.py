@@ -1,7 +1,6 @@
 import pytest
 
 from bot.slack.handlers.session_list import PAGE
-from bot.slack.render.blocks import button
 from bot.slack.requests import read_request
 from bot.slack.router import Router
 from bot.workflow.permissions import Actor
@@ -20,7 +19,7 @@ async def test_lists_are_filtered_and_paged(team, ada, bob):
     await team.start()
     ids = []
     for number in range(PAGE + 2):
-        ids.append((await team.engine.start(f"Books of shelf{number}?", Actor(ada.id))).id)
+        ids.append((await team.service.start(f"Books of shelf{number}?", Actor(ada.id))).id)
     await reply_to(team, ada, f"group {ids[0]} “Year End”")
     await reply_to(team, ada, f"archive `{ids[1].upper()}`")
 
@@ -129,7 +128,7 @@ async def test_only_an_admin_changes_settings(team, ada, cy):
     await cy.sees("Saved.", ephemeral=True)
     saved = team.registry.deployment.settings()
     assert (saved.workspace, saved.model, saved.thinking) == ("test", "none", "low")
-    assert team.engine.services.model is not team.model
+    assert team.service.services.model is not team.model
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -143,7 +142,7 @@ async def test_the_command_in_a_channel_without_the_bot_says_how_to_add_it(team,
 
 async def test_a_feature_can_be_added_from_outside(team, ada):
     routes = Router()
-    routes.result_button(lambda engine, session: [button("Pin", "pin")])
+    routes.result_button("pin", "Pin")
 
     @routes.on("click", "pin")
     @routes.command("pin", "Pin something.")

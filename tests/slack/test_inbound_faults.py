@@ -191,7 +191,7 @@ async def test_a_click_that_cannot_be_saved_is_acknowledged_only_when_done(team,
     await team.start(timeouts={"bare_ack": 0, "directory": 0})
     _, card = await team.review()
     await team.idle()
-    inbox = inbox_of(team.engine.workspace)
+    inbox = inbox_of(team.service.workspace)
     shutil.rmtree(inbox, ignore_errors=True)
     inbox.touch()
     slack.fail("users.info", "slow", seconds=0.1)
@@ -205,7 +205,7 @@ async def test_a_bot_that_is_behind_saves_first_and_still_does_the_work(team, ad
     cards = [(await team.review())[1] for _ in range(3)]  # each too slow for its ack
     await team.idle()
     if not can_save:
-        shutil.rmtree(inbox := inbox_of(team.engine.workspace), ignore_errors=True)
+        shutil.rmtree(inbox := inbox_of(team.service.workspace), ignore_errors=True)
         inbox.touch()
     clicks = await asyncio.gather(*(ada.click(card, "choice:approve") for card in cards))
     assert all(click.acked for click in clicks)
@@ -251,7 +251,7 @@ async def test_clicking_again_while_the_bot_is_behind_adds_no_work(team, slack, 
     slack.fail("users.info", "slow", seconds=600)
     for _ in range(3):
         assert (await ada.click(card, "choice:approve")).acked
-    assert len(list(inbox_of(team.engine.workspace).iterdir())) == 1
+    assert len(list(inbox_of(team.service.workspace).iterdir())) == 1
     slack.clock.advance(600)
     await team.next_card(card)
     assert approvals(team) == [("F4", ada.id)]
@@ -266,7 +266,7 @@ async def test_what_was_acknowledged_survives_a_kill_exactly_once(team, slack, a
         assert (await ada.click(card, "choice:approve")).acked
         mention = await ada.mention(team.channel, with_sql())
         assert (await ada.command(team.channel, f"/thoth {with_sql()}")).acked
-    inbox = inbox_of(team.engine.workspace)
+    inbox = inbox_of(team.service.workspace)
     assert (len(team.sessions()), approvals(team)) == (1, [])
     assert not any("token" in saved.read_text() for saved in inbox.iterdir())
     slack.heal()
@@ -284,7 +284,7 @@ async def test_a_question_is_saved_and_acknowledged_while_the_bots_loop_stands_s
     await team.review()
     await team.idle()
     payload = next(d.payload for d in slack.deliveries if "event" in d.payload)
-    inbox = inbox_of(team.engine.workspace)
+    inbox = inbox_of(team.service.workspace)
 
     def send(**event):
         """Blocks the loop that the test shares with the bot."""
@@ -312,7 +312,7 @@ async def test_requests_that_were_saved_together_leave_the_inbox_one_by_one(team
     await team.next_card(card)
     quick = {"event": {"type": "message", "subtype": "message_deleted", "channel": "C1"}}
     await team.stop()
-    folder = inbox_of(team.engine.workspace)
+    folder = inbox_of(team.service.workspace)
     saved = keep(folder, [slow, quick])
     (folder / "never-written.json").touch()
     slack.fail("users.info", "slow", seconds=600)

@@ -32,4 +32,4 @@ async def test_every_junk_command_is_answered_and_harms_no_session(team, slack, 
         )
         await slack.until(lambda seen=seen: (len(slack.messages), len(slack.calls())) != seen)
     await team.idle()
-    assert team.engine.sessions.read(session.id).gate.id == session.gate.id
+    assert (await team.service.read(session.id)).gate.id == session.gate.id

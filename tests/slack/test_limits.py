@@ -14,7 +14,7 @@ from bot.sandbox.blocks import check_blocks, check_view
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, readable
 from bot.slack.block_ids import Ref
 from bot.slack.render import blocks, cards, results
-from bot.slack.render.chart_process import PAINTER
+from bot.slack.render.chart_process import CHART_PROCESS
 from bot.workflow.document_parts import Bullets, Change, Code, StoredResult, TablePart, Text
 from bot.workflow.proposals import StoredFinding
 from tests.support.reviews import CLEAR
@@ -106,7 +106,9 @@ def check(content):
 @settings(max_examples=60, phases=[Phase.generate])
 @given(any_card, many(texts, 0, 5))
 def test_any_card(card, notes):
-    content = cards.gate(card, REF, ENGLISH, cards.Setting(notes, shared=True, question=card.title))
+    content = cards.gate(
+        card, REF, ENGLISH, cards.CardExtras(notes, shared=True, question=card.title)
+    )
     check(content)
     check(content.plainer())
     check(cards.settled(card.lead, card.title))
@@ -148,14 +150,14 @@ def test_odd_cells_display_and_whatever_is_left_out_is_stated():
 @pytest.mark.parametrize("kind", ["time", "ranking"])
 async def test_any_labels_can_be_charted(kind):
     series = Series(kind, "$x^$", tuple(NASTY), tuple(n * 1e9 - 4e9 for n in range(len(NASTY))))
-    assert (await PAINTER.chart(series, ENGLISH)).startswith(b"\x89PNG")
+    assert (await CHART_PROCESS.chart(series, ENGLISH)).startswith(b"\x89PNG")
 
 
 async def test_a_chart_that_fails_does_not_spoil_the_next():
     with pytest.raises(EOFError):
-        await PAINTER.chart(None, ENGLISH)
+        await CHART_PROCESS.chart(None, ENGLISH)
     series = Series("ranking", "total", ("a", "b", "c"), (3, 2, 1))
-    assert (await PAINTER.chart(series, load_language("it"))).startswith(b"\x89PNG")
+    assert (await CHART_PROCESS.chart(series, load_language("it"))).startswith(b"\x89PNG")
 
 
 def test_our_limits_agree_with_slackblocks():

@@ -76,7 +76,7 @@ async def test_remember_list_certify_and_retire(team, ada, bob, cy):
     await cy.command(team.channel, "/thoth memories costs")
     await cy.click(await cy.sees("Memories 1 to 1"), "memory_certify")
     await cy.sees("Now the team's definition")
-    [memory] = team.engine.sessions.repository.memory.everything().memories
+    [memory] = team.service.repository.memory.everything().memories
     await ada.command(team.channel, f"/thoth retire {memory.id}")
     await ada.sees("Only an admin can retire a team definition")
     await cy.command(team.channel, f"/thoth retire {memory.id}")
@@ -85,7 +85,7 @@ async def test_remember_list_certify_and_retire(team, ada, bob, cy):
 
 async def test_long_lists_are_paged(team, ada):
     await team.start()
-    folder = team.engine.sessions.repository.memory.store.folder
+    folder = team.service.repository.memory.store.folder
     folder.mkdir(parents=True)
     for n in range(8):
         (folder / f"{n}.yaml").write_text(f"text: Fact {n} {'😀 ' * 2000}", encoding="utf-8")
@@ -135,4 +135,4 @@ async def test_the_retraction_button_marks_the_thread_and_those_of_its_repeats(t
     await bob.sees("The answer that it repeated was retracted", thread=again)
     await bob.sees("has ended", channel=bob.direct)
     await bob.sees("🟢\nThis answer was retracted", thread=result)
-    assert team.engine.sessions.repository.memory.everything().memories == ()
+    assert team.service.repository.memory.everything().memories == ()

@@ -50,7 +50,7 @@ async def test_health_metrics_and_log_of_a_bot_that_answers_and_is_stopped(team,
     lines = [json.loads(line) for line in log.splitlines() if not line.startswith("Serving")]
     [id] = sessions.repository.folders.ids()
     assert any(f"{id}: sql_approved" in line["message"] for line in lines)
-    title = sessions.read(id).result.rows[0][0]
+    title = sessions.repository.read(id).result.rows[0][0]
     for private in (title, QUESTION, "SELECT", slack.bot_token, slack.environ["SLACK_APP_TOKEN"]):
         assert private not in log + metrics
 
@@ -89,12 +89,12 @@ async def test_status_edits_queue_without_end_only_while_slack_refuses_them(
 
     async def longest_of_a_hundred():
         delivery = DeliveryContext(
-            context.api, context.me, context.people, context.audiences, Timeouts(), ()
+            context.api, context.me, context.directory, context.audiences, Timeouts(), ()
         )
         with monkeypatch.context() as patch:
             patch.setattr(asyncio, "sleep", sleep)
             for _ in range(100):
-                await delivery.status_turn()
+                await delivery.wait_for_status_slot()
         return max(waits)
 
     assert await longest_of_a_hundred() == pytest.approx(Timeouts().longest_status_wait)

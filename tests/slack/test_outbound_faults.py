@@ -177,7 +177,7 @@ async def test_from_an_archived_channel_a_session_moves_on(team, slack, ada):
 async def test_a_lost_record_and_index_are_rebuilt_from_the_thread(team, record):
     await team.start(review=EXPRESS)
     question = await through_to_result(team)
-    path, indexes = team.session.directory / RECORD, team.engine.workspace.paths.indexes
+    path, indexes = team.session.directory / RECORD, team.service.workspace.paths.indexes
     await team.stop()
     path.unlink() if record is None else path.write_text(record)
     for index in indexes.glob("sessions-*"):

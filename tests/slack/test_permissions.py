@@ -198,7 +198,7 @@ async def test_an_id_opens_nothing_for_someone_who_may_not_ask(team, slack, ada,
     elsewhere = slack.add_channel("elsewhere")
     await team.start(slack={"askers": [ada.id]})
     await team.review()
-    from_terminal = await team.engine.start(QUESTION, ME)
+    from_terminal = await team.service.start(QUESTION, ME)
     for session in team.sessions():
         await bob.command(elsewhere, f"/thoth show {session.id}")
     assert (len(team.said("not among those who may ask")), bob.modals) == (2, [])
@@ -233,7 +233,7 @@ async def test_a_channel_made_private_takes_its_sessions_along(team, slack, ada,
     question, card = await team.review(channel=board)
     await team.click(card, "choice:approve")
     for _ in range(PAGE):
-        await team.engine.start(QUESTION, ME, thread=Thread(channel=board.id, ts="9"))
+        await team.service.start(QUESTION, ME, thread=Thread(channel=board.id, ts="9"))
     public, hidden, *_ = team.sessions()
     board.type = "group"
     await bob.command(team.channel, "/thoth list all")

@@ -113,7 +113,7 @@ async def test_the_answer_is_in_the_preview_the_sentence_the_table_and_the_chart
     shop, question, sql, opening, charted
 ):
     session = await accept(shop, await begin(shop, question, sql=sql), until="sql")
-    preview = table_of(cards.gate(session.card, REF, ENGLISH, cards.Setting()).blocks)
+    preview = table_of(cards.gate(session.card, REF, ENGLISH, cards.CardExtras()).blocks)
     result = (await give(shop, session, "approve")).result
     assert result.sentence.startswith(opening)
     table = table_of(results.answer(result, "Bob", REF, [], ENGLISH).blocks)
@@ -125,7 +125,7 @@ async def test_the_answer_is_in_the_preview_the_sentence_the_table_and_the_chart
 async def test_a_step_card_shows_every_column(shop):
     sql = f"WITH best AS ({TOP_CUSTOMERS}) SELECT * FROM best"
     session = await accept(shop, await begin(shop, sql=sql), until="cte_result")
-    drawn = table_of(cards.gate(session.card, REF, ENGLISH, cards.Setting()).blocks)
+    drawn = table_of(cards.gate(session.card, REF, ENGLISH, cards.CardExtras()).blocks)
     assert drawn[0] == ["customer_id", "customer_name", "country", "net_revenue"]
 
 
@@ -181,23 +181,23 @@ async def test_a_warning_stays_with_the_result_and_the_finished_thread(team, ada
 
 
 async def test_a_warning_stays_with_the_result_in_the_terminal_and_the_export(tmp_path):
-    engine = make_engine(tmp_path)
-    session = await accept(engine, await begin(engine, sql=MULTIPLIED))
+    service = make_engine(tmp_path)
+    session = await accept(service, await begin(service, sql=MULTIPLIED))
     [warning] = [finding.message for finding in session.findings]
     show = ("session", "show", session.id, "-c", tmp_path / "workspaces" / "test.yaml")
     text = tht(*show).out
     assert warning in text and "Approved by cli:me, with a warning." in text
     assert tht(*show, "--json").json["result"]["warnings"] == [warning]
-    page = export(engine.sessions.repository, session.id, ME).decode()
+    page = (await export(service, session.id, ME)).decode()
     assert "Finished, with a warning" in page
     assert 'class="alarm"' in page[page.index("<h2>Result") : page.index("<h2>SQL")]
 
 
 async def test_a_replaced_result_does_not_read_as_approved(tmp_path):
-    engine = make_engine(tmp_path)
-    session = await accept(engine, await begin(engine, sql=MULTIPLIED), until="datamart")
+    service = make_engine(tmp_path)
+    session = await accept(service, await begin(service, sql=MULTIPLIED), until="datamart")
     result = session.result
-    session = await give(engine, await give(engine, session, control="back"), "F7")
+    session = await give(service, await give(service, session, control="back"), "F7")
     drawn = readable(results.answer(result, "Bob", REF, [], ENGLISH, session.cautions()).blocks)
     assert drawn.startswith("⚠️ This result was replaced") and "Approved" not in drawn
 

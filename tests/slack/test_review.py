@@ -220,7 +220,7 @@ async def test_a_follow_up_opens_a_linked_thread(team, slack, ada, way):
 
 async def test_a_session_passes_between_the_terminal_and_slack(team, ada, bob):
     await team.start()
-    terminal = ReviewService(team.engine.workspace, ScriptedModel())
+    terminal = ReviewService(team.service.workspace, ScriptedModel())
     session = await begin(terminal, sql=ONE_STEP)
     await ada.command(team.channel, f"/thoth resume {session.id}")
     card = await ada.sees(channel=team.channel, action="choice:approve")

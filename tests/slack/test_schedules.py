@@ -7,6 +7,7 @@ import pytest
 
 from bot.review.retract import retract
 from bot.schedules.service import ScheduleService
+from bot.slack.channels import may_post_in
 from tests.support.reviews import ME, bookshop
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES
 from tests.support.slack import EXPRESS, Thinking, with_sql
@@ -37,20 +38,20 @@ def change(team, script):
         db.executescript(script)
 
 
-def schedules(team):
-    return ScheduleService(team.engine.sessions).all()[0]
+async def schedules(team):
+    return (await ScheduleService(team.service, may_post_in).all())[0]
 
 
 async def posts(team):
     """The results that schedules sent, once nothing is owed."""
-    zone = team.engine.workspace.zone
+    zone = team.service.workspace.zone
 
     def owed(schedule):
         due = schedule.next_run(zone)
         return schedule.outbox or (due and due <= team.clock())
 
     async with asyncio.timeout(20):
-        while any(map(owed, schedules(team))):
+        while any(map(owed, await schedules(team))):
             await asyncio.sleep(0.05)
     return [message for message in team.said(SENT) if not message.only_for]
 
@@ -161,7 +162,7 @@ async def test_readers_hear_of_a_retraction(team, ada):
     await scheduled(team)
     team.later = timedelta(days=3)
     await posts(team)
-    retract(team.engine.sessions.repository, team.session.id, ME)
+    retract(team.service.repository, team.session.id, ME)
     await ada.sees("Do not rely on the results that it sent", channel=team.channel)
     team.later = timedelta(days=30)
     assert len(await posts(team)) == 1
@@ -181,7 +182,7 @@ async def test_the_form_names_the_field_that_is_wrong_and_checks_who_fills_it(te
     await ada.sees("17:00 (Europe/Rome). Only if some row has total > 100")
     await ada.click(await listed(ada, team.channel), "schedule_remove")
     await ada.sees("is removed")
-    assert schedules(team) == []
+    assert await schedules(team) == []
 
 
 async def test_a_private_schedule_and_its_export_stay_in_their_conversation(team, slack, ada, bob):
@@ -252,7 +253,7 @@ async def test_the_form_offers_a_redraft_where_the_period_cannot_be_followed(tea
     team.model.queue(Thinking())
     await ada.submit({"dates": "redraft"})
     await ada.sees("work out the dates from the current date")
-    assert schedules(team) == []
+    assert await schedules(team) == []
 
 
 async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
@@ -260,7 +261,7 @@ async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
     await ada.modal("cannot be moved with the calendar")
     await ada.submit({"dates": "fixed"})
     await ada.sees("will not move", ephemeral=True)
-    store = ScheduleService(team.engine.sessions).store
+    store = ScheduleService(team.service, may_post_in).store
     with store.locked():
         store.write(store.read(store.ids()[0]).changed(dates=None))
     team.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
@@ -303,7 +304,7 @@ async def test_a_waiting_result_is_not_posted_once_its_column_is_hidden(team, ad
     await scheduled(team)
     await team.stop()
     config = ("-c", team.home / "workspaces" / "test.yaml")
-    ran = await asyncio.to_thread(tht, "schedule", "run", schedules(team)[0].id, *config)
+    ran = await asyncio.to_thread(tht, "schedule", "run", (await schedules(team))[0].id, *config)
     assert "Crime" in ran.out
     await team.start(database={"hidden_columns": ["genre.name"]})
     await ada.sees("is paused", channel=ada.direct)

@@ -13,7 +13,7 @@ from tests.support.slack import EXPRESS, manifest, with_sql
 
 async def failed_start(team, error, port=None, **environ):
     team.workspace()
-    registry = team.make_fleet(**environ)
+    registry = team.make_registry(**environ)
     with pytest.raises(error) as raised:
         await SlackBot(registry).start(port)
     await registry.close()
@@ -61,7 +61,7 @@ async def test_routes_can_be_added_and_oauth_variables_are_ignored(team, slack, 
         return web.Response(text="fine")
 
     team.workspace()
-    team.registry = team.make_fleet()
+    team.registry = team.make_registry()
     bot = team.bot = SlackBot(team.registry)
     bot.web_app.router.add_get("/healthz", health)
     await bot.start(0)

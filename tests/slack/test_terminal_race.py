@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.store.folders import Folders
 from bot.store.ledger import Ledger
 from tests.support.terminal import tht
@@ -15,7 +15,7 @@ async def test_of_the_terminal_and_a_click_at_once_one_decides(team, ada, monkey
     await team.start()
     question, card = await team.review()
     await team.idle()
-    session, bots = team.session, team.engine.sessions.repository.folders
+    session, bots = team.session, team.service.repository.folders
     committing, contending = threading.Event(), threading.Event()
     append, locked = Ledger.append, Folders.locked
 
@@ -50,4 +50,4 @@ async def test_of_the_terminal_and_a_click_at_once_one_decides(team, ada, monkey
     [approval] = team.recorded("phase_approved")
     assert approval.actor.startswith("cli:") == (first == "terminal")
     assert len(team.live_gates(question)) == 1
-    assert SessionActions(team.engine.workspace).verify(session.id) == []
+    assert await SessionService(team.service.workspace).verify(session.id) == []

@@ -33,17 +33,17 @@ def open_club(folder, *, second_draft=None, **keys):
     return ReviewService(make_workspace(folder, url, review=review, **keys), model)
 
 
-async def drafted(engine, question, *replies):
-    engine.services.model.queue(*replies)
-    session = await begin(engine, question)
+async def drafted(service, question, *replies):
+    service.services.model.queue(*replies)
+    session = await begin(service, question)
     while session.sql is None:
         assert session.gate.kind != "error", session.gate.reason
-        session = await give(engine, session, session.gate.options[0].id)
+        session = await give(service, session, session.gate.options[0].id)
     return session
 
 
-async def rows(engine, sql):
-    return list((await engine.services.warehouse.run(sql, purpose="test")).rows)
+async def rows(service, sql):
+    return list((await service.services.warehouse.run(sql, purpose="test")).rows)
 
 
 def warnings(session):

@@ -1,4 +1,4 @@
-"""A tiny shop, and an engine over it, for tests of whole reviews."""
+"""A tiny shop, and a review service over it, for tests of whole reviews."""
 
 import sqlite3
 from contextlib import closing
@@ -52,29 +52,29 @@ def bookshop(folder):
 
 
 def make_engine(folder, *replies, **overrides):
-    """`engine.tools.model` is a `ScriptedModel` with these replies queued."""
+    """`service.services.model` is a `ScriptedModel` with these replies queued."""
     return ReviewService(
         make_workspace(folder, bookshop(folder), **overrides), ScriptedModel(*replies)
     )
 
 
-async def begin(engine, question=QUESTION, actor=ME, **how):
-    return await engine.advance((await engine.start(question, actor, **how)).id)
+async def begin(service, question=QUESTION, actor=ME, **how):
+    return await service.advance((await service.start(question, actor, **how)).id)
 
 
-async def give(engine, session, *choices, control=None, text=None, actor=ME):
+async def give(service, session, *choices, control=None, text=None, actor=ME):
     """Answer the session's gate, and work up to the next."""
     answer = GateAnswer(session.gate.id, None if control else choices, control, text)
-    await engine.answer(session.id, answer, actor)
-    return await engine.advance(session.id)
+    await service.answer(session.id, answer, actor)
+    return await service.advance(session.id)
 
 
-async def accept(engine, session, until=None, actor=ME):
+async def accept(service, session, until=None, actor=ME):
     """Take every recommendation, up to the first gate whose kind or subject is `until`."""
     while (gate := session.gate) and until not in (gate.kind, gate.subject):
         assert gate.kind != "error", gate.reason
         recommended = [option.id for option in gate.options if option.recommended]
-        session = await give(engine, session, *recommended, actor=actor)
+        session = await give(service, session, *recommended, actor=actor)
     return session
 
 

@@ -6,11 +6,10 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from bot.review.service import ReviewService
-from bot.schedules import create
 from bot.schedules.conditions import read_condition
 from bot.schedules.recurrence import read_timing
-from bot.schedules.run import run_schedule
 from bot.schedules.service import ScheduleService
+from bot.slack.channels import may_post_in
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, ONE_STEP, QUESTION, accept, begin, bookshop
 from tests.support.workspaces import make_workspace
@@ -39,29 +38,30 @@ class Shop:
     def restart(self, **keys):
         keys = {"timezone": "Europe/Rome", "review": {"route": "express"}, **keys}
         workspace = make_workspace(self.home, bookshop(self.home), **keys)
-        self.engine = ReviewService(workspace, ScriptedModel(), clock=lambda: self.now)
-        self.schedules = ScheduleService(self.engine.sessions)
+        self.service = ReviewService(workspace, ScriptedModel(), clock=lambda: self.now)
+        self.schedules = ScheduleService(self.service, may_post_in)
+        self.engine = self.service
 
     def change(self, script):
         with closing(sqlite3.connect(self.home / "books.sqlite")) as db:
             db.executescript(script)
 
     async def approve(self, question=QUESTION, sql=ONE_STEP, **how):
-        opened = await begin(self.engine, question, sql=sql, **how)
-        self.session = await accept(self.engine, opened, until="datamart")
+        opened = await begin(self.service, question, sql=sql, **how)
+        self.session = await accept(self.service, opened, until="datamart")
 
     async def add(self, when="every monday at 9", condition="", channel="C0DATA", **how):
-        only_if = read_condition(condition, self.session.result, self.engine.language)
-        schedule, _ = await create.add(
-            self.engine, self.session, ME, read_timing(when), only_if, channel, **how
+        only_if = read_condition(condition, self.session.result, self.service.language)
+        schedule, _ = await self.schedules.add(
+            self.session, ME, read_timing(when), only_if, channel, **how
         )
         self.id = schedule.id
         return schedule
 
     async def run(self, **later):
         self.now += timedelta(**later)
-        return await run_schedule(self.engine, self.id)
+        return await self.schedules.run(self.id)
 
     def statements(self):
-        lines = (self.engine.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
+        lines = (self.service.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
         return [e["sql"] for e in map(json.loads, lines) if e.get("purpose") == "export"]

@@ -85,7 +85,7 @@ class Team:
     def workspace(self, name="test", url=None, **keys):
         write_workspace(self.home, url or bookshop(self.home), name=name, **keys)
 
-    def make_fleet(self, **environ):
+    def make_registry(self, **environ):
         deployment = Deployment(self.home, self.slack.environ | environ)
         return ServiceRegistry(
             deployment, deployment.workspaces(), model=self.model, clock=self.clock
@@ -98,7 +98,7 @@ class Team:
         if keys or not (self.home / "workspaces").exists():
             self.workspace(**keys)
         self.model.queue(*replies)
-        self.registry = self.make_fleet()
+        self.registry = self.make_registry()
         self.bot = SlackBot(self.registry, replace(QUICK, **(timeouts or {})))
         await self.bot.start(0 if http else None)
         if http:
@@ -118,15 +118,15 @@ class Team:
         await self.start(**how)
 
     @property
-    def engine(self):
-        return next(iter(self.registry.engines.values()))
+    def service(self):
+        return next(iter(self.registry))
 
     def sessions(self):
         """Of every workspace, oldest first."""
         found = [
-            engine.sessions.read(id)
-            for engine in self.registry.engines.values()
-            for id in engine.sessions.repository.folders.ids()
+            service.repository.read(id)
+            for service in self.registry
+            for id in service.repository.folders.ids()
         ]
         return sorted(found, key=lambda s: s.manifest.thread.ts if s.manifest.thread else "")
 
@@ -175,10 +175,7 @@ class Team:
             while quiet < 2:
                 await asyncio.sleep(0.01)
                 due = any(not (d.acked or d.failure) for d in self.slack.deliveries)
-                # The one task that never ends watches for what terminal commands cause.
-                quiet = (
-                    0 if due or context.deliveries.workers or len(context.tasks) > 1 else quiet + 1
-                )
+                quiet = 0 if due or context.deliveries.workers or context.tasks else quiet + 1
 
     def live_gates(self, thread):
         return [

@@ -1,10 +1,11 @@
-"""What all deliveries share, and one session's share of it."""
+"""The state that all deliveries share, and that of one session's delivery."""
 
 import asyncio
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from bot.phrases import Phrase
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import Api, Check
@@ -12,24 +13,29 @@ from bot.slack.audience import Audiences
 from bot.slack.block_ids import Ref
 from bot.slack.delivery.thread_state import ThreadRecord, write_record
 from bot.slack.directory import BotIdentity, Directory
-from bot.slack.render.blocks import Json
 from bot.slack.timeouts import Timeouts
 
-ResultButtons = Callable[[ReviewService, Session], Sequence[Json]]
 _STATUS_BURST = 8
+
+
+@dataclass(frozen=True)
+class ResultButton:
+    action: str
+    label: Phrase
+    when: Callable[[Session], object]
 
 
 @dataclass
 class DeliveryContext:
     api: Api
     me: BotIdentity
-    people: Directory
+    directory: Directory
     audiences: Audiences
     timeouts: Timeouts
-    result_buttons: Sequence[ResultButtons]
+    result_buttons: Sequence[ResultButton]
     _status_due: float = 0
 
-    async def status_turn(self) -> None:
+    async def wait_for_status_slot(self) -> None:
         """Keeps status edits of all threads together to an even rate, after a short burst.
 
         Their queue grows past `longest_status_wait` only while Slack itself is refusing edits.
@@ -46,7 +52,7 @@ class SessionDelivery:
     """A session's record, held in memory only while something is being delivered."""
 
     context: DeliveryContext
-    engine: ReviewService
+    service: ReviewService
     id: str
     record: ThreadRecord
     begun_at: float = 0
@@ -58,14 +64,16 @@ class SessionDelivery:
         self._saved = self.record.model_dump_json()
 
     def ref(self, at: str = "") -> Ref:
-        return Ref(self.engine.workspace.name, self.id, at)
+        return Ref(self.service.workspace.name, self.id, at)
+
+    def say(self, words: Phrase) -> str:
+        return self.service.language.say(words)
 
     def check(self, channel: str) -> Check:
-        return self.context.audiences.check(self.engine, channel, self.begun_at)
+        return self.context.audiences.check(self.service, channel, self.begun_at)
 
     async def save(self) -> None:
         async with self._saving:
             if (text := self.record.model_dump_json()) != self._saved:
-                folder = self.engine.sessions.repository.folders.path(self.id)
-                await asyncio.to_thread(write_record, folder, text)
+                await write_record(self.service.folder(self.id), text)
                 self._saved = text

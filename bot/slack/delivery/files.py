@@ -1,4 +1,4 @@
-"""Hands files to Slack in two steps, so that a caller can note the first before the second."""
+"""Uploads and then shares files, so that a caller can record the first step before the second."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ from pathlib import Path
 from bot.phrases import Language, phrase
 from bot.slack.api import Api, Check, SlackFault
 from bot.slack.render import charts
-from bot.slack.render.chart_process import PAINTER
+from bot.slack.render.chart_process import CHART_PROCESS
 from bot.slack.render.results import series_of
 from bot.workflow.document_parts import StoredResult
 
@@ -25,20 +25,20 @@ def file_stem(name: str) -> str:
 
 
 async def chart_of(result: StoredResult, language: Language) -> list[Outgoing]:
-    """One, if the rows suit it."""
+    """Draws a chart if the rows suit one."""
     series = await asyncio.to_thread(series_of, result, language)
     if series is None or not charts.suits(series):
         return []
     try:
         title = phrase("Chart of {title}", title=charts.title(series, language))
-        return [("chart.png", language.say(title), await PAINTER.chart(series, language))]
+        return [("chart.png", language.say(title), await CHART_PROCESS.chart(series, language))]
     except Exception:
         log.exception("A chart could not be drawn; the CSV goes without it")
         return []
 
 
 async def stage(api: Api, files: Iterable[Outgoing]) -> dict[str, str]:
-    """Gives titles by Slack's id. Nobody sees the files yet. Slack takes no empty one."""
+    """Uploads files without sharing them, skipping empty ones. Returns titles by Slack's id."""
     staged = {}
     for name, title, content in files:
         if size := len(content) if isinstance(content, bytes) else content.stat().st_size:
@@ -60,7 +60,7 @@ async def share(
     repeated: bool = False,
     check: Check | None = None,
 ) -> None:
-    """`repeated` says that an earlier attempt may have shared them."""
+    """Shares uploaded files. `repeated` says that an earlier attempt may have done so."""
     if not staged:
         return
     try:
@@ -72,7 +72,7 @@ async def share(
             thread_ts=thread or None,
         )
     except SlackFault as fault:
-        if fault.passing and not repeated:
+        if fault.transient and not repeated:
             await share(api, staged, channel, thread, repeated=True, check=check)
         # An upload completes only once, so this refusal means that the earlier attempt did.
         elif not (repeated and fault.code == "file_not_found"):

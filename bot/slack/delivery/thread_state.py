@@ -1,4 +1,4 @@
-"""`slack_thread.json`: how much of a session its thread has been given."""
+"""`slack_thread.json`: what has been posted in a session's thread."""
 
 import logging
 from pathlib import Path
@@ -7,7 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from bot.files import atomic
+from bot.review.nonblocking import nonblocking
 from bot.slack.audience import Reason
+from bot.slack.delivery.post_once import Attempt
+from bot.store.folders import UnknownSession
 
 log = logging.getLogger(__name__)
 
@@ -15,16 +18,11 @@ RECORD = "slack_thread.json"
 Role = Literal["root", "link", "status", "live", "said", "reminder", "diverted"]
 
 
-class Post(BaseModel):
-    """A post, written down before it is sent. It travels along as the message's metadata."""
+class Post(Attempt):
+    """A post in a session's thread. It is saved before it is sent, and is its metadata."""
 
-    key: str
     session: str
     role: Role
-    channel: str
-    thread: str
-    """Empty for a post in the channel itself."""
-    at: int
     seq: int = 0
     index: int = 0
     """With `seq`, the place in the outbox that the post brings the thread to."""
@@ -77,7 +75,7 @@ class ThreadRecord(BaseModel):
     ts: str
     done: tuple[int, int] = (0, 0)
     since: int = 0
-    """What was decided up to this record happened elsewhere, and is not retold."""
+    """Messages up to this record went to another thread, and are not posted again."""
     sending: Post | None = None
     status: str | None = None
     status_shown: str = ""
@@ -98,6 +96,7 @@ class ThreadRecord(BaseModel):
     """Why Slack no longer takes posts for this thread."""
 
 
+@nonblocking
 def read_record(folder: Path) -> ThreadRecord | None:
     with atomic.reporting():
         data = atomic.read(folder / RECORD)
@@ -108,7 +107,10 @@ def read_record(folder: Path) -> ThreadRecord | None:
         return None
 
 
+@nonblocking
 def write_record(folder: Path, text: str) -> None:
-    """Not synced, which would slow every gate. At worst, a power cut repeats a post."""
+    """Saves the record without fsync, for speed. At worst, a power cut repeats a post."""
     with atomic.reporting():
+        if not folder.is_dir():
+            raise UnknownSession(folder.name)
         atomic.replace(folder / RECORD, text.encode(), durable=False)

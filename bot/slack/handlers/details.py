@@ -1,11 +1,9 @@
-"""What is one tap away: a card's details, the SQL, the model's output, past documents."""
+"""Read-only modals: a card's details, the SQL, the model's output and past documents."""
 
-import asyncio
 from collections.abc import Sequence
 
 from bot.errors import InputError
 from bot.phrases import Language, phrase
-from bot.review.service import ReviewService
 from bot.review.session import PastDocument, Session
 from bot.slack.block_ids import Ref
 from bot.slack.render import cards, results
@@ -14,9 +12,8 @@ from bot.slack.render.documents import full
 from bot.slack.render.text import line
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
-from bot.slack.session_lookup import aim, names_session
+from bot.slack.session_lookup import names_session, target_session
 from bot.workflow.document_parts import Code, Part, Text
-from bot.workflow.state import fold
 
 routes = Router()
 
@@ -31,7 +28,7 @@ def _in_full(listed: Sequence[Part], language: Language) -> list[Json]:
 async def details(request: SlackRequest) -> None:
     """Anyone who can see the card may read the rest of it."""
     session, _ = await request.session()
-    card = await asyncio.to_thread(lambda: session.card)
+    card = await request.service.content.card(session)
     if card is None or card.id != request.gate_id:
         raise InputError(phrase("That card is no longer open. See the latest one."))
     await request.show(phrase("Details"), cards.details(card, request.language))
@@ -40,7 +37,7 @@ async def details(request: SlackRequest) -> None:
 @routes.on("click", "output")
 async def output(request: SlackRequest) -> None:
     session, _ = await request.session()
-    activity = request.engine.activity(session.id)
+    activity = request.service.activity(session.id)
     if activity and activity.output.strip():
         text = activity.output
         shown: Part = Code(text=text if len(text) <= _OUTPUT else "…" + text[-_OUTPUT:])
@@ -49,35 +46,30 @@ async def output(request: SlackRequest) -> None:
     await request.show(phrase("The model's output"), _in_full([shown], request.language))
 
 
-@routes.result_button
-def sql_button(engine: ReviewService, session: Session) -> list[Json]:
-    return [button(engine.language.say(phrase("Show SQL")), "result_sql")]
+routes.result_button("result_sql", phrase("Show SQL"))
 
 
 @routes.on("click", "result_sql")
 async def result_sql(request: SlackRequest) -> None:
-    """The statement that gave this result, even if the query was changed afterwards."""
+    """Shows the statement that gave this result, even if the query was changed afterwards."""
     session, _ = await request.session()
     if session.damage and session.read_only:
         raise InputError(session.read_only)
-    then = fold(session.records[: int(request.gate_id)])
-    sql = await asyncio.to_thread(session.files.read, then.proposals["draft"].document.file)
-    text = await asyncio.to_thread(lambda: session.redaction.text(sql.decode()))
+    text = await request.service.content.sql(session, int(request.gate_id))
     await request.show("SQL", _in_full([Code(text=text)], request.language))
 
 
 @routes.on("click", "documents")
 @routes.command("show ID", phrase("Read a session's documents."), names_session)
 async def documents(request: SlackRequest) -> None:
-    aim(request)
-    session, _ = await request.session()
+    session, _ = await target_session(request)
     say, thread = request.say, session.manifest.thread
-    found = await asyncio.to_thread(session.documents)
+    found = await request.service.content.documents(session)
     blocks = [quote([session.manifest.name], session.manifest.question)]
     if thread and (url := await request.context.permalink(thread.channel, thread.ts)):
         blocks.append(paragraph(link(url, say(phrase("Open the thread")))))
-    blocks += await asyncio.to_thread(_doubts, session)
-    ref = Ref(request.engine.workspace.name, session.id)
+    blocks += await _warnings(request, session)
+    ref = Ref(request.service.workspace.name, session.id)
     for number, document in enumerate(found):
         read = button(say(phrase("Read")), "document", value=document.name)
         words = f"{_title(document)}\n{line(document.view.lead, 150)}"
@@ -90,19 +82,22 @@ async def documents(request: SlackRequest) -> None:
 @routes.on("click", "document")
 async def document(request: SlackRequest) -> None:
     session, _ = await request.session()
-    for found in await asyncio.to_thread(session.documents):
+    for found in await request.service.content.documents(session):
         if found.name == request.text:
             listed = [Text(text=found.view.lead), *found.view.parts]
-            doubts = await asyncio.to_thread(_doubts, session)
-            await request.show(_title(found), [*doubts, *_in_full(listed, request.language)])
+            warnings = await _warnings(request, session)
+            await request.show(_title(found), [*warnings, *_in_full(listed, request.language)])
             return
     raise InputError(phrase("That document has been withdrawn since."))
 
 
-def _doubts(session: Session) -> list[Json]:
+async def _warnings(request: SlackRequest, session: Session) -> list[Json]:
     flagged = session.state.flagged or session.state.retracted
-    texts = [*(session.cautions() if flagged else ()), *session.warnings]
-    return results.warnings(texts, session.maker.language)
+    texts = [
+        *(session.cautions() if flagged else ()),
+        *await request.service.content.warnings(session),
+    ]
+    return results.warnings(texts, request.language)
 
 
 def _title(document: PastDocument) -> str:

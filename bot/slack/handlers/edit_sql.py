@@ -7,7 +7,7 @@ from bot.errors import InputError, SqlError
 from bot.phrases import phrase
 from bot.review.session import Session
 from bot.slack.inbound.message_text import split_sql, straighten
-from bot.slack.render.blocks import Content, aside, entry, fitted, paragraph, text_box
+from bot.slack.render.blocks import Content, aside, fitted, input_block, paragraph, text_box
 from bot.slack.render.documents import long_code
 from bot.slack.render.text import clip, head
 from bot.slack.requests import SlackRequest
@@ -49,20 +49,15 @@ def _revision(session: Session) -> int:
     return session.state.proposed_at.get("draft", 0)
 
 
-def _shown(session: Session) -> str:
-    return session.redaction.text(session.sql or "").strip()
-
-
-def _boxes(session: Session) -> list[tuple[str, str]]:
-    """With an empty one at the end, for a statement that has grown."""
-    return [*pieces(_shown(session)), ("", "")]
+async def _shown(request: SlackRequest, session: Session) -> str:
+    return (await request.service.content.sql(session)).strip()
 
 
 @routes.on("click", "edit_sql")
 async def edit_form(request: SlackRequest) -> None:
     session, actor = await request.session()
-    request.engine.sessions.check_editable(session, actor)
-    *filled, _ = await asyncio.to_thread(_boxes, session)
+    request.service.check_editable(session, actor)
+    filled = await asyncio.to_thread(pieces, await _shown(request, session))
     if len(filled) > _MOST_BOXES:
         raise InputError(
             phrase(
@@ -75,9 +70,9 @@ async def edit_form(request: SlackRequest) -> None:
     for number, (text, _) in enumerate(filled):
         part = phrase("SQL, part {number} of {count}", number=number + 1, count=count)
         label = say(part) if count > 1 else "SQL"
-        blocks.append(entry(_name(number), label, text_box(text), optional=number > 0))
+        blocks.append(input_block(_name(number), label, text_box(text), optional=number > 0))
     spare = say(phrase("The rest, if it does not fit above"))
-    blocks.append(entry(_name(count), spare, text_box(), optional=True))
+    blocks.append(input_block(_name(count), spare, text_box(), optional=True))
     await request.open_form(
         "edit_sql", "Edit SQL", blocks, phrase("Use this SQL"), revision=_revision(session)
     )
@@ -90,28 +85,29 @@ async def edit(request: SlackRequest) -> None:
         if request.replayed:
             return
         raise InputError(phrase("The query changed meanwhile. Look at it again first."))
-    typed = ""
-    for number, (before, joint) in enumerate(await asyncio.to_thread(_boxes, session)):
+    typed, shown = "", await _shown(request, session)
+    boxes = [*await asyncio.to_thread(pieces, shown), ("", "")]  # the last is the spare one
+    for number, (before, joint) in enumerate(boxes):
         name = _name(number)
         text = (request.entered(name) or "") if name in request.state else before
         # An edited box may now end in a comment, which only a line break closes.
         typed += text + ("\n" if joint and text != before else joint)
     fenced = typed.lstrip().startswith("```") and split_sql(typed)[1]
     sql = fenced or straighten(typed).strip()
-    if sql == _shown(session):
+    if sql == shown:
         return
     try:
-        await request.engine.edit_sql(session.id, sql, actor)
+        await request.service.edit_sql(session.id, sql, actor)
     except SqlError as error:
         await request.refuse(
             _with_sql(request, error, sql) if request.ack.done() else error.message
         )
         return
-    request.context.proceed(request.engine, session.id)
+    request.proceed(session.id)
 
 
 def _with_sql(request: SlackRequest, error: SqlError, sql: str) -> Content:
-    """The form has closed by now, so what was typed is handed back."""
+    """Builds a refusal that includes the typed SQL, since the form has closed."""
     reason = clip(request.say(error.message), 1500)
     blocks = fitted(lambda scale: [paragraph(reason), *long_code(sql, request.language, scale)])
     return Content(reason, blocks)

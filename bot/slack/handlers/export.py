@@ -5,30 +5,24 @@ import asyncio
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.reports.session_html import export, people_in
-from bot.review.service import ReviewService
-from bot.review.session import Session
 from bot.slack.audience import AudienceNotCleared
 from bot.slack.delivery import files
-from bot.slack.render.blocks import Json, button
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
-from bot.slack.session_lookup import aim, names_session
+from bot.slack.session_lookup import names_session, target_session
 
 routes = Router()
 
 
-@routes.result_button
-def export_button(engine: ReviewService, session: Session) -> list[Json]:
-    return [button(engine.language.say(phrase("Export")), "export")]
+routes.result_button("export", phrase("Export"))
 
 
 @routes.command("export ID", phrase("Get a session's full record as a page."), names_session)
 @routes.on("click", "export")
 async def share_page(request: SlackRequest) -> None:
-    aim(request)
-    session, actor = await request.session()
-    context, repository = request.context, request.engine.sessions.repository
-    repository.rules.check_ask(actor)
+    session, actor = await target_session(request)
+    context = request.context
+    request.service.rules.check_ask(actor)
     if not (thread := session.manifest.thread) or not thread.ts:
         raise InputError(
             phrase(
@@ -38,15 +32,17 @@ async def share_page(request: SlackRequest) -> None:
         )
     request.acknowledge()
     people = sorted(people_in(session))
-    names = dict(zip(people, await asyncio.gather(*map(context.people.name, people)), strict=True))
-    page = await asyncio.to_thread(export, repository, session.id, actor, names)
+    names = dict(
+        zip(people, await asyncio.gather(*map(context.directory.name, people)), strict=True)
+    )
+    page = await export(request.service, session.id, actor, names)
     name = f"{files.file_stem(session.manifest.name)}-{session.id}.html"
     staged = await files.stage(context.api, [(name, name, page)])
     try:
-        check = context.audiences.check(request.engine, thread.channel)
+        check = context.audiences.check(request.service, thread.channel)
         await files.share(context.api, staged, thread.channel, thread.ts, check=check)
     except AudienceNotCleared as withheld:
-        await files.share(context.api, staged, await context.people.direct(actor.id))
+        await files.share(context.api, staged, await context.directory.direct(actor.id))
         await request.tell_sent_directly(withheld.reason)
         return
     if request.kind == "command":

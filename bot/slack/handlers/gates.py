@@ -1,12 +1,10 @@
 """Answers to gates, and stopping and resuming the work between them."""
 
-import asyncio
-
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.cards import Card
 from bot.review.session import Session
-from bot.slack.render.blocks import aside, entry, text_box
+from bot.slack.render.blocks import aside
 from bot.slack.render.cards import MOST_TICKS, ticks_block
 from bot.slack.render.text import line
 from bot.slack.requests import SlackRequest
@@ -21,53 +19,48 @@ async def open_card(request: SlackRequest) -> tuple[Session, Actor, Card]:
     """The card that was clicked, if it is still open and this person may answer it."""
     session, actor = await request.session()
     try:
-        request.engine.sessions.gate_for(session, request.gate_id, actor)
+        request.service.gate_for(session, request.gate_id, actor)
     except InputError:
-        request.context.deliveries.deliver(request.engine, session.id)
+        request.context.deliveries.deliver(request.service, session.id)
         raise
-    card = await asyncio.to_thread(lambda: session.card)
+    card = await request.service.content.card(session)
     assert card, "an open gate has a card"
     return session, actor, card
 
 
-async def _give(request: SlackRequest, answer: GateAnswer) -> None:
+async def _answer(request: SlackRequest, answer: GateAnswer) -> None:
     assert request.ref
-    engine, id, actor = request.engine, request.ref.session, await request.actor()
+    service, id, actor = request.service, request.ref.session, await request.actor()
     try:
-        session = await engine.answer(id, answer, actor)
+        session = await service.answer(id, answer, actor)
     except InputError:
         # The thread may be behind, as when the session was archived at the terminal.
-        request.context.deliveries.deliver(engine, id)
+        request.context.deliveries.deliver(service, id)
         raise
-    request.context.proceed(engine, id, session)
+    request.proceed(id, session)
 
 
 @routes.on("click", "choice", durable=True)
 async def choose(request: SlackRequest) -> None:
     choice = request.name.partition(":")[2]
     if choice != "reject":
-        await _give(request, GateAnswer(request.gate_id, (choice,)))
+        await _answer(request, GateAnswer(request.gate_id, (choice,)))
         return
     _, _, card = await open_card(request)
     label = next((option.label for option in card.options if option.id == choice), card.title)
-    box = entry(
-        "text",
-        request.say(phrase("What is wrong with it?")),
-        text_box(),
-        optional=True,
-        hint=request.say(phrase("Thoth will propose something else. A reason helps it.")),
-    )
+    hint = phrase("Thoth will propose something else. A reason helps it.")
+    box = request.text_input(phrase("What is wrong with it?"), hint, optional=True)
     await request.open_form("reject", label, [box], phrase("Send"))
 
 
 @routes.on("submission", "reject", durable=True)
 async def reject(request: SlackRequest) -> None:
-    await _give(request, GateAnswer(request.gate_id, ("reject",), text=request.entered("text")))
+    await _answer(request, GateAnswer(request.gate_id, ("reject",), text=request.entered("text")))
 
 
 @routes.on("click", "submit", durable=True)
 async def confirm_ticks(request: SlackRequest) -> None:
-    """The ticks are the sender's own. Boxes that Slack says nothing of are as they were drawn."""
+    """Submits the sender's ticks. Boxes that Slack does not report keep their initial state."""
     assert request.ref
     _, _, card = await open_card(request)
     chosen = []
@@ -79,12 +72,12 @@ async def confirm_ticks(request: SlackRequest) -> None:
     if not chosen and not card.allow_empty:
         labels = [line(option.label, 75) for option in card.options[:MOST_TICKS]]
         raise InputError(phrase("Tick at least one of: {choices}.", choices=", ".join(labels)))
-    await _give(request, GateAnswer(request.gate_id, tuple(chosen)))
+    await _answer(request, GateAnswer(request.gate_id, tuple(chosen)))
 
 
 @routes.on("click", "back", "exit", durable=True)
 async def control(request: SlackRequest) -> None:
-    await _give(
+    await _answer(
         request, GateAnswer(request.gate_id, None, "back" if request.name == "back" else "exit")
     )
 
@@ -95,20 +88,17 @@ async def correction_form(request: SlackRequest) -> None:
     meaning = card.kind == "clarification"
     label = phrase("What do you mean by it?") if meaning else phrase("What should be different?")
     hint = phrase("Thoth works this in and asks again. Nothing is approved yet.")
-    blocks = [
-        aside(line(f"{card.title} {card.lead}", 400)),
-        entry("text", request.say(label), text_box(), hint=request.say(hint)),
-    ]
+    blocks = [aside(line(f"{card.title} {card.lead}", 400)), request.text_input(label, hint)]
     await request.open_form("freetext", "Other — specify", blocks, phrase("Send"))
 
 
 @routes.on("submission", "freetext", durable=True)
 async def correct(request: SlackRequest) -> None:
-    await _give(request, GateAnswer(request.gate_id, None, "freetext", request.entered("text")))
+    await _answer(request, GateAnswer(request.gate_id, None, "freetext", request.entered("text")))
 
 
 @routes.on("click", "stop", durable=True)
 async def stop(request: SlackRequest) -> None:
     session, actor = await request.session()
-    await asyncio.to_thread(request.engine.sessions.stop, session.id, actor)
-    request.context.proceed(request.engine, session.id)
+    await request.service.stop(session.id, actor)
+    request.proceed(session.id)

@@ -1,11 +1,9 @@
 """Handing a gate to another reviewer, and putting a question to the asker."""
 
-import asyncio
-
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.slack.handlers.gates import open_card
-from bot.slack.render.blocks import entry, text_box
+from bot.slack.render.blocks import input_block
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 from bot.workflow.permissions import PermissionDenied
@@ -16,7 +14,7 @@ routes = Router()
 @routes.on("click", "hand_over")
 async def hand_over_form(request: SlackRequest) -> None:
     await open_card(request)
-    picker = entry(
+    picker = input_block(
         "person",
         request.say(phrase("Who should decide this?")),
         {"type": "users_select"},
@@ -27,33 +25,29 @@ async def hand_over_form(request: SlackRequest) -> None:
 
 @routes.on("submission", "hand_over", durable=True)
 async def hand_over(request: SlackRequest) -> None:
-    engine, people = request.engine, request.context.people
+    service, directory = request.service, request.context.directory
     session, actor, _ = await open_card(request)
     if not (chosen := request.entered("person", "selected_user")):
         raise InputError(phrase("Pick a person."))
     if session.state.handed_to == chosen:
         return
     try:
-        to = await people.actor(chosen, engine.sessions.rules)
+        to = await directory.actor(chosen, service.rules)
     except PermissionDenied:
         raise PermissionDenied(
             phrase("That person cannot approve this. Pick a reviewer.")
         ) from None
-    if not await people.can_see(to, session.manifest.thread):
+    if not await directory.can_see(to, session.manifest.thread):
         raise InputError(phrase("That person cannot see this conversation. Pick someone in it."))
-    await asyncio.to_thread(engine.sessions.hand_over, session.id, request.gate_id, actor, to)
-    request.context.proceed(engine, session.id)
+    await request.service.hand_over(session.id, request.gate_id, actor, to)
+    request.proceed(session.id)
 
 
 @routes.on("click", "ask_asker")
 async def question_form(request: SlackRequest) -> None:
     await open_card(request)
-    box = entry(
-        "text",
-        request.say(phrase("What do you need to know?")),
-        text_box(),
-        hint=request.say(phrase("The asker is notified in the thread. The card stays open.")),
-    )
+    hint = phrase("The asker is notified in the thread. The card stays open.")
+    box = request.text_input(phrase("What do you need to know?"), hint)
     await request.open_form("ask_asker", phrase("Ask the asker"), [box], phrase("Send"))
 
 
@@ -62,5 +56,5 @@ async def question(request: SlackRequest) -> None:
     session, actor = await request.session()
     text, last = (request.entered("text") or "").strip(), session.records[-1]
     if (last.type, last.actor, last.detail) != ("asker_questioned", actor.id, text):
-        await asyncio.to_thread(request.engine.sessions.question_asker, session.id, actor, text)
-    request.context.proceed(request.engine, session.id)
+        await request.service.question_asker(session.id, actor, text)
+    request.proceed(session.id)

@@ -32,9 +32,9 @@ _EXAMPLES = 6
 
 @routes.command("data", phrase("See what you can ask about."))
 async def data(request: SlackRequest) -> None:
-    engine, language, say = request.engine, request.language, request.say
-    engine.sessions.rules.check_ask(await request.actor())
-    workspace, catalogues = engine.workspace, engine.services.catalogues
+    service, language, say = request.service, request.language, request.say
+    service.rules.check_ask(await request.actor())
+    workspace, catalogues = service.workspace, service.catalogues
     catalogue = await catalogues.catalogue()
     tables = sorted(catalogue.tables, key=lambda t: (not t.description, -(t.row_count or 0)))
     subjects = [": ".join(filter(None, (catalogue.label(t), t.description))) for t in tables]

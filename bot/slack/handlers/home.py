@@ -35,8 +35,8 @@ async def opened(request: SlackRequest) -> None:
 
 @routes.on("click", "home")
 async def turn_page(request: SlackRequest) -> None:
-    shelf, _, number = request.text.partition(" ")
-    await publish(request, int(number), archived=shelf == "archived")
+    kind, _, number = request.text.partition(" ")
+    await publish(request, int(number), archived=kind == "archived")
 
 
 async def publish(request: SlackRequest, number: int = 0, *, archived: bool = False) -> None:
@@ -96,13 +96,13 @@ def _by_group(request: SlackRequest, rows: list[SessionRow], scale: float) -> li
 
 
 def _pages(request: SlackRequest, number: int, more: bool, archived: bool) -> Json:
-    shelf = "archived" if archived else "own"
-    turns = [
-        *([(phrase("Newer"), "newer", f"{shelf} {number - 1}")] if number else []),
-        *([(phrase("Older"), "older", f"{shelf} {number + 1}")] if more else []),
+    kind = "archived" if archived else "own"
+    pages = [
+        *([(phrase("Newer"), "newer", f"{kind} {number - 1}")] if number else []),
+        *([(phrase("Older"), "older", f"{kind} {number + 1}")] if more else []),
         (phrase("Your sessions"), "own", "own 0")
         if archived
         else (phrase("Archived"), "archived", "archived 0"),
     ]
-    buttons = [button(request.say(text), f"home:{name}", value=to) for text, name, to in turns]
+    buttons = [button(request.say(text), f"home:{name}", value=to) for text, name, to in pages]
     return actions("pages", *buttons)

@@ -1,4 +1,4 @@
-"""Slack's reports that the readers of a channel have changed."""
+"""Events that change who can read a channel."""
 
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
@@ -9,7 +9,7 @@ routes = Router()
 @routes.on("event", "member_joined_channel", "member_left_channel", "channel_shared")
 async def channel_changed(request: SlackRequest) -> None:
     request.context.audiences.channel_changed(request.channel)
-    request.context.people.forget(request.channel)
+    request.context.directory.forget(request.channel)
 
 
 @routes.on("event", "user_change")

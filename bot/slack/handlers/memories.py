@@ -1,17 +1,13 @@
 """The team's memories: adding, listing, retiring, certifying and sharing them."""
 
-import asyncio
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
-from bot.errors import OutsideError
 from bot.memory.record import Memory
 from bot.phrases import Phrase, phrase
-from bot.review.memory_actions import MemoryActions
-from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
+from bot.slack.render import lists
 from bot.slack.render.blocks import (
     PEOPLE,
     Content,
@@ -23,12 +19,12 @@ from bot.slack.render.blocks import (
     button,
     fitted,
     link,
-    naming,
     paragraph,
+    with_mentions,
 )
 from bot.slack.render.text import clip
 from bot.slack.requests import SlackRequest
-from bot.slack.router import Router
+from bot.slack.router import Router, anything
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor, PermissionDenied
 
@@ -40,25 +36,15 @@ _LONGEST_LINK = 300
 _WEB_ADDRESS = re.compile(r"https://[\w./?&=%#-]+", re.ASCII)
 
 
-def _memories(request: SlackRequest) -> MemoryActions:
-    return MemoryActions(request.engine.sessions.repository)
-
-
 def _one_word(words: str) -> bool:
     return len(words.split()) == 1
 
 
 @routes.command("remember TEXT", phrase("Add a fact to the team's memory"), bool, durable=True)
 async def remember(request: SlackRequest) -> None:
-    actor, catalogue = await request.actor(), None
-    place = await request.context.people.channel(request.channel)
-    # The catalogue only adds the columns that the text names, so it can be done without.
-    with suppress(OutsideError):
-        catalogue = await request.engine.services.catalogues.catalogue()
+    actor, place = await request.actor(), await request.context.directory.channel(request.channel)
     thread = Thread(channel=request.channel, ts="", private=place.private)
-    added = await asyncio.to_thread(
-        _memories(request).add, request.text, actor, thread=thread, catalogue=catalogue
-    )
+    added = await request.service.remember(request.text, actor, thread)
     said = [phrase("Remembered.") if added.new else phrase("That is remembered already.")]
     if added.memory.private_to:
         said.append(phrase("It stays in this conversation unless you share it."))
@@ -68,8 +54,8 @@ async def remember(request: SlackRequest) -> None:
     await request.tell_data(_drawn(request, actor, said, shown))
 
 
-@routes.command("memories [WORDS]", phrase("List what the team has settled"), lambda words: True)
-async def memories(request: SlackRequest) -> None:
+@routes.command("memories [WORDS]", phrase("List what the team has settled"), anything)
+async def list_command(request: SlackRequest) -> None:
     await request.tell_data(await _page(request, request.text[:_LONGEST_SEARCH], 0))
 
 
@@ -82,7 +68,7 @@ async def turn_page(request: SlackRequest) -> None:
 @routes.command("retire ID", phrase("Withdraw a memory"), _one_word, durable=True)
 @routes.on("click", "memory_retire", durable=True)
 async def retire(request: SlackRequest) -> None:
-    memory = await asyncio.to_thread(_memories(request).retire, request.text, await request.actor())
+    memory = await request.service.memories.retire(request.text, await request.actor())
     said = phrase("Retired: {text}", text=clip(memory.text, 300))
     await request.tell_data(Content(request.say(said)))
 
@@ -93,24 +79,24 @@ async def retire(request: SlackRequest) -> None:
 @routes.on("click", "memory_certify", durable=True)
 async def certify(request: SlackRequest) -> None:
     actor = await request.actor()
-    memory = await asyncio.to_thread(_memories(request).certify, request.text, actor)
+    memory = await request.service.memories.certify(request.text, actor)
     said = phrase("Now the team's definition: {text}", text=clip(memory.text, 300))
     await request.tell_data(Content(request.say(said)))
 
 
 @routes.on("click", "memory_share", durable=True)
 async def share(request: SlackRequest) -> None:
-    memory = await asyncio.to_thread(_memories(request).share, request.text, await request.actor())
+    memory = await request.service.memories.share(request.text, await request.actor())
     said = phrase("Shared with the team: {text}", text=clip(memory.text, 300))
     await request.tell_data(Content(request.say(said)))
 
 
-@routes.result_button
-def share_button(engine: ReviewService, session: Session) -> list[Json]:
-    thread = session.manifest.thread
-    if not (thread and thread.private) or session.state.shared or session.state.repeating:
-        return []
-    return [button(engine.language.say(phrase("Share with the team")), "share_session")]
+def _can_be_shared(session: Session) -> bool:
+    thread, state = session.manifest.thread, session.state
+    return bool(thread and thread.private and not (state.shared or state.repeating))
+
+
+routes.result_button("share_session", phrase("Share with the team"), _can_be_shared)
 
 
 @routes.on("click", "share_session")
@@ -130,14 +116,14 @@ async def consent_form(request: SlackRequest) -> None:
 @routes.on("submission", "share_session", durable=True)
 async def consent(request: SlackRequest) -> None:
     session, actor = await request.session()
-    await asyncio.to_thread(_memories(request).share_session, session.id, actor)
+    await request.service.memories.share_session(session.id, actor)
     await request.tell(phrase("What this review settles is shared with the team."))
 
 
 async def _page(request: SlackRequest, words: str, start: int) -> Content:
-    actor, store = await request.actor(), _memories(request)
-    found = await asyncio.to_thread(store.find, actor, words)
-    start = max(min(start, (len(found) - 1) // _PAGE * _PAGE), 0)
+    actor, memories = await request.actor(), request.service.memories
+    found = await memories.find(actor, words)
+    start, pages = lists.paged("memory_page", start, _PAGE, len(found), request.language, words)
     shown = found[start : start + _PAGE]
     said = [
         phrase(
@@ -149,16 +135,11 @@ async def _page(request: SlackRequest, words: str, start: int) -> Content:
         if found
         else phrase("No memories. Finish a review, or send “/thoth remember” with a fact.")
     ]
-    if await asyncio.to_thread(store.faults):
+    if await memories.faults():
         said.append(
             phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
         )
-    turns = [
-        button(request.say(label), f"memory_page:{to}", value=f"{to} {words}")
-        for label, to in ((phrase("Previous"), start - _PAGE), (phrase("Next"), start + _PAGE))
-        if 0 <= to < len(found)
-    ]
-    return _drawn(request, actor, said, shown, turns)
+    return _drawn(request, actor, said, shown, pages)
 
 
 def _drawn(
@@ -166,9 +147,9 @@ def _drawn(
     actor: Actor,
     said: Sequence[Phrase],
     memories: Sequence[Memory],
-    turns: Sequence[Json] = (),
+    pages: Sequence[Json] = (),
 ) -> Content:
-    title, ref = " ".join(map(request.say, said)), Ref(request.engine.workspace.name)
+    title, ref = " ".join(map(request.say, said)), Ref(request.service.workspace.name)
 
     def draw(scale: float) -> list[Json]:
         blocks = [paragraph(title)]
@@ -177,7 +158,7 @@ def _drawn(
             blocks += [paragraph(text, *_origin(request, memory)), aside(_labels(request, memory))]
             if buttons := _buttons(request, actor, memory):
                 blocks.append(actions(ref.block(f"memory{number}"), *buttons))
-        return blocks + ([actions(ref.block("pages"), *turns)] if turns else [])
+        return blocks + ([actions(ref.block("pages"), *pages)] if pages else [])
 
     return Content(title, fitted(draw))
 
@@ -185,9 +166,9 @@ def _drawn(
 def _origin(request: SlackRequest, memory: Memory) -> list[Span]:
     spans: list[Span] = []
     if (mark := memory.approved).by and mark.at:
-        day = f"{mark.at.astimezone(request.engine.workspace.zone):%Y-%m-%d}"
+        day = f"{mark.at.astimezone(request.service.workspace.zone):%Y-%m-%d}"
         words = request.say(phrase("Approved by {who} on {day}", who=PEOPLE, day=day))
-        spans += ["\n", *naming(words, [mark.by])]
+        spans += ["\n", *with_mentions(words, [mark.by])]
     if _WEB_ADDRESS.fullmatch(address := memory.source.link) and len(address) <= _LONGEST_LINK:
         spans += [" · ", link(address, request.say(phrase("Thread")))]
     return spans
@@ -204,7 +185,7 @@ def _labels(request: SlackRequest, memory: Memory) -> str:
 
 
 def _buttons(request: SlackRequest, actor: Actor, memory: Memory) -> list[Json]:
-    admin = request.engine.sessions.rules.is_admin(actor)
+    admin = request.service.rules.is_admin(actor)
     offers = (
         (bool(memory.private_to), phrase("Share with the team"), "memory_share"),
         (
@@ -212,6 +193,6 @@ def _buttons(request: SlackRequest, actor: Actor, memory: Memory) -> list[Json]:
             phrase("Certify"),
             "memory_certify",
         ),
-        (_memories(request).may_retire(actor, memory), phrase("Retire"), "memory_retire"),
+        (request.service.memories.may_retire(actor, memory), phrase("Retire"), "memory_retire"),
     )
     return [button(request.say(label), name, value=memory.id) for may, label, name in offers if may]

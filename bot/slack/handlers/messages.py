@@ -1,18 +1,16 @@
 """Typed messages. Outside a session's thread they are questions; inside, never an approval."""
 
-import asyncio
-
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
+from bot.slack.channels import is_direct
 from bot.slack.handlers.questions import ask, follow_up
 from bot.slack.inbound.message_text import decode, split_sql, without_mention
 from bot.slack.render.blocks import Content, Json, actions, button, quote
 from bot.slack.render.text import clip
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
-from bot.store.folders import session_id
 from bot.store.manifest import Thread
 from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor, PermissionDenied
@@ -23,8 +21,8 @@ routes = Router()
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 
 
-def _may_concern_us(request: SlackRequest) -> bool:
-    """Most messages are people's talk in a channel, or echoes of the bot's own posts."""
+def _may_be_for_the_bot(request: SlackRequest) -> bool:
+    """Filters out the bot's own posts, and channel messages that are not addressed to it."""
     event, me = request.payload["event"], request.context.me.user
     if event.get("subtype") == "message_deleted":
         return True
@@ -32,20 +30,20 @@ def _may_concern_us(request: SlackRequest) -> bool:
     if from_bot or event.get("edited") or event.get("subtype") not in _FROM_PEOPLE:
         return False
     _, mentioned = without_mention(event.get("text") or "", me)
-    return bool(mentioned or request.thread or request.channel.startswith("D"))
+    return bool(mentioned or request.thread or is_direct(request.channel))
 
 
-@routes.on("event", "app_mention", "message", durable=True, wants=_may_concern_us)
+@routes.on("event", "app_mention", "message", durable=True, wants=_may_be_for_the_bot)
 async def message(request: SlackRequest) -> None:
     event = request.payload["event"]
     if event.get("subtype") == "message_deleted":
         await _deleted(request, event)
         return
     raw, mentioned = without_mention(event.get("text") or "", request.context.me.user)
-    direct = request.channel.startswith("D")
+    direct = is_direct(request.channel)
     origin = f"{request.channel}/{event['ts']}"
     root = request.thread or event["ts"]
-    async with request.context.turns.take(f"{request.channel}/{root}", origin) as new:
+    async with request.context.thread_locks.take(f"{request.channel}/{root}", origin) as new:
         if not new:
             return
         if request.thread and await _find_session(request, request.thread):
@@ -55,12 +53,10 @@ async def message(request: SlackRequest) -> None:
 
 
 async def _find_session(request: SlackRequest, thread: str) -> str | None:
-    """Makes the request one about the thread's session, if it has one."""
-    for engine in request.context.registry.engines.values():
-        if id := await asyncio.to_thread(
-            engine.sessions.listing.in_thread, request.channel, thread
-        ):
-            request.ref = Ref(engine.workspace.name, id)
+    """Sets `request.ref` to the thread's session, if it has one."""
+    for service in request.context.registry:
+        if id := await service.listing.in_thread(request.channel, thread):
+            request.ref = Ref(service.workspace.name, id)
             return id
     return None
 
@@ -70,7 +66,7 @@ async def _deleted(request: SlackRequest, event: Json) -> None:
     thread = gone.get("thread_ts")
     ours = thread and gone.get("user") == request.context.me.user
     if ours and (id := await _find_session(request, str(thread))):
-        request.context.deliveries.deliver(request.engine, id, deleted=event["deleted_ts"])
+        request.context.deliveries.deliver(request.service, id, deleted=event["deleted_ts"])
 
 
 async def _question(request: SlackRequest, text: str, root: str, origin: str) -> None:
@@ -82,13 +78,13 @@ async def _question(request: SlackRequest, text: str, root: str, origin: str) ->
     if kind := request.payload["event"].get("channel_type"):
         private = kind != "channel"
     else:
-        private = (await request.context.people.channel(request.channel)).private
+        private = (await request.context.directory.channel(request.channel)).private
     await ask(request, text, Thread(channel=request.channel, ts=root, private=private), origin)
 
 
 async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) -> None:
-    engine = request.engine
-    if engine.sessions.repository.folders.exists(session_id(f"{engine.workspace.name} {origin}")):
+    service = request.service
+    if await service.exists(service.id_for(origin)):
         return  # A late copy of a message that has opened its session.
     if not mentioned and (not raw or raw.startswith(("<@", "<!"))):
         return  # Said to a colleague.
@@ -97,12 +93,12 @@ async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) 
         if mentioned and raw and current(session.state, "run"):
             await follow_up(request, session, decode(raw), origin)
             return
-        engine.sessions.rules.check_take_part(actor, session.state)
+        service.rules.check_take_part(actor, session.state)
     except PermissionDenied:
         if mentioned:
             raise
         return
-    if offer := _offer(request, session, decode(raw)):
+    if offer := await _offer(request, session, decode(raw)):
         await request.tell(offer)
     elif mentioned:
         await request.tell(
@@ -113,10 +109,10 @@ async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) 
         )
 
 
-def _offer(request: SlackRequest, session: Session, text: str) -> Content | None:
-    """Its buttons hold only where the reply is: an ephemeral message is no place for state."""
-    say, ts, card = request.say, request.payload["event"]["ts"], session.card
-    buttons = []
+async def _offer(request: SlackRequest, session: Session, text: str) -> Content | None:
+    """Offers to use a reply. The buttons carry only its `ts`, and the text is read again."""
+    say, ts = request.say, request.payload["event"]["ts"]
+    card, buttons = await request.service.content.card(session), []
     if card and card.can_edit_sql and split_sql(text)[1]:
         buttons.append(button(say(phrase("Use this SQL")), "reply_sql", value=ts))
     elif card:
@@ -126,7 +122,7 @@ def _offer(request: SlackRequest, session: Session, text: str) -> Content | None
     if not (buttons and text):
         return None
     words = say(phrase("Was this meant for Thoth? A reply by itself changes nothing."))
-    ref = Ref(request.engine.workspace.name, session.id, card.id if card else "")
+    ref = Ref(request.service.workspace.name, session.id, card.id if card else "")
     return Content(words, [quote([words], clip(text, 200)), actions(ref.block(), *buttons)])
 
 
@@ -151,14 +147,14 @@ async def _offered(request: SlackRequest) -> tuple[Session, Actor, str]:
 
 @routes.on("click", "reply_correction", "reply_sql", "reply_follow_up", durable=True)
 async def take_reply(request: SlackRequest) -> None:
-    engine = request.engine
+    service = request.service
     session, actor, text = await _offered(request)
     if request.name == "reply_follow_up":
         await follow_up(request, session, text, f"{request.channel}/{request.text}")
     elif request.name == "reply_sql":
-        engine.sessions.gate_for(session, request.gate_id, actor)
-        await engine.edit_sql(session.id, split_sql(text)[1] or "", actor)
+        service.gate_for(session, request.gate_id, actor)
+        await service.edit_sql(session.id, split_sql(text)[1] or "", actor)
     else:
-        await engine.answer(session.id, GateAnswer(request.gate_id, None, "freetext", text), actor)
-    request.context.proceed(engine, session.id)
+        await service.answer(session.id, GateAnswer(request.gate_id, None, "freetext", text), actor)
+    request.proceed(session.id)
     await request.tell(phrase("Done."), replace=True)

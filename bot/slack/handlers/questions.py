@@ -4,9 +4,9 @@ from difflib import get_close_matches
 
 from bot.errors import InputError
 from bot.phrases import phrase
-from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
+from bot.slack.channels import is_direct
 from bot.slack.inbound.message_text import split_sql
 from bot.slack.render.blocks import (
     VALUE,
@@ -14,9 +14,7 @@ from bot.slack.render.blocks import (
     Json,
     actions,
     button,
-    entry,
     paragraph,
-    text_box,
 )
 from bot.slack.render.text import length
 from bot.slack.requests import SlackRequest
@@ -31,37 +29,37 @@ routes = Router()
 async def ask(
     request: SlackRequest, text: str, thread: Thread, origin: str, follows: str | None = None
 ) -> Session:
-    """A thread without a `ts` is opened by the delivery."""
-    engine, actor = request.engine, await request.actor()
-    if not await request.context.is_served(engine, thread.channel):
+    """Opens a session. If `thread` has no `ts`, the delivery posts its root message."""
+    service, actor = request.service, await request.actor()
+    if not await request.context.is_served(service, thread.channel):
         raise InputError(phrase("This channel is not connected to that session's data."))
     question, sql = split_sql(text)
     if sql and not question:
         question = request.say(phrase("Review this query."))
-    session = await engine.start(
+    session = await service.start(
         question, actor, sql=sql, thread=thread, origin=origin, follows=follows
     )
-    request.context.proceed(engine, session.id, session)
+    request.proceed(session.id, session)
     return session
 
 
 async def new_thread(request: SlackRequest) -> Thread:
-    """In the request's channel; from Home or any direct message, in the one with the bot."""
-    people = request.context.people
-    if request.channel[:1] in ("", "D"):
-        return Thread(channel=await people.direct(request.user), ts="", private=True)
-    channel = await people.channel(request.channel)
+    """Picks the request's channel or, from Home or a direct message, the one with the bot."""
+    directory = request.context.directory
+    if not request.channel or is_direct(request.channel):
+        return Thread(channel=await directory.direct(request.user), ts="", private=True)
+    channel = await directory.channel(request.channel)
     if not channel.joined:
         raise InputError(phrase("Thoth is not in this channel. Add it with “/invite @Thoth”."))
     return Thread(channel=request.channel, ts="", private=channel.private)
 
 
 def ask_anyway(request: SlackRequest, text: str) -> list[Json]:
-    """For words that were taken for a subcommand, but may have been a question."""
-    if not (engine := request.known_engine) or length(text) > VALUE:
+    """Draws a button for words that were taken for a subcommand, but may be a question."""
+    if not (service := request.known_service) or length(text) > VALUE:
         return []
     offer = button(request.say(phrase("Ask it as a question")), "ask", value=text)
-    return [actions(Ref(engine.workspace.name).block("ask"), offer)]
+    return [actions(Ref(service.workspace.name).block("ask"), offer)]
 
 
 @routes.on("command", "", durable=True)
@@ -89,21 +87,15 @@ async def ask_offered(request: SlackRequest) -> None:
     await ask(request, request.text, await new_thread(request), origin)
 
 
-@routes.result_button
-def follow_up_button(engine: ReviewService, session: Session) -> list[Json]:
-    return [button(engine.language.say(phrase("Ask a follow-up")), "follow_up")]
+routes.result_button("follow_up", phrase("Ask a follow-up"))
 
 
 @routes.on("click", "follow_up")
 async def follow_up_form(request: SlackRequest) -> None:
     _, actor = await request.session()
-    request.engine.sessions.rules.check_ask(actor)
-    box = entry(
-        "text",
-        request.say(phrase("What should be different this time?")),
-        text_box(),
-        hint=request.say(phrase("For example: now by country. What was agreed here carries over.")),
-    )
+    request.service.rules.check_ask(actor)
+    hint = phrase("For example: now by country. What was agreed here carries over.")
+    box = request.text_input(phrase("What should be different this time?"), hint)
     await request.open_form("follow_up", phrase("Ask a follow-up"), [box], phrase("Ask"))
 
 
@@ -115,6 +107,6 @@ async def follow_up_entered(request: SlackRequest) -> None:
 
 async def follow_up(request: SlackRequest, parent: Session, text: str, origin: str) -> None:
     thread = parent.manifest.thread or await new_thread(request)
-    private = thread.private or (await request.context.people.channel(thread.channel)).private
+    private = await request.context.directory.is_private(thread)
     beside = Thread(channel=thread.channel, ts="", private=private)
     await ask(request, text, beside, origin, parent.id)

@@ -1,4 +1,4 @@
-"""Every feature. A new one is a module with its own `routes`, added here."""
+"""The list of handler modules. A new one has its own `routes`, and is added here."""
 
 from bot.slack.handlers import (
     details,
@@ -24,7 +24,7 @@ from bot.slack.schedules import form as scheduling
 from bot.slack.schedules import handlers as schedules
 
 # In the order of the help and of a result's buttons.
-_FEATURES = (
+_MODULES = (
     questions,
     messages,
     gates,
@@ -49,6 +49,6 @@ _FEATURES = (
 
 def all_routes() -> Router:
     routes = Router()
-    for feature in _FEATURES:
-        routes.include(feature.routes)
+    for module in _MODULES:
+        routes.include(module.routes)
     return routes

@@ -1,16 +1,16 @@
 """Resumes a session, and gives it a thread if it has none that its reviewers can reach."""
 
-import asyncio
 from dataclasses import replace
 
 from bot.phrases import phrase
 from bot.review.session import Session
+from bot.slack.channels import is_direct
 from bot.slack.delivery.thread_state import read_record
 from bot.slack.handlers import home, publish
 from bot.slack.render.blocks import Content, link, paragraph
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router, anything
-from bot.slack.session_lookup import aim
+from bot.slack.session_lookup import take_session_id
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 
@@ -25,33 +25,30 @@ routes = Router()
     durable=True,
 )
 async def resume(request: SlackRequest) -> None:
-    aim(request)
-    engine = request.engine
+    await take_session_id(request)
     session, actor, lost = await _session(request)
     in_thread = bool(request.thread)
     thread = session.manifest.thread
-    private = thread is not None and (
-        thread.private or (await request.context.people.channel(thread.channel)).private
-    )
+    private = thread is not None and await request.context.directory.is_private(thread)
     moving = not in_thread and (lost or thread is None)
     if moving:
         thread = await publish.destination(replace(request, channel="") if private else request)
-        await asyncio.to_thread(engine.sessions.take_up, session.id, thread, actor)
+        await request.service.move(session.id, thread, actor)
     else:
-        await asyncio.to_thread(engine.sessions.resume, session.id, actor, again=not in_thread)
-    request.context.proceed(engine, session.id)
+        await request.service.resume(session.id, actor, again=not in_thread)
+    request.proceed(session.id)
     if not request.channel:
         await home.publish(request)
     elif thread and not in_thread and (private or not moving):
-        await request.tell(await _pointer(request, session, thread, private=private))
+        await request.tell(await _thread_link(request, session, thread, private=private))
 
 
-async def _pointer(
+async def _thread_link(
     request: SlackRequest, session: Session, thread: Thread, *, private: bool
 ) -> Content:
     name, offer = session.manifest.name, []
     words = request.say(phrase("“{name}” goes on in its thread.", name=name))
-    if private and request.channel != thread.channel and not request.channel.startswith("D"):
+    if private and request.channel != thread.channel and not is_direct(request.channel):
         words = request.say(phrase("“{name}” is private, so it goes on in private.", name=name))
         offer = publish.offer(request, session)
     url = await request.context.permalink(thread.channel, thread.ts)
@@ -59,10 +56,10 @@ async def _pointer(
 
 
 async def _session(request: SlackRequest) -> tuple[Session, Actor, bool]:
-    """Also whether its thread is lost. Then nobody can be shown to be in it, so the asker is."""
+    """Also tells whether the thread is lost. The asker may then resume without being in it."""
     assert request.ref
-    actor, session = await request.actor(), await request.engine.read(request.ref.session)
-    record = await asyncio.to_thread(read_record, session.directory)
+    actor, session = await request.actor(), await request.service.read(request.ref.session)
+    record = await read_record(session.directory)
     if record and record.lost and actor.id == session.state.asker:
         return session, actor, True
     session, actor = await request.session()

@@ -1,32 +1,24 @@
 """Withdrawing an answer that proved wrong, and keeping one that a retraction put in doubt."""
 
-import asyncio
-
 from bot.errors import InputError
 from bot.phrases import phrase
-from bot.review.retract import keep, retract
-from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.slack.render.blocks import Json, button, entry, paragraph, text_box
+from bot.slack.render.blocks import paragraph
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
-from bot.slack.session_lookup import aim, names_session
+from bot.slack.session_lookup import names_session, target_session
 from bot.workflow.permissions import Actor
 
 routes = Router()
 
 
-@routes.result_button
-def retract_button(engine: ReviewService, session: Session) -> list[Json]:
-    say = engine.language.say
-    keeping = [button(say(phrase("Keep")), "keep")] if session.state.flagged else []
-    return [*keeping, button(say(phrase("Retract")), "retract")]
+routes.result_button("keep", phrase("Keep"), lambda session: session.state.flagged)
+routes.result_button("retract", phrase("Retract"))
 
 
 async def _answer(request: SlackRequest) -> tuple[Session, Actor]:
-    """The button of a result that a correction has replaced must not act on the newer one."""
-    aim(request)
-    session, actor = await request.session()
+    """Finds the session, refusing the button of a result that has been replaced."""
+    session, actor = await target_session(request)
     if request.gate_id and session.state.proposed_at.get("run", 0) > int(request.gate_id):
         raise InputError(phrase("A newer result has replaced this one. Use that one's button."))
     return session, actor
@@ -36,7 +28,7 @@ async def _answer(request: SlackRequest) -> tuple[Session, Actor]:
 @routes.command("retract ID", phrase("Mark an answer as wrong"), names_session)
 async def retraction_form(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    request.engine.sessions.rules.check_retract(actor, session.state)
+    request.service.rules.check_retract(actor, session.state)
     if session.state.retracted:
         raise InputError(phrase("This answer is retracted already."))
     effect = phrase(
@@ -48,7 +40,7 @@ async def retraction_form(request: SlackRequest) -> None:
             "This marks the repeat as wrong and withdraws its schedules. The original is flagged, "
             "for its approver to decide. It cannot be undone."
         )
-    why = entry("text", request.say(phrase("What is wrong with it?")), text_box(), optional=True)
+    why = request.text_input(phrase("What is wrong with it?"), optional=True)
     blocks = [paragraph(request.say(effect)), why]
     await request.open_form("retract", phrase("Retract this answer"), blocks, phrase("Retract"))
 
@@ -56,19 +48,16 @@ async def retraction_form(request: SlackRequest) -> None:
 @routes.on("submission", "retract", durable=True)
 async def withdraw(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    repository, reason = request.engine.sessions.repository, request.entered("text") or ""
-    done = await asyncio.to_thread(retract, repository, session.id, actor, reason)
+    done = await request.service.retract(session.id, actor, request.entered("text") or "")
     for changed in (*done.retracted, *done.flagged):
-        request.context.proceed(request.engine, changed.id)
+        request.proceed(changed.id)
 
 
 @routes.on("click", "keep", durable=True)
 @routes.command("keep ID", phrase("Keep a flagged answer"), names_session, durable=True)
 async def keep_answer(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    for kept in await asyncio.to_thread(
-        keep, request.engine.sessions.repository, session.id, actor
-    ):
-        request.context.proceed(request.engine, kept.id)
+    for kept in await request.service.keep(session.id, actor):
+        request.proceed(kept.id)
     if request.kind == "command":
         await request.tell(phrase("This answer was looked at again and kept. Its schedules go on."))

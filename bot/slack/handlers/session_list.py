@@ -39,7 +39,7 @@ async def turn_page(request: SlackRequest) -> None:
 
 
 def _read(words: str) -> tuple[str, str]:
-    """Which list, and its group or search words."""
+    """Parses the words into a list's name, and its group or search words."""
     first, _, rest = words.partition(" ")
     if words.casefold() in ("waiting for me", "waiting-for-me"):
         return "waiting", ""
@@ -73,12 +73,12 @@ async def _drawn(request: SlackRequest, typed: str, number: int) -> Content:
         request, lambda actor: _filter(view, argument, actor), number, PAGE
     )
     say, title = request.say, request.say(_title(view, argument))
-    turns = [
+    pages = [
         *([(phrase("Newer"), "newer", f"{number - 1} {words}")] if number else []),
         *([(phrase("Older"), "older", f"{number + 1} {words}")] if more else []),
         *((label, name, f"0 {name}") for name, label in _VIEWS.items() if name != view),
     ]
-    buttons = [button(say(label), f"list:{name}", value=value) for label, name, value in turns]
+    buttons = [button(say(label), f"list:{name}", value=value) for label, name, value in pages]
 
     def draw(scale: float) -> list[Json]:
         drawn = [block for row in rows for block in lists.row(row, request.language, scale)]

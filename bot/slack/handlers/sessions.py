@@ -1,19 +1,18 @@
 """Naming, grouping, archiving and deleting sessions, by subcommand or from a list's menu."""
 
-import asyncio
 from contextlib import suppress
 
 from bot.phrases import Phrase, phrase
-from bot.review.actions import LABEL_LIMIT
+from bot.review.session_service import LABEL_LIMIT
 from bot.slack.api import SlackFault
 from bot.slack.delivery.thread_state import ThreadRecord, read_record
 from bot.slack.handlers import home
-from bot.slack.render.blocks import entry, paragraph, quote, text_box
+from bot.slack.render.blocks import input_block, paragraph, quote, text_box
 from bot.slack.render.cards import settled_by
 from bot.slack.render.text import clip
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router, anything
-from bot.slack.session_lookup import aim, names_session
+from bot.slack.session_lookup import names_session, take_session_id, target_session
 
 routes = Router()
 
@@ -29,9 +28,9 @@ async def done(request: SlackRequest, words: Phrase) -> None:
 
 @routes.command("rename ID NAME", phrase("Give a session another name."), anything, durable=True)
 async def rename(request: SlackRequest) -> None:
-    name = aim(request).strip(_QUOTES)
+    name = (await take_session_id(request)).strip(_QUOTES)
     session, actor = await request.session()
-    session = await asyncio.to_thread(request.engine.sessions.set_name, session.id, name, actor)
+    session = await request.service.set_name(session.id, name, actor)
     await done(request, phrase("Renamed to “{name}”.", name=session.manifest.name))
 
 
@@ -39,9 +38,9 @@ async def rename(request: SlackRequest) -> None:
     "group ID [NAME]", phrase("Put a session in a group, or in none."), names_session, durable=True
 )
 async def group(request: SlackRequest) -> None:
-    name = aim(request).strip(_QUOTES)
+    name = (await take_session_id(request)).strip(_QUOTES)
     session, actor = await request.session()
-    session = await asyncio.to_thread(request.engine.sessions.set_group, session.id, name, actor)
+    session = await request.service.set_group(session.id, name, actor)
     if now := session.manifest.group:
         await done(request, phrase("Moved to the group “{group}”.", group=now))
     else:
@@ -51,14 +50,14 @@ async def group(request: SlackRequest) -> None:
 @routes.on("click", "label")
 async def label_form(request: SlackRequest) -> None:
     session, actor = await request.session()
-    request.engine.sessions.rules.check_manage(actor, session.state)
+    request.service.rules.check_manage(actor, session.state)
     name, group = (
         text_box(text or "", multiline=False, most=LABEL_LIMIT)
         for text in (session.manifest.name, session.manifest.group)
     )
     blocks = [
-        entry("text", request.say(phrase("Name")), name),
-        entry("group", request.say(phrase("Group")), group, optional=True),
+        input_block("text", request.say(phrase("Name")), name),
+        input_block("group", request.say(phrase("Group")), group, optional=True),
     ]
     await request.open_form("label", phrase("Rename or group"), blocks, phrase("Save"))
 
@@ -66,10 +65,10 @@ async def label_form(request: SlackRequest) -> None:
 @routes.on("submission", "label", durable=True)
 async def label(request: SlackRequest) -> None:
     session, actor = await request.session()
-    sessions = request.engine.sessions
-    for field, change in (("text", sessions.set_name), ("group", sessions.set_group)):
+    service = request.service
+    for field, change in (("text", service.set_name), ("group", service.set_group)):
         if field in request.state:
-            await asyncio.to_thread(change, session.id, request.entered(field) or "", actor)
+            await change(session.id, request.entered(field) or "", actor)
     await done(request, phrase("Saved."))
 
 
@@ -88,19 +87,17 @@ async def unarchive(request: SlackRequest) -> None:
 
 
 async def _set_archived(request: SlackRequest, archived: bool) -> str:
-    aim(request)
-    session, actor = await request.session()
-    await asyncio.to_thread(request.engine.sessions.set_archived, session.id, archived, actor)
-    request.context.proceed(request.engine, session.id)
+    session, actor = await target_session(request)
+    await request.service.set_archived(session.id, archived, actor)
+    request.proceed(session.id)
     return session.manifest.name
 
 
 @routes.on("click", "delete")
 @routes.command("delete ID", phrase("Delete a session for good, after asking."), anything)
 async def delete_form(request: SlackRequest) -> None:
-    aim(request)
-    session, actor = await request.session()
-    request.engine.sessions.rules.check_delete(actor, session.state)
+    session, actor = await target_session(request)
+    request.service.rules.check_delete(actor, session.state)
     warning = phrase(
         "Its documents, decisions and result are removed for good. "
         "What was posted in Slack stays there."
@@ -113,15 +110,15 @@ async def delete_form(request: SlackRequest) -> None:
 @routes.on("submission", "delete", durable=True)
 async def delete(request: SlackRequest) -> None:
     session, actor = await request.session()
-    record = await asyncio.to_thread(read_record, session.directory)
-    await asyncio.to_thread(request.engine.sessions.delete, session.id, actor)
+    record = await read_record(session.directory)
+    await request.service.delete(session.id, actor)
     if record:
-        request.context.spawn(_strike_controls(request, record))
+        request.context.spawn(_remove_controls(request, record))
     await done(request, phrase("“{name}” is deleted.", name=session.manifest.name))
 
 
-async def _strike_controls(request: SlackRequest, record: ThreadRecord) -> None:
-    """Tried only briefly: a button that survives answers that there is no such session."""
+async def _remove_controls(request: SlackRequest, record: ThreadRecord) -> None:
+    """Removes a deleted session's buttons, with few retries: one that stays does no harm."""
     content = settled_by(request.say(phrase("Session deleted")), request.user, agreed=False)
     for ts in filter(None, (record.live and record.live.ts, record.status)):
         with suppress(SlackFault):

@@ -1,4 +1,4 @@
-"""What a person typed, recovered from what Slack and a phone's keyboard made of it."""
+"""Undoes what Slack and phone keyboards do to typed text."""
 
 import re
 
@@ -28,7 +28,7 @@ def decode(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """All that a command needs: it has no links, so a bare `<>` in it is the person's own."""
+    """Undoes entities only. A command has no links, so a `<>` in it was typed."""
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 

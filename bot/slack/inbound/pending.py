@@ -1,4 +1,4 @@
-"""Requests that were acknowledged before they were carried out. Everything here blocks."""
+"""Requests that were acknowledged before they were carried out."""
 
 import json
 import logging
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bot.config.workspace import Workspace
 from bot.files import atomic
+from bot.review.nonblocking import nonblocking
 from bot.slack.render.blocks import Json
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ def inbox_of(workspace: Workspace) -> Path:
 
 
 def keep(inbox: Path, payloads: Sequence[Json]) -> Path:
-    """In one file, with as few system calls as can be: after each, other threads get a turn."""
+    """Saves requests in one file, with few system calls, since each lets other threads run."""
     path, data = inbox / f"{time.time_ns()}-{random.getrandbits(32):08x}.json", _encoded(payloads)
     with atomic.reporting():
         try:
@@ -44,8 +45,9 @@ def keep(inbox: Path, payloads: Sequence[Json]) -> Path:
     return path
 
 
+@nonblocking
 def leave(path: Path, payloads: Sequence[Json]) -> None:
-    """Only these are still to be done."""
+    """Rewrites the file with the requests that remain, or deletes it."""
     with atomic.reporting():
         if payloads:
             atomic.replace(path, _encoded(payloads))
@@ -53,8 +55,9 @@ def leave(path: Path, payloads: Sequence[Json]) -> None:
             path.unlink(missing_ok=True)
 
 
+@nonblocking
 def waiting(inbox: Path) -> list[tuple[Path, list[Json]]]:
-    """Oldest first. A file that cannot be read is left where it is."""
+    """Reads the saved requests, oldest first. An unreadable file is left in place."""
     found = []
     for path in sorted(inbox.glob("*.json")):
         try:

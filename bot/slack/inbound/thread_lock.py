@@ -9,7 +9,7 @@ _REMEMBERED = 2000
 
 
 class ThreadLocks:
-    """Only keeps a remark from being made twice. A session's `origin` is what lasts."""
+    """Prevents duplicate replies, in memory only. `origin` prevents duplicate sessions."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -17,7 +17,7 @@ class ThreadLocks:
 
     @asynccontextmanager
     async def take(self, thread: str, message: str) -> AsyncIterator[bool]:
-        """Whether the message is new. A copy waits, so it is not acked before the first is safe."""
+        """Yields whether the message is new. A duplicate waits until the first is handled."""
         async with self._locks.setdefault(thread, asyncio.Lock()):
             new = message not in self._handled
             self._handled[message] = None

@@ -27,7 +27,7 @@ _NOTIFICATION = 500
 _SCALES = (1, 0.6, 0.3, 0.15, 0.05, 0)
 
 PEOPLE = "\x00"
-"""Give this to a phrase where `naming` is to put people."""
+"""A placeholder in a phrase, which `with_mentions` replaces with people."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Content:
         return {"text": escape(line(self.summary, _NOTIFICATION)), "blocks": blocks}
 
     def plainer(self) -> "Content":
-        """The words and the controls alone, for when Slack refuses the rest."""
+        """Keeps only the summary and the controls, for when Slack refuses the rest."""
         controls = [b for b in self.blocks if b["type"] == "actions" or "accessory" in b]
         return Content(self.summary, [paragraph(clip(self.summary, 1000)), *controls])
 
@@ -88,7 +88,7 @@ def mention(id: str) -> Span:
     return {"type": "usergroup", "usergroup_id": id} if is_group(id) else line(id, 80)
 
 
-def naming(text: str, people: Sequence[str]) -> list[Span]:
+def with_mentions(text: str, people: Sequence[str]) -> list[Span]:
     before, _, after = text.partition(PEOPLE)
     listed = [span for id in people[:20] for span in (", ", mention(id))]
     return [before, *listed[1:], after]
@@ -123,7 +123,7 @@ def bullets(title: str, items: Sequence[Sequence[Span]]) -> Json:
 
 
 def code(text: str) -> list[Json]:
-    """As many blocks as it takes, cut between lines where possible."""
+    """Draws code in as many blocks as it takes, cut between lines where possible."""
     found = []
     while text:
         piece = head(text, TEXT)
@@ -172,7 +172,9 @@ def menu(action: str, entries: Sequence[tuple[str, str]]) -> Json:
     return {"type": "overflow", "action_id": action, "options": options}
 
 
-def entry(name: str, label: str, element: Json, *, optional: bool = False, hint: str = "") -> Json:
+def input_block(
+    name: str, label: str, element: Json, *, optional: bool = False, hint: str = ""
+) -> Json:
     """An input of a modal. `name` is both its block id and its action id."""
     return {
         "type": "input",

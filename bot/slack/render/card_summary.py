@@ -1,4 +1,4 @@
-"""A document's parts in the room that a phone's screen leaves above a card's buttons."""
+"""Shortens a document's parts to fit a card on a phone's screen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class CardSummary:
     """Some of the words meant for the card did not fit."""
 
 
-def brief(parts: Sequence[Part], language: Language, scale: float) -> CardSummary:
+def summarize(parts: Sequence[Part], language: Language, scale: float) -> CardSummary:
     """Lists that would fill the screen are run together as paragraphs."""
     shown, most = [part for part in parts if not part.folded], int(_PARTS * scale)
     lines = sum(map(_lines, shown))

@@ -24,7 +24,7 @@ from bot.slack.render.blocks import (
     option,
     paragraph,
 )
-from bot.slack.render.card_summary import brief
+from bot.slack.render.card_summary import summarize
 from bot.slack.render.text import clip, length, line
 from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
 
@@ -33,10 +33,14 @@ MOST_TICKS = 20
 _MOST_PICKS = 12
 _SHORT_LABEL = 30
 _LEAD, _FINDINGS, _FINDING, _CHANGES = 700, 3, 400, 6
+NO_REVIEWER = phrase(
+    "Every reviewer asked for or edited this SQL. "
+    "An admin must name another, or approve it in the terminal."
+)
 
 
 @dataclass(frozen=True)
-class Setting:
+class CardExtras:
     """What a thread adds to a card."""
 
     notes: Sequence[str] = ()
@@ -48,25 +52,25 @@ class Setting:
     """As agreed. A reviewer needs it, and so does a notification."""
 
 
-def gate(card: Card, ref: Ref, language: Language, setting: Setting) -> Content:
-    question = "" if setting.question in ("", card.lead) else line(setting.question, 200)
+def gate(card: Card, ref: Ref, language: Language, extras: CardExtras) -> Content:
+    question = "" if extras.question in ("", card.lead) else line(extras.question, 200)
     asked = phrase("Question: {question}", question=question)
 
     def draw(scale: float) -> list[Json]:
         lead = ["\n", clip(card.lead, max(_LEAD * scale, 100))] if card.lead else []
         size = max(_FINDING * scale, 60)
-        notes = [aside(clip(" ".join(setting.notes), 2 * size))] if setting.notes else []
-        body = brief(card.parts, language, scale)
+        notes = [aside(clip(" ".join(extras.notes), 2 * size))] if extras.notes else []
+        body = summarize(card.parts, language, scale)
         return [
             paragraph(bold(clip(card.title, max(300 * scale, 100))), *lead),
-            *([aside(language.say(asked))] if setting.shared and question else []),
-            *documents.found(card.findings, language, max(int(_FINDINGS * scale), 1), size),
+            *([aside(language.say(asked))] if extras.shared and question else []),
+            *documents.findings(card.findings, language, max(int(_FINDINGS * scale), 1), size),
             *_changes(card, language, scale),
             *body.blocks,
             *notes,
-            *([paragraph(*setting.turn)] if setting.turn else []),
+            *([paragraph(*extras.turn)] if extras.turn else []),
             *(_checklist if card.widget == "multiselect" else _picks)(card, ref, language, scale),
-            _controls(card, ref, language, setting, cut=body.cut or scale < 1),
+            _controls(card, ref, language, extras, cut=body.cut or scale < 1),
         ]
 
     warned = any(finding.severity == "warning" for finding in card.findings)
@@ -139,7 +143,7 @@ def _checklist(card: Card, ref: Ref, language: Language, scale: float) -> list[J
     return [*drawn, actions(ref.block("submit"), confirm)]
 
 
-def _controls(card: Card, ref: Ref, language: Language, setting: Setting, *, cut: bool) -> Json:
+def _controls(card: Card, ref: Ref, language: Language, extras: CardExtras, *, cut: bool) -> Json:
     say, controls = language.say, []
     cut = cut or _is_cut(card)
     if any(isinstance(part, Code) for part in card.parts) or card.sql_changes:
@@ -155,7 +159,7 @@ def _controls(card: Card, ref: Ref, language: Language, setting: Setting, *, cut
         button("Exit", "exit"),
     ]
     more = [(say(phrase("Hand to someone else")), "hand_over")]
-    if setting.shared:
+    if extras.shared:
         more.append((say(phrase("Ask the asker")), "ask_asker"))
     more.append((say(phrase("Documents so far")), "documents"))
     return actions(ref.block("controls"), *controls, menu("menu", more))
@@ -173,7 +177,7 @@ def _is_cut(card: Card) -> bool:
 
 
 def details(card: Card, language: Language) -> list[Json]:
-    """All that the card holds, with the SQL first since that is what people open it for."""
+    """Draws all that the card holds, with the SQL first."""
     say = language.say
     listed: list[Part] = [part for part in card.parts if isinstance(part, Code)]
     if card.sql_changes:
@@ -189,7 +193,7 @@ def details(card: Card, language: Language) -> list[Json]:
         size = max(3000 * scale, 100)
         return [
             *documents.full(listed, language, scale),
-            *documents.found(card.findings, language, max(int(30 * scale), 1), size),
+            *documents.findings(card.findings, language, max(int(30 * scale), 1), size),
             *documents.changed(card.changes, language, max(int(60 * scale), 2), size),
         ] or [paragraph(card.title)]
 
@@ -197,7 +201,7 @@ def details(card: Card, language: Language) -> list[Json]:
 
 
 def settled(text: str, who: Span | None, *, agreed: bool = False) -> Content:
-    """What is left of an answered gate. It stays rich text, or Slack would refuse the edit."""
+    """Draws an answered gate as one line. It must be rich text, or Slack refuses the edit."""
     text = line(text, 300)
     by = [" · ", who] if who else []
     return Content(text, [paragraph("✅ " if agreed else "↪️ ", text, *by)])

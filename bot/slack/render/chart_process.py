@@ -20,23 +20,23 @@ from bot.results.summary import Series
 from bot.slack.render.charts import chart
 
 _LAUNCH = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
-_POLITENESS = 10
-"""On a busy machine, a picture can wait and an acknowledgement cannot."""
+_NICENESS = 10
+"""Acknowledgements come before charts on a busy machine."""
 
 
 class ChartProcess:
     def __init__(self) -> None:
         # Its own, so that charts in a queue take none of the threads that record answers.
-        self._turns = ThreadPoolExecutor(1, "painter")
+        self._thread = ThreadPoolExecutor(1, "charts")
         self._process: subprocess.Popen[bytes] | None = None
         atexit.register(self._end)
 
     async def chart(self, series: Series, language: Language) -> bytes:
         """A PNG."""
-        order = pickle.dumps((series, language))
-        return await asyncio.get_running_loop().run_in_executor(self._turns, self._ask, order)
+        request = pickle.dumps((series, language))
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._draw, request)
 
-    def _ask(self, order: bytes) -> bytes:
+    def _draw(self, request: bytes) -> bytes:
         if self._process is None or self._process.poll() is not None:
             self._end()
             self._process = subprocess.Popen(
@@ -48,7 +48,7 @@ class ChartProcess:
             )
         assert self._process.stdin and self._process.stdout
         try:
-            self._process.stdin.write(order)
+            self._process.stdin.write(request)
             self._process.stdin.flush()
             return bytes(pickle.load(self._process.stdout))
         except Exception:
@@ -63,13 +63,13 @@ class ChartProcess:
 
 
 def serve() -> None:
-    os.nice(_POLITENESS)
-    orders, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    os.nice(_NICENESS)
+    requests, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:
-            pickle.dump(chart(*pickle.load(orders)), pictures)
+            pickle.dump(chart(*pickle.load(requests)), pictures)
             pictures.flush()
             gc.collect()  # A figure is full of cycles, and holds its pixels until then.
 
 
-PAINTER = ChartProcess()
+CHART_PROCESS = ChartProcess()

@@ -1,4 +1,4 @@
-"""A series as a picture that can be read on a phone. The bot has its `painter` draw them."""
+"""Draws a series as a chart that can be read on a phone. The bot calls it in `chart_process`."""
 
 import io
 import math

@@ -49,11 +49,11 @@ def difference(changes: Sequence[Change]) -> str:
     return "\n".join(f"{'+' if change.added else '-'} {change.text}" for change in changes)
 
 
-def found(
-    findings: Sequence[StoredFinding], language: Language, most: int, size: float
+def findings(
+    found: Sequence[StoredFinding], language: Language, most: int, size: float
 ) -> list[Json]:
     """Warnings come first, and the count of what is left out is always given."""
-    ordered = sorted(findings, key=lambda finding: finding.severity != "warning")
+    ordered = sorted(found, key=lambda finding: finding.severity != "warning")
     drawn = [
         paragraph("⚠️ ", clip(finding.message, size))
         if finding.severity == "warning"

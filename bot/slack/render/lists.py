@@ -1,4 +1,4 @@
-"""Sessions in a list, for the command and for Home."""
+"""Rows of sessions for the list command and App Home, and buttons that turn a list's pages."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 from bot.config.workspace import Workspace
 from bot.phrases import Language, Phrase, phrase
 from bot.slack.block_ids import Ref
-from bot.slack.render.blocks import Json, beside, bold, link, menu, paragraph
+from bot.slack.render.blocks import Json, beside, bold, button, link, menu, paragraph
 from bot.slack.render.text import line
 from bot.store.index import Listed
 
@@ -22,7 +22,7 @@ def row(row: SessionRow, language: Language, scale: float) -> list[Json]:
     listed, say = row.listed, language.say
     name = line(listed.name, max(80 * scale, 20))
     day = datetime.fromisoformat(listed.updated_at).astimezone(row.workspace.zone).date()
-    facts = f"{line(say(_standing(listed)), max(120 * scale, 30))}\n{day} · {listed.id}"
+    facts = f"{line(say(_status(listed)), max(120 * scale, 30))}\n{day} · {listed.id}"
     entries = [(say(label), action) for label, action in _actions(listed)]
     title = {**link(row.url, name), "style": {"bold": True}} if row.url else bold(name)
     question = ["\n", line(listed.question, 140 * scale)] if scale > 0.2 else []
@@ -32,7 +32,19 @@ def row(row: SessionRow, language: Language, scale: float) -> list[Json]:
     ]
 
 
-def _standing(listed: Listed) -> Phrase | str:
+def paged(
+    action: str, start: int, size: int, count: int, language: Language, words: str = ""
+) -> tuple[int, list[Json]]:
+    """Clamps a page's start, and draws buttons whose values are another start and `words`."""
+    start = max(min(start, (count - 1) // size * size), 0)
+    return start, [
+        button(language.say(label), f"{action}:{to}", value=f"{to} {words}".strip())
+        for label, to in ((phrase("Previous"), start - size), (phrase("Next"), start + size))
+        if 0 <= to < count
+    ]
+
+
+def _status(listed: Listed) -> Phrase | str:
     if listed.damaged:
         return phrase("🔴 Damaged")
     if listed.retracted:

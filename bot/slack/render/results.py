@@ -14,7 +14,7 @@ _ROWS, _WARNINGS = 12, 5
 
 
 def series_of(result: StoredResult, language: Language) -> Series | None:
-    """None for a result that is not whole: a chart of a part would pass for all of it."""
+    """Builds the chart's series. None for a truncated result, whose chart would mislead."""
     if result.truncated:
         return None
     return series(result.columns, result.rows, figures_of(result), language)
@@ -28,7 +28,7 @@ def rows(result: StoredResult, language: Language, scale: float) -> list[Json]:
 
 
 def warnings(texts: Sequence[str], language: Language, scale: float = 1) -> list[Json]:
-    """However little room there is, the first is shown and the rest are counted."""
+    """Draws warnings: always the first, and a count of those left out."""
     most = max(int(_WARNINGS * scale), 1)
     drawn = [paragraph("⚠️ ", clip(text, max(700 * scale, 300))) for text in texts[:most]]
     if (left := len(texts) - most) > 0:
@@ -49,7 +49,7 @@ def origin(result: StoredResult, approver: str, *, stands: bool = True) -> Phras
 
 
 def notification(result: StoredResult, cautions: Sequence[str] = ()) -> str:
-    """Also what is left of the message if Slack refuses its blocks."""
+    """Words the notification, which is also the fallback if Slack refuses the blocks."""
     first = next(iter([*cautions, *result.warnings]), None)
     return f"⚠️ {line(result.sentence, 250)} {first}" if first else result.sentence
 

@@ -1,12 +1,12 @@
-"""The one message of a thread that says where the review stands."""
+"""A thread's status message."""
 
 import textwrap
 
-from bot.phases.context import Activity
+from bot.drafting.context import Activity
 from bot.phrases import Language, Phrase, phrase
-from bot.review.session import Dot, Session
+from bot.review.session import PhaseProgress, Session
 from bot.slack.block_ids import Ref
-from bot.slack.render import results
+from bot.slack.render import cards, results
 from bot.slack.render.blocks import (
     PEOPLE,
     Content,
@@ -15,38 +15,34 @@ from bot.slack.render.blocks import (
     aside,
     button,
     code,
-    naming,
     paragraph,
+    with_mentions,
 )
 from bot.slack.render.text import line
 from bot.workflow.permissions import TERMINAL
 
 _DOTS = {"done": "🟢", "running": "🟠", "failed": "🔴", "pending": "⚪"}
 _LINES, _LINE_WIDTH = 5, 80
-_NO_REVIEWER = phrase(
-    "Every reviewer asked for or edited this SQL. "
-    "An admin must name another, or approve it in the terminal."
-)
 
 
 def status(
     session: Session, activity: Activity | None, ref: Ref, language: Language, *, edit: bool
 ) -> Content:
     """Only an `edit` names whose turn it is: in a new post that would notify them."""
-    say, dots = language.say, session.dots
+    say, phases = language.say, session.progress
     working = session.task is not None
     now = line(say(_doing(activity) if working else _state(session)), 300)
     spans: list[Span] = [now]
     if edit and session.gate and not session.state.failure:
         turn = session.maker.rules.waits_for(session.state, session.gate)
         if turn == (TERMINAL,):
-            spans = [say(_NO_REVIEWER)]
+            spans = [say(cards.NO_REVIEWER)]
         elif turn:
-            spans = naming(say(phrase("Waiting for {people}.", people=PEOPLE)), turn)
+            spans = with_mentions(say(phrase("Waiting for {people}.", people=PEOPLE)), turn)
     blocks = [
-        paragraph("".join(_DOTS[dot.state] for dot in dots), "\n", *spans),
-        *results.warnings(_doubts(session), language),
-        aside(" ".join(map(say, [*_legend(dots), phrase("Session {id}", id=session.id)]))),
+        paragraph("".join(_DOTS[phase.state] for phase in phases), "\n", *spans),
+        *results.warnings(_warnings(session), language),
+        aside(" ".join(map(say, [*_legend(phases), phrase("Session {id}", id=session.id)]))),
     ]
     if working:
         controls = [button("Stop", "stop", style="danger")]
@@ -64,8 +60,8 @@ def last_lines(output: str) -> str:
     return "\n".join(lines[-_LINES:])
 
 
-def _doubts(session: Session) -> list[str]:
-    """At a gate, its card has the warnings."""
+def _warnings(session: Session) -> list[str]:
+    """Lists the status message's warnings. At a gate, the card shows them instead."""
     if session.state.retracted:
         return []
     flag = session.cautions() if session.state.flagged else []
@@ -96,11 +92,11 @@ def _state(session: Session) -> Phrase:
     return phrase("Waiting for an answer below.")
 
 
-def _legend(dots: list[Dot]) -> list[Phrase]:
-    """The dots in words, for screen readers and for anyone who cannot tell their colours."""
+def _legend(phases: list[PhaseProgress]) -> list[Phrase]:
+    """Describes the dots in words, for screen readers and colour-blind readers."""
 
     def span(state: str) -> str:
-        found = [dot for dot in dots if dot.state == state]
+        found = [phase for phase in phases if phase.state == state]
         if len(found) == 1:
             return f"{found[0].phase} {found[0].title}"
         return f"{found[0].phase}–{found[-1].phase}" if found else ""

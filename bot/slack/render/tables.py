@@ -73,12 +73,12 @@ def _width(grid: list[list[str]]) -> int:
 
 
 def _chosen(rows: TablePart, figures: Sequence[int]) -> list[int]:
-    """Of too many columns: those that tell the rows apart, then figures, then the first."""
+    """Picks columns to fit Slack's limit: those that tell rows apart, figures, then the first."""
     places = range(len(rows.columns))
     if len(places) <= _MOST_COLUMNS:
         return list(places)
     values = list(zip(*rows.rows, strict=True))
-    # Without word from the query, the last come first: that is where computed ones stand.
+    # If the query names no figures, prefer the last columns, which are usually computed.
     figures = figures or [i for i in places[::-1] if is_figure(rows.columns[i], values[i])]
     labels, keys = [], [""] * len(rows.rows)
     others = [i for i in places if i not in figures]

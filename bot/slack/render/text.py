@@ -18,7 +18,7 @@ def head(text: str, most: int) -> str:
 
 
 def clip(text: str, most: float) -> str:
-    """Fit to send: never blank, never too long, and ending in an ellipsis if it was cut."""
+    """Makes text safe to send: never blank or too long, with an ellipsis if it was cut."""
     most = max(int(most), 2)
     text = _UNSENDABLE.sub("\ufffd", text[: most + 1].replace("\r", " "))
     if length(text) > most:
@@ -35,7 +35,7 @@ def escape(text: str) -> str:
 
 
 def is_person(id: str) -> bool:
-    """As opposed to a group, or to an actor at the terminal."""
+    """Tells a Slack user's id from a group's or a terminal actor's."""
     return bool(_PERSON.fullmatch(id))
 
 

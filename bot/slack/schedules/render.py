@@ -1,4 +1,4 @@
-"""Schedules, their results and their troubles as messages."""
+"""Messages about schedules: their status, results and notices."""
 
 from collections.abc import Sequence
 
@@ -28,9 +28,9 @@ REDRAFTING = phrase(
 _STYLES = {"schedule_resume": "primary", "schedule_redraft": "primary"}
 
 
-def standing(engine: ReviewService, schedule: Schedule) -> str:
-    """When it runs, or why it does not."""
-    say, workspace = engine.language.say, engine.workspace
+def status_text(service: ReviewService, schedule: Schedule) -> str:
+    """Says when a schedule runs, or why it does not."""
+    say, workspace = service.language.say, service.workspace
     if (due := schedule.next_run(workspace.zone)) is None:
         reason = schedule.reason or ""
         if schedule.status == "paused":
@@ -40,20 +40,20 @@ def standing(engine: ReviewService, schedule: Schedule) -> str:
         time, cause = local(due, workspace.zone), schedule.outage.cause
         return say(phrase("⏳ Delayed, and tried again at {time}. {cause}", time=time, cause=cause))
     upcoming = phrase("Next run: {time}.", time=local(due, workspace.zone))
-    return f"{_terms(engine, schedule)} {say(upcoming)}"
+    return f"{_terms(service, schedule)} {say(upcoming)}"
 
 
-def _terms(engine: ReviewService, schedule: Schedule) -> str:
-    when, zone = schedule.timing.words, engine.workspace.timezone
+def _terms(service: ReviewService, schedule: Schedule) -> str:
+    when, zone = schedule.timing.words, service.workspace.timezone
     if schedule.condition.kind == "always":
-        return engine.language.say(phrase("Sent {when} ({zone}).", when=when, zone=zone))
+        return service.language.say(phrase("Sent {when} ({zone}).", when=when, zone=zone))
     condition = schedule.condition.words
-    return engine.language.say(
+    return service.language.say(
         phrase("Sent {when} ({zone}). {condition}.", when=when, zone=zone, condition=condition)
     )
 
 
-def controls(engine: ReviewService, schedule: Schedule) -> Json:
+def controls(service: ReviewService, schedule: Schedule) -> Json:
     offered = {"schedule_remove": phrase("Remove")}
     if schedule.paused_for == "dates":
         fixed, redraft = phrase("Keep the dates fixed"), phrase("Redraft the query")
@@ -63,31 +63,33 @@ def controls(engine: ReviewService, schedule: Schedule) -> Json:
     elif schedule.status == "active":
         offered = {"schedule_pause": phrase("Pause"), **offered}
     buttons = [
-        button(engine.language.say(label), name, value=schedule.id, style=_STYLES.get(name, ""))
+        button(service.language.say(label), name, value=schedule.id, style=_STYLES.get(name, ""))
         for name, label in offered.items()
     ]
-    return actions(Ref(engine.workspace.name).block(schedule.id), *buttons)
+    return actions(Ref(service.workspace.name).block(schedule.id), *buttons)
 
 
-def summary(engine: ReviewService, schedule: Schedule, scale: float = 1) -> list[Json]:
+def summary(service: ReviewService, schedule: Schedule, scale: float = 1) -> list[Json]:
     question = line(schedule.question or schedule.id, max(200 * scale, 40))
-    return [paragraph(bold(question), "\n", clip(standing(engine, schedule), max(700 * scale, 90)))]
+    return [
+        paragraph(bold(question), "\n", clip(status_text(service, schedule), max(700 * scale, 90)))
+    ]
 
 
 def result(
-    engine: ReviewService,
+    service: ReviewService,
     schedule: Schedule,
     post: ScheduledPost,
     found: StoredResult,
     names: Sequence[str],
     url: str,
 ) -> Content:
-    """`names` are the approver's and the owner's: a mention would notify them at every run."""
-    language = engine.language
+    """Draws a result. `names` are the approver's and the owner's, as a mention would notify."""
+    language = service.language
     origin: list[Phrase | str] = [
         results.origin(found, names[0]),
         clip(found.reach, 300) if found.reach else "",
-        clip(_terms(engine, schedule), 500),
+        clip(_terms(service, schedule), 500),
         phrase("Scheduled by {person}.", person=line(names[1], 80)),
     ]
     warnings = [*post.notes, *([schedule.caveat] if schedule.caveat else [])]
@@ -114,9 +116,9 @@ def result(
 
 
 def notice(
-    engine: ReviewService, schedule: Schedule, post: ScheduledPost, *, in_full: bool
+    service: ReviewService, schedule: Schedule, post: ScheduledPost, *, in_full: bool
 ) -> Content:
-    """Without `in_full` it names the schedule by its id, and leaves out the reason."""
+    """Draws a notice. Without `in_full` it gives only the schedule's id, and no reason."""
     name = line(schedule.question, 200) if in_full and schedule.question else schedule.id
     lead = {
         "paused": phrase("The schedule “{name}” is paused.", name=name),
@@ -127,13 +129,13 @@ def notice(
             "The schedule “{name}” has ended. Do not rely on the results that it sent.", name=name
         ),
     }[post.kind]
-    said = engine.language.say(lead)
+    said = service.language.say(lead)
     if not post.text:
         return Content(said)
     if not in_full:
         where = phrase("An admin finds the reason with “tht schedule list”.")
-        return Content(f"{said} {engine.language.say(where)}")
+        return Content(f"{said} {service.language.say(where)}")
     blocks = [paragraph(bold(said), "\n", clip(post.text, 1000))]
     if post.kind in ("paused", "delayed"):
-        blocks.append(controls(engine, schedule))
+        blocks.append(controls(service, schedule))
     return Content(f"{said} {post.text}", blocks)

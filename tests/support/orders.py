@@ -1,18 +1,16 @@
+"""A shop of orders whose revenue is ambiguous, for tests of memories, repeats and retraction."""
+
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
-from pathlib import Path
 
-import pytest
-
-from bot.review.memory_actions import MemoryActions
 from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import CLEAR, ME, accept, begin
 from tests.support.workspaces import make_workspace
 
 
-class Drafter(ScriptedModel):
+class AgreeableModel(ScriptedModel):
     """Where no reply is queued it finds the question clear, restates it as asked, and drafts."""
 
     question = sql = ""
@@ -35,7 +33,7 @@ class Shop:
 
     def __init__(self, home):
         self.home, self.now = home, datetime(2026, 2, 10, tzinfo=UTC)
-        self.model = Drafter()
+        self.model = AgreeableModel()
         self.alter(
             """
             CREATE TABLE orders (
@@ -59,17 +57,17 @@ class Shop:
         workspace = make_workspace(
             self.home, url, review={"route": "express"} | keys.pop("review", {}), **keys
         )
-        self.engine = ReviewService(workspace, self.model, clock=lambda: self.now)
-        self.repository = self.engine.sessions.repository
-        self.memories, self.store = MemoryActions(self.repository), self.repository.memory.store
+        self.service = ReviewService(workspace, self.model, clock=lambda: self.now)
+        self.repository = self.service.repository
+        self.memories, self.store = self.service.memories, self.repository.memory.store
 
     async def ask(self, question=QUESTION, actor=ME, **how):
         self.model.question = question
-        return await begin(self.engine, question, actor, **how)
+        return await begin(self.service, question, actor, **how)
 
     async def go_on(self, session, sql=SQL, actor=ME, until=None):
         self.model.sql = sql
-        return await accept(self.engine, session, until, actor)
+        return await accept(self.service, session, until, actor)
 
     async def settle(self, question=QUESTION, sql=SQL, actor=ME, **how):
         return await self.go_on(await self.ask(question, actor, **how), sql, actor)
@@ -80,15 +78,3 @@ class Shop:
     def one(self, kind):
         [memory] = [m for m in self.store.read().memories if m.kind == kind]
         return memory
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return Shop(tmp_path)
-
-
-@pytest.fixture
-def depot(shop):
-    """The shop, with parcels that are scanned and a view over a view of them."""
-    shop.alter(Path(__file__).with_name("depot.sql").read_text())
-    return shop

@@ -14,11 +14,11 @@ COUNT = "SELECT COUNT(*) AS n FROM orders"
 
 async def follow_up(shop, parent, actor=BOB, until=None):
     session = await shop.ask("And how many orders?", actor, follows=parent.id, sql=COUNT)
-    return await accept(shop.engine, session, until, actor)
+    return await accept(shop.service, session, until, actor)
 
 
 async def repeat(shop, actor=BOB):
-    return await accept(shop.engine, await shop.ask(actor=actor), actor=actor)
+    return await accept(shop.service, await shop.ask(actor=actor), actor=actor)
 
 
 def standings(shop, *sessions):
@@ -31,14 +31,14 @@ async def test_follow_ups_are_flagged_however_far_down(shop):
     middle = await follow_up(shop, child)
     last, of_repeat = await follow_up(shop, middle), await follow_up(shop, await repeat(shop))
     unfinished = await follow_up(shop, first, until="express")
-    shop.engine.sessions.delete(middle.id, ME)
+    await shop.service.delete(middle.id, ME)
     for _ in range(2):
         done = retract(shop.repository, first.id, ADA, "A secret reason")
     assert {s.id for s in done.flagged} == {child.id, last.id, of_repeat.id, unfinished.id}
     for session in done.flagged:
         [flag] = [m for m in shop.repository.messages(session) if m.kind == "flag"]
         assert first.id in flag.text and "secret" not in flag.text
-        assert shop.engine.sessions.verify(session.id) == []
+        assert await shop.service.verify(session.id) == []
     waiting = shop.repository.read(unfinished.id)
     assert (waiting.gate.id, waiting.card.findings[0].kind) == (unfinished.gate.id, "flagged")
     with pytest.raises(InputError, match="in doubt"):
@@ -60,7 +60,7 @@ async def test_retracting_a_repeat_flags_the_original_for_its_approver(shop, dec
     assert shop.repository.messages(shop.repository.read(first.id))[-1].people == (CY.id,)
     assert not any(memory.retired for memory in shop.store.read().memories)
     with pytest.raises(InputError, match="withdrawn"):
-        await give(shop.engine, waiting, "approve")
+        await give(shop.service, waiting, "approve")
     fresh = await shop.go_on(await shop.ask(), until="memory")
     assert not any(shop.QUESTION in c.label for c in fresh.state.facts("recall").choices)
     for session, person in ((first, BOB), (first, ADA), (sibling, ADA)):
@@ -82,7 +82,7 @@ async def test_a_follow_up_that_opens_during_the_retraction_is_flagged(shop, mon
         return create(*arguments)
 
     monkeypatch.setattr(shop.repository, "create", overtaken)
-    assert (await shop.engine.start("And by day?", BOB, follows=first.id)).state.flagged
+    assert (await shop.service.start("And by day?", BOB, follows=first.id)).state.flagged
 
 
 async def test_only_a_flagged_answer_can_be_kept(shop):
@@ -97,14 +97,14 @@ async def test_only_a_flagged_answer_can_be_kept(shop):
 @pytest.mark.parametrize(("actor", "left"), [(ADA, ["meaning"]), (ME, [])])
 async def test_only_an_admins_retraction_retires_a_certified_definition(shop, actor, left):
     first = await shop.settle(actor=ADA)
-    shop.memories.certify(shop.one("meaning").id, ME)
+    await shop.memories.certify(shop.one("meaning").id, ME)
     retract(shop.repository, first.id, actor)
     assert shop.kinds() == left
 
 
 async def test_a_datamart_that_was_built_from_it_is_named(shop):
-    session = await accept(shop.engine, await shop.ask("How many orders?", sql=COUNT), "datamart")
-    session = await give(shop.engine, session, "build")
+    session = await accept(shop.service, await shop.ask("How many orders?", sql=COUNT), "datamart")
+    session = await give(shop.service, session, "build")
     [archive] = session.state.proposals["build"].attachments
     [session] = retract(shop.repository, session.id, ME).retracted
     named = f"The datamart “{archive.removesuffix('.zip')}” was built from it"

@@ -24,8 +24,8 @@ def ids(depot):
 async def test_everything_opens_whole(depot, ids):
     sessions = {name: depot.repository.read(id) for name, id in ids.items()}
     for session in sessions.values():
-        assert depot.engine.sessions.verify(session.id) == []
-        assert export(depot.repository, session.id, ME)
+        assert await depot.service.verify(session.id) == []
+        assert await export(depot.service, session.id, ME)
     assert {name: sessions[name].result.rows[0][0] for name in ROWS} == ROWS
     assert sessions["repeat"].state.repeating.session == ids["original"]
     assert sessions["follow-up"].state.opening.inherited.sql == sessions["original"].sql
@@ -50,15 +50,15 @@ async def test_only_what_is_safe_is_repeated_or_offered_as_an_example(depot, ids
 
 async def test_open_sessions_go_on_safely(depot, ids):
     depot.now += timedelta(days=25)
-    offer = await give(depot.engine, depot.repository.read(ids["offer"]), "approve")
+    offer = await give(depot.service, depot.repository.read(ids["offer"]), "approve")
     assert offer.result.rows == ((7,),)
-    session = await give(depot.engine, depot.repository.read(ids["open view"]), "approve")
+    session = await give(depot.service, depot.repository.read(ids["open view"]), "approve")
     assert (session.phase, session.result) == ("F4", None)
-    assert (await accept(depot.engine, session)).result.rows == ((2,),)
+    assert (await accept(depot.service, session)).result.rows == ((2,),)
 
 
 async def test_retractions_reach_what_it_left(depot, ids):
-    await depot.engine.complete_retractions()
+    await depot.service.complete_retractions()
     assert depot.repository.read(ids["follow-up of retracted"]).state.flagged
     done = retract(depot.repository, ids["original"], ME)
     assert [session.id for session in done.retracted] == [ids["original"], ids["repeat"]]

@@ -12,47 +12,47 @@ ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")
 async def edited(shop, reviewers, sql=None, four_eyes=True):
     shop.configure(slack={"reviewers": reviewers}, review={"four_eyes": four_eyes})
     session = await shop.go_on(await shop.ask(actor=ADA), actor=ADA, until="F4")
-    await shop.engine.edit_sql(session.id, sql or shop.SQL + " AND id > 1", BOB)
-    return await shop.engine.advance(session.id)
+    await shop.service.edit_sql(session.id, sql or shop.SQL + " AND id > 1", BOB)
+    return await shop.service.advance(session.id)
 
 
-def on_home(shop, person):
-    return bool(shop.engine.sessions.listing.find(Filter(waiting_for=(person.id, "S0TEAM"))))
+async def on_home(shop, person):
+    return bool(await shop.service.listing.find(Filter(waiting_for=(person.id, "S0TEAM"))))
 
 
 @pytest.mark.parametrize("reviewers", [[BOB.id, CY.id], []], ids=["named", "anyone"])
 async def test_an_editor_is_not_waited_for_and_cannot_approve(shop, reviewers):
     session = await edited(shop, reviewers)
     assert session.card.waits_for == tuple(reviewers[1:])
-    assert [on_home(shop, person) for person in (ADA, BOB, CY)] == [False, False, True]
+    assert [await on_home(shop, person) for person in (ADA, BOB, CY)] == [False, False, True]
     with pytest.raises(PermissionDenied, match="You edited this SQL"):
-        await give(shop.engine, session, "approve", actor=BOB)
+        await give(shop.service, session, "approve", actor=BOB)
     with pytest.raises(PermissionDenied, match="cannot approve"):
-        shop.engine.sessions.hand_over(session.id, session.gate.id, ADA, BOB)
-    assert (await accept(shop.engine, session, actor=CY)).result.approved_by == CY.id
+        await shop.service.hand_over(session.id, session.gate.id, ADA, BOB)
+    assert (await accept(shop.service, session, actor=CY)).result.approved_by == CY.id
 
 
 async def test_a_redraft_does_not_wash_the_edit_out(shop):
     session = await edited(shop, [BOB.id])
     shop.model.sql = session.sql + " AND id < 99"
-    session = await give(shop.engine, session, control="freetext", text="Tidy it", actor=BOB)
+    session = await give(shop.service, session, control="freetext", text="Tidy it", actor=BOB)
     assert session.card.waits_for == (TERMINAL,)
-    assert not any(on_home(shop, person) for person in (ADA, BOB, CY))
+    assert not any([await on_home(shop, person) for person in (ADA, BOB, CY)])
     with pytest.raises(PermissionDenied):
-        await give(shop.engine, session, "approve", actor=BOB)
-    assert (await accept(shop.engine, session)).status == "finalized"
+        await give(shop.service, session, "approve", actor=BOB)
+    assert (await accept(shop.service, session)).status == "finalized"
 
 
 async def test_saving_the_sql_unchanged_is_no_edit(shop):
     session = await edited(shop, [BOB.id], shop.SQL)
-    assert (await accept(shop.engine, session, actor=BOB)).status == "finalized"
+    assert (await accept(shop.service, session, actor=BOB)).status == "finalized"
     assert (await shop.ask()).gate.kind == "repeat"
 
 
 async def test_an_editors_own_approval_is_not_repeated_under_four_eyes(shop):
     session = await edited(shop, [BOB.id], four_eyes=False)
-    await accept(shop.engine, session, actor=BOB)
-    shop.memories.certify(shop.one("query").id, ME)
+    await accept(shop.service, session, actor=BOB)
+    await shop.memories.certify(shop.one("query").id, ME)
     assert (await shop.ask()).gate.kind == "repeat"
     shop.configure(slack={"reviewers": [BOB.id]}, review={"four_eyes": True})
     assert (await shop.ask()).gate.kind != "repeat"

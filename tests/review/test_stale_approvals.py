@@ -32,14 +32,14 @@ async def examples(shop, question):
 async def test_a_redefined_view_is_not_repeated_nor_run_from_a_waiting_card(depot, change):
     assert (await depot.settle(*FREIGHT)).result.rows == ((70,),)
     depot.alter("CREATE VIEW unrelated AS SELECT 1 AS one")
-    assert (await accept(depot.engine, await depot.ask(FREIGHT[0]))).state.repeating
+    assert (await accept(depot.service, await depot.ask(FREIGHT[0]))).state.repeating
     waiting = await depot.ask(FREIGHT[0])
     depot.alter(REDEFINITIONS[change])
     assert (await depot.ask(FREIGHT[0])).gate.kind != "repeat"
-    session = await give(depot.engine, waiting, "approve")
+    session = await give(depot.service, waiting, "approve")
     assert (session.phase, session.result, session.state.sql_approval) == ("F4", None, None)
     assert "definition of freight has changed" in " ".join(session.notices)
-    session = await accept(depot.engine, session)
+    session = await accept(depot.service, session)
     assert (session.result.rows, session.state.repeating) == (((40,),), None)
 
 
@@ -47,18 +47,18 @@ async def test_a_redefined_view_is_not_repeated_nor_run_from_a_waiting_card(depo
 async def test_an_open_session_asks_again_when_its_view_is_redefined(depot, route):
     depot.configure(review={"route": route})
     session = await depot.ask(FREIGHT[0], sql=FREIGHT[1])
-    session = await accept(depot.engine, session, "sql" if route == "full" else "express")
+    session = await accept(depot.service, session, "sql" if route == "full" else "express")
     depot.alter(REDEFINITIONS["nested"])
-    session = await give(depot.engine, session, "approve")
+    session = await give(depot.service, session, "approve")
     assert (session.phase, session.result, session.gate.kind == "error") == ("F4", None, False)
-    assert (await accept(depot.engine, session)).result.rows == ((40,),)
-    assert depot.engine.sessions.verify(session.id) == []
+    assert (await accept(depot.service, session)).result.rows == ((40,),)
+    assert await depot.service.verify(session.id) == []
 
 
 async def test_no_datamart_is_built_over_a_view_that_changed_after_the_result(depot):
-    session = await accept(depot.engine, await depot.ask(FREIGHT[0], sql=FREIGHT[1]), "datamart")
+    session = await accept(depot.service, await depot.ask(FREIGHT[0], sql=FREIGHT[1]), "datamart")
     depot.alter(REDEFINITIONS["named"])
-    session = await give(depot.engine, session, "build")
+    session = await give(depot.service, session, "build")
     assert (session.phase, "build" in session.state.proposals) == ("F4", False)
     assert result_standing(session.state) == "replaced"
 
@@ -68,9 +68,9 @@ async def test_a_repeat_shows_and_carries_the_warning_and_the_query_is_no_exampl
     [warning] = first.result.warnings
     offer = await depot.ask(SCANNED[0])
     assert warning in [item for part in offer.card.parts for item in getattr(part, "items", ())]
-    assert (await accept(depot.engine, offer)).result.warnings == (warning,)
+    assert (await accept(depot.service, offer)).result.warnings == (warning,)
     assert await examples(depot, "Total weight of the scanned parcels") == []
-    depot.engine.sessions.delete(first.id, ME)
+    await depot.service.delete(first.id, ME)
     assert await examples(depot, "The total weight of scanned parcels, all in all") == []
 
 
@@ -78,21 +78,21 @@ async def test_a_repeat_carries_a_warning_that_no_check_could_find_again(shop):
     first = await shop.settle(sql=shop.SQL.replace("net_", "gross_"))
     [warning] = first.result.warnings
     assert "was agreed, but the query does not use" in warning
-    repeat = await accept(shop.engine, await shop.ask())
+    repeat = await accept(shop.service, await shop.ask())
     assert repeat.state.repeating and repeat.result.warnings == (warning,)
 
 
 @pytest.mark.parametrize("kind", ["meaning", "filter", "note"])
 async def test_no_repeat_rests_on_a_retired_memory(shop, kind):
-    shop.memories.add("Revenue last month never counts test orders", ME)
+    await shop.memories.add("Revenue last month never counts test orders", ME)
     first = await shop.settle()
     assert first.state.remembered
     waiting = await shop.ask()
     assert waiting.gate.kind == "repeat"
-    shop.memories.retire(shop.one(kind).id, ME)
+    await shop.memories.retire(shop.one(kind).id, ME)
     assert (await shop.ask()).gate.kind != "repeat"
     with pytest.raises(InputError, match="withdrawn"):
-        await give(shop.engine, waiting, "approve")
+        await give(shop.service, waiting, "approve")
 
 
 async def corrected(shop, how):
@@ -102,10 +102,10 @@ async def corrected(shop, how):
         session = await shop.go_on(session, until="datamart" if how == "edit" else how)
     shop.model.sql = narrower
     if how == "edit":
-        await shop.engine.edit_sql(session.id, narrower, ME)
-        session = await shop.engine.advance(session.id)
+        await shop.service.edit_sql(session.id, narrower, ME)
+        session = await shop.service.advance(session.id)
     else:
-        session = await give(shop.engine, session, control="freetext", text="Only big orders")
+        session = await give(shop.service, session, control="freetext", text="Only big orders")
     return await shop.go_on(session, narrower)
 
 
@@ -119,12 +119,12 @@ async def test_a_correction_is_nobodys_one_click_answer_to_the_plain_question(sh
 async def test_the_plain_answer_is_still_repeated_and_an_admin_can_prefer_the_corrected(shop):
     await shop.settle()
     shop.now += timedelta(hours=1)
-    session = await give(shop.engine, await shop.ask(), control="freetext", text="Only big orders")
+    session = await give(shop.service, await shop.ask(), control="freetext", text="Only big orders")
     session = await shop.go_on(session, shop.SQL + " AND net_revenue > 15")
-    assert (await accept(shop.engine, await shop.ask())).result.rows == ((30,),)
+    assert (await accept(shop.service, await shop.ask())).result.rows == ((30,),)
     [memory] = [m for m in shop.store.read().memories if m.source.corrected]
-    shop.memories.certify(memory.id, ME)
-    repeat = await accept(shop.engine, await shop.ask())
+    await shop.memories.certify(memory.id, ME)
+    repeat = await accept(shop.service, await shop.ask())
     assert (repeat.state.repeating.session, repeat.result.rows) == (session.id, ((20,),))
 
 
@@ -132,9 +132,9 @@ async def test_a_result_is_replaced_by_going_back_and_stays_so(shop):
     session = await shop.go_on(await shop.ask(), until="datamart")
     [posted] = [m.seq for m in shop.repository.messages(session) if m.kind == "result"]
     assert session.cautions(posted) == []
-    session = shop.engine.sessions.back(session.id, "F4", ME)
+    session = await shop.service.back(session.id, "F4", ME)
     assert "was replaced" in session.cautions(posted)[0]
-    session = await accept(shop.engine, await shop.engine.advance(session.id))
+    session = await accept(shop.service, await shop.service.advance(session.id))
     assert "was replaced" in session.cautions(posted)[0]
     assert session.cautions() == []
 
@@ -143,12 +143,12 @@ async def test_a_card_tapped_after_the_month_turned_follows_the_period(shop):
     await shop.settle()
     offer = await shop.ask()
     shop.now += timedelta(days=25)
-    session = await give(shop.engine, offer, "approve")
+    session = await give(shop.service, offer, "approve")
     assert (session.status, session.result.rows) == ("finalized", ((7,),))
     assert "2026-01-01 to 2026-02-01" in session.state.sql_approval.detail
     assert "calendar has moved" in " ".join(session.notices)
-    assert drafted_on(session, shop.engine.workspace) == shop.now.date()
-    assert shop.engine.sessions.verify(session.id) == []
+    assert drafted_on(session, shop.service.workspace) == shop.now.date()
+    assert await shop.service.verify(session.id) == []
 
 
 @pytest.mark.parametrize("choice", ["approve", "reject"])
@@ -157,15 +157,15 @@ async def test_where_dates_cannot_follow_the_person_chooses(shop, choice):
     await shop.settle(sql=sql)
     offer, then = await shop.ask(), shop.now.date()
     shop.now += timedelta(days=25)
-    asked = await give(shop.engine, offer, "approve")
+    asked = await give(shop.service, offer, "approve")
     assert (asked.gate.kind, decisions(asked), asked.result) == ("repeat", [], None)
     assert [(o.label, o.recommended) for o in asked.card.options] == [
         ("Run it with its old dates", False),
         ("Review it afresh", True),
     ]
-    session = await give(shop.engine, asked, choice)
+    session = await give(shop.service, asked, choice)
     if choice == "approve":
         assert session.result.rows == ((30,),)
-        assert drafted_on(session, shop.engine.workspace) == then
+        assert drafted_on(session, shop.service.workspace) == then
     else:
         assert session.gate.kind == "clarification"

@@ -8,7 +8,7 @@ from bot.store.index import Filter
 from bot.store.manifest import Thread
 from bot.workflow.answers import InvalidAnswer
 from bot.workflow.permissions import Actor, PermissionDenied
-from tests.memory.conftest import Shop
+from tests.support.orders import Shop
 from tests.support.reviews import ME, accept, begin, decisions, give
 
 ADA, BOB = Actor("U0ADA"), Actor("U0BOB")
@@ -27,7 +27,7 @@ async def test_a_finalized_session_leaves_what_it_settled_and_by_whom(shop):
     session = await shop.ask(actor=ADA, thread=Thread(channel="C1", ts="17.5"))
     session = await shop.go_on(session, actor=ADA, until="datamart")
     assert shop.kinds() == []
-    await accept(shop.engine, session, actor=ADA)
+    await accept(shop.service, session, actor=ADA)
     assert shop.kinds() == ["filter", "meaning", "query"]
     meaning = shop.one("meaning")
     assert (meaning.text, meaning.columns) == (
@@ -49,12 +49,12 @@ async def test_a_crash_while_leaving_neither_loses_nor_doubles(shop, monkeypatch
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(MemoryStore, "add", dying)
-        shop.engine.sessions.add_decision(session.id, ME, "phase_approved", "F8")
+        await shop.service.add_decision(session.id, ME, "phase_approved", "F8")
     assert len(shop.kinds()) == 1
     shop.configure()
-    shop.engine.sessions.listing.find(Filter())
+    await shop.service.listing.find(Filter())
     assert shop.kinds() == ["filter", "meaning", "query"]
-    shop.memories.retire(shop.one("meaning").id, ME)
+    await shop.memories.retire(shop.one("meaning").id, ME)
     (session.directory / "ledger_head").unlink()
     shop.repository.read(session.id)
     assert shop.kinds() == ["filter", "query"]
@@ -63,15 +63,15 @@ async def test_a_crash_while_leaving_neither_loses_nor_doubles(shop, monkeypatch
 async def test_memories_wait_for_a_folder_that_cannot_be_written(shop):
     session = await shop.go_on(await shop.ask(), until="datamart")
     shop.store.folder.write_text("in the way")
-    assert (await accept(shop.engine, session)).status == "finalized"
+    assert (await accept(shop.service, session)).status == "finalized"
     shop.store.folder.unlink()
-    shop.engine.sessions.listing.find(Filter())
+    await shop.service.listing.find(Filter())
     assert shop.kinds() == ["filter", "meaning", "query"]
 
 
 async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop):
     first = await shop.ask()
-    await shop.go_on(await give(shop.engine, first, option(first, "Gross").id), GROSS)
+    await shop.go_on(await give(shop.service, first, option(first, "Gross").id), GROSS)
     session = await shop.ask(OTHER, BOB)
     gross = option(session, "Gross")
     assert [o for o in session.card.options if o.recommended] == [gross]
@@ -85,36 +85,36 @@ async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop)
 
 
 async def test_a_typed_meaning_comes_back_and_a_contrary_one_is_a_conflict(shop):
-    first = await give(shop.engine, await shop.ask(), control="freetext", text="Net, in cents")
+    first = await give(shop.service, await shop.ask(), control="freetext", text="Net, in cents")
     await shop.go_on(first)
     second = await shop.ask(OTHER)
     assert option(second, "Net, in cents").recommended
-    await shop.go_on(await give(shop.engine, second, option(second, "Gross").id))
+    await shop.go_on(await give(shop.service, second, option(second, "Gross").id))
     third = await shop.ask("Revenue in all")
     for words in ("Gross", "in cents"):
         assert option(third, words).detail.startswith("Conflicts with another memory")
 
 
 async def test_only_ticked_rows_record_and_bind_and_others_return_after_a_reopening(shop):
-    big = shop.memories.add("A whale is an order above 20", ME).memory
-    small = shop.memories.add("A minnow is an order below 5", ME).memory
+    big = (await shop.memories.add("A whale is an order above 20", ME)).memory
+    small = (await shop.memories.add("A minnow is an order below 5", ME)).memory
     gate = await shop.go_on(await shop.ask("List each whale and minnow"), until="memory")
     assert {o.id for o in gate.card.options if o.recommended} == {big.id, small.id}
-    session = await give(shop.engine, gate, big.id)
+    session = await give(shop.service, gate, big.id)
     assert decisions(session) == [("memory_applied", big.id), ("phase_approved", "F2")]
-    session = await give(shop.engine, session, "approve")
+    session = await give(shop.service, session, "approve")
     assert "above 20" in shop.model.prompts[-1]
     assert not any("below 5" in prompt for prompt in shop.model.prompts)
-    shop.engine.sessions.back(session.id, "F2", ME)
-    session = await shop.engine.advance(session.id)
+    await shop.service.back(session.id, "F2", ME)
+    session = await shop.service.advance(session.id)
     assert {o.id for o in session.card.options} == {big.id, small.id}
-    assert (await give(shop.engine, session)).state.remembered == []
+    assert (await give(shop.service, session)).state.remembered == []
 
 
 async def test_a_teams_own_word_is_no_reason_to_decline(shop):
-    shop.memories.add("A whale is an order above 20", ME)
+    await shop.memories.add("A whale is an order above 20", ME)
     shop.model.queue({"answerable": False, "missing": "whales"})
-    assert (await begin(shop.engine, "How many whales?")).gate.kind == "memory"
+    assert (await begin(shop.service, "How many whales?")).gate.kind == "memory"
 
 
 @pytest.mark.parametrize("ticked", [True, False])
@@ -122,20 +122,20 @@ async def test_an_approved_query_is_an_example_only_if_ticked(shop, ticked):
     await shop.settle()
     gate = await shop.go_on(await shop.ask(OTHER), until="memory")
     shop.model.requests.clear()
-    session = await give(shop.engine, gate, *[shop.one("query").id] * ticked)
-    await give(shop.engine, session, "approve")
+    session = await give(shop.service, gate, *[shop.one("query").id] * ticked)
+    await give(shop.service, session, "approve")
     assert any("SUM(net_revenue)" in prompt for prompt in shop.model.prompts) == ticked
 
 
 async def test_conflicting_rows_cannot_both_be_ticked(shop):
-    one = shop.memories.add("A whale is an order above 20", ME).memory
-    added = shop.memories.add("Whales are orders above 50", ME)
+    one = (await shop.memories.add("A whale is an order above 20", ME)).memory
+    added = await shop.memories.add("Whales are orders above 50", ME)
     assert added.conflicts == [one]
     session = await shop.go_on(await shop.ask("List the whales"), until="memory")
     assert not any(option.recommended for option in session.card.options)
     assert session.card.parts[0].title == "These conflict, so tick one at most"
     with pytest.raises(InvalidAnswer, match="tick only one"):
-        await give(shop.engine, session, one.id, added.memory.id)
+        await give(shop.service, session, one.id, added.memory.id)
 
 
 async def test_a_memory_whose_column_has_gone_is_stale_and_no_repeat(shop):
@@ -156,9 +156,9 @@ async def test_a_column_hidden_later_is_in_no_list_card_or_prompt(shop):
     shop.model.requests.clear()
     session = await shop.settle(sql=COUNT)
     assert "net_revenue" not in str([shop.model.prompts, shop.repository.messages(session)])
-    assert "net_revenue" not in str(shop.memories.find(ME, retired=True))
+    assert "net_revenue" not in str(await shop.memories.find(ME, retired=True))
     with pytest.raises(InputError, match="hidden column"):
-        shop.memories.add("Profit is orders.net_revenue", ME)
+        await shop.memories.add("Profit is orders.net_revenue", ME)
 
 
 async def test_stored_values_stay_out_of_prompts_once_the_policy_says_so(shop):
@@ -166,7 +166,7 @@ async def test_stored_values_stay_out_of_prompts_once_the_policy_says_so(shop):
     shop.configure(database={"send_values": False})
     shop.model.requests.clear()
     gate = await shop.go_on(await shop.ask(OTHER), until="memory")
-    await shop.go_on(await give(shop.engine, gate, *(o.id for o in gate.card.options)), COUNT)
+    await shop.go_on(await give(shop.service, gate, *(o.id for o in gate.card.options)), COUNT)
     assert "status <> '…'" in "".join(shop.model.prompts)
     assert "'cancelled'" not in "".join(shop.model.prompts)
 
@@ -174,13 +174,13 @@ async def test_stored_values_stay_out_of_prompts_once_the_policy_says_so(shop):
 async def test_a_result_that_departs_from_a_certified_definition_says_so(shop):
     await shop.settle()
     with pytest.raises(PermissionDenied):
-        shop.memories.certify(shop.one("meaning").id, ADA)
+        await shop.memories.certify(shop.one("meaning").id, ADA)
     for kind in ("meaning", "filter"):
-        shop.memories.certify(shop.one(kind).id, ME)
+        await shop.memories.certify(shop.one(kind).id, ME)
 
     async def departures(question, sql):
-        session = await begin(shop.engine, question, sql=sql)
-        session = await accept(shop.engine, session, until="datamart")
+        session = await begin(shop.service, question, sql=sql)
+        session = await accept(shop.service, session, until="datamart")
         found = [f.message for f in session.findings if f.kind == "departs_from_definition"]
         assert set(found) <= set(session.notices)
         return [message.partition(": ")[2] for message in found]
@@ -194,37 +194,37 @@ async def test_a_result_that_departs_from_a_certified_definition_says_so(shop):
 
 async def test_a_private_conversation_reaches_nobody_until_its_owner_agrees(shop):
     first = await shop.settle(actor=ADA, thread=DIRECT)
-    assert shop.memories.find(BOB) == shop.memories.find(ME) == []
+    assert await shop.memories.find(BOB) == await shop.memories.find(ME) == []
     with pytest.raises(UnknownMemory):
-        shop.memories.share(shop.one("query").id, BOB)
+        await shop.memories.share(shop.one("query").id, BOB)
     with pytest.raises(PermissionDenied):
-        shop.memories.share_session(first.id, ME)
+        await shop.memories.share_session(first.id, ME)
     for actor, thread in ((BOB, DIRECT), (ADA, Thread(channel="C1", ts="2.2"))):
         session = await shop.ask(actor=actor, thread=thread)
         session = await shop.go_on(session, actor=actor, until="express")
         assert ("phase_skipped", "F2") in [(e.type, e.subject) for e in session.gate.decisions]
         assert "Remembered" not in str(shop.repository.messages(session))
     assert (await shop.ask(actor=ADA, thread=DIRECT)).gate.kind == "repeat"
-    shop.memories.share_session(first.id, ADA)
-    assert len(shop.memories.find(BOB)) == 3
+    await shop.memories.share_session(first.id, ADA)
+    assert len(await shop.memories.find(BOB)) == 3
     assert (await shop.ask(actor=BOB)).gate.kind == "repeat"
-    assert shop.engine.sessions.verify(first.id) == []
+    assert await shop.service.verify(first.id) == []
 
 
 async def test_a_follow_up_of_a_private_session_is_private(shop):
     first = await shop.settle(actor=ADA, thread=DIRECT)
     await shop.settle("And in all?", COUNT, ADA, follows=first.id)
     assert shop.kinds().count("query") == 2
-    assert shop.memories.find(BOB) == []
+    assert await shop.memories.find(BOB) == []
 
 
 async def test_who_may_retire_and_only_retiring_withdraws(shop):
     session = await shop.settle(actor=ADA)
-    shop.engine.sessions.delete(session.id, ME)
+    await shop.service.delete(session.id, ME)
     meaning, query = shop.one("meaning").id, shop.one("query").id
-    shop.memories.certify(query, ME)
+    await shop.memories.certify(query, ME)
     for id, actor in ((meaning, BOB), (query, ADA)):
         with pytest.raises(PermissionDenied):
-            shop.memories.retire(id, actor)
-    assert shop.memories.retire(meaning, ADA, "Outdated").retired.reason == "Outdated"
+            await shop.memories.retire(id, actor)
+    assert (await shop.memories.retire(meaning, ADA, "Outdated")).retired.reason == "Outdated"
     assert "Remembered" not in str((await shop.ask()).card)

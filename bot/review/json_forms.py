@@ -1,0 +1,42 @@
+"""Sessions, results and findings in the JSON form that every front end gives. It blocks."""
+
+from collections.abc import Sequence
+
+from bot.review.cards import Card
+from bot.review.session import Session
+from bot.workflow.document_parts import StoredResult
+from bot.workflow.proposals import StoredFinding
+
+
+def session_json(session: Session) -> dict[str, object]:
+    card, result = session.card, session.result
+    return {
+        "id": session.id,
+        "name": session.manifest.name,
+        "status": session.status,
+        "phase": session.phase,
+        "directory": str(session.directory),
+        "gate": _gate_json(session, card) if card else None,
+        "findings": findings_json(session.findings),
+        "notices": [*session.notices, *filter(None, [session.withheld])],
+        "result": result_json(result),
+    }
+
+
+def result_json(result: StoredResult | None) -> dict[str, object] | None:
+    if result is None:
+        return None
+    shown = result.model_dump(include={"columns", "rows", "truncated"})
+    return shown | ({"warnings": result.warnings} if result.warnings else {})
+
+
+def findings_json(findings: Sequence[StoredFinding]) -> list[dict[str, object]]:
+    return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
+
+
+def _gate_json(session: Session, card: Card) -> dict[str, object]:
+    return {
+        **card.model_dump(include={"id", "widget", "kind", "subject"}),
+        "document": card.document and str(session.directory / card.document),
+        "options": [o.model_dump(include={"id", "label", "recommended"}) for o in card.options],
+    }
