@@ -60,6 +60,7 @@ class Overview(Frozen):
     time_to_approval: Spread
     time_at_gates: dict[str, Spread]
     self_approvals: tuple[Mention, ...]
+    """Approvals of SQL by its asker, or by someone who had edited it."""
     declined: tuple[Mention, ...]
     retracted: tuple[Mention, ...]
     tokens: Tokens
@@ -129,8 +130,9 @@ class _Totals:
             self.counts["asked"] += 1
         elif record.type == "sql_approved":
             self.counts["repeats" if record.repeats else "approvals"] += 1
-            if record.actor == asker and not record.repeats:
-                self.self_approvals.append(_mention(session, record, asker, None))
+            editors = session.state.written_by.get(record.document_hash or "", ())
+            if record.actor in (asker, *editors) and not record.repeats:
+                self.self_approvals.append(_mention(session, record, record.actor, None))
         elif record.type == "session_declined":
             why = session.state.facts("clarify").declined
             self.declined.append(_mention(session, record, asker, why))

@@ -102,3 +102,16 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
     assert found.tokens.calls == 1 and found.tokens.prompt == spent[0]["prompt_tokens"] > 0
     assert "Salaries" not in found.model_dump_json()
     assert len((await overview(service, None)).self_approvals) == 2
+
+
+async def test_approving_sql_that_one_has_edited_is_a_self_approval(tmp_path):
+    cy = Actor("U0CYY")
+    service = make_engine(tmp_path, review=EXPRESS, slack={"reviewers": [BOB.id, cy.id]})
+    for approver in (BOB, cy):
+        session = await begin(service, actor=ADA, sql=ONE_STEP)
+        await service.edit_sql(session.id, "SELECT title FROM book", BOB)
+        await give(service, await service.advance(session.id), "approve", actor=approver)
+    # An edit after an approval does not make that approval one's own.
+    await service.edit_sql(session.id, "SELECT price FROM book", cy)
+    found = await overview(service, None)
+    assert (found.approvals, [mention.actor for mention in found.self_approvals]) == (2, [BOB.id])
