@@ -284,4 +284,5 @@ class Session:
             updated_at=(self.records[-1].at if self.records else manifest.created_at).isoformat(),
             seq=len(self.records),
             retracted=self.state.retracted is not None,
+            flag_waits_for=self.state.approver if self.state.flagged else None,
         )

@@ -41,6 +41,8 @@ class Listed:
     seq: int
     """The last record of the ledger."""
     retracted: bool = False
+    flag_waits_for: str | None = None
+    """The approver, while the answer is flagged and they must keep or retract it."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ CREATE INDEX IF NOT EXISTS by_asker ON sessions (asker, archived, updated_at);
 CREATE INDEX IF NOT EXISTS by_group ON sessions (group_key, archived, updated_at);
 CREATE INDEX IF NOT EXISTS by_thread ON sessions (channel, ts);
 CREATE INDEX IF NOT EXISTS hidden ON sessions (channel) WHERE private;
-CREATE INDEX IF NOT EXISTS waiting ON sessions (archived, updated_at) WHERE gate_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS waiting ON sessions (archived, updated_at)
+    WHERE gate_id IS NOT NULL OR flag_waits_for IS NOT NULL;
 CREATE INDEX IF NOT EXISTS unsure ON sessions (id) WHERE stale;
 CREATE INDEX IF NOT EXISTS unsent ON sessions (id) WHERE seq > delivered AND channel IS NOT NULL;
 CREATE TABLE IF NOT EXISTS stamps (name PRIMARY KEY, value);
@@ -87,7 +90,7 @@ ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = ex
 class SessionIndex:
     def __init__(self, folder: Path, sessions: Path) -> None:
         """The index of read-only `sessions`, such as a backup, is built in memory."""
-        self._path = folder / "sessions-2.sqlite3"
+        self._path = folder / "sessions-3.sqlite3"
         self._memory: sqlite3.Connection | None = None
         self._memory_guard = threading.Lock()
         if not writable(sessions):
@@ -106,7 +109,7 @@ class SessionIndex:
         self._use(lambda db: db.executemany("DELETE FROM sessions WHERE id = ?", rows))
 
     def doubt(self, id: str) -> None:
-        """Said before a session changes, so that a crash in between is noticed."""
+        """Marks a row as stale before its session changes, so that a crash is noticed."""
         self._rows("UPDATE sessions SET stale = 1 WHERE id = ?", id)
 
     def doubted(self) -> list[str]:
@@ -217,9 +220,11 @@ def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
     if wanted.waiting_for:
         named = " OR ".join("instr(waits_for, ?)" for _ in wanted.waiting_for)
         conditions.append(
-            f"gate_id IS NOT NULL AND ({named} OR waits_for = '*')"
-            " AND NOT instr(' ' || coalesce(barred, '') || ' ', ?)"
+            "(gate_id IS NOT NULL OR flag_waits_for IS NOT NULL)"  # selects the index `waiting`
+            f" AND (flag_waits_for = ? OR ({named} OR waits_for = '*')"
+            " AND NOT instr(' ' || coalesce(barred, '') || ' ', ?))"
         )
+        values.append(wanted.waiting_for[0])
         values += [*(f" {id} " for id in wanted.waiting_for), f" {wanted.waiting_for[0]} "]
     if wanted.private_channels is not None:
         marks = ", ".join("?" for _ in wanted.private_channels)

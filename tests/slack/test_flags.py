@@ -6,6 +6,10 @@ from tests.slack.test_memory import answered, finish, recommended
 from tests.support.slack import EXPRESS
 
 
+async def waiting_for(person):
+    return (await person.open_home()).content.partition("Your sessions")[0]
+
+
 @pytest.mark.parametrize("how", ["button", "command", "retract"])
 async def test_the_approver_keeps_or_retracts_a_flagged_original(team, ada, bob, how):
     await team.start(review=EXPRESS)
@@ -22,11 +26,15 @@ async def test_the_approver_keeps_or_retracts_a_flagged_original(team, ada, bob,
     await bob.click(flagged, "keep")
     await bob.sees("Only whoever approved this query")
     id = team.sessions()[0].id
+    waiting = await waiting_for(ada)
+    assert id in waiting and "In doubt" in waiting
+    assert id not in await waiting_for(bob)
     if how == "retract":
         await ada.command(team.channel, f"/thoth retract {id}")
         await ada.modal("cannot be undone")
         await ada.submit({"text": "Bob is right"})
         await ada.sees("The reason: Bob is right", where=lambda message: message.ts == result.ts)
+        assert id not in await waiting_for(ada)
         return
     if how == "button":
         await ada.click(flagged, "keep")
@@ -35,3 +43,4 @@ async def test_the_approver_keeps_or_retracts_a_flagged_original(team, ada, bob,
     await ada.sees("looked at again and kept", thread=result)
     kept = await ada.sees("Approved by Ada Byron", thread=result)
     assert kept.ts == result.ts and "keep" not in kept.actions
+    assert id not in await waiting_for(ada)

@@ -51,6 +51,8 @@ def _status(listed: Listed) -> Phrase | str:
         return phrase("🔴 Retracted")
     if listed.archived:
         return phrase("📦 Archived")
+    if listed.flag_waits_for:
+        return phrase("⚠️ In doubt: its approver must keep or retract it")
     if listed.gate_title:
         return f"🟠 {listed.gate_title}"
     return {
