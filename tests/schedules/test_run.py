@@ -11,6 +11,7 @@ from bot.warehouse.failures import QueryTimeout
 from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.reviews import ME, QUESTION, accept
 from tests.support.schedules import SALES, Shop
+from tests.support.servers import create_database, server
 
 
 @pytest.fixture
@@ -190,6 +191,24 @@ async def test_a_redefined_view_needs_a_new_approval(shop):
         await shop.schedules.resume(shop.id, ME)
     with pytest.raises(InputError, match="does not cover these views"):
         await shop.add("every day at 9")
+
+
+@pytest.mark.servers
+async def test_a_redefined_function_needs_a_new_approval(tmp_path):
+    rate = "CREATE OR REPLACE FUNCTION rate() RETURNS int LANGUAGE sql IMMUTABLE RETURN {}"
+    gross = "CREATE FUNCTION gross(n int) RETURNS int LANGUAGE sql IMMUTABLE RETURN n * rate()"
+    statements = ["CREATE TABLE sale AS SELECT 10 AS amount", rate.format(2), gross]
+    shop = Shop(tmp_path)
+    shop.restart(database={"url": create_database("postgres", "redefined", statements)})
+    await shop.approve("Gross revenue?", "SELECT SUM(gross(amount)) AS revenue FROM sale")
+    await shop.add()
+    assert (await shop.run(days=7)).result.rows == ((20,),)
+    server("postgres").admin(rate.format(3), database="redefined")
+    ran = await shop.run(days=7)
+    assert ran.outcome == "stopped" and "gross()" in ran.schedule.reason
+    with pytest.raises(InputError, match="does not cover"):
+        await shop.schedules.resume(shop.id, ME)
+    await shop.service.close()
 
 
 async def test_it_pauses_while_its_approval_does_not_count(shop):
