@@ -27,6 +27,7 @@ from bot.results.summary import Series
 from bot.review.service import ReviewService
 from bot.review.workspaces import ServiceRegistry
 from bot.slack.render.chart_process import CHART_PROCESS
+from bot.sql.dialects import dialect_of
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
 
@@ -50,6 +51,7 @@ async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> l
             checks.append(await _check(f"{name}: warehouse", _warehouse(service)))
             if checks[-1].status != "failed":
                 checks.append(await _check(f"{name}: account", _account(service)))
+                checks.append(await _check(f"{name}: server", _server(service)))
                 checks.append(await _check(f"{name}: personal data", _personal(service)))
                 checks.append(await _check(f"{name}: datamarts", _datamarts(service)))
             checks.append(await _check(f"{name}: sessions", _store(service)))
@@ -80,6 +82,12 @@ async def _account(service: ReviewService) -> Verdict:
     if access := await service.write_access():
         return "warning", f"The account can write. {access}"
     return "ok", "It cannot write."
+
+
+async def _server(service: ReviewService) -> Verdict:
+    if faults := await service.setup_faults():
+        return "warning", "\n".join(faults)
+    return "ok", "It has the time zone and the view definitions that Thoth needs."
 
 
 async def _personal(service: ReviewService) -> Verdict:
@@ -123,7 +131,7 @@ async def _datamarts(service: ReviewService) -> Verdict:
         await asyncio.to_thread(read_project, workspace.datamart.project)
     if reason := unavailable(dialect):
         return "warning", f"They will be written, but not verified. {ENGLISH.say(reason)}"
-    if dialect == "duckdb":
+    if dialect_of(dialect).is_file:
         return "ok", "dbt is installed, and builds in a scratch file."
     if workspace.datamart.scratch_url is None:
         return "ok", "dbt is installed. Without `datamart.scratch_url` it only compiles."

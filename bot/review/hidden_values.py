@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, JsonValue
 
+from bot.catalogue.privacy import MASK
 from bot.files.atomic import Damaged
 from bot.phrases import Language, phrase
 from bot.review.cards import Card, read_view
@@ -30,8 +31,6 @@ from bot.workflow.state import REPEAT
 
 if TYPE_CHECKING:
     from bot.sql.guard.hidden_reads import Exposure
-
-MASK = "•••"
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _QUOTED = re.compile(r"(?<!\w)'((?:[^']|'')+)'|“([^”]+)”")

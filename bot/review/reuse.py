@@ -168,7 +168,7 @@ async def _proposal(context: WorkContext, memory: Memory, origin: Session) -> Ou
     views = await view_fingerprints(services.warehouse, query)
     if origin.state.redefined(views):
         return None
-    await services.warehouse.plan(query.text, session=context.session)
+    await services.warehouse.plan(query, session=context.session)
     citation = Citation(
         memory=memory.id,
         session=origin.id,

@@ -183,6 +183,10 @@ class ReviewService(SessionService):
         """Describes how the warehouse's account can write, if it can."""
         return await self.services.warehouse.write_access()
 
+    async def setup_faults(self) -> list[str]:
+        """Lists what the warehouse's server lacks, such as time zone tables."""
+        return await self.services.warehouse.setup_faults()
+
     def use_names(self, name_of: Callable[[str], Awaitable[str]] | None) -> None:
         """Lets cards show people's names in place of their ids."""
         self.services.name_of = name_of

@@ -141,7 +141,7 @@ async def _result(
     service: ReviewService, session: Session, query: Query, csv: Path
 ) -> StoredResult:
     services, state, keep = service.services, session.state, service.workspace.database.max_rows
-    export = await services.warehouse.export(query.text, csv, keep=keep, session=session.id)
+    export = await services.warehouse.export(query, csv, keep=keep, session=session.id)
     rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
     approval = state.repeating or state.sql_approval
     assert approval, "`check_runnable` has passed"

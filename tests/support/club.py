@@ -7,6 +7,7 @@ from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
 from tests.support.reviews import begin, give
 from tests.support.workspaces import make_workspace
+from tests.warehouse.unguarded import unguarded
 
 CLUB = """
 CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT, city TEXT, budget INTEGER);
@@ -43,7 +44,7 @@ async def drafted(service, question, *replies):
 
 
 async def rows(service, sql):
-    return list((await service.services.warehouse.run(sql, purpose="test")).rows)
+    return list((await service.services.warehouse.run(unguarded(sql), purpose="test")).rows)
 
 
 def warnings(session):

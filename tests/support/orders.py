@@ -16,7 +16,7 @@ class AgreeableModel(ScriptedModel):
     question = sql = ""
 
     async def ask(self, request):
-        usual = {"Restatement": {"question": self.question}, "Draft": self.sql}
+        usual = {"Restatement": {"question": self.question}, "SqlReply": self.sql}
         if not self.replies:
             self.queue(usual.get(request.reply.__name__, CLEAR))
         return await super().ask(request)

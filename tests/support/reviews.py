@@ -34,6 +34,7 @@ def bookshop(folder):
         with closing(sqlite3.connect(path)) as db:
             db.executescript(
                 """
+                PRAGMA synchronous = OFF;
                 CREATE TABLE genre (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
                 CREATE TABLE book (
                     id INTEGER PRIMARY KEY, title TEXT NOT NULL, price INTEGER NOT NULL,
