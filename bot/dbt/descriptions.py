@@ -2,20 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bot.dbt.files import (
-    LARGEST_MANIFEST,
-    PROJECT_FILE,
-    YAML_SUFFIXES,
-    entries,
-    folders,
-    read_file,
-    read_yaml,
-)
+from bot.dbt import files
+from bot.dbt.files import PROJECT_FILE, DbtNode, entries, read_yaml
 from bot.errors import ConfigError
 from bot.files.text import read_text
 from bot.sql.catalogue import Catalogue, Table
@@ -27,23 +19,22 @@ _DOC_CALL = re.compile(r"""{{-?\s*doc\([^)]*?['"](\w+)['"]\s*\)\s*-?}}""")
 _JINJA = re.compile(r"{{.*?}}|{%.*?%}|{#.*?#}", re.DOTALL)
 _PERSONAL = re.compile(r"(?:contains[_-]|is[_-]|has[_-])?pii(?:[_:=-].*)?", re.IGNORECASE)
 _DENIALS = ("false", "no", "off", "0", "none", "null", "~", "")
-_CONFIG_CALL = re.compile(r"{{-?\s*config\s*\((.*?)\)\s*-?}}", re.DOTALL)
 _CONFIG_TAGS = re.compile(r"""\btags\s*=\s*([\[(].*?[\])]|['"].*?['"])""", re.DOTALL)
-_CONFIG_META = re.compile(r"""['"]?([\w-]+)['"]?\s*[:=]\s*['"]?(\w+)""")
 _CONFIG_ALIAS = re.compile(r"""\balias\s*=\s*['"]([^'"]+)""")
-_SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
-_NODE_SUFFIXES = (".sql", ".py", ".csv")
+_CONFIG_META = re.compile(r"""['"]?([\w-]+)['"]?\s*[:=]\s*['"]?(\w+)""")
 
 
 @dataclass(frozen=True)
 class Described:
+    """What dbt says about one table."""
+
     schema: str
     """Empty where only dbt itself could tell."""
     table: str
     description: str
     columns: dict[str, str]
     personal: frozenset[str] = frozenset()
-    """The columns that are tagged so, case-folded; `WHOLE_TABLE` if the whole table is."""
+    """The columns that are tagged as personal, case-folded; `WHOLE_TABLE` if the whole table is."""
 
 
 @dataclass
@@ -68,14 +59,14 @@ def read_dbt(path: Path) -> DbtNotes:
 
 
 def described_tables(entry: Described, catalogue: Catalogue) -> list[Table]:
-    """The schema that dbt built into is often a developer's rather than the one read here."""
+    """The tables that an entry describes, in any schema if its own is a developer's."""
     exact = catalogue.find(entry.table, entry.schema) if entry.schema else None
     return [exact] if exact else catalogue.named(entry.table)
 
 
 def _from_manifest(path: Path) -> DbtNotes:
     try:
-        manifest = json.loads(read_text(path, "dbt manifest", LARGEST_MANIFEST))
+        manifest = json.loads(read_text(path, "dbt manifest", files.LARGEST_MANIFEST))
     except json.JSONDecodeError as error:
         raise ConfigError(
             f"{path}, line {error.lineno}: not valid JSON. Run `dbt parse` to write it again."
@@ -94,23 +85,29 @@ def _from_manifest(path: Path) -> DbtNotes:
 def _from_project(folder: Path) -> DbtNotes:
     project = read_yaml(folder / PROJECT_FILE)
     kinds = ("model", "seed", "snapshot", "docs", "macro")
-    roots = [folder / name for kind in kinds for name in folders(project, kind)]
-    files = sorted({path for root in roots for path in root.rglob("[!.]*") if path.is_file()})
+    roots: dict[Path, Path] = {}
+    for root, path in files.paths(folder, project, *kinds):
+        if path.is_file():
+            roots.setdefault(path, root)
     docs = {
         name: text
-        for path in files
+        for path in roots
         if path.suffix.lower() == ".md"
-        for name, text in _DOC_BLOCK.findall(read_file(path))
+        for name, text in _DOC_BLOCK.findall(files.read_file(path))
     }
-    notes = DbtNotes()
-    built = {entry[0]: entry for entry in _built(folder, project, files)}
-    for _, alias, tagged in built.values():
-        if tagged:
-            notes.tables.append(Described("", alias, "", {}, frozenset([WHOLE_TABLE])))
-    for path in (path for path in files if path.suffix.lower() in YAML_SUFFIXES):
+    built = {
+        node.name: (
+            [*_CONFIG_ALIAS.findall(node.config), node.name][0],
+            _is_tagged_node(node, project),
+        )
+        for node in files.nodes(folder, project)
+    }
+    whole = frozenset([WHOLE_TABLE])
+    notes = DbtNotes([Described("", alias, "", {}, whole) for alias, tag in built.values() if tag])
+    for path in (path for path in roots if path.suffix.lower() in files.YAML_SUFFIXES):
         content = read_yaml(path)
         for node in entries(content, "models", "seeds", "snapshots"):
-            _, alias, tagged = built.get(_text(node, "name"), ("", "", False))
+            alias, tagged = built.get(_text(node, "name"), ("", False))
             notes.tables.append(_described({"identifier": alias, **node}, "", docs, tagged))
             for version in entries(node, "versions"):
                 name = f"{_text(node, 'name')}_v{_text(version, 'v')}"
@@ -119,7 +116,7 @@ def _from_project(folder: Path) -> DbtNotes:
                 notes.tables.append(_described(own, "", docs, tagged or _is_tagged(node)))
         for source in entries(content, "sources"):
             schema = _text(source, "schema") or _text(source, "name")
-            way = [*_folders_to(path, roots), _text(source, "name")]
+            way = [*path.parent.relative_to(roots[path]).parts, _text(source, "name")]
             for node in entries(source, "tables"):
                 by_folder = _is_tagged_along(project, "sources", [*way, _text(node, "name")])
                 notes.tables.append(_described(node, schema, docs, by_folder or _is_tagged(source)))
@@ -127,32 +124,15 @@ def _from_project(folder: Path) -> DbtNotes:
     return notes
 
 
-def _built(
-    folder: Path, project: dict[str, Any], files: list[Path]
-) -> Iterator[tuple[str, str, bool]]:
-    """Each model, seed and snapshot, with its table and whether its file or folder tags it."""
-    for kind in ("model", "seed", "snapshot"):
-        roots = [folder / name for name in folders(project, kind)]
-        for path in files:
-            if path.suffix.lower() not in _NODE_SUFFIXES or not any(
-                map(path.is_relative_to, roots)
-            ):
-                continue
-            text = read_file(path) if path.suffix.lower() == ".sql" else ""
-            config = " ".join(_CONFIG_CALL.findall(text))
-            tags = re.findall(r"[\w:=-]+", " ".join(_CONFIG_TAGS.findall(config)))
-            tagged = _is_tagged({"tags": tags, "meta": dict(_CONFIG_META.findall(config))})
-            for name in _SNAPSHOT.findall(text) or [path.stem]:
-                by_folder = _is_tagged_along(project, f"{kind}s", [*_folders_to(path, roots), name])
-                yield name, next(iter(_CONFIG_ALIAS.findall(config)), name), tagged or by_folder
-
-
-def _folders_to(path: Path, roots: list[Path]) -> tuple[str, ...]:
-    return next(path.parent.relative_to(root).parts for root in roots if path.is_relative_to(root))
+def _is_tagged_node(node: DbtNode, project: dict[str, Any]) -> bool:
+    """Whether its own file, or the project's settings for its folder, tag it as personal."""
+    tags = re.findall(r"[\w:=-]+", " ".join(_CONFIG_TAGS.findall(node.config)))
+    by_file = _is_tagged({"tags": tags, "meta": dict(_CONFIG_META.findall(node.config))})
+    return by_file or _is_tagged_along(project, f"{node.kind}s", [*node.folders, node.name])
 
 
 def _is_tagged_along(project: dict[str, Any], section: str, way: list[str]) -> bool:
-    """By `dbt_project.yml`, whose settings for a folder hold for all that is in it."""
+    """Whether `dbt_project.yml` tags a node, or any folder on the way to it, as personal."""
     top = project.get(section)
     for level, names in ((top, way), (top, [_text(project, "name"), *way])):
         for name in [*names, ""]:

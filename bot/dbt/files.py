@@ -1,6 +1,8 @@
 """A dbt project's files as plain data. None of their Jinja is run."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,37 @@ PROJECT_FILE = "dbt_project.yml"
 YAML_SUFFIXES = (".yml", ".yaml")
 LARGEST_MANIFEST = 500_000_000
 _LARGEST_FILE = 20_000_000
+_NODE_SUFFIXES = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",)}
+_SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
+_CONFIG = re.compile(r"dbt\.config\((.*?)\)\s*$|\bconfig\s*\((.*?)\)\s*-?[}%]}", re.S | re.M)
+
+
+@dataclass(frozen=True)
+class DbtNode:
+    """A model, seed or snapshot, as its own file declares it."""
+
+    kind: str
+    name: str
+    folders: tuple[str, ...]
+    """Those between the project's folder for its kind and its file."""
+    config: str
+    """The arguments of its `config` calls."""
+
+
+def nodes(folder: Path, settings: dict[str, Any]) -> Iterator[DbtNode]:
+    for kind, suffixes in _NODE_SUFFIXES.items():
+        for root, path in paths(folder, settings, kind):
+            if path.suffix.lower() in suffixes and path.is_file():
+                text = "" if kind == "seed" else read_file(path)
+                config = " ".join(map("".join, _CONFIG.findall(text)))
+                for name in _SNAPSHOT.findall(text) if kind == "snapshot" else [path.stem]:
+                    yield DbtNode(kind, name, path.parent.relative_to(root).parts, config)
+
+
+def paths(folder: Path, settings: dict[str, Any], *kinds: str) -> Iterator[tuple[Path, Path]]:
+    """Every file and folder under the project's folders for these kinds, after its root."""
+    for root in dict.fromkeys(folder / name for kind in kinds for name in folders(settings, kind)):
+        yield from ((root, path) for path in sorted(root.rglob("[!.]*")))
 
 
 def read_file(path: Path) -> str:
@@ -43,7 +76,7 @@ def folders(settings: dict[str, Any], kind: str) -> list[str]:
 
 
 def entries(content: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
-    """Projects hold lists where manifests hold mappings."""
+    """The entries under these keys, which are lists in a project and mappings in a manifest."""
     for key in keys:
         found = content.get(key)
         listed = found.values() if isinstance(found, dict) else found or ()

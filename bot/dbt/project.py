@@ -8,23 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from bot.dbt.files import (
-    LARGEST_MANIFEST,
-    PROJECT_FILE,
-    YAML_SUFFIXES,
-    entries,
-    folders,
-    read_file,
-    read_yaml,
-)
+from bot.dbt import files
+from bot.dbt.files import PROJECT_FILE, entries, folders, read_yaml
 from bot.errors import ConfigError, InputError
 from bot.files.text import read_text
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
 
-_NODES = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",)}
-_SETTING = r"""config\s*\(.*?\b{}\s*=\s*['"]?([^'",)\s]+)"""
-_SNAPSHOT = re.compile(r"{%-?\s*snapshot\s+(\w+)")
+_SETTING = re.compile(r"""\b(alias|materialized|enabled)\s*=\s*['"]?([^'",)\s]+)""")
 
 
 @dataclass(frozen=True)
@@ -62,7 +53,7 @@ class TeamProject:
     """Where each model was last built, if the project has a manifest."""
 
     def origin(self, table: Table, catalogue: Catalogue) -> Relation | None:
-        """None unless it is certain enough: a wrong `ref` would change the rows."""
+        """The project's `ref` or `source` for a table, if certain: a wrong one changes rows."""
         if source := self.sources.get(_place(table)):
             return Relation(table, source[1], source[0])
         name = self.built.get(table.name.lower())
@@ -83,20 +74,15 @@ def read_project(folder: Path) -> TeamProject:
             )
         )
     settings = read_yaml(folder / PROJECT_FILE)
-    project = TeamProject(folder, _home(settings, "model"), _home(settings, "test"))
-    configs: dict[str, dict[str, Any]] = {}
-    described: list[Path] = []
-    for kind, suffixes in _NODES.items():
-        for root in folders(settings, kind):
-            for path in sorted((folder / root).rglob("[!.]*")):
-                if path.is_dir():
-                    project.names.add(path.name.lower())
-                elif path.suffix.lower() in suffixes:
-                    configs.update(_nodes(path, kind))
-                elif path.suffix.lower() in YAML_SUFFIXES:
-                    described.append(path)
-    for path in described:
-        _take_properties(project, read_yaml(path), configs)
+    project = TeamProject(folder, _folder_for(settings, "model"), _folder_for(settings, "test"))
+    configs = {
+        node.name: dict(_SETTING.findall(node.config)) for node in files.nodes(folder, settings)
+    }
+    for _, path in files.paths(folder, settings, "model", "seed", "snapshot"):
+        if path.is_dir():
+            project.names.add(path.name.lower())
+        elif path.suffix.lower() in files.YAML_SUFFIXES:
+            _take_properties(project, read_yaml(path), configs)
     project.nodes = {name.lower() for name in configs}
     for name, config in configs.items():
         alias = str(config.get("alias") or name)
@@ -112,7 +98,7 @@ def _place(table: Table) -> tuple[str, str]:
     return table.schema.lower(), table.name.lower()
 
 
-def _home(settings: dict[str, Any], kind: str) -> str:
+def _folder_for(settings: dict[str, Any], kind: str) -> str:
     """Where new files of this kind go."""
     for path in map(PurePosixPath, folders(settings, kind)):
         if not path.is_absolute() and ".." not in path.parts and "{" not in str(path):
@@ -124,17 +110,6 @@ def _home(settings: dict[str, Any], kind: str) -> str:
             setting=f"{kind}-paths",
         )
     )
-
-
-def _nodes(path: Path, kind: str) -> dict[str, dict[str, Any]]:
-    text = "" if kind == "seed" else read_file(path)
-    found = {
-        key: re.search(_SETTING.format(key), text, re.DOTALL)
-        for key in ("alias", "materialized", "enabled")
-    }
-    config = {key: match[1] for key, match in found.items() if match}
-    names = _SNAPSHOT.findall(text) if kind == "snapshot" else [path.stem]
-    return {name: dict(config) for name in names}
 
 
 def _take_properties(
@@ -153,10 +128,7 @@ def _take_properties(
             name, config = str(node["name"]), node.get("config")
             project.names.add(name.lower())
             if name in configs or kind == "snapshots":
-                configs[name] = {
-                    **(config if type(config) is dict else {}),
-                    **configs.get(name, {}),
-                }
+                configs[name] = (config if type(config) is dict else {}) | configs.get(name, {})
             # A version's file is not a name that `ref` takes, so its table is read as a source.
             for version in _having(node, "versions", "v"):
                 file = str(version.get("defined_in") or f"{name}_v{version['v']}")
@@ -170,6 +142,8 @@ def _having(content: dict[str, Any], key: str, needed: str = "name") -> Iterator
 def _last_built(target: Path) -> dict[str, str]:
     # The manifest only breaks ties, so a missing or half-written one is no fault.
     with suppress(InputError, ValueError, LookupError, TypeError, AttributeError):
-        manifest = json.loads(read_text(target / "manifest.json", "manifest", LARGEST_MANIFEST))
+        manifest = json.loads(
+            read_text(target / "manifest.json", "manifest", files.LARGEST_MANIFEST)
+        )
         return {node["name"]: node["schema"].lower() for node in manifest["nodes"].values()}
     return {}

@@ -42,7 +42,7 @@ def installed(package: str) -> str | None:
 async def run_dbt(
     project: Path, arguments: Sequence[str], variables: Mapping[str, str], seconds: float
 ) -> DbtRun:
-    """Raises `TimeoutError`. That, or cancelling the task, ends the process."""
+    """Runs one dbt command. `TimeoutError`, or cancelling the task, ends the process."""
     kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-c", _MAIN, *arguments, "--project-dir", ".", "--profiles-dir", "."),

@@ -12,7 +12,7 @@ from tests.support.datamarts import contents, write_files
 
 PROJECT = {
     "dbt_project.yml": "name: team\nmodel-paths: [transform]\ntest-paths: [checks]\n",
-    "transform/customers.sql": "select 1",
+    "transform/customers.sql": "{{ config(tags='a') }} select 1 where enabled = false",
     "transform/twice.sql": "select 1",
     "transform/renamed.sql": "{{ config(\n  tags=['a'], alias='Clients') }} select 1",
     "transform/by_yaml.sql": "select 1",
