@@ -1,10 +1,10 @@
-"""What a datamart says about its models and columns, in the words that its reviewers read."""
+"""The descriptions of a datamart's models and columns, worded as in the review."""
 
 from sqlglot import exp
 
 from bot.datamart.infer_tests import stored_column, traced
 from bot.datamart.spec import ModelColumn
-from bot.datamart.split_models import Piece
+from bot.datamart.split_models import ModelQuery
 from bot.phrases import Language, phrase
 from bot.sql.catalogue import Table
 from bot.sql.describe.conditions import CONDITIONS
@@ -20,25 +20,25 @@ def step_description(step: str, query: Query, language: Language) -> str:
     return "\n".join(f"- {language.say(line)}" for line in describe(query, step))
 
 
-def fields(piece: Piece, query: Query, language: Language) -> tuple[ModelColumn, ...]:
-    body = unbracketed(piece.resolved)
+def fields(part: ModelQuery, query: Query, language: Language) -> tuple[ModelColumn, ...]:
+    body = unbracketed(part.resolved)
     if not isinstance(body, exp.Select):
-        return tuple(ModelColumn(name, "") for name in piece.columns)
+        return tuple(ModelColumn(name, "") for name in part.columns)
     words, found = Words(query, VALUES | CONDITIONS), []
-    for name, output in zip(piece.columns, body.selects, strict=False):
+    for name, output in zip(part.columns, body.selects, strict=False):
         value = traced(output.unalias(), query)
         if stored := stored_column(value, query):
             table, column = stored
             place = phrase(
                 "From {column} of {table}.", column=column.name, table=query.catalogue.label(table)
             )
-            text = f"{discreet(column.description, table)} {language.say(place)}".strip()
+            text = f"{unless_revealing(column.description, table)} {language.say(place)}".strip()
         else:
             text = language.say(phrase("“{name}” is {value}.", name=name, value=words.value(value)))
         found.append(ModelColumn(name, text))
     return tuple(found)
 
 
-def discreet(description: str, table: Table) -> str:
+def unless_revealing(description: str, table: Table) -> str:
     """A description from the catalogue, unless it gives away one of the table's hidden columns."""
     return description if blanked(description, table.hidden_columns) == description else ""

@@ -1,4 +1,4 @@
-"""From an approved query to a datamart, by code alone."""
+"""Designs a datamart from an approved query, without a language model."""
 
 import asyncio
 from dataclasses import dataclass, field, replace
@@ -7,9 +7,9 @@ from functools import partial
 from bot.config.workspace import Workspace
 from bot.datamart import descriptions
 from bot.datamart.infer_tests import expectations
-from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free, slug
+from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free_name, slug
 from bot.datamart.spec import Datamart, DbtModel
-from bot.datamart.split_models import Piece, Splitter
+from bot.datamart.split_models import ModelQuery, Splitter
 from bot.datamart.try_tests import probe
 from bot.dbt.project import Relation, TeamProject
 from bot.phrases import ENGLISH, Language
@@ -32,10 +32,10 @@ class DatamartRequest:
 
 
 async def design(
-    query: Query, brief: DatamartRequest, warehouse: Warehouse, workspace: Workspace
+    query: Query, request: DatamartRequest, warehouse: Warehouse, workspace: Workspace
 ) -> Datamart:
     splitter = await asyncio.to_thread(Splitter, query)
-    naming = _Naming(query.catalogue, brief)
+    naming = _Naming(query.catalogue, request)
     read = {
         (table, column): None
         for linked in link(query).tables
@@ -48,15 +48,15 @@ async def design(
             GuardedSql, sql, query.catalogue, workspace.database.functions
         )
         return await warehouse.run(
-            guarded, purpose="datamart", session=brief.session, timeout=timeout
+            guarded, purpose="datamart", session=request.session, timeout=timeout
         )
 
     models = []
-    for piece in splitter.pieces:
-        model = await asyncio.to_thread(_model, piece, splitter, query, naming)
+    for part in splitter.parts:
+        model = await asyncio.to_thread(_model, part, splitter, query, naming)
         # A step may be far larger than the result that was approved.
-        seconds = None if piece.step is None else workspace.database.check_seconds
-        verdicts = await probe(model.untried, piece, splitter, partial(run, timeout=seconds))
+        seconds = None if part.step is None else workspace.database.check_seconds
+        verdicts = await probe(model.untried, part, splitter, partial(run, timeout=seconds))
         tests = tuple(test for test in model.untried if verdicts.get(test))
         for test in tests:
             if test.target:
@@ -75,33 +75,33 @@ async def design(
     )
 
 
-def _model(piece: Piece, splitter: Splitter, query: Query, naming: "_Naming") -> DbtModel:
-    language, description = naming.brief.language, naming.brief.description
-    if piece.step is not None:
-        description = descriptions.step_description(piece.step, query, language)
+def _model(part: ModelQuery, splitter: Splitter, query: Query, naming: "_Naming") -> DbtModel:
+    language, description = naming.request.language, naming.request.description
+    if part.step is not None:
+        description = descriptions.step_description(part.step, query, language)
     return DbtModel(
-        name=naming.model(piece.step),
-        step=piece.step,
-        sql=splitter.template(piece, naming.call),
+        name=naming.model(part.step),
+        step=part.step,
+        sql=splitter.template(part, naming.call),
         description=description,
-        fields=descriptions.fields(piece, query, language),
-        untried=tuple(expectations(piece, query)),
+        fields=descriptions.fields(part, query, language),
+        untried=tuple(expectations(part, query)),
     )
 
 
 @dataclass
 class _Naming:
     catalogue: Catalogue
-    brief: DatamartRequest
+    request: DatamartRequest
     origins: dict[Table, Relation] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # dbt would replace a table of the warehouse that has a model's name.
         self._taken = {table.name.lower() for table in self.catalogue.tables}
-        self._taken |= self.brief.team.names if self.brief.team else set()
+        self._taken |= self.request.team.names if self.request.team else set()
         used = {name.removeprefix("mart_") for name in self._taken if name.startswith("mart_")}
-        title = slug(self.brief.title, "answer", LONGEST_DATAMART)
-        self.datamart = free(title, used, LONGEST_DATAMART)
+        title = slug(self.request.title, "answer", LONGEST_DATAMART)
+        self.datamart = free_name(title, used, LONGEST_DATAMART)
         self._models: dict[str | None, str] = {None: f"mart_{self.datamart}"}
         self._sources: dict[str, str] = {}
 
@@ -116,7 +116,7 @@ class _Naming:
         if isinstance(what, str):
             return f"ref({self.model(what)!r})"
         if what not in self.origins:
-            theirs = self.brief.team and self.brief.team.origin(what, self.catalogue)
+            theirs = self.request.team and self.request.team.origin(what, self.catalogue)
             self.origins[what] = theirs or self._declare(what)
         return self.origins[what].call
 
@@ -126,9 +126,11 @@ class _Naming:
             self._sources[table.schema] = self._claim(f"{self.datamart}_{name}")
         source = self._sources[table.schema]
         taken = {origin.name for origin in self.origins.values() if origin.source == source}
-        return Relation(table, free(slug(table.name, "table", LONGEST_MODEL), taken), source, True)
+        return Relation(
+            table, free_name(slug(table.name, "table", LONGEST_MODEL), taken), source, True
+        )
 
     def _claim(self, name: str) -> str:
-        name = free(name, self._taken)
+        name = free_name(name, self._taken)
         self._taken.add(name)
         return name

@@ -1,11 +1,11 @@
-"""The tests that a model's SQL implies. What merely happens to hold today is not among them."""
+"""Infers the tests that a model's SQL implies, rather than those that today's data suggests."""
 
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
 from bot.datamart.spec import Expectation
-from bot.datamart.split_models import Piece
+from bot.datamart.split_models import ModelQuery
 from bot.sql.catalogue import Column, Table
 from bot.sql.describe.row_meaning import aggregates, multiplies, plain_keys, rows_of
 from bot.sql.query import Query
@@ -25,17 +25,17 @@ _DEEPEST = 20
 _Shown = dict[tuple[str, str], int]
 
 
-def expectations(piece: Piece, query: Query) -> list[Expectation]:
-    if not piece.columns:
+def expectations(part: ModelQuery, query: Query) -> list[Expectation]:
+    if not part.columns:
         return []
-    body = unbracketed(piece.resolved)
-    grain = _grain(body, query, _DEEPEST) or []
-    found = [Expectation("unique", tuple(piece.columns[n] for n in grain))] if grain else []
-    for number, (name, output) in enumerate(zip(piece.columns, body.selects, strict=False)):
+    body = unbracketed(part.resolved)
+    unique = _unique_columns(body, query, _DEEPEST) or []
+    found = [Expectation("unique", tuple(part.columns[n] for n in unique))] if unique else []
+    for number, (name, output) in enumerate(zip(part.columns, body.selects, strict=False)):
         value = traced(output.unalias(), query) if isinstance(body, exp.Select) else None
         stored = stored_column(value, query)
         required = stored and (not stored[1].nullable or stored[1].name in stored[0].primary_key)
-        if number in grain or required or isinstance(value, exp.Count):
+        if number in unique or required or isinstance(value, exp.Count):
             found.append(Expectation("not_null", (name,)))
         for target, column in _referred(*stored, query) if stored else ():
             found.append(Expectation("relationships", (name,), target, column))
@@ -45,7 +45,7 @@ def expectations(piece: Piece, query: Query) -> list[Expectation]:
 
 
 def traced(value: exp.Expr, query: Query) -> exp.Expr:
-    """What `value` is, followed through the steps that only pass it on."""
+    """The expression behind `value`, followed through the steps that only pass it on."""
     for _ in range(_DEEPEST):
         behind = definition(value, query.catalogue.dialect) if type(value) is exp.Column else None
         if behind is None:
@@ -70,7 +70,7 @@ def _referred(table: Table, column: Column, query: Query) -> Iterator[tuple[Tabl
         yield table, column.name
 
 
-def _grain(body: exp.Query, query: Query, depth: int) -> list[int] | None:
+def _unique_columns(body: exp.Query, query: Query, depth: int) -> list[int] | None:
     """The positions of the columns that tell rows apart. Empty if there is only one row."""
     everything = list(range(len(body.selects)))
     if isinstance(body, exp.SetOperation):
@@ -94,7 +94,7 @@ def _grain(body: exp.Query, query: Query, depth: int) -> list[int] | None:
 
 
 def _essential(keys: list[exp.Expr], values: list[exp.Expr], query: Query) -> list[exp.Expr]:
-    """Without the columns of a table whose primary key is itself grouped by and shown."""
+    """The group keys, less the columns of a table whose primary key is grouped by and shown."""
     shown = {(k.table, k.name) for k in keys if isinstance(k, exp.Column) and k in values}
 
     def implied(key: exp.Expr) -> bool:
@@ -127,7 +127,9 @@ def _key_of(source: exp.Expr, shown: _Shown, query: Query, depth: int) -> list[i
     keys: list[Sequence[str]] = []
     if table := query.table_of(source):
         keys = [key for key in (table.primary_key, *table.unique_keys) if key]
-    elif (body := body_of(source, dialect)) and (own := _grain(body, query, depth - 1)) is not None:
+    elif (body := body_of(source, dialect)) and (
+        own := _unique_columns(body, query, depth - 1)
+    ) is not None:
         names = output_names(source, dialect)
         keys = [[names[number] for number in own]]
     for key in keys:

@@ -1,4 +1,4 @@
-"""Adds a datamart's files to a team's project: all of them or none, and over nothing."""
+"""Adds a datamart's files to a team's project: all or none, and never overwriting."""
 
 import os
 import secrets
@@ -12,7 +12,7 @@ from bot.phrases import phrase
 
 
 def add_files(project: TeamProject, files: Mapping[str, bytes]) -> None:
-    """Doing it again, or after a crash halfway, ends with the same files."""
+    """Adds the missing files, so it is safe to repeat after a crash."""
     try:
         missing = {
             project.folder / name: content

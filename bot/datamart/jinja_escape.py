@@ -1,4 +1,4 @@
-"""Text that stays text in dbt, which runs Jinja even in SQL literals and YAML values."""
+"""Escapes text for dbt, which runs Jinja even in SQL literals and YAML values."""
 
 import re
 
@@ -8,7 +8,7 @@ from bot.sql.dialects import dialect_of
 _ACTIVE = re.compile(r"\{(?=[{%#\r])|\r")
 
 
-def inert(text: str) -> str:
+def escape_jinja(text: str) -> str:
     """A template that renders as `text`. A `raw` block would not do: the text could close it."""
     return _ACTIVE.sub(lambda found: "{{ " + repr(found[0]) + " }}", text)
 

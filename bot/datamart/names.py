@@ -11,7 +11,7 @@ LONGEST_DATAMART = 28
 
 
 def slug(text: str, fallback: str, limit: int) -> str:
-    """Whole words of `text`, as far as they fit."""
+    """The words of `text` that fit in `limit`, in lower-case ASCII with underscores."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     name = "_".join(re.findall("[a-z0-9]+", "".join(letters).casefold()))
     if len(name) > limit:
@@ -19,7 +19,7 @@ def slug(text: str, fallback: str, limit: int) -> str:
     return name or fallback
 
 
-def free(name: str, taken: Container[str], limit: int = LONGEST_MODEL) -> str:
+def free_name(name: str, taken: Container[str], limit: int = LONGEST_MODEL) -> str:
     """`name`, numbered if need be. `taken` is in lower case."""
     numbered = (name[: limit - len(f"_{n}")] + f"_{n}" for n in count(2))
     return next(found for found in chain([name], numbered) if found.lower() not in taken)

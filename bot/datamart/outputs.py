@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from bot.datamart.names import free, slug
+from bot.datamart.names import free_name, slug
 from bot.sql.dialects import dialect_of
 from bot.sql.syntax.navigate import unbracketed
 
@@ -25,9 +25,9 @@ def output_names(resolved: exp.Query, given: list[str], dialect: str) -> list[st
     key = dialect_of(dialect).stored_key
     for name, output in zip(own, outputs, strict=False):
         if _NAMELESS.fullmatch(name):
-            name = free(_suggestion(output.this), taken, _LONGEST)
+            name = free_name(_suggestion(output.this), taken, _LONGEST)
         elif key(name) in map(key, names):
-            name = free(name, taken, _LONGEST)
+            name = free_name(name, taken, _LONGEST)
         taken.add(name.lower())
         names.append(name)
     return names

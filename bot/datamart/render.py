@@ -1,4 +1,4 @@
-"""A datamart's files: models, sources, properties and tests."""
+"""Renders a datamart's files: models, sources, properties and tests."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from bot.datamart.descriptions import discreet
-from bot.datamart.jinja_escape import inert
+from bot.datamart.descriptions import unless_revealing
+from bot.datamart.jinja_escape import escape_jinja
 from bot.datamart.spec import Datamart, DbtModel, Expectation
 from bot.datamart.try_tests import failing_rows
 from bot.dbt.project import Relation
@@ -18,13 +18,13 @@ Files = dict[str, str]
 Node = dict[str, Any]
 
 _ROWS, _PARENT = "\0rows\0", "\0parent\0"
-"""Stand for a `ref` or a `source` while the text around it is escaped."""
+"""Placeholders for a `ref` or a `source` while the text around it is escaped."""
 
 
 def model_files(
     datamart: Datamart, database: str | None = None, models: str = "models", tests: str = "tests"
 ) -> Files:
-    """`database` holds the sources, where that is not the target's own."""
+    """The files for a dbt project. `database` holds the sources, if not the target's own."""
     folder = PurePosixPath(models, datamart.mart.name)
     files = {str(folder / f"{model.name}.sql"): model.sql for model in datamart.models}
     described = [_model(model, datamart) for model in datamart.models]
@@ -43,20 +43,25 @@ def sources(origins: Sequence[Relation], database: str | None, datamart: Datamar
     found: dict[str | None, Node] = {}
     for origin in origins:
         table = origin.table
-        start = {"name": origin.source, "database": database, "schema": inert(table.schema)}
+        start = {"name": origin.source, "database": database, "schema": escape_jinja(table.schema)}
         source = found.setdefault(
             origin.source,
             {**_filled(start), "quoting": {"schema": True, "identifier": True}, "tables": []},
         )
         columns = [
-            _filled({"name": inert(c.name), "description": inert(discreet(c.description, table))})
+            _filled(
+                {
+                    "name": escape_jinja(c.name),
+                    "description": escape_jinja(unless_revealing(c.description, table)),
+                }
+            )
             for c in table.columns
             if (table, c.name) in datamart.read
         ]
         entry = {
             "name": origin.name,
-            "identifier": inert(table.name),
-            "description": inert(discreet(table.description, table)),
+            "identifier": escape_jinja(table.name),
+            "description": escape_jinja(unless_revealing(table.description, table)),
             "columns": columns,
         }
         source["tables"].append(_filled(entry))
@@ -70,8 +75,8 @@ def to_yaml(content: Node) -> str:
 def _model(model: DbtModel, datamart: Datamart) -> Node:
     columns = [
         {
-            "name": inert(field.name),
-            "description": inert(field.description),
+            "name": escape_jinja(field.name),
+            "description": escape_jinja(field.description),
             "quote": dialect_of(datamart.dialect).identifier(field.name).quoted,
             "tests": list(_tests(field.name, model)),
         }
@@ -80,7 +85,7 @@ def _model(model: DbtModel, datamart: Datamart) -> Node:
     return _filled(
         {
             "name": model.name,
-            "description": inert(model.description),
+            "description": escape_jinja(model.description),
             "config": {"materialized": "table" if model.step is None else "view"},
             "columns": [_filled(column) for column in columns],
         }
@@ -103,7 +108,7 @@ def _tests(column: str, model: DbtModel) -> Iterator[Node]:
 
 
 def _singular_test(test: Expectation, model: DbtModel, datamart: Datamart) -> str:
-    sql = inert(failing_rows(test, _ROWS, _PARENT, datamart.dialect))
+    sql = escape_jinja(failing_rows(test, _ROWS, _PARENT, datamart.dialect))
     for origin in datamart.origins:
         if origin.table == test.target:
             sql = sql.replace(_PARENT, f"{{{{ {origin.call} }}}}")

@@ -12,7 +12,7 @@ from bot.workflow.document_parts import Bullets, Code, Part, Text, View
 def report(
     datamart: Datamart, files: Files, done: Verification, project: str | None, language: Language
 ) -> View:
-    """`project` names the team's project, if the datamart is for that."""
+    """The document to review. `project` names the team's project, if the datamart is for that."""
     say = language.say
 
     def bullets(title: Phrase, items: Iterable[Value], folded: bool = False) -> list[Part]:

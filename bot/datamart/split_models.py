@@ -1,4 +1,4 @@
-"""The approved statement as the SQL of dbt models: one for each step, and one for the rest."""
+"""Splits the approved query into dbt models: one for each step, and one for the final SELECT."""
 
 import re
 import secrets
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from bot.datamart.jinja_escape import inert
-from bot.datamart.names import free
+from bot.datamart.jinja_escape import escape_jinja
+from bot.datamart.names import free_name
 from bot.datamart.outputs import alias_outputs, listed_names, output_names
 from bot.sql.catalogue import Table
 from bot.sql.dialects import dialect_of
@@ -19,7 +19,9 @@ from bot.sql.syntax.generate import regenerate, write
 
 
 @dataclass(frozen=True)
-class Piece:
+class ModelQuery:
+    """The part of the query that becomes one model."""
+
     step: str | None
     """None for the final SELECT."""
     resolved: exp.Query
@@ -28,50 +30,50 @@ class Piece:
 
 
 class Splitter:
-    """Works on the statement as it was written, so a model reads like the approved step."""
+    """Splits the statement as it was written, so that a model reads like the approved step."""
 
     def __init__(self, query: Query) -> None:
         self.dialect = query.catalogue.dialect
         self._tree = query.tree.copy()
         resolved = query.tree.copy()
-        twins = list(zip(self._tree.walk(), resolved.walk(), strict=True))
+        pairs = list(zip(self._tree.walk(), resolved.walk(), strict=True))
         resolve(resolved, query.catalogue)
-        for node, twin in twins:
+        for node, resolved_node in pairs:
             if isinstance(node, exp.Table):
-                node.meta[_READS] = _Reads(query.table_of(twin) or self._step_read(node))
+                node.meta[_READS] = _Reads(query.table_of(resolved_node) or self._step_read(node))
         self._owner = with_owner(self._tree)
         self._ctes = {cte.alias: cte for cte in self._owner.ctes}
         self._steps = {step.name: step for step in split(query.tree, self.dialect)}
         self.unused = tuple(name for name, step in self._steps.items() if not step.used)
         bodies = {self._key(cte): cte.this for cte in with_owner(query.resolved).ctes}
-        self.pieces = [
-            self._piece(name, bodies[self._key(self._ctes[name])])
+        self.parts = [
+            self._part(name, bodies[self._key(self._ctes[name])])
             for name, step in self._steps.items()
             if step.used
         ]
-        self.pieces.append(self._piece(None, query.resolved))
+        self.parts.append(self._part(None, query.resolved))
 
-    def template(self, piece: Piece, call: Callable[[Table | str], str]) -> str:
-        """`call` gives the `ref` or `source` of a table, or of a step by its name."""
-        body, mark = self._body(piece), f"x{secrets.token_hex(4)}_"
+    def template(self, part: ModelQuery, call: Callable[[Table | str], str]) -> str:
+        """A model's SQL. `call` gives the `ref` or `source` of a table, or of a step by name."""
+        body, mark = self._body(part), f"x{secrets.token_hex(4)}_"
         calls: list[str] = []
         for node in list(body.find_all(exp.Table, bfs=False)):
             reads = node.meta[_READS].what if _READS in node.meta else None
-            if reads is not None and reads != piece.step:
+            if reads is not None and reads != part.step:
                 calls.append(call(reads))
-                _point(node, f"{mark}{len(calls) - 1}", body)
-        text = inert(regenerate(body, self.dialect))
+                _redirect(node, f"{mark}{len(calls) - 1}", body)
+        text = escape_jinja(regenerate(body, self.dialect))
         return re.sub(rf"{mark}(\d+)", lambda n: "{{ " + calls[int(n[1])] + " }}", text) + "\n"
 
-    def counting(self, piece: Piece, select: Callable[[str], str]) -> str:
-        """A statement for the warehouse. `select` is told the name of the model's rows."""
+    def counting(self, part: ModelQuery, select: Callable[[str], str]) -> str:
+        """A statement over a model's rows. `select` writes its SELECT, given their name."""
         taken = {name.name.lower() for name in self._tree.find_all(exp.Identifier)}
-        rows = free("model_rows", taken)
-        if piece.step is None:
-            body = self._body(piece)
+        rows = free_name("model_rows", taken)
+        if part.step is None:
+            body = self._body(part)
         else:
-            body = exp.select("*").from_(exp.Table(this=self._name(piece.step)))
-        listed = [dialect_of(self.dialect).identifier(name) for name in piece.columns]
+            body = exp.select("*").from_(exp.Table(this=self._name(part.step)))
+        listed = [dialect_of(self.dialect).identifier(name) for name in part.columns]
         alias = exp.TableAlias(this=exp.to_identifier(rows), columns=listed)
         # Engines leave out the steps that nothing reads.
         ctes = [*(cte.copy() for cte in self._owner.ctes), exp.CTE(this=body, alias=alias)]
@@ -79,24 +81,24 @@ class Splitter:
         head = exp.With(expressions=ctes, recursive=with_ and with_.args.get("recursive"))
         return f"{write(head, self.dialect)} {select(rows)}"
 
-    def _piece(self, step: str | None, resolved: exp.Query) -> Piece:
+    def _part(self, step: str | None, resolved: exp.Query) -> ModelQuery:
         given = listed_names(self._ctes[step], self.dialect) if step is not None else []
-        return Piece(step, resolved, tuple(output_names(resolved, given, self.dialect) or ()))
+        return ModelQuery(step, resolved, tuple(output_names(resolved, given, self.dialect) or ()))
 
-    def _body(self, piece: Piece) -> exp.Query:
-        """The piece's own query, with a sound name for each column."""
-        columns = [dialect_of(self.dialect).identifier(name) for name in piece.columns]
-        if piece.step is None:
+    def _body(self, part: ModelQuery) -> exp.Query:
+        """The part's own query, with a valid name for each column."""
+        columns = [dialect_of(self.dialect).identifier(name) for name in part.columns]
+        if part.step is None:
             body = self._tree.copy()
             with_owner(body).set("with_", None)
             taken = {name.name.lower() for name in self._tree.find_all(exp.Identifier)}
-            name, recursive, listed = exp.to_identifier(free("result", taken)), False, []
+            name, recursive, listed = exp.to_identifier(free_name("result", taken)), False, []
         else:
-            cte = self._ctes[piece.step]
-            body, name = cte.this.copy(), self._name(piece.step)
-            recursive, listed = self._steps[piece.step].recursive, cte.args["alias"].columns
+            cte = self._ctes[part.step]
+            body, name = cte.this.copy(), self._name(part.step)
+            recursive, listed = self._steps[part.step].recursive, cte.args["alias"].columns
         if not (recursive or listed) and (
-            not columns or alias_outputs(body, piece.resolved, list(piece.columns), self.dialect)
+            not columns or alias_outputs(body, part.resolved, list(part.columns), self.dialect)
         ):
             return body
         alias = exp.TableAlias(this=name, columns=columns or [c.copy() for c in listed])
@@ -130,8 +132,8 @@ class _Reads:
         return self
 
 
-def _point(node: exp.Table, placeholder: str, body: exp.Query) -> None:
-    """The old name stays as an alias, because columns may be qualified with it."""
+def _redirect(node: exp.Table, placeholder: str, body: exp.Query) -> None:
+    """Replaces a table's name. The old one stays as an alias, for the columns that use it."""
     if not node.alias:
         for column in body.find_all(exp.Column):
             place = (column.db.lower(), column.table.lower())

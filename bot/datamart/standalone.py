@@ -1,4 +1,4 @@
-"""What turns a datamart's files into a dbt project of its own. It holds no address or secret."""
+"""The files that make a datamart a dbt project of its own. They hold no address or secret."""
 
 from bot.datamart.render import Files, model_files, to_yaml
 from bot.datamart.spec import Datamart

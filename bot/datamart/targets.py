@@ -1,4 +1,4 @@
-"""Where dbt may build for a verification: never in the warehouse's schemas, nor as Thoth."""
+"""Where dbt may build for a verification: a scratch file, or a scratch schema and account."""
 
 import asyncio
 import logging
@@ -37,7 +37,7 @@ class Target:
 
 @asynccontextmanager
 async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> AsyncIterator[Target]:
-    """What is built outside `folder` is dropped afterwards."""
+    """A place for dbt to build in. What it builds outside `folder` is dropped afterwards."""
     if dialect_of(dialect).is_file:
         url = f"duckdb:///{quote(str(folder / DBT_FILE))}"
         yield Target({"DBT_WAREHOUSE": str(database_file(workspace))}, url, "main")
@@ -53,15 +53,15 @@ async def scratch_target(workspace: Workspace, dialect: str, folder: Path) -> As
             await asyncio.to_thread(_drop, target)
 
 
-def opened(workspace: Workspace, url: str) -> Warehouse:
-    """For reading what dbt built. The caller closes it."""
+def open_scratch(workspace: Workspace, url: str) -> Warehouse:
+    """A warehouse for reading what dbt built. The caller closes it."""
     database = workspace.database.model_copy(update={"url": SecretStr(url)})
     return open_warehouse(workspace.model_copy(update={"database": database}))
 
 
 async def try_scratch_account(workspace: Workspace, url: SecretStr) -> None:
     """Raises `ConfigError` or `OutsideError` unless it can sign in."""
-    scratch = opened(workspace, _postgres(workspace, url.get_secret_value()).url or "")
+    scratch = open_scratch(workspace, _postgres(workspace, url.get_secret_value()).url or "")
     try:
         await scratch.ping()
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from bot.datamart.jinja_escape import relation
 from bot.datamart.spec import Expectation
-from bot.datamart.split_models import Piece, Splitter
+from bot.datamart.split_models import ModelQuery, Splitter
 from bot.errors import SqlError
 from bot.sql.dialects import dialect_of
 from bot.warehouse.failures import QueryTimeout
@@ -14,7 +14,7 @@ Run = Callable[[str], Awaitable[Rows]]
 
 
 async def probe(
-    expected: Sequence[Expectation], piece: Piece, splitter: Splitter, run: Run
+    expected: Sequence[Expectation], part: ModelQuery, splitter: Splitter, run: Run
 ) -> dict[Expectation, bool]:
     """Whether each holds. Left out are those that no row, or no answer in time, could confirm."""
     if not expected:
@@ -25,13 +25,13 @@ async def probe(
         return f"SELECT COUNT(*), {', '.join(counts)} FROM {rows}"
 
     try:
-        total, *exceptions = (await run(splitter.counting(piece, select))).rows[0]
+        total, *exceptions = (await run(splitter.counting(part, select))).rows[0]
     except QueryTimeout:
         return {}
     except SqlError:
-        # One that the engine refuses, such as a comparison of unlike types, must not sink the rest.
+        # One that the engine refuses, such as a comparison of unlike types, must not fail the rest.
         alone = [test for test in expected if len(expected) > 1]
-        found = [await probe([test], piece, splitter, run) for test in alone]
+        found = [await probe([test], part, splitter, run) for test in alone]
         return {test: holds for verdict in found for test, holds in verdict.items()}
     return {t: not count for t, count in zip(expected, exceptions, strict=True)} if total else {}
 

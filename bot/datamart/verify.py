@@ -1,4 +1,4 @@
-"""Has real dbt build datamarts in a scratch target, and compares their rows with the queries'."""
+"""Builds datamarts with dbt in a scratch target, and compares their rows with the queries'."""
 
 import asyncio
 import re
@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 from bot.config.workspace import Workspace
-from bot.datamart.jinja_escape import inert, relation
+from bot.datamart.jinja_escape import escape_jinja, relation
 from bot.datamart.render import Files, model_files, sources, to_yaml
 from bot.datamart.spec import Datamart
 from bot.datamart.standalone import project_files, source_database
-from bot.datamart.targets import Target, opened, scratch_target
+from bot.datamart.targets import Target, open_scratch, scratch_target
 from bot.dbt.project import Relation
 from bot.dbt.runner import DbtRun, installed, run_dbt
 from bot.files import atomic
@@ -29,7 +29,7 @@ from bot.warehouse.warehouse import Warehouse
 MOST_COMPARED = 100_000
 _COMPILE = ("compile", "--no-introspect", "--no-populate-cache")
 _LONGEST_CAUSE = 300
-_ASIDES = re.compile(r"LINE \d+:|HINT:|DETAIL:|Candidate |Did you mean|Traceback |compiled code at")
+_HINTS = re.compile(r"LINE \d+:|HINT:|DETAIL:|Candidate |Did you mean|Traceback |compiled code at")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ async def verify(
     folder: Path,
     session: str = "",
 ) -> list[Verification]:
-    """One run of dbt for all of them, in `folder`, which is the caller's to remove."""
+    """Verifies them all in one run of dbt, in `folder`, which the caller removes."""
     if reason := unavailable(warehouse.dialect):
         return [Verification("none", reason=reason)] * len(datamarts)
     files = _scratch_project(datamarts, warehouse.dialect, workspace.timezone)
@@ -67,7 +67,7 @@ async def verify(
             return [Verification("failed", reason=reason)] * len(datamarts)
         if target.url is None:
             return [_failure(d, run, target) or Verification("compiled") for d in datamarts]
-        scratch = opened(workspace, target.url)
+        scratch = open_scratch(workspace, target.url)
         try:
             return [
                 _failure(datamart, run, target)
@@ -90,7 +90,7 @@ def unavailable(dialect: str) -> Phrase | None:
 
 
 def _scratch_project(datamarts: Sequence[Datamart], dialect: str, timezone: str) -> Files:
-    """The team's models get stand-ins: its own hooks and macros could write anywhere."""
+    """A project with plain views for the team's models, whose hooks could write anywhere."""
     database = source_database(dialect)
     files = project_files("verification", dialect, timezone)
     theirs: dict[str, Relation] = {}
@@ -99,7 +99,7 @@ def _scratch_project(datamarts: Sequence[Datamart], dialect: str, timezone: str)
         for origin in datamart.origins:
             if origin.source is None:
                 place = relation(origin.table.schema, origin.table.name, dialect)
-                whole = ".".join(filter(None, (database, inert(place))))
+                whole = ".".join(filter(None, (database, escape_jinja(place))))
                 files[f"models/{origin.name}.sql"] = f"SELECT * FROM {whole}\n"
             elif not origin.declared:
                 theirs[origin.call] = origin
@@ -135,7 +135,7 @@ def _cause(message: str, datamart: Datamart, target: Target) -> str:
     private = [name for origin in datamart.origins for name in origin.table.hidden_columns]
     for variable in ("DBT_ENV_SECRET_PASSWORD", "DBT_WAREHOUSE"):
         private += filter(None, [target.variables.get(variable)])
-    text = blanked(_ASIDES.split(message)[0], private)
+    text = blanked(_HINTS.split(message)[0], private)
     return " ".join(re.sub(r"(?m)^\d\d:\d\d:\d\d", "", text).split())[:_LONGEST_CAUSE]
 
 

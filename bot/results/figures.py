@@ -1,6 +1,6 @@
 """Which columns of a result are figures, and which of them the question most likely asks for.
 
-This only sets their order. A wrong guess cannot hide a column.
+This only orders them. A wrong guess cannot hide a column.
 """
 
 from bot.phrases import Language

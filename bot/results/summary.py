@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from bot.phrases import Language, Phrase, Value, phrase
+from bot.warehouse.rows import as_number
 from bot.workflow.document_parts import StoredResult
 
 Row = Sequence[JsonValue]
@@ -21,8 +22,6 @@ _PERIOD = re.compile(r"(?i:(^|[\W_])(year|yr|month|quarter|week|day|anno|mese)$)
 _OF_A_PERIOD = re.compile(r"(?i).[\W_](per|last|this|next|prev|previous|prior|over|al)[\W_]")
 _CALENDAR_NUMBER = re.compile(r"\d\d?|[1-3]\d\d|(19|20|21)\d\d(\d|[0-5]\d|[01]\d[0-3]\d)?")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
-_LONG_DECIMAL = re.compile(r"-?(?=[\d.]{16})\d+\.\d+")
-"""One that a float cannot hold is stored as text."""
 _NAMED_VALUES, _NAMED_FIGURES = 4, 4
 _SENTENCE_CELL = 60
 
@@ -41,13 +40,13 @@ class Series:
 
 
 def cell(value: JsonValue, column: str, language: Language, limit: int | None = None) -> str:
-    """Never empty. Rounded for reading; the CSV has every digit."""
+    """A value as people see it: never empty, and rounded. The CSV has every digit."""
     if value is None or isinstance(value, bool):
         return {None: "NULL", True: "true", False: "false"}[value]
     if isinstance(value, int | float):
         text = _number(value, column, language)
-    elif isinstance(value, str) and _LONG_DECIMAL.fullmatch(value):
-        text = figure_text(Decimal(value), language)
+    elif isinstance(decimal := as_number(value), Decimal):
+        text = figure_text(decimal, language)
     else:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if day := _MIDNIGHT.fullmatch(text):
@@ -76,7 +75,7 @@ def figure_text(value: Decimal | int | None, language: Language) -> str:
 
 
 def number(value: JsonValue) -> Decimal | None:
-    """Also of a number that arrives as text."""
+    """The number in a cell, also if it is stored as text."""
     if isinstance(value, str):
         return Decimal(value) if _DECIMAL.fullmatch(value) else None
     if isinstance(value, float):
@@ -89,13 +88,11 @@ def is_numeric(values: Sequence[JsonValue]) -> bool:
 
 
 def is_figure(name: str, values: Sequence[JsonValue]) -> bool:
-    """A guess from the name and the values, for a column of which the query says nothing."""
-    present = [value for value in values if value is not None]
-    if not is_numeric(present) or _IDENTIFIER.search(name):
+    """Guesses from a column's name and values whether it is a figure rather than a label."""
+    present = [as_number(value) for value in values if value is not None]
+    if None in present or _IDENTIFIER.search(name):
         return False
-    if any(isinstance(value, str) and not _LONG_DECIMAL.fullmatch(value) for value in present):
-        return False
-    numbers = (found for value in present if (found := number(value)) is not None)
+    numbers = (found for found in present if found is not None)
     return any(found != int(found) or _is_quantity(name, int(found)) for found in numbers)
 
 
@@ -117,7 +114,7 @@ def _guessed(columns: Sequence[str], rows: Sequence[Row]) -> list[int]:
 def series(
     columns: Sequence[str], rows: Sequence[Row], figures: Sequence[int], language: Language
 ) -> Series | None:
-    """For rows that are distinct labels with figures."""
+    """The rows as a series, if they are distinct labels with figures."""
     numeric = [place for place in figures if is_numeric([row[place] for row in rows])]
     # Where the answer is no number, such as an interval, another figure must not pass for it.
     if not numeric or numeric[0] != figures[0]:
@@ -148,7 +145,7 @@ def series(
 def _labels(
     columns: Sequence[str], rows: Sequence[Row], places: Sequence[int], language: Language
 ) -> list[str] | None:
-    """None if these columns do not tell the rows apart."""
+    """A label for each row, or None if these columns do not tell the rows apart."""
     cells = {
         i: [cell(row[i], columns[i], language, _SENTENCE_CELL) for row in rows] for i in places
     }
@@ -170,7 +167,7 @@ def sentence(
     language: Language,
     figures: Sequence[int] | None = None,
 ) -> Phrase:
-    """Says nothing about highest or latest unless it has seen every row."""
+    """Sums up a result. It names the highest or the latest only if it has every row."""
     if capped:
         return phrase("More than {count} rows; the rest were cut off.", count=total)
     if not total:
@@ -196,7 +193,7 @@ def sentence(
 
 
 def restated(result: StoredResult, language: Language) -> StoredResult:
-    """With a sentence about its `figures`. A stored one that has none may name the wrong figure."""
+    """The result with its sentence written anew, about its `figures`."""
     said = sentence(
         result.columns, result.rows, result.total, result.csv_truncated, language, result.figures
     )

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.datamart.jinja_escape import inert, relation
+from bot.datamart.jinja_escape import escape_jinja, relation
 from bot.datamart.names import LONGEST_MODEL
 from bot.datamart.render import to_yaml
 from bot.datamart.standalone import standalone_files
@@ -151,7 +151,7 @@ async def test_files_hold_no_hidden_column_no_address_and_no_live_jinja(at, data
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"{}%#-'\"\\\r\n a\x85\u2028", "raw", "endraw"])).map("".join))
 def test_any_text_survives_yaml_and_jinja(text):
-    assert rendered(yaml.safe_load(to_yaml({"text": inert(text)}))["text"]) == text
+    assert rendered(yaml.safe_load(to_yaml({"text": escape_jinja(text)}))["text"]) == text
 
 
 async def test_without_dbt_nothing_is_claimed(at, tmp_path, monkeypatch):
