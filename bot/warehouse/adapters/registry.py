@@ -20,7 +20,7 @@ ADAPTERS = {
 }
 """For each URL scheme, a module of this package and its class, which takes the workspace."""
 GENERIC_DIALECTS = {
-    "awsathena": "athena",
+    "awsathena": "trino",
     "bigquery": "bigquery",
     "clickhouse": "clickhouse",
     "databricks": "databricks",
