@@ -15,7 +15,7 @@ from bot.results.figures import described
 from bot.sql.describe.query import describe, summary
 from bot.sql.query import Query
 from bot.sql.usage import link
-from bot.warehouse.rows import to_json
+from bot.warehouse.rows import decimal_columns, to_json
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.document_parts import Code, StoredResult, Text, View
 from bot.workflow.proposals import Checks, Facts
@@ -70,6 +70,7 @@ async def run(context: WorkContext) -> Outcome:
     warnings = tuple(dict.fromkeys([*standing, *departed]))
     result = StoredResult(
         columns=export.rows.columns,
+        decimals=decimal_columns(export.rows),
         rows=rows,
         truncated=truncated,
         total=export.total,
