@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.cli.demo import staged
+from bot.cli.demo import demo_slack
 from bot.config.deployment import Deployment
 from bot.evaluation.questions import read_questions
 from bot.evaluation.trials import Judge
@@ -22,49 +22,49 @@ from tests.support.workspaces import make_workspace
 PATIENCE = 900
 
 
-async def review(slack, engine, channel, question):
+async def review(slack, service, channel, question):
     """Click through the thread until the session ends or fails."""
     asker = slack.people["U0ASKER"]
     card = thread = await asker.mention(channel, question.question)
     while True:
         card = await asker.sees(thread=thread, action="freetext", after=card, timeout=PATIENCE)
-        session = await engine.read(engine.sessions.listing.in_thread(channel.id, thread.ts))
+        session = await service.read(await service.listing.in_thread(channel.id, thread.ts))
         if session.gate.kind == "error":
             return session
         best = next((o for o in session.gate.options if o.recommended), session.gate.options[0])
         multiple = session.gate.widget == "multiselect"
         await asker.click(card, "submit" if multiple else f"choice:{best.id}")
-        if (session := await engine.read(session.id)).status != "open":
+        if (session := await service.read(session.id)).status != "open":
             return session
 
 
-async def verdict(engine, question, session):
+async def verdict(service, question, session):
     if not session.result:
         return f"failed: {session.gate.reason if session.gate else session.status}"
-    ending = await (await Judge.of(engine, question)).verdict(session.sql)
+    ending = await (await Judge.of(service, question)).verdict(session.sql)
     warnings = ", ".join(f.kind for f in session.findings if f.severity == "warning")
     return ("right" if ending.verdict == "right" else "wrong") + (warnings and f" ({warnings})")
 
 
 async def main(home):
     workspace = make_workspace(home, f"sqlite:///{public('chinook/databases/chinook.sqlite')}")
-    async with staged([workspace]) as slack:
+    async with await demo_slack([workspace]) as slack:
         environ = {**os.environ, **slack.environ, "THT_MODEL": "embedded"}
         registry = ServiceRegistry(Deployment(home, environ), [workspace], progress=print)
-        engine, channel = registry.engines[workspace.name], slack.add_channel("music")
+        service, channel = registry.by_name[workspace.name], slack.add_channel("music")
         async with hosting(registry):
             await slack.connected()
             started = time.perf_counter()
-            await engine.warm()
+            await service.warm()
             print(f"{registry.model.name}, ready in {time.perf_counter() - started:.0f} s")
             print("| Question | Outcome | Model calls | Seconds |\n| --- | --- | --- | --- |")
             statements = []
             for question in read_questions(Path(__file__).with_suffix(".jsonl")):
                 started = time.perf_counter()
-                session = await review(slack, engine, channel, question)
+                session = await review(slack, service, channel, question)
                 seconds = time.perf_counter() - started
                 calls = sum(r.data.get("usage", {}).get("calls", 0) for r in session.records)
-                outcome = await verdict(engine, question, session)
+                outcome = await verdict(service, question, session)
                 print(
                     f"| {question.question} | {outcome} | {calls:.0f} | {seconds:.0f} |", flush=True
                 )

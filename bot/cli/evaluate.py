@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bot.cli.context import open_deployment, open_sessions
+from bot.cli.context import light_service, open_deployment, wait
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
 from bot.errors import InputError
@@ -45,7 +45,7 @@ def evaluate(
     config: Config = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy on a question set, through the real engine."""
+    """Measure accuracy on a question set, through the real review."""
     import asyncio
 
     from bot.evaluation import questions as sets
@@ -60,7 +60,9 @@ def evaluate(
         raise InputError(f"There is no mode {min(unknown)!r}. Choose from: {', '.join(MODES)}.")
     deployment = open_deployment(config)
     found = (
-        sets.read_questions(questions) if questions else sets.from_sessions(open_sessions(config))
+        sets.read_questions(questions)
+        if questions
+        else wait(sets.from_sessions(light_service(config)))
     )
     chosen = sets.choose(
         found, databases=db or (), unanswerable=unanswerable, sample=sample, seed=seed

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.drafting.context import DraftContext, Services
-from bot.model.types import Turn
 from bot.phrases import phrase
 from bot.sql.dialects import dialect_of
 from bot.workflow.state import State
@@ -27,15 +26,6 @@ def dialect_name(services: Services) -> str:
 
 async def prefix(services: Services) -> str:
     return _system(services, await whole_schema(services))
-
-
-async def examples(services: Services) -> tuple[Turn, ...]:
-    import importlib
-
-    found: tuple[Turn, ...] = ()
-    if services.model.small:
-        found = await importlib.import_module("bot.small_model.drafter").example_turns(services)
-    return found
 
 
 async def gather(

@@ -21,57 +21,57 @@ _EVALUATOR = Actor("cli:eval", trusted=True)
 
 
 async def one_shot(
-    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """Answers with the whole schema and one call, as most bots do."""
-    return await _bare(engine, await _bare_request(engine, question), judge)
+    return await _bare(service, await _bare_request(service, question), judge)
 
 
 async def one_shot_retried(
-    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """The control for `reviewed`: as many further samples, and the same judge to pick one."""
-    request = await _bare_request(engine, question)
+    request = await _bare_request(service, question)
     for retry in range(retries + 1):
-        ending = await _bare(engine, replace(request, temperature=0.7 if retry else 0), judge)
+        ending = await _bare(service, replace(request, temperature=0.7 if retry else 0), judge)
         if ending.verdict == "right":
             return ending.model_copy(update={"retries": retry})
     return _given_up(ending, retries)
 
 
 async def unattended(
-    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """Answers with Thoth, accepting every recommendation."""
-    session = await _accepted(engine, await _opened(engine, question))
+    session = await _accepted(service, await _opened(service, question))
     return await _ending(session, judge)
 
 
 async def clarify_only(
-    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """Runs only F1, to count the questions that are declined or asked about."""
-    session = await _opened(engine, question)
+    session = await _opened(service, question)
     if session.state.facts("clarify").declined:
-        return await _ending(await _accepted(engine, session), judge)
+        return await _ending(await _accepted(service, session), judge)
     return Ending(verdict="failed", reason="Stopped after F1.", clarifications=_asked(session))
 
 
 async def reviewed(
-    engine: ReviewService, question: EvalQuestion, judge: Judge, retries: int
+    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
 ) -> Ending:
     """Simulates a reviewer who knows the right rows but can only press buttons: an upper bound."""
-    session, tried = await _opened(engine, question), set[str]()
+    session, tried = await _opened(service, question), set[str]()
     for retry in range(retries + 1):
         if session.state.facts("clarify").declined and question.gold:
-            session = await _choose(engine, session, "reject")
-        session = await _accepted(engine, session, until_query=True)
+            session = await _choose(service, session, "reject")
+        session = await _accepted(service, session, until_query=True)
         ending = await _ending(session, judge)
         if ending.verdict in ("right", "declined"):
-            ending = await _ending(await _accepted(engine, session), judge)
+            ending = await _ending(await _accepted(service, session), judge)
             return ending.model_copy(update={"retries": retry})
         if retry < retries:
-            session = await _objected(engine, session, tried)
+            session = await _objected(service, session, tried)
     return _given_up(ending, retries)
 
 
@@ -84,14 +84,14 @@ MODES: dict[str, Callable[[ReviewService, EvalQuestion, Judge, int], Awaitable[E
 }
 
 
-async def _bare_request(engine: ReviewService, question: EvalQuestion) -> ModelRequest[SqlReply]:
-    catalogue = await engine.services.catalogues.catalogue()
-    gateway = await engine.services.catalogues.gateway()
-    dialect = brief.dialect_name(engine.services)
+async def _bare_request(service: ReviewService, question: EvalQuestion) -> ModelRequest[SqlReply]:
+    catalogue = await service.catalogues.catalogue()
+    gateway = await service.catalogues.gateway()
+    dialect = brief.dialect_name(service.services)
     schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
-    role, model = f"You write {dialect} queries for this database.", engine.services.model
-    notes = drafter_for(model).notes(engine.services)
-    system = brief.paragraphs(role, engine.workspace.description, schema, notes)
+    role, model = f"You write {dialect} queries for this database.", service.services.model
+    notes = drafter_for(model).notes(service.services)
+    system = brief.paragraphs(role, service.workspace.description, schema, notes)
     text = (
         f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
     )
@@ -114,9 +114,9 @@ def _create_table(catalogue: Catalogue, table: Table, gateway: Gateway) -> str:
     return f"CREATE TABLE {table_name(table, catalogue)} ({', '.join(lines)});"
 
 
-async def _bare(engine: ReviewService, request: ModelRequest[SqlReply], judge: Judge) -> Ending:
+async def _bare(service: ReviewService, request: ModelRequest[SqlReply], judge: Judge) -> Ending:
     try:
-        reply = await engine.services.model.ask(request)
+        reply = await service.services.model.ask(request)
     except ModelError as error:
         return Ending(verdict="failed", reason=str(error))
     return await judge.verdict(reply.value.sql)
@@ -127,18 +127,18 @@ def _given_up(last: Ending, retries: int) -> Ending:
     return last.model_copy(update={"verdict": "failed", "reason": reason, "retries": retries})
 
 
-async def _opened(engine: ReviewService, question: EvalQuestion) -> Session:
-    return await engine.advance((await engine.start(question.text, _EVALUATOR)).id)
+async def _opened(service: ReviewService, question: EvalQuestion) -> Session:
+    return await service.advance((await service.start(question.text, _EVALUATOR)).id)
 
 
-async def _choose(engine: ReviewService, session: Session, *choices: str) -> Session:
+async def _choose(service: ReviewService, session: Session, *choices: str) -> Session:
     assert session.gate
-    await engine.answer(session.id, GateAnswer(session.gate.id, choices), _EVALUATOR)
-    return await engine.advance(session.id)
+    await service.answer(session.id, GateAnswer(session.gate.id, choices), _EVALUATOR)
+    return await service.advance(session.id)
 
 
 async def _accepted(
-    engine: ReviewService, session: Session, *, until_query: bool = False
+    service: ReviewService, session: Session, *, until_query: bool = False
 ) -> Session:
     """Takes each recommendation up to the result. Finalizing would leave memories behind."""
     while (gate := session.gate) and gate.kind not in ("error", "datamart"):
@@ -146,7 +146,7 @@ async def _accepted(
             break
         recommended = [option.id for option in gate.options if option.recommended]
         fallback = [] if gate.allow_empty else [gate.options[0].id]
-        session = await _choose(engine, session, *(recommended or fallback))
+        session = await _choose(service, session, *(recommended or fallback))
     return session
 
 
@@ -154,24 +154,24 @@ def _approves_sql(gate: Gate) -> bool:
     return any(entry.type == "sql_approved" for entry in gate.decisions)
 
 
-async def _objected(engine: ReviewService, session: Session, tried: set[str]) -> Session:
+async def _objected(service: ReviewService, session: Session, tried: set[str]) -> Session:
     """Retry a failure; else take an offered fix; else pick another meaning; else reject."""
     gate = session.gate
     assert gate
     if gate.kind == "error":
-        return await _choose(engine, session, "retry")
+        return await _choose(service, session, "retry")
     for option in gate.options:
         if option.id.startswith("fix") and str(option.label) not in tried:
             tried.add(str(option.label))
-            return await _choose(engine, session, option.id)
+            return await _choose(service, session, option.id)
     if session.state.clarified and "meanings" not in tried:
         tried.add("meanings")
-        engine.sessions.back(session.id, "F1", _EVALUATOR)
-        session = await engine.advance(session.id)
+        await service.back(session.id, "F1", _EVALUATOR)
+        session = await service.advance(session.id)
         assert session.gate
         others = [option.id for option in session.gate.options if not option.recommended]
-        return await _choose(engine, session, (others or [session.gate.options[0].id])[0])
-    return await _choose(engine, session, "reject")
+        return await _choose(service, session, (others or [session.gate.options[0].id])[0])
+    return await _choose(service, session, "reject")
 
 
 def _asked(session: Session) -> tuple[str, ...]:

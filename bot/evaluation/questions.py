@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from bot.errors import InputError
 from bot.files.text import read_text
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from bot.store.index import Filter
 
 _FILE_LIMIT = 50_000_000
@@ -54,13 +54,13 @@ def read_questions(path: Path) -> list[EvalQuestion]:
     return list(found.values())
 
 
-def from_sessions(sessions: SessionActions) -> list[EvalQuestion]:
+async def from_sessions(service: SessionService) -> list[EvalQuestion]:
     """Returns each finalized question as it was agreed, with the approved SQL as its gold."""
     found = []
-    for listed in sessions.listing.find(Filter(archived=None)):
+    for listed in await service.listing.find(Filter(archived=None)):
         if listed.status != "finalized" or listed.damaged:
             continue
-        session = sessions.read(listed.id)
+        session = await service.read(listed.id)
         state, agreed = session.state, session.state.facts("rewrite")
         if session.sql and not (state.retracted or state.flagged):
             found.append(

@@ -40,22 +40,22 @@ async def run_trials(
         caching = CachingModel(model, run.cache, name)
         # A database at a time: its prefixes are read once, and the modes are timed side by side.
         for workspace, questions in groupby(run.questions, run.databases.workspace_for):
-            engine = ReviewService(workspace, caching)
+            service = ReviewService(workspace, caching)
             try:
                 for mode, question in product(run.modes, questions):
                     key = digest(name, mode, run.retries, question.model_dump())[:24]
                     if key not in done:
-                        done[key] = await _trial(engine, caching, question, run, key, name, mode)
+                        done[key] = await _trial(service, caching, question, run, key, name, mode)
                         _append(run.folder / "trials.jsonl", done[key])
                     trials.append(done[key])
                     progress(len(trials), total, done[key])
             finally:
-                await engine.close()
+                await service.close()
     return sorted(trials, key=lambda t: ([*run.models].index(t.model), run.modes.index(t.mode)))
 
 
 async def _trial(
-    engine: ReviewService,
+    service: ReviewService,
     model: CachingModel,
     question: EvalQuestion,
     run: EvaluationRun,
@@ -64,7 +64,7 @@ async def _trial(
     mode: str,
 ) -> Trial:
     model.begin()
-    ending = await MODES[mode](engine, question, await Judge.of(engine, question), run.retries)
+    ending = await MODES[mode](service, question, await Judge.of(service, question), run.retries)
     if model.outage:
         raise model.outage
     return Trial(

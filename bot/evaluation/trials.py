@@ -45,31 +45,31 @@ class Trial(Ending, frozen=True):
 class Judge:
     """Knows the gold results, and tells only whether a query gives one of them."""
 
-    engine: ReviewService
+    service: ReviewService
     gold: tuple[tuple[Table, bool], ...]
 
     @classmethod
-    async def of(cls, engine: ReviewService, question: EvalQuestion) -> Self:
+    async def of(cls, service: ReviewService, question: EvalQuestion) -> Self:
         try:
-            gold = [await _rows(engine, sql) for sql in question.gold]
+            gold = [await _rows(service, sql) for sql in question.gold]
         except SqlError as error:
             raise InputError(f"The gold SQL of {question.id} does not run: {error}") from None
-        return cls(engine, tuple(gold))
+        return cls(service, tuple(gold))
 
     async def verdict(self, sql: str) -> Ending:
         try:
-            rows, _ = await _rows(self.engine, sql)
+            rows, _ = await _rows(self.service, sql)
         except (SqlError, OutsideError) as error:
-            await self.engine.services.warehouse.ping()  # an outage is not the query's failure
+            await self.service.ping()  # an outage is not the query's failure
             return Ending(verdict="failed", sql=sql, reason=str(error))
         right = any(same_rows(gold, rows, ordered=ordered) for gold, ordered in self.gold)
         return Ending(verdict="right" if right else "silent", sql=sql)
 
 
-async def _rows(engine: ReviewService, sql: str) -> tuple[Table, bool]:
+async def _rows(service: ReviewService, sql: str) -> tuple[Table, bool]:
     """A statement's rows, as it is written, and whether it asks for an order."""
-    warehouse, database = engine.services.warehouse, engine.workspace.database
-    guarded = GuardedSql(sql, await engine.services.catalogues.catalogue(), database.functions)
+    warehouse, database = service.services.warehouse, service.workspace.database
+    guarded = GuardedSql(sql, await service.catalogues.catalogue(), database.functions)
     found = await warehouse.run(guarded, purpose="evaluation", max_rows=database.max_export_rows)
     if found.truncated:
         raise SqlError("The result is past the workspace's caps, and so cannot be compared.")

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from bot.drafting.context import Activity as Activity
 from bot.drafting.context import DraftContext
-from bot.drafting.context import Services as Services
 from bot.drafting.drafter import Drafter
 from bot.phases.drafters import drafter_for
 from bot.phrases import Phrase, Value, phrase

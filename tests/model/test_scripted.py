@@ -8,9 +8,9 @@ from tests.support.reviews import CLEAR, ONE_STEP, ROWS, accept, begin, make_eng
 async def test_replies_go_by_kind_and_a_second_draft_needs_no_reply_of_its_own(tmp_path):
     unasked = {"question": "Never asked for"}
     review = {"route": "express", "second_draft": True}
-    engine = make_engine(tmp_path, ONE_STEP, unasked, CLEAR, review=review)
-    session = await accept(engine, await begin(engine))
-    model = engine.services.model
+    service = make_engine(tmp_path, ONE_STEP, unasked, CLEAR, review=review)
+    session = await accept(service, await begin(service))
+    model = service.services.model
     assert (session.result.rows, session.findings) == (ROWS, ())
     assert [r.reply.__name__ for r in model.requests] == ["Assessment", "SqlReply", "SqlReply"]
     assert model.replies == [unasked]

@@ -17,14 +17,14 @@ JOINED = "player JOIN team ON team.id = player.team_id"
 
 @pytest.fixture
 async def club(tmp_path):
-    engine = open_club(tmp_path, second_draft=False)
-    yield engine
-    await engine.close()
+    service = open_club(tmp_path, second_draft=False)
+    yield service
+    await service.close()
 
 
-async def case(engine, question, sql):
-    asked = await read_question(engine.services.catalogues, question)
-    query = prepare(sql, await engine.services.catalogues.catalogue())
+async def case(service, question, sql):
+    asked = await read_question(service.catalogues, question)
+    query = prepare(sql, await service.catalogues.catalogue())
     return Comparison(asked.snapshot, asked.question, asked.agreed, query)
 
 

@@ -14,9 +14,9 @@ BROKEN, FLAWED = "SELECT nothing FROM nowhere", "SELECT name FROM player"
 
 @pytest.fixture
 async def club(tmp_path, request):
-    engine = open_club(tmp_path, **getattr(request, "param", {}))
-    yield engine
-    await engine.close()
+    service = open_club(tmp_path, **getattr(request, "param", {}))
+    yield service
+    await service.close()
 
 
 async def test_a_different_result_is_a_warning_up_to_the_end(club):
