@@ -1,9 +1,10 @@
 """Standard output holds the answer; everything else goes to standard error."""
 
-import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+
+import simplejson  # unlike json, it writes a Decimal as a number with every digit
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -14,7 +15,9 @@ def printable(text: str) -> str:
 
 
 def emit(as_json: bool, value: object, text: str) -> None:
-    print(json.dumps(value, indent=2) if as_json else printable(text), flush=True)
+    if as_json:
+        text = simplejson.dumps(value, indent=2, allow_nan=True, namedtuple_as_object=False)
+    print(text if as_json else printable(text), flush=True)
 
 
 def remark(text: object) -> None:
@@ -23,7 +26,7 @@ def remark(text: object) -> None:
 
 def complain(message: str, as_json: bool) -> None:
     if as_json:
-        print(json.dumps({"error": message}))
+        print(simplejson.dumps({"error": message}))
     else:
         remark(f"Error: {message}")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.review.cards import Card
 from bot.review.session import Session
+from bot.warehouse.rows import with_decimals
 from bot.workflow.document_parts import StoredResult
 from bot.workflow.proposals import StoredFinding
 
@@ -26,7 +27,15 @@ def session_json(session: Session) -> dict[str, object]:
 def result_json(result: StoredResult | None) -> dict[str, object] | None:
     if result is None:
         return None
-    shown = result.model_dump(include={"columns", "rows", "truncated"})
+    rows = [
+        [with_decimals(value) if n in result.decimals else value for n, value in enumerate(row)]
+        for row in result.rows
+    ]
+    shown: dict[str, object] = {
+        "columns": result.columns,
+        "rows": rows,
+        "truncated": result.truncated,
+    }
     return shown | ({"warnings": result.warnings} if result.warnings else {})
 
 

@@ -29,7 +29,7 @@ from bot.schedules.store import UnknownSchedule
 from bot.sql.query import Query
 from bot.store.documents import content_hash
 from bot.text.periods import Period
-from bot.warehouse.rows import to_json
+from bot.warehouse.rows import decimal_columns, to_json
 from bot.workflow.document_parts import StoredResult
 
 log = logging.getLogger(__name__)
@@ -147,6 +147,7 @@ async def _result(
     assert approval, "`check_runnable` has passed"
     result = StoredResult(
         columns=export.rows.columns,
+        decimals=decimal_columns(export.rows),
         rows=rows,
         truncated=export.truncated or export.total > len(rows),
         total=export.total,

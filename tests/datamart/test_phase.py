@@ -32,15 +32,15 @@ async def test_the_gate_shows_the_files_and_the_thread_gets_a_zip(tmp_path, rout
     assert set(next(part.items for part in card.parts if part.title == "Files")) == set(files)
     assert {MART, "dbt_project.yml"} < set(files)
     assert b"Cost by genre" in files["models/mart_cost_by_genre/_models.yml"]
-    [message] = [m for m in engine.sessions.repository.messages(session) if m.kind == "files"]
+    [message] = [m for m in engine.repository.messages(session) if m.kind == "files"]
     with zipfile.ZipFile(session.files.path(message.files["mart_cost_by_genre.zip"])) as archive:
         zipped = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
     report = (session.directory / "datamart_report.md").read_bytes()
     assert zipped == {**files, "datamart_report.md": report}
     session = await give(engine, session, "approve")
-    assert session.status == "finalized" and engine.sessions.verify(session.id) == []
+    assert session.status == "finalized" and await engine.verify(session.id) == []
     (session.directory / "datamart" / MART).write_text("select 'changed'")
-    [fault] = engine.sessions.verify(session.id)
+    [fault] = await engine.verify(session.id)
     assert fault.startswith(f"datamart/{MART} is not the version")
 
 
@@ -51,7 +51,7 @@ async def test_a_rejected_datamart_is_withdrawn(tmp_path, team):
     assert session.gate.kind == "datamart" and not (session.directory / "datamart").exists()
     session = await give(engine, session, "skip")
     assert session.status == "finalized" and contents(team) == before
-    assert engine.sessions.verify(session.id) == []
+    assert await engine.verify(session.id) == []
 
 
 async def test_a_changed_query_leaves_no_file_of_the_old_datamart(tmp_path):

@@ -5,10 +5,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.review.service import ReviewService
 from bot.warehouse.adapters.mysql_zones import offset_varies
 from bot.warehouse.failures import TimeZoneMissing
 from bot.warehouse.rows import to_json
+from tests.support.models import ScriptedModel
+from tests.support.reviews import CLEAR, begin
 from tests.support.servers import NEEDS_SERVERS, create_database, server
+from tests.support.workspaces import make_workspace
 
 on_mysql = pytest.mark.parametrize(
     "engine", [pytest.param(name, marks=NEEDS_SERVERS) for name in ("mariadb", "mysql")]
@@ -78,6 +82,17 @@ async def test_both_seasons_are_right_or_the_query_is_refused(connect, engine):
             await warehouse.run(sql, purpose="test")
     with pytest.raises(TimeZoneMissing, match="paid"):
         await warehouse.plan(REFUSED[0])
+
+
+@on_mysql
+async def test_the_model_is_not_asked_for_a_way_round(engine, tmp_path):
+    review = {"route": "express"}
+    workspace = make_workspace(tmp_path, sales(engine), timezone="Europe/Rome", review=review)
+    service = ReviewService(workspace, ScriptedModel(CLEAR, REFUSED[0], "SELECT due FROM sale"))
+    session = await begin(service, "On which days were sales paid?")
+    await service.close()
+    assert (session.gate.kind, session.sql) == ("error", None)
+    assert "mysql_tzinfo_to_sql" in session.gate.reason
 
 
 @on_mysql
