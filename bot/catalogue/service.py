@@ -5,7 +5,6 @@ import hashlib
 import re
 import time
 from collections.abc import Callable, Iterable
-from datetime import date
 
 from bot.catalogue.alternative_tables import near_misses
 from bot.catalogue.date_ranges import Coverage, measure_coverage
@@ -13,12 +12,9 @@ from bot.catalogue.index import FORMAT, CatalogueIndex, build_index, load_index,
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.prompt_context import PromptContext, build_context, whole_schema
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
-from bot.clarify.types import DetectedAmbiguity
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
 from bot.phrases import Phrase
-from bot.small_model.examples import Example, worked_examples
-from bot.small_model.question import Asked
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects import dialect_of
 from bot.warehouse.adapters.registry import Warehouse
@@ -76,26 +72,10 @@ class CatalogueService:
         snapshot = await self._current()
         return (await asyncio.to_thread(snapshot.once, whole_schema, tokens))[0]
 
-    async def examples(self, *, tokens: int) -> tuple[Example, ...]:
-        """The same for every question."""
-        snapshot = await self._current()
-        return await asyncio.to_thread(snapshot.once, worked_examples, tokens)
-
-    async def asked(self, question: str, agreed: str = "") -> Asked:
-        snapshot, read = await self.read(question)
-        return Asked(snapshot, read, " ".join([agreed, *read.glossary.values()]).strip())
-
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
         snapshot, read = await self.read(question)
         return await asyncio.to_thread(near_misses, snapshot, read, _labelled(snapshot, used))
-
-    async def ambiguities(
-        self, question: str, today: date, *, session: str = ""
-    ) -> tuple[DetectedAmbiguity, ...]:
-        from bot.clarify.detect import find_ambiguities
-
-        return await find_ambiguities(self, question, today, session=session)
 
     async def coverage(self, tables: Iterable[str] | None = None) -> tuple[Coverage, ...]:
         """The date ranges of the tables with these labels, or of the largest tables."""
@@ -108,15 +88,6 @@ class CatalogueService:
             found = await measure_coverage(snapshot, self.warehouse, most, labels)
             self._coverage[labels] = time.monotonic(), found
         return self._coverage[labels][1]
-
-    async def unrelated(self, question: str) -> bool:
-        snapshot, read = await self.read(question)
-        return await asyncio.to_thread(snapshot.is_unrelated, read)
-
-    async def is_value(self, text: str) -> bool:
-        """Whether it is, or is close to, a stored value or a term of the glossary."""
-        _, read = await self.read(text)
-        return bool(read.matches or read.glossary)
 
     async def snapshot(self) -> CatalogueSnapshot:
         return await self._current()

@@ -1,4 +1,4 @@
-"""The candidates for a word, and whether the question has already chosen among them."""
+"""The candidate readings of a word, and whether the question already chooses among them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -50,8 +50,7 @@ class ReadingCandidate:
     value: str | None = None
     """The stored value that the question names."""
     excluded: tuple[str, ...] | None = None
-    """Of a status: the values whose rows are left out. A flag or a date has none, and None
-    stands for leaving nothing out."""
+    """The status values whose rows are left out: empty for a flag or a date, None to keep all."""
 
     @property
     def table(self) -> Table:
@@ -68,7 +67,7 @@ class AmbiguityCandidate:
 
 @lru_cache(maxsize=10_000)
 def head(column: Column) -> str:
-    """What a column's name is a kind of: `billing_country` and `paese_fattura` are countries."""
+    """The head noun of a column's name: `country` in `billing_country`."""
     words = [word for word in name_words(column.name) if stem(word) not in _FILLER]
     if not words:
         return ""
@@ -85,7 +84,7 @@ class Chooser:
         text = plain(question.text)
         self._words = [plain(word) for word in written(question.text)]
         implied = " ".join(words for pattern, words in _IMPLIED if re.search(pattern, text))
-        self._said = [*question.terms, *(_apart(term) for term in terms(implied))]
+        self._said = [*question.terms, *(_without_position(term) for term in terms(implied))]
         starts = {match.span.start for match in question.matches}
         for position, word in enumerate(self._words):
             if word.isdigit():
@@ -93,19 +92,21 @@ class Chooser:
             elif word in _DIRECTIONS and starts & {position + 1, position + 2}:
                 senses = dict.fromkeys(stems(_DIRECTIONS[word]), 1)
                 self._said.append(Term(word, _NOWHERE, senses, weak=True))
-        self._defined = [_apart(term) for term in terms(" ".join(question.glossary.values()))]
+        self._defined = [
+            _without_position(term) for term in terms(" ".join(question.glossary.values()))
+        ]
         self._beside = [
             (a, [b for b in question.terms if self._together(a, b)]) for a in question.terms
         ]
-        self._spent: dict[int, set[str]] = {}
+        self._tied_to: dict[int, set[str]] = {}
         for route, column in subject.columns():
             dated = snapshot.profile(route.table, column).kind == "date"
-            self._spend(column, DATE if dated else head(column))
+            self._tie(column, DATE if dated else head(column))
 
     def open_among(
         self, options: Sequence[ReadingCandidate], about: str, at: int
     ) -> list[ReadingCandidate]:
-        """Those that remain possible for the word `about` at a position. One means settled."""
+        """The options still possible for the word `about` at a position. One means settled."""
         said = [self._support(o, options, about, self._said) for o in options]
         if max(said, default=0) > 0:  # also when it names several: then it wants them all
             return [options[said.index(max(said))]]
@@ -120,7 +121,7 @@ class Chooser:
         return exact if len(exact) == 1 and near and about != DATE else remaining
 
     def is_compound(self, term: Term, options: Sequence[ReadingCandidate]) -> bool:
-        """In "device type" the asker has said which type, even if no option is called so."""
+        """Whether a noun before the term narrows it, as in "device type"."""
         before = [t for t in self._question.terms if t.position == term.position - 1]
         known = {w for o in options for w in name_stems(o.column.name) + name_stems(o.table.name)}
         nouns = [t for t in before if not t.weak and not t.text.endswith(("s", "ing"))]
@@ -133,17 +134,17 @@ class Chooser:
     def picks(self, option: ReadingCandidate, about: str) -> bool:
         return self._support(option, [option], about, self._said) > 0
 
-    def _spend(self, column: Column, about: str) -> None:
-        """In "shipping country", `shipping` is used up and says nothing about the ship date."""
+    def _tie(self, column: Column, about: str) -> None:
+        """Ties words to a column: in "shipping country", `shipping` cannot pick the ship date."""
         words = {*name_stems(column.name), about} - (_FILLER - {about})
         for near in (near for anchor, near in self._beside if anchor.means(about)):
             if len(words) > 1 and all(any(t.means(word) for t in near) for word in words):
                 for term in near:
                     if any(map(term.means, words)):
-                        self._spent.setdefault(term.position, set()).add(about)
+                        self._tied_to.setdefault(term.position, set()).add(about)
 
     def _together(self, a: Term, b: Term) -> bool:
-        """Side by side, or as in "date of the order" and "paese di spedizione"."""
+        """Whether two terms are adjacent, or linked as in "date of the order"."""
         first, last = sorted((a.position, b.position))
         return _OF.issuperset(self._words[first + 1 : last])
 
@@ -159,19 +160,19 @@ class Chooser:
         for qualifier in _qualifiers(option, rivals, about):
             weights = [0.0]
             for term in words:
-                spent = self._spent.get(term.position)
-                if (spent and about not in spent) or (is_money(term) and not term.means(qualifier)):
+                tied = self._tied_to.get(term.position)
+                if (tied and about not in tied) or (is_money(term) and not term.means(qualifier)):
                     continue
                 # "Orders" names the table. Only "ordered" or "order date" picks `order_date`.
                 verb = re.search(r"(ed|at[aeio])$", term.text.lower())
-                if qualifier not in own or spent or (verb and about == DATE):
+                if qualifier not in own or tied or (verb and about == DATE):
                     weights.append(_likeness(term, qualifier, about))
             total += max(weights)
         return total
 
 
 def _likeness(term: Term, qualifier: str, about: str) -> float:
-    """`dest` is found in "destination", and `current` in "currently"."""
+    """How well a term matches a qualifier. A prefix counts, as `dest` of "destination" does."""
     if about == DATE and term.text in _DIRECTIONS:
         return 0
     begins = len(qualifier) > 3 and any(
@@ -180,7 +181,7 @@ def _likeness(term: Term, qualifier: str, about: str) -> float:
     return max(term.senses.get(qualifier, 0), 0.8 * begins)
 
 
-def _apart(term: Term) -> Term:
+def _without_position(term: Term) -> Term:
     return Term(term.text, _NOWHERE, term.senses, term.weak)
 
 
@@ -193,9 +194,9 @@ def _qualifiers(
         return {word for hop in other.route.path for word in name_stems(hop.pairs[0][0])}
 
     words = set(name_stems(option.column.name))
-    twins = [o for o in rivals if o.table is option.table and o.route is not option.route]
-    if twins:
-        words |= key_words(option) - set.intersection(*map(key_words, twins))
+    other_paths = [o for o in rivals if o.table is option.table and o.route is not option.route]
+    if other_paths:
+        words |= key_words(option) - set.intersection(*map(key_words, other_paths))
     if len(rivals) > 1:
         words -= set.intersection(*(set(name_stems(o.column.name)) for o in rivals))
     return words - _FILLER - {about}

@@ -1,4 +1,4 @@
-"""From suspicions to questions worth a person's time: only those whose readings differ."""
+"""Finds a question's ambiguities: the candidates whose readings differ on the data."""
 
 import asyncio
 import logging
@@ -11,14 +11,17 @@ from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.clarify.candidates import AmbiguityCandidate, Chooser, ReadingCandidate
 from bot.clarify.measured_entity import find_subject, is_money
 from bot.clarify.probes import ReadingProbe, Scope
-from bot.clarify.questions import LONGEST_LABEL, Measured, which_meaning, word
-from bot.clarify.rules import RuleInput, date_options, suspect
-from bot.clarify.types import DetectedAmbiguity, DetectedReading
+from bot.clarify.questions import LONGEST_LABEL, Measured, to_ambiguity, which_meaning
+from bot.clarify.rules import RuleInput, date_options, find_candidates
+from bot.config.languages import load_language
 from bot.errors import SqlError
+from bot.phrases import Language
 from bot.text.periods import only_period
 from bot.text.tokens import name_stems, terms
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.guarded import GuardedSql
+from bot.workflow.assumptions import Definition
+from bot.workflow.proposals import Ambiguity, Reading
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +31,22 @@ MOST_PROBES = 8
 
 async def find_ambiguities(
     catalogues: CatalogueService, text: str, today: date, *, session: str = ""
-) -> tuple[DetectedAmbiguity, ...]:
+) -> tuple[Ambiguity, ...]:
     """Finds what a question leaves open, where the choice changes the result."""
     snapshot, question = await catalogues.read(text)
     warehouse, policy = catalogues.warehouse, catalogues.workspace.database
-    doubts, scope, found = await asyncio.to_thread(_suspicions, snapshot, question, today)
+    language = load_language(catalogues.workspace.language)
+    candidates, scope = await asyncio.to_thread(_candidates, snapshot, question, today)
+    glossary = _from_glossary(
+        snapshot, question, {candidate.term for candidate in candidates}, language
+    )
+    found = await asyncio.to_thread(list, glossary)
     clock = asyncio.get_running_loop().time
     deadline = clock() + policy.check_seconds
 
-    async def measure(doubt: AmbiguityCandidate) -> Measured | None:
-        additive = any(map(is_money, terms(doubt.term)))
-        probe = ReadingProbe(snapshot, doubt, scope, additive=additive)
+    async def measure(candidate: AmbiguityCandidate) -> Measured | None:
+        additive = any(map(is_money, terms(candidate.term)))
+        probe = ReadingProbe(snapshot, candidate, scope, additive=additive)
         heavy = any((table.row_count or 0) > policy.cost_warning_rows for table in probe.tables)
         if policy.preview != "always" or heavy or clock() >= deadline:
             return None
@@ -55,36 +63,35 @@ async def find_ambiguities(
         evidence, table = probe.read(found.rows[0]), snapshot.catalogue.label(probe.root)
         return Measured(evidence, table, additive, scope.period is not None) if evidence else None
 
-    for doubt in doubts:
+    for candidate in candidates:
         if len(found) < MOST_QUESTIONS:
-            measured = await measure(doubt)
-            kept = _different(doubt.options, _sameness(snapshot, doubt, measured))
-            found += [word(snapshot, doubt, kept, measured)] if len(kept) > 1 else []
+            measured = await measure(candidate)
+            kept = _different(candidate.options, _sameness(snapshot, candidate, measured))
+            if len(kept) > 1:
+                found.append(to_ambiguity(snapshot, candidate, kept, measured, language))
     return tuple(found[:MOST_QUESTIONS])
 
 
-def _suspicions(
+def _candidates(
     snapshot: CatalogueSnapshot, question: MatchedQuestion, today: date
-) -> tuple[list[AmbiguityCandidate], Scope, list[DetectedAmbiguity]]:
-    """What to try on the data and within which scope, and what the glossary alone leaves open."""
-    doubts: list[AmbiguityCandidate] = []
-    dates: list[ReadingCandidate] = []
-    if subject := find_subject(snapshot, question):
-        case = RuleInput(snapshot, question, subject, Chooser(snapshot, question, subject))
-        doubts, dates = suspect(case)[:MOST_PROBES], date_options(case)
-    undefined = list(_from_glossary(snapshot, question, {doubt.term for doubt in doubts}))
-    return doubts, Scope(only_period(question.text, today), dates), undefined
+) -> tuple[list[AmbiguityCandidate], Scope]:
+    """The candidates to probe, and the period within which to compare their readings."""
+    period = only_period(question.text, today)
+    if not (subject := find_subject(snapshot, question)):
+        return [], Scope(period, ())
+    case = RuleInput(snapshot, question, subject, Chooser(snapshot, question, subject))
+    return find_candidates(case)[:MOST_PROBES], Scope(period, date_options(case))
 
 
 def _sameness(
-    snapshot: CatalogueSnapshot, doubt: AmbiguityCandidate, measured: Measured | None
+    snapshot: CatalogueSnapshot, candidate: AmbiguityCandidate, measured: Measured | None
 ) -> Callable[[int, int], bool]:
-    """Without a probe, the index's sample tells whether two columns of a table agree."""
+    """A test of whether two options agree: by the probe, or else by the index's sample."""
     if measured:
         return lambda a, b: not measured.evidence.differences[a, b]
     marks = [
         (id(o.route), snapshot.profile(o.table, o.column).digest or o.column.name, o.excluded)
-        for o in doubt.options
+        for o in candidate.options
     ]
     return lambda a, b: marks[a] == marks[b]
 
@@ -98,23 +105,28 @@ def _different(options: Sequence[ReadingCandidate], same: Callable[[int, int], b
 
 
 def _from_glossary(
-    snapshot: CatalogueSnapshot, question: MatchedQuestion, asked: set[str]
-) -> Iterator[DetectedAmbiguity]:
-    """A glossary that defines "gross margin" and "net margin" leaves "margin" open."""
+    snapshot: CatalogueSnapshot, question: MatchedQuestion, asked: set[str], language: Language
+) -> Iterator[Ambiguity]:
+    """The terms that several entries fit, as "margin" does "gross margin" and "net margin"."""
     for term in question.terms:
         kinds = [name for name in snapshot.glossary if any(map(term.means, name_stems(name)[-1:]))]
         named = snapshot.search.names_something(term.text.lower()) and not is_money(term)
         if term.weak or term.text in asked or named or question.glossary.keys() & set(kinds):
             continue
         if len({snapshot.glossary[name] for name in kinds}) > 1:
-            readings = tuple(
-                DetectedReading(
-                    short(name, LONGEST_LABEL),
-                    short(snapshot.glossary[name]),
-                    f'"{term.text}" means {short(name)}: {short(snapshot.glossary[name], 400)}.',
-                    recommended=name == kinds[0],
-                )
+            readings = [
+                _glossary_reading(term.text, name, snapshot.glossary[name], name == kinds[0])
                 for name in kinds[:5]
-            )
+            ]
             asked.add(term.text)
-            yield DetectedAmbiguity(term.text, "measure", which_meaning(term.text), readings)
+            text = language.say(which_meaning(term.text))
+            yield Ambiguity.of(term.text, text, readings, multiple=False, kind="measure")
+
+
+def _glossary_reading(term: str, name: str, text: str, recommended: bool) -> Reading:
+    return Reading(
+        label=short(name, LONGEST_LABEL),
+        detail=short(text),
+        assumptions=(Definition(term=term, name=short(name), text=short(text, 400)),),
+        recommended=recommended,
+    )

@@ -19,7 +19,7 @@ Pair = tuple[int, int]
 @dataclass(frozen=True)
 class Evidence:
     figures: tuple[Decimal | None, ...]
-    """One for each option."""
+    """What each option gives."""
     differences: dict[Pair, int]
     """For two options, the rows on which they disagree."""
     rows: int = 0
@@ -27,7 +27,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Scope:
-    """The period that a question is about, and the dates that may decide who is in it."""
+    """The period that a question is about, and the date columns that it may apply to."""
 
     period: Period | None
     dates: Sequence[ReadingCandidate]
@@ -37,51 +37,53 @@ class ReadingProbe:
     def __init__(
         self,
         snapshot: CatalogueSnapshot,
-        doubt: AmbiguityCandidate,
+        candidate: AmbiguityCandidate,
         scope: Scope,
         *,
         additive: bool,
     ) -> None:
         self._snapshot = snapshot
         self._catalogue = snapshot.catalogue
-        self._doubt = doubt
+        self._candidate = candidate
         self._scope = scope
-        self._pairs = list(combinations(range(len(doubt.options)), 2))
+        self._pairs = list(combinations(range(len(candidate.options)), 2))
         self._aliases: dict[tuple[int, ...], str] = {(): "t0"}
         self._joins: list[str] = []
-        self.tables: list[Table] = [option.table for option in doubt.options]
-        self._whole_tables = doubt.kind in ("measure", "table")
+        self.tables: list[Table] = [option.table for option in candidate.options]
+        self._whole_tables = candidate.kind in ("measure", "table")
         self.sql = self._totals(additive) if self._whole_tables else self._comparison()
 
     def read(self, row: Sequence[object]) -> Evidence | None:
-        """None where a total is no number: an infinity, or money with its currency's sign."""
+        """The evidence in the probe's row; None if a total is infinite or not a number."""
         try:
             numbers = [None if value is None else Decimal(str(value)) for value in row]
         except InvalidOperation:
             return None
         if not all(number is None or number.is_finite() for number in numbers):
             return None
-        figures = tuple(numbers[: len(self._doubt.options)])
+        figures = tuple(numbers[: len(self._candidate.options)])
         if self._whole_tables:
             rounded = [None if n is None else f"{n:.12g}" if n else "0" for n in figures]
             same = [text and Decimal(text) for text in rounded]
             # Two tables of the same size are still two tables.
-            differ = self._doubt.kind == "table" and all(figures)
+            differ = self._candidate.kind == "table" and all(figures)
             return Evidence(figures, {(a, b): differ or same[a] != same[b] for a, b in self._pairs})
         *counts, rows = (int(number or 0) for number in numbers[len(figures) :])
         return Evidence(figures, dict(zip(self._pairs, counts, strict=True)), rows)
 
     def _totals(self, additive: bool) -> str:
+        counts = self._candidate.kind == "table"
+
         def total(option: ReadingCandidate) -> str:
             name = identifier(option.column.name, self._catalogue.dialect)
             figure = f"{'SUM' if additive else 'AVG'}({name})"
             source = table_name(option.table, self._catalogue)
-            return f"(SELECT {'COUNT(*)' if self._doubt.kind == 'table' else figure} FROM {source})"
+            return f"(SELECT {'COUNT(*)' if counts else figure} FROM {source})"
 
-        return f"SELECT {', '.join(map(total, self._doubt.options))}"
+        return f"SELECT {', '.join(map(total, self._candidate.options))}"
 
     def _comparison(self) -> str:
-        options = self._doubt.options
+        options = self._candidate.options
         tests = [self._test(option) for option in options]
         cells = [
             f"CASE WHEN {test} THEN 1 ELSE 0 END" if test else self._column(option)
@@ -101,15 +103,15 @@ class ReadingProbe:
 
     @property
     def root(self) -> Table:
-        """The table whose rows are counted: the last that the ways to all options share."""
-        first = self._doubt.options[0]
+        """The table whose rows are counted: the last that the paths to all options share."""
+        first = self._candidate.options[0]
         return (
             first.route.path[self._shared].left if first.route.path[self._shared :] else first.table
         )
 
     @property
     def _shared(self) -> int:
-        hops = zip(*(option.route.path for option in self._doubt.options), strict=False)
+        hops = zip(*(option.route.path for option in self._candidate.options), strict=False)
         same = [all(hop is level[0] for hop in level) for level in hops]
         return same.index(False) if False in same else len(same)
 
@@ -117,16 +119,16 @@ class ReadingProbe:
         """What a row must meet under a reading that selects rows."""
         if option.value is not None:
             return f"{self._column(option)} = {literal(option.value, self._catalogue.dialect)}"
-        if self._doubt.kind == "status":
+        if self._candidate.kind == "status":
             return kept_rows(self._snapshot, option, self._column(option)) or "1 = 1"
-        if self._doubt.kind == "date" and self._scope.period:
+        if self._candidate.kind == "date" and self._scope.period:
             return self._in_period(option, self._scope.period)
         return ""
 
     def _within(self) -> str:
-        """Rows outside the period cannot change the result, whichever date is meant."""
+        """The condition for rows that are in the period by any date. Others change no result."""
         period, dates, shared = self._scope.period, self._scope.dates, self._shared
-        way = self._doubt.options[0].route.path[:shared]
+        way = self._candidate.options[0].route.path[:shared]
         if not period or not dates or any(date.route.path[:shared] != way for date in dates):
             return "1 = 1"
         return " OR ".join(f"({self._in_period(date, period)})" for date in dates)

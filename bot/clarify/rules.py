@@ -1,4 +1,4 @@
-"""Rules that suspect a question of having several readings. The data has the last word."""
+"""Rules that find candidate ambiguities in a question. Probes then confirm or drop them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -34,20 +34,22 @@ class RuleInput:
 
     @cached_property
     def meant(self) -> frozenset[str]:
-        """By its own terms, which leave out the weak ones."""
+        """The stems that the question's terms may mean, without those of weak terms."""
         return meanings(self.terms)
 
     def kind(self, option: ReadingCandidate) -> str:
         return self.snapshot.profile(option.table, option.column).kind
 
 
-def suspect(case: RuleInput) -> list[AmbiguityCandidate]:
-    """One doubt for each set of columns, however many words raise it."""
+def find_candidates(case: RuleInput) -> list[AmbiguityCandidate]:
+    """Runs every rule, and keeps one candidate for each set of columns."""
     found: dict[object, AmbiguityCandidate] = {}
     for rule in (_tables, _measures, _statuses, _dates, _values, _columns, _joins, _copies):
-        for doubt in rule(case):
-            places = frozenset((id(option.route), option.column.name) for option in doubt.options)
-            found.setdefault(places, doubt)
+        for candidate in rule(case):
+            places = frozenset(
+                (id(option.route), option.column.name) for option in candidate.options
+            )
+            found.setdefault(places, candidate)
     return list(found.values())
 
 
@@ -60,24 +62,21 @@ def date_options(case: RuleInput) -> list[ReadingCandidate]:
     for route in case.subject.routes:
         dates = event_dates(case.snapshot.profiles, route.table)
         if options := [
-            ReadingCandidate(route, c) for c in dates if not status_columns.marks(c.name)
+            ReadingCandidate(route, c) for c in dates if not status_columns.means_cancelled(c.name)
         ]:
             return options
     return []
 
 
-def _doubt(
+def _if_open(
     case: RuleInput, kind: Kind, term: str, options: list[ReadingCandidate], about: str, at: int = 0
-) -> list[AmbiguityCandidate]:
-    """Far-off namesakes are no readings: an invoice's country is not its sales agent's."""
+) -> Iterator[AmbiguityCandidate]:
+    """A candidate, if several options are still open and near the subject by joins."""
     remaining = case.chooser.open_among(options, about, at) if len(options) > 1 else options
     nearest = min((len(option.route.path) for option in remaining), default=0)
     remaining = [option for option in remaining if len(option.route.path) <= nearest + 1]
-    return (
-        [AmbiguityCandidate(kind, term, tuple(remaining[:MOST_OPTIONS]))]
-        if len(remaining) > 1
-        else []
-    )
+    if len(remaining) > 1:
+        yield AmbiguityCandidate(kind, term, tuple(remaining[:MOST_OPTIONS]))
 
 
 def _measures(case: RuleInput) -> Iterator[AmbiguityCandidate]:
@@ -91,7 +90,7 @@ def _measures(case: RuleInput) -> Iterator[AmbiguityCandidate]:
         if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
             words = name_stems(options[0].column.name)
             about = next(filter(term.means, words), stem(term.text.lower()))
-            yield from _doubt(case, "measure", term.text, options, about, term.position)
+            yield from _if_open(case, "measure", term.text, options, about, term.position)
 
 
 def _columns(case: RuleInput) -> Iterator[AmbiguityCandidate]:
@@ -104,7 +103,7 @@ def _columns(case: RuleInput) -> Iterator[AmbiguityCandidate]:
             and case.kind(option := ReadingCandidate(route, column)) == "text"
         ]
         if options and not _names_table(case, term) and not case.chooser.is_compound(term, options):
-            yield from _doubt(
+            yield from _if_open(
                 case, "column", term.text, options, head(options[0].column), term.position
             )
 
@@ -127,11 +126,13 @@ def _values(case: RuleInput) -> Iterator[AmbiguityCandidate]:
         if options:
             heads = {head(option.column) for option in options}
             about = heads.pop() if len(heads) == 1 else ""
-            yield from _doubt(case, "value", matches[0].text, options, about, matches[0].span.start)
+            yield from _if_open(
+                case, "value", matches[0].text, options, about, matches[0].span.start
+            )
 
 
 def _leads_through(option: ReadingCandidate, other: ReadingCandidate) -> bool:
-    """A key and the column that it points at are one reading."""
+    """Whether `other` is the key that points at `option`, which makes them one reading."""
     last = option.route.path[-1] if option.route.path else None
     pair = (other.column.name, option.column.name)
     return last is not None and last.left is other.table and pair in last.pairs
@@ -154,16 +155,16 @@ def _joins(case: RuleInput) -> Iterator[AmbiguityCandidate]:
             ]
             word = subject_stems(table.name)[-1]
             term = next(term for term in case.terms if term.means(word))
-            yield from _doubt(case, "join", term.text, options, word)
+            yield from _if_open(case, "join", term.text, options, word)
 
 
 def _dates(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     if words := time_words(case.question.text):
-        yield from _doubt(case, "date", words, date_options(case), DATE)
+        yield from _if_open(case, "date", words, date_options(case), DATE)
 
 
 def _statuses(case: RuleInput) -> Iterator[AmbiguityCandidate]:
-    """Of the subject, or of the header that it is a line of."""
+    """Cancelled rows in the subject's table, or in the header table that it is a line of."""
     subject = case.subject.table
     undated = not event_dates(case.snapshot.profiles, subject)
     for route in case.subject.routes:
@@ -178,7 +179,7 @@ def _statuses(case: RuleInput) -> Iterator[AmbiguityCandidate]:
 
 
 def _tables(case: RuleInput) -> Iterator[AmbiguityCandidate]:
-    """`online_orders` and `store_orders`, with much the same columns and no plain `orders`."""
+    """Similar tables that fit one word, such as `online_orders` and `store_orders`."""
     question = case.question
     said = {*(s for t in question.terms for s in t.senses), *name_stems(question.text)}
     stored = [(t, subject_stems(t.name)) for t in case.snapshot.catalogue.tables if not t.is_view]
@@ -206,14 +207,14 @@ def _copies(case: RuleInput) -> Iterator[AmbiguityCandidate]:
     for route in routes.values():
         table = route.table
         for hop in _to_copies(case.snapshot.catalogue, table):
-            for twin in hop.right.columns:
-                column, words = table.column(twin.name), name_stems(twin.name)
+            for copied in hop.right.columns:
+                column, words = table.column(copied.name), name_stems(copied.name)
                 own = set(words) - set(name_stems(table.name)) or set(words)
                 asked = not own.isdisjoint(case.question.meant)
                 if not column or column.name in table.primary_key:
                     continue
                 if asked or (table.schema, table.name, column.name) in valued:
-                    copy = ReadingCandidate(RelatedTable(hop.right, (*route.path, hop)), twin)
+                    copy = ReadingCandidate(RelatedTable(hop.right, (*route.path, hop)), copied)
                     said = (t.text for t in case.question.terms[::-1] if any(map(t.means, words)))
                     term = next(said, column.name)
                     yield AmbiguityCandidate(

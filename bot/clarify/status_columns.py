@@ -1,4 +1,4 @@
-"""Columns that mark rows as called off: a status, a flag, or the date when it happened."""
+"""Finds the columns that mark rows as cancelled: a status, a flag or a date."""
 
 from collections.abc import Sequence
 
@@ -7,36 +7,36 @@ from bot.clarify.candidates import ReadingCandidate
 from bot.clarify.measured_entity import RelatedTable
 from bot.text.tokens import STOP_WORDS, name_stems, name_words, plain, stem, stems
 
-CALLED_OFF = ("cancel", "void", "annull", "storn", "delet", "eliminat", "reject", "declin", "fail")
-UNDONE = ("refund", "return", "revers", "chargeback", "rimbors", "restituit", "reso")
+CANCELLED = ("cancel", "void", "annull", "storn", "delet", "eliminat", "reject", "declin", "fail")
+REFUNDED = ("refund", "return", "revers", "chargeback", "rimbors", "restituit", "reso")
 
 _OF_THE_ROW = stems("order ordine payment transaction current financial code")
 _STATUS = stems("status state stage outcome result stato esito")
 
 
-def marker(text: str, beginnings: Sequence[str] = CALLED_OFF + UNDONE) -> str:
-    """The beginning that one of the text's words has; empty if none has any."""
+def marker(text: str, beginnings: Sequence[str] = CANCELLED + REFUNDED) -> str:
+    """The first of `beginnings` that a word of the text starts with; empty if there is none."""
     words = name_words(text)
     if not {"not", "non", "no"}.isdisjoint(words) and len(words) <= 2:
         return ""
     return next((b for b in beginnings for word in words if word.startswith(b)), "")
 
 
-def marks(name: str) -> bool:
-    return bool(marker(name, CALLED_OFF))
+def means_cancelled(name: str) -> bool:
+    return bool(marker(name, CANCELLED))
 
 
 def status_options(snapshot: CatalogueSnapshot, route: RelatedTable) -> list[ReadingCandidate]:
-    """Leaving such rows out, the likelier reading, and keeping them."""
+    """The options for a table's cancelled rows: leave them out (the likelier), or keep them."""
     for column in route.table.columns:
         values = snapshot.profile(route.table, column).values
         # `kyc_status` is the status of something else than the row.
         words = set(name_stems(column.name)) - set(name_stems(route.table.name)) - _OF_THE_ROW
         if not words or not words <= _STATUS:
             continue
-        off = tuple(value for value in values if marks(value))
-        undone = tuple(value for value in values if marker(value))
-        sets = [s for s in dict.fromkeys((off, undone)) if 0 < len(s) < len(values)]
+        cancelled = tuple(value for value in values if means_cancelled(value))
+        or_refunded = tuple(value for value in values if marker(value))
+        sets = [s for s in dict.fromkeys((cancelled, or_refunded)) if 0 < len(s) < len(values)]
         if sets:
             return [
                 *(ReadingCandidate(route, column, excluded=s) for s in sets),
@@ -47,7 +47,7 @@ def status_options(snapshot: CatalogueSnapshot, route: RelatedTable) -> list[Rea
         flag = profile.kind == "number" and name_words(column.name)[:1] == ("is",)
         timed = profile.kind == "date" and profile.has_nulls
         if (
-            marks(column.name)
+            means_cancelled(column.name)
             and profile.has_values
             and (profile.kind == "boolean" or flag or timed)
         ):
@@ -58,26 +58,26 @@ def status_options(snapshot: CatalogueSnapshot, route: RelatedTable) -> list[Rea
 def is_settled(
     snapshot: CatalogueSnapshot, question: MatchedQuestion, options: Sequence[ReadingCandidate]
 ) -> bool:
-    """The question, or a term of it, speaks of the status or of one of its values."""
+    """Whether the question or a glossary term in it mentions the status or one of its values."""
     table, column = options[0].table, options[0].column
     text = plain(question.text)
     words = {w for value in snapshot.profile(table, column).values for w in name_words(value)}
-    telling = {stem(word) for word in words - STOP_WORDS} - set(name_stems(table.name))
-    telling |= _STATUS.intersection(name_stems(column.name))
+    keywords = {stem(word) for word in words - STOP_WORDS} - set(name_stems(table.name))
+    keywords |= _STATUS.intersection(name_stems(column.name))
     for term in question.terms:
         # "Shipping country" is not about the status `shipped`.
         describes = term.text.lower().endswith(("ing", "zione")) and plain(term.text) not in words
         if (
-            any(map(term.means, telling))
+            any(map(term.means, keywords))
             and not describes
             and not _in_name(question, term.position)
         ):
             return True
     own = {marker(name) for o in options for name in (*(o.excluded or ()), o.column.name)} - {""}
-    return bool(marker(" ".join([text, *question.glossary.values()]), (*CALLED_OFF, *own)))
+    return bool(marker(" ".join([text, *question.glossary.values()]), (*CANCELLED, *own)))
 
 
 def _in_name(question: MatchedQuestion, position: int) -> bool:
-    """As `ship` in "ship date"."""
+    """Whether the word is part of a date's name, as `ship` is in "ship date"."""
     after = (term for term in question.terms if term.position == position + 1)
     return any(term.means(stem("date")) for term in after)

@@ -1,30 +1,29 @@
-"""Where a query departs from the team's certified definitions, or from what was agreed."""
+"""Warns where a query departs from the team's certified definitions or an agreed meaning."""
 
 import asyncio
 
 from sqlglot import exp
 
 from bot.drafting import brief, unmet_assumptions
-from bot.memory.conflicts import gist, names_other_reading, topic
+from bot.drafting.context import DraftContext
+from bot.memory.conflicts import names_other_reading, topic, topic_of
 from bot.memory.equivalence import senses, usage
 from bot.memory.record import Memory
 from bot.memory.shift_dates import without_dates
 from bot.memory.validity import missing_names
-from bot.phases.context import WorkContext
-from bot.phases.memory_lookup import topic_of
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import KINDS
 from bot.sql.query import Query
 from bot.sql.usage import link
 from bot.text.tokens import EQUIVALENT
-from bot.workflow import assumptions
+from bot.workflow.assumptions import AllRows, claims
 from bot.workflow.proposals import Checks, StoredFinding
 from bot.workflow.state import State
 
 KIND = "departs_from_definition"
 
 
-async def departures(context: WorkContext, query: Query) -> tuple[StoredFinding, ...]:
+async def departures(context: DraftContext, query: Query) -> tuple[StoredFinding, ...]:
     known = await asyncio.to_thread(context.services.memory.view, context.state.asker, None)
     question = brief.whole_question(context.state)
     said, found = senses(question), list[Phrase]()
@@ -44,7 +43,7 @@ async def departures(context: WorkContext, query: Query) -> tuple[StoredFinding,
     )
 
 
-async def with_departures(context: WorkContext, checks: Checks) -> Checks:
+async def with_departures(context: DraftContext, checks: Checks) -> Checks:
     query = await context.query()
     found = list(await departures(context, query))
     for reading in unmet_assumptions.ignored(context.state, query):
@@ -65,18 +64,16 @@ async def with_departures(context: WorkContext, checks: Checks) -> Checks:
 
 
 def _departs(state: State, query: Query, memory: Memory, said: dict[str, float]) -> bool:
-    """By what people chose, or else by the columns that the query reads."""
-    applied = {gist(m.instruction) for m in (*state.clarified, *state.remembered)}
-    holds = {gist(line) for line in memory.instruction.split("\n")} <= applied
-    holds = holds or gist(memory.instruction) in applied
+    """Whether the query departs from a memory, judged by people's choices, then its columns."""
+    holds = claims(memory.assumed) <= claims(state.assumptions)
     asked = any(topic(memory).matches(topic_of(a)) for a in state.facts("clarify").ambiguities)
-    offered = any(choice.id == memory.id for choice in state.facts("recall").choices)
     named = usage(memory.subject, said) >= EQUIVALENT
     if asked and not holds:
         return True
     if not memory.columns:
         # Nothing in the query can show that plain words were followed, but a tick can.
-        return not holds and (named or (offered and _recommended(state, memory)))
+        choices = state.facts("recall").choices
+        return not holds and (named or any(c.id == memory.id and c.recommended for c in choices))
     read = unmet_assumptions.columns_read(link(query))
     own = {column.casefold() for column in memory.columns}
     others = read & {column.casefold() for column in memory.instead_of}
@@ -88,12 +85,8 @@ def _departs(state: State, query: Query, memory: Memory, said: dict[str, float])
     return _drops_filter(query, memory, own)
 
 
-def _recommended(state: State, memory: Memory) -> bool:
-    return any(c.id == memory.id and c.recommended for c in state.facts("recall").choices)
-
-
 def _drops_filter(query: Query, memory: Memory, own: set[str]) -> bool:
-    """The query reads the filter's table, and does the opposite with its column."""
+    """Whether the query reads the filter's table and treats its column the opposite way."""
     tables = {column.rpartition(".")[0] for column in own}
     if not tables <= {table.name.casefold() for table in link(query).tables}:
         return False
@@ -102,4 +95,4 @@ def _drops_filter(query: Query, memory: Memory, own: set[str]) -> bool:
         for column in query.resolved.find_all(exp.Column)
         if (table := query.table_of(column)) and column.find_ancestor(exp.Predicate)
     }
-    return (own <= filtered) == assumptions.forbids_a_filter(memory.instruction)
+    return (own <= filtered) == isinstance(memory.assumed[0], AllRows)

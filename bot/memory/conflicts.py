@@ -1,14 +1,13 @@
 """What a memory is about, and whether two that are about the same thing agree."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.memory.equivalence import same_term, wording
 from bot.memory.record import Memory
 from bot.text.tokens import EQUIVALENT, RELATED, name_stems
-
-_QUOTED_TERM = re.compile(r'^"[^"]*"\s+')
+from bot.workflow.assumptions import claims
+from bot.workflow.proposals import FILTERS, Ambiguity
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,9 @@ def topic(memory: Memory) -> Topic:
     return Topic.of(memory.subject, (*memory.columns, *memory.instead_of) if chosen else ())
 
 
-def gist(instruction: str) -> str:
-    """An instruction apart from the word that it was given for."""
-    return " ".join(_QUOTED_TERM.sub("", instruction.strip()).rstrip(".").split())
+def topic_of(ambiguity: Ambiguity) -> Topic:
+    columns = (column for reading in ambiguity.readings for column in reading.columns)
+    return Topic.of("" if ambiguity.kind in FILTERS else ambiguity.term, columns)
 
 
 def same_subject(one: Memory, other: Memory) -> bool:
@@ -54,9 +53,9 @@ def agree(one: Memory, other: Memory) -> bool:
     """Whether two memories say the same, so that one is redundant."""
     if one.sql or other.sql:
         return one.sql.split() == other.sql.split() and same_subject(one, other)
-    if wording(one.text) == wording(other.text) and one.rule == other.rule:
+    if wording(one.text) == wording(other.text) and one.assumptions == other.assumptions:
         return True
-    return gist(one.instruction) == gist(other.instruction) and same_subject(one, other)
+    return claims(one.assumed) == claims(other.assumed) and same_subject(one, other)
 
 
 def conflict(one: Memory, other: Memory) -> bool:

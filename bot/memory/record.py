@@ -5,10 +5,20 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
+from bot.workflow.assumptions import Assumptions, instruction
 from bot.workflow.records import Frozen
+from bot.workflow.upcast import from_sentences
 
+VERSION: Literal[2] = 2
 TEXT_LIMIT = 7000
 """Room for a follow-up together with the question that it follows."""
 
@@ -57,7 +67,7 @@ class MemorySource(Frozen):
 
 
 class Memory(Frozen):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = VERSION
     id: str = Field("", exclude=True)
     """The file's name without its suffix."""
     kind: Kind = "note"
@@ -66,7 +76,9 @@ class Memory(Frozen):
     term: Line = ""
     """The word that it defines."""
     rule: str = ""
-    """What the drafting model is told, where that is not `text`."""
+    """A sentence for the model, from a person or from version 1. It replaces `assumptions`."""
+    assumptions: Assumptions = Field((), validate_default=True)
+    """What it assumes, where that is more than `text`."""
     columns: tuple[Line, ...] = ()
     """What it depends on, as `table.column` or `table`."""
     instead_of: tuple[Line, ...] = ()
@@ -91,6 +103,15 @@ class Memory(Frozen):
         answers: dict[str, object] = {"true": {}, "yes": {}, "false": None, "no": None}
         return answers.get(str(mark).casefold(), mark)
 
+    @field_validator("assumptions")
+    @classmethod
+    def _from_rule(cls, stored: Assumptions, info: ValidationInfo) -> Assumptions:
+        return from_sentences(info.data.get("rule", "").strip()) or stored
+
+    @field_serializer("rule")
+    def _as_rule(self, _: str) -> str:
+        return instruction(*self.assumptions)
+
     @model_validator(mode="after")
     def _check_complete(self) -> Self:
         if not self.text:
@@ -100,8 +121,9 @@ class Memory(Frozen):
         return self
 
     @property
-    def instruction(self) -> str:
-        return self.rule.strip() or self.text
+    def assumed(self) -> Assumptions:
+        """What holds when it is applied: its `assumptions`, or else its `text`."""
+        return self.assumptions or from_sentences(self.text)
 
     @property
     def subject(self) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 from bot.memory.date_literals import Calendar, DateLiteral, Role, calendar_of
 from bot.text.periods import Period, Rule, relative_periods
 from bot.text.time_words import YEAR
+from bot.workflow.assumptions import instruction
 from bot.workflow.state import State
 
 _MONTHS = (
@@ -63,7 +64,7 @@ def said_in(state: State) -> str:
             earlier.question if earlier else "",
             state.opening.question,
             *(record.detail or "" for record in state.corrections),
-            *(meaning.instruction for meaning in (*state.clarified, *state.remembered)),
+            instruction(*state.assumptions),
         ]
     )
 

@@ -20,12 +20,12 @@ from bot.errors import ConfigError, InputError, OutsideError
 from bot.files import atomic
 from bot.files.lock import file_lock
 from bot.files.text import write_text
-from bot.memory.record import Mark, Memory
+from bot.memory.record import VERSION, Mark, Memory
 from bot.phrases import phrase
 
 PRIVATE = "private"
 _SUFFIXES = (".yaml", ".yml")
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 _LONGEST_ID = 64
 
 
@@ -206,7 +206,8 @@ class MemoryStore:
 
 
 def _fields(memory: Memory) -> dict[str, Any]:
-    return {"version": memory.version, **memory.model_dump(mode="json", exclude_defaults=True)}
+    fields = memory.model_dump(mode="json", exclude={"version", "rule"}, exclude_defaults=True)
+    return {"version": VERSION, **fields}
 
 
 class _Dumper(yaml.SafeDumper):

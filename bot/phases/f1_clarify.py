@@ -6,7 +6,6 @@ columns.
 
 import re
 
-from bot.clarify import types as found
 from bot.clarify.detect import find_ambiguities
 from bot.drafting import brief
 from bot.drafting.assessment import Assessment, OfferedAmbiguity
@@ -15,6 +14,7 @@ from bot.phases.context import WorkContext
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
+from bot.workflow.assumptions import Definition
 from bot.workflow.document_parts import Bullets, Text, View
 from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Ambiguity, Facts, Reading
@@ -31,7 +31,7 @@ async def clarify(context: WorkContext) -> Outcome:
     from_data = await find_ambiguities(
         catalogues, state.opening.question, context.today, session=context.session
     )
-    candidates = [_from_data(context, ambiguity) for ambiguity in from_data]
+    candidates = list(from_data)
     reply = await context.drafter.assess(context, [candidate.term for candidate in candidates])
     candidates += filter(None, (_from_model(context, a, catalogue) for a in reply.ambiguities))
     declined = _declined(context, reply)
@@ -56,26 +56,6 @@ def _page(ambiguity: Ambiguity) -> DocumentVersion:
     return DocumentVersion(ambiguity.key, text, ".md", View(lead=""))
 
 
-def _from_data(context: WorkContext, ambiguity: found.DetectedAmbiguity) -> Ambiguity:
-    readings = [
-        Reading(
-            id="",
-            label=context.say(reading.label),
-            detail=" · ".join(
-                context.say(text) for text in (reading.figure, reading.detail) if text
-            ),
-            instruction=reading.instruction,
-            recommended=reading.recommended,
-            columns=reading.columns,
-        )
-        for reading in ambiguity.readings
-    ]
-    asked = _ambiguity(
-        ambiguity.term, context.say(ambiguity.question), readings, ambiguity.multiple
-    )
-    return asked.model_copy(update={"kind": ambiguity.kind})
-
-
 def _from_model(
     context: WorkContext, proposed: OfferedAmbiguity, catalogue: Catalogue
 ) -> Ambiguity | None:
@@ -87,11 +67,13 @@ def _from_model(
     for offered in proposed.readings[:_MOST_READINGS]:
         label, columns = " ".join(offered.label.split()), ", ".join(offered.columns)
         if label and columns and all(_exists(name, catalogue) for name in offered.columns):
+            meaning = Definition(
+                term=term, name=label, columns=tuple(offered.columns), text=offered.rule
+            )
             reading = Reading(
-                id="",
                 label=label,
                 detail=offered.rule or columns,
-                instruction=f'"{term}" means {label} ({columns}). {offered.rule}'.strip(),
+                assumptions=(meaning,),
                 recommended=not readings,
                 columns=tuple(re.sub('["`]', "", name) for name in offered.columns),
             )
@@ -99,24 +81,13 @@ def _from_model(
     if len(readings) < 2:
         return None
     question = context.say(phrase("What does “{term}” mean here?", term=term))
-    return _ambiguity(term, question, list(readings.values()), proposed.several_can_hold)
+    return Ambiguity.of(term, question, readings.values(), multiple=proposed.several_can_hold)
 
 
 def _exists(name: str, catalogue: Catalogue) -> bool:
     label, _, column = name.replace('"', "").replace("`", "").rpartition(".")
     table = catalogue.labelled(label)
     return table is not None and table.column(column) is not None
-
-
-def _ambiguity(term: str, question: str, readings: list[Reading], multiple: bool) -> Ambiguity:
-    return Ambiguity(
-        # Without the figures, so that an answer stands when only the data has changed.
-        key=digest(term, [reading.instruction for reading in readings]),
-        term=term,
-        question=question,
-        readings=tuple(r.model_copy(update={"id": f"r{n}"}) for n, r in enumerate(readings, 1)),
-        multiple=multiple,
-    )
 
 
 def _unsettled(context: WorkContext, candidates: list[Ambiguity]) -> tuple[Ambiguity, ...]:

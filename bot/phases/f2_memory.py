@@ -9,24 +9,22 @@ from bot.catalogue.privacy.gateway import example_sql
 from bot.config.workspace import Workspace
 from bot.drafting import brief
 from bot.errors import SqlError
-from bot.memory.conflicts import gist, topic
+from bot.memory.conflicts import topic, topic_of
 from bot.memory.recall import RecalledMemory
 from bot.memory.record import Memory
 from bot.memory.validity import missing_names
 from bot.phases.context import WorkContext
-from bot.phases.memory_lookup import provenance, topic_of, visible_memories, with_names
+from bot.phases.memory_lookup import provenance, visible_memories, with_names
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.source_session import answers_its_question, is_sound
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.query import load
+from bot.workflow.assumptions import claims, instruction
 from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Facts, Reading
 from bot.workflow.records import digest
 from bot.workflow.state import REPEAT
-
-_LONGEST_EXAMPLE = 3000
-"""A longer query would crowd the tables out of a small model's prompt."""
 
 
 async def recall(context: WorkContext) -> Outcome:
@@ -37,16 +35,16 @@ async def recall(context: WorkContext) -> Outcome:
         await context.services.catalogues.catalogue(),
     )
     settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
-    inherited = {gist(meaning.instruction) for meaning in state.clarified}
+    inherited = {claims(meaning.assumptions) for meaning in state.clarified}
     declined = state.facts(REPEAT).citation
-    room = _LONGEST_EXAMPLE // 3 if context.services.model.small else _LONGEST_EXAMPLE
+    room = context.drafter.longest_example
 
     def wanted(memory: Memory) -> bool:
         """Leaves out long examples, and whatever F1 has just asked or inherited."""
         if memory.sql:
             return len(memory.sql) <= room and not (declined and declined.memory == memory.id)
         asked = any(topic(memory).matches(subject) for subject in settled)
-        return not asked and gist(memory.instruction) not in inherited
+        return not asked and claims(memory.assumed) not in inherited
 
     rows = await asyncio.to_thread(
         known.relevant,
@@ -102,7 +100,7 @@ def _choice(context: WorkContext, row: RecalledMemory) -> Reading:
         id=memory.id,
         label=context.say(_statement(memory)),
         detail=context.say(source),
-        instruction="" if memory.sql else memory.instruction,
+        assumptions=() if memory.sql else memory.assumed,
         example=_example(context, memory) if memory.sql else "",
         recommended=row.recommended,
         memory=memory.id,
@@ -144,5 +142,6 @@ def _view(context: WorkContext, rows: Sequence[RecalledMemory]) -> View:
 
 
 def _source(context: WorkContext, memory: Memory) -> str:
-    said = (_statement(memory), memory.rule, provenance(context, memory), memory.source.link)
+    rule = instruction(*memory.assumptions)
+    said = (_statement(memory), rule, provenance(context, memory), memory.source.link)
     return " · ".join(context.say(part) for part in (memory.id, *said) if part)

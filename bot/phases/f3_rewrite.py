@@ -7,8 +7,8 @@ from bot.drafting import brief
 from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Phrase, phrase
-from bot.text.periods import Period, relative_periods
-from bot.workflow import assumptions
+from bot.text.periods import relative_periods
+from bot.workflow.assumptions import DateRange
 from bot.workflow.document_parts import View
 from bot.workflow.meanings import agreed_meanings
 from bot.workflow.proposals import Facts
@@ -16,7 +16,6 @@ from bot.workflow.proposals import Facts
 
 async def rewrite(context: WorkContext) -> Outcome:
     state = context.state
-    meanings = [*state.clarified, *state.remembered]
     corrections = brief.corrections(state, "clarify", "rewrite")
     question = await context.drafter.restate(context)
     # A correction may have taken a period away, so the first wording cannot bring it back.
@@ -31,10 +30,5 @@ async def rewrite(context: WorkContext) -> Outcome:
         *context.bullets(phrase("Agreed meanings"), agreed),
         *context.bullets(phrase("Corrections"), corrections),
     )
-    instructions = (*(meaning.instruction for meaning in meanings), *map(_instruction, dates))
-    facts = Facts(question=question, instructions=instructions)
+    facts = Facts(question=question, assumptions=(*state.assumptions, *map(DateRange.of, dates)))
     return Outcome(markdown_page(View(lead=question, parts=parts)), facts)
-
-
-def _instruction(period: Period) -> str:
-    return assumptions.period(period.words, period.first, period.after)

@@ -9,21 +9,22 @@ from bot.sql.query import Query
 from bot.sql.syntax.navigate import clause, conjuncts
 from bot.sql.syntax.parse import parse
 from bot.sql.usage import link
-from bot.workflow import assumptions
+from bot.workflow.assumptions import AllRows, Assumption, RowFilter, join_of
 from bot.workflow.meanings import statement
 from bot.workflow.proposals import Reading
 from bot.workflow.state import State
 
 
 def followed_meanings(state: State, query: Query) -> list[Phrase]:
-    """A meaning in plain words, which names no column, cannot be shown and is left out."""
+    """A sentence for each. A meaning that names no column cannot be verified, and is omitted."""
     read = columns_read(link(query))
     followed = []
     for ambiguity in state.facts("clarify").ambiguities:
         labels = [pick.detail or "" for pick in state.decided("concept_clarified", ambiguity.key)]
         chosen = [reading for reading in state.readings(ambiguity) if reading.label in labels]
         rivals = _columns(*ambiguity.readings) - _columns(*chosen)
-        if chosen and not rivals & read and all(_follows(query, read, r) for r in chosen):
+        holds = (_follows(query, read, _columns(r), a) for r in chosen for a in r.assumptions)
+        if chosen and not rivals & read and all(holds):
             followed.append(statement(ambiguity.term, labels, ambiguity))
     return followed
 
@@ -32,17 +33,15 @@ def _columns(*readings: Reading) -> set[str]:
     return {column.casefold() for reading in readings for column in reading.columns}
 
 
-def _follows(query: Query, read: set[str], reading: Reading) -> bool:
-    own = _columns(reading)
-    if assumptions.forbids_a_filter(reading.instruction):
+def _follows(query: Query, read: set[str], own: set[str], assumption: Assumption) -> bool:
+    if isinstance(assumption, AllRows):
         return not own & read
-    if not own or not own <= read or assumptions.names_a_join(reading.instruction):
+    if not own or not own <= read or join_of(assumption):
         return False
-    condition = assumptions.condition_of(reading.instruction)
-    if condition is None:
+    if not isinstance(assumption, RowFilter):
         return True
     try:
-        agreed = conjuncts(parse(condition, query.catalogue.dialect))
+        agreed = conjuncts(parse(assumption.condition, query.catalogue.dialect))
     except SqlError:
         return False
     selects = query.tree.find_all(exp.Select)
@@ -51,7 +50,7 @@ def _follows(query: Query, read: set[str], reading: Reading) -> bool:
 
 
 def _canonical(test: exp.Expr) -> str:
-    """Equal for tests that leave out the same values, however they are spelled."""
+    """A normal form that is equal for conditions that leave out the same values."""
     test = test.unnest().copy()
     if isinstance(test, exp.Or) and isinstance(test.right, exp.Is):
         test = test.left.unnest()

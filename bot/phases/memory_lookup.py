@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.catalogue.privacy.gateway import sends_values
-from bot.memory.conflicts import Topic, gist
+from bot.memory.conflicts import topic_of
 from bot.memory.equivalence import senses, usage
 from bot.memory.recall import VisibleMemories
 from bot.memory.record import Memory
@@ -14,7 +14,8 @@ from bot.phases.context import WorkContext
 from bot.phrases import Phrase, phrase
 from bot.store.manifest import Thread, read_manifest
 from bot.text.tokens import EQUIVALENT
-from bot.workflow.proposals import FILTERS, Ambiguity, Reading
+from bot.workflow.assumptions import claims
+from bot.workflow.proposals import Ambiguity, Reading
 
 _MOST_ADDED = 3
 
@@ -34,11 +35,6 @@ async def visible_memories(context: WorkContext) -> VisibleMemories:
     if sends_values(context.services.workspace):
         return known
     return replace(known, memories=tuple(m for m in known.memories if not m.stored_values))
-
-
-def topic_of(ambiguity: Ambiguity) -> Topic:
-    columns = (column for reading in ambiguity.readings for column in reading.columns)
-    return Topic.of("" if ambiguity.kind in FILTERS else ambiguity.term, columns)
 
 
 def provenance(context: WorkContext, memory: Memory) -> Phrase:
@@ -119,11 +115,11 @@ def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]
 
 
 def _readings_of(memory: Memory, others: list[Reading]) -> list[Reading]:
-    """Those that say just what the memory says. Several, if it came from a checklist."""
-    lines = {gist(line) for line in memory.instruction.split("\n")}
-    same = [reading for reading in others if gist(reading.instruction) in lines]
-    return same if len(same) == len(lines) else []
+    """The readings that together say exactly what the memory says, if there are any."""
+    said = claims(memory.assumed)
+    same = [reading for reading in others if claims(reading.assumptions) <= said]
+    return same if len(same) == len(said) else []
 
 
 def _reading(memory: Memory, id: str) -> Reading:
-    return Reading(id=id, label=memory.text, instruction=memory.instruction, columns=memory.columns)
+    return Reading(id=id, label=memory.text, assumptions=memory.assumed, columns=memory.columns)

@@ -19,10 +19,11 @@ from bot.phrases import Phrase
 from bot.review.session import Session
 from bot.store.manifest import Manifest, Thread, read_manifest
 from bot.workflow.answer_status import standing_warnings
+from bot.workflow.assumptions import claims, instruction
 from bot.workflow.meanings import agreed_meanings, statement
 from bot.workflow.proposals import FILTERS, Ambiguity
 from bot.workflow.records import Record, digest
-from bot.workflow.state import State
+from bot.workflow.state import State, meaning_of
 
 
 def follow(store: MemoryStore, workspace: Workspace, session: Session) -> None:
@@ -121,11 +122,11 @@ def _memories_of(workspace: Workspace, session: Session) -> Iterator[Memory]:
 def _meaning(
     workspace: Workspace, session: Session, ambiguity: Ambiguity, picks: Sequence[Record]
 ) -> Memory:
-    rules = [pick.data["instruction"] for pick in picks]
-    chosen = [reading for reading in ambiguity.readings if reading.instruction in rules]
-    offered = dict.fromkeys(column for r in ambiguity.readings for column in r.columns)
-    rule = "\n".join(rules)
-    # A typed meaning rests on whichever of the query's columns it names.
+    assumptions = tuple(one for pick in picks for one in meaning_of(pick).assumptions)
+    chosen = [r for r in ambiguity.readings if claims(r.assumptions) <= claims(assumptions)]
+    all_columns = dict.fromkeys(column for r in ambiguity.readings for column in r.columns)
+    rule = instruction(*assumptions)
+    # A typed meaning depends on whichever of the query's columns it names.
     named = [c for c in _read_by(session) if "." in c and c.casefold() in rule.casefold()]
     columns = dict.fromkeys([c for r in chosen for c in r.columns] if chosen else named)
     kind: Kind = "join" if ambiguity.kind == "join" else "meaning"
@@ -135,9 +136,9 @@ def _meaning(
         kind="filter" if ambiguity.kind in FILTERS else kind,
         text=session.maker.language.say(said)[:TEXT_LIMIT],
         term="" if ambiguity.kind in FILTERS else ambiguity.term,
-        rule=rule,
+        assumptions=assumptions,
         columns=tuple(columns),
-        instead_of=tuple(column for column in offered if column not in columns),
+        instead_of=tuple(column for column in all_columns if column not in columns),
         stored_values=sends_values(workspace) and bool(chosen) and quotes_values(rule),
         approved=Mark(by=picks[0].actor, at=picks[0].at),
     )

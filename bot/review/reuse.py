@@ -15,10 +15,10 @@ from bot.config.workspace import Workspace
 from bot.drafting.definition_warnings import departures
 from bot.drafting.view_fingerprints import view_fingerprints
 from bot.errors import InputError, ThothError
-from bot.memory.conflicts import gist
 from bot.memory.equivalence import wording
 from bot.memory.record import Mark, Memory
 from bot.memory.shift_dates import Followed, follow, said_in
+from bot.memory.validity import relies_on_withdrawn
 from bot.model.types import Usage
 from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import private_channel, provenance, with_names
@@ -136,22 +136,7 @@ def _stands(repository: SessionRepository, memory: Memory, origin: Session) -> b
     if origin.damage or origin.status != "finalized" or state.retracted or state.flagged:
         return False
     enough = repository.rules.would_accept(state, memory.source.by_reviewer)
-    return enough and not _rests_on_withdrawn_memory(repository, state)
-
-
-def _rests_on_withdrawn_memory(repository: SessionRepository, state: State) -> bool:
-    """Whether a memory that it used or left is retired, deleted or edited, with no equal left."""
-
-    def lines(instruction: str) -> set[str]:
-        return set(map(gist, instruction.split("\n")))
-
-    meanings = (*state.clarified, *state.remembered)
-    agreed = {line for meaning in meanings for line in lines(meaning.instruction)}
-    stored = [memory for memory in repository.memory.store.read().memories if not memory.sql]
-    in_force = {line for m in stored if not m.retired for line in lines(m.instruction)}
-    retired = (lines(memory.instruction) for memory in stored if memory.retired)
-    used = (lines(r.data["instruction"]) for r in state.standing if r.data.get("memory"))
-    return any(said <= agreed and not said <= in_force for said in (*retired, *used))
+    return enough and not relies_on_withdrawn(state, repository.memory.store.read().memories)
 
 
 async def _proposal(context: WorkContext, memory: Memory, origin: Session) -> Outcome | None:

@@ -15,6 +15,7 @@ from bot.sql.query import Query
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.navigate import clause, rewritten, sources, unbracketed
 from bot.text.tokens import Term, stems
+from bot.workflow.assumptions import DateRange
 
 _LONGEST_SQL = 80
 _EVERYWHERE = stems("name id code type date detail description number value other")
@@ -51,6 +52,8 @@ def following(words: str) -> Phrase:
 @dataclass(frozen=True)
 class Comparison(Asked):
     query: Query
+    periods: tuple[DateRange, ...] = ()
+    """The relative periods of the question, as they were agreed."""
 
     @cached_property
     def nodes(self) -> list[exp.Expr]:

@@ -18,7 +18,7 @@ from bot.small_model.comparison import Comparison
 from bot.small_model.mismatch.find import KIND, find_mismatches
 from bot.small_model.question import read_question
 from bot.small_model.rebuild_joins import rebuild_joins
-from bot.small_model.rewrite.assumptions import agreed_mends
+from bot.small_model.rewrite.assumptions import assumption_rewrites
 from bot.small_model.rewrite.find import find_rewrites
 from bot.sql.query import Query
 from bot.sql.repair.pipeline import Repaired
@@ -98,7 +98,7 @@ async def _rewritten(context: DraftContext, draft: Repaired) -> Repaired:
     refused = state.facts("draft").repairs if state.rejected("draft") else ()
     for _ in range(_MOST_REWRITES):
         pair = await _comparison(context, draft.query)
-        found = chain(agreed_mends(state, pair), find_rewrites(pair)) if pair else iter(())
+        found = chain(assumption_rewrites(state, pair), find_rewrites(pair)) if pair else iter(())
         for rewrite in await asyncio.to_thread(list, found):
             if context.say(rewrite.note) in refused:
                 continue
@@ -122,6 +122,7 @@ async def _comparison(context: DraftContext, query: Query) -> Comparison | None:
     corrected = any(r.detail or r.data.get("tables") for r in state.corrections)
     if corrected or state.opening.inherited or len(state.opening.question) > _LONGEST_QUESTION:
         return None
-    agreed = " ".join(state.facts("rewrite").instructions)
+    facts = state.facts("rewrite")
+    agreed = " ".join(facts.instructions)
     asked = await read_question(context.services.catalogues, brief.whole_question(state), agreed)
-    return Comparison(asked.snapshot, asked.question, asked.agreed, query)
+    return Comparison(asked.snapshot, asked.question, asked.agreed, query, facts.periods)

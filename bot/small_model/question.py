@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from bot.catalogue.profiles import is_key
+from bot.catalogue.service import CatalogueService
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.catalogue.value_search import Match
 from bot.small_model import cue_words
@@ -24,9 +24,6 @@ from bot.text.tokens import (
     terms,
     written,
 )
-
-if TYPE_CHECKING:
-    from bot.catalogue.service import CatalogueService
 
 MOST_TABLES = 12
 MOST_POINTERS = 5
@@ -202,7 +199,7 @@ class Asked:
         return any(map(term.means, telling(place[1].name))) and self.named(place, self.terms)
 
 
-async def read_question(catalogues: "CatalogueService", question: str, agreed: str = "") -> Asked:
+async def read_question(catalogues: CatalogueService, question: str, agreed: str = "") -> Asked:
     """Matches the question's words to the catalogue's names, values and glossary."""
     snapshot, matched = await catalogues.read(question)
     return Asked(snapshot, matched, " ".join([agreed, *matched.glossary.values()]).strip())

@@ -14,6 +14,8 @@ from bot.workflow.tasks import TASKS, findings
 FIXED_DATES = "fixed_dates"
 """The kind of warning that a datamart of a relative period gets."""
 _MOST_FIXES = 3
+_RECORDED = {"assumptions", "memory", "example"}
+"""The fields of a reading that the decision for it holds."""
 _USE_RELATIVE_DATES = (
     "Write no fixed dates for the period: work its bounds out from the current date, in SQL."
 )
@@ -66,8 +68,8 @@ def memory(state: State, phase: Phase, step: PhaseStep) -> Gate:
 
 
 def _reading(reading: Reading, entry: Entry) -> Option:
-    remembered = reading.model_dump(include={"memory", "example"}, exclude_defaults=True)
-    filled = {"detail": reading.label, "data": {"instruction": reading.instruction, **remembered}}
+    data = reading.model_dump(mode="json", include=_RECORDED, exclude_defaults=True)
+    filled = {"detail": reading.label, "data": {"assumptions": [], **data}}
     entries = (entry.model_copy(update=filled),)
     return Option(
         reading.id, reading.label, entries, reading.recommended, reading.detail, reading.excludes

@@ -1,10 +1,12 @@
 """What the phases propose, as the ledger holds it. Long content lives in hash-named files."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field
 
-from bot.workflow.records import Frozen
+from bot.workflow.assumptions import Assumptions, DateRange, instruction
+from bot.workflow.records import Frozen, digest
 
 FILTERS = ("status", "date")
 """The kinds of ambiguity that are about columns, whichever word raised them."""
@@ -22,13 +24,14 @@ class Document(Frozen):
 class Reading(Frozen):
     """One thing that a person can tick or pick: a meaning, a memory or a table."""
 
-    id: str
+    id: str = ""
     label: str
     detail: str = ""
-    instruction: str = ""
-    """What it tells the drafting model."""
+    assumptions: Assumptions = ()
+    """What holds once it is chosen."""
     recommended: bool = False
     columns: tuple[str, ...] = ()
+    """The columns that it is about, as `table.column` with the table's label."""
     memory: str = ""
     """The id of the memory that it comes from."""
     example: str = ""
@@ -36,8 +39,14 @@ class Reading(Frozen):
     excludes: tuple[str, ...] = ()
     """The ids of the readings that cannot be ticked together with it."""
 
+    @property
+    def instruction(self) -> str:
+        return instruction(*self.assumptions)
+
 
 class Ambiguity(Frozen):
+    """A term of the question that a person is asked about, with its possible readings."""
+
     key: str
     """The hash that an answer is recorded against, and its document's name in `Proposal.parts`."""
     term: str
@@ -45,6 +54,24 @@ class Ambiguity(Frozen):
     readings: tuple[Reading, ...]
     multiple: bool = False
     kind: str = ""
+    """The kind of rule that found it; empty if the model did."""
+
+    @classmethod
+    def of(
+        cls,
+        term: str,
+        question: str,
+        readings: Iterable[Reading],
+        *,
+        multiple: bool,
+        kind: str = "",
+    ) -> Self:
+        """Numbers the readings. The key omits their figures, so an answer outlasts new data."""
+        numbered = tuple(r.model_copy(update={"id": f"r{n}"}) for n, r in enumerate(readings, 1))
+        key = digest(term, [reading.instruction for reading in numbered])
+        return cls(
+            key=key, term=term, question=question, readings=numbered, multiple=multiple, kind=kind
+        )
 
 
 class Meaning(Frozen):
@@ -52,7 +79,20 @@ class Meaning(Frozen):
 
     term: str
     label: str
-    instruction: str
+    assumptions: Assumptions
+    format_1_text: str | None = Field(None, exclude=True)
+    """The sentence that a format-1 ledger holds. That ledger's hashes were made from it."""
+
+    @property
+    def instruction(self) -> str:
+        return instruction(*self.assumptions)
+
+    @property
+    def stored(self) -> dict[str, object]:
+        """Its stored form, for hashes that must not depend on how instructions are worded."""
+        if self.format_1_text is None:
+            return self.model_dump(mode="json", exclude_defaults=True)
+        return {"term": self.term, "label": self.label, "instruction": self.format_1_text}
 
 
 class StoredFinding(Frozen):
@@ -94,8 +134,8 @@ class Facts(Frozen):
     choices: tuple[Reading, ...] = ()
     """Memories to apply, or tables to use."""
     question: str | None = None
-    instructions: tuple[str, ...] = ()
-    """The agreed meanings and dates, for the drafting model."""
+    assumptions: Assumptions = ()
+    """The agreed meanings and periods, which the draft must follow."""
     author: Literal["model", "person"] | None = None
     steps: dict[str, str] = Field(default_factory=dict)
     """Each step's name and hash, in plan order."""
@@ -115,6 +155,14 @@ class Facts(Frozen):
     """A repeat's period changed while its card waited, and its dates could not be moved."""
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
+
+    @property
+    def instructions(self) -> tuple[str, ...]:
+        return tuple(map(instruction, self.assumptions))
+
+    @property
+    def periods(self) -> tuple[DateRange, ...]:
+        return tuple(one for one in self.assumptions if isinstance(one, DateRange))
 
 
 class Proposal(Frozen):

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-VERSION = 1
+from bot.workflow.upcast import lift_format_1
+
+VERSION = 2
 THOTH = "thoth"
 """The actor of entries that no person made."""
 _LONG_LINE = 8000
@@ -89,6 +91,17 @@ class Record(Entry):
     """Lines still to come in the same append. An append counts only when it is whole."""
     prev: str
     hash: str
+    """Of the line as it is stored, which for an older `v` is not `data` as it is read."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upcast(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or fields.get("v") != 1:
+            return fields
+        try:
+            return {**fields, "data": lift_format_1(fields.get("type"), fields.get("data", {}))}
+        except (AttributeError, TypeError) as error:
+            raise ValueError("`data` does not have the shape of format 1") from error
 
 
 def digest(*values: object) -> str:
@@ -172,7 +185,7 @@ def _parsed(line: bytes) -> Record:
     try:
         return Record.model_validate(fields)
     except ValidationError as error:
-        raise ValueError(f"has an invalid {error.errors()[0]['loc'][0]}") from None
+        raise ValueError(f"has an invalid {(*error.errors()[0]['loc'], 'data')[0]}") from None
 
 
 _parsed_cached = lru_cache(maxsize=512)(_parsed)

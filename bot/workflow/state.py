@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from bot.workflow.assumptions import Assumptions, FreeText
 from bot.workflow.proposals import Ambiguity, Citation, Facts, Meaning, Opening, Proposal, Reading
 from bot.workflow.records import THOTH, Record
 
@@ -149,7 +150,7 @@ class State:
             Reading(
                 id=f"typed{number}",
                 label=text,
-                instruction=f'"{ambiguity.term}" means: {text}',
+                assumptions=(FreeText(term=ambiguity.term, text=text),),
                 recommended=number == len(texts),
             )
             for number, text in enumerate(texts, 1)
@@ -164,14 +165,19 @@ class State:
         """The agreed meanings: inherited ones, then this session's."""
         inherited = self.opening.inherited.meanings if self.opening.inherited else ()
         keys = [ambiguity.key for ambiguity in self.facts("clarify").ambiguities]
-        own = [_meaning(r) for key in keys for r in self.decided("concept_clarified", key)]
+        own = [meaning_of(r) for key in keys for r in self.decided("concept_clarified", key)]
         terms = {meaning.term for meaning in own}
         return [*(meaning for meaning in inherited if meaning.term not in terms), *own]
 
     @property
     def remembered(self) -> list[Meaning]:
         applied = self.decided("memory_applied", self.hash_of("recall"))
-        return [_meaning(record) for record in applied if "example" not in record.data]
+        return [meaning_of(record) for record in applied if "example" not in record.data]
+
+    @property
+    def assumptions(self) -> Assumptions:
+        """Those of all agreed meanings and applied memories."""
+        return tuple(a for m in (*self.clarified, *self.remembered) for a in m.assumptions)
 
     @property
     def examples(self) -> list[str]:
@@ -196,10 +202,10 @@ class State:
         return None
 
 
-def _meaning(record: Record) -> Meaning:
-    return Meaning(
-        term=record.subject, label=record.detail or "", instruction=record.data["instruction"]
-    )
+def meaning_of(record: Record) -> Meaning:
+    """The meaning that a `concept_clarified` or `memory_applied` decision records."""
+    stored = {key: record.data.get(key) for key in ("assumptions", "format_1_text")}
+    return Meaning.model_validate({"term": record.subject, "label": record.detail or "", **stored})
 
 
 def fold(records: Iterable[Record], state: State | None = None) -> State:

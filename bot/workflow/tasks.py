@@ -35,7 +35,7 @@ def _request(state: State) -> object:
 
 
 def _summary(state: State) -> object:
-    return state.hash_of("clarify"), [meaning.model_dump() for meaning in state.clarified]
+    return state.hash_of("clarify"), [meaning.stored for meaning in state.clarified]
 
 
 def _recall(state: State) -> object:
@@ -43,7 +43,7 @@ def _recall(state: State) -> object:
 
 
 def _rewrite(state: State) -> object:
-    return state.hash_of("summarise"), [meaning.model_dump() for meaning in state.remembered]
+    return state.hash_of("summarise"), [meaning.stored for meaning in state.remembered]
 
 
 def _report(state: State) -> object:

@@ -74,7 +74,7 @@ async def test_chinook_is_known_on_every_engine(chinook, open_library):
         "2025-12-22",
     )
     (price,) = await find_ambiguities(catalogues, "Average unit price", reach.last)
-    assert {str(r.figure)[-4:] for r in price.readings} == {"1.04", "1.05"}
+    assert {r.detail.partition(" · ")[0][-4:] for r in price.readings} == {"1.04", "1.05"}
 
 
 async def test_the_index_is_built_once_with_progress_and_then_reused(agency):
@@ -104,11 +104,11 @@ async def test_a_change_of_schema_is_noticed_and_new_values_after_a_reindex(made
     assert (await catalogues.catalogue()).find("orders").column("city")
     write_file("sqlite", tmp_path / "made.db", ["INSERT INTO orders VALUES (1, 'ok', 'Oslo')"])
     await catalogues.reindex()
-    assert not await catalogues.unrelated("Oslo?")
+    assert (await catalogues.read("Oslo?"))[1].matches
 
 
 async def test_hidden_columns_and_secrets_reach_no_file_and_no_prompt(agency, tmp_path):
-    assert not await agency().unrelated("Zebra3")
+    assert (await agency().read("Zebra3"))[1].matches
     catalogues = agency(
         database={"hidden_columns": ["clients.passport"]},
         tables={"clients": {"columns": {"passport": "The document's serial"}}},

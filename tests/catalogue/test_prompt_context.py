@@ -118,7 +118,8 @@ async def test_near_misses_hold_something_that_was_asked_for(music):
     ],
 )
 async def test_unrelated(music, question, unrelated):
-    assert await music.unrelated(question) is unrelated
+    snapshot, read = await music.read(question)
+    assert snapshot.is_unrelated(read) is unrelated
 
 
 async def test_without_send_values_none_is_sent(agency):

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -7,6 +8,7 @@ from bot.config.deployment import Deployment
 from bot.sample.install import install_sample
 from bot.text.periods import only_period
 from bot.text.time_words import time_words
+from bot.workflow.assumptions import AllRows, JoinMeaning, RowFilter, ValueMeaning
 from tests.support.servers import ON_SERVERS
 
 TODAY = date(2025, 6, 18)
@@ -21,7 +23,11 @@ def columns(ambiguity):
 
 
 def figures(ambiguity):
-    return [str(reading.figure).rpartition(": ")[2] for reading in ambiguity.readings]
+    return re.findall(r": (\S+) · ", "\n".join(reading.detail for reading in ambiguity.readings))
+
+
+def assumed(ambiguity):
+    return [assumption for reading in ambiguity.readings for assumption in reading.assumptions]
 
 
 @pytest.mark.parametrize("on", ["sqlite", "duckdb", *ON_SERVERS[:-1]])
@@ -29,12 +35,18 @@ async def test_each_open_word_is_asked_with_what_its_readings_give(agency, on):
     found = await asked(agency(on), "What was our revenue in Germany last year?")
     assert columns(found["measure"]) == ["bookings.net_amount", "bookings.gross_amount"]
     assert figures(found["measure"]) == ["5,400", "6,000"]
-    assert [r.condition for r in found["status"].readings] == ["bookings.state <> 'Voided-X'", ""]
+    assert assumed(found["status"]) == [
+        RowFilter(condition="bookings.state <> 'Voided-X'"),
+        AllRows(column="bookings.state"),
+    ]
     assert figures(found["status"]) == ["50", "60"]
     assert columns(found["date"]) == ["bookings.booked_on", "bookings.travel_date"]
     assert figures(found["date"]) == ["40", "20"]
     # The passport's country is always the home country, so it is no third reading.
     assert columns(found["value"]) == ["bookings.card_country", "clients.home_country"]
+    assert assumed(found["value"])[0] == ValueMeaning(
+        term="Germany", condition="bookings.card_country = 'Germany'"
+    )
     assert figures(found["value"]) == ["20", "15"]
     assert all(sum(r.recommended for r in each.readings) == 1 for each in found.values())
 
@@ -71,7 +83,8 @@ async def test_only_what_is_open_and_matters_is_asked(agency, question, kinds):
 async def test_a_join_reading_names_its_key(agency):
     origin, destination = (await asked(agency(), "Bookings per airport"))["join"].readings
     assert (origin.label, destination.label) == ("Origin airport", "Destination airport")
-    assert "bookings.destination_airport_id = airports.airport_id" in destination.instruction
+    join = "bookings.destination_airport_id = airports.airport_id"
+    assert destination.assumptions == (JoinMeaning(term="airport", table="airports", join=join),)
 
 
 async def test_the_glossary_settles_a_word_or_opens_one(agency):
@@ -97,7 +110,7 @@ async def test_without_send_values_no_reading_holds_a_stored_value(agency):
     assert set(found) == {"measure", "status", "value"}
     assert "Voided" not in repr(found)
     assert "Brazil" not in repr(found)
-    assert found["status"].readings[0].condition == "LOWER(bookings.state) NOT LIKE '%void%'"
+    assert assumed(found["status"])[0].condition == "LOWER(bookings.state) NOT LIKE '%void%'"
 
 
 @pytest.mark.parametrize("policy", [{"preview": "after_approval"}, {"cost_warning_rows": 10}])
@@ -105,7 +118,7 @@ async def test_where_nothing_may_run_the_index_decides(agency, tmp_path, policy)
     catalogues = agency(database=policy)
     found = await asked(catalogues, "Revenue by country")
     assert columns(found["column"]) == ["bookings.card_country", "clients.home_country"]
-    assert not any(reading.figure for each in found.values() for reading in each.readings)
+    assert not any(" · " in reading.detail for each in found.values() for reading in each.readings)
     assert '"clarify"' not in next(tmp_path.rglob("audit.jsonl")).read_text()
 
 
@@ -134,11 +147,11 @@ async def test_tables_that_are_alike_can_count_together(made):
         ("stato TEXT", "('ok'), ('l''annullato')", "orders.stato <> 'l''annullato'"),
     ],
 )
-async def test_rows_are_called_off_in_many_ways(made, column, values, condition):
+async def test_rows_are_cancelled_in_many_ways(made, column, values, condition):
     catalogues = made(f"CREATE TABLE orders ({column})", f"INSERT INTO orders VALUES {values}")
-    assert (await asked(catalogues, "How many orders?"))["status"].readings[
-        0
-    ].condition == condition
+    assert (
+        assumed((await asked(catalogues, "How many orders?"))["status"])[0].condition == condition
+    )
 
 
 @pytest.mark.corpus
@@ -208,4 +221,4 @@ async def test_a_total_out_of_all_range_still_leaves_the_question(made, gross, h
         f"INSERT INTO sales VALUES (1, {gross}, 5)",
     )
     found = (await asked(catalogues, "What is our revenue?"))["measure"]
-    assert [bool(reading.figure) for reading in found.readings] == [has_figures] * 2
+    assert len(figures(found)) == 2 * has_figures

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -7,6 +8,10 @@ from hypothesis import strategies as st
 from bot.memory.record import Mark, Memory
 from bot.memory.store import MemoryStore, UnknownMemory
 from bot.workflow.answers import clean_text
+from bot.workflow.assumptions import ColumnMeaning, FreeText, RowFilter
+from bot.workflow.tasks import current
+from tests.support.data import ROOT
+from tests.support.orders import Shop
 from tests.support.workspaces import make_workspace
 
 WRITTEN = "# Agreed at the March meeting.\ntext: Fatturato significa netto, senza l'IVA né resi\n"
@@ -48,7 +53,9 @@ def test_a_file_reads_the_same_however_it_was_saved(store, data):
         ("text: [a", "line 1"),
         ("", "`text`: this is required"),
         ("text: ' '", "`text` is empty"),
-        ("version: 2\ntext: a", "`version`"),
+        ("version: 3\ntext: a", "`version`"),
+        ("text: a\nassumptions: [{kind: filter}]", "condition`: this is required"),
+        ("text: a\nassumptions: [{kind: rows}]", "all_rows"),
         ("kind: query\ntext: a", "`kind: query` and `sql` go together"),
         ("<<<<<<< HEAD\ntext: a\n=======\ntext: b\n>>>>>>> main\n", "not valid YAML"),
         ("text: a\napproved: {at: 01/02/2026}", "`approved.at`: write the date as"),
@@ -75,6 +82,59 @@ def test_edits_are_noticed_and_the_index_may_be_lost(workspace, store):
     (store.folder / "a.yaml").unlink()
     with pytest.raises(UnknownMemory):
         store.get("a")
+
+
+FILTER = """\
+version: 2
+kind: filter
+text: Cancelled orders do not count
+assumptions:
+- kind: filter
+  condition: orders.status <> 'cancelled'
+"""
+NOT_CANCELLED = RowFilter(condition="orders.status <> 'cancelled'")
+
+
+def test_assumptions_are_written_once_and_readably(store):
+    text = "Cancelled orders do not count"
+    store.add(Memory(id="a", kind="filter", text=text, assumptions=(NOT_CANCELLED,)))
+    assert (store.folder / "a.yaml").read_text() == FILTER
+    assert (
+        store.get("a").model_dump()["rule"] == "Keep only rows where orders.status <> 'cancelled'."
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "assumed"),
+    [
+        (FILTER.replace("Cancelled", "Void"), NOT_CANCELLED),
+        (FILTER.replace("<> 'cancelled'", "= 1"), RowFilter(condition="orders.status = 1")),
+        (FILTER + "rule: Keep only rows where a > 0.", RowFilter(condition="a > 0")),
+        (FILTER + "rule: Skip refunds too", FreeText(text="Skip refunds too")),
+        (FILTER.partition("assumptions")[0], FreeText(text="Cancelled orders do not count")),
+        (
+            "text: a\nassumptions: [{kind: column, term: 2025, column: t.c}]",
+            ColumnMeaning(term="2025", column="t.c"),
+        ),
+    ],
+)
+def test_a_rule_wins_over_assumptions_and_they_over_the_text(workspace, store, content, assumed):
+    (store.folder / "a.yaml").write_text(content)
+    assert store.get("a").assumed == MemoryStore(workspace).get("a").assumed == (assumed,)
+    store.mark(store.get("a"), "certified", None)  # rewrites the file
+    assert store.get("a").assumed == (assumed,)
+
+
+def test_format_2_as_it_was_first_written_stays_readable(tmp_path):
+    shop = Shop(tmp_path)
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "team-v2.zip") as archive:
+        archive.extractall(shop.home)
+    net = ColumnMeaning(term="revenue", column="orders.net_revenue")
+    assumed = (net, NOT_CANCELLED, FreeText(text="A whale is an order above 20"))
+    session = shop.repository.read("s1d1ed261f6")
+    assert (session.damage, session.gate.id, session.phase) == (None, "g16-58dd4c", "F4")
+    assert current(session.state, "rewrite").facts.assumptions == assumed
+    assert {m.assumed[0] for m in shop.store.read().memories if not m.sql} == set(assumed)
 
 
 def test_retiring_keeps_a_persons_comments(store):

@@ -60,12 +60,16 @@ async def test_a_finished_session_opens_whole_and_can_be_followed_up(service):
 
 async def test_what_a_session_writes_carries_its_version(service):
     folder = unpacked(HALF, service.workspace)
+    before = (folder / LEDGER).read_bytes()
     await accept(service, await service.advance(folder.name))
-    lines = [line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines()]
-    assert {json.loads(line)["v"] for line in lines} == {1}
+    assert (ledger := (folder / LEDGER).read_bytes()).startswith(before)
+    assert {json.loads(line)["v"] for line in ledger[len(before) :].splitlines()} == {2}
+    outbox = (folder / "outbox.jsonl").read_bytes().splitlines()
+    assert {json.loads(line)["v"] for line in outbox} == {1}
     memories = list(service.workspace.paths.artifacts.glob("memory/*.yaml"))
-    files = [folder / MANIFEST, *folder.glob("*.json"), *memories]
-    assert memories and {yaml.safe_load(path.read_bytes())["version"] for path in files} == {1}
+    files = [folder / MANIFEST, *folder.glob("*.json")]
+    assert {yaml.safe_load(path.read_bytes())["version"] for path in memories} == {2}
+    assert {yaml.safe_load(path.read_bytes())["version"] for path in files} == {1}
     assert (folder / "ledger_head").read_text().startswith("1 ")
 
 

@@ -24,7 +24,7 @@ def test_line_ends_changed_by_a_copy_are_no_damage():
 
 
 def test_a_later_format_is_named_as_such():
-    assert "newer Thoth" in read_chain(DATA.replace(b'"v": 1', b'"v": 2')).damage
+    assert "newer Thoth" in read_chain(DATA.replace(b'"v": 2', b'"v": 3')).damage
 
 
 @given(st.integers(0, len(DATA)), st.integers(0, 40), st.binary(max_size=40))

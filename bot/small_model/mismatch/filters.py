@@ -9,7 +9,6 @@ from bot.small_model import cue_words
 from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
 from bot.small_model.question import QUOTED, numbers_in
 from bot.text.tokens import plain
-from bot.workflow import assumptions
 
 _SCALES = (1, 0.01, 1e3, 1e6)
 """5% may be written as 0.05, and 5 million in full."""
@@ -32,9 +31,10 @@ def _numbers(case: Comparison) -> Iterator[Mismatch]:
     for word, number in said.items():
         if not _forms(number) & used and word not in written:
             yield unused(word, f"Use {word} in a condition.")
-    for words, first, _ in assumptions.periods_in(case.agreed):
-        if first[:4] not in written and not case.has(exp.CurrentDate, exp.CurrentTimestamp):
-            yield unused(words, f"Filter on the dates of {words}.")
+    reads_clock = case.has(exp.CurrentDate, exp.CurrentTimestamp)
+    for period in case.periods:
+        if str(period.first.year) not in written and not reads_clock:
+            yield unused(period.term, f"Filter on the dates of {period.term}.")
 
 
 def _values(case: Comparison) -> Iterator[Mismatch]:

@@ -193,7 +193,7 @@ async def test_clarifications_hold_no_personal_value_or_total(made):
     )
     by_kind = {ambiguity.kind: ambiguity.readings for ambiguity in found}
     assert "Marchetti" not in repr(by_kind["value"])
-    assert [reading.figure for reading in by_kind["measure"]] == [None, None]
+    assert {r.detail for r in by_kind["measure"]} == {"staff.gross_salary", "staff.net_salary"}
 
 
 async def test_the_doctor_lists_each_with_its_reason(tmp_path, monkeypatch):
