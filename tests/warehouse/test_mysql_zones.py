@@ -10,7 +10,7 @@ from bot.warehouse.adapters.mysql_zones import offset_varies
 from bot.warehouse.failures import TimeZoneMissing
 from bot.warehouse.rows import to_json
 from tests.support.models import ScriptedModel
-from tests.support.reviews import CLEAR, begin
+from tests.support.reviews import CLEAR, accept, begin
 from tests.support.servers import NEEDS_SERVERS, create_database, server
 from tests.support.workspaces import make_workspace
 
@@ -89,7 +89,7 @@ async def test_the_model_is_not_asked_for_a_way_round(engine, tmp_path):
     review = {"route": "express"}
     workspace = make_workspace(tmp_path, sales(engine), timezone="Europe/Rome", review=review)
     service = ReviewService(workspace, ScriptedModel(CLEAR, REFUSED[0], "SELECT due FROM sale"))
-    session = await begin(service, "On which days were sales paid?")
+    session = await accept(service, await begin(service, "On which days were sales paid?"), "error")
     await service.close()
     assert (session.gate.kind, session.sql) == ("error", None)
     assert "mysql_tzinfo_to_sql" in session.gate.reason
