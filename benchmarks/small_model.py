@@ -36,7 +36,7 @@ from bot.small_model.rewrite import find as rewrites
 from tests.support.data import public
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-STEPS = ("rebuild_joins", "_fixes", "agreed_mends")
+STEPS = ("rebuild_joins", "safe_fixes", "assumption_rewrites")
 """The groups that are one function of `improve`. The others are modules of rules."""
 
 

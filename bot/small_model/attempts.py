@@ -47,7 +47,7 @@ class FreshAttempts(RewritingAttempts):
     async def _with_hints(self, hints: list[str]) -> ModelRequest[SqlReply]:
         catalogues, first = self.context.services.catalogues, self.first
         asked = await read_question(catalogues, brief.whole_question(self.context.state))
-        added = " ".join(dict.fromkeys([*filter(None, [asked.pointers()]), *hints]))
+        added = " ".join(dict.fromkeys([*filter(None, [asked.names_hint()]), *hints]))
         return replace(
             first,
             turns=(Turn("user", f"{first.turns[0].text}\n{added}".rstrip()),),

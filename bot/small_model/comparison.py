@@ -1,4 +1,4 @@
-"""A question beside a query: what the one names, and what the other reads."""
+"""Compares what a question names with what a query reads."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
-from bot.small_model.question import MOST_TABLES, Asked, Place, says, telling
+from bot.small_model.question import MOST_TABLES, Place, QuestionWords, key_stems, matches_stem
 from bot.sql.catalogue import Table
 from bot.sql.dialects import dialect_of
 from bot.sql.join_graph import neighbours
@@ -28,12 +28,12 @@ class Mismatch:
     """For the model, in English, and with no value that the question does not hold."""
 
 
-def unused(words: str, hint: str) -> Mismatch:
+def not_followed(words: str, hint: str) -> Mismatch:
     said = phrase("The question says “{words}”, but the query does not follow that.", words=words)
     return Mismatch(said, hint)
 
 
-def unasked(what: str, hint: str) -> Mismatch:
+def not_asked(what: str, hint: str) -> Mismatch:
     said = phrase("The query uses {what}, but the question does not ask for that.", what=what)
     return Mismatch(said, hint)
 
@@ -50,7 +50,7 @@ def following(words: str) -> Phrase:
 
 
 @dataclass(frozen=True)
-class Comparison(Asked):
+class Comparison(QuestionWords):
     query: Query
     periods: tuple[DateRange, ...] = ()
     """The relative periods of the question, as they were agreed."""
@@ -64,7 +64,7 @@ class Comparison(Asked):
         return [node for node in self.nodes if isinstance(node, exp.Literal)]
 
     def written(self, node: exp.Expr) -> str:
-        """Short, and without the aliases that `resolved` adds."""
+        """Returns a node's SQL, shortened and without the aliases that `resolved` adds."""
         bare = rewritten(node, lambda _, copy: copy.set("table", None))
         return write(bare, self.query.catalogue.dialect)[:_LONGEST_SQL]
 
@@ -86,7 +86,7 @@ class Comparison(Asked):
 
     @cached_property
     def shows_tables(self) -> bool:
-        """No output comes from a step or a subquery, which would hide what it is."""
+        """Whether every output comes straight from a table, and none from a step or subquery."""
         columns = (column for output in self.outputs for column in output.find_all(exp.Column))
         return not self.has(exp.CTE) and all(map(self.query.table_of, columns))
 
@@ -97,30 +97,30 @@ class Comparison(Asked):
 
     @cached_property
     def columns(self) -> list[Place]:
-        """Of the tables that are read or that bear on the question."""
+        """The columns of the tables that are read, or are relevant to the question."""
         ranked = self.snapshot.rank(self.question, MOST_TABLES).tables
         tables = {id(table): table for table in (*self.tables, *ranked)}.values()
         return [(table, column) for table in tables for column in table.columns]
 
     @cached_property
-    def unread(self) -> list[Term]:
-        """The telling words for which the query has no table, column or value."""
+    def unused_terms(self) -> list[Term]:
+        """The significant words for which the query has no table, column or value."""
         names = [table.name for table in self.tables]
         for table, column in self.read_in([self.query.resolved]):
             keys = (key for key in table.foreign_keys if column.name in key.columns)
             names += [column.name, *(key.target_table for key in keys)]
         names += [node.name for node in self.nodes if node.is_string]
-        covered = {word for name in names for word in telling(name)}
+        covered = {word for name in names for word in key_stems(name)}
         return [
             term
             for term in self.terms
             if not (term.weak or any(map(term.means, _EVERYWHERE)) or term.text in self.agreed)
-            and not any(says(term, word) or word in term.senses for word in covered)
+            and not any(matches_stem(term, word) or word in term.senses for word in covered)
         ]
 
     @cached_property
-    def idle_tables(self) -> list[tuple[int, Table]]:
-        """By place in FROM: those that end a chain of joins, give no column and are not named."""
+    def unused_tables(self) -> list[tuple[int, Table]]:
+        """The tables, with their positions, that end a join, give no column and are not named."""
         top = self.top
         joins: list[exp.Join] = (top and top.args.get("joins")) or []
         if not top or self.query.tree.is_star or len(sources(top)) != len(joins) + 1:
@@ -142,7 +142,7 @@ class Comparison(Asked):
 
     @cached_property
     def _counts_named_rows(self) -> bool:
-        """Each group has many rows of a joined table that the question names."""
+        """Whether each group has many rows of a joined table that the question names."""
         group = self.top and clause(self.top, "group")
         grouped = [table for table, _ in self.read_in(group.expressions if group else ())]
         hops = (hop for table in grouped for hop in neighbours(self.query.catalogue, table))
@@ -150,7 +150,7 @@ class Comparison(Asked):
         return any(self.names_table(table, term) for table in many for term in self.terms)
 
     def node(self, place: Place, select: exp.Expr | None) -> exp.Column:
-        """By the table's alias in `select`. Repair joins a table that is not there yet."""
+        """Builds a column with its table's alias in `select`. Repair joins a missing table."""
         (table, column), dialect = place, self.query.catalogue.dialect
         own = [s for s in sources(select) if s.name.lower() == table.name.lower()] if select else []
         alias = dialect_of(dialect).identifier((own[0].alias if own else "") or table.name)

@@ -57,7 +57,7 @@ ADDS_MORE = re.compile(
     rf"{BY_GROUP.pattern}|\b(?:and (?:the|its|how|what)|along|together|as well|how many|their)\b"
     r"|^(?:(?!who|that|which|with|where)\w+ )*and\b"
 )
-"""In what follows a question's list."""
+"""Words after a question's list that ask for more outputs."""
 LARGE = _any("dozen|hundreds?|thousands?|millions?|billions?|half")
 ANOTHER_RANKING = _any(r"top|bottom|(?:minimum|maximum) of \w+")
 BOTH = _any("both")
@@ -76,7 +76,7 @@ BOUNDS: tuple[tuple[str, type[exp.Binary]], ...] = (
     (r"(?:(?:more|greater|higher|larger|bigger|longer|later) than|over|above|after) {n}", exp.GT),
     (r"(?:(?:less|fewer|lower|smaller|shorter|earlier) than|under|below|before) {n}", exp.LT),
 )
-"""The first that matches counts."""
+"""The words for each comparison with a number. The first that matches counts."""
 
 ASKING = re.compile(
     r"(?:^|[.?!,;] *(?:and |also |only |please )*|\band )"

@@ -43,7 +43,7 @@ async def improved(context: DraftContext, sql: str) -> Candidate:
     """Repairs, rewrites and checks a draft, and applies each safe fix that removes a warning."""
     candidate = await _prepared(context, sql)
     for _ in range(_MOST_FIXES):
-        for fixed_sql, change in _fixes(context, candidate):
+        for fixed_sql, change in safe_fixes(context, candidate):
             with suppress(SqlError):
                 fixed = await _prepared(context, fixed_sql)
                 if len(fixed.warnings) < len(candidate.warnings):
@@ -75,7 +75,8 @@ async def _prepared(context: DraftContext, sql: str) -> Candidate:
     return await with_mismatches(context, await tried(context, draft))
 
 
-def _fixes(context: DraftContext, candidate: Candidate) -> Iterator[tuple[str, Phrase]]:
+def safe_fixes(context: DraftContext, candidate: Candidate) -> Iterator[tuple[str, Phrase]]:
+    """Yields the SQL of each fix that needs no person's choice, with a note of what it does."""
     findings = candidate.report.findings if candidate.report else ()
     warnings = [finding for finding in findings if finding.severity == "warning"]
     # Where values are withheld, a respelling must be recorded, which only a person's fix is.

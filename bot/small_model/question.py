@@ -1,4 +1,4 @@
-"""What a question names and asks for, as far as its words tell."""
+"""Reads from a question's words which tables, columns and values it names, and what it asks for."""
 
 import re
 from collections.abc import Sequence
@@ -33,45 +33,50 @@ _ID = "id"
 _FILLER = stems("num number list data info ref dim fact fct tbl is has")
 
 Place = tuple[Table, Column]
+"""A column with its table."""
 
 
 def numbers_in(text: str) -> dict[str, float]:
     return {figure: float(figure.replace(",", "")) for figure in _NUMBER.findall(text)}
 
 
-def spoken(item: Sequence[Term]) -> str:
+def as_text(item: Sequence[Term]) -> str:
     return " ".join(dict.fromkeys(term.text for term in item))
 
 
 def sole_key(table: Table) -> Column | None:
-    """Its primary key, if that is one column."""
+    """Returns the table's primary key, if that is one column."""
     return table.column(table.primary_key[0]) if len(table.primary_key) == 1 else None
 
 
-def telling(name: str) -> set[str]:
-    """The stems of a name without those that nobody would say."""
+def key_stems(name: str) -> set[str]:
+    """Returns the stems of a name, without filler such as `tbl` or `info`."""
     words = {stem(word) for word in name_words(name) if word not in STOP_WORDS}
     return words - _FILLER or words
 
 
-def says(term: Term, word: str) -> bool:
-    """Also where one is the start of the other, as `desc` is of "description"."""
+def matches_stem(term: Term, word: str) -> bool:
+    """Whether a term means the stem, or one starts the other, as `desc` does "description"."""
     root = stem(plain(term.text))
     return term.means(word) or (
         min(len(root), len(word)) >= 4 and (root.startswith(word) or word.startswith(root))
     )
 
 
-def share_said(words: set[str], said: Sequence[Term]) -> float:
-    return sum(any(says(term, word) for term in said) for word in words) / max(len(words), 1)
+def share_matched(words: set[str], said: Sequence[Term]) -> float:
+    return sum(any(matches_stem(term, word) for term in said) for word in words) / max(
+        len(words), 1
+    )
 
 
 @dataclass(frozen=True)
-class Asked:
+class QuestionWords:
+    """A question, matched to the catalogue."""
+
     snapshot: CatalogueSnapshot
     question: MatchedQuestion
     agreed: str
-    """All else that the model was told to follow: meanings, dates, the glossary."""
+    """Everything else that the model was told to follow: meanings, dates, the glossary."""
 
     @cached_property
     def is_english(self) -> bool:
@@ -80,7 +85,7 @@ class Asked:
 
     @cached_property
     def columns(self) -> list[Place]:
-        """Of the tables that bear on the question."""
+        """The columns of the tables that are relevant to the question."""
         tables = self.snapshot.rank(self.question, MOST_TABLES).tables
         return [(table, column) for table in tables for column in table.columns]
 
@@ -108,14 +113,14 @@ class Asked:
 
     @cached_property
     def terms(self) -> list[Term]:
-        """Those that are no part of a value."""
+        """The terms that are not part of a value."""
         inside = {position for match in self.values for position in match.span}
         quoted = {word for text in QUOTED.findall(self.question.text) for word in written(text)}
         return [t for t in self.question.terms if t.position not in inside and t.text not in quoted]
 
     @cached_property
-    def orders(self) -> str:
-        """The words without values and names, in which "highest" or "no" may mean nothing."""
+    def cue_text(self) -> str:
+        """The text without its values and names, since "highest" or "no" inside those is no cue."""
         text = plain(QUOTED.sub(" _ ", self.question.text))
         names = (name_words(column.name) for _, column in self.columns)
         phrases = [" ".join(words) for words in names if len(words) > 1]
@@ -124,29 +129,29 @@ class Asked:
         return text
 
     def cue(self, pattern: re.Pattern[str]) -> str:
-        found = pattern.search(self.orders)
+        found = pattern.search(self.cue_text)
         return found[0] if found else ""
 
     def allows(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(f"{self.words} {plain(self.agreed)}"))
 
     def named(self, place: Place, said: Sequence[Term]) -> bool:
-        """Most of a column's words are said, leaving aside those that repeat its table's name."""
-        words = telling(place[1].name)
-        own = words - telling(place[0].name)
-        if _ID in words and not share_said({_ID}, said):
+        """Whether the terms hold most of a column's words, apart from its table's name."""
+        words = key_stems(place[1].name)
+        own = words - key_stems(place[0].name)
+        if _ID in words and not share_matched({_ID}, said):
             return False
-        is_table_said = share_said(words - own, self.terms) > 0
-        return share_said(words, said) > 0.5 or (is_table_said and share_said(own, said) == 1)
+        is_table_said = share_matched(words - own, self.terms) > 0
+        return share_matched(words, said) > 0.5 or (is_table_said and share_matched(own, said) == 1)
 
     def mentioned(self, name: str) -> bool:
-        """Any word of a name is said, or suggested by a related one."""
+        """Whether the question has any word of the name, or a related word."""
         said = (*self.question.terms, *terms(self.agreed))
         squeezed = self.words.replace(" ", "")
         return any(
             (len(word) > 4 and word in squeezed)
-            or any(word in t.senses or says(t, word) for t in said)
-            for word in telling(name)
+            or any(word in t.senses or matches_stem(t, word) for t in said)
+            for word in key_stems(name)
         )
 
     @cached_property
@@ -166,7 +171,7 @@ class Asked:
         return [item for items in self.lists for item in items]
 
     def after(self, words: str) -> list[Term]:
-        """Those of the two words that follow."""
+        """Returns the terms among the two words that follow these."""
         following = self.words.partition(words)[2].split()[:2]
         return [term for term in self.terms if plain(term.text) in following]
 
@@ -176,15 +181,15 @@ class Asked:
     def sql(self, place: Place) -> str:
         return column_name(place[0], place[1].name, self.snapshot.catalogue)
 
-    def pointers(self) -> str:
-        """For the model: the columns and tables that the words name, one for each word."""
+    def names_hint(self) -> str:
+        """Tells the model which columns and tables the words name, one for each word."""
         found: dict[str, None] = {}
         for term in (term for term in self.terms if not term.weak):
             near = [t for t in self.terms if abs(t.position - term.position) <= 2]
             tables = [t for t, _ in self.columns if self.names_table(t, term)]
             places = [p for p in self.columns if self.names_column(p, term) and self.named(p, near)]
-            places.sort(key=lambda p: (-len(telling(p[1].name)), not self.mentioned(p[0].name)))
-            if places and (not tables or len(telling(places[0][1].name)) > 1):
+            places.sort(key=lambda p: (-len(key_stems(p[1].name)), not self.mentioned(p[0].name)))
+            if places and (not tables or len(key_stems(places[0][1].name)) > 1):
                 found[self.sql(places[0])] = None
             elif tables:
                 found[table_name(tables[0], self.snapshot.catalogue)] = None
@@ -192,14 +197,16 @@ class Asked:
         return f"Use {', '.join(names[:MOST_POINTERS])}." if names else ""
 
     def names_table(self, table: Table, term: Term) -> bool:
-        words = telling(table.name)
-        return any(map(term.means, words)) and share_said(words, self.terms) == 1
+        words = key_stems(table.name)
+        return any(map(term.means, words)) and share_matched(words, self.terms) == 1
 
     def names_column(self, place: Place, term: Term) -> bool:
-        return any(map(term.means, telling(place[1].name))) and self.named(place, self.terms)
+        return any(map(term.means, key_stems(place[1].name))) and self.named(place, self.terms)
 
 
-async def read_question(catalogues: CatalogueService, question: str, agreed: str = "") -> Asked:
+async def read_question(
+    catalogues: CatalogueService, question: str, agreed: str = ""
+) -> QuestionWords:
     """Matches the question's words to the catalogue's names, values and glossary."""
     snapshot, matched = await catalogues.read(question)
-    return Asked(snapshot, matched, " ".join([agreed, *matched.glossary.values()]).strip())
+    return QuestionWords(snapshot, matched, " ".join([agreed, *matched.glossary.values()]).strip())

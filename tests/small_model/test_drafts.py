@@ -1,4 +1,4 @@
-"""What code does for a small model's draft: repair, mends from the question, and warnings."""
+"""What code does for a small model's draft: repair, rewrites from the question, and warnings."""
 
 import pytest
 
@@ -28,7 +28,7 @@ async def case(service, question, sql):
     return Comparison(asked.snapshot, asked.question, asked.agreed, query)
 
 
-MENDED = [
+REWRITTEN = [
     (
         "What is the age of the player with the lowest salary?",
         "SELECT age FROM player WHERE age = (SELECT MIN(age) FROM player)",
@@ -143,15 +143,15 @@ MENDED = [
 ]
 
 
-async def test_slips_are_mended_without_a_second_call_and_are_recorded(club):
-    for question, sql, wanted in MENDED:
+async def test_slips_are_rewritten_without_a_second_call_and_are_recorded(club):
+    for question, sql, wanted in REWRITTEN:
         session = await drafted(club, question, sql)
         assert await rows(club, session.sql) == wanted, question
         assert session.state.facts("draft").repairs, question
         assert warnings(session) == [], question
 
 
-MISFITS = [
+MISMATCHED = [
     ("Which players are over 28?", "SELECT name FROM player", "“28”"),
     ("How many teams are from Leeds?", "SELECT COUNT(*) FROM team", "“Leeds”"),
     ("How many goals are there?", "SELECT COUNT(*) FROM player", "“goals”"),
@@ -195,13 +195,15 @@ MISFITS = [
 ]
 
 
-async def test_a_query_is_held_against_the_words_of_its_question(club):
-    for question, sql, evidence in MISFITS:
-        found = [str(misfit.message) for misfit in find_mismatches(await case(club, question, sql))]
+async def test_a_query_is_compared_with_the_words_of_its_question(club):
+    for question, sql, evidence in MISMATCHED:
+        found = [
+            str(mismatch.message) for mismatch in find_mismatches(await case(club, question, sql))
+        ]
         assert any(evidence in message for message in found), (question, found)
 
 
-FITS = [
+MATCHING = [
     ("Players, ignoring those under 25", "SELECT name FROM player WHERE age >= 25"),
     ("Players at or above 25", "SELECT name FROM player WHERE age >= 25"),
     ("Show the salary of players", "SELECT name, salary FROM player"),
@@ -237,12 +239,12 @@ FITS = [
 
 
 async def test_a_right_query_is_left_alone(club):
-    for question, sql in FITS:
+    for question, sql in MATCHING:
         fitting = await case(club, question, sql)
         assert (find_mismatches(fitting), list(find_rewrites(fitting))) == ((), []), question
 
 
-async def test_the_second_try_gets_the_lesson_and_not_the_faulty_query(club):
+async def test_the_second_try_gets_hints_and_not_the_faulty_query(club):
     wrong = "SELECT COUNT(*) FROM team WHERE id > 0"
     session = await drafted(club, "How many goals are there?", wrong, "SELECT COUNT(*) FROM goal")
     assert (await rows(club, session.sql), warnings(session)) == ([(4,)], [])
@@ -251,7 +253,7 @@ async def test_the_second_try_gets_the_lesson_and_not_the_faulty_query(club):
     assert (first.system, first.examples) == (second.system, second.examples)
 
 
-async def test_a_misfit_that_remains_stays_a_warning_up_to_the_result(club):
+async def test_a_mismatch_that_remains_stays_a_warning_up_to_the_result(club):
     wrong = "SELECT COUNT(*) FROM team"
     session = await drafted(club, "How many teams are from Leeds?", wrong, wrong)
     said = ["The question says “Leeds”, but the query does not follow that."]
@@ -282,7 +284,7 @@ async def test_a_doubtful_direction_is_warned_of_and_not_turned(club):
     assert (len(find_mismatches(doubtful)), list(find_rewrites(doubtful))) == (1, [])
 
 
-async def test_a_rejected_mend_is_not_made_again(club):
+async def test_a_rejected_rewrite_is_not_made_again(club):
     sql = "SELECT AVG(age) FROM player"
     session = await drafted(club, "What is the average salary?", sql)
     club.services.model.queue(sql, sql)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.small_model import cue_words
-from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
-from bot.small_model.question import numbers_in, share_said, telling
+from bot.small_model.comparison import Comparison, Mismatch, not_asked, not_followed
+from bot.small_model.question import key_stems, numbers_in, share_matched
 from bot.small_model.rewrite.counts import groups_of_one
 from bot.sql.repair.aggregates import totals
 from bot.sql.syntax.navigate import clause
@@ -22,9 +22,9 @@ def _is_stored(case: Comparison, pattern: str) -> bool:
 def _average(case: Comparison) -> Iterator[Mismatch]:
     words = case.cue(cue_words.AVERAGE)
     if words and not case.has(exp.Avg, exp.Div) and not _is_stored(case, "avg|average|mean"):
-        yield unused(words, "Use AVG.")
+        yield not_followed(words, "Use AVG.")
     if case.has(exp.Avg) and not case.allows(cue_words.AVERAGE):
-        yield unasked("AVG", "Do not use AVG.")
+        yield not_asked("AVG", "Do not use AVG.")
 
 
 def _count(case: Comparison) -> Iterator[Mismatch]:
@@ -32,21 +32,21 @@ def _count(case: Comparison) -> Iterator[Mismatch]:
         return
     amounts = [place for place in case.read_in([case.query.resolved]) if case.is_amount(place)]
     # "How many seats" may be a column, and "how many people" the population.
-    if any(share_said(telling(column.name), case.after(words)) for _, column in amounts):
+    if any(share_matched(key_stems(column.name), case.after(words)) for _, column in amounts):
         return
     if case.has(exp.Count, exp.Sum):
         is_asked = re.match(rf"(?:\w+ ){{0,3}}{words}", case.words)
         if is_asked and case.shows_tables and all(isinstance(o, exp.Column) for o in case.outputs):
-            yield unused(words, "Select COUNT.")
+            yield not_followed(words, "Select COUNT.")
     elif not any(map(case.is_amount, case.read_in(case.outputs))):
-        yield unused(words, "Use COUNT.")
+        yield not_followed(words, "Use COUNT.")
 
 
 def _sum(case: Comparison) -> Iterator[Mismatch]:
     if not (words := case.cue(cue_words.SUM)) or case.has(exp.Sum) or _is_stored(case, "tot"):
         return
     if any(case.is_amount(p) and case.named(p, case.after(words)) for p in case.columns):
-        yield unused(words, "Use SUM.")
+        yield not_followed(words, "Use SUM.")
 
 
 def _extremes(case: Comparison) -> Iterator[Mismatch]:
@@ -55,31 +55,31 @@ def _extremes(case: Comparison) -> Iterator[Mismatch]:
     if not picks:
         sorts = ordered and any(map(case.cue, (cue_words.SORT, cue_words.FROM_TO)))
         if (words := case.cue(cue_words.EXTREME)) and not sorts:
-            yield unused(words, "Use ORDER BY with LIMIT 1.")
+            yield not_followed(words, "Use ORDER BY with LIMIT 1.")
         return
     falling = [bool(node.args.get("desc")) for node in case.nodes if isinstance(node, exp.Ordered)]
     if not case.has(exp.All) and not case.cue(cue_words.FROM_TO):
         if (words := case.cue(cue_words.HIGH)) and not case.has(exp.Max) and not any(falling):
-            yield unused(words, "Use MAX, or ORDER BY with DESC.")
+            yield not_followed(words, "Use MAX, or ORDER BY with DESC.")
         if (words := case.cue(cue_words.LOW)) and not case.has(exp.Min) and all(falling):
-            yield unused(words, "Use MIN, or ORDER BY with ASC.")
+            yield not_followed(words, "Use MIN, or ORDER BY with ASC.")
     if case.allows(cue_words.MAY_LIMIT):
         return
     if case.has(exp.Max, exp.Min) and not case.cue(cue_words.COMPARES):
-        yield unasked("MAX" if case.has(exp.Max) else "MIN", "Do not use MAX or MIN.")
+        yield not_asked("MAX" if case.has(exp.Max) else "MIN", "Do not use MAX or MIN.")
     said = {*numbers_in(case.words).values(), *map(cue_words.NUMBERS.get, case.words.split())}
     limit = clause(case.query.resolved, "limit")
     if limit and not said & {*numbers_in(limit.sql()).values()}:
-        yield unasked("LIMIT", "Do not use LIMIT.")
+        yield not_asked("LIMIT", "Do not use LIMIT.")
 
 
 def _ranking(case: Comparison) -> Iterator[Mismatch]:
     if (words := case.cue(cue_words.SORT)) and not case.has(exp.Order):
-        yield unused(words, "Use ORDER BY.")
+        yield not_followed(words, "Use ORDER BY.")
     if (words := case.cue(cue_words.MOST_OF)) and not case.has(exp.Count, exp.Sum):
         keys = (node for node in case.nodes if isinstance(node, exp.Ordered | exp.Max | exp.Min))
         if not any(case.is_amount(p) and case.mentioned(p[1].name) for p in case.read_in(keys)):
-            yield unused(words, "Use GROUP BY and ORDER BY COUNT(*).")
+            yield not_followed(words, "Use GROUP BY and ORDER BY COUNT(*).")
 
 
 def _groups(case: Comparison) -> Iterator[Mismatch]:
@@ -91,17 +91,17 @@ def _groups(case: Comparison) -> Iterator[Mismatch]:
     # A grouped subquery in a filter does not give the result its rows.
     if not any(isinstance(n, exp.Group) and not n.find_ancestor(exp.Where) for n in case.nodes):
         if words := case.cue(cue_words.FOR_EACH):
-            yield unused(words, "Use GROUP BY.")
+            yield not_followed(words, "Use GROUP BY.")
         counts = case.has(exp.Count) and not case.has(exp.Distinct, exp.Subquery)
         if counts and (words := case.cue(cue_words.HOW_MANY_DIFFERENT)):
-            yield unused(words, "Use COUNT(DISTINCT ...).")
+            yield not_followed(words, "Use COUNT(DISTINCT ...).")
     elif clause(case.top, "group") and not clause(case.top, "limit"):
         if only_figures and (words := case.cue(cue_words.EACH)):
-            yield unused(words, "Select the columns of GROUP BY too.")
+            yield not_followed(words, "Select the columns of GROUP BY too.")
         elif only_figures or (
             case.words.startswith("how many") and not case.allows(cue_words.MAY_GROUP)
         ):
-            yield unasked("GROUP BY", "Do not use GROUP BY.")
+            yield not_asked("GROUP BY", "Do not use GROUP BY.")
 
 
 def _group_keys(case: Comparison) -> Iterator[Mismatch]:
@@ -110,12 +110,12 @@ def _group_keys(case: Comparison) -> Iterator[Mismatch]:
     keys = list(case.read_in(group.expressions)) if group and case.shows_tables else []
     said = case.after(f"{words} ") if words and keys else []
     meant = [p for p in case.columns if case.named(p, said)]
-    tables = [t for t, _ in case.columns if share_said(telling(t.name), said) == 1]
+    tables = [t for t, _ in case.columns if share_matched(key_stems(t.name), said) == 1]
     names = [name for table, column in keys for name in (table.name, column.name)]
     names += [k.target_table for t, c in keys for k in t.foreign_keys if c.name in k.columns]
-    if (meant or tables) and not any(share_said(telling(name), said) for name in names):
+    if (meant or tables) and not any(share_matched(key_stems(name), said) for name in names):
         target = tables[0].name if tables else case.sql(meant[0])
-        yield unused(f"{words} {said[0].text}", f"Group by {target}.")
+        yield not_followed(f"{words} {said[0].text}", f"Group by {target}.")
 
 
 IN_ANY_LANGUAGE = (groups_of_one,)

@@ -8,7 +8,7 @@ from bot.catalogue.profiles import is_key
 from bot.clarify.measured_entity import is_money
 from bot.small_model import cue_words
 from bot.small_model.comparison import Comparison
-from bot.small_model.question import Place, says, share_said, telling
+from bot.small_model.question import Place, key_stems, matches_stem, share_matched
 from bot.sql.repair.aggregates import totals
 from bot.text import vocabulary
 from bot.text.tokens import Term, plain, stems
@@ -28,7 +28,9 @@ def missing_outputs(case: Comparison) -> Iterator[tuple[Sequence[Term], list[Pla
         has_key = is_key(*fitting[0]) and any(
             is_key(*p) and case.mentioned(p[0].name) for p in shown
         )
-        if not has_key and all(held(place, item) < held(fitting[0], item) for place in shown):
+        if not has_key and all(
+            words_in_name(place, item) < words_in_name(fitting[0], item) for place in shown
+        ):
             yield item, fitting
 
 
@@ -64,7 +66,9 @@ def _is_unasked_column(case: Comparison, output: exp.Column, surplus: bool) -> b
         return False
     if is_group and any(map(totals, case.outputs)):
         return False
-    is_label = telling(place[1].name) & LABELS or (is_key(*place) and case.mentioned(place[0].name))
+    is_label = key_stems(place[1].name) & LABELS or (
+        is_key(*place) and case.mentioned(place[0].name)
+    )
     # Bare numbers say nothing without whose they are, or when.
     others = (p for p in case.read_in(case.outputs) if p != place)
     if (is_label or case.snapshot.profile(*place).kind == "date") and all(
@@ -77,25 +81,28 @@ def _is_unasked_column(case: Comparison, output: exp.Column, surplus: bool) -> b
     return surplus or (is_spare and not is_explained)
 
 
-def held(place: Place, item: Sequence[Term]) -> int:
+def words_in_name(place: Place, item: Sequence[Term]) -> int:
     """How many of the words a column's name holds. Its table's name may add one."""
-    own = [term for term in item if any(says(term, word) for word in telling(place[1].name))]
+    own = [
+        term for term in item if any(matches_stem(term, word) for word in key_stems(place[1].name))
+    ]
     rest = [term for term in item if term not in own]
-    return len(own) + bool(own and share_said(telling(place[0].name), rest))
+    return len(own) + bool(own and share_matched(key_stems(place[0].name), rest))
 
 
 def _fitting(case: Comparison, item: Sequence[Term]) -> list[Place]:
     """The columns that the item's last word names, if no table is named by it instead."""
 
     def fit(place: Place) -> tuple[int, float]:
-        said = (share_said(telling(part.name), case.terms) for part in place)
-        return held(place, item), sum(said) + (place[0] in case.tables)
+        said = (share_matched(key_stems(part.name), case.terms) for part in place)
+        return words_in_name(place, item), sum(said) + (place[0] in case.tables)
 
     def ends_in_noun(name: str) -> bool:
-        return any(says(item[-1], word) for word in telling(name))
+        return any(matches_stem(item[-1], word) for word in key_stems(name))
 
     if any(
-        share_said(telling(t.name), item) == 1 and ends_in_noun(t.name) for t, _ in case.columns
+        share_matched(key_stems(t.name), item) == 1 and ends_in_noun(t.name)
+        for t, _ in case.columns
     ):
         return []
     places = [
@@ -104,15 +111,15 @@ def _fitting(case: Comparison, item: Sequence[Term]) -> list[Place]:
         if case.named((table, column), item) and ends_in_noun(column.name)
         if table in case.tables
         or case.mentioned(table.name)
-        or not telling(column.name) - telling(table.name) <= _VAGUE
+        or not key_stems(column.name) - key_stems(table.name) <= _VAGUE
     ]
     best = max(map(fit, places), default=None)
     return [place for place in places if fit(place) == best]
 
 
 def _is_wanted(case: Comparison, place: Place) -> bool:
-    words = telling(place[1].name)
-    return any(share_said(words, item[-1:]) or case.named(place, item) for item in case.wanted)
+    words = key_stems(place[1].name)
+    return any(share_matched(words, item[-1:]) or case.named(place, item) for item in case.wanted)
 
 
 def _is_all_listed(case: Comparison) -> bool:

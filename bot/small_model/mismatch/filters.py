@@ -1,4 +1,4 @@
-"""Conditions of the question that the query lacks, and conditions that come from nowhere."""
+"""Finds the question's conditions that the query lacks, and conditions that nobody asked for."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from bot.catalogue.profiles import is_key
 from bot.small_model import cue_words
-from bot.small_model.comparison import Comparison, Mismatch, unasked, unused
+from bot.small_model.comparison import Comparison, Mismatch, not_asked, not_followed
 from bot.small_model.question import QUOTED, numbers_in
 from bot.text.tokens import plain
 
@@ -17,7 +17,7 @@ _PLAIN = (exp.Column, exp.AggFunc)
 
 
 def _forms(number: float) -> set[float]:
-    """More than 2 may be written as at least 3."""
+    """Returns the ways to write a number in a filter: more than 2 may be at least 3."""
     return {number - 1, number + 1, *(number * scale for scale in _SCALES)}
 
 
@@ -26,15 +26,15 @@ def _numbers(case: Comparison) -> Iterator[Mismatch]:
     used = {*numbers_in(f"{written} {case.agreed}").values()}
     said = numbers_in(case.question.text)
     said |= {
-        word: n for word, n in cue_words.NUMBERS.items() if n > 2 and word in case.orders.split()
+        word: n for word, n in cue_words.NUMBERS.items() if n > 2 and word in case.cue_text.split()
     }
     for word, number in said.items():
         if not _forms(number) & used and word not in written:
-            yield unused(word, f"Use {word} in a condition.")
+            yield not_followed(word, f"Use {word} in a condition.")
     reads_clock = case.has(exp.CurrentDate, exp.CurrentTimestamp)
     for period in case.periods:
         if str(period.first.year) not in written and not reads_clock:
-            yield unused(period.term, f"Filter on the dates of {period.term}.")
+            yield not_followed(period.term, f"Filter on the dates of {period.term}.")
 
 
 def _values(case: Comparison) -> Iterator[Mismatch]:
@@ -46,10 +46,10 @@ def _values(case: Comparison) -> Iterator[Mismatch]:
         if plain(text) in plain(" ".join(case.question.glossary)):
             continue
         if not any(form in other or other in form.split() for other in used for form in forms):
-            yield unused(text, f"Filter on '{text}'.")
+            yield not_followed(text, f"Filter on '{text}'.")
 
 
-def _inventions(case: Comparison) -> Iterator[Mismatch]:
+def _unasked_filters(case: Comparison) -> Iterator[Mismatch]:
     text = f"{case.question.text} {case.agreed}"
     said = {
         *numbers_in(text).values(),
@@ -74,9 +74,9 @@ def _inventions(case: Comparison) -> Iterator[Mismatch]:
             is_said = not words or any(word[:4] in plain(text) for word in words)
             is_said = is_said or not place or case.mentioned(place[1].name)
         if not is_said:
-            yield unasked(case.written(test), f"Do not filter on {case.written(test.this)}.")
+            yield not_asked(case.written(test), f"Do not filter on {case.written(test.this)}.")
     if case.has(exp.Having) and not (said or case.allows(cue_words.MAY_BOUND)):
-        yield unasked("HAVING", "Do not use HAVING.")
+        yield not_asked("HAVING", "Do not use HAVING.")
 
 
 def _negation(case: Comparison) -> Iterator[Mismatch]:
@@ -86,14 +86,14 @@ def _negation(case: Comparison) -> Iterator[Mismatch]:
     flagged = any(len(n.name) <= 2 and isinstance(n.parent, exp.EQ) for n in case.literals)
     bounded = case.has(*_RANGES) and case.cue(cue_words.NOT_BEYOND)
     if (words := case.cue(cue_words.NOT)) and not (negates or flagged or bounded):
-        yield unused(words, "Use NOT IN or !=.")
+        yield not_followed(words, "Use NOT IN or !=.")
     excludes = any(
         isinstance(node, exp.Except | exp.NEQ)
         or (isinstance(node, exp.Not) and not isinstance(node.this.unnest(), exp.Is))
         for node in case.nodes
     )
     if excludes and not case.agreed and not case.allows(cue_words.MAY_NEGATE):
-        yield unasked("NOT", "Do not use NOT.")
+        yield not_asked("NOT", "Do not use NOT.")
 
 
 def _combinations(case: Comparison) -> Iterator[Mismatch]:
@@ -101,15 +101,15 @@ def _combinations(case: Comparison) -> Iterator[Mismatch]:
     offers = listed or case.has(exp.Or, exp.Union, exp.Case)
     if words := case.cue(cue_words.EITHER):
         if not (offers or case.cue(cue_words.NOT)):
-            yield unused(words, "Use OR.")
+            yield not_followed(words, "Use OR.")
     elif (words := case.cue(cue_words.BOTH)) and offers and not case.has(exp.Intersect, exp.Having):
-        yield unused(words, "Use INTERSECT.")
+        yield not_followed(words, "Use INTERSECT.")
     searches = case.has(exp.Like, exp.ILike, exp.StrPosition, exp.Substring, exp.RegexpLike)
     if (words := case.cue(cue_words.CONTAINS)) and not searches:
-        yield unused(words, "Use LIKE.")
+        yield not_followed(words, "Use LIKE.")
     if (words := case.cue(cue_words.COMPARES)) and not case.has(*_RANGES):
-        yield unused(words, "Compare with > or <.")
+        yield not_followed(words, "Compare with > or <.")
 
 
 IN_ANY_LANGUAGE = (_numbers, _values)
-IN_ENGLISH = (_inventions, _negation, _combinations)
+IN_ENGLISH = (_unasked_filters, _negation, _combinations)

@@ -9,7 +9,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import phrase
 from bot.small_model.comparison import Comparison, Mismatch, Rewrite
 from bot.small_model.mismatch.columns import LABELS
-from bot.small_model.question import telling
+from bot.small_model.question import key_stems
 from bot.sql.catalogue import Table
 from bot.sql.join_graph import Hop, neighbours
 from bot.sql.repair.aggregates import totals
@@ -35,7 +35,7 @@ def meant_rows(case: Comparison) -> Iterator[Rewrite]:
         return
     shown = [output for output in case.outputs if not totals(output)]
     names_a_row = any(
-        owner is table and (column.name in table.primary_key or telling(column.name) & LABELS)
+        owner is table and (column.name in table.primary_key or key_stems(column.name) & LABELS)
         for owner, column in case.read_in(shown)
     )
     only_counts = all(map(_is_row_count, find_all_in_scope(case.query.tree, exp.AggFunc)))

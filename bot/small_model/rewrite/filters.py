@@ -11,7 +11,7 @@ from bot.phrases import phrase
 from bot.small_model import cue_words
 from bot.small_model.comparison import Comparison, Rewrite, following
 from bot.small_model.mismatch.columns import LABELS
-from bot.small_model.question import Place, share_said, telling
+from bot.small_model.question import Place, key_stems, share_matched
 from bot.sql.repair.aggregates import totals
 from bot.sql.repair.missing_joins import table_node
 from bot.sql.syntax.navigate import clause, conjuncts
@@ -41,7 +41,7 @@ def stored_elsewhere(case: Comparison) -> Iterator[Rewrite]:
             continue
         place, value = near[0]
         # Nothing may have been shipped to a country where customers live: none is an answer.
-        own, other = (telling(c.name) - telling(t.name) for t, c in (used, place))
+        own, other = (key_stems(c.name) - key_stems(t.name) for t, c in (used, place))
         is_meant = own & other - LABELS or case.named(used, case.terms)
         stored = (place[0].schema, place[0].name, place[1].name)
         may_send = case.snapshot.gateway.may_send(stored, value, case.question.text)
@@ -69,7 +69,7 @@ def other_column(case: Comparison) -> Iterator[Rewrite]:
     """Swaps the one column that nobody named for the one that the question names."""
     meant = {
         case.sql(place): (term, place)
-        for term in case.unread
+        for term in case.unused_terms
         for place in case.columns
         if case.names_column(place, term) and not is_key(*place)
     }
@@ -78,7 +78,7 @@ def other_column(case: Comparison) -> Iterator[Rewrite]:
         (column.name, case.snapshot.profile(table, column).kind)
         for table, column in case.read_in([case.query.resolved])
         if not (is_key(table, column) or case.mentioned(column.name) or column.name in valued)
-        and not telling(column.name) & LABELS
+        and not key_stems(column.name) & LABELS
     }
     # Arithmetic may be how the query works out what the word stands for.
     if len(meant) == len(strays) == 1 and not case.has(exp.CTE, exp.Mul, exp.Sub, exp.Div):
@@ -91,14 +91,14 @@ def other_column(case: Comparison) -> Iterator[Rewrite]:
 
 def ranked_by(case: Comparison) -> Iterator[Rewrite]:
     """Ranks by the column that follows the superlative, as in "the lowest price"."""
-    tree, found = case.query.tree, cue_words.EXTREME.findall(case.orders)
+    tree, found = case.query.tree, cue_words.EXTREME.findall(case.cue_text)
     key = _deciding(tree)
     if len(found) != 1 or not key or case.cue(cue_words.ANOTHER_RANKING):
         return
     said = case.after(found[0])
     places = [p for p in case.columns if case.is_amount(p) and case.named(p, said)]
     places = [place for place in places if place[0] in case.tables] or places
-    if len(places) == 1 and not share_said(telling(key.name), said):
+    if len(places) == 1 and not share_matched(key_stems(key.name), said):
         yield Rewrite(following(f"{found[0]} {said[0].text}"), partial(_rank_by, case, places[0]))
 
 
@@ -152,7 +152,7 @@ def direction(case: Comparison) -> Iterator[Rewrite]:
     if not order or len(order.expressions) > 1:
         return
     key = order.expressions[0]
-    names = {word for column in key.find_all(exp.Column) for word in telling(column.name)}
+    names = {word for column in key.find_all(exp.Column) for word in key_stems(column.name)}
     ways = [(cue_words.DESCENDING, True), (cue_words.ASCENDING, False)]
     if names & stems("age birth") and isinstance(key.this, exp.Column):
         ways += [(cue_words.OLD, "age" in names), (cue_words.YOUNG, "age" not in names)]
@@ -166,12 +166,14 @@ def direction(case: Comparison) -> Iterator[Rewrite]:
 
 def _is_what_is_ranked(case: Comparison, key: exp.Expr, names: set[str]) -> bool:
     """The question's one superlative is about the key: "lowest price", not "most affordable"."""
-    found = cue_words.EXTREME.findall(case.orders)
+    found = cue_words.EXTREME.findall(case.cue_text)
     if len(found) != 1 or names & _BACKWARDS or case.cue(cue_words.ANOTHER_RANKING):
         return False
     if isinstance(key, exp.Count):
         return bool(case.cue(cue_words.MOST_OF) or f"{found[0]} number of" in case.words)
-    return isinstance(key, exp.Column | exp.AggFunc) and share_said(names, case.after(found[0])) > 0
+    return (
+        isinstance(key, exp.Column | exp.AggFunc) and share_matched(names, case.after(found[0])) > 0
+    )
 
 
 def _turn(down: bool, dialect: str, tree: exp.Query) -> None:

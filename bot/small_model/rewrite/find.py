@@ -9,8 +9,8 @@ from bot.catalogue.profiles import is_key
 from bot.phrases import Phrase, phrase
 from bot.small_model import cue_words
 from bot.small_model.comparison import Comparison, Rewrite, following
-from bot.small_model.mismatch.columns import LABELS, held, missing_outputs, unasked_outputs
-from bot.small_model.question import sole_key, spoken, telling
+from bot.small_model.mismatch.columns import LABELS, missing_outputs, unasked_outputs, words_in_name
+from bot.small_model.question import as_text, key_stems, sole_key
 from bot.small_model.rewrite import contradictions, counts, filters
 from bot.sql.join_graph import neighbours
 from bot.sql.repair.aggregates import totals
@@ -33,16 +33,16 @@ def _outputs(case: Comparison) -> Iterator[Rewrite]:
     missing, spare = list(missing_outputs(case)), list(unasked_outputs(case))
     for item, places in missing if grouped or not any(map(totals, case.outputs)) else ():
         is_figure = any(
-            cue.search(spoken(item))
+            cue.search(as_text(item))
             for cue in (cue_words.EXTREME, cue_words.AVERAGE, cue_words.MAY_COUNT)
         )
         if len(places) > 1 or is_figure or (grouped and places[0][0] not in case.tables):
             continue
         column = case.node(places[0], tree)
         if len(case.outputs) < len(case.wanted):
-            yield Rewrite(following(spoken(item)), partial(_show, column, None))
+            yield Rewrite(following(as_text(item)), partial(_show, column, None))
         elif (position := _shown_instead(case, item, spare)) is not None:
-            yield Rewrite(following(spoken(item)), partial(_show, column, position))
+            yield Rewrite(following(as_text(item)), partial(_show, column, position))
     if spare and not missing and len(spare) < len(case.outputs):
         output = case.outputs[spare[-1]]
         if grouped or not totals(output):
@@ -56,7 +56,7 @@ def _shown_instead(case: Comparison, item: Sequence[Term], spare: Sequence[int])
         place = next(case.read_in([output]), None) if isinstance(output, exp.Column) else None
         if not place or any(case.named(place, other) for other in others):
             continue
-        if position in spare or held(place, item) or len(case.outputs) == 1:
+        if position in spare or words_in_name(place, item) or len(case.outputs) == 1:
             return position
     return None
 
@@ -115,7 +115,7 @@ def _group_by_key(case: Comparison) -> Iterator[Rewrite]:
         key = sole_key(table)
         hops = neighbours(case.query.catalogue, table)
         is_parent = any(not hop.to_one and hop.right in case.tables for hop in hops)
-        may_repeat = telling(column.name) & LABELS and (column.name,) not in table.unique_keys
+        may_repeat = key_stems(column.name) & LABELS and (column.name,) not in table.unique_keys
         if key and is_parent and may_repeat:
             note = phrase("Kept rows of {table} that share a name apart.", table=table.name)
             yield Rewrite(note, partial(_group_also_by, case.node((table, key), case.query.tree)))
@@ -128,7 +128,7 @@ def _group_also_by(column: exp.Column, tree: exp.Query) -> None:
 
 def _needless_tables(case: Comparison) -> Iterator[Rewrite]:
     """Drops an unused join, unless a word such as "paying" could stand for its filtering."""
-    for position, table in case.idle_tables if not case.unread else ():
+    for position, table in case.unused_tables if not case.unused_terms else ():
         yield Rewrite(_left_out(table.name), partial(_unjoin, position))
 
 
