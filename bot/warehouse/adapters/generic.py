@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from urllib.parse import unquote
 
@@ -78,8 +78,10 @@ class _Connection(Connection):
     def cancel(self) -> None:
         """Uses whichever method the driver has for it; the DB-API defines none."""
         ways = ((self._cursor, "cancel"), (self._driver, "cancel"), (self._driver, "interrupt"))
-        for cancel in (getattr(owner, name) for owner, name in ways if hasattr(owner, name)):
-            cancel()
+        with ExitStack() as attempts:  # which makes them all, even if one fails
+            for owner, name in ways:
+                if hasattr(owner, name):
+                    attempts.callback(getattr(owner, name))
 
     def estimate(self, sql: str) -> int | None:
         """None, because there is no common way to ask for a plan."""
