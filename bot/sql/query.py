@@ -12,9 +12,10 @@ from bot.sql.dialects import dialect_of
 from bot.sql.guard.composite_fields import disguised_calls
 from bot.sql.guard.hidden_columns import refuse_stray_names
 from bot.sql.guard.sqlite_casts import refuse_misleading_casts
+from bot.sql.guard.sqlite_dates import refuse_date_arithmetic
 from bot.sql.guard.statement import guard, guarded, refuse_calls
 from bot.sql.resolve.resolver import Resolver
-from bot.sql.resolve.scope import PLACE, UNNAMED, UnknownName, reaches_hidden
+from bot.sql.resolve.scope import UNNAMED, UnknownName, reaches_hidden, stored_table
 from bot.sql.resolve.stars import spelled_out
 from bot.sql.syntax.generate import regenerate
 from bot.sql.syntax.typography import straightened
@@ -49,8 +50,7 @@ class Query:
 
         None for a step, a subquery or a table function, and for their columns.
         """
-        place = node.meta_get(PLACE)
-        return self.catalogue.find(place[1], place[0]) if place else None
+        return stored_table(node, self.catalogue)
 
     def column_of(self, node: exp.Column) -> Column | None:
         """The catalogue column that a column node of `resolved` reads directly."""
@@ -63,7 +63,7 @@ def prepare(
 ) -> Query:
     """Guard a draft and regenerate its text, with any `*` over hidden columns spelled out.
 
-    The text of a view means what the engine makes of it, so its casts are not questioned.
+    The text of a view means what the engine makes of it, so it only has to pass `admit`.
     """
     functions = tuple(functions)
     tree = guard(straightened(text, catalogue), catalogue.dialect, functions, catalogue)
@@ -77,11 +77,13 @@ def load(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Quer
     query = admit(text, catalogue, functions)
     if dialect_of(catalogue.dialect).misleading_casts:
         refuse_misleading_casts(query.tree)
+    if dialect_of(catalogue.dialect).dates_are_text:
+        refuse_date_arithmetic(query.resolved, catalogue)
     return query
 
 
 def admit(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Query:
-    """The part of `load` that holds a text to the policy. It lets misleading casts pass."""
+    """Guard a text by the access policy alone: misleading casts and date arithmetic pass."""
     functions = tuple(functions)
     tree, statement = guarded(text, catalogue.dialect, functions, catalogue)
     resolver = resolve(tree.copy(), catalogue)

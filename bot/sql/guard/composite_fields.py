@@ -6,8 +6,8 @@ from sqlglot import exp
 
 from bot.sql.catalogue import Catalogue
 from bot.sql.dialects import dialect_of
-from bot.sql.resolve.scope import PLACE
-from bot.sql.syntax.navigate import body_of, branches, output_names, source_of, sources
+from bot.sql.resolve.scope import stored_table
+from bot.sql.syntax.navigate import definitions, output_names, sources
 
 Paths = set[tuple[str, ...]]
 
@@ -56,23 +56,14 @@ def _paths(node: exp.Expr, catalogue: Catalogue) -> Paths:
 
 
 def _column_paths(node: exp.Column, catalogue: Catalogue) -> Paths:
-    if place := node.meta_get(PLACE):
-        table = catalogue.find(place[1], place[0])
-        column = table.column(node.name) if table else None
+    if table := stored_table(node, catalogue):
+        column = table.column(node.name)
         return {(), *column.fields} if column else set()
-    source = source_of(node)
-    body: exp.Expr | None = body_of(source, catalogue.dialect) if source else None
-    while isinstance(body, exp.SetOperation):
-        body = branches(body)[0].unnest()
-    if not source or not isinstance(body, exp.Select) or body.is_star:
-        return set()
-    outputs = zip(output_names(source, catalogue.dialect), body.selects, strict=False)
-    return next((_paths(o, catalogue) for name, o in outputs if name == node.name), set())
+    return next((_paths(value, catalogue) for value in definitions(node, catalogue.dialect)), set())
 
 
 def _names(source: exp.Expr, catalogue: Catalogue) -> list[str]:
-    place = None if source.alias_column_names else source.meta_get(PLACE)
-    table = catalogue.find(place[1], place[0]) if place else None
+    table = None if source.alias_column_names else stored_table(source, catalogue)
     return (
         [column.name for column in table.columns]
         if table

@@ -4,6 +4,7 @@ import re
 
 from sqlglot import exp
 
+from bot.errors import SqlError
 from bot.phrases import Phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.dialects import Dialect, dialect_of
@@ -14,11 +15,13 @@ from bot.sql.guard.sqlite_casts import (
     kind_of,
     misleads,
 )
+from bot.sql.guard.sqlite_dates import is_date_text, shifted
+from bot.sql.query import resolve
 from bot.sql.repair.foreign_syntax import instead
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import parse
+from bot.sql.syntax.source_text import called_name
 
-_SIGNS = {exp.Add: "+", exp.Sub: "-"}
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
 _DATED = ("DATE", "DATETIME")
 
@@ -29,14 +32,14 @@ def mend_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
     if dialect.misleading_casts and _dates_a_number(tree, catalogue):
         return None
     for node in list(tree.walk()):
-        if new := _operator(node, dialect):
+        if new := _operator(node, dialect, catalogue):
             note = instead(write(node, dialect.name), new)
             node.replace(parse(new, dialect.name))
             return note
     return None
 
 
-def _operator(node: exp.Expr, dialect: Dialect) -> str | None:
+def _operator(node: exp.Expr, dialect: Dialect, catalogue: Catalogue) -> str | None:
     if isinstance(node, exp.ILike) and not dialect.has_ilike:
         left, right = write(node.left, dialect.name), write(node.right, dialect.name)
         return f"LOWER({left}) {'NOT ' * bool(node.args.get('negate'))}LIKE LOWER({right})"
@@ -45,6 +48,8 @@ def _operator(node: exp.Expr, dialect: Dialect) -> str | None:
     if dialect.dates_are_text and isinstance(node, _COMPARISONS):
         return _sqlite_comparison(node)
     if dialect.dates_are_text and isinstance(node, exp.Add | exp.Sub):
+        if _is_day_shift(node, catalogue):
+            return shifted(node, "DATE", write(node.left, dialect.name))
         return _sqlite_interval(node) or _sqlite_days(node)
     return None
 
@@ -86,20 +91,38 @@ def _is_day(node: exp.Expr) -> bool:
 
 def _sqlite_interval(node: exp.Add | exp.Sub) -> str | None:
     start, span = node.left, node.right
-    unit = span.text("unit").lower().removesuffix("s")
-    if (
-        isinstance(span, exp.Interval)
-        and span.name.isdigit()
-        and unit in ("day", "month", "year")
-        and isinstance(start, exp.CurrentDate | exp.CurrentTimestamp | exp.Date)
-    ):
+    in_days = span.text("unit").lower().removesuffix("s") in ("day", "month", "year")
+    is_date = isinstance(start, exp.CurrentDate | exp.CurrentTimestamp | exp.Date)
+    if isinstance(span, exp.Interval) and in_days and is_date:
         call = "DATETIME" if isinstance(start, exp.CurrentTimestamp) else "DATE"
-        return f"{call}({write(start, 'sqlite')}, '{_SIGNS[type(node)]}{span.name} {unit}')"
+        return shifted(node, call, write(start, "sqlite"))
     return None
 
 
+def _is_day_shift(node: exp.Add | exp.Sub, catalogue: Catalogue) -> bool:
+    """Whether `day - 7` surely means days: it is shown, or compared with dates and not years."""
+    if not node.right.is_int or len(node.right.name) > 3:
+        return False
+    if not isinstance(node.left, exp.CurrentDate) and called_name(node.left) != "date":
+        return False
+    tree = node.root()
+    copy = tree.copy().assert_is(exp.Query)
+    own = next(twin for other, twin in zip(tree.walk(), copy.walk(), strict=True) if other is node)
+    try:
+        resolve(copy, catalogue)
+    except SqlError:
+        return False
+    while isinstance(user := own.parent, exp.Paren):
+        own = user
+    if not isinstance(user, _COMPARISONS):
+        return isinstance(user, exp.Alias) and user.parent is copy
+    sides = (side.unnest() for side in user.iter_expressions())
+    starts = (side.this if isinstance(side, exp.Add | exp.Sub) else side for side in sides)
+    return all(is_date_text(start, catalogue) for start in starts)
+
+
 def _sqlite_days(node: exp.Add | exp.Sub) -> str | None:
-    """Where dates are cast, sums are in days. In SQLite's own idiom they are in years."""
+    """Rewrites arithmetic on cast dates, which is in days. Without a cast it may mean years."""
     left, right = node.left.unnest(), node.right.unnest()
     first, second = _day(left), _day(right)
     if not first or not any(isinstance(side, exp.Cast) for side in (left, right)):
@@ -107,7 +130,7 @@ def _sqlite_days(node: exp.Add | exp.Sub) -> str | None:
     if not is_readable(left) or (second and not is_readable(right)):
         return None
     if isinstance(right, exp.Literal) and right.is_int and not is_calculated_with(node):
-        return f"DATE({first}, '{_SIGNS[type(node)]}{right.name} day')"
+        return shifted(node, "DATE", first)
     if second and isinstance(node, exp.Sub):
         return f"CAST(JULIANDAY({first}) - JULIANDAY({second}) AS INTEGER)"
     return None

@@ -13,7 +13,7 @@ from sqlglot import exp
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.sql.guard.functions import allowed_functions
+from bot.sql.dialects import dialect_of
 from bot.sql.guard.statement import UnknownFunction, guard
 from bot.sql.join_graph import connecting_hops, paths_from
 from bot.sql.query import Query, prepare, resolve
@@ -34,14 +34,6 @@ MOST_COLUMNS = 25
 
 SelectRepair = Callable[[exp.Select, Catalogue], Phrase | None]
 """Changes a SELECT in place and says how, or returns None and leaves it as it was."""
-
-_DATE_HINTS = {
-    "sqlite": "STRFTIME('%Y-%m', d), DATE('now', '-30 day'), JULIANDAY(a) - JULIANDAY(b)",
-    "duckdb": "YEAR(d), DATE_TRUNC('month', d), d - INTERVAL 30 DAY, DATE_DIFF('day', a, b)",
-    "postgres": "EXTRACT(YEAR FROM d), DATE_TRUNC('month', d), d - INTERVAL '30 days'",
-    "mysql": "YEAR(d), DATE_FORMAT(d, '%Y-%m'), d - INTERVAL 30 DAY, DATEDIFF(a, b)",
-    "trino": "YEAR(d), DATE_TRUNC('month', d), d - INTERVAL '30' DAY, DATE_DIFF('day', a, b)",
-}
 
 
 @dataclass(frozen=True)
@@ -148,12 +140,10 @@ def _has(source: str, columns: list[str]) -> str:
 
 def _function_advice(name: str, dialect: str) -> str:
     lines = [f"{dialect} has no function {name.upper()} that may be used."]
-    if (
-        re.search("date|time|year|month|day|week|quarter|extract|age", name)
-        and dialect in _DATE_HINTS
-    ):
-        lines.append(f"For dates write: {_DATE_HINTS[dialect]}.")
-    elif close := nearest(name, sorted(allowed_functions(dialect))):
+    examples = dialect_of(dialect).date_examples
+    if examples and re.search("date|time|year|month|day|week|quarter|extract|age", name):
+        lines.append(f"For dates write: {examples}.")
+    elif close := nearest(name, sorted(dialect_of(dialect).functions)):
         lines.append(f"Nearest: {', '.join(close).upper()}.")
     return "\n".join(lines)
 

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from bot.errors import SqlError
 from bot.phrases import Phrase, phrase
-from bot.sql.catalogue import Table
+from bot.sql.catalogue import Catalogue, Table
 
 PLACE = "catalogue_table"
 """The key, in a node's `meta`, of the schema and name of its table."""
@@ -115,6 +115,12 @@ class AmbiguousName(NameFault):
             )
         )
         self.name = name
+
+
+def stored_table(node: exp.Expr, catalogue: Catalogue) -> Table | None:
+    """The catalogue table behind a resolved table or column node."""
+    place = node.meta_get(PLACE)
+    return catalogue.find(place[1], place[0]) if place else None
 
 
 def reaches_hidden(table: Table) -> SqlError:

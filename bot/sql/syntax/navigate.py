@@ -85,6 +85,30 @@ def definition(column: exp.Column, dialect: str) -> exp.Expr | None:
     return next((output.unalias() for name, output in outputs if name == column.name), None)
 
 
+def definitions(column: exp.Column, dialect: str) -> list[exp.Expr]:
+    """Like `definition`, with one expression for each branch of a UNION or row of VALUES."""
+    source = source_of(column)
+    if not source or column.name not in (names := output_names(source, dialect)):
+        return []
+    return outputs_at(body_of(source, dialect) or source, names.index(column.name))
+
+
+def outputs_at(query: exp.Expr, position: int) -> list[exp.Expr]:
+    """What each branch of a query, or each row of VALUES, has at one position."""
+    found, stack = [], [query]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, exp.SetOperation | exp.Subquery):
+            stack += filter(None, [node.expression, node.this])
+        elif isinstance(node, exp.Values):
+            stack += node.expressions
+        elif isinstance(node, exp.Select | exp.Tuple) and not node.is_star:
+            found += [value.unalias() for value in node.expressions[position : position + 1]]
+        elif len(node.expressions) == 1:  # sqlglot reads a bare VALUES as SELECT * FROM VALUES
+            stack += [source for source in sources(node)[:1] if isinstance(source, exp.Values)]
+    return found
+
+
 def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
     """The parts that must all hold, of a condition or of the clause around it."""
     found, stack = [], [condition] if condition else []
@@ -97,6 +121,17 @@ def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
         else:
             found.append(node)
     return found
+
+
+def alternatives(node: exp.Expr) -> list[exp.Expr]:
+    """The values between which a CASE, an IF or a COALESCE chooses."""
+    if isinstance(node, exp.Case):
+        values = [*(branch.args["true"] for branch in node.args["ifs"]), node.args.get("default")]
+    elif isinstance(node, exp.If):
+        values = [node.args["true"], node.args.get("false")]
+    else:
+        values = [node.this, *node.expressions] if isinstance(node, exp.Coalesce) else []
+    return [value for value in values if value is not None]
 
 
 def equated(condition: exp.Expr) -> tuple[exp.Column, exp.Column] | None:

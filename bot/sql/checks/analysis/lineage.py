@@ -11,6 +11,7 @@ from bot.sql.catalogue import Column, Table
 from bot.sql.checks.analysis.expressions import bare, function_name
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.dialects import Dialect
+from bot.sql.syntax.navigate import alternatives
 
 Sort: TypeAlias = Literal["integer", "fraction", "text", "date", "moment", "other", "unknown"]
 
@@ -157,17 +158,6 @@ def _sorting(block: Block, node: exp.Expr) -> Generator[tuple[Block, exp.Expr], 
     if isinstance(node, exp.Round) and not block.dialect.arithmetic_keeps_scale:
         return "fraction"
     return _FUNCTIONS.get(function_name(node), "unknown")
-
-
-def alternatives(node: exp.Expr) -> list[exp.Expr]:
-    """The values between which a CASE, an IF or a COALESCE chooses."""
-    if isinstance(node, exp.Case):
-        values = [*(branch.args["true"] for branch in node.args["ifs"]), node.args.get("default")]
-    elif isinstance(node, exp.If):
-        values = [node.args["true"], node.args.get("false")]
-    else:
-        values = [node.this, *node.expressions] if isinstance(node, exp.Coalesce) else []
-    return [value for value in values if value is not None]
 
 
 def _common(sorts: set[Sort]) -> Sort:

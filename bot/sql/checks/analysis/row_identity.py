@@ -8,10 +8,9 @@ from sqlglot import exp
 from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, Path
 from bot.sql.checks.analysis.expressions import bare, has_aggregate
-from bot.sql.checks.analysis.lineage import alternatives
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.probes import Undecided
-from bot.sql.syntax.navigate import joined_sources
+from bot.sql.syntax.navigate import alternatives, joined_sources
 
 
 @dataclass(frozen=True)
