@@ -38,8 +38,8 @@ class Database:
         """As text, numbers in one spelling; None if the statement is refused or too slow."""
         if sql not in self._rows:
             try:
-                load(sql, self.catalogue)
-                found = await self.warehouse.run(sql, purpose="benchmark", timeout=3)
+                query = load(sql, self.catalogue)
+                found = await self.warehouse.run(query, purpose="benchmark", timeout=3)
                 self._rows[sql] = [tuple(map(_plain, row)) for row in found.rows]
             except ThothError:
                 self._rows[sql] = None

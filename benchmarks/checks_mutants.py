@@ -13,6 +13,7 @@ from sqlglot import exp
 from bot.sql.dialects import dialect_of
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import parse
+from bot.warehouse.guarded import GuardedSql
 
 RULES = []
 
@@ -71,7 +72,9 @@ class Subject:
     async def values(self, table, column):
         name = self.name(column.name)
         listing = f"SELECT DISTINCT {name} FROM {self.name(table.schema, table.name)} ORDER BY 1"
-        rows = await self.db.warehouse.run(listing, purpose="benchmark")
+        rows = await self.db.warehouse.run(
+            GuardedSql(listing, self.db.catalogue), purpose="benchmark"
+        )
         return [value for (value,) in rows.rows]
 
     def filtered(self, select, condition):

@@ -77,7 +77,7 @@ async def measure(folder, lines):
     for title, sql in QUERIES.items():
         query, times = prepare(sql, catalogue), []
         for _ in range(RUNS):
-            alone, _ = await timed(warehouse.run(query.text, purpose="benchmark"))
+            alone, _ = await timed(warehouse.run(query, purpose="benchmark"))
             checking = check(query, warehouse, workspace, session="", today=date(2026, 1, 1))
             checks, report = await timed(checking)
             times.append((alone, checks))

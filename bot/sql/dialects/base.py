@@ -192,29 +192,3 @@ class Dialect:
         kinds = (sqlglot.Dialect.get_or_raise(n).generator_class for n in (self.name, "duckdb"))
         listed = (word for generator in kinds for word in generator.RESERVED_KEYWORDS)
         return frozenset([*(word.removesuffix("_p") for word in listed), *_KEYWORDS.split()])
-
-
-def stored_key(name: str, dialect: str, *, table: bool = False) -> str:
-    return _of(dialect).stored_key(name, table=table)
-
-
-def stored_name(name: exp.Expr, dialect: str) -> str:
-    return _of(dialect).stored_name(name)
-
-
-def key(name: exp.Expr, dialect: str, *, table: bool = False) -> str:
-    return _of(dialect).key(name, table=table)
-
-
-def identifier(name: str, dialect: str) -> exp.Identifier:
-    return _of(dialect).identifier(name)
-
-
-def quoted(name: str, dialect: str) -> str:
-    return _of(dialect).quoted(name)
-
-
-def _of(name: str) -> Dialect:
-    from bot.sql.dialects import dialect_of
-
-    return dialect_of(name)

@@ -23,6 +23,7 @@ from bot.warehouse.adapters.registry import open_warehouse
 from tests.sql.checks.databases import url
 from tests.support.servers import FILES, SERVERS
 from tests.support.workspaces import make_workspace
+from tests.warehouse.unguarded import unguarded
 
 TODAY = date(2026, 6, 15)
 HOSTS = {"northwind": FILES, "depot": (*FILES, "postgres", "mariadb", "mysql")}
@@ -75,7 +76,7 @@ class Watched:
         self.warehouse, self.catalogue, self.plan = warehouse, catalogue, warehouse.plan
 
     async def run(self, sql, **options):
-        load(sql, self.catalogue)
+        load(sql.text, self.catalogue)
         return await self.warehouse.run(sql, **options)
 
 
@@ -100,7 +101,7 @@ async def open_once(opened, folder, data, engine):
 
 
 async def rows_of(warehouse, sql):
-    rows = (await warehouse.run(sql, purpose="test")).rows
+    rows = (await warehouse.run(unguarded(sql), purpose="test")).rows
     plain = [
         [round(float(v), 2) if isinstance(v, int | float | Decimal) else v for v in row]
         for row in rows

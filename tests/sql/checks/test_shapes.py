@@ -26,7 +26,7 @@ async def test_every_check_runs(chinook, engine):  # noqa: F811
     failures = []
     for sql in shapes(engine):
         query = prepare(sql, catalogue)
-        await warehouse.run(query.text, purpose="test")
+        await warehouse.run(query, purpose="test")
         report = await check(query, warehouse, workspace, session="", today=date(2026, 6, 15))
         failures += [f"{missed.kind}: {missed.reason} {sql}" for missed in report.not_run]
     await warehouse.close()

@@ -12,6 +12,7 @@ from bot.sql.query import prepare
 from bot.sql.syntax.parse import MOST_TERMS
 from tests.support.catalogues import shop
 from tests.support.reviews import CLEAR, accept, begin, make_engine
+from tests.warehouse.unguarded import unguarded
 
 
 def chained(step, count=24, first="SELECT id, total FROM orders"):
@@ -76,6 +77,7 @@ import asyncio, pathlib, resource, sys
 from bot.errors import SqlError
 from bot.sql.query import prepare
 from bot.warehouse.adapters.registry import open_warehouse
+from tests.warehouse.unguarded import unguarded
 from tests.support.reviews import bookshop, make_workspace
 
 async def main(folder, sql):
@@ -83,7 +85,7 @@ async def main(folder, sql):
     catalogue = await warehouse.reflect()
     resource.setrlimit(resource.RLIMIT_DATA, (500 * 2**20,) * 2)
     try:
-        await warehouse.plan(prepare(sql, catalogue).text)
+        await warehouse.plan(prepare(sql, catalogue))
     except SqlError as error:
         print(error)
 
@@ -123,7 +125,7 @@ async def test_a_flat_chain_goes_through_a_whole_review(shape, tmp_path, caplog)
     engine = make_engine(tmp_path, CLEAR, *[{"sql": sql}] * 4)
     session = await accept(engine, await begin(engine, "What do the books cost?"))
     assert session.status == "finalized"
-    rows = await engine.services.warehouse.run(session.sql, purpose="test")
+    rows = await engine.services.warehouse.run(unguarded(session.sql), purpose="test")
     assert list(map(tuple, rows.rows)) == [(value,)]
     assert not [record for record in caplog.records if record.exc_info]
 

@@ -126,7 +126,7 @@ async def value_of(engine, tmp_path):
     async def value_of(sql):
         query = load(prepare(sql.format(catalogue.default_schema), catalogue).text, catalogue)
         assert describe(query, None)
-        return (await warehouse.run(query.text, purpose="test")).rows[0][-1]
+        return (await warehouse.run(query, purpose="test")).rows[0][-1]
 
     yield value_of
     await warehouse.close()
@@ -151,7 +151,7 @@ async def test_a_table_may_be_named_with_trinos_catalog(engine, tmp_path):
     warehouse = open_warehouse(make_workspace(tmp_path, chinook_url(engine)))
     catalogue = await warehouse.reflect()
     sql = f"SELECT COUNT(*) FROM {{}}.{catalogue.default_schema}.genre"
-    rows = await warehouse.run(prepare(sql.format("chinook"), catalogue).text, purpose="test")
+    rows = await warehouse.run(prepare(sql.format("chinook"), catalogue), purpose="test")
     await warehouse.close()
     assert rows.rows[0][0] == 25
     with pytest.raises(SqlError, match="no table"):

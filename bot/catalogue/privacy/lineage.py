@@ -1,5 +1,0 @@
-"""Moved to `bot.sql.lineage`."""
-
-from bot.sql.lineage import ANY, Origins, Provenance, ValueOrigin
-
-__all__ = ["ANY", "Origins", "Provenance", "ValueOrigin"]
