@@ -19,7 +19,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Function:
-    """One overload of a function that was added to a PostgreSQL database, or of its namesake."""
+    """One overload of a function that users added to PostgreSQL, or of one with its name."""
 
     schema: str
     name: str
@@ -78,11 +78,11 @@ class Catalogue:
     """The tables that a workspace may read. Anything else is refused."""
 
     dialect: str
-    """The sqlglot dialect."""
+    """sqlglot's name for the dialect; see `dialect_of`."""
     default_schema: str
     tables: tuple[Table, ...]
     database: str = ""
-    """The connected database, where a table's name can begin with it."""
+    """The connected database, if a table's name may begin with it."""
     functions: tuple[Function, ...] = ()
 
     def find(self, name: str, schema: str | None = None) -> Table | None:

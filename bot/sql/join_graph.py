@@ -20,7 +20,7 @@ class Hop:
     pairs: tuple[tuple[str, str], ...]
     """A column of `left` and the column of `right` that it equals."""
     to_one: bool
-    """`left` holds the key, so each of its rows meets at most one row of `right`."""
+    """`left` holds the key, so each of its rows matches at most one row of `right`."""
     inferred: bool = False
 
     def condition(self, catalogue: Catalogue) -> str:
@@ -43,7 +43,7 @@ def neighbours(catalogue: Catalogue, table: Table) -> tuple[Hop, ...]:
 
 
 def parallel_hops(catalogue: Catalogue, hop: Hop) -> list[Hop]:
-    """The keys that lead the same way, in their columns' order. The owner tends to be first."""
+    """All keys between the same two tables, in column order. The main one tends to be first."""
     holder, side = (hop.left, 0) if hop.to_one else (hop.right, 1)
     names = [column.name for column in holder.columns]
     found = [
@@ -54,18 +54,13 @@ def parallel_hops(catalogue: Catalogue, hop: Hop) -> list[Hop]:
     return sorted(found, key=lambda other: names.index(other.pairs[0][side]))
 
 
-def join_paths(catalogue: Catalogue, a: Table, b: Table) -> tuple[JoinPath, ...]:
-    """The equally short ways from `a` to `b`, likeliest first; none if no keys link them."""
-    return _shortest(_graph(catalogue), [a], [b])
-
-
 def join_path(catalogue: Catalogue, a: Table, b: Table) -> JoinPath | None:
-    """The likeliest shortest way from `a` to `b`: empty for the same table, None for no way."""
-    return next(iter(join_paths(catalogue, a, b)), None)
+    """The likeliest shortest path from `a` to `b`: empty for one table, None if there is none."""
+    return next(iter(paths_from(catalogue, [a], b)), None)
 
 
 def paths_from(catalogue: Catalogue, tables: Sequence[Table], b: Table) -> tuple[JoinPath, ...]:
-    """The equally short ways to `b` from whichever of `tables` are nearest."""
+    """The shortest paths to `b` from the nearest of `tables`, likeliest first."""
     return _shortest(_graph(catalogue), tables, [b])
 
 
@@ -78,7 +73,7 @@ def connect(catalogue: Catalogue, tables: Iterable[Table]) -> tuple[Table, ...]:
 
 
 def connecting_hops(catalogue: Catalogue, tables: Iterable[Table]) -> tuple[Hop, ...]:
-    """Keys that join `tables` without a cycle, found by always taking in the nearest next."""
+    """Keys that join `tables` without a cycle, found by adding the nearest table each time."""
     graph = _graph(catalogue)
     waiting = {_key(table): table for table in tables}
     hops: list[Hop] = []
@@ -92,7 +87,7 @@ def connecting_hops(catalogue: Catalogue, tables: Iterable[Table]) -> tuple[Hop,
 
 
 def turns(path: JoinPath) -> int:
-    """How often a path climbs to a shared parent and descends again, pairing unrelated rows."""
+    """How often a path goes to a parent table and then to a child, which pairs unrelated rows."""
     return sum(path[i].to_one and not path[i + 1].to_one for i in range(len(path) - 1))
 
 
@@ -112,7 +107,7 @@ def _graph(catalogue: Catalogue) -> _Graph:
 
 
 def _hops(catalogue: Catalogue) -> Iterator[tuple[object, Hop]]:
-    """Both directions of each usable key, beside an identity that a repeated key shares."""
+    """Both directions of each usable key, each with an id that duplicate keys share."""
     for table in catalogue.tables:
         for key in table.foreign_keys:
             target = catalogue.find(key.target_table, key.target_schema)

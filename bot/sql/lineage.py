@@ -153,9 +153,9 @@ class Provenance:
         return _computed(_union(found))
 
     def _is_traced_count(self, count: exp.Count) -> bool:
-        return (
-            not isinstance(count.this, exp.Star) if self._strict else bool(count.find(*_CONDITIONS))
-        )
+        if self._strict:
+            return not isinstance(count.this, exp.Star)
+        return count.find(*_CONDITIONS) is not None
 
     def _all_read(self, query: exp.Query) -> Origins:
         """Like `_all_in`, with the columns that `*`, USING and NATURAL read without naming."""
@@ -282,9 +282,8 @@ class Provenance:
         qualified: list[Origins] = []
         for select in _selects_around(node):
             for at in range(1, len(parts)):
-                if (
-                    found := _find(self._sources_named(select, parts[at - 1]), parts[at])
-                ) is not None:
+                named = self._sources_named(select, parts[at - 1])
+                if (found := _find(named, parts[at])) is not None:
                     qualified.append(_within(found, parts[at + 1 :]))
                     break
             if qualified and not _is_in_source(node, select):

@@ -1,4 +1,4 @@
-"""What a query says of its own columns: which are computed figures, and which name the rows."""
+"""Tells from a query which of its columns are computed figures, and which identify the rows."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import combines_rows
-from bot.sql.syntax.navigate import clause, definition, unbracketed
+from bot.sql.syntax.navigate import clause, definition, group_keys, unbracketed
 
 Role: TypeAlias = Literal["aggregate", "group", "identifier", "unknown"]
 
 _RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank, exp.Ntile)
 _PICKS = (exp.Min, exp.Max, exp.AnyValue, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue)
-"""These hand on one of their values, which may as well be a name or a date."""
+"""These return one of their inputs, which can also be a name or a date."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Output:
 
 
 def outputs(query: Query, width: int) -> list[Output]:
-    """One for each column of the result. A union is read by its first branch."""
+    """The role of each column of the result. For a UNION, the first branch decides."""
     top = select = unbracketed(query.resolved)
     while isinstance(select, exp.SetOperation | exp.Subquery):
         select = select.this
@@ -33,14 +33,14 @@ def outputs(query: Query, width: int) -> list[Output]:
     order = clause(top, "order")
     keys = [ordered.this for ordered in order.expressions] if order else []
     names = {key.name for key in keys if isinstance(key, exp.Column) and not key.table}
-    reader = _Reader(query)
+    finder = _RoleFinder(query)
     return [
-        Output(reader.role(each.unalias()), each.alias in names or each.unalias() in keys)
+        Output(finder.role(each.unalias()), each.alias in names or each.unalias() in keys)
         for each in select.selects
     ]
 
 
-class _Reader:
+class _RoleFinder:
     def __init__(self, query: Query) -> None:
         self._query = query
         self._known: dict[int, Role] = {}
@@ -49,9 +49,8 @@ class _Reader:
         if id(node) not in self._known:
             self._known[id(node)] = "unknown"  # a recursive step leads back to itself
             role = self._of_value(node)
-            group = clause(node.parent_select, "group") if node.parent_select else None
-            keys = group.walk(prune=_is_key) if group else ()
-            grouped = role != "identifier" and any(key == node for key in keys)
+            plain = node.unnest() if isinstance(node, exp.Paren) else node
+            grouped = role != "identifier" and plain in group_keys(node.parent_select)
             self._known[id(node)] = "group" if grouped else role
         return self._known[id(node)]
 
@@ -75,10 +74,6 @@ class _Reader:
             return "identifier" if any(column.name in key for key in keys) else "unknown"
         inner = definition(column, self._query.catalogue.dialect)
         return self.role(inner) if inner else "unknown"
-
-
-def _is_key(node: exp.Expr) -> bool:
-    return not isinstance(node, exp.Group | exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple)
 
 
 def _gives_no_value(node: exp.Expr) -> bool:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from bot.errors import SqlError
-from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.dialects import dialect_of
-from bot.sql.guard.composite_fields import disguised_calls
-from bot.sql.guard.hidden_columns import refuse_stray_names
+from bot.sql.guard.composite_fields import dotted_calls
+from bot.sql.guard.hidden_columns import refuse_hidden_words
 from bot.sql.guard.sqlite_casts import refuse_misleading_casts
 from bot.sql.guard.sqlite_dates import refuse_date_arithmetic
 from bot.sql.guard.statement import guard, guarded, refuse_calls
@@ -18,6 +16,7 @@ from bot.sql.resolve.resolver import Resolver
 from bot.sql.resolve.scope import UNNAMED, UnknownName, reaches_hidden, stored_table
 from bot.sql.resolve.stars import spelled_out
 from bot.sql.syntax.generate import regenerate
+from bot.sql.syntax.parse import too_intricate
 from bot.sql.syntax.typography import straightened
 
 __all__ = ["Query", "UnknownName", "admit", "load", "prepare", "resolve"]
@@ -37,7 +36,7 @@ class Query:
     - steps come after those that they read, and a recursive WITH says RECURSIVE.
 
     So sqlglot's `traverse_scope` works on it. Copy either tree before changing it, and turn
-    nodes into text with `writing.write`.
+    nodes into text with `syntax.generate.write`.
     """
 
     text: str
@@ -87,23 +86,23 @@ def admit(text: str, catalogue: Catalogue, functions: Iterable[str] = ()) -> Que
     functions = tuple(functions)
     tree, statement = guarded(text, catalogue.dialect, functions, catalogue)
     resolver = resolve(tree.copy(), catalogue)
-    calls = disguised_calls(tree, resolver.tree, catalogue)
+    calls = dotted_calls(tree, resolver.tree, catalogue)
     refuse_calls(calls, catalogue.dialect, functions, catalogue)
-    for _, fields in resolver.hiding_stars:
+    for _, fields in resolver.stars_over_hidden:
         raise reaches_hidden(
             next(f.source.table for f in fields if f.source.table and f.source.hidden)
         )
-    refuse_stray_names(statement, resolver.guarded, resolver.binder.bound, catalogue.dialect)
+    refuse_hidden_words(statement, resolver.with_hidden, resolver.binder.bound, catalogue.dialect)
     return Query(text, tree, resolver.tree, catalogue)
 
 
 def resolve(tree: exp.Query, catalogue: Catalogue) -> Resolver:
-    """Rewrites `tree` in place. Only `load` vouches for hidden columns."""
+    """Resolve `tree` in place. This alone does not protect hidden columns: `admit` does."""
     resolver = Resolver(catalogue, tree)
     try:
         resolver.resolve()
     except RecursionError:
-        raise SqlError(phrase("The SQL is too intricate to check. Split it into steps.")) from None
+        raise too_intricate() from None
     return resolver
 
 
@@ -111,7 +110,7 @@ def _spell_out_stars(tree: exp.Query, catalogue: Catalogue) -> None:
     copy = tree.copy()
     pairs = list(zip(copy.walk(), tree.walk(), strict=True))
     original = {id(copied): node for copied, node in pairs}
-    for star, fields in resolve(copy, catalogue).hiding_stars:
+    for star, fields in resolve(copy, catalogue).stars_over_hidden:
         for source in {field.source for field in fields}:
             alias = source.node.args.get("alias")
             if alias and alias.meta_get(UNNAMED):

@@ -26,11 +26,11 @@ class Step:
     used: bool
     """The final SELECT reads it, directly or through other steps."""
     digest: str
-    """Changes with the step's name and SQL and with the steps that it reads, and with no more."""
+    """A hash of the step's name and SQL, and of the steps that it reads."""
 
 
 def steps(query: Query) -> tuple[Step, ...]:
-    """In written order, except that a step comes after those that it reads."""
+    """The query's steps in written order, except that a step comes after those that it reads."""
     return split(query.tree, query.catalogue.dialect)
 
 
@@ -79,7 +79,7 @@ def counting(sql: str, dialect: str) -> str:
 
 
 def with_owner(tree: exp.Query) -> exp.Query:
-    """The node that holds the steps: brackets around a whole statement do not hide them."""
+    """The node that holds the WITH, inside any brackets around the whole statement."""
     while isinstance(tree, exp.Subquery) and not tree.ctes and isinstance(tree.this, exp.Query):
         tree = tree.this
     return tree

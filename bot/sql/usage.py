@@ -1,7 +1,7 @@
 """What a query reads: its tables and columns, how they are joined and what is filtered.
 
 Conditions are SQL for reading, in the catalogue's names. Aliases, layout and the order of
-conditions leave no trace, so an approval survives a redraft that changes only those.
+conditions make no difference, so an approval survives a redraft that changes only those.
 """
 
 from dataclasses import dataclass
@@ -22,18 +22,18 @@ from bot.sql.syntax.navigate import (
 )
 
 MOST_TRACED = 50
-"""Columns of steps replaced by their definitions in one condition, which can grow very fast."""
+"""How many columns of steps one condition replaces by their definitions, which can be huge."""
 
 
 @dataclass(frozen=True)
-class LinkedTable:
+class UsedTable:
     name: str
     columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class QueryUsage:
-    tables: tuple[LinkedTable, ...]
+    tables: tuple[UsedTable, ...]
     joins: tuple[str, ...]
     filters: tuple[str, ...]
 
@@ -44,7 +44,7 @@ def link(query: Query) -> QueryUsage:
     for select in query.resolved.find_all(exp.Select):
         for source, join in joined_sources(select):
             for condition in conjuncts(clause(join, "on") if join else None):
-                text = _Reader(query).condition(
+                text = _ConditionWriter(query).condition(
                     condition, last=source if join and join.side else None
                 )
                 kind = " ".join(filter(None, (join.side, _special(join)))) if join else ""
@@ -54,7 +54,9 @@ def link(query: Query) -> QueryUsage:
                 )
         for name in ("where", "having", "qualify"):
             for condition in conjuncts(clause(select, name)):
-                (joins if equated(condition) else filters).add(_Reader(query).condition(condition))
+                (joins if equated(condition) else filters).add(
+                    _ConditionWriter(query).condition(condition)
+                )
     return QueryUsage(_tables(query), tuple(sorted(joins)), tuple(sorted(filters)))
 
 
@@ -62,7 +64,7 @@ def _special(join: exp.Join) -> str:
     return join.kind if join.is_semi_or_anti_join else join.method
 
 
-def _tables(query: Query) -> tuple[LinkedTable, ...]:
+def _tables(query: Query) -> tuple[UsedTable, ...]:
     used: dict[str, set[str]] = {}
     tables = {}
     for node in query.resolved.find_all(exp.Table, exp.Column):
@@ -75,18 +77,18 @@ def _tables(query: Query) -> tuple[LinkedTable, ...]:
             elif node.alias_column_names:
                 names.update(column.name for column in table.columns)
     return tuple(
-        LinkedTable(label, tuple(c.name for c in tables[label].columns if c.name in used[label]))
+        UsedTable(label, tuple(c.name for c in tables[label].columns if c.name in used[label]))
         for label in sorted(used, key=lambda label: (label.casefold(), label))
     )
 
 
-class _Reader:
+class _ConditionWriter:
     def __init__(self, query: Query) -> None:
         self.query, self.dialect = query, query.catalogue.dialect
         self.traced = 0
 
     def condition(self, node: exp.Expr, last: exp.Expr | None = None) -> str:
-        """An equality's sides are sorted, except that the `last` source's goes on the right."""
+        """A condition as text. The sides of `=` are sorted, with that of source `last` last."""
         pair = equated(node)
         if pair is None:
             return write(rewritten(node, self._rename), self.dialect)

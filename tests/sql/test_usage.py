@@ -1,5 +1,5 @@
 from bot.sql.query import prepare
-from bot.sql.usage import LinkedTable, QueryUsage, link
+from bot.sql.usage import QueryUsage, UsedTable, link
 from tests.support.catalogues import shop
 
 
@@ -14,9 +14,9 @@ def test_tables_joins_and_filters_are_in_the_catalogues_names():
         WHERE s > 10 AND c.id NOT IN (SELECT r.order_id FROM finance.refund r)"""
     ) == QueryUsage(
         tables=(
-            LinkedTable("customer", ("id", "name")),
-            LinkedTable("finance.refund", ("order_id",)),
-            LinkedTable("orders", ("customer_id", "total")),
+            UsedTable("customer", ("id", "name")),
+            UsedTable("finance.refund", ("order_id",)),
+            UsedTable("orders", ("customer_id", "total")),
         ),
         joins=("customer.id = orders.customer_id (LEFT JOIN)",),
         filters=(

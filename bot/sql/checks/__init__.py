@@ -1,1 +1,1 @@
-"""Checks that find SQL which runs but is wrong. They return probes; `bot.phases` runs them."""
+"""Checks that find SQL which runs but is wrong. `bot.drafting.run_checks` runs their probes."""

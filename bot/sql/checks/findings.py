@@ -1,4 +1,4 @@
-"""What the checks have to say about a query."""
+"""The findings that checks report, and the fixes that they offer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

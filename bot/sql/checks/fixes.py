@@ -1,4 +1,4 @@
-"""Corrects a query as it was written, so that only the faulty part changes."""
+"""Builds a fix by editing the query as it was written, so that only the faulty part changes."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from bot.errors import SqlError
 from bot.phrases import Phrase
-from bot.sql.checks.analysis.expressions import holder
+from bot.sql.checks.analysis.expressions import parent_of
 from bot.sql.checks.analysis.select_blocks import WRITTEN, Block
 from bot.sql.checks.findings import Fix
 from bot.sql.query import prepare
@@ -17,7 +17,7 @@ MOST_REWRITTEN = 100_000
 
 
 class NoFix(Exception):
-    """The query is written in a way that the correction does not fit."""
+    """The query is written in a way that the fix does not fit."""
 
 
 class EditableQuery:
@@ -51,7 +51,7 @@ class EditableQuery:
     def take(self, condition: exp.Expr) -> exp.Expr:
         """Remove one of the conditions that AND joins in a WHERE, and return it."""
         taken = node = self[condition]
-        parent = holder(node)
+        parent = parent_of(node)
         while isinstance(node.parent, exp.Paren):
             node = node.parent
         if isinstance(parent, exp.And):
@@ -70,16 +70,16 @@ class EditableQuery:
 
 
 def fix(block: Block, label: Phrase, edit: Callable[[EditableQuery], object]) -> Fix | None:
-    """None unless the edit fits and its outcome passes the guard."""
+    """The fix that `edit` makes. None unless it fits and its outcome passes the guard."""
     outline = block.outline
     if outline.fixes_tried * len(outline.query.text) > MOST_REWRITTEN:
         return None
     outline.fixes_tried += 1
-    draft = EditableQuery(block)
+    editable = EditableQuery(block)
     try:
-        edit(draft)
+        edit(editable)
         text = prepare(
-            write(draft.tree, block.dialect.name), outline.catalogue, outline.functions
+            write(editable.tree, block.dialect.name), outline.catalogue, outline.functions
         ).text
     except (NoFix, SqlError):
         return None

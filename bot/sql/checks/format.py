@@ -1,4 +1,4 @@
-"""Names, values and counts as a finding says them."""
+"""Formats names, values and counts for a finding's message."""
 
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,17 +13,17 @@ from bot.sql.checks.probes import MOST_COUNTED
 LONGEST = 80
 
 
-def named(block: Block, node: exp.Expr) -> str:
+def label_of(block: Block, node: exp.Expr) -> str:
     """A column with its table, a computed value by the name it was given, or else its SQL."""
     if found := origin(block, node):
         return found.label
     for name, output in zip(block.names, block.outputs, strict=False):
         if output == node and not name.startswith("_col_"):
             return name
-    return spelled(block, node)
+    return plain_sql(block, node)
 
 
-def spelled(block: Block, node: exp.Expr) -> str:
+def plain_sql(block: Block, node: exp.Expr) -> str:
     """An expression without the aliases and schemas that only SQL needs."""
     copy = node.copy()
     for inner in list(copy.find_all(exp.Column, exp.Table)):
@@ -37,7 +37,7 @@ def shortened(text: str) -> str:
     return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
 
-def shown(value: object) -> Value:
+def display_value(value: object) -> Value:
     if value is None:
         return phrase("no value")
     if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
@@ -49,8 +49,8 @@ def quoted(text: str) -> Phrase:
     return phrase("“{text}”", text=shortened(text))
 
 
-def amount(rows: int) -> Phrase:
-    """For a figure from `probes.count`."""
+def row_count(rows: int) -> Phrase:
+    """A number from `probes.count` in words."""
     if rows > MOST_COUNTED:
         return phrase("more than {number} rows", number=MOST_COUNTED)
     return phrase("1 row") if rows == 1 else phrase("{number} rows", number=rows)

@@ -1,4 +1,4 @@
-"""How a check asks the data without touching it: it yields a probe and is sent the rows."""
+"""Builds probes: queries that a check yields, to be sent their rows without any I/O of its own."""
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from bot.sql.checks.findings import Finding
 from bot.sql.syntax.ctes import cte_of
 
 MOST_COUNTED = 10_000
-"""Evidence stops counting here, so that a probe of a large table can end early."""
+"""A count stops here, so that a probe of a large table can end early."""
 
 T = TypeVar("T")
 
@@ -25,13 +25,13 @@ class Probe:
     max_rows: int = 1
 
 
-Answer: TypeAlias = Sequence[Sequence[object]]
-Asking: TypeAlias = Generator[Probe, Answer, T]
-Inquiry: TypeAlias = Asking[Finding | None]
+ProbeRows: TypeAlias = Sequence[Sequence[object]]
+Probing: TypeAlias = Generator[Probe, ProbeRows, T]
+Inquiry: TypeAlias = Probing[Finding | None]
 
 
 class Undecided(Exception):
-    """The inquiry can neither confirm its suspicion nor clear it."""
+    """The check cannot tell whether there is a fault."""
 
     def __init__(self, reason: Phrase) -> None:
         super().__init__(str(reason))
@@ -40,7 +40,7 @@ class Undecided(Exception):
 
 def ask(
     block: Block, sql: str, max_rows: int = 1, *, reading: exp.Expr | None = None
-) -> Asking[Answer]:
+) -> Probing[ProbeRows]:
     """Run `sql` with the steps that the block reads, or that one node of it reads."""
     return (yield Probe(_steps(block, reading or block.node) + sql, max_rows))
 
@@ -69,9 +69,9 @@ def rows(
 
 
 def _around(block: Block) -> Block | None:
-    """The query for whose rows the block runs, if the two can be written inside out."""
-    outer = block.parent if block.borrowed else None
-    if not outer or outer.borrowed or outer.sources.keys() & block.sources.keys():
+    """The query around a correlated block, if a probe can put it in an EXISTS in that block."""
+    outer = block.parent if block.outer_columns else None
+    if not outer or outer.outer_columns or outer.sources.keys() & block.sources.keys():
         return None
     return None if outer.clause_of(block.node) in ("from_", "joins", "with_") else outer
 
@@ -84,34 +84,34 @@ def _some_run(block: Block, ties: list[exp.Expr]) -> list[str]:
     return [f"EXISTS ({rows(outer, where=where, also=list(map(block.sql, ties)))})"]
 
 
-def stored(
+def ask_source(
     source: BlockSource, outputs: str, where: Sequence[str] = (), tail: str = "", max_rows: int = 1
-) -> Asking[Answer]:
-    """Ask one source alone, whatever the query does with it."""
+) -> Probing[ProbeRows]:
+    """Probe one source alone, without the query's joins and filters."""
     block = source.block
-    sql = f"SELECT {outputs} FROM {block.sql(source.alone())}{_where(where)} {tail}"
+    sql = f"SELECT {outputs} FROM {block.sql(source.without_joins())}{_where(where)} {tail}"
     return (yield from ask(block, sql.strip(), max_rows, reading=source.node))
 
 
-def exists(block: Block, sql: str) -> Asking[bool]:
+def exists(block: Block, sql: str) -> Probing[bool]:
     return bool((yield from ask(block, f"{sql} LIMIT 1")))
 
 
-def count(block: Block, sql: str) -> Asking[int]:
-    """The rows of `sql`, or one more than `MOST_COUNTED`."""
+def count(block: Block, sql: str) -> Probing[int]:
+    """The number of rows of `sql`, up to one more than `MOST_COUNTED`."""
     numbered = sql.replace("SELECT 1 ", "SELECT 1 AS one ", 1)  # some engines need a name
     counting = f"SELECT COUNT(*) FROM ({numbered} LIMIT {MOST_COUNTED + 1}) AS counted"
     return whole_number((yield from ask(block, counting))[0][0])
 
 
 def whole_number(value: object) -> int:
-    """Engines give a sum of counts as an integer, a decimal or NULL."""
+    """A count as an integer. Engines give a sum of counts as an integer, a decimal or NULL."""
     return int(value) if isinstance(value, int | float | Decimal) else 0
 
 
-def variant(block: Block, *extra: exp.Expr) -> exp.Expr:
-    """A copy of the block's whole query with further outputs, for `ask` to supply the steps of."""
-    if block.borrowed:
+def probe_copy(block: Block, *extra: exp.Expr) -> exp.Expr:
+    """A copy of the block's whole query with further outputs, less the WITH that `ask` adds."""
+    if block.outer_columns:
         raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
     node = block.node.copy()
     node.set("with_", None)
@@ -149,7 +149,7 @@ def _steps(block: Block, root: exp.Expr) -> str:
     return f"WITH {'RECURSIVE ' if recursive else ''}{listed} " if needed else ""
 
 
-def settled(finding: Finding) -> Inquiry:
-    """For a fault that the text alone proves."""
+def without_probes(finding: Finding) -> Inquiry:
+    """An inquiry for a fault that the SQL alone proves."""
     yield from ()
     return finding

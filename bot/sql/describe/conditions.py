@@ -1,8 +1,7 @@
 """Wordings for conditions."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable
 
 from sqlglot import exp
 
@@ -113,16 +112,8 @@ def _like_forms(value: Value, text: str) -> dict[tuple[str, str], tuple[Phrase, 
 
 def _not(words: Words, node: exp.Not) -> Value | None:
     inner = node.this.unnest() if isinstance(node.this, exp.Paren) else node.this
-    if isinstance(inner, exp.Is):
-        return _is(words, inner, True)
-    if isinstance(inner, exp.Between):
-        return _between(words, inner, True)
-    if isinstance(inner, exp.In):
-        return _in(words, inner, True)
-    if isinstance(inner, exp.Exists):
-        return _exists(words, inner, True)
-    if isinstance(inner, exp.Like | exp.ILike):
-        return _like(words, inner, True)
+    if wording := _NEGATABLE.get(type(inner)):
+        return wording(words, inner, True)
     return phrase("it is false that {condition}", condition=words.inner(inner))
 
 
@@ -139,14 +130,17 @@ def all_of(words: Words, conditions: list[exp.Expr]) -> Value:
     return [_part(words, condition) for condition in conditions]
 
 
-CONDITIONS: dict[type[exp.Expr], Wording] = {
-    **dict.fromkeys((exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE), _comparison),
+_NEGATABLE: dict[type[exp.Expr], Callable[..., Value | None]] = {
     exp.Is: _is,
     exp.Between: _between,
     exp.In: _in,
     exp.Exists: _exists,
     exp.Like: _like,
     exp.ILike: _like,
+}
+CONDITIONS: dict[type[exp.Expr], Wording] = {
+    **dict.fromkeys((exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE), _comparison),
+    **_NEGATABLE,
     exp.Not: _not,
     exp.And: lambda words, node: all_of(words, conjuncts(node)),
     exp.Or: lambda words, node: either([_part(words, option) for option in node.flatten()]),

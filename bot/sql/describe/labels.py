@@ -36,7 +36,7 @@ def in_words(name: str) -> str:
 
 
 def singular(name: str) -> str:
-    """By English spelling, and unchanged when in doubt."""
+    """The English singular of a name, or the name itself when in doubt."""
     if re.search(r"(ss|us|is|as|series|species|news)$", name, re.I) or len(name) < 4:
         return name
     for ending, replacement in ((r"(?<!mov)ies$", "y"), (r"(?<=ss|ch|sh|.x)es$|s$", "")):
@@ -54,7 +54,7 @@ class Naming:
         self._parts: dict[int, Phrase] = {}
 
     def part(self, body: exp.Query) -> Phrase:
-        """A step goes by its name; any other inner query gets a number."""
+        """The label of an inner query: a step's name, or else a number."""
         body = unbracketed(body)
         if id(body) not in self._parts:
             self.mentioned.append(body)
@@ -87,7 +87,7 @@ class Naming:
         )
 
     def column(self, column: exp.Column) -> Value:
-        """With its source where the name alone could mislead."""
+        """The label of a column, with its source where the name alone could mislead."""
         source, select, name = source_of(column), column.parent_select, self.bare(column)
         if source is None or select is None:
             return name
@@ -125,7 +125,7 @@ class Naming:
         return "" if output.meta_get(UNNAMED) else in_words(output.alias)
 
     def sql(self, node: exp.Expr) -> str:
-        """Where words fail. What is cut off leaves a code, so that changing it still shows."""
+        """SQL for a node with no wording. A long one is cut, and ends in a hash of the whole."""
         text = write(rewritten(node, self._without_aliases), self.dialect)
         if len(text) <= MOST_SQL:
             return text

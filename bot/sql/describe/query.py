@@ -1,6 +1,6 @@
 """A query in plain words, derived from its syntax tree.
 
-Every clause shows in the words, as SQL if need be: an approval of them stands only while they do.
+Every clause appears, as SQL if need be, so that any change to the query voids its approval.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from bot.phrases import Phrase, Value, phrase
 from bot.sql.describe.conditions import CONDITIONS
 from bot.sql.describe.labels import in_words, step_of
 from bot.sql.describe.renderer import Words
-from bot.sql.describe.select import SelectDescription, account, row_limit
+from bot.sql.describe.select import SelectDescription, describe_select, row_limit
 from bot.sql.describe.values import VALUES
 from bot.sql.query import Query
 from bot.sql.steps import with_owner
@@ -33,7 +33,7 @@ class Synthesis:
 
 
 def describe(query: Query, step: str | None) -> tuple[Phrase, ...]:
-    """One step, or with None the final SELECT. Other steps are only named."""
+    """Describes one step, or with None the final SELECT. Other steps are only named."""
     words, ctes = _words(query), with_owner(query.resolved).ctes
     body = query.resolved
     if step is not None:
@@ -41,30 +41,32 @@ def describe(query: Query, step: str | None) -> tuple[Phrase, ...]:
         if not named:
             raise InputError(phrase("The query has no step named {name}.", name=step))
         body = max(named, key=lambda cte: cte.alias == step).this
-    main, parts = _accounts(words, body, lambda part: not any(step_of(part) is c for c in ctes))
+    main, parts = _describe_parts(
+        words, body, lambda part: not any(step_of(part) is c for c in ctes)
+    )
     lines = _lines(main)
-    for name, told in parts:
-        lines += _within(name, _lines(told))
+    for name, about in parts:
+        lines += _within(name, _lines(about))
     return tuple(lines)
 
 
 def synthesise(query: Query) -> Synthesis:
-    """The whole query. What a step or an inner part contributes is marked with its name."""
-    main, parts = _accounts(_words(query), query.resolved, lambda part: True)
+    """Describes the whole query. Lines about a step or an inner part carry its name."""
+    main, parts = _describe_parts(_words(query), query.resolved, lambda part: True)
     measures, filters, order = main.measures, main.filters, main.order
     # With one step and nothing else to read, saying that it is read tells nobody anything.
     obvious = len(parts) == 1 and list(main.reads) == [parts[0][0]]
     assumptions = main.assumptions if obvious else _basis(main)
-    for name, told in parts:
-        measures += _within(name, [told.grain, *told.measures])
-        filters += _within(name, told.filters)
-        order += _within(name, told.order)
-        assumptions += _within(name, _basis(told))
+    for name, about in parts:
+        measures += _within(name, [about.grain, *about.measures])
+        filters += _within(name, about.filters)
+        order += _within(name, about.order)
+        assumptions += _within(name, _basis(about))
     return Synthesis(main.grain, tuple(measures), tuple(filters), tuple(order), tuple(assumptions))
 
 
 def summary(query: Query) -> Phrase:
-    """One sentence. It says that there are conditions, but not which."""
+    """The query in one sentence, which counts the filters without listing them."""
     words, body = _words(query), unbracketed(query.resolved)
     values = _headings(words, body)
     unit = words.result_row(body) if isinstance(body, exp.Select) else None
@@ -90,50 +92,43 @@ def _words(query: Query) -> Words:
     return Words(query, VALUES | CONDITIONS)
 
 
-def _accounts(
+def _describe_parts(
     words: Words, body: exp.Query, wanted: Callable[[exp.Query], bool]
 ) -> tuple[SelectDescription, list[tuple[Phrase, SelectDescription]]]:
-    """The account of `body`, then of every wanted part that an account mentions."""
+    """The description of `body`, then of every wanted part that a description mentions."""
     body = unbracketed(body)
-    main = _account(words, body)
+    main = _describe_part(words, body)
     parts = [
-        (words.names.part(part), _account(words, part))
+        (words.names.part(part), _describe_part(words, part))
         for part in words.names.mentioned  # grows as it is read
         if part is not body and wanted(part)
     ]
     return main, parts
 
 
-def _account(words: Words, body: exp.Query) -> SelectDescription:
-    told, step = account(words, body), step_of(body)
-    if step and any(
-        cte_of(table, words.dialect.name) is step for table in body.find_all(exp.Table)
-    ):
-        told.assumptions.append(
+def _describe_part(words: Words, body: exp.Query) -> SelectDescription:
+    about, step = describe_select(words, body), step_of(body)
+    read = (cte_of(table, words.dialect.name) for table in body.find_all(exp.Table))
+    if step and any(cte is step for cte in read):
+        about.assumptions.append(
             phrase("Repeats on the rows it has just found until it finds no more.")
         )
-    return told
+    return about
 
 
-def _lines(told: SelectDescription) -> list[Phrase]:
-    return [
-        *_reading(told),
-        *told.filters,
-        told.grain,
-        *told.measures,
-        *told.order,
-        *told.assumptions,
-    ]
+def _lines(about: SelectDescription) -> list[Phrase]:
+    rows = [*_reading(about), *about.filters, about.grain]
+    return [*rows, *about.measures, *about.order, *about.assumptions]
 
 
-def _reading(told: SelectDescription) -> list[Phrase]:
-    return [phrase("Reads {sources}.", sources=told.reads)] if told.reads else []
+def _reading(about: SelectDescription) -> list[Phrase]:
+    return [phrase("Reads {sources}.", sources=about.reads)] if about.reads else []
 
 
-def _basis(told: SelectDescription) -> list[Phrase]:
-    """Sentences about joins name their tables already."""
-    named = len(told.reads) > 1 and not any("sql" in line.values for line in told.assumptions)
-    return told.assumptions if named else _reading(told) + told.assumptions
+def _basis(about: SelectDescription) -> list[Phrase]:
+    """The assumptions, after the sources unless sentences about joins name those already."""
+    named = len(about.reads) > 1 and not any("sql" in line.values for line in about.assumptions)
+    return about.assumptions if named else _reading(about) + about.assumptions
 
 
 def _within(name: Phrase, lines: Iterable[Phrase]) -> list[Phrase]:

@@ -22,8 +22,8 @@ Wording = Callable[["Words", Any], "Value | None"]
 MOST_DEPTH = 12
 """Deeper than this, words are no easier to follow than SQL."""
 
-_BOOKKEEPING = {"typed", "safe", "big_int", "is_nvl", "is_null", "casts_non_integer_decimals"}
-_BOOKKEEPING |= {"input_type_preserved", "unabbreviate"}
+_INTERNAL_ARGS = {"typed", "safe", "big_int", "is_nvl", "is_null", "casts_non_integer_decimals"}
+_INTERNAL_ARGS |= {"input_type_preserved", "unabbreviate"}
 _SELF_CONTAINED = (
     *(exp.Column, exp.Literal, exp.Boolean, exp.Null, exp.Paren, exp.Neg, exp.Interval),
     *(exp.CurrentDate, exp.CurrentTimestamp),
@@ -46,11 +46,11 @@ class Words:
         return self._worded(node) or self.names.sql(node)
 
     def operand(self, node: exp.Expr) -> Value:
-        """Beside a symbol, where anything of several words needs brackets."""
+        """The wording for beside a symbol, in brackets if it has several words."""
         return self._bracketed(node, not isinstance(node, _SELF_CONTAINED))
 
     def inner(self, node: exp.Expr) -> Value:
-        """Inside another phrase, where a trailing qualification needs brackets."""
+        """The wording for inside another phrase, in brackets if it ends in a qualification."""
         node = node.unnest() if isinstance(node, exp.Paren) else node
         return self._bracketed(node, isinstance(node, _RUNS_ON))
 
@@ -104,7 +104,7 @@ class Words:
         return self.names.row(found[0], plural=True)
 
     def _things(self, keys: Sequence[exp.Expr]) -> list[Value]:
-        """A table stands for its own columns once its primary key is among them."""
+        """Labels for group keys. A table replaces its columns if they include its primary key."""
         things: list[Value] = []
         for key in keys:
             table = self.query.table_of(key)
@@ -148,8 +148,10 @@ def bracket(words: Value) -> Phrase:
 
 
 def only(node: exp.Expr, *names: str) -> bool:
-    """Whether `node` has no options beyond `names`, so that words for those tell all."""
-    return all(name in names or name in _BOOKKEEPING for name, value in node.args.items() if value)
+    """Whether `node` has no options beyond `names`, so that wording those is complete."""
+    return all(
+        name in names or name in _INTERNAL_ARGS for name, value in node.args.items() if value
+    )
 
 
 def either(options: Sequence[Value]) -> Value:
@@ -159,7 +161,7 @@ def either(options: Sequence[Value]) -> Value:
 
 
 def series(items: Sequence[Value]) -> Value:
-    """With commas between. Halving keeps a list of thousands from nesting as deep."""
+    """Joins items with commas, by halves so that a long list does not nest deeply."""
     if len(items) == 1:
         return items[0]
     half = len(items) // 2

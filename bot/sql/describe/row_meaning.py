@@ -1,4 +1,4 @@
-"""What one row stands for, before and after a SELECT has done its work."""
+"""What one row stands for, in the input and in the result of a SELECT."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class RowMeaning:
 
 
 def rows_of(select: exp.Expr, query: Query) -> RowMeaning:
-    """Leaves out the sources of which, going by their keys, every row meets only one."""
+    """What one joined row is. A source that keys limit to one match for each row is left out."""
     joined = joined_sources(select)
     joins = [join for _, join in joined if join]
     outer = any(join.side or join.method for join in joins)
@@ -64,16 +64,10 @@ def aggregates(select: exp.Expr) -> bool:
 
 def multiplies(select: exp.Select) -> bool:
     """Whether an output can turn one row into several."""
-    calls = (c for output in select.selects for c in find_all_in_scope(output, exp.Func))
-    return any(
-        isinstance(call, _SET_RETURNING)
-        or any(
-            part in call.name.lower()
-            for part in _SET_RETURNING_NAMES
-            if isinstance(call, exp.Anonymous)
-        )
-        for call in calls
-    )
+    calls = [c for output in select.selects for c in find_all_in_scope(output, exp.Func)]
+    names = [call.name.lower() for call in calls if isinstance(call, exp.Anonymous)]
+    by_name = any(part in name for name in names for part in _SET_RETURNING_NAMES)
+    return by_name or any(isinstance(call, _SET_RETURNING) for call in calls)
 
 
 def plain_keys(select: exp.Expr) -> list[exp.Expr] | None:

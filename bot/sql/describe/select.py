@@ -1,4 +1,4 @@
-"""The sentences about one SELECT or UNION, leaving those inside it to their own accounts."""
+"""The sentences about one SELECT or UNION, without the queries inside it."""
 
 from dataclasses import dataclass, field
 
@@ -13,8 +13,18 @@ from bot.sql.describe.sorting import sort_keys
 from bot.sql.describe.values import never_missing
 from bot.sql.syntax.navigate import clause, conjuncts, equated, joined_sources, sources
 
-_TOLD = {"with_", "this", "expression", "expressions", "from_", "joins", "where", "group", "having"}
-_TOLD |= {"qualify", "distinct", "order", "limit", "offset", "alias"}
+_DESCRIBED = {
+    "with_",
+    "this",
+    "expression",
+    "expressions",
+    "from_",
+    "joins",
+    "where",
+    "group",
+    "having",
+}
+_DESCRIBED |= {"qualify", "distinct", "order", "limit", "offset", "alias"}
 
 
 @dataclass
@@ -27,30 +37,32 @@ class SelectDescription:
     assumptions: list[Phrase] = field(default_factory=list)
 
 
-def account(words: Words, query: exp.Query) -> SelectDescription:
+def describe_select(words: Words, query: exp.Query) -> SelectDescription:
     if isinstance(query, exp.Select):
-        told = SelectDescription(
+        about = SelectDescription(
             _grain(words, query), [words.names.source(s) for s in sources(query)]
         )
-        told.measures = _measures(words, query)
-        matched = _matches(words, query, told)
-        _filters(words, query, told, matched)
-        _missing_values(words, query, told)
+        about.measures = _measures(words, query)
+        matched = _matches(words, query, about)
+        _filters(words, query, about, matched)
+        _missing_values(words, query, about)
     else:
-        told = SelectDescription(_combination(words, query))
-    told.order = _order(words, query)
-    rest: list[exp.Expr] = [node for node in query.iter_expressions() if node.arg_key not in _TOLD]
+        about = SelectDescription(_combination(words, query))
+    about.order = _order(words, query)
+    rest: list[exp.Expr] = [
+        node for node in query.iter_expressions() if node.arg_key not in _DESCRIBED
+    ]
     rest += [n for s in sources(query) for n in s.iter_expressions() if _is_option(s, n)]
-    told.assumptions += [phrase("Also applies {sql}.", sql=words.names.sql(node)) for node in rest]
-    return told
+    about.assumptions += [phrase("Also applies {sql}.", sql=words.names.sql(node)) for node in rest]
+    return about
 
 
 def _is_option(source: exp.Expr, node: exp.Expr) -> bool:
-    """A sample, a pivot, a point in time or the like."""
+    """Whether a node modifies its source, as a sample, a pivot or a point in time does."""
     if node.arg_key == "alias":
         return isinstance(source, exp.Table) and bool(source.alias_column_names)
-    told = node.arg_key in ("this", "db", "catalog", "joins")
-    return isinstance(source, exp.Table | exp.Subquery) and not told
+    is_described = node.arg_key in ("this", "db", "catalog", "joins")
+    return isinstance(source, exp.Table | exp.Subquery) and not is_described
 
 
 def _grain(words: Words, select: exp.Select) -> Phrase:
@@ -92,32 +104,18 @@ def _combination(words: Words, query: exp.Query) -> Phrase:
         return phrase("The rows of {parts} together, without repeats.", parts=parts)
     if isinstance(query, exp.Union):
         return phrase("The rows of {parts} together, repeats included.", parts=parts)
-    first, second = parts
+    pair = dict(zip(("first", "second"), parts, strict=True))
     if isinstance(query, exp.Intersect) and distinct:
-        return phrase(
-            "The rows found in both {first} and {second}, without repeats.",
-            first=first,
-            second=second,
-        )
+        return phrase("The rows found in both {first} and {second}, without repeats.", **pair)
     if isinstance(query, exp.Intersect):
-        return phrase(
-            "The rows found in both {first} and {second}, repeats included.",
-            first=first,
-            second=second,
-        )
+        return phrase("The rows found in both {first} and {second}, repeats included.", **pair)
     if distinct:
-        return phrase(
-            "The rows of {first} that are not in {second}, without repeats.",
-            first=first,
-            second=second,
-        )
-    return phrase(
-        "The rows of {first}, less one for each equal row of {second}.", first=first, second=second
-    )
+        return phrase("The rows of {first} that are not in {second}, without repeats.", **pair)
+    return phrase("The rows of {first}, less one for each equal row of {second}.", **pair)
 
 
 def _branches(query: exp.SetOperation) -> list[exp.Expr]:
-    """A chain of one kind of UNION is one list."""
+    """The two sides, or all branches of a chain of one kind of UNION."""
     found, left = [query.expression], query.this
     while (
         isinstance(query, exp.Union)
@@ -150,8 +148,8 @@ def _measures(words: Words, select: exp.Select) -> list[Phrase]:
     return [phrase("Shows {values}.", values=shown), *defined] if shown else defined
 
 
-def _matches(words: Words, select: exp.Select, told: SelectDescription) -> set[int]:
-    """Tells the joins, and returns those conditions of WHERE that served as one."""
+def _matches(words: Words, select: exp.Select, about: SelectDescription) -> set[int]:
+    """Describes the joins, and returns those conditions of WHERE that served as one."""
     joined = joined_sources(select)
     spare = conjuncts(clause(select, "where"))
     if any(join and join.side for _, join in joined):
@@ -165,7 +163,7 @@ def _matches(words: Words, select: exp.Select, told: SelectDescription) -> set[i
         if not conditions:
             conditions = [c for c in spare if _links(c, source, earlier)]
             matched.update(map(id, conditions))
-        told.assumptions.append(_match(words, join, source, earlier, conditions))
+        about.assumptions.append(_match(words, join, source, earlier, conditions))
     return matched
 
 
@@ -218,20 +216,22 @@ def _how(words: Words, on: list[exp.Expr], source: exp.Expr, partners: list[exp.
     return phrase("by {keys}", keys=keys)
 
 
-def _filters(words: Words, select: exp.Select, told: SelectDescription, matched: set[int]) -> None:
+def _filters(words: Words, select: exp.Select, about: SelectDescription, matched: set[int]) -> None:
     for node in conjuncts(clause(select, "where")):
         if id(node) not in matched:
-            told.filters.append(phrase("Only rows where {condition}.", condition=words.value(node)))
+            about.filters.append(
+                phrase("Only rows where {condition}.", condition=words.value(node))
+            )
     for node in conjuncts(clause(select, "having")):
-        told.filters.append(phrase("Only groups where {condition}.", condition=words.value(node)))
+        about.filters.append(phrase("Only groups where {condition}.", condition=words.value(node)))
     for node in conjuncts(clause(select, "qualify")):
-        told.filters.append(
+        about.filters.append(
             phrase("Of the result, only rows where {condition}.", condition=words.value(node))
         )
 
 
-def _missing_values(words: Words, select: exp.Select, told: SelectDescription) -> None:
-    """What SQL does with missing values that a reader would not expect."""
+def _missing_values(words: Words, select: exp.Select, about: SelectDescription) -> None:
+    """Adds what SQL does with missing values that a reader would not expect."""
     averaged, excluded = [], []
     for average in find_all_in_scope(select, exp.Avg):
         if _may_be_missing(words, average.this):
@@ -247,7 +247,7 @@ def _missing_values(words: Words, select: exp.Select, told: SelectDescription) -
         phrase("The average ignores rows where {value} is missing.", value=v) for v in averaged
     ]
     lines += [phrase("Rows where {value} is missing are left out too.", value=v) for v in excluded]
-    told.assumptions += [line for at, line in enumerate(lines) if line not in lines[:at]]
+    about.assumptions += [line for at, line in enumerate(lines) if line not in lines[:at]]
 
 
 def _may_be_missing(words: Words, node: exp.Expr) -> bool:

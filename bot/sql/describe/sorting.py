@@ -1,7 +1,5 @@
 """Wordings for sort keys and windows."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from sqlglot import exp

@@ -1,4 +1,4 @@
-"""Just enough about types to word an order (“highest”, “latest”, “Z to A”) or a division."""
+"""Infers rough types, enough to word an order (“highest”, “latest”, “Z to A”) or a division."""
 
 import re
 from typing import Literal

@@ -1,7 +1,5 @@
 """Wordings for constants, arithmetic, aggregates and subqueries, and the table of all values."""
 
-from __future__ import annotations
-
 from sqlglot import exp
 
 from bot.phrases import Value, phrase
@@ -87,23 +85,19 @@ def _extreme(words: Words, node: exp.Min | exp.Max) -> Value | None:
     value, top = words.inner(node.this), isinstance(node, exp.Max)
     if not isinstance(node.this, exp.Column):
         value = phrase("value of {value}", value=value)
-    if words.kind(node.this) == "time":
-        return (
-            phrase("the latest {value}", value=value)
-            if top
-            else phrase("the earliest {value}", value=value)
-        )
-    if words.kind(node.this) == "text":
-        return (
-            phrase("the alphabetically last {value}", value=value)
-            if top
-            else phrase("the alphabetically first {value}", value=value)
-        )
-    return (
-        phrase("the highest {value}", value=value)
-        if top
-        else phrase("the lowest {value}", value=value)
-    )
+    lowest, highest = {
+        "time": (
+            phrase("the earliest {value}", value=value),
+            phrase("the latest {value}", value=value),
+        ),
+        "text": (
+            phrase("the alphabetically first {value}", value=value),
+            phrase("the alphabetically last {value}", value=value),
+        ),
+    }.get(words.kind(node.this), (None, None))
+    if top:
+        return highest or phrase("the highest {value}", value=value)
+    return lowest or phrase("the lowest {value}", value=value)
 
 
 def _filtered(words: Words, node: exp.Filter) -> Value:
@@ -166,7 +160,7 @@ def _case(words: Words, node: exp.Case | exp.If) -> Value:
 
 
 def inline(words: Words, query: exp.Query, *, rows_only: bool = False) -> Value | None:
-    """A subquery over one source, if it is simple enough to say in passing."""
+    """A subquery over one source, if it is simple enough to word inside a sentence."""
     select = unbracketed(query)
     if not isinstance(select, exp.Select) or not only(select, "expressions", "from_", "where"):
         return None

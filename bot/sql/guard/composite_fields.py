@@ -21,8 +21,8 @@ def dotted_names(tree: exp.Expr, dialect: str) -> Iterator[exp.Dot]:
             yield node
 
 
-def disguised_calls(tree: exp.Expr, resolved: exp.Expr, catalogue: Catalogue) -> list[str]:
-    """The dotted names that are no known fields. A field goes before a function of its name."""
+def dotted_calls(tree: exp.Expr, resolved: exp.Expr, catalogue: Catalogue) -> list[str]:
+    """The dotted names that are no known fields. A field wins over a function of its name."""
     fields = {
         node.expression.meta_get("start", -1)
         for node in dotted_names(resolved, catalogue.dialect)
@@ -64,11 +64,9 @@ def _column_paths(node: exp.Column, catalogue: Catalogue) -> Paths:
 
 def _names(source: exp.Expr, catalogue: Catalogue) -> list[str]:
     table = None if source.alias_column_names else stored_table(source, catalogue)
-    return (
-        [column.name for column in table.columns]
-        if table
-        else output_names(source, catalogue.dialect)
-    )
+    if table:
+        return [column.name for column in table.columns]
+    return output_names(source, catalogue.dialect)
 
 
 def _below(step: str, paths: Paths) -> Paths:

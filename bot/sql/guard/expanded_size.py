@@ -16,21 +16,21 @@ from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.syntax.ctes import cte_of, reading_order
 from bot.sql.syntax.navigate import branches
-from bot.sql.syntax.parse import view_body
+from bot.sql.syntax.parse import too_intricate, view_body
 
 MOST_IN_VALUE = 20_000
 """The nodes that writing out may add to one expression."""
 MOST_IN_QUERY = 200_000
-"""The same for a step or the whole query."""
+"""The nodes of a step or the whole query, written out."""
 MOST_READS = 2_000
-"""Of tables, counted anew each time that a step or a view is used."""
+"""Reads of tables, counted anew each time that a step or a view is used."""
 
 _Joined = list[tuple[exp.Expr, exp.Join | None]]
 
 
 @dataclass(frozen=True)
 class _Size:
-    """Of a query or a source, written out."""
+    """The size of a query or a source, written out."""
 
     columns: tuple[tuple[str, int], ...] = (("", 1),)
     """The lower-case name and the nodes of each. An empty name stands for any."""
@@ -64,7 +64,7 @@ class _Scope:
     reads: int = 0
 
     def size_of(self, column: exp.Column) -> int:
-        """Any part of a dotted name may be the column, and the rest a table or a field."""
+        """The largest size that a name can stand for. Any of its parts may be the column."""
         names = [part.name.lower() for part in column.parts]
         named = [size for alias, size in self.sources if alias in names[:-1]]
         seen = named or [size for _, size in self.sources]
@@ -83,18 +83,18 @@ class _Scope:
 
 def refuse_growth(tree: exp.Query, dialect: str, catalogue: Catalogue | None) -> None:
     try:
-        _Measure(dialect, catalogue).query(tree, None)
+        _SizeCounter(dialect, catalogue).query(tree, None)
     except RecursionError:
-        raise SqlError(phrase("The SQL is too intricate to check. Split it into steps.")) from None
+        raise too_intricate() from None
 
 
-class _Measure:
+class _SizeCounter:
     def __init__(self, dialect: str, catalogue: Catalogue | None) -> None:
         self._dialect, self._catalogue = dialect, catalogue
         self._steps: dict[int, tuple[exp.CTE, _Size]] = {}
         self._tables: dict[tuple[str, str], _Size] = {}
         self._views: list[Table] = []
-        """Those being measured, the outermost first."""
+        """The views being measured, the outermost first."""
 
     def query(self, node: exp.Expr, outer: _Scope | None) -> _Size:
         ctes = node.ctes if isinstance(node, exp.Query) else []
@@ -235,7 +235,7 @@ def _joined_to(node: exp.Expr) -> _Joined:
 
 
 def _holds_joins(node: exp.Subquery) -> bool:
-    """The brackets stand around a part of a FROM clause, not around a query."""
+    """Whether the brackets stand around a part of a FROM clause, not around a query."""
     inner = node.this
     if isinstance(inner, exp.Subquery):
         return bool(inner.args.get("joins")) or _holds_joins(inner)
@@ -243,7 +243,7 @@ def _holds_joins(node: exp.Subquery) -> bool:
 
 
 def _stacked(parts: list[_Size]) -> _Size:
-    """Whatever reads a UNION is repeated for each of its branches."""
+    """The size of a UNION. A column adds up its branches, since its reader is repeated in each."""
     first = parts[0].columns
     if all(len(part.columns) == len(first) for part in parts):
         columns = [(name, sum(p.columns[n][1] for p in parts)) for n, (name, _) in enumerate(first)]

@@ -1,4 +1,4 @@
-"""The last barrier around hidden columns, which does not trust the syntax tree.
+"""Checks a statement's tokens for hidden columns, in case the syntax tree misses one.
 
 Where sqlglot misreads a column (as a lambda's parameter, a date unit, the receiver of a method),
 the resolver never sees it. So every word that could name a hidden column, or a whole row that holds
@@ -16,11 +16,11 @@ from bot.sql.resolve.scope import Source, reaches_hidden
 from bot.sql.syntax.parse import Statement
 
 
-def refuse_stray_names(
-    statement: Statement, guarded: Sequence[Source], bound: set[int], dialect: str
+def refuse_hidden_words(
+    statement: Statement, with_hidden: Sequence[Source], bound: set[int], dialect: str
 ) -> None:
-    """`bound` holds the places in the text of the columns that the resolver is certain of."""
-    if not guarded:
+    """Refuses words that may mean a hidden column, except at the `bound` places in the text."""
+    if not with_hidden:
         return
     known = bound | _definitions(statement.tree)
     tokens = statement.tokens
@@ -35,7 +35,7 @@ def refuse_stray_names(
         if before == T.ALIAS or is_unit:
             continue
         word = token.text.casefold()
-        for source in guarded:
+        for source in with_hidden:
             is_row = dialect_of(dialect).whole_rows and word == source.alias.name.casefold()
             if source.table and (word in source.hidden or is_row):
                 raise reaches_hidden(source.table)

@@ -1,6 +1,6 @@
 """Whether a statement that ran earlier reads something that today's catalogue leaves out.
 
-The guard is the judge. A column of the result stays readable only if the guard accepts the
+The guard decides. A column of the result stays readable only if the guard accepts the
 statement once the columns that show hidden ones are taken out of it.
 """
 
@@ -26,9 +26,9 @@ class Exposure:
     resolved: bool = False
     """Whether the catalogue knows all its names."""
     outputs: tuple[tuple[str, bool], ...] = ()
-    """Each one's name, and whether it may still be read. Empty if none may."""
+    """Each output's name, and whether it may still be read. Empty if none may."""
     by_name: bool = False
-    """A `*` makes their order uncertain."""
+    """Outputs are matched by name, because a `*` makes their order uncertain."""
 
     def readable(self, columns: Sequence[str]) -> set[int]:
         if not self.by_name and len(columns) == len(self.outputs):
@@ -41,7 +41,7 @@ class Exposure:
 def exposure(
     sql: str, catalogue: Catalogue, withheld: Callable[[str, str], bool]
 ) -> Exposure | None:
-    """None if it reads nothing of the kind.
+    """What a statement exposes of hidden columns and tables. None if it reads none.
 
     `withheld` says, of the schema and name of a table that the catalogue lacks, whether the
     workspace may be why. Otherwise it was only dropped.
@@ -70,7 +70,7 @@ def exposure(
 
 
 def step_statements(sql: str, dialect: str) -> dict[str, str]:
-    """What was run to show each step's rows."""
+    """The statement that gives each step's rows, by the step's name."""
     try:
         tree = parse(sql, dialect)
         found = split(tree, dialect) if isinstance(tree, exp.Query) else ()
@@ -105,7 +105,7 @@ def _compared(tree: exp.Expr, suspect: Callable[[exp.Column], bool]) -> Iterator
 
 
 def _outputs(query: Query, functions: Sequence[str]) -> tuple[tuple[str, bool], ...]:
-    """Empty where a hidden column filters, joins or sorts: every column then tells of it."""
+    """Which outputs may be read. None may if a hidden column filters, joins or sorts the rows."""
 
     def is_clean(node: exp.Expr) -> bool:
         columns = node.find_all(exp.Column)

@@ -1,6 +1,6 @@
-"""Casts that SQLite runs with another meaning, and what to write in their place.
+"""Refuses casts that SQLite runs with another meaning, and says what to write instead.
 
-It knows five types and takes any other name for one of them, mostly for a number: `CAST(at AS
+SQLite has five types and takes any other name for one of them, mostly for a number: `CAST(at AS
 DATE)` keeps the year, and `CAST(7 AS DECIMAL) / 2` is 3.
 """
 
@@ -29,7 +29,7 @@ _KINDS = {
     "BOOLEAN": r"BOOL(EAN)?|BIT",
 }
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.Sum, exp.Abs)
-_HANDS_ON = (
+_PASSES_ON = (
     *(exp.Paren, exp.Min, exp.Max, exp.Coalesce, exp.Nullif, exp.Case, exp.If, exp.Distinct),
     *(exp.Window, exp.Filter, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue),
     *(exp.Subquery, exp.Alias, exp.Tuple),
@@ -61,7 +61,7 @@ def misleads(node: exp.Cast) -> bool:
 
 
 def equivalent(node: exp.Cast) -> str | None:
-    """What computes on SQLite what the cast computes elsewhere, where that is certain."""
+    """SQL that gives on SQLite what the cast gives elsewhere. None if that is uncertain."""
     kind, sizes, value = kind_of(node), _type_name(node)[1], write(node.this, "sqlite")
     if kind in ("DATE", "TIME", "DATETIME"):
         return f"{kind}({value})" if is_readable(node) and not is_calculated_with(node) else None
@@ -74,7 +74,7 @@ def equivalent(node: exp.Cast) -> str | None:
 
 
 def is_readable(node: exp.Expr) -> bool:
-    """False for a literal, cast or not, of which SQLite's date functions would make nonsense."""
+    """False for a literal, cast or not, in a format that SQLite's date functions cannot read."""
     value = node.this.unnest() if isinstance(node, exp.Cast) else node
     time = r"\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?"
     known = rf"now|\d{{4}}-\d\d-\d\d([ T]{time})?|{time}"
@@ -82,16 +82,16 @@ def is_readable(node: exp.Expr) -> bool:
 
 
 def is_calculated_with(node: exp.Expr) -> bool:
-    """Arithmetic on a date's text uses the year alone, here or in a later step."""
+    """Whether arithmetic uses the value of an unresolved node, here or in a later step."""
 
     def moves(user: exp.Expr) -> bool:
         return isinstance(user, exp.Add | exp.Sub) and isinstance(user.right, exp.Interval)
 
-    uses = _uses(node, lambda user: isinstance(user, _HANDS_ON) or moves(user))
+    uses = _uses(node, lambda user: isinstance(user, _PASSES_ON) or moves(user))
     return any(isinstance(user, (*_ARITHMETIC, exp.Avg)) and not moves(user) for user in uses)
 
 
-def _uses(node: exp.Expr, hands_on: Callable[[exp.Expr], bool]) -> Iterator[exp.Expr]:
+def _uses(node: exp.Expr, passes_on: Callable[[exp.Expr], bool]) -> Iterator[exp.Expr]:
     """The nodes that take the value of `node`. An output is followed by its name alone."""
     values, seen, names = [node], set[int](), set[str]()
     while values:
@@ -108,7 +108,7 @@ def _uses(node: exp.Expr, hands_on: Callable[[exp.Expr], bool]) -> Iterator[exp.
         elif not (isinstance(user, exp.If) and value.arg_key == "this"):
             yield user
             beside = isinstance(user, exp.Window) and value.arg_key != "this"
-            values += [user] if hands_on(user) and not beside else []
+            values += [user] if passes_on(user) and not beside else []
 
 
 def _output_names(output: exp.Expr, query: exp.Expr) -> set[str]:
@@ -122,7 +122,7 @@ def _output_names(output: exp.Expr, query: exp.Expr) -> set[str]:
 
 
 def _keeps_whole(user: exp.Expr) -> bool:
-    return isinstance(user, (*_HANDS_ON, *_ARITHMETIC)) and not _has_fraction(user)
+    return isinstance(user, (*_PASSES_ON, *_ARITHMETIC)) and not _has_fraction(user)
 
 
 def _divides_whole(user: exp.Expr) -> bool:
@@ -137,7 +137,7 @@ def _has_fraction(node: exp.Expr) -> bool:
 
 
 def _type_name(node: exp.Cast) -> tuple[str, list[int]]:
-    """As it was written, which is what SQLite goes by, and the numbers in its brackets."""
+    """The type's name as written, which is what SQLite goes by, and the numbers in its brackets."""
     spelling = spelling_of(node)
     parts = spelling.parts if spelling else ("::", write(node.to, "postgres"))
     text = "".join(part if isinstance(part, str) else "?" for part in parts).upper()

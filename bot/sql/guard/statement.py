@@ -1,4 +1,4 @@
-"""The parser barrier: only one statement that does nothing but read gets past it."""
+"""Accepts a text only if it is one statement that reads data and does nothing else."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from bot.sql.catalogue import Catalogue
 from bot.sql.dialects import Dialect, dialect_of
 from bot.sql.guard.composite_fields import dotted_names
 from bot.sql.guard.expanded_size import refuse_growth
-from bot.sql.guard.user_functions import OwnFunctions
+from bot.sql.guard.user_functions import UserFunctions
 from bot.sql.syntax.parse import Statement, read, tokenise
 from bot.sql.syntax.source_text import called_name
 
@@ -48,9 +48,9 @@ class UnknownFunction(SqlError):
 def guard(
     text: str, dialect: str, functions: Iterable[str] = (), catalogue: Catalogue | None = None
 ) -> exp.Query:
-    """The tree of `text` if it only reads. Which tables it may read is `query`'s concern.
+    """The tree of `text` if it only reads. `bot.sql.query` checks its tables and columns.
 
-    The catalogue tells of views, the database's own functions and composite types.
+    The catalogue supplies views, the database's own functions and composite types.
     """
     return guarded(text, dialect, functions, catalogue)[0]
 
@@ -86,7 +86,7 @@ def refuse_calls(
     allowed = dialect_of(dialect).functions | {name.strip().lower() for name in functions}
     prefix = dialect_of(dialect).function_prefix
     unlisted = [n for n in names if n not in allowed and n.removeprefix(prefix) not in allowed]
-    own = OwnFunctions(catalogue, allowed) if catalogue and unlisted else None
+    own = UserFunctions(catalogue, allowed) if catalogue and unlisted else None
     for name in dict.fromkeys(unlisted):
         if not own or not own.has(name):
             raise UnknownFunction(name)

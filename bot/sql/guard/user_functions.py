@@ -1,6 +1,6 @@
 """Whether a function that a team added to PostgreSQL only computes a value from its arguments.
 
-IMMUTABLE is its author's promise, which PostgreSQL does not hold it to. So its body is read too,
+PostgreSQL does not enforce IMMUTABLE. So the function's body is read too,
 word by word, because no parser here knows PL/pgSQL.
 """
 
@@ -30,11 +30,11 @@ and as between bit by case char character constant decimal default else elseif e
 ilike in interval is like loop not numeric or over return select then time timestamp timestamptz
 to varchar varying when where while zone
 """
-"""Syntax and types, unless a function has the name."""
+"""Keywords and types that can stand before a bracket without being calls."""
 _WITH_FROM = ("extract", "substring", "trim", "overlay")
 
 
-class OwnFunctions:
+class UserFunctions:
     def __init__(self, catalogue: Catalogue, allowed: frozenset[str]) -> None:
         self._allowed = allowed
         self._overloads: dict[str, list[Function]] = {}
@@ -53,11 +53,11 @@ class OwnFunctions:
         return name in self._on_path
 
     def fault(self, name: str) -> Phrase | None:
-        """What speaks against any of the overloads, between which only the server can choose."""
+        """Why a function is not allowed, if any overload is not: the server may choose any."""
         return next(filter(None, (self._fault(f, ()) for f in self._on_path[name])), None)
 
     def fingerprint(self, name: str) -> str:
-        """Changes with the body of any overload, and of the functions that those call."""
+        """A hash of the bodies of all overloads, and of the functions that those call."""
         found, waiting = set[Function](), list(self._on_path[name])
         while waiting:
             if (function := waiting.pop()) not in found:
@@ -84,7 +84,7 @@ class OwnFunctions:
         tokens = _tokens(function.body)
         if not tokens or len(callers) > MOST_NESTED_CALLS:
             yield phrase("its body cannot be checked")
-        if _reaches_out(tokens):
+        if _reads_or_runs(tokens):
             yield phrase("it may read a table or run a statement")
         for name in _calls(tokens):
             # A function can set its own search path, so a bare name may mean any schema's.
@@ -102,7 +102,7 @@ def called_definitions(text: str, catalogue: Catalogue) -> dict[str, str]:
     if not catalogue.functions:
         return {}
     listed = dialect_of(catalogue.dialect).functions
-    own, calls = OwnFunctions(catalogue, listed), set(read(text, catalogue.dialect).calls)
+    own, calls = UserFunctions(catalogue, listed), set(read(text, catalogue.dialect).calls)
     return {f"{name}()": own.fingerprint(name) for name in sorted(calls - listed) if own.has(name)}
 
 
@@ -112,14 +112,14 @@ class _Tokenizer(Postgres.Tokenizer):
 
 
 def _tokens(body: str) -> list[Token]:
-    """None at all of a body that cannot be read."""
+    """The tokens of a body. Empty if it cannot be read."""
     try:
         return _Tokenizer("postgres").tokenize(body) if len(body) <= MOST_CHARACTERS else []
     except TokenError:
         return []
 
 
-def _reaches_out(tokens: list[Token]) -> bool:
+def _reads_or_runs(tokens: list[Token]) -> bool:
     words = ["" if _is_text(token) else token.text.lower() for token in tokens]
     openers = [""]
     for at, word in enumerate(words):

@@ -8,8 +8,8 @@ from bot.sql.syntax.aggregates import is_aggregate, with_options
 from bot.sql.syntax.navigate import clause, conjuncts, sources
 
 
-def regroup(tree: exp.Query) -> Phrase | None:
-    """Changes `tree` in place, and only where no engine would run it as it is."""
+def repair_aggregates(tree: exp.Query) -> Phrase | None:
+    """Moves one misplaced aggregate in `tree`, if no engine would run the query as it is."""
     for select in tree.find_all(exp.Select):
         if change := _filter_on_total(select) or _missing_groups(select):
             return change

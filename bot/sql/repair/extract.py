@@ -15,7 +15,7 @@ _TEXT_OR_SEMICOLON = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|(;)""", r
 
 
 def extract(reply: str) -> str:
-    """`reply` unchanged unless it holds just one statement, and the rest is surely no SQL."""
+    """The statement in `reply`. Text around it is removed only if that is surely no SQL."""
     text = reply.strip().removeprefix("\ufeff")
     if not re.match(_START, text, re.I):
         text = text.rpartition("</think>")[2].strip()
@@ -29,17 +29,17 @@ def extract(reply: str) -> str:
         text = blocks.pop()
     elif quoted := re.fullmatch(rf"[^`]*?`({_START}[^`]*)`[^`]*", text, re.I):
         text = quoted[1]
-    return _without_afterword(_without_foreword(text.removesuffix("```"))).strip()
+    return _without_text_after(_without_text_before(text.removesuffix("```"))).strip()
 
 
-def _without_foreword(text: str) -> str:
+def _without_text_before(text: str) -> str:
     start = re.search(rf"(?:^|:)[ \t*]*({_START})", text, re.I | re.M)
-    foreword = text[: start.start(1)] if start else ""
-    is_sql = re.search(rf"^\s*(?:(?:{_STATEMENTS}|FROM)\b|\(|--|/\*)", foreword, re.I | re.M)
-    return text if is_sql or foreword.rstrip().endswith("(") else text[len(foreword) :]
+    before = text[: start.start(1)] if start else ""
+    is_sql = re.search(rf"^\s*(?:(?:{_STATEMENTS}|FROM)\b|\(|--|/\*)", before, re.I | re.M)
+    return text if is_sql or before.rstrip().endswith("(") else text[len(before) :]
 
 
-def _without_afterword(text: str) -> str:
+def _without_text_after(text: str) -> str:
     ends = [found.end() for found in _TEXT_OR_SEMICOLON.finditer(text) if found[1]][:1]
     ends += [found.end() for found in re.finditer(r"\n(?=\S)", text)]
     for end in sorted(ends):

@@ -1,4 +1,4 @@
-"""Rewrites another dialect's habits in a draft's text, where they can mean only one thing.
+"""Rewrites another dialect's syntax in a draft's text, where it can mean only one thing.
 
 Each function returns the text after one change and a note of it, or None.
 """
@@ -18,7 +18,7 @@ from bot.sql.dialects.base import TO_CHAR_CODES
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import tokenise
 
-Mended = tuple[str, Phrase]
+RepairedText = tuple[str, Phrase]
 
 _DEPTH = {T.L_PAREN: 1, T.R_PAREN: -1}
 _STRING = r"'(?:[^']|'')*'"
@@ -37,12 +37,12 @@ _SAME_EVERYWHERE = {
 }
 
 
-def instead(old: str, new: str) -> Phrase:
+def replacement_note(old: str, new: str) -> Phrase:
     return phrase("Wrote {new} for {old}, as this database needs.", old=old, new=new)
 
 
-def quotes(text: str, catalogue: Catalogue) -> Mended | None:
-    """For a text that is refused: foreign quotes, or none around a name with spaces."""
+def quotes(text: str, catalogue: Catalogue) -> RepairedText | None:
+    """Replaces foreign quotes in a refused text, or quotes a table's name that has spaces."""
     dialect = dialect_of(catalogue.dialect)
     spaced = sorted((t.name for t in catalogue.tables if " " in t.name), key=len, reverse=True)
     patterns = [r"[‘“](?P<text>[^’”\n]*)[’”]"]
@@ -59,14 +59,14 @@ def quotes(text: str, catalogue: Catalogue) -> Mended | None:
         return write(exp.Literal.string(word), dialect.name)
 
     for pattern in patterns:
-        mended = re.sub(rf'{_STRING}|"[^"]*"|{pattern}', requote, text, flags=re.I)
-        if mended != text:
-            return mended, phrase("Changed the quotation marks to those of this database.")
+        repaired = re.sub(rf'{_STRING}|"[^"]*"|{pattern}', requote, text, flags=re.I)
+        if repaired != text:
+            return repaired, phrase("Changed the quotation marks to those of this database.")
     return None
 
 
 def _is_name(found: re.Match[str], catalogue: Catalogue) -> bool:
-    """Curly double quotes stand around names as well as around text."""
+    """Whether curly double quotes stand around a name rather than a text."""
     word, text = found["text"], found.string
     if re.search(r"(=|<>|\b(I?LIKE|THEN|ELSE)|\bIN\s*\([^()]*)\s*$", text[: found.start()], re.I):
         return False
@@ -74,8 +74,8 @@ def _is_name(found: re.Match[str], catalogue: Catalogue) -> bool:
     return bool(given or catalogue.named(word) or any(t.column(word) for t in catalogue.tables))
 
 
-def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
-    """MySQL reads `"name"` as text, and would show that word in every row."""
+def quoted_columns(text: str, catalogue: Catalogue) -> RepairedText | None:
+    """Requotes a column's name in double quotes, where the engine would read it as text."""
     dialect = dialect_of(catalogue.dialect)
     if not dialect.double_quotes_are_text:
         return None
@@ -100,11 +100,11 @@ def quoted_columns(text: str, catalogue: Catalogue) -> Mended | None:
         placed = before.token_type in (*places, T.AND, T.OR, T.COMMA, T.L_PAREN) and listing
         if text[token.start] == '"' and named and placed:
             new = write(dialect.identifier(token.text), dialect.name)
-            return _replaced(text, token, token, new), instead(f'"{token.text}"', new)
+            return _replaced(text, token, token, new), replacement_note(f'"{token.text}"', new)
     return None
 
 
-def top(text: str, catalogue: Catalogue) -> Mended | None:
+def top(text: str, catalogue: Catalogue) -> RepairedText | None:
     tokens = tokenise(text, catalogue.dialect)
     for at, token in enumerate(tokens[1:], 1):
         found = re.match(r"TOP\s*(?:\(\s*(\d+)\s*\)|\s(\d+)\b)\s*", text[token.start :], re.I)
@@ -119,12 +119,12 @@ def top(text: str, catalogue: Catalogue) -> Mended | None:
             return None
         number, end = found[1] or found[2], rest[-1].end + 1
         body = text[token.start + found.end() : end]
-        mended = f"{text[: token.start]}{body} LIMIT {number}{text[end:]}"
-        return mended, instead(f"TOP {number}", f"LIMIT {number}")
+        repaired = f"{text[: token.start]}{body} LIMIT {number}{text[end:]}"
+        return repaired, replacement_note(f"TOP {number}", f"LIMIT {number}")
     return None
 
 
-def function(text: str, name: str, dialect: str) -> Mended | None:
+def function(text: str, name: str, dialect: str) -> RepairedText | None:
     """Replaces the first call of a function that the dialect lacks."""
     tokens = tokenise(text, dialect)
     for at, token in enumerate(tokens[:-1]):
@@ -133,7 +133,7 @@ def function(text: str, name: str, dialect: str) -> Mended | None:
         inside = _same_level(tokens, at + 2)
         end = tokens.index(inside[-1]) + 1 if inside else at + 2
         commas = (tokens.index(t) for t in inside if t.token_type in (T.COMMA, T.FROM))
-        # From token to token: a comment at an argument's end would swallow what follows it.
+        # From token to token: a comment at an argument's end would comment out what follows it.
         arguments = [
             text[tokens[a + 1].start : tokens[b - 1].end + 1]
             for a, b in pairwise([at + 1, *commas, end])
@@ -141,7 +141,7 @@ def function(text: str, name: str, dialect: str) -> Mended | None:
         new = _translation(name, arguments if inside else [], dialect_of(dialect))
         closing = tokens[end]
         old = " ".join(text[token.start : closing.end + 1].split())
-        return (_replaced(text, token, closing, new), instead(old, new)) if new else None
+        return (_replaced(text, token, closing, new), replacement_note(old, new)) if new else None
     return None
 
 

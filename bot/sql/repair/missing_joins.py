@@ -1,4 +1,4 @@
-"""Adds to a draft the joins that the key graph leaves no doubt about."""
+"""Adds to a draft the joins that the foreign keys determine."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from sqlglot.optimizer.scope import find_all_in_scope
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects import dialect_of
-from bot.sql.join_graph import Hop, JoinPath, join_paths, paths_from, turns
+from bot.sql.join_graph import Hop, JoinPath, paths_from, turns
 from bot.sql.resolve.scope import Source
 from bot.sql.syntax.aggregates import combines_rows
 from bot.sql.syntax.navigate import clause, equated, in_join
@@ -19,7 +19,7 @@ MOST_HOPS = 3
 def join_missing(
     column: exp.Column, targets: Sequence[Table], sources: Sequence[Source], catalogue: Catalogue
 ) -> Phrase | None:
-    """Joins the nearest of `targets`, each of which has `column`, if one way leads there."""
+    """Joins the nearest of `targets`, each of which has `column`, if just one path leads there."""
     select = column.parent_select
     present = [source.table for source in sources if source.table]
     if not select or not present or in_join(column):
@@ -41,19 +41,21 @@ def join_missing(
         return None
     _qualify_shared(select, sources, [hop.right for hop in path])
     outer = any(join.side for join in select.args.get("joins") or [])
-    unclaimed = column.table and all(column.table.lower() != s.alias.name.lower() for s in sources)
+    is_new_alias = column.table and all(
+        column.table.lower() != s.alias.name.lower() for s in sources
+    )
     alias = starts[0].alias
     for hop in path:
-        # A key that can be missing must not cost the query rows that it had.
+        # An inner join on a nullable key would drop rows.
         outer = outer or (hop.to_one and _optional(hop))
-        wanted = column.args["table"] if unclaimed and hop is path[-1] and not named else None
+        wanted = column.args["table"] if is_new_alias and hop is path[-1] and not named else None
         join, alias = _join(hop, alias, wanted, catalogue, outer=outer)
         select.append("joins", join)
     column.set("table", alias.copy())
     return _note(path, catalogue)
 
 
-def mend_condition(
+def repair_condition(
     column: exp.Column, sources: Sequence[Source], catalogue: Catalogue
 ) -> Phrase | None:
     """Replaces an ON that uses a column that does not exist with the keys between its tables."""
@@ -66,7 +68,7 @@ def mend_condition(
     left, right = (by_alias.get(side.table.lower()) for side in ends)
     if not (left and right and left.table and right.table and isinstance(join.parent, exp.Select)):
         return None
-    paths = join_paths(catalogue, left.table, right.table)
+    paths = paths_from(catalogue, [left.table], right.table)
     if len(paths) != 1 or not 0 < len(paths[0]) <= MOST_HOPS or turns(paths[0]):
         return None
     *bridges, last = paths[0]
@@ -86,7 +88,7 @@ def mend_condition(
 def _may_multiply(
     column: exp.Column, select: exp.Select, sources: Sequence[Source], named: bool
 ) -> bool:
-    """Rows may be multiplied for a column that is summed up, unless others are summed up too."""
+    """Whether a join may multiply rows: only if no column that is already there is aggregated."""
     calls = list(filter(combines_rows, find_all_in_scope(select, exp.Func)))
     for call in calls:
         names = [inner.name for inner in call.find_all(exp.Column)]
@@ -96,7 +98,7 @@ def _may_multiply(
 
 
 def _qualify_shared(select: exp.Select, sources: Sequence[Source], added: list[Table]) -> None:
-    """Names that were clear must not become ambiguous."""
+    """Qualifies the columns that the added tables would make ambiguous."""
     aliases = {output.alias.casefold() for output in select.selects}
     for column in find_all_in_scope(select, exp.Column):
         is_output = column.name.casefold() in aliases and isinstance(column.parent, exp.Ordered)

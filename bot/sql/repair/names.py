@@ -1,4 +1,4 @@
-"""Mends one wrong name in a draft's tree, where it has a single sensible reading."""
+"""Repairs one wrong name in a draft's tree, where it has a single sensible reading."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,15 @@ from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.describe.labels import VAGUE
 from bot.sql.dialects import dialect_of
-from bot.sql.repair.missing_joins import join_missing, mend_condition
-from bot.sql.repair.similar_names import is_hidden, respellings, squashed, typos
-from bot.sql.resolve.scope import AmbiguousName, NameFault, Source
+from bot.sql.repair.missing_joins import join_missing, repair_condition
+from bot.sql.repair.similar_names import is_hidden, normalised, respellings, typos
+from bot.sql.resolve.scope import AmbiguousName, Source, UnresolvedName
 from bot.sql.syntax.navigate import clause, conjuncts, equated, in_join
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Like, exp.ILike)
 
 
-def mend_name(fault: NameFault, tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+def repair_name(fault: UnresolvedName, tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
     name = fault.name_in(tree)
     node = name.parent if name else None
     if isinstance(node, exp.Table):
@@ -62,7 +62,7 @@ def _table(node: exp.Table, tree: exp.Query, catalogue: Catalogue) -> Phrase | N
 
 
 def _ambiguous(column: exp.Column, sources: Sequence[Source]) -> Phrase | None:
-    """Columns that the joins make equal can stand for each other."""
+    """Qualifies an ambiguous column if the joins make all its candidates equal."""
     select = column.parent_select
     joins = select.args.get("joins") or [] if select else []
     shown = isinstance(column.parent, exp.Select | exp.Alias | exp.Group | exp.Ordered)
@@ -88,44 +88,50 @@ def _column(column: exp.Column, seen: Sequence[Source], catalogue: Catalogue) ->
     depth = seen[0].node.parent_select if seen else None
     near = [source for source in seen if source.node.parent_select is depth]
     meant = _qualified_by(column, seen) if column.table else near
-    if note := _point(column, [(s, n) for s in meant for n in respellings(column.name, _names(s))]):
+    if note := _use_only_option(
+        column, [(s, n) for s in meant for n in respellings(column.name, _names(s))]
+    ):
         return note
     if _is_text(column):
         column.replace(exp.Literal.string(column.name))
         return _changed(f'"{column.name}"', f"'{column.name}'")
-    if note := _point(column, [(s, n) for s in meant for n in _with_table_name(column.name, s)]):
+    if note := _use_only_option(
+        column, [(s, n) for s in meant for n in _with_table_name(column.name, s)]
+    ):
         return note
     if in_join(column) and _is_key(column):
-        return mend_condition(column, near, catalogue)
+        return repair_condition(column, near, catalogue)
     # `customer.name` may mean `first_name`; it does not mean the `name` of a track.
-    ending = squashed(column.name)
-    kindred = any(squashed(name).endswith(ending) for source in meant for name in _names(source))
+    ending = normalised(column.name)
+    is_suffix = any(
+        normalised(name).endswith(ending) for source in meant for name in _names(source)
+    )
     tables = [t for t in catalogue.tables if t.column(column.name)]
-    named = [t for t in tables if column.table and squashed(t.name) == squashed(column.table)]
+    named = [t for t in tables if column.table and normalised(t.name) == normalised(column.table)]
     if named and not meant:
         return join_missing(column, named, near, catalogue)
-    vague = column.name.lower() in VAGUE and (len(tables) > 1 or kindred)
-    if not kindred and (not vague or (not meant and _is_sole_alias(column, near))):
+    vague = column.name.lower() in VAGUE and (len(tables) > 1 or is_suffix)
+    if not is_suffix and (not vague or (not meant and _is_sole_alias(column, near))):
         if holders := _has(near, column.name):
-            return _point(
+            return _use_only_option(
                 column, [(s, n) for s in holders for n in respellings(column.name, _names(s))]
             )
         if note := join_missing(column, tables, near, catalogue):
             return note
-    return _point(column, [(s, n) for s in meant for n in typos(column.name, _names(s))])
+    return _use_only_option(column, [(s, n) for s in meant for n in typos(column.name, _names(s))])
 
 
 def _qualified_by(column: exp.Column, sources: Sequence[Source]) -> list[Source]:
     """The source with that alias, failing that those of a table of that name."""
     aliased = [s for s in sources if s.alias.name.casefold() == column.table.casefold()]
-    wanted = squashed(column.table)
+    wanted = normalised(column.table)
     return aliased[:1] or [
-        s for s in sources if wanted in (squashed(s.node.name), squashed(s.alias.name))
+        s for s in sources if wanted in (normalised(s.node.name), normalised(s.alias.name))
     ]
 
 
 def _is_sole_alias(column: exp.Column, sources: Sequence[Source]) -> bool:
-    """One table is read, and every column calls it by the same alias that it was never given."""
+    """Whether one table is read, and its columns all use one alias that is not defined."""
     columns = find_all_in_scope(column.parent_select or column, exp.Column)
     used = {other.table for other in columns if other.table} - {s.alias.name for s in sources}
     fits = len(sources) == 1 and not sources[0].node.alias_column_names and len(used) == 1
@@ -139,16 +145,16 @@ def _is_sole_alias(column: exp.Column, sources: Sequence[Source]) -> bool:
 
 def _with_table_name(name: str, source: Source) -> list[str]:
     """`customer.customer_name` for `name`, and `customer.id` for `customer_id`."""
-    table, wrong = squashed(source.node.name), squashed(name)
+    table, wrong = normalised(source.node.name), normalised(name)
     return [
         n
         for n in _names(source)
-        if table and (table + squashed(n) == wrong or table + wrong == squashed(n))
+        if table and (table + normalised(n) == wrong or table + wrong == normalised(n))
     ]
 
 
 def _is_text(column: exp.Column) -> bool:
-    """A word in double quotes that a column is compared with."""
+    """Whether a quoted name is meant as text, since a column is compared with it."""
     parent = column.parent
     compared = isinstance(parent, _COMPARISONS) and column.arg_key == "expression"
     listed = isinstance(parent, exp.In | exp.Between) and column.arg_key != "this"
@@ -179,8 +185,8 @@ def _names(source: Source) -> list[str]:
     return [name.name for _, name in source.columns]
 
 
-def _point(column: exp.Column, options: list[tuple[Source, str]]) -> Phrase | None:
-    """Makes `column` the one option, if there is just one."""
+def _use_only_option(column: exp.Column, options: list[tuple[Source, str]]) -> Phrase | None:
+    """Changes `column` to the option given, if there is exactly one."""
     if len(options) != 1:
         return None
     (source, name), old = options[0], ".".join(part.name for part in column.parts)

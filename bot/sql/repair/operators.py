@@ -17,7 +17,7 @@ from bot.sql.guard.sqlite_casts import (
 )
 from bot.sql.guard.sqlite_dates import is_date_text, shifted
 from bot.sql.query import resolve
-from bot.sql.repair.foreign_syntax import instead
+from bot.sql.repair.foreign_syntax import replacement_note
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.parse import parse
 from bot.sql.syntax.source_text import called_name
@@ -26,14 +26,14 @@ _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, 
 _DATED = ("DATE", "DATETIME")
 
 
-def mend_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
-    """Changes the first of them in `tree`. The guard refuses a misleading cast that is left."""
+def repair_operator(tree: exp.Query, catalogue: Catalogue) -> Phrase | None:
+    """Rewrites the first such node in `tree`. The guard refuses misleading ones that remain."""
     dialect = dialect_of(catalogue.dialect)
-    if dialect.misleading_casts and _dates_a_number(tree, catalogue):
+    if dialect.misleading_casts and _casts_number_to_date(tree, catalogue):
         return None
     for node in list(tree.walk()):
         if new := _operator(node, dialect, catalogue):
-            note = instead(write(node, dialect.name), new)
+            note = replacement_note(write(node, dialect.name), new)
             node.replace(parse(new, dialect.name))
             return note
     return None
@@ -54,8 +54,8 @@ def _operator(node: exp.Expr, dialect: Dialect, catalogue: Catalogue) -> str | N
     return None
 
 
-def _dates_a_number(tree: exp.Query, catalogue: Catalogue) -> bool:
-    """A stored number may count seconds or days, or spell a date, and nothing says which."""
+def _casts_number_to_date(tree: exp.Query, catalogue: Catalogue) -> bool:
+    """Whether an integer column is cast to a date. Its unit is unknown, so nothing is repaired."""
     casts = [cast for cast in tree.find_all(exp.Cast) if kind_of(cast) in (*_DATED, "TIME")]
     names = [cast.this.name for cast in casts if isinstance(cast.this, exp.Column)]
     tables = [table for node in tree.find_all(exp.Table) for table in catalogue.named(node.name)]
@@ -64,14 +64,14 @@ def _dates_a_number(tree: exp.Query, catalogue: Catalogue) -> bool:
 
 
 def _is_compared_badly(node: exp.Cast) -> bool:
-    """A date beside a number, or beside a text in another format."""
+    """Whether a date is compared with a number, or with a text in another format."""
     around = node.parent
     is_compared = kind_of(node) in _DATED and isinstance(around, _COMPARISONS)
     return bool(is_compared and around and not all(map(is_readable, around.iter_expressions())))
 
 
 def _sqlite_comparison(node: exp.Expr) -> str | None:
-    """Dates are compared as text, in which a day comes before its own midnight."""
+    """Wraps both sides in DATETIME, because as text a day sorts before its own midnight."""
     sides = list(node.iter_expressions())
     casts = [side for side in sides if kind_of(side) in _DATED]
     if not casts or node.args.get("query") or not all(map(is_readable, sides)):

@@ -18,12 +18,12 @@ from bot.sql.guard.statement import UnknownFunction, guard
 from bot.sql.join_graph import connecting_hops, paths_from
 from bot.sql.query import Query, prepare, resolve
 from bot.sql.repair import foreign_syntax
-from bot.sql.repair.aggregates import regroup
+from bot.sql.repair.aggregates import repair_aggregates
 from bot.sql.repair.extract import extract
-from bot.sql.repair.foreign_syntax import Mended
-from bot.sql.repair.names import mend_name
-from bot.sql.repair.operators import mend_operator
-from bot.sql.resolve.scope import AmbiguousName, NameFault, UnknownName, nearest
+from bot.sql.repair.foreign_syntax import RepairedText
+from bot.sql.repair.names import repair_name
+from bot.sql.repair.operators import repair_operator
+from bot.sql.resolve.scope import AmbiguousName, UnknownName, UnresolvedName, nearest
 from bot.sql.syntax.generate import regenerate
 from bot.sql.syntax.parse import MOST_CHARACTERS, Unreadable
 
@@ -70,7 +70,7 @@ def advice(error: SqlError, text: str, catalogue: Catalogue) -> str:
     """The error, with the real names and joins that a model needs to do better. In English."""
     words = dict.fromkeys(re.findall(r"\w+", text) + re.findall(r'["`\[]([^"`\]\n]+)', text))
     read = list({id(t): t for word in words for t in catalogue.named(word)}.values())
-    if isinstance(error, NameFault) and any(source.table for source in error.sources):
+    if isinstance(error, UnresolvedName) and any(source.table for source in error.sources):
         read = list({id(s.table): s.table for s in error.sources if s.table}.values())
     lines = [str(error)]
     if isinstance(error, UnknownFunction):
@@ -99,7 +99,7 @@ def advice(error: SqlError, text: str, catalogue: Catalogue) -> str:
 
 def _repair_once(
     sql: str, catalogue: Catalogue, functions: tuple[str, ...], last_resort: SelectRepair | None
-) -> Mended | None:
+) -> RepairedText | None:
     """The text after one change; None once there is nothing left to change."""
     dialect = catalogue.dialect
     try:
@@ -116,12 +116,12 @@ def _repair_once(
         if changed := foreign_syntax.quotes(sql, catalogue):
             return changed
         raise
-    if change := mend_operator(tree, catalogue) or regroup(tree):
+    if change := repair_operator(tree, catalogue) or repair_aggregates(tree):
         return regenerate(tree, dialect), change
     try:
         resolve(tree.copy(), catalogue)
-    except NameFault as fault:
-        if change := mend_name(fault, tree, catalogue):
+    except UnresolvedName as fault:
+        if change := repair_name(fault, tree, catalogue):
             return regenerate(tree, dialect), change
         if changed := foreign_syntax.quotes(sql, catalogue):
             return changed

@@ -1,4 +1,4 @@
-"""Which real name a wrong one can only have meant."""
+"""Finds the real names that a misspelt one may mean."""
 
 import re
 from collections.abc import Iterable
@@ -9,16 +9,16 @@ from bot.sql.catalogue import Catalogue
 from bot.sql.describe.labels import singular
 
 
-def squashed(name: str) -> str:
-    """Without what models get wrong most: letter case, separators and the plural."""
+def normalised(name: str) -> str:
+    """`name` without letter case, separators and the plural, which models often get wrong."""
     return singular(re.sub(r"[\W_]+", "", name).casefold())
 
 
 def respellings(name: str, names: Iterable[str]) -> list[str]:
-    """Those that differ only in case, failing that those that are equal once squashed."""
+    """The names that differ only in case, or else those that are equal once normalised."""
     names = list(dict.fromkeys(names))
     same = [other for other in names if other.casefold() == name.casefold()]
-    return same or [other for other in names if squashed(other) == squashed(name)]
+    return same or [other for other in names if normalised(other) == normalised(name)]
 
 
 def is_hidden(name: str, catalogue: Catalogue) -> bool:
@@ -27,13 +27,13 @@ def is_hidden(name: str, catalogue: Catalogue) -> bool:
 
 
 def typos(name: str, names: Iterable[str]) -> list[str]:
-    """One letter dropped, added or swapped. A changed letter or digit often makes another word."""
-    wrong = squashed(name)
+    """The names with one letter dropped, added or swapped. A changed one may be another word."""
+    wrong = normalised(name)
 
     def close(right: str) -> bool:
         same_digits = re.sub(r"\D", "", wrong) == re.sub(r"\D", "", right)
-        slipped = len(wrong) != len(right) or sorted(wrong) == sorted(right)
+        is_typo = len(wrong) != len(right) or sorted(wrong) == sorted(right)
         long_enough = max(len(wrong), len(right)) >= 5
-        return same_digits and slipped and long_enough and OSA.distance(wrong, right) == 1
+        return same_digits and is_typo and long_enough and OSA.distance(wrong, right) == 1
 
-    return [other for other in dict.fromkeys(names) if close(squashed(other))]
+    return [other for other in dict.fromkeys(names) if close(normalised(other))]

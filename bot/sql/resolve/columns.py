@@ -11,13 +11,13 @@ class Binder:
     def __init__(self, dialect: Dialect, database: str) -> None:
         self.dialect, self._database = dialect, database.lower()
         self.bound: set[int] = set()
-        """Where in the text the names stand that are certain to mean nothing hidden."""
+        """The positions in the text of the names that surely mean no hidden column."""
 
-    def settle(self, *names: exp.Expr) -> None:
+    def mark_safe(self, *names: exp.Expr) -> None:
         self.bound.update(name.meta_get("start", -1) for name in names)
 
     def bind(self, column: exp.Column, frame: Frame, *, outputs_first: bool = False) -> exp.Expr:
-        """What stands for `column` in the resolved tree."""
+        """The node that replaces `column` in the resolved tree."""
         if not column.table:
             found = self._unqualified(column.this, frame, outputs_first)
         else:
@@ -66,7 +66,7 @@ class Binder:
             if whole and found is None:
                 return exp.TableColumn(this=whole.alias.copy())
         if found is not None:
-            self.settle(name)
+            self.mark_safe(name)
         return found
 
     def _in_frame(
@@ -80,9 +80,8 @@ class Binder:
         if output and (not fields or outputs_first):
             value = output.this.copy()
             loose = isinstance(value, exp.Binary | exp.Unary | exp.Predicate)
-            return (
-                exp.Paren(this=value) if loose and type(value) is not exp.Paren else value
-            ), False
+            needs_brackets = loose and type(value) is not exp.Paren
+            return exp.Paren(this=value) if needs_brackets else value, False
         if ambiguous:
             candidates = [f"{field.source.alias.name}.{name.name}" for field in fields]
             raise AmbiguousName(name.name, candidates).at(name, (f.source for f in fields))
@@ -101,7 +100,7 @@ class Binder:
                     raise self.unknown(name, column.table, frame)
                 known = source.find(self.dialect.key(name))
                 if found is None and known:
-                    self.settle(*column.parts)
+                    self.mark_safe(*column.parts)
                     found = source.column(known)
                     if current.complete:
                         return found

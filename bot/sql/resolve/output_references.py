@@ -1,4 +1,4 @@
-"""The clauses that can refer to a query's outputs, by name or by position."""
+"""Resolves the clauses that can refer to a query's outputs, by name or by position."""
 
 from collections.abc import Callable
 
@@ -47,7 +47,7 @@ class OutputClauses:
             elif not output.this.is_int:
                 node.replace(output.this.copy())
             if output and isinstance(node, exp.Column) and not output.meta_get(UNNAMED):
-                self.binder.settle(node.this)
+                self.binder.mark_safe(node.this)
 
     def trailing_order(self, node: exp.Expr, query: exp.Expr, names: Names, frame: Frame) -> None:
         if node.is_int and 0 < int(node.name) <= len(names) and None not in names:
@@ -63,13 +63,13 @@ class OutputClauses:
             if name is None and None not in names:
                 raise self.binder.unknown(column.this, column.table or None, frame)
             if name and column is node:
-                self.binder.settle(column.parts[0])
+                self.binder.mark_safe(column.parts[0])
             column.replace(exp.Column(this=(name or column.this).copy()))
 
     def _by_branch(
         self, column: exp.Column, query: exp.Expr, names: Names
     ) -> exp.Identifier | None:
-        """Some engines also take an output's name in a later branch, or the column behind it."""
+        """Finds an output by its name or column in any branch, which some engines allow."""
         if isinstance(query, exp.SetOperation | exp.Subquery):
             branches = [query.this, query.expression] if query.expression else [query.this]
             return next((n for b in branches if (n := self._by_branch(column, b, names))), None)
@@ -92,7 +92,7 @@ class OutputClauses:
 
 
 def _combines(value: exp.Expr) -> bool:
-    """What a subquery adds up is a plain value to the SELECT around it."""
+    """Whether a value holds an aggregate or a window, outside its subqueries."""
     own = value.walk(prune=lambda node: isinstance(node, exp.Query))
     return any(is_aggregate(node) or isinstance(node, exp.Window) for node in own)
 

@@ -1,6 +1,6 @@
-"""Binds every name of a query to the catalogue, rewriting the tree as `Query` promises.
+"""Binds every name of a query to the catalogue, and rewrites the tree as `Query` describes.
 
-sqlglot's `qualify` does not serve as a barrier: it accepts unknown tables, changes the letter case
+sqlglot's `qualify` cannot guard a query: it accepts unknown tables, changes the letter case
 of names and knows nothing of hidden columns.
 """
 
@@ -28,12 +28,13 @@ from bot.sql.resolve.scope import (
 )
 from bot.sql.resolve.stars import joined, spelled_out, starred
 from bot.sql.syntax.ctes import circular, cte_of, reading_order
+from bot.sql.syntax.parse import too_intricate
 from bot.sql.syntax.source_text import called_name
 
 MOST_NODES = 20_000
-"""An output that is built on earlier outputs can double at each one."""
+"""Limits the nodes that replacing outputs' names adds. They can double with each output."""
 
-_Announce = Callable[[Names], None]
+_OnNames = Callable[[Names], None]
 _OWN_CLAUSES = ("with_", "from_", "joins", "laterals", "expressions", "group", "order")
 
 
@@ -42,10 +43,10 @@ class Resolver:
         self.catalogue, self.dialect, self.tree = catalogue, dialect_of(catalogue.dialect), tree
         self.binder = Binder(self.dialect, catalogue.database)
         self._clauses = OutputClauses(self.binder, self._expression)
-        self.guarded: list[Source] = []
+        self.with_hidden: list[Source] = []
         """The sources that have hidden columns."""
-        self.hiding_stars: list[tuple[exp.Expr, list[JoinedColumn]]] = []
-        """Each `*` that covers one of them."""
+        self.stars_over_hidden: list[tuple[exp.Expr, list[JoinedColumn]]] = []
+        """Each `*` that covers such a source."""
         tables = list(tree.find_all(exp.Table))
         self._ctes = {id(table): cte_of(table, catalogue.dialect) for table in tables}
         self._unseen = {id(table): table for table in tables}
@@ -65,8 +66,8 @@ class Resolver:
                 )
             )
 
-    def _query(self, node: exp.Expr, outer: Frame | None, first: _Announce | None = None) -> Names:
-        """`first` hears the names of the first branch, which a recursive step's others need."""
+    def _query(self, node: exp.Expr, outer: Frame | None, first: _OnNames | None = None) -> Names:
+        """Resolves a query. `first` gets the first branch's names, for a recursive step's rest."""
         if with_ := node.args.get("with_"):
             self._with(with_, outer)
         if isinstance(node, exp.Select):
@@ -99,10 +100,10 @@ class Resolver:
             with_.set("recursive", True)
         for cte in with_.expressions:
 
-            def announce(found: Names, cte: exp.CTE = cte) -> None:
+            def record(found: Names, cte: exp.CTE = cte) -> None:
                 self._cte_names[id(cte)] = self._renamed(cte, found)
 
-            announce(self._query(cte.this, outer, announce))
+            record(self._query(cte.this, outer, record))
             cte.args["alias"].set("this", self._spelled(cte.args["alias"].this))
 
     def _select(self, select: exp.Select, outer: Frame | None) -> Names:
@@ -209,11 +210,11 @@ class Resolver:
         if node.alias_column_names:
             return found
         source = Source(node, found.alias, found.key, found.columns, table, hidden)
-        self.guarded += [source] if hidden else []
+        self.with_hidden += [source] if hidden else []
         return source
 
     def _drop_database(self, node: exp.Table) -> None:
-        """Only the connected database's name is dropped, so that any other finds no table."""
+        """Drops the connected database from a table's name. With any other, no table is found."""
         catalogue, parts, short = self.catalogue, node.parts, self.dialect.database_as_schema
         first = self.dialect.key(parts[0])
         if not first or first != self.dialect.stored_key(catalogue.database):
@@ -269,7 +270,7 @@ class Resolver:
             for replacement in star.args.get("replace") or []:
                 self._expression(replacement.this, frame)
             if any(field.source.hidden for field in fields):
-                self.hiding_stars.append((node, fields))
+                self.stars_over_hidden.append((node, fields))
             return spelled_out(node, fields, self.dialect)
         many = any(_is_many(inner) for inner in node.walk(prune=lambda n: isinstance(n, exp.Query)))
         name = node.args["alias"] if isinstance(node, exp.Alias) else self._implied_name(node)
@@ -315,7 +316,7 @@ class Resolver:
             elif isinstance(node, exp.Column) and not _is_loop_variable(node):
                 first = self._clauses.having_prefers_outputs(node)
                 found = self.binder.bind(node, frame, outputs_first=first)
-                self._spend(found)
+                self._count_nodes(found)
                 node.replace(found)
                 result = found if node is root else result
         return result
@@ -324,10 +325,10 @@ class Resolver:
         for child in list(node.iter_expressions()):
             self._expression(child, frame)
 
-    def _spend(self, node: exp.Expr) -> None:
+    def _count_nodes(self, node: exp.Expr) -> None:
         self._nodes += 0 if isinstance(node, exp.Column) else sum(1 for _ in node.walk())
         if self._nodes > MOST_NODES:
-            raise SqlError(phrase("The SQL is too intricate to check. Split it into steps."))
+            raise too_intricate()
 
     def _refuse_hidden(self, sources: list[Source]) -> None:
         for source in sources:

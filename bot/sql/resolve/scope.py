@@ -30,7 +30,7 @@ class Source:
     """The key and the spelling of each known column."""
     table: Table | None = None
     hidden: frozenset[str] = frozenset()
-    """Case-folded, which is wider than any engine's rule."""
+    """Its hidden columns, case-folded: that matches more names than any engine does."""
     open: bool = False
     """It may have further columns."""
 
@@ -56,7 +56,7 @@ class JoinedColumn:
     name: exp.Identifier | None
     source: Source
     merged: exp.Expr | None = None
-    """What USING makes of the two columns."""
+    """The value of two columns that USING has merged."""
 
     def value(self) -> exp.Expr:
         return self.merged.copy() if self.merged else self.source.column(self.name or exp.Star())
@@ -80,13 +80,13 @@ class Frame:
             frame = frame.outer
 
 
-class NameFault(SqlError):
-    """`start` is where the name stands in the text, and `sources` what could be seen from there."""
+class UnresolvedName(SqlError):
+    """A name that cannot be resolved, with its `start` in the text and the `sources` in scope."""
 
     start: int | None = None
     sources: tuple[Source, ...] = ()
 
-    def at(self, name: exp.Expr, sources: Iterable[Source] = ()) -> "NameFault":
+    def at(self, name: exp.Expr, sources: Iterable[Source] = ()) -> "UnresolvedName":
         self.start, self.sources = name.meta_get("start"), tuple(sources)
         return self
 
@@ -96,7 +96,7 @@ class NameFault(SqlError):
         return next((name for name in names if name.meta_get("start", -1) == self.start), None)
 
 
-class UnknownName(NameFault):
+class UnknownName(UnresolvedName):
     """`kind` is `table` or `column`. A hidden column is reported exactly like a missing one."""
 
     def __init__(self, kind: str, name: str, qualifier: str | None, suggestions: tuple[str, ...]):
@@ -105,7 +105,7 @@ class UnknownName(NameFault):
         self.kind, self.name, self.qualifier, self.suggestions = kind, name, qualifier, suggestions
 
 
-class AmbiguousName(NameFault):
+class AmbiguousName(UnresolvedName):
     def __init__(self, name: str, candidates: list[str]) -> None:
         super().__init__(
             phrase(

@@ -45,7 +45,7 @@ def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[JoinedColumn]:
     for current in frame.outwards():
         for source in binder.named(star, current):
             if not source.hidden:
-                binder.settle(star.args["table"])
+                binder.mark_safe(star.args["table"])
             return source.fields()
     raise binder.unknown(star.this, star.table, frame)
 
@@ -53,7 +53,7 @@ def starred(star: exp.Expr, frame: Frame, binder: Binder) -> list[JoinedColumn]:
 def spelled_out(
     star: exp.Expr, fields: list[JoinedColumn], dialect: Dialect, *, briefly: bool = False
 ) -> list[exp.Expr]:
-    """The outputs that `star` stands for. Briefly, an untouched source stays `t.*`."""
+    """The outputs that `star` stands for. With `briefly`, a whole source stays `t.*`."""
     options = (star.this if isinstance(star, exp.Column) else star).args
     excluded = options.get("except_") or []
     replaced = {dialect.key(a.args["alias"]): a.this for a in options.get("replace") or []}
@@ -108,7 +108,7 @@ def _using(name: exp.Identifier, fields: list[JoinedColumn], binder: Binder) -> 
     wanted = binder.dialect.key(name)
     if not any(name.name.casefold() in source.hidden for source in sources):
         if found := [field for field in fields if field.name and field.key == wanted]:
-            binder.settle(name)
+            binder.mark_safe(name)
             return found[0 if binder.dialect.using_takes_leftmost else -1]
         if unknown := [source for source in sources if source.open]:
             return JoinedColumn(wanted, name, unknown[-1])

@@ -13,7 +13,7 @@ _OPTIONS = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 
 
 def combines_rows(node: exp.Expr) -> bool:
-    """With or without OVER."""
+    """Whether `node` is an aggregate function, with or without OVER."""
     if isinstance(node, exp.Min | exp.Max):
         return not node.expressions  # SQLite's MAX(a, b) compares values
     if isinstance(node, exp.Anonymous):
@@ -22,7 +22,7 @@ def combines_rows(node: exp.Expr) -> bool:
 
 
 def is_aggregate(node: exp.Expr) -> bool:
-    """Whether `node` folds the rows of a group; one with OVER does not."""
+    """Whether `node` aggregates the rows of a group. A call with OVER does not."""
     return combines_rows(node) and not window_of(node)
 
 

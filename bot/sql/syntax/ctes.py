@@ -1,6 +1,6 @@
 """Whether a name in FROM is a CTE or a table, decided as the engine decides it.
 
-Taking a table for a CTE would let it past the catalogue, so in doubt a name is a table.
+A table taken for a CTE would not be checked against the catalogue, so in doubt a name is a table.
 """
 
 from graphlib import CycleError, TopologicalSorter
@@ -60,7 +60,7 @@ def circular(names: list[str]) -> SqlError:
 
 
 def _visible_within(cte: exp.CTE, path: list[exp.Expr], dialect: Dialect) -> bool:
-    """`path` leads from a table up to the WITH that defines `cte`, through one of its CTEs."""
+    """Whether a table inside `cte`'s WITH can read it. `path` leads from the table to the WITH."""
     with_, reader = path[-1], path[-2]
     keyword = bool(with_.args.get("recursive"))
     if dialect.sees_later_steps(keyword):

@@ -1,4 +1,4 @@
-"""From a syntax tree back to text, without changing what the statement computes."""
+"""Writes a syntax tree as text, without changing what the statement computes."""
 
 from functools import cache
 from typing import cast

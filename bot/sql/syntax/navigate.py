@@ -1,4 +1,4 @@
-"""Where the rows and columns of a resolved tree come from."""
+"""Finds the clauses, sources and conditions of a resolved tree, and what its columns stand for."""
 
 from collections.abc import Callable, Iterator
 
@@ -123,6 +123,14 @@ def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
     return found
 
 
+def group_keys(select: exp.Expr | None) -> list[exp.Expr]:
+    """The values in GROUP BY. For ROLLUP, CUBE and GROUPING SETS, those of the finest level."""
+    group = clause(select, "group") if select else None
+    sets = (exp.Group, exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
+    nodes = group.dfs(prune=lambda node: not isinstance(node, sets)) if group else ()
+    return list(dict.fromkeys(node for node in nodes if not isinstance(node, sets)))
+
+
 def alternatives(node: exp.Expr) -> list[exp.Expr]:
     """The values between which a CASE, an IF or a COALESCE chooses."""
     if isinstance(node, exp.Case):
@@ -144,7 +152,7 @@ def equated(condition: exp.Expr) -> tuple[exp.Column, exp.Column] | None:
 
 
 def rewritten(node: exp.Expr, change: Callable[[exp.Expr, exp.Expr], None]) -> exp.Expr:
-    """A copy of `node`. `change` gets each original, which knows its context, and its copy."""
+    """A changed copy of `node`. `change` gets each original, with its parents, and its copy."""
     holder = exp.Paren(this=node.copy())
     for original, copied in reversed(list(zip(node.walk(), holder.this.walk(), strict=True))):
         change(original, copied)

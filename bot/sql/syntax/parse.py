@@ -1,4 +1,4 @@
-"""From text to a syntax tree, within limits of size and nesting."""
+"""Parses text into a syntax tree, within limits of size and nesting."""
 
 import logging
 import re
@@ -19,9 +19,9 @@ MOST_CHARACTERS = 100_000
 MOST_BRACKETS = 20
 MOST_STEPS = 100
 MOST_DEPTH = 200
-"""Of the tree, in which a chain is one level."""
+"""The depth of the tree, counting a chain of one operator as one level."""
 MOST_TERMS = 500
-"""In a chain of OR, `+`, UNION or the like. SQLite takes no more branches in a UNION."""
+"""The length of a chain of OR, `+`, UNION or the like. It is SQLite's limit for a UNION."""
 
 _NESTING = {T.L_PAREN: 1, T.L_BRACKET: 1, T.R_PAREN: -1, T.R_BRACKET: -1}
 
@@ -57,7 +57,7 @@ def read(text: str, dialect: str) -> Statement:
         tree = parser.parse(tokens, text)[0]
     except RecursionError:
         raise _too_deep() from None
-    except Exception as error:  # sqlglot's builders trip over odd arguments in many ways
+    except Exception as error:  # sqlglot raises many kinds of error for odd arguments
         overflowed = isinstance(error.__context__, RecursionError)
         raise (_too_deep() if overflowed else _syntax_error(error)) from None
     # A table that was read but left out of the tree would escape every check.
@@ -80,7 +80,7 @@ def view_body(definition: str | None, dialect: str) -> exp.Query | None:
 
 
 def tokenise(text: str, dialect: str) -> list[Token]:
-    """The tokens without their comments, through which sqlglot would take instructions."""
+    """The tokens, without comments: sqlglot would follow instructions in those."""
     if len(text) > MOST_CHARACTERS:
         raise SqlError(
             phrase("The SQL is longer than {most} characters. Shorten it.", most=MOST_CHARACTERS)
@@ -108,7 +108,7 @@ def _one_statement(tokens: list[Token]) -> list[Token]:
 
 
 def _refuse_depth(tree: exp.Expr) -> None:
-    """A flat chain is a deep tree, each of whose links has all the earlier ones on its left."""
+    """Limits nesting and chains separately, since a flat chain parses as a left-deep tree."""
     stack = [(tree, 1, 0)]
     while stack:
         node, depth, links = stack.pop()
@@ -134,6 +134,10 @@ def _continues(node: exp.Expr, left: exp.Expr) -> bool:
         return isinstance(left, exp.SetOperation)
     both = isinstance(node, exp.Binary) and isinstance(left, exp.Binary)
     return both and not isinstance(node, exp.Predicate | exp.Dot)
+
+
+def too_intricate() -> SqlError:
+    return SqlError(phrase("The SQL is too intricate to check. Split it into steps."))
 
 
 def _too_deep() -> SqlError:

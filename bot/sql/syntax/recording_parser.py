@@ -11,14 +11,14 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
 from bot.sql.dialects import dialect_of
-from bot.sql.syntax.source_text import KEY, Spelling, dissect, spelling_of
+from bot.sql.syntax.source_text import KEY, Spelling, shapes_of, spelling_of
 
 Span = tuple[int, int]
 """The numbers of a first and a last token."""
 _Node = TypeVar("_Node", bound=exp.Expr | None)
 
 MOST_CALLS = 20_000
-"""Backtracking reads nested calls again and again, so a short text can take for ever."""
+"""Limits backtracking, which can parse nested calls an exponential number of times."""
 
 _LAID_OUT = (exp.Case, exp.Paren, exp.And, exp.Or, exp.Query, exp.Column, exp.Alias, exp.Star)
 """sqlglot writes these as they were read, and breaks their lines well."""
@@ -122,7 +122,7 @@ class Recorder(Parser):
         return "".join(token.text for token in self._tokens[first : at + 1]).lower()
 
     def _lost_an_argument(self, start: int, node: exp.Expr) -> bool:
-        """Some typed nodes drop a column or take it for a unit, and nothing could then check it."""
+        """Whether sqlglot dropped a column or took it for a unit, which leaves it unchecked."""
         names = self._argument_names.pop(start, None)
         if not names:
             return False
@@ -141,7 +141,7 @@ class Recorder(Parser):
         return node
 
     def _span(self, node: exp.Expr) -> Span | None:
-        """Where `node` was read from, if it still says what was read there."""
+        """The tokens that `node` was read from, unless it has changed since."""
         if isinstance(node, exp.Column):
             starts = [part.meta_get("start") for part in node.parts]
             if not self._numbers or self._numbers.get(self._tokens[-1].start) is None:
@@ -155,15 +155,15 @@ class Recorder(Parser):
         return self._spans[id(node)][1]
 
     def _spell(self, node: exp.Expr, span: Span) -> Spelling | None:
-        pieces = list(dissect(node, lambda inner: self._span(inner) is not None))
+        pieces = list(shapes_of(node, lambda inner: self._span(inner) is not None))
         holes: dict[int, tuple[int, int]] = {}
-        for number, hole in enumerate(inner for inner, outline in pieces if outline is None):
+        for number, hole in enumerate(inner for inner, shape in pieces if shape is None):
             first, last = self._span(hole) or span
             if first < span[0] or last > span[1]:
                 return None
             if first not in holes or last > holes[first][1]:
                 holes[first] = number, last
-        names = {n.name for n, outline in pieces if outline and isinstance(n, exp.Identifier)}
+        names = {n.name for n, shape in pieces if shape and isinstance(n, exp.Identifier)}
         parts: list[str | int] = []
         at, after_token = span[0], False
         while at <= span[1]:
@@ -180,7 +180,7 @@ class Recorder(Parser):
             part, at = (self._word(at, names), at) if is_token else holes[at]
             parts.append(part)
             at, after_token = at + 1, is_token
-        return Spelling(tuple(outline for _, outline in pieces), tuple(parts))
+        return Spelling(tuple(shape for _, shape in pieces), tuple(parts))
 
     def _word(self, at: int, names: set[str]) -> str:
         token = self._tokens[at]
@@ -220,7 +220,7 @@ def _recorder_class(dialect: str) -> type[Recorder]:
 
 
 def _gap(pair: Sequence[Token], is_token: bool, after_token: bool, *, leading: bool) -> str:
-    """The usual spacing, so that the author's own does not show. In doubt the author's stands."""
+    """The space between two tokens: the standard one if it is certain, else the author's."""
     left = pair[0].token_type if after_token else None
     right = pair[1].token_type if is_token else None
     if left in (T.L_PAREN, T.L_BRACKET) or right in (T.R_PAREN, T.R_BRACKET, T.COMMA):

@@ -1,9 +1,9 @@
-"""How an expression was spelled, kept on its node so that writing it cannot change its value.
+"""Keeps an expression's tokens on its node, so that writing it out cannot change its value.
 
 sqlglot translates even within one dialect: on SQLite `mod(7.5, 2)` comes back as `7.5 % 2` and
 `DECIMAL` as `REAL`, and both compute something else. A spelling is the expression's own tokens
 with holes for its operands. It holds for as long as the node keeps its shape, so operands can be
-replaced freely, and any other change hands the node back to sqlglot.
+replaced freely, and after any other change sqlglot writes the node.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,13 +13,13 @@ from sqlglot import exp
 
 KEY = "spelling"
 
-Outline = tuple[object, ...] | None
+NodeShape = tuple[object, ...] | None
 """A node without its children; None stands for a hole."""
 
 
 @dataclass(frozen=True)
 class Spelling:
-    shape: tuple[Outline, ...]
+    shape: tuple[NodeShape, ...]
     parts: tuple[str | int, ...]
     """Text, or the number of a hole."""
 
@@ -33,7 +33,7 @@ class Spelling:
             current = stack.pop()
             if expected is None:
                 found.append(current)
-            elif _outline(current) == expected:
+            elif _shape(current) == expected:
                 stack += _children(current)
             else:
                 return None
@@ -52,9 +52,9 @@ def called_name(node: exp.Expr) -> str:
     return first.strip('"`').lower() if isinstance(first, str) else ""
 
 
-def dissect(
+def shapes_of(
     node: exp.Expr, is_hole: Callable[[exp.Expr], bool]
-) -> Iterator[tuple[exp.Expr, Outline]]:
+) -> Iterator[tuple[exp.Expr, NodeShape]]:
     """`node` and what lies between it and its holes, in the order that `operands` visits."""
     stack = [node]
     while stack:
@@ -62,11 +62,11 @@ def dissect(
         if current is not node and is_hole(current):
             yield current, None
         else:
-            yield current, _outline(current)
+            yield current, _shape(current)
             stack += _children(current)
 
 
-def _outline(node: exp.Expr) -> Outline:
+def _shape(node: exp.Expr) -> NodeShape:
     given = ((key, _blank(value)) for key, value in sorted(node.args.items()) if _given(value))
     return (type(node), *given)
 

@@ -19,7 +19,7 @@ _BEFORE_VALUE = re.compile(r"(?:[=<>]|\|\||\b(?:I?LIKE|THEN|ELSE|BETWEEN|IN\s*\(
 
 
 def straightened(text: str, catalogue: Catalogue) -> str:
-    """Whatever stands inside straight quotes or a comment stays as it is."""
+    """Replaces curly quotes and special spaces, except inside straight quotes and comments."""
     if len(text) > MOST_CHARACTERS or not re.search(f"[‘’“”„{_SPACES}]", text):
         return text
     dialect = dialect_of(catalogue.dialect)

@@ -9,7 +9,7 @@ from tests.schedules.test_run import Shop
 from tests.support.catalogues import shop
 from tests.support.reviews import CLEAR, QUESTION, accept, begin
 
-MENDED = {
+REPAIRED = {
     "CAST(placed AS DATE)": "2024-01-31",
     "placed::date": "2024-01-31",
     'CAST(placed AS "date")': "2024-01-31",
@@ -33,13 +33,13 @@ MENDED = {
 }
 
 
-@pytest.mark.parametrize("value", MENDED)
-def test_a_person_is_told_what_to_write_and_a_model_is_mended(value, shop_rows):
+@pytest.mark.parametrize("value", REPAIRED)
+def test_a_person_is_told_what_to_write_and_a_model_is_repaired(value, shop_rows):
     sql = f"SELECT {value} AS v FROM orders WHERE id = 1"
     for guard in (prepare, load):
         with pytest.raises(SqlError, match=r"SQLite .* Write"):
             guard(sql, shop())
-    assert shop_rows(repair(sql, shop()).query.text) == [(MENDED[value],)]
+    assert shop_rows(repair(sql, shop()).query.text) == [(REPAIRED[value],)]
 
 
 def test_what_the_message_says_to_write_groups_by_day(shop_rows):
@@ -91,17 +91,17 @@ async def test_a_cast_approved_earlier_is_neither_scheduled_nor_repeated(tmp_pat
         earlier.setattr("bot.sql.query.refuse_misleading_casts", lambda tree: None)
         await books.approve(sql=sql)
         await books.add()
-        await accept(books.engine, books.session)
-        assert (await begin(books.engine, QUESTION)).gate.kind == "repeat"
+        await accept(books.service, books.session)
+        assert (await begin(books.service, QUESTION)).gate.kind == "repeat"
     schedule = (await books.run(days=7)).schedule
     assert schedule.status == "paused"
     assert "Write DATE('2024-01-31')" in schedule.reason
     assert len(books.statements()) == 1
-    assert (await books.engine.read(books.session.id)).result.rows == ((2024, 37),)
-    books.engine.services.model.queue(CLEAR, *[{"sql": sql}] * 3)
-    again = await accept(books.engine, await begin(books.engine, QUESTION), until="datamart")
+    assert (await books.service.read(books.session.id)).result.rows == ((2024, 37),)
+    books.service.services.model.queue(CLEAR, *[{"sql": sql}] * 3)
+    again = await accept(books.service, await begin(books.service, QUESTION), until="datamart")
     assert again.result.rows == (("2024-01-31", 37),)
-    await books.engine.close()
+    await books.service.close()
 
 
 def test_other_engines_keep_their_casts():

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from bot.sql.checks.analysis.expressions import arguments, bare, function_name
+from bot.sql.checks.analysis.expressions import arguments, function_name, unparen
 from bot.sql.checks.analysis.lineage import defined
 from bot.sql.checks.analysis.select_blocks import Block
 
@@ -13,15 +13,9 @@ UNITS = ("day", "week", "month", "quarter", "year")
 """From the finest."""
 
 _FORMATS = {"%Y": "year", "%y": "year", "%G": "year", "%m": "month", "%b": "month", "%B": "month"}
-_FORMATS |= {
-    "%-m": "month",
-    "Mon": "month",
-    "%W": "week",
-    "%V": "week",
-    "IW": "week",
-    "Q": "quarter",
-}
+_FORMATS |= {"%-m": "month", "Mon": "month", "%W": "week", "%V": "week", "IW": "week"}
 _FORMATS |= {"%d": "day", "%-d": "day", "%j": "day", "%w": "day", "%H": "day", "%U": "day"}
+_FORMATS |= {"Q": "quarter"}
 _PREFIXES = {"4": {"year"}, "7": {"year", "month"}}
 _TO_MONDAY = (["weekday 0", "-6 days"], ["-6 days", "weekday 1"])
 _CONVERSIONS = {"cast", "trycast", "date", "datetime", "tsordstodate", "tsordstotimestamp"}
@@ -30,7 +24,7 @@ _CONVERSIONS = {"cast", "trycast", "date", "datetime", "tsordstodate", "tsordsto
 @dataclass(frozen=True)
 class Part:
     units: frozenset[str]
-    """What it tells of a date: a month alone does not tell the year."""
+    """The units of the date that it keeps. A month number alone does not keep the year."""
     block: Block
     column: exp.Column
 
@@ -44,7 +38,7 @@ def parts(block: Block, node: exp.Expr) -> list[Part]:
     if not units or value is None:
         found = [part for child in node.iter_expressions() for part in parts(block, child)]
         if isinstance(node, exp.Div | exp.IntDiv):  # a quarter, worked out from the month
-            is_quarter = bare(node.expression).name in ("3", "3.0")
+            is_quarter = unparen(node.expression).name in ("3", "3.0")
             unit = frozenset({"quarter" if is_quarter else "day"})
             return [Part(unit, part.block, part.column) for part in found]
         return found
@@ -54,11 +48,9 @@ def parts(block: Block, node: exp.Expr) -> list[Part]:
     if isinstance(value, exp.Column):
         return [Part(frozenset(units), home, value)]
     inner = parts(home, value)
-    return (
-        inner
-        if isinstance(node, exp.TimeToStr) and "day" in units
-        else [Part(frozenset(units), part.block, part.column) for part in inner]
-    )
+    if isinstance(node, exp.TimeToStr) and "day" in units:
+        return inner
+    return [Part(frozenset(units), part.block, part.column) for part in inner]
 
 
 def _units(node: exp.Expr) -> tuple[set[str], exp.Expr | None]:
@@ -109,6 +101,5 @@ def period(day: date, unit: str) -> tuple[date, date]:
         return monday, monday + timedelta(7)
     months = {"month": 1, "quarter": 3, "year": 12}[unit]
     first = (day.month - 1) // months * months
-    return date(day.year, first + 1, 1), date(
-        day.year + (first + months) // 12, (first + months) % 12 + 1, 1
-    )
+    years, following = divmod(first + months, 12)
+    return date(day.year, first + 1, 1), date(day.year + years, following + 1, 1)

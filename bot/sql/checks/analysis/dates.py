@@ -1,16 +1,16 @@
-"""Days as the checks read them from SQL and from answers, and write them into probes."""
+"""Reads days from SQL and from probes' rows, and writes them into probes."""
 
 import re
 from datetime import date, datetime
 
 from sqlglot import exp
 
-from bot.sql.checks.analysis.lineage import sort_of
+from bot.sql.checks.analysis.lineage import type_of
 from bot.sql.checks.analysis.select_blocks import Block
 
 
 def day_of(value: object) -> date | None:
-    """SQLite keeps its dates as text."""
+    """The day of a date, a timestamp or ISO text."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
@@ -24,6 +24,6 @@ def day_of(value: object) -> date | None:
 def day_beside(block: Block, column: exp.Expr, day: date) -> exp.Expr:
     """The start of a day, written so that `column` can be compared with it."""
     text = exp.Literal.string(day.isoformat())
-    if not block.dialect.compares_dates_with_text and sort_of(block, column) != "text":
+    if not block.dialect.compares_dates_with_text and type_of(block, column) != "text":
         return exp.Cast(this=text, to=exp.DataType.build("DATE"))
     return text

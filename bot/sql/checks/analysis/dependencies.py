@@ -1,41 +1,41 @@
-"""What decides what in a block's rows, by its keys and equalities, through steps and views."""
+"""Functional dependencies in a block's rows, from keys and equalities, through steps and views."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
 
 from sqlglot import exp
 
-from bot.sql.checks.analysis.expressions import bare, has_aggregate
+from bot.sql.checks.analysis.expressions import has_aggregate, unparen
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 
-Path: TypeAlias = tuple[str, ...]
+SourcePath: TypeAlias = tuple[str, ...]
 """The aliases that lead from a block to a source."""
-Fact: TypeAlias = tuple[Path, str]
+Fact: TypeAlias = tuple[SourcePath, str]
 """A column of a source, an expression of a block, or a source's `ROW`."""
 
 ROW = "\0row"
 MOST_SOURCES = 200
-"""Steps that each read the one before twice would otherwise double at each step."""
+"""Limits the sources followed, which double with each step that reads the last one twice."""
 
 
 class Grain:
     """A row of the block is one row of each of its `units`.
 
     A unit is a table, or a step that makes rows of its own by grouping. One that only joins and
-    filters is seen through.
+    filters is replaced by its own units.
     """
 
     def __init__(self, block: Block, *, filtered: bool = True) -> None:
         """`filtered=False` describes the rows before the block's own WHERE."""
         self.block = block
         self._ignored = set() if filtered else set(map(id, block.filters))
-        self.units: list[Path] = []
-        self.sources: dict[Path, BlockSource] = {}
+        self.units: list[SourcePath] = []
+        self.sources: dict[SourcePath, BlockSource] = {}
         self._rules: list[tuple[frozenset[Fact], Fact]] = []
         self._add(block, (), is_row=True)
 
-    def fact(self, node: exp.Expr, block: Block | None = None, path: Path = ()) -> Fact:
-        block, node = block or self.block, bare(node)
+    def fact(self, node: exp.Expr, block: Block | None = None, path: SourcePath = ()) -> Fact:
+        block, node = block or self.block, unparen(node)
         if isinstance(node, exp.Column) and node.table in block.sources:
             return (*path, node.table), node.name
         fact = path, f"\0{block.sql(node)}"
@@ -52,15 +52,15 @@ class Grain:
             rules = [rule for rule in rules if rule[1] not in known]
         return known
 
-    def undecided(self, facts: Iterable[Fact]) -> list[Path]:
+    def undetermined(self, facts: Iterable[Fact]) -> list[SourcePath]:
         """The units of which several rows may go with one value of `facts`."""
         known = self.closure(facts)
         return [unit for unit in self.units if (unit, ROW) not in known]
 
-    def learn_key(self, unit: Path, columns: Iterable[str]) -> None:
+    def learn_key(self, unit: SourcePath, columns: Iterable[str]) -> None:
         self._rules.append((frozenset((unit, name) for name in columns), (unit, ROW)))
 
-    def _add(self, block: Block, path: Path, *, is_row: bool) -> None:
+    def _add(self, block: Block, path: SourcePath, *, is_row: bool) -> None:
         for alias, source in block.sources.items():
             if source.join is None or source.join.kind not in ("SEMI", "ANTI"):
                 self._add_source(source, (*path, alias), is_row=is_row)
@@ -71,22 +71,22 @@ class Grain:
                 )
                 self._equate(left, right)
 
-    def _add_source(self, source: BlockSource, path: Path, *, is_row: bool) -> None:
+    def _add_source(self, source: BlockSource, path: SourcePath, *, is_row: bool) -> None:
         self.sources[path] = source
         inner = source.inner if len(self.sources) < MOST_SOURCES else None
         if inner and len(inner.outputs) != len(source.names) and not inner.branches:
             inner = None
-        seen_through = inner is not None and _keeps_rows(inner)
-        if is_row and not seen_through:
+        is_transparent = inner is not None and _keeps_rows(inner)
+        if is_row and not is_transparent:
             self.units.append(path)
-            for alias in source.beside & source.block.sources.keys():
+            for alias in source.lateral_sources & source.block.sources.keys():
                 self._rules.append((frozenset([(path, ROW)]), ((*path[:-1], alias), ROW)))
         if source.table:
             for key in filter(None, (source.table.primary_key, *source.table.unique_keys)):
                 self.learn_key(path, key)
         if inner is None:
             return
-        self._add(inner, path, is_row=is_row and seen_through)
+        self._add(inner, path, is_row=is_row and is_transparent)
         for name, output in zip(source.names, inner.outputs, strict=False):
             self._equate((path, name), self.fact(output, inner, path))
         distinct = inner.node.args.get("distinct")
@@ -108,5 +108,5 @@ class Dependencies(set[Fact]):
 
 
 def _keeps_rows(block: Block) -> bool:
-    thinned = block.node.args.get("distinct") or block.limit == 1
-    return bool(block.sources) and not block.aggregated and not thinned
+    is_reduced = block.node.args.get("distinct") or block.limit == 1
+    return bool(block.sources) and not block.aggregated and not is_reduced

@@ -1,4 +1,4 @@
-"""Small questions about expressions that several checks ask."""
+"""Helpers for expressions that several checks use."""
 
 from collections.abc import Iterator
 
@@ -11,30 +11,23 @@ COMPARISONS = (exp.EQ, exp.NEQ, *ORDERINGS)
 MIRRORED: dict[type, type] = {exp.GT: exp.LT, exp.GTE: exp.LTE, exp.LT: exp.GT, exp.LTE: exp.GTE}
 
 
-def bare(node: exp.Expr) -> exp.Expr:
+def unparen(node: exp.Expr) -> exp.Expr:
     """`node` without its brackets."""
     while isinstance(node, exp.Paren):
         node = node.this
     return node
 
 
-def holder(node: exp.Expr) -> exp.Expr | None:
+def is_null(node: exp.Expr) -> bool:
+    return isinstance(unparen(node), exp.Null)
+
+
+def parent_of(node: exp.Expr) -> exp.Expr | None:
     """The parent, brackets aside."""
     parent = node.parent
     while isinstance(parent, exp.Paren):
         parent = parent.parent
     return parent
-
-
-def operands(node: exp.Expr | None, connector: type[exp.Expr] = exp.And) -> list[exp.Expr]:
-    found, stack = [], [node] if node else []
-    while stack:
-        current = bare(stack.pop())
-        if isinstance(current, connector):
-            stack += [current.expression, current.this]
-        else:
-            found.append(current)
-    return found
 
 
 def own_nodes(root: exp.Expr) -> Iterator[exp.Expr]:
@@ -52,15 +45,15 @@ def within(node: exp.Expr, root: exp.Expr) -> bool:
 def negated(node: exp.Expr) -> bool:
     """Whether a predicate stands for its opposite, by its own NOT or by those just above it."""
     flipped = bool(node.args.get("negate")) != isinstance(node, exp.NEQ)
-    parent = holder(node)
+    parent = parent_of(node)
     while isinstance(parent, exp.Not | exp.Escape):
-        flipped, parent = flipped != isinstance(parent, exp.Not), holder(parent)
+        flipped, parent = flipped != isinstance(parent, exp.Not), parent_of(parent)
     return flipped
 
 
-def whole(node: exp.Expr) -> exp.Expr:
+def with_negation(node: exp.Expr) -> exp.Expr:
     """A predicate together with its NOT and its ESCAPE."""
-    while isinstance(parent := holder(node), exp.Not | exp.Escape):
+    while isinstance(parent := parent_of(node), exp.Not | exp.Escape):
         node = parent
     return node
 

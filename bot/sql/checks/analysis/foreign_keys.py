@@ -1,4 +1,4 @@
-"""The foreign keys between two sources of a block, also where steps and views hand them on."""
+"""The foreign keys between two sources of a block, also through steps and views."""
 
 from dataclasses import dataclass
 
@@ -21,12 +21,8 @@ class Link:
 
     @property
     def condition(self) -> exp.Expr:
-        return both(
-            *(
-                exp.EQ(this=column_of(self.child, a), expression=column_of(self.parent, b))
-                for a, b in self.pairs
-            )
-        )
+        sides = ((column_of(self.child, a), column_of(self.parent, b)) for a, b in self.pairs)
+        return both(*(exp.EQ(this=a, expression=b) for a, b in sides))
 
     @property
     def text(self) -> str:

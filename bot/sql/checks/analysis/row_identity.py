@@ -1,4 +1,4 @@
-"""Tells apart the rows that a value comes from, though steps and views may not show their keys."""
+"""Finds keys for the rows that a value comes from, even where steps and views omit them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, Path
-from bot.sql.checks.analysis.expressions import bare, has_aggregate
+from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, SourcePath
+from bot.sql.checks.analysis.expressions import has_aggregate, unparen
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.probes import Undecided
 from bot.sql.syntax.navigate import alternatives, joined_sources
@@ -15,10 +15,10 @@ from bot.sql.syntax.navigate import alternatives, joined_sources
 
 @dataclass(frozen=True)
 class RowIdentity:
-    unit: Path
+    unit: SourcePath
     columns: tuple[str, ...] | None
     """The unit's columns that tell its rows apart; None if they have to be numbered."""
-    owner: Path
+    owner: SourcePath
     """Whose rows they are: the unit's, or those of a table that it has grouped."""
 
     @property
@@ -29,7 +29,7 @@ class RowIdentity:
 
 
 def identities(grain: Grain, value: exp.Expr) -> list[RowIdentity]:
-    """Of the rows that `value` is computed from, less those that follow from the others."""
+    """The identities of the rows behind `value`, without those that the others determine."""
     found = list(dict.fromkeys(_identities(grain, grain.block, (), value)))
     for identity in list(found):
         known = grain.closure(f for other in found if other != identity for f in other.facts)
@@ -38,7 +38,7 @@ def identities(grain: Grain, value: exp.Expr) -> list[RowIdentity]:
     return found
 
 
-def own_identity(grain: Grain, unit: Path) -> RowIdentity:
+def own_identity(grain: Grain, unit: SourcePath) -> RowIdentity:
     source = grain.sources[unit]
     if source.table and source.table.primary_key:
         return RowIdentity(unit, source.table.primary_key, unit)
@@ -47,7 +47,7 @@ def own_identity(grain: Grain, unit: Path) -> RowIdentity:
     return RowIdentity(unit, tuple(plain) if decides and plain else None, unit)
 
 
-def _identities(grain: Grain, block: Block, path: Path, value: exp.Expr) -> list[RowIdentity]:
+def _identities(grain: Grain, block: Block, path: SourcePath, value: exp.Expr) -> list[RowIdentity]:
     if value.find(exp.Window):
         return [own_identity(grain, unit) for unit in grain.units if unit[: len(path)] == path]
     found = []
@@ -63,16 +63,16 @@ def _identities(grain: Grain, block: Block, path: Path, value: exp.Expr) -> list
 
 
 def _value_columns(block: Block, node: exp.Expr) -> list[exp.Column]:
-    """The conditions of a CASE pick rows, as a WHERE does; they are no part of the value."""
+    """The columns that make up a value. Those in the conditions of a CASE only pick rows."""
     if isinstance(node, exp.Column | exp.Query):
         return block.columns(node)
     parts = alternatives(node) or node.iter_expressions()
     return [column for part in parts for column in _value_columns(block, part)]
 
 
-def _grouped(grain: Grain, unit: Path, output: exp.Expr | None) -> RowIdentity | None:
-    """An order's freight is still the order's in a step grouped by order, freight and product."""
-    column = bare(output) if output else None
+def _grouped(grain: Grain, unit: SourcePath, output: exp.Expr | None) -> RowIdentity | None:
+    """The identity of the table behind a group key, such as the order behind its freight."""
+    column = unparen(output) if output else None
     if not isinstance(column, exp.Column) or (*unit, column.table) not in grain.sources:
         return None
     owner = (*unit, column.table)
@@ -83,13 +83,13 @@ def _grouped(grain: Grain, unit: Path, output: exp.Expr | None) -> RowIdentity |
     return RowIdentity(unit, names, owner)
 
 
-def exposed(block: Block, wanted: Sequence[RowIdentity]) -> tuple[exp.Expr, list[exp.Expr]]:
+def with_identities(block: Block, wanted: Sequence[RowIdentity]) -> tuple[exp.Expr, list[exp.Expr]]:
     """A copy of the block in which these identities can be read, and the columns to read."""
-    return _exposed(block, [(identity.unit, identity.columns) for identity in wanted])
+    return _with_identities(block, [(identity.unit, identity.columns) for identity in wanted])
 
 
-def _exposed(
-    block: Block, wanted: list[tuple[Path, tuple[str, ...] | None]]
+def _with_identities(
+    block: Block, wanted: list[tuple[SourcePath, tuple[str, ...] | None]]
 ) -> tuple[exp.Expr, list[exp.Expr]]:
     select = block.node.copy()
     keys: list[exp.Expr] = []
@@ -110,17 +110,17 @@ def _exposed(
 
 
 def _widened(
-    source: BlockSource, wanted: list[tuple[Path, tuple[str, ...] | None]]
+    source: BlockSource, wanted: list[tuple[SourcePath, tuple[str, ...] | None]]
 ) -> tuple[exp.Expr, list[str]]:
     if source.inner and wanted[0][0]:
-        body, keys = _exposed(source.inner, wanted)
+        body, keys = _with_identities(source.inner, wanted)
         for output, name in zip(body.expressions, source.names, strict=True):
             output.set("alias", source.block.dialect.identifier(name))
-    elif source.beside:
+    elif source.lateral_sources:
         raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
     else:
         columns = [column_of(source, name) for name in source.names]
-        body = exp.Select(expressions=columns, from_=exp.From(this=source.alone()))
+        body = exp.Select(expressions=columns, from_=exp.From(this=source.without_joins()))
         keys = [exp.Window(this=exp.RowNumber(), over="OVER")]
     names = [f"_identity_{number}" for number in range(len(keys))]
     for key, name in zip(keys, names, strict=True):

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlglot import exp
 
 from bot.sql.catalogue import Table
-from bot.sql.checks.analysis.expressions import operands, own_nodes, unwrapped, within
+from bot.sql.checks.analysis.expressions import own_nodes, unwrapped, within
 from bot.sql.checks.analysis.views import definition
 from bot.sql.dialects import dialect_of
 from bot.sql.query import Query, resolve
@@ -16,7 +16,7 @@ from bot.sql.steps import with_owner
 from bot.sql.syntax.aggregates import is_aggregate
 from bot.sql.syntax.ctes import cte_of
 from bot.sql.syntax.generate import write
-from bot.sql.syntax.navigate import branches, joined_sources
+from bot.sql.syntax.navigate import branches, conjuncts, group_keys, joined_sources
 
 WRITTEN = "written"
 """In a node's `meta`: the place, in walking order, of the node of `Query.tree` that it is from."""
@@ -96,10 +96,8 @@ class BlockSource:
         if self.table:
             return [column.name for column in self.table.columns]
         names = self.inner.names if self.inner else []
-        for given in (
-            (self.cte.alias_column_names if self.cte else []),
-            self.node.alias_column_names,
-        ):
+        listed = self.cte.alias_column_names if self.cte else []
+        for given in (listed, self.node.alias_column_names):
             names = [*given, *names[len(given) :]]
         return names
 
@@ -117,10 +115,10 @@ class BlockSource:
 
     @property
     def conditions(self) -> list[exp.Expr]:
-        return operands(self.join.args.get("on")) if self.join else []
+        return conjuncts(self.join.args.get("on")) if self.join else []
 
     @property
-    def beside(self) -> set[str]:
+    def lateral_sources(self) -> set[str]:
         """The sources for each of whose rows a lateral subquery or an UNNEST is evaluated."""
         parts = (part for part in self.node.iter_expressions() if part.arg_key != "joins")
         return {alias for part in parts for alias in self.block.aliases(part)}
@@ -132,8 +130,8 @@ class BlockSource:
             return outputs[self.names.index(name)]
         return None
 
-    def alone(self) -> exp.Expr:
-        """A copy of the node, without the joins that brackets hang on it."""
+    def without_joins(self) -> exp.Expr:
+        """A copy of the node, without the joins that brackets attach to it."""
         node = self.node.copy()
         node.set("joins", None)
         return node
@@ -188,11 +186,10 @@ class Block:
     def conditions(self) -> list[exp.Expr]:
         """The parts of every ON, then those of the WHERE."""
         joins = self.find(exp.Join)
-        return [part for join in joins for part in operands(join.args.get("on"))] + self.filters
+        return [part for join in joins for part in conjuncts(join.args.get("on"))] + self.filters
 
     def clause(self, name: str) -> list[exp.Expr]:
-        clause = self.node.args.get(name)
-        return operands(clause.this) if clause else []
+        return conjuncts(self.node.args.get(name))
 
     def clause_of(self, node: exp.Expr) -> str:
         """The key of the SELECT's argument that holds `node`, such as `where`."""
@@ -202,11 +199,7 @@ class Block:
 
     @cached_property
     def groups(self) -> list[exp.Expr]:
-        """For ROLLUP, CUBE and GROUPING SETS, their finest level."""
-        group = self.node.args.get("group")
-        sets = (exp.Group, exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
-        nodes = group.dfs(prune=lambda node: not isinstance(node, sets)) if group else ()
-        return list(dict.fromkeys(node for node in nodes if not isinstance(node, sets)))
+        return group_keys(self.node)
 
     @cached_property
     def aggregates(self) -> list[exp.Expr]:
@@ -216,7 +209,12 @@ class Block:
     def aggregated(self) -> bool:
         return bool(self.groups or self.aggregates)
 
-    def meaning(self, key: exp.Expr) -> exp.Expr:
+    @property
+    def is_total(self) -> bool:
+        """Whether it aggregates without groups, and so gives exactly one row."""
+        return self.aggregated and not self.groups
+
+    def output_named(self, key: exp.Expr) -> exp.Expr:
         """The expression behind an ORDER BY key that names an output."""
         if isinstance(key, exp.Column) and not key.table and key.name in self.names:
             return self.outputs[self.names.index(key.name)] if self.outputs else key
@@ -227,9 +225,8 @@ class Block:
         """The rows kept, if that is a plain number and ties are not kept with them."""
         limit = self.node.args.get("limit")
         options = limit.args.get("limit_options") if limit else None
-        if not limit or (
-            options and (options.args.get("percent") or options.args.get("with_ties"))
-        ):
+        inexact = options and (options.args.get("percent") or options.args.get("with_ties"))
+        if not limit or inexact:
             return None
         number = limit.expression or limit.args.get("count") or exp.Literal.number(1)
         return int(number.name) if isinstance(number, exp.Literal) and number.is_int else None
@@ -240,15 +237,15 @@ class Block:
         return self.outline.block(select) if select else None
 
     @property
-    def only_tested(self) -> bool:
-        """Under EXISTS, what the rows hold is of no consequence."""
+    def under_exists(self) -> bool:
+        """Whether it is the query of an EXISTS, where its outputs do not matter."""
         parent = self.node.parent
         while isinstance(parent, exp.Subquery | exp.Paren):
             parent = parent.parent
         return isinstance(parent, exp.Exists)
 
     def source_of(self, column: exp.Column) -> BlockSource | None:
-        """Also finds the source of a column that belongs to an enclosing query."""
+        """The source of a column, in this block or in an enclosing one."""
         block: Block | None = self
         while block and column.table not in block.sources:
             block = block.parent
@@ -262,11 +259,11 @@ class Block:
                 found.append(inner)
             elif inner is not node or isinstance(node, exp.Select):
                 nested = self.outline.block(inner) if _is_query(inner) else None
-                found += nested.borrowed if nested else []
+                found += nested.outer_columns if nested else []
         return found
 
     @cached_property
-    def borrowed(self) -> list[exp.Column]:
+    def outer_columns(self) -> list[exp.Column]:
         """The columns of enclosing queries that make this one a correlated subquery."""
         parts = list(self.node.iter_expressions())
         if isinstance(self.node, exp.SetOperation):
@@ -279,8 +276,8 @@ class Block:
         return {column.table for column in self.columns(node)}
 
     @property
-    def runs(self) -> list[exp.Expr]:
-        """The columns whose values tell apart the runs of a correlated subquery."""
+    def correlation_keys(self) -> list[exp.Expr]:
+        """Its own columns that the filters compare with those of an enclosing query."""
         ties = filter(self.correlated, self.filters)
         return [c for tie in ties for c in self.columns(tie) if c.table in self.sources]
 

@@ -1,4 +1,4 @@
-"""A view's definition as a query, held to the same policy as any other."""
+"""Reads a view's definition as a guarded query."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from bot.sql.syntax.parse import view_body
 
 
 def definition(view: Table, catalogue: Catalogue, functions: tuple[str, ...]) -> Query | None:
-    """None if it is unknown, or needs a table, column or function that may not be used.
+    """The view's query. None if it is unknown, or needs something that may not be used.
 
     Probes may hold the definition in place of the view, so it must pass the guard.
     """

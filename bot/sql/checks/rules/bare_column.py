@@ -1,4 +1,4 @@
-"""Columns that are neither grouped nor aggregated, on the engines that pick any value for them."""
+"""Finds columns that are neither grouped nor aggregated, where the engine picks any value."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,8 @@ from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import Grain
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import named
-from bot.sql.checks.probes import Inquiry, ask, variant, whole_number
+from bot.sql.checks.format import label_of
+from bot.sql.checks.probes import Inquiry, ask, probe_copy, whole_number
 from bot.sql.syntax.aggregates import is_aggregate
 
 
@@ -17,34 +17,34 @@ def bare_column(block: Block) -> Iterator[Inquiry]:
     if not block.dialect.bare_columns or not block.aggregated:
         return
     order = block.node.args.get("order")
-    used = [*([] if block.only_tested else block.outputs), *block.clause("having")]
-    loose = [c for node in [*used, *filter(None, [order])] for c in _loose(block, node)]
-    if not loose:
+    used = [*([] if block.under_exists else block.outputs), *block.clause("having")]
+    ungrouped = [c for node in [*used, *filter(None, [order])] for c in _ungrouped(block, node)]
+    if not ungrouped:
         return
     grain = Grain(block)
     known = grain.closure([grain.fact(group) for group in block.groups])
-    if columns := [c for c in dict.fromkeys(loose) if not known.holds(grain.fact(c))]:
+    if columns := [c for c in dict.fromkeys(ungrouped) if not known.holds(grain.fact(c))]:
         yield _varying(block, columns)
 
 
-def _loose(block: Block, root: exp.Expr) -> Iterator[exp.Column]:
-    def is_settled(node: exp.Expr) -> bool:
+def _ungrouped(block: Block, root: exp.Expr) -> Iterator[exp.Column]:
+    def is_grouped(node: exp.Expr) -> bool:
         is_filter = isinstance(node, exp.Filter) and is_aggregate(node.this)
         return (
             is_aggregate(node) or is_filter or node in block.groups or isinstance(node, exp.Query)
         )
 
-    for node in root.dfs(prune=is_settled):
-        if isinstance(node, exp.Column) and node.table in block.sources and not is_settled(node):
+    for node in root.dfs(prune=is_grouped):
+        if isinstance(node, exp.Column) and node.table in block.sources and not is_grouped(node):
             yield node
 
 
 def _varying(block: Block, columns: list[exp.Column]) -> Inquiry:
     counts = [exp.Count(this=exp.Distinct(expressions=[column.copy()])) for column in columns]
-    select = variant(block, *counts)
+    select = probe_copy(block, *counts)
     select.set("distinct", None)
     deciding = any(block.clause_of(column) != "expressions" for column in columns) or any(
-        _is_loose_key(block, key.this, columns) for key in block.find(exp.Ordered)
+        _is_ungrouped_key(block, key.this, columns) for key in block.find(exp.Ordered)
     )
     # Groups that the query goes on to discard do not matter, unless the column decides which.
     if deciding or not block.limit:
@@ -56,7 +56,7 @@ def _varying(block: Block, columns: list[exp.Column]) -> Inquiry:
     most = ", ".join(f"MAX(_probe_{number})" for number in range(len(columns)))
     answer = yield from ask(block, f"SELECT {most} FROM ({block.sql(select)}) AS grouped")
     sizes = dict(zip(columns, map(whole_number, answer[0]), strict=True))
-    names = [named(block, column) for column in columns if sizes[column] > 1]
+    names = [label_of(block, column) for column in columns if sizes[column] > 1]
     if not names:
         return None
     return _finding(block, names, max(sizes.values()))
@@ -74,7 +74,7 @@ def _finding(block: Block, names: list[str], number: int) -> Finding:
             "The one shown is from a row that gives {extreme}.",
             number=number,
             names=names,
-            extreme=named(block, extremes[0]),
+            extreme=label_of(block, extremes[0]),
         )
         return Finding("bare_column", "note", message, block.step, hint=hint)
     message = phrase(
@@ -86,5 +86,5 @@ def _finding(block: Block, names: list[str], number: int) -> Finding:
     return Finding("bare_column", "warning", message, block.step, hint=hint)
 
 
-def _is_loose_key(block: Block, key: exp.Expr, columns: list[exp.Column]) -> bool:
-    return any(column in columns for column in _loose(block, block.meaning(key)))
+def _is_ungrouped_key(block: Block, key: exp.Expr, columns: list[exp.Column]) -> bool:
+    return any(column in columns for column in _ungrouped(block, block.output_named(key)))

@@ -1,4 +1,4 @@
-"""Tables of several rows with no condition between them."""
+"""Finds tables of several rows with no condition between them."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -7,13 +7,14 @@ from sqlglot import exp
 
 from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import Grain
-from bot.sql.checks.analysis.expressions import bare, operands
+from bot.sql.checks.analysis.expressions import unparen
 from bot.sql.checks.analysis.foreign_keys import Link, links
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import EditableQuery, both, fix
-from bot.sql.checks.format import amount
+from bot.sql.checks.format import row_count
 from bot.sql.checks.probes import Inquiry, count, rows
+from bot.sql.syntax.navigate import conjuncts
 
 _AROUND = ""
 """Stands for the row of an enclosing query, which links whatever is compared with it."""
@@ -22,28 +23,30 @@ _AROUND = ""
 def cartesian_join(block: Block) -> Iterator[Inquiry]:
     if len(block.sources) < 2:
         return
-    undecided = {unit[0] for unit in Grain(block).undecided(())}
-    islands = [
-        island
-        for island in _islands(block)
-        if any(source.alias in undecided and _reads_data(source) for source in island)
-        or _is_idle(block, island)
+    several = {unit[0] for unit in Grain(block).undetermined(())}
+    components = [
+        component
+        for component in _components(block)
+        if any(source.alias in several and _reads_data(source) for source in component)
+        or _is_unused(block, component)
     ]
-    if len(islands) > 1:
-        yield _combined(block, islands)
+    if len(components) > 1:
+        yield _combined(block, components)
 
 
-def _islands(block: Block) -> list[list[BlockSource]]:
+def _components(block: Block) -> list[list[BlockSource]]:
     groups = [_linked(block, condition) for condition in block.conditions]
     pairs = set().union(*groups)
     for source in block.sources.values():
-        pairs |= {frozenset((source.alias, alias)) for alias in source.beside}
+        pairs |= {frozenset((source.alias, alias)) for alias in source.lateral_sources}
         if source.join and source.join.method == "POSITIONAL":
             pairs |= {frozenset((source.alias, alias)) for alias in block.sources}
-    islands = _merged([*pairs, *(frozenset([alias]) for alias in block.sources)])
-    found = [[s for s in block.sources.values() if s.alias in island] for island in islands]
+    components = _merged([*pairs, *(frozenset([alias]) for alias in block.sources)])
+    found = [
+        [s for s in block.sources.values() if s.alias in component] for component in components
+    ]
     order = list(block.sources)
-    return sorted(filter(None, found), key=lambda island: order.index(island[0].alias))
+    return sorted(filter(None, found), key=lambda component: order.index(component[0].alias))
 
 
 def _places(block: Block, node: exp.Expr) -> set[str]:
@@ -52,11 +55,11 @@ def _places(block: Block, node: exp.Expr) -> set[str]:
 
 def _linked(block: Block, condition: exp.Expr) -> set[frozenset[str]]:
     """The pairs of sources that a condition links. Under OR, every branch has to."""
-    condition = bare(condition)
+    condition = unparen(condition)
     if isinstance(condition, exp.Or):
-        return set.intersection(*(_linked(block, part) for part in operands(condition, exp.Or)))
+        return set.intersection(*(_linked(block, part) for part in condition.flatten()))
     if isinstance(condition, exp.And):
-        groups = _merged([p for part in operands(condition) for p in _linked(block, part)])
+        groups = _merged([p for part in conjuncts(condition) for p in _linked(block, part)])
     else:
         groups = [_places(block, condition)]
     return {frozenset(pair) for group in groups for pair in combinations(group, 2)}
@@ -71,19 +74,19 @@ def _merged(groups: list[frozenset[str]]) -> list[set[str]]:
 
 
 def _reads_data(source: BlockSource) -> bool:
-    """A list of constants or a generated series is crossed with a table on purpose."""
+    """Whether a source reads a table. Constants and series are cross-joined on purpose."""
     if source.table or source.inner is None:
         return source.table is not None
     # The later branches of a recursive step lead back to itself.
     return any(map(_reads_data, source.inner.first.sources.values()))
 
 
-def _combined(block: Block, islands: list[list[BlockSource]]) -> Inquiry:
+def _combined(block: Block, components: list[list[BlockSource]]) -> Inquiry:
     large = []
-    for island in islands:
-        size = yield from count(block, _alone(block, island))
-        if size > 1 or (size and _is_idle(block, island)):
-            large.append((island, size))
+    for component in components:
+        size = yield from count(block, _component_rows(block, component))
+        if size > 1 or (size and _is_unused(block, component)):
+            large.append((component, size))
     large.sort(key=lambda counted: counted[1] == 1)
     if len(large) < 2 or large[0][1] == 1:
         return None
@@ -96,44 +99,44 @@ def _combined(block: Block, islands: list[list[BlockSource]]) -> Inquiry:
         "Nothing links {left} ({left_rows}) to {right} ({right_rows}), so every row of one is "
         "paired with every row of the other.",
         left=[source.label for source in left],
-        left_rows=amount(left_size),
+        left_rows=row_count(left_size),
         right=[source.label for source in right],
-        right_rows=amount(right_size),
+        right_rows=row_count(right_size),
     )
     hint = f"{first.label} and {second.label} are joined without a condition between them. "
     hint += f"Join them on {found[0].text}." if found else "Join them through their keys."
-    repair = _link(block, found[0]) if len(found) == 1 else None
-    return Finding("cartesian_join", severity, message, block.step, repair, hint)
+    offered = _link(block, found[0]) if len(found) == 1 else None
+    return Finding("cartesian_join", severity, message, block.step, offered, hint)
 
 
-def _is_idle(block: Block, island: list[BlockSource]) -> bool:
-    """Filtered tables that give nothing to the result: even one row of them lacks its link."""
-    aliases = {source.alias for source in island}
+def _is_unused(block: Block, component: list[BlockSource]) -> bool:
+    """Whether tables are filtered but add nothing to the result. Even one row then needs a join."""
+    aliases = {source.alias for source in component}
     clauses = (n for n in block.node.iter_expressions() if n.arg_key not in ("where", "joins"))
     used = any(block.aliases(clause) & aliases for clause in clauses)
     filtered = any(block.aliases(part) & aliases for part in block.filters)
-    return filtered and not used and all(source.table for source in island)
+    return filtered and not used and all(source.table for source in component)
 
 
 def _ignores_repeats(block: Block) -> bool:
-    """Distinct counts and extremes over all rows come out right, if slowly."""
-    immune = (
+    """Whether it only has distinct counts and extremes over all rows, which repeats leave right."""
+    unaffected = (
         isinstance(node, exp.Min | exp.Max) or isinstance(node.this, exp.Distinct)
         for node in block.aggregates
     )
-    return block.aggregated and not block.groups and all(immune)
+    return block.is_total and all(unaffected)
 
 
-def _alone(block: Block, island: list[BlockSource]) -> str:
-    aliases = {source.alias for source in island}
+def _component_rows(block: Block, component: list[BlockSource]) -> str:
+    aliases = {source.alias for source in component}
     own = [part for part in block.conditions if block.aliases(part) <= aliases]
-    if island[0].side == "LEFT":  # WHERE also sees the rows without a match, which are not here
+    if component[0].side == "LEFT":  # WHERE also sees the rows without a match, which are not here
         own = [part for part in own if block.clause_of(part) != "where"]
-    select = exp.Select(from_=exp.From(this=island[0].alone()))
-    for source in island[1:]:
+    select = exp.Select(from_=exp.From(this=component[0].without_joins()))
+    for source in component[1:]:
         on = [part for part in source.conditions if any(part is other for other in own)]
         own = [part for part in own if not any(part is other for other in on)]
-        join = exp.Join(this=source.alone(), kind=None if on else "CROSS")
+        join = exp.Join(this=source.without_joins(), kind=None if on else "CROSS")
         if on:
             join.set("on", both(*(part.copy() for part in on)))
             join.set("side", source.side or None)
@@ -145,10 +148,10 @@ def _link(block: Block, link: Link) -> Fix | None:
     order = list(block.sources.values())
     later = max(link.child, link.parent, key=order.index)
 
-    def edit(draft: EditableQuery) -> None:
-        join = draft[later.join] if later.join else None
+    def edit(editable: EditableQuery) -> None:
+        join = editable[later.join] if later.join else None
         if join is None or not (join.args.get("on") or join.args.get("kind")):
-            draft.require(block, link.condition)
+            editable.require(block, link.condition)
             return
         old = join.args.get("on")
         join.set("on", both(link.condition, None if isinstance(old, exp.Boolean) else old))

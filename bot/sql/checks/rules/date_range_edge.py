@@ -1,4 +1,4 @@
-"""Upper bounds that mean "to the end of this day" but stop at its first instant."""
+"""Finds upper bounds that mean "to the end of this day" but stop at its first instant."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +12,16 @@ from bot.sql.checks.analysis.expressions import (
     MIRRORED,
     ORDERINGS,
     arguments,
-    bare,
     function_name,
     negated,
+    unparen,
     within,
 )
-from bot.sql.checks.analysis.lineage import defined, sort_of
+from bot.sql.checks.analysis.lineage import defined, type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix, operand
-from bot.sql.checks.format import amount, named, spelled
+from bot.sql.checks.format import label_of, plain_sql, row_count
 from bot.sql.checks.probes import Inquiry, count, rows
 
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d([ T]00:00(:00(\.0+)?)?)?")
@@ -35,27 +35,27 @@ def date_range_edge(block: Block) -> Iterator[Inquiry]:
         if not _is_testable(block, test, value):
             continue
         # SQLite's text may hold either, so between two columns only their types can tell.
-        if home.columns(constant) and sort_of(block, value) != "moment":
+        if home.columns(constant) and type_of(block, value) != "moment":
             continue
         if kind is exp.LT and not (day and _closes_a_month(block, value, day)):
             continue
-        is_day = _written_day(constant) or sort_of(block, bound) == "date"
+        is_day = _written_day(constant) or type_of(block, bound) == "date"
         if kind in (exp.LT, exp.LTE, exp.EQ) and is_day and not block.correlated(bound):
-            yield _cut_short(block, test, kind, value, bound)
+            yield _lost_rows(block, test, kind, value, bound)
     for listing in block.find(exp.In):
         days = listing.expressions and all(map(_written_day, listing.expressions))
         if days and not negated(listing) and _is_testable(block, listing, listing.this):
-            yield _first_cut_short(block, listing)
+            yield _first_lost_rows(block, listing)
 
 
 def _is_testable(block: Block, test: exp.Expr, value: exp.Expr) -> bool:
-    is_folded = block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window)
-    return _has_times(block, value) and not block.correlated(value) and not is_folded
+    is_aggregated = block.clause_of(test) == "having" or value.find(exp.AggFunc, exp.Window)
+    return _has_times(block, value) and not block.correlated(value) and not is_aggregated
 
 
-def _first_cut_short(block: Block, listing: exp.In) -> Inquiry:
+def _first_lost_rows(block: Block, listing: exp.In) -> Inquiry:
     for day in listing.expressions:
-        if finding := (yield from _cut_short(block, listing, exp.EQ, listing.this, day)):
+        if finding := (yield from _lost_rows(block, listing, exp.EQ, listing.this, day)):
             return finding
     return None
 
@@ -74,16 +74,15 @@ def _bounds(block: Block) -> Iterator[tuple[exp.Expr, type, exp.Expr, exp.Expr]]
 
 
 def _has_times(block: Block, value: exp.Expr) -> bool:
-    sort = sort_of(block, value)
-    if isinstance(bare(value), exp.Column):
-        return sort in ("moment", "text") or (
-            block.dialect.dates_are_text and sort in ("date", "unknown")
-        )
-    return sort == "moment" and not value.find(exp.TimestampTrunc) and bool(block.columns(value))
+    kind = type_of(block, value)
+    if isinstance(unparen(value), exp.Column):
+        may_be_text = block.dialect.dates_are_text and kind in ("date", "unknown")
+        return may_be_text or kind in ("moment", "text")
+    return kind == "moment" and not value.find(exp.TimestampTrunc) and bool(block.columns(value))
 
 
 def _written_day(bound: exp.Expr) -> date | None:
-    bound = bare(bound)
+    bound = unparen(bound)
     if function_name(bound) in _CONVERSIONS and len(arguments(bound)) == 1:
         bound = arguments(bound)[0]
     day = day_of(bound.name) if bound.is_string and _MIDNIGHT.fullmatch(bound.name) else None
@@ -91,12 +90,12 @@ def _written_day(bound: exp.Expr) -> date | None:
 
 
 def _closes_a_month(block: Block, value: exp.Expr, day: date) -> bool:
-    """From the 1st and before the 31st is a month without its last day."""
+    """Whether a range runs from the 1st to before a month's last day, and so leaves that out."""
     starts = (_written_day(b) for _, kind, v, b in _bounds(block) if kind is exp.GTE and v == value)
     return (day + timedelta(1)).day == 1 and any(start and start.day == 1 for start in starts)
 
 
-def _cut_short(
+def _lost_rows(
     block: Block, test: exp.Expr, kind: type, value: exp.Expr, bound: exp.Expr
 ) -> Inquiry:
     day = _written_day(bound)
@@ -121,27 +120,27 @@ def _cut_short(
     if not lost:
         return None
 
-    def edit(draft: EditableQuery) -> None:
+    def edit(editable: EditableQuery) -> None:
         if isinstance(test, exp.In):
             if any(":" in block.sql(item) for item in test.expressions):
                 raise NoFix  # as text, a day does not equal its midnight
-            draft.swap(value, block.dialect.day_of)
+            editable.swap(value, block.dialect.day_of)
             return
-        column, last = draft[value], draft[bound]
-        first = draft[test].args["low"] if isinstance(test, exp.Between) else last
+        column, last = editable[value], editable[bound]
+        first = editable[test].args["low"] if isinstance(test, exp.Between) else last
         start = exp.GTE(this=column.copy(), expression=first.copy())
         has_start = isinstance(test, exp.Between | exp.EQ)
-        draft.swap(test, lambda _: both(start if has_start else None, through(column, last)))
+        editable.swap(test, lambda _: both(start if has_start else None, through(column, last)))
 
     message = phrase(
         "The filter on {name} stops at the very start of {day}, leaving out {rows} of that day.",
-        name=named(block, value),
-        day=day.isoformat() if day else spelled(block, bound),
-        rows=amount(lost),
+        name=label_of(block, value),
+        day=day.isoformat() if day else plain_sql(block, bound),
+        rows=row_count(lost),
     )
     hint = (
-        f"{named(block, value)} has a time of day, so {spelled(block, test)} drops most of the "
-        "last day. Compare with < and the following day."
+        f"{label_of(block, value)} has a time of day, so {plain_sql(block, test)} drops most of "
+        "the last day. Compare with < and the following day."
     )
-    repair = fix(block, phrase("Include the whole day"), edit)
-    return Finding("date_range_edge", "warning", message, block.step, repair, hint)
+    offered = fix(block, phrase("Include the whole day"), edit)
+    return Finding("date_range_edge", "warning", message, block.step, offered, hint)

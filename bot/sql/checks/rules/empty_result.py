@@ -1,33 +1,33 @@
-"""A step or a result without rows, and the filter that removed the last of them."""
+"""Finds a step or a result without rows, and the filter that removed the last of them."""
 
 from collections.abc import Iterator
 
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
-from bot.sql.checks.analysis.lineage import optional
+from bot.sql.checks.analysis.lineage import is_optional
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import both
-from bot.sql.checks.format import amount, spelled
-from bot.sql.checks.probes import Asking, Inquiry, ask, count, exists, rows, stored, variant
-from bot.sql.checks.rules.limits import seen_rows
+from bot.sql.checks.format import plain_sql, row_count
+from bot.sql.checks.probes import Inquiry, Probing, ask, ask_source, count, exists, probe_copy, rows
+from bot.sql.checks.rules.tie_at_limit import seen_rows
 
 _HINT = "Check it against the question; no rows may also be the true answer."
 
 
 def empty_result(block: Block) -> Iterator[Inquiry]:
-    """A step that the result needs rows from is only asked when the result has none."""
+    """A step that the result needs rows from is probed only when the result has none."""
     outline = block.outline
     final = outline.block(outline.root)
     is_step = any(outline.block(step.this) is block for step in outline.steps)
     if block is final:
         yield _empty(block, "warning")
-    elif is_step and not any(_needs(other, block) for other in _tops(block)):
+    elif is_step and not any(_needs(other, block) for other in _other_steps(block)):
         yield _empty(block, "note")
 
 
-def _tops(block: Block) -> list[Block]:
+def _other_steps(block: Block) -> list[Block]:
     outline = block.outline
     nodes = [outline.root, *(step.this for step in outline.steps)]
     return [top for node in nodes if (top := outline.block(node)) and top is not block]
@@ -40,25 +40,21 @@ def _needs(reader: Block, block: Block) -> bool:
 def _required(block: Block) -> list[BlockSource]:
     """The sources without whose rows the block has none."""
     sources = block.sources.values()
-    return [s for s in sources if not optional(s) and not (s.join and s.join.kind == "ANTI")]
+    return [s for s in sources if not is_optional(s) and not (s.join and s.join.kind == "ANTI")]
 
 
-def _is_total(block: Block) -> bool:
-    return block.aggregated and not block.groups
-
-
-def _has_rows(block: Block) -> Asking[bool]:
-    """For a grand total, which always has one row: whether any row goes into it."""
+def _has_rows(block: Block) -> Probing[bool]:
+    """Whether the block has rows or, for a grand total, whether any row goes into it."""
     if block.limit == 0:
         return False
     late = any(block.node.args.get(key) for key in ("having", "qualify", "offset"))
     if block.outputs and not late:
         sources = list(block.sources.values())
         only = sources[0].inner if len(sources) == 1 and not sources[0].table else None
-        if only and not block.filters and not only.borrowed:
-            return _is_total(only) or (yield from _has_rows(only))
+        if only and not block.filters and not only.outer_columns:
+            return only.is_total or (yield from _has_rows(only))
         return (yield from exists(block, rows(block)))
-    select = variant(block)
+    select = probe_copy(block)
     select.set("order", None)
     select.set("limit", exp.Limit(expression=exp.Literal.number(1)))
     return bool((yield from ask(block, block.sql(select))))
@@ -67,40 +63,40 @@ def _has_rows(block: Block) -> Asking[bool]:
 def _empty(block: Block, severity: Severity) -> Inquiry:
     if (yield from seen_rows(block)) or (yield from _has_rows(block)):
         return (yield from _empty_totals(block))
-    if _is_total(block) and all(isinstance(node, exp.Count) for node in block.aggregates):
+    if block.is_total and all(isinstance(node, exp.Count) for node in block.aggregates):
         severity = "note"  # a count of 0 is an answer
     block, cause, hint = yield from _cause(block)
     return Finding("empty_result", severity, cause, block.step, hint=f"{hint} {_HINT}")
 
 
 def _empty_totals(block: Block) -> Inquiry:
-    """A total of no rows still gives its reader one row."""
+    """Finds a total over no rows among the sources, which still gives the block one row."""
     for source in _required(block):
         inner = None if source.table else source.inner
-        if inner is None or inner.borrowed:
+        if inner is None or inner.outer_columns:
             continue
         if found := (
-            yield from _empty(inner, "warning") if _is_total(inner) else _empty_totals(inner)
+            yield from _empty(inner, "warning") if inner.is_total else _empty_totals(inner)
         ):
             return found
     return None
 
 
-def _cause(block: Block) -> Asking[tuple[Block, Phrase, str]]:
+def _cause(block: Block) -> Probing[tuple[Block, Phrase, str]]:
     while isinstance(block.node, exp.Union) and isinstance(block.node.this, exp.Union):
         block = block.branches[0]  # every branch of an empty UNION is empty
     for branch in block.branches[: 2 if isinstance(block.node, exp.Intersect) else 1]:
-        if not _is_total(branch) and not (yield from _has_rows(branch)):
+        if not branch.is_total and not (yield from _has_rows(branch)):
             return (yield from _cause(branch))
     if isinstance(block.node, exp.Intersect | exp.Except):
         message = phrase("No rows are left once the two lists are compared with each other.")
         return block, message, f"The {block.node.key.upper()} leaves no rows."
     for source in _required(block):
         inner = source.inner if not source.table else None
-        if inner and not inner.borrowed and not _is_total(inner):
+        if inner and not inner.outer_columns and not inner.is_total:
             if not (yield from _has_rows(inner)):
                 return (yield from _cause(inner))
-        elif source.table and not (yield from stored(source, "1", (), "LIMIT 1")):
+        elif source.table and not (yield from ask_source(source, "1", (), "LIMIT 1")):
             message = phrase("There are no rows: {table} is empty.", table=source.label)
             return block, message, f"{source.label} is empty."
     found = yield from _filter_alone(block)
@@ -109,10 +105,10 @@ def _cause(block: Block) -> Asking[tuple[Block, Phrase, str]]:
     return block, *(found or unexplained)
 
 
-def _filter_alone(block: Block) -> Asking[tuple[Phrase, str] | None]:
-    """A filter that no row of its own table passes is to blame, and is found without the joins."""
+def _filter_alone(block: Block) -> Probing[tuple[Phrase, str] | None]:
+    """Finds a filter that no row of its own table passes, without running the joins."""
     for source in _required(block) if len(block.sources) > 1 else ():
-        alone = exp.Select(from_=exp.From(this=source.alone()))
+        alone = exp.Select(from_=exp.From(this=source.without_joins()))
         own = [part for part in block.conditions if block.aliases(part) == {source.alias}]
         for part in own if source.table and not any(s.side for s in block.sources.values()) else ():
             if not (yield from exists(block, rows(block, where=[part], sources=alone))):
@@ -121,7 +117,7 @@ def _filter_alone(block: Block) -> Asking[tuple[Phrase, str] | None]:
     return None
 
 
-def _emptying_join(block: Block) -> Asking[tuple[Phrase, str] | None]:
+def _emptying_join(block: Block) -> Probing[tuple[Phrase, str] | None]:
     joins = block.node.args.get("joins") or []
     if not joins or (yield from exists(block, rows(block, where=()))):
         return None
@@ -140,7 +136,7 @@ def _emptying_join(block: Block) -> Asking[tuple[Phrase, str] | None]:
     return None
 
 
-def _emptying_filter(block: Block) -> Asking[tuple[Phrase, str] | None]:
+def _emptying_filter(block: Block) -> Probing[tuple[Phrase, str] | None]:
     if not block.outputs:
         return None
     # Conditions between tables come first, or the rows counted would be all combinations.
@@ -165,7 +161,7 @@ def _groups(block: Block, having: list[exp.Expr]) -> str:
 def _removed(block: Block, part: exp.Expr, before: int) -> tuple[Phrase, str]:
     message = phrase(
         "No rows are left: the filter “{filter}” removed the last of them ({rows}).",
-        filter=spelled(block, part),
-        rows=amount(before),
+        filter=plain_sql(block, part),
+        rows=row_count(before),
     )
-    return message, f"The condition {spelled(block, part)} leaves no rows."
+    return message, f"The condition {plain_sql(block, part)} leaves no rows."

@@ -1,4 +1,4 @@
-"""Sums, averages and counts over rows that a join has multiplied."""
+"""Finds sums, averages and counts over rows that a join has multiplied."""
 
 from collections.abc import Iterator
 
@@ -11,26 +11,21 @@ from bot.sql.checks.analysis.row_identity import RowIdentity, identities, own_id
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.analysis.views import may_repeat_rows
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import named, spelled
+from bot.sql.checks.format import label_of, plain_sql
 from bot.sql.checks.probes import Inquiry, Undecided
 from bot.sql.checks.rules.fan_out_count import counted_rows, named_unit
-from bot.sql.checks.rules.fan_out_fixes import once_each
-from bot.sql.checks.rules.fan_out_probes import Measure, mixes_rows, multipliers, tallied
+from bot.sql.checks.rules.fan_out_fixes import count_once
+from bot.sql.checks.rules.fan_out_probes import Measure, mixes_rows, multipliers, tally_repeats
 from bot.sql.syntax.aggregates import window_of
 
-_MEASURES = {
-    "sum": "total",
-    "total": "total",
-    "fsum": "total",
-    "count": "count",
-    "countif": "count",
-}
+_MEASURES = dict.fromkeys(("sum", "total", "fsum"), "total")
+_MEASURES |= dict.fromkeys(("count", "countif"), "count")
 _MEANS = ("avg", "mean", "favg")
 _STATISTICS = (
     *("median", "percentilecont", "percentiledisc", "quantile", "approxquantile"),
     *("stddev", "stddevpop", "stddevsamp", "variance", "variancepop"),
 )
-# Like a mean, these are thrown off by rows that are repeated unevenly.
+# Like a mean, these are distorted by rows that are repeated unevenly.
 _MEASURES |= dict.fromkeys(_MEANS + _STATISTICS, "average")
 
 
@@ -60,7 +55,7 @@ def _measures(block: Block) -> Iterator[Measure]:
         if not kind or isinstance(value, exp.Distinct) or (window and block.aggregated):
             continue
         groups = list(window.args.get("partition_by") or []) if window else list(block.groups)
-        groups += block.runs
+        groups += block.correlation_keys
         counts_rows = isinstance(value, exp.Star) or isinstance(node, exp.CountIf)
         groups = [group for group in groups if block.columns(group) and not has_aggregate(group)]
         yield Measure(node, kind, None if counts_rows else value, groups)
@@ -70,11 +65,11 @@ def _repeated(grain: Grain, measure: Measure, found: list[RowIdentity]) -> Inqui
     block = grain.block
     own = [fact for identity in found for fact in identity.facts]
     groups = [grain.fact(group) for group in measure.groups]
-    # Counted or averaged by its own row, a value only stands for the rows joined to it.
+    # Grouped by its own row, a count is of the joined rows, and an average is unchanged.
     if measure.kind != "total" and all(map(grain.closure(groups).holds, own)):
         return None
     others = yield from multipliers(grain, own + groups, found)
-    tally = (yield from tallied(block, measure, found)) if others else None
+    tally = (yield from tally_repeats(block, measure, found)) if others else None
     if tally is None or tally.most < 2:
         _require_known_views(grain, found)
         return None
@@ -92,15 +87,15 @@ def _repeated(grain: Grain, measure: Measure, found: list[RowIdentity]) -> Inqui
         if whole and tally.distinct > 1
         else phrase("A join repeats a row of {table} {times} times", table=table, times=tally.most)
     )
-    culprits = sorted({grain.sources[unit].label for unit in others} - {table}) or [table]
+    repeating = sorted({grain.sources[unit].label for unit in others} - {table}) or [table]
     return Finding(
         "fan_out",
         "warning",
-        _message(measure, evidence, named(block, measure.value) if measure.value else table),
+        _message(measure, evidence, label_of(block, measure.value) if measure.value else table),
         block.step,
-        once_each(grain, measure.node, found, others),
-        f"{spelled(block, measure.node)} counts rows of {table} several times, because the join "
-        f"with {', '.join(culprits)} repeats them. Aggregate {table} in a step of its own before "
+        count_once(grain, measure.node, found, others),
+        f"{plain_sql(block, measure.node)} counts rows of {table} several times, because the join "
+        f"with {', '.join(repeating)} repeats them. Aggregate {table} in a step of its own before "
         "joining, or drop that join, or filter with EXISTS instead.",
     )
 

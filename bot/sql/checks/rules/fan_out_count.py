@@ -1,30 +1,36 @@
-"""Fan-out under COUNT(*), which does not say whose rows it is meant to count."""
+"""Finds fan-out under COUNT(*), which does not name the table that it is meant to count."""
 
 import re
 
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, Path
+from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, SourcePath
 from bot.sql.checks.analysis.row_identity import own_identity
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import spelled
-from bot.sql.checks.probes import Asking, Inquiry
-from bot.sql.checks.rules.fan_out_probes import Measure, Tally, mixes_rows, multipliers, tallied
+from bot.sql.checks.format import plain_sql
+from bot.sql.checks.probes import Inquiry, Probing
+from bot.sql.checks.rules.fan_out_probes import (
+    Measure,
+    Tally,
+    mixes_rows,
+    multipliers,
+    tally_repeats,
+)
 
 
-def named_unit(grain: Grain, measure: Measure) -> Path | None:
+def named_unit(grain: Grain, measure: Measure) -> SourcePath | None:
     """The table that the count's name says it is of, as `invoice_count` does."""
     counting = _words("count cnt n num number of total nr no")
     rest = "".join(word for word in _words(_name(measure)) if word not in counting)
-    units = grain.undecided(_groups(grain, measure))
+    units = grain.undetermined(_groups(grain, measure))
     meant = [unit for unit in units if rest and rest == "".join(_table_words(grain, unit))]
     return meant[0] if len(meant) == 1 else None
 
 
 def counted_rows(grain: Grain, measure: Measure) -> Inquiry:
     groups = _groups(grain, measure)
-    left = {unit: grain.undecided([*groups, (unit, ROW)]) for unit in grain.undecided(groups)}
+    left = {unit: grain.undetermined([*groups, (unit, ROW)]) for unit in grain.undetermined(groups)}
     counted = [unit for unit in left if not left[unit]]
     if len(left) < 2:
         return None
@@ -46,16 +52,19 @@ def counted_rows(grain: Grain, measure: Measure) -> Inquiry:
         times=max(tally.most for tally in tallies),
     )
     hint = (
-        f"{spelled(grain.block, measure.node)} counts combinations of {' and '.join(tables)}. "
+        f"{plain_sql(grain.block, measure.node)} counts combinations of {' and '.join(tables)}. "
         "Count the distinct keys of the table that is meant, or count each in a step of its own."
     )
     return Finding("fan_out", "warning", message, grain.block.step, hint=hint)
 
 
 def _other_rows(
-    grain: Grain, measure: Measure, counted: list[Path], left: dict[Path, list[Path]]
+    grain: Grain,
+    measure: Measure,
+    counted: list[SourcePath],
+    left: dict[SourcePath, list[SourcePath]],
 ) -> Inquiry:
-    """The query starts from customers, shows nothing of their orders, and yet counts the orders.
+    """Reports a count of a joined table that is not shown, as of orders in a list of customers.
 
     Only the question can tell whether that is meant, so this is a note.
     """
@@ -85,17 +94,17 @@ def _other_rows(
     return Finding("fan_out", "note", message, block.step, hint=hint)
 
 
-def _repeats(grain: Grain, measure: Measure, unit: Path) -> Asking[Tally | None]:
+def _repeats(grain: Grain, measure: Measure, unit: SourcePath) -> Probing[Tally | None]:
     found = [own_identity(grain, unit)]
     if not (yield from multipliers(grain, [*_groups(grain, measure), (unit, ROW)], found)):
         return None
-    tally = yield from tallied(grain.block, measure, found)
+    tally = yield from tally_repeats(grain.block, measure, found)
     return tally if tally.most > 1 else None
 
 
-def _finest(left: dict[Path, list[Path]]) -> list[Path]:
-    """The units that no other decides; of those that decide each other, the first."""
-    found: list[Path] = []
+def _finest(left: dict[SourcePath, list[SourcePath]]) -> list[SourcePath]:
+    """The units that no other determines; of those that determine each other, the first."""
+    found: list[SourcePath] = []
     for unit in left:
         deciders = [other for other in left if other != unit and unit not in left[other]]
         if all(other not in left[unit] and other not in found for other in deciders):
@@ -103,8 +112,8 @@ def _finest(left: dict[Path, list[Path]]) -> list[Path]:
     return found
 
 
-def _pairs_are_meant(grain: Grain, units: list[Path]) -> bool:
-    """Two copies of a table that are compared or both shown, as in "bought together"."""
+def _pairs_are_meant(grain: Grain, units: list[SourcePath]) -> bool:
+    """Whether two copies of a table are compared or both shown, as in "bought together"."""
     block = grain.block
     tests = [c for c in block.conditions if not isinstance(c, exp.EQ) or len(block.aliases(c)) < 2]
     used = {
@@ -123,15 +132,15 @@ def _name(measure: Measure) -> str:
 
 
 def _mentions(table: str, word: str) -> bool:
-    """Engines that fold letter case spell InvoiceLine as one word."""
+    """Whether a table's name holds the word, even if folding made InvoiceLine one word."""
     return len(word) > 2 and word in "".join(_words(table))
 
 
-def _table_words(grain: Grain, unit: Path) -> list[str]:
+def _table_words(grain: Grain, unit: SourcePath) -> list[str]:
     return _words(grain.sources[unit].label.rpartition(".")[2])
 
 
 def _words(text: str) -> list[str]:
-    """Without the endings of plurals."""
+    """The words of a name, without the endings of plurals."""
     found = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
     return [re.sub("(ie|y|e)?s?$", "", word.lower()) for word in found]

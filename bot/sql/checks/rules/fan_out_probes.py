@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from bot.sql.checks.analysis.dependencies import Fact, Grain, Path
-from bot.sql.checks.analysis.lineage import sort_of
-from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, exposed
+from bot.sql.checks.analysis.dependencies import Fact, Grain, SourcePath
+from bot.sql.checks.analysis.lineage import type_of
+from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, with_identities
 from bot.sql.checks.analysis.select_blocks import Block
-from bot.sql.checks.probes import Asking, ask, rows, stored, whole_number
+from bot.sql.checks.probes import Probing, ask, ask_source, rows, whole_number
 
 SAMPLE = 50_000
-"""A repeat among the first rows settles the matter without reading a large table."""
+"""The rows probed first. A repeat among them saves reading a large table."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,15 @@ class Tally:
     complete: bool
 
 
-def multipliers(grain: Grain, facts: list[Fact], found: list[RowIdentity]) -> Asking[list[Path]]:
-    """The units that may repeat a row. A small one without a key is asked whether it has one."""
+def multipliers(
+    grain: Grain, facts: list[Fact], found: list[RowIdentity]
+) -> Probing[list[SourcePath]]:
+    """The units that may repeat a row. A small one without a key is probed for one."""
     tables = (grain.sources[identity.owner].table for identity in found)
     size = max((table.row_count or 0 for table in tables if table), default=0)
-    asked: set[tuple[Path, tuple[str, ...]]] = set()
+    asked: set[tuple[SourcePath, tuple[str, ...]]] = set()
     while True:
-        known, units = grain.closure(facts), grain.undecided(facts)
+        known, units = grain.closure(facts), grain.undetermined(facts)
         keys = [
             (unit, tuple(name for name in source.names if (unit, name) in known))
             for unit in units
@@ -53,20 +55,20 @@ def multipliers(grain: Grain, facts: list[Fact], found: list[RowIdentity]) -> As
         source = grain.sources[unit]
         listed = ", ".join(grain.block.sql(column_of(source, name)) for name in names)
         if not (
-            yield from stored(source, "1", (), f"GROUP BY {listed} HAVING COUNT(*) > 1 LIMIT 1")
+            yield from ask_source(source, "1", (), f"GROUP BY {listed} HAVING COUNT(*) > 1 LIMIT 1")
         ):
             grain.learn_key(unit, names)
 
 
 def _keyed_rows(block: Block, measure: Measure, found: list[RowIdentity]) -> tuple[str, str, str]:
     """The rows that go into the measure, and the names of their groups and of their keys."""
-    sources, keys = exposed(block, found)
+    sources, keys = with_identities(block, found)
     outputs = {f"g{n}": block.sql(group) for n, group in enumerate(measure.groups)}
     groups = ", ".join(outputs)
     outputs |= {f"k{n}": block.sql(key) for n, key in enumerate(keys)}
     conditions = [f"{block.sql(key)} IS NOT NULL" for key in keys[:1] if not measure.value]
     if measure.value:
-        adds = measure.kind == "total" and sort_of(block, measure.value) in ("integer", "fraction")
+        adds = measure.kind == "total" and type_of(block, measure.value) in ("integer", "fraction")
         conditions.append(f"({block.sql(measure.value)}) {'<> 0' if adds else 'IS NOT NULL'}")
     if isinstance(measure.node, exp.CountIf):
         conditions.append(block.sql(measure.node.this))
@@ -76,7 +78,7 @@ def _keyed_rows(block: Block, measure: Measure, found: list[RowIdentity]) -> tup
     return rows(block, listed, also=conditions, sources=sources), groups, ", ".join(outputs)
 
 
-def tallied(block: Block, measure: Measure, found: list[RowIdentity]) -> Asking[Tally]:
+def tally_repeats(block: Block, measure: Measure, found: list[RowIdentity]) -> Probing[Tally]:
     keyed, _, keys = _keyed_rows(block, measure, found)
     for tail in (f" LIMIT {SAMPLE}", ""):
         repeats = f"SELECT COUNT(*) AS n FROM ({keyed}{tail}) AS keyed GROUP BY {keys}"
@@ -92,7 +94,7 @@ def tallied(block: Block, measure: Measure, found: list[RowIdentity]) -> Asking[
 
 def mixes_rows(
     block: Block, measure: Measure, found: list[RowIdentity], tally: Tally
-) -> Asking[bool]:
+) -> Probing[bool]:
     """Whether the repeats matter: a group must hold several rows, for an average unevenly."""
     if not measure.groups and measure.kind == "count":
         return True

@@ -1,4 +1,4 @@
-"""Ratios of whole numbers on the engines that drop their decimals."""
+"""Finds ratios of whole numbers on the engines that drop their decimals."""
 
 import re
 from collections.abc import Iterator
@@ -6,43 +6,47 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.analysis.expressions import bare, has_aggregate, holder, within
-from bot.sql.checks.analysis.lineage import sort_of
+from bot.sql.checks.analysis.expressions import has_aggregate, parent_of, unparen, within
+from bot.sql.checks.analysis.lineage import type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix, operand
-from bot.sql.checks.format import named, shown, spelled
-from bot.sql.checks.probes import Answer, Asking, Inquiry, ask, rows, variant
+from bot.sql.checks.format import display_value, label_of, plain_sql
+from bot.sql.checks.probes import Inquiry, ProbeRows, Probing, ask, probe_copy, rows
 from bot.sql.syntax.aggregates import is_aggregate
 
-GLANCE = 200
+FIRST_ROWS = 200
 
 
 def integer_division(block: Block) -> Iterator[Inquiry]:
     if not block.dialect.integer_division:
         return
     for node in block.find(exp.Div):
-        sorts = {sort_of(block, node.this), sort_of(block, node.expression)}
+        types = {type_of(block, node.this), type_of(block, node.expression)}
         possible = {"integer", "unknown", *(["text"] if block.dialect.dynamic_types else [])}
-        if sorts <= possible and not _is_meant(block, node):
+        if types <= possible and not _is_meant(block, node):
             yield _truncated(block, node)
 
 
 def _is_meant(block: Block, node: exp.Div) -> bool:
-    """Decades, quarters and other buckets are made by dropping the decimals."""
-    parent, divisor = holder(node), bare(node.expression)
+    """Whether the decimals are dropped on purpose, as for decades, quarters and other buckets."""
+    parent, divisor = parent_of(node), unparen(node.expression)
     if isinstance(parent, exp.Floor | exp.Mod | exp.Trunc):
         return True
-    if isinstance(parent, exp.Cast) and sort_of(block, parent) == "integer":
+    if isinstance(parent, exp.Cast) and type_of(block, parent) == "integer":
         return True
-    remainders = {(bare(mod.this), bare(mod.expression)) for mod in block.find(exp.Mod)}
-    if (bare(node.this), divisor) in remainders:  # hours beside the minutes left over
+    remainders = {(unparen(mod.this), unparen(mod.expression)) for mod in block.find(exp.Mod)}
+    if (unparen(node.this), divisor) in remainders:  # hours beside the minutes left over
         return True
     if not divisor.is_int:
         return False
-    if isinstance(parent, exp.Mul) and divisor in (bare(parent.this), bare(parent.expression)):
+    if isinstance(parent, exp.Mul) and divisor in (
+        unparen(parent.this),
+        unparen(parent.expression),
+    ):
         return True
-    is_offset = isinstance(bare(node.this), exp.Add | exp.Sub) and bare(node.this).expression.is_int
+    top = unparen(node.this)
+    is_offset = isinstance(top, exp.Add | exp.Sub) and top.expression.is_int
     is_grouped = any(inner == node for group in block.groups for inner in group.find_all(exp.Div))
     return is_grouped or (
         is_offset and node.find(exp.TimeToStr, exp.Extract, exp.Month) is not None
@@ -56,9 +60,9 @@ def _truncated(block: Block, node: exp.Div) -> Inquiry:
         this=operand(node.this), expression=divisor, typed=True, safe=node.args.get("safe")
     )
     parts = [node.this, node.expression, quotient]
-    glance = yield from _values(block, node, parts, GLANCE)
-    example = _example(glance)
-    if example is None and len(glance) >= GLANCE:
+    first_rows = yield from _values(block, node, parts, FIRST_ROWS)
+    example = _example(first_rows)
+    if example is None and len(first_rows) >= FIRST_ROWS:
         example = _example((yield from _values(block, node, parts, None)))
     if example is None:
         return None
@@ -66,11 +70,11 @@ def _truncated(block: Block, node: exp.Div) -> Inquiry:
     message = phrase(
         "{name} divides whole numbers, and this database drops the decimals: {top} ÷ {bottom} "
         "gives {cut} instead of {exact}.",
-        name=named(block, node),
+        name=label_of(block, node),
         top=top,
         bottom=bottom,
         cut=cut,
-        exact=shown(top / bottom),
+        exact=display_value(top / bottom),
     )
 
     needs_cast = block.dialect.arithmetic_keeps_scale
@@ -80,13 +84,17 @@ def _truncated(block: Block, node: exp.Div) -> Inquiry:
             return exp.Cast(this=written, to=exp.DataType.build("DOUBLE"))
         return exp.Mul(this=written, expression=exp.Literal.number("1.0"))
 
-    repair = fix(block, phrase("Keep the decimals"), lambda draft: draft.swap(node.this, exact))
+    offered = fix(
+        block, phrase("Keep the decimals"), lambda editable: editable.swap(node.this, exact)
+    )
     remedy = "CAST the numerator to DOUBLE" if needs_cast else "Multiply by 1.0 first"
-    hint = f"{spelled(block, node)} is an integer division, which drops the decimals. {remedy}."
-    return Finding("integer_division", "warning", message, block.step, repair, hint)
+    hint = f"{plain_sql(block, node)} is an integer division, which drops the decimals. {remedy}."
+    return Finding("integer_division", "warning", message, block.step, offered, hint)
 
 
-def _values(block: Block, node: exp.Div, parts: list[exp.Expr], most: int | None) -> Asking[Answer]:
+def _values(
+    block: Block, node: exp.Div, parts: list[exp.Expr], most: int | None
+) -> Probing[ProbeRows]:
     """The first values of the division, or else one that has a remainder."""
     outputs = [exp.alias_(part, f"_probe_{number}") for number, part in enumerate(parts)]
     clause = block.clause_of(node)
@@ -96,11 +104,11 @@ def _values(block: Block, node: exp.Div, parts: list[exp.Expr], most: int | None
     if per_row or not (block.aggregated or has_aggregate(node)):
         where = [part for part in block.filters if not within(node, part)]
         sql = rows(block, ", ".join(map(block.sql, outputs)), where=where)
-    elif block.borrowed:
-        groups = ", ".join(map(block.sql, [*block.groups, *block.runs]))
+    elif block.outer_columns:
+        groups = ", ".join(map(block.sql, [*block.groups, *block.correlation_keys]))
         sql = rows(block, ", ".join(map(block.sql, outputs))) + (groups and f" GROUP BY {groups}")
     else:
-        select = variant(block)
+        select = probe_copy(block)
         select.set(
             "expressions", [*outputs, *(exp.alias_(a, "_folded") for a in block.aggregates[:1])]
         )
@@ -118,7 +126,7 @@ def _values(block: Block, node: exp.Div, parts: list[exp.Expr], most: int | None
     )
 
 
-def _example(answer: Answer) -> tuple[int, int, int] | None:
+def _example(answer: ProbeRows) -> tuple[int, int, int] | None:
     for top, bottom, cut, *_ in answer:
         a, b = _whole(top), _whole(bottom)
         if isinstance(cut, int) and a is not None and b and a % b:
@@ -127,7 +135,7 @@ def _example(answer: Answer) -> tuple[int, int, int] | None:
 
 
 def _whole(value: object) -> int | None:
-    """SQLite also divides digits that are stored as text."""
+    """A value as an integer, also from digits stored as text, which SQLite divides too."""
     if isinstance(value, str) and re.fullmatch("-?[0-9]{1,18}", value):
         return int(value)
     return value if isinstance(value, int) else None

@@ -1,4 +1,4 @@
-"""Joins that contradict a declared key. A join that no key speaks of is fine."""
+"""Finds joins that contradict a declared key. A join of columns without keys is not reported."""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +8,14 @@ from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
-from bot.sql.checks.analysis.expressions import bare
+from bot.sql.checks.analysis.expressions import unparen
 from bot.sql.checks.analysis.foreign_keys import Link, links
 from bot.sql.checks.analysis.lineage import ColumnOrigin, origin
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix
-from bot.sql.checks.format import amount
-from bot.sql.checks.probes import Asking, Inquiry, count, exists, rows, stored
+from bot.sql.checks.format import row_count
+from bot.sql.checks.probes import Inquiry, Probing, ask_source, count, exists, rows
 from bot.sql.join_graph import join_path
 
 Place: TypeAlias = tuple[str, str, str]
@@ -26,7 +26,7 @@ def join_off_key(block: Block) -> Iterator[Inquiry]:
     for condition in block.conditions:
         left, right = condition.args.get("this"), condition.args.get("expression")
         if isinstance(condition, exp.EQ) and left and right:
-            left, right = bare(left), bare(right)
+            left, right = unparen(left), unparen(right)
             if isinstance(left, exp.Column) and isinstance(right, exp.Column):
                 a, b = (origin(block, side, views=True) for side in (left, right))
                 if left.table != right.table and a and b and a.table and b.table:
@@ -51,26 +51,26 @@ def _contradicted(block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnO
         if any(_is_joined(block, link) for link in found):
             return None
         declared = [link for link in found if not link.inferred]
-    if not (yield from _clash(catalogue, a, b, declared)):
+    if not (yield from _keys_conflict(catalogue, a, b, declared)):
         return None
     message = yield from _evidence(block, condition, a, b, declared)
     if message is None:
         return None
-    repair = None
+    offered = None
     hint = f"{a.label} and {b.label} do not hold the same identifiers. "
     if len(declared) == 1:
         label = phrase("Link by the declared key")
-        repair = fix(block, label, lambda d: d.swap(condition, lambda _: declared[0].condition))
+        offered = fix(block, label, lambda d: d.swap(condition, lambda _: declared[0].condition))
     if declared:
         hint += f"Join on {' or '.join(link.text for link in declared)}."
     elif a.table and b.table and (path := join_path(catalogue, a.table, b.table)):
         hint += f"Join on {' AND '.join(hop.condition(catalogue) for hop in path)}."
-    return Finding("join_off_key", "warning", message, block.step, repair, hint.strip())
+    return Finding("join_off_key", "warning", message, block.step, offered, hint.strip())
 
 
-def _clash(
+def _keys_conflict(
     catalogue: Catalogue, a: ColumnOrigin, b: ColumnOrigin, declared: list[Link]
-) -> Asking[bool]:
+) -> Probing[bool]:
     """Whether the keys say that the two columns identify different things."""
     for one, other in (a, b), (b, a):
         if _refers(catalogue, one) and (_is_key(other) or _refers(catalogue, other) or declared):
@@ -82,12 +82,12 @@ def _clash(
     for key, other in (a, b), (b, a):
         # It may be a second, undeclared reference. Then its values are all among the keys.
         if _is_key(key) and declared and other.table and not _named_after(other, key):
-            return _is_no_reference(other, key) or (yield from _strays(other, key))
+            return _is_no_reference(other, key) or (yield from _has_orphans(other, key))
     return False
 
 
 def _is_no_reference(column: ColumnOrigin, key: ColumnOrigin) -> bool:
-    """Small numbers, such as a quantity, are among the keys by chance."""
+    """Whether a column is surely no reference, though like a quantity it may match by chance."""
     keys = column.table.foreign_keys if column.table else ()
     has_another = any(key.table and k.target_table == key.table.name for k in keys)
     return has_another and not re.search(
@@ -95,18 +95,18 @@ def _is_no_reference(column: ColumnOrigin, key: ColumnOrigin) -> bool:
     )
 
 
-def _strays(column: ColumnOrigin, key: ColumnOrigin) -> Asking[bool]:
+def _has_orphans(column: ColumnOrigin, key: ColumnOrigin) -> Probing[bool]:
     block = key.source.block
     if key.source.alias == column.source.alias:
         return True
-    match = f"SELECT 1 FROM {block.sql(key.source.alone())} WHERE {key.sql} = {column.sql}"
+    match = f"SELECT 1 FROM {block.sql(key.source.without_joins())} WHERE {key.sql} = {column.sql}"
     conditions = [f"{column.sql} IS NOT NULL", f"NOT EXISTS ({match})"]
-    return bool((yield from stored(column.source, "1", conditions, "LIMIT 1")))
+    return bool((yield from ask_source(column.source, "1", conditions, "LIMIT 1")))
 
 
 def _evidence(
     block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnOrigin, declared: list[Link]
-) -> Asking[Phrase | None]:
+) -> Probing[Phrase | None]:
     if not declared:
         catalogue = block.outline.catalogue
         return phrase(
@@ -119,8 +119,8 @@ def _evidence(
         )
     follows = " OR ".join(f"({block.sql(link.condition)})" for link in declared)
     pair = exp.Select(
-        from_=exp.From(this=declared[0].child.alone()),
-        joins=[exp.Join(this=declared[0].parent.alone(), on=condition.copy())],
+        from_=exp.From(this=declared[0].child.without_joins()),
+        joins=[exp.Join(this=declared[0].parent.without_joins(), on=condition.copy())],
     )
     against = [f"CASE WHEN {follows} THEN 1 ELSE 0 END = 0"]
     if wrong := (yield from count(block, rows(block, where=(), also=against, sources=pair))):
@@ -130,7 +130,7 @@ def _evidence(
             left=a.label,
             right=b.label,
             key=declared[0].text,
-            rows=amount(wrong),
+            rows=row_count(wrong),
         )
     by_key = pair.copy()
     by_key.args["joins"][0].set("on", declared[0].condition)
@@ -147,7 +147,7 @@ def _evidence(
 
 
 def _is_joined(block: Block, link: Link) -> bool:
-    """With the key in place, a further equality is only a filter."""
+    """Whether the block joins by this key, so that a further equality is only a filter."""
     equal = [
         {(column.table, column.name) for column in block.columns(part)}
         for part in block.conditions
@@ -190,7 +190,7 @@ def _is_key(column: ColumnOrigin) -> bool:
 
 
 def _named_after(column: ColumnOrigin, key: ColumnOrigin) -> bool:
-    """`profile.user_id` is evidently meant to hold `users.id`, declared or not."""
+    """Whether a column's name refers to a key, as `profile.user_id` does to `users.id`."""
     name, other = (c.node.name.casefold().replace("_", "") for c in (column, key))
     table = key.table.name.casefold().replace("_", "").removesuffix("s") if key.table else ""
     return table in name or (name == other and name not in ("id", "code", "key"))

@@ -1,4 +1,4 @@
-"""A WHERE, or a later inner join, that turns an outer join into an inner one."""
+"""Finds a WHERE, or a later inner join, that turns an outer join into an inner one."""
 
 from collections.abc import Iterator
 
@@ -6,40 +6,40 @@ from sqlglot import exp
 
 from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import ROW, Grain
-from bot.sql.checks.analysis.expressions import COMPARISONS, bare, operands
-from bot.sql.checks.analysis.lineage import optional
+from bot.sql.checks.analysis.expressions import COMPARISONS, unparen
+from bot.sql.checks.analysis.lineage import is_optional
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix
-from bot.sql.checks.format import amount, spelled
+from bot.sql.checks.format import plain_sql, row_count
 from bot.sql.checks.probes import Inquiry, count, rows
-from bot.sql.syntax.navigate import joined_sources
+from bot.sql.syntax.navigate import conjuncts, joined_sources
 
 _TESTS = (*COMPARISONS, exp.Like, exp.ILike, exp.In, exp.Between, exp.RegexpLike, exp.Column)
 _TOLERANT = (exp.Coalesce, exp.Case, exp.If, exp.Is, exp.Concat, exp.ConcatWs, exp.Query)
 
 
 def outer_join_filtered(block: Block) -> Iterator[Inquiry]:
-    for source in filter(optional, block.sources.values()):
+    for source in filter(is_optional, block.sources.values()):
         filters = [part for part in block.filters if _rejects(part, source.alias)]
         marker = _marker(block, source)
-        if not marker or block.only_tested or _is_required(block, source):
+        if not marker or block.under_exists or _is_required(block, source):
             continue
         if filters:
             yield _dropped(block, source, filters, marker)
         elif source.side == "LEFT" and (chain := _joined_to(block, source)):
-            yield _joined_away(block, source, chain, marker)
+            yield _dropped_by_join(block, source, chain, marker)
 
 
 def _rejects(condition: exp.Expr, alias: str) -> bool:
     """Whether the condition cannot hold when all the source's columns are NULL."""
-    condition = bare(condition)
+    condition = unparen(condition)
     if isinstance(condition, exp.Or):
-        return all(_rejects(part, alias) for part in operands(condition, exp.Or))
+        return all(_rejects(part, alias) for part in condition.flatten())
     if isinstance(condition, exp.And):
-        return any(_rejects(part, alias) for part in operands(condition))
+        return any(_rejects(part, alias) for part in conjuncts(condition))
     while isinstance(condition, exp.Not | exp.Escape):
-        condition = bare(condition.this)
+        condition = unparen(condition.this)
     if isinstance(condition, exp.In):
         condition = exp.EQ(this=condition.this.copy())
     nodes = condition.dfs(prune=lambda node: isinstance(node, _TOLERANT))
@@ -49,9 +49,9 @@ def _rejects(condition: exp.Expr, alias: str) -> bool:
 
 
 def _is_required(block: Block, source: BlockSource) -> bool:
-    """IS NOT NULL asks for a match in so many words."""
+    """Whether an IS NOT NULL explicitly requires a match."""
     for part in block.filters:
-        test = bare(part.this) if isinstance(part, exp.Not) else part
+        test = unparen(part.this) if isinstance(part, exp.Not) else part
         wanted = isinstance(part, exp.Not) != bool(test.args.get("negate"))
         is_null_test = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
         if is_null_test and wanted and block.aliases(test) == {source.alias}:
@@ -78,7 +78,7 @@ def _dropped(
         return None
     grain = Grain(block, filtered=False)
     others = [(unit, ROW) for unit in grain.units if unit[0] in kept]
-    is_lookup = not any(unit[0] == source.alias for unit in grain.undecided(others))
+    is_lookup = not any(unit[0] == source.alias for unit in grain.undetermined(others))
     movable = source.side == "LEFT" and all(
         block.aliases(part) <= {*before, source.alias} for part in filters
     )
@@ -105,23 +105,23 @@ def _dropped(
         "“{filter}” removes them: {rows} in all.",
         table=table,
         other=source.label,
-        filter=spelled(block, filters[0]),
-        rows=amount(lost),
+        filter=plain_sql(block, filters[0]),
+        rows=row_count(lost),
     )
     hint = (
-        f"The WHERE condition {spelled(block, filters[0])} on {source.label} undoes the outer "
+        f"The WHERE condition {plain_sql(block, filters[0])} on {source.label} undoes the outer "
         "join. Move it into the ON clause to keep unmatched rows, or use an inner join."
     )
 
-    def edit(draft: EditableQuery) -> None:
-        join = draft[source.join] if source.join else None
+    def edit(editable: EditableQuery) -> None:
+        join = editable[source.join] if source.join else None
         if join is None or not join.args.get("on"):
             raise NoFix
-        join.set("on", both(join.args["on"], *(draft.take(part) for part in filters)))
+        join.set("on", both(join.args["on"], *(editable.take(part) for part in filters)))
 
-    repair = fix(block, phrase("Keep the rows without a match"), edit) if movable else None
+    offered = fix(block, phrase("Keep the rows without a match"), edit) if movable else None
     severity: Severity = "warning" if movable or source.side != "LEFT" else "note"
-    return Finding("outer_join_filtered", severity, message, block.step, repair, hint)
+    return Finding("outer_join_filtered", severity, message, block.step, offered, hint)
 
 
 def _looked_up(source: BlockSource) -> bool:
@@ -145,7 +145,7 @@ def _joined_to(block: Block, source: BlockSource) -> list[BlockSource]:
     return [] if picks else chain[1:]
 
 
-def _joined_away(
+def _dropped_by_join(
     block: Block, source: BlockSource, chain: list[BlockSource], marker: exp.Column
 ) -> Inquiry:
     order = list(block.sources)
@@ -172,18 +172,18 @@ def _joined_away(
         table=block.sources[kept[0]].label,
         other=source.label,
         later=chain[0].label,
-        rows=amount(lost),
+        rows=row_count(lost),
     )
     hint = (
         f"The inner join with {chain[0].label} undoes the outer join with {source.label}. "
         "Make both LEFT JOINs to keep unmatched rows, or both inner joins."
     )
 
-    def edit(draft: EditableQuery) -> None:
+    def edit(editable: EditableQuery) -> None:
         for later in chain:
             if later.join is None or len(later.conditions) > 1:
                 raise NoFix  # a further condition would stop picking rows
-            loosen(draft[later.join])
+            loosen(editable[later.join])
 
-    repair = fix(block, phrase("Keep the rows without a match"), edit)
-    return Finding("outer_join_filtered", "warning", message, block.step, repair, hint)
+    offered = fix(block, phrase("Keep the rows without a match"), edit)
+    return Finding("outer_join_filtered", "warning", message, block.step, offered, hint)

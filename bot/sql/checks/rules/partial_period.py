@@ -1,4 +1,4 @@
-"""A first or last period that the data covers only in part, set beside whole ones."""
+"""Finds a first or last period that the data covers only in part, shown beside whole ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from bot.phrases import Phrase, phrase
 from bot.sql.checks.analysis.date_buckets import UNITS, Part, parts, period
 from bot.sql.checks.analysis.dates import day_beside, day_of
 from bot.sql.checks.analysis.expressions import function_name, substituted
-from bot.sql.checks.analysis.lineage import ColumnOrigin, origin, trail
+from bot.sql.checks.analysis.lineage import ColumnOrigin, origin, origins
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import both, fix
-from bot.sql.checks.probes import Asking, Inquiry, ask, rows, stored, whole_number
+from bot.sql.checks.probes import Inquiry, Probing, ask, ask_source, rows, whole_number
 
 LEAST_MISSING = 0.1
 """The share of a past period that must be missing: a weekend or a holiday is not a gap."""
@@ -47,9 +47,8 @@ def partial_period(block: Block) -> Iterator[Inquiry]:
     for group in block.groups:
         for part in parts(block, group):
             if found := origin(part.block, part.column, views=True):
-                by_column.setdefault((id(found.source), found.node.name), (found, []))[1].append(
-                    part
-                )
+                place = id(found.source), found.node.name
+                by_column.setdefault(place, (found, []))[1].append(part)
     for found, own in by_column.values():
         units = set().union(*(part.units for part in own))
         if "day" not in units:
@@ -60,7 +59,7 @@ def _incomplete(block: Block, found: ColumnOrigin, units: set[str]) -> Inquiry:
     unit = min(units, key=UNITS.index)
     filters = list(_date_filters(block, found))
     extent = f"MIN({found.sql}), MAX({found.sql}), COUNT({found.sql})"
-    ((low, high, size),) = yield from stored(found.source, extent, filters)
+    ((low, high, size),) = yield from ask_source(found.source, extent, filters)
     first, last = day_of(low), day_of(high)
     if not first or not last or not 1 < first.year <= last.year < date.max.year:
         return None
@@ -80,31 +79,30 @@ def _incomplete(block: Block, found: ColumnOrigin, units: set[str]) -> Inquiry:
     return finding if has_whole else replace(finding, severity="note", fix=None)
 
 
-def _is_partial(found: ColumnOrigin, filters: list[str], edge: Edge, chance: float) -> Asking[bool]:
-    """`chance` is the days that may be without rows by chance."""
+def _is_partial(
+    found: ColumnOrigin, filters: list[str], edge: Edge, chance: float
+) -> Probing[bool]:
+    """Whether a period is incomplete. Up to `chance` days may lack rows by chance."""
     if edge.is_last and edge.day <= found.source.block.outline.today < edge.end - timedelta(1):
         return True
     if edge.missing <= LEAST_MISSING * edge.days:
         return False
     if filters:
         passes = " AND ".join(f"({part})" for part in filters)
-        removed = [
-            _beside(found, ">=", edge.start),
-            _beside(found, "<", edge.end),
-            f"NOT ({passes})",
-        ]
-        if (yield from stored(found.source, "1", removed, "LIMIT 1")):
+        removed = [_compared_with(found, ">=", edge.start), _compared_with(found, "<", edge.end)]
+        removed.append(f"NOT ({passes})")
+        if (yield from ask_source(found.source, "1", removed, "LIMIT 1")):
             return True
     return edge.missing > chance and not (yield from _is_regular(found, filters, edge))
 
 
-def _beside(found: ColumnOrigin, operator: str, day: date) -> str:
+def _compared_with(found: ColumnOrigin, operator: str, day: date) -> str:
     home = found.source.block
     return f"{found.sql} {operator} {home.sql(day_beside(home, found.node, day))}"
 
 
 def _finding(block: Block, found: ColumnOrigin, unit: str, cut: list[Edge]) -> Finding:
-    said = [_said(edge, found.label) for edge in cut]
+    said = [_edge_message(edge, found.label) for edge in cut]
     if len(cut) == 1:
         message = phrase("{edge} It cannot be compared with whole ones.", edge=said[0])
     else:
@@ -117,8 +115,8 @@ def _finding(block: Block, found: ColumnOrigin, unit: str, cut: list[Edge]) -> F
         "otherwise keep the query as it is."
     )
     severity: Severity = "note" if _is_filtered_later(block, found) else "warning"
-    repair = _trimmed(block, found, cut)
-    return Finding("partial_period", severity, message, block.step, repair, hint)
+    offered = _trimmed(block, found, cut)
+    return Finding("partial_period", severity, message, block.step, offered, hint)
 
 
 def _readers(block: Block, found: ColumnOrigin) -> Iterator[tuple[Block, exp.Column]]:
@@ -130,7 +128,7 @@ def _readers(block: Block, found: ColumnOrigin) -> Iterator[tuple[Block, exp.Col
             seen.add(id(current))
             waiting += [source.inner for source in current.sources.values() if source.inner]
             for column in dict.fromkeys(current.find(exp.Column)):
-                way = trail(current, column, views=True) if column.table else ()
+                way = origins(current, column, views=True) if column.table else ()
                 if any(h.source is found.source and h.node.name == found.node.name for h in way):
                     yield current, column
 
@@ -142,24 +140,22 @@ def _date_filters(block: Block, found: ColumnOrigin) -> Iterator[str]:
             own = reader.columns(part)
             reads_steps = any(not table.db for table in part.find_all(exp.Table))
             if own and all(other == column for other in own) and not reads_steps:
-                yield reader.sql(
-                    substituted(part, column, found.node) if column != found.node else part
-                )
+                yield reader.sql(substituted(part, column, found.node))
 
 
-def _is_regular(found: ColumnOrigin, filters: list[str], edge: Edge) -> Asking[bool]:
-    """Rows dated the 1st of each month do not end early on the 1st."""
+def _is_regular(found: ColumnOrigin, filters: list[str], edge: Edge) -> Probing[bool]:
+    """Whether the missing days are a usual gap, as with rows dated the 1st of each month."""
     if edge.is_last:
-        nearest, bound = "MAX", _beside(found, "<", edge.day)
+        nearest, bound = "MAX", _compared_with(found, "<", edge.day)
     else:
-        nearest, bound = "MIN", _beside(found, ">=", edge.day + timedelta(1))
-    answer = yield from stored(found.source, f"{nearest}({found.sql})", [*filters, bound])
+        nearest, bound = "MIN", _compared_with(found, ">=", edge.day + timedelta(1))
+    answer = yield from ask_source(found.source, f"{nearest}({found.sql})", [*filters, bound])
     neighbour = day_of(answer[0][0])
     return neighbour is None or abs((edge.day - neighbour).days) >= 0.9 * edge.missing
 
 
-def _in_result(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Asking[list[Edge]]:
-    """The block's other filters may leave no row in an incomplete period, or none beside it."""
+def _in_result(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Probing[list[Edge]]:
+    """The incomplete periods that, after all filters, are in the result beside other periods."""
     reader, column = next(_readers(block, found))
     tests = [part for part in reader.conditions if len(reader.aliases(part)) < 2]
     plain = all(source.inner is None for source in reader.sources.values())
@@ -173,24 +169,18 @@ def _in_result(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Asking[lis
 
 
 def _is_filtered_later(block: Block, found: ColumnOrigin) -> bool:
-    """A filter on the period itself may already deal with it."""
+    """Whether a later filter is on the period itself, and so may already leave it out."""
     for other in block.outline.blocks:
         tests = other.clause("having") + (other.filters if other is not block else [])
         for column in (column for test in tests for column in other.columns(test)):
-            passes = other is block or any(
-                hop.source.inner is block for hop in trail(other, column)
-            )
-            own = (
-                [origin(p.block, p.column, views=True) for p in parts(other, column)]
-                if passes
-                else []
-            )
-            if any(o and o.source is found.source for o in own):
-                return True
+            if other is block or any(hop.source.inner is block for hop in origins(other, column)):
+                own = [origin(p.block, p.column, views=True) for p in parts(other, column)]
+                if any(o and o.source is found.source for o in own):
+                    return True
     return False
 
 
-def _said(edge: Edge, name: str) -> Phrase:
+def _edge_message(edge: Edge, name: str) -> Phrase:
     if edge.is_last:
         return phrase(
             "By {name}, the rows end on {day}, on day {number} of {days} of the last period.",
@@ -209,7 +199,7 @@ def _said(edge: Edge, name: str) -> Phrase:
 
 
 def _trimmed(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Fix | None:
-    """Only where the date is at hand: a filter in an earlier step could reach other figures."""
+    """A fix that filters the date in this block. In an earlier step it may alter other figures."""
     reader, column = next(_readers(block, found))
     if reader is not block or any(source.side for source in block.sources.values()):
         return None
@@ -221,4 +211,4 @@ def _trimmed(block: Block, found: ColumnOrigin, cut: list[Edge]) -> Fix | None:
         for edge in cut
     ]
     label = phrase("Show whole periods only")
-    return fix(block, label, lambda draft: draft.require(block, both(*bounds)))
+    return fix(block, label, lambda editable: editable.require(block, both(*bounds)))

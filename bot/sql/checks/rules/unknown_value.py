@@ -1,4 +1,4 @@
-"""Filters on text that the column never holds."""
+"""Finds filters on text that the column never holds."""
 
 import re
 import unicodedata
@@ -9,21 +9,21 @@ from rapidfuzz import fuzz
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
-from bot.sql.checks.analysis.expressions import bare, substituted
-from bot.sql.checks.analysis.lineage import ColumnOrigin, defined, origin, sort_of
+from bot.sql.checks.analysis.expressions import substituted, unparen
+from bot.sql.checks.analysis.lineage import ColumnOrigin, defined, origin, type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import fix
 from bot.sql.checks.format import quoted
-from bot.sql.checks.probes import Asking, Inquiry, stored
+from bot.sql.checks.probes import Inquiry, Probing, ask_source
 
 MOST_VALUES = 5_000
-LARGE, GLANCE = 100_000, 500
+LARGE, FIRST_ROWS = 100_000, 500
 """In a large table, the first rows often show the right spelling and spare reading the rest."""
 FEW_VALUES = 8
 """A column with no more than these has them all listed."""
 NEAR, SAME = 70, 80
-"""The likeness from which a value is suggested, and from which it is offered as the fix."""
+"""The similarity from which a value is suggested, and from which it is offered as the fix."""
 
 _RESPELLINGS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren, exp.Collate)
 _SIGNS = re.compile(r"[+#<>=≤≥]|^-|-$|(?<=\d)\.(?=\d)")
@@ -42,7 +42,7 @@ class Wanted:
 
 def unknown_value(block: Block) -> Iterator[Inquiry]:
     for side, literal, pattern in _comparisons(block):
-        column, literal = side, bare(literal)
+        column, literal = side, unparen(literal)
         while isinstance(column, _RESPELLINGS) or _has_default(column, literal):
             column = column.this
         is_word = literal.is_string and literal.name.strip(" %_")
@@ -55,7 +55,7 @@ def unknown_value(block: Block) -> Iterator[Inquiry]:
 
 
 def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
-    """`COALESCE(region, 'none')`, unless the filter asks for that very default."""
+    """Whether `node` is like `COALESCE(region, 'none')`, with another default than `wanted`."""
     return isinstance(node, exp.Coalesce) and all(
         default.is_string and _plain(default.name) != _plain(wanted.name)
         for default in node.expressions
@@ -63,9 +63,9 @@ def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
 
 
 def _may_be_text(block: Block, found: ColumnOrigin) -> bool:
-    sort = sort_of(found.source.block, found.node)
+    found_type = type_of(found.source.block, found.node)
     untyped = block.dialect.dynamic_types and found.column is not None and not found.column.type
-    return sort == "text" or untyped or (sort == "unknown" and found.table is None)
+    return found_type == "text" or untyped or (found_type == "unknown" and found.table is None)
 
 
 def _comparisons(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Expr | None]]:
@@ -86,40 +86,44 @@ def _absent(block: Block, wanted: Wanted, found: ColumnOrigin) -> Inquiry:
     test: exp.Expr = kind(this=side, expression=wanted.literal.copy())
     if wanted.pattern and isinstance(wanted.pattern.parent, exp.Escape):
         test = exp.Escape(this=test, expression=wanted.pattern.parent.expression.copy())
-    if (yield from stored(found.source, "1", [block.sql(test)], "LIMIT 1")):
+    if (yield from ask_source(found.source, "1", [block.sql(test)], "LIMIT 1")):
         return None
     text = wanted.literal.name.strip("%") if wanted.pattern else wanted.literal.name
     values = yield from _candidates(found, block.sql(side), text)
     if not values:
         return None
-    ranked = sorted(((_likeness(text, value), value) for value in values), reverse=True)
+    ranked = sorted(((_similarity(text, value), value) for value in values), reverse=True)
     least = max(NEAR, ranked[0][0] - 10)
-    near = [value for likeness, value in ranked[:3] if likeness >= least]
+    near = [value for similarity, value in ranked[:3] if similarity >= least]
     hint = (
         f"No row has {found.label} {'LIKE' if wanted.pattern else '='} {block.sql(wanted.literal)}."
         " Check the spelling and letter case against the stored values, or use another column."
     )
-    repair = _respelled(block, wanted, text, ranked)
+    offered = _respelled(block, wanted, text, ranked)
     message = _message(found.label, text, near, values, wanted.pattern is not None)
-    return Finding("unknown_value", "warning", message, block.step, repair, hint)
+    return Finding("unknown_value", "warning", message, block.step, offered, hint)
 
 
-def _candidates(found: ColumnOrigin, side: str, text: str) -> Asking[list[str]]:
+def _candidates(found: ColumnOrigin, side: str, text: str) -> Probing[list[str]]:
     """Every value, or of a large column some values and those that share a part of the text."""
     present, tail = [f"{found.sql} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
     if found.table and (found.table.row_count or 0) > LARGE:
-        first = yield from stored(found.source, side, present, f"LIMIT {GLANCE}", GLANCE)
+        first = yield from ask_source(
+            found.source, side, present, f"LIMIT {FIRST_ROWS}", FIRST_ROWS
+        )
         values = sorted({value for (value,) in first if isinstance(value, str)})
         if any(_plain(value) == _plain(text) for value in values):
             return values
-    answer = list((yield from stored(found.source, f"DISTINCT {side}", present, tail, MOST_VALUES)))
+    answer = list(
+        (yield from ask_source(found.source, f"DISTINCT {side}", present, tail, MOST_VALUES))
+    )
     letters = re.findall(r"[^\W_]{2,}", text.lower())
     if len(answer) >= MOST_VALUES and letters:
         word = max(letters, key=len)
         half = (len(word) + 1) // 2
         for parts in ["%".join(letters)], [word[:half], word[-half:]]:
             alike = [" OR ".join(f"LOWER({found.sql}) LIKE '%{part}%'" for part in parts)]
-            more = yield from stored(found.source, f"DISTINCT {side}", alike, tail, MOST_VALUES)
+            more = yield from ask_source(found.source, f"DISTINCT {side}", alike, tail, MOST_VALUES)
             answer += more
             if more:
                 break
@@ -131,7 +135,7 @@ def _plain(text: str) -> str:
     return "".join(letter for letter in letters if letter.isalnum())
 
 
-def _likeness(text: str, value: str) -> float:
+def _similarity(text: str, value: str) -> float:
     a, b = _plain(text), _plain(value)
     # Neither of "A+" and "A-", or of "Route 66" and "Route 67", is a misspelling of the other.
     same_signs = _SIGNS.findall(text.strip()) == _SIGNS.findall(value.strip())
@@ -151,10 +155,10 @@ def _respelled(
     block: Block, wanted: Wanted, text: str, ranked: list[tuple[float, str]]
 ) -> Fix | None:
     best, value = ranked[0]
-    rival = ranked[1][0] if len(ranked) > 1 else 0
+    second = ranked[1][0] if len(ranked) > 1 else 0
     # "inactive" is close to "active" and means the opposite.
-    is_slip = best == 100 or abs(len(_plain(text)) - len(_plain(value))) < 2
-    if wanted.pattern or best < SAME or not is_slip or rival > best - 5:
+    is_typo = best == 100 or abs(len(_plain(text)) - len(_plain(value))) < 2
+    if wanted.pattern or best < SAME or not is_typo or second > best - 5:
         return None
     label = phrase("Use {value}", value=quoted(value if len(value) < 40 else value[:39] + "…"))
     return fix(block, label, lambda d: d.swap(wanted.literal, lambda _: exp.Literal.string(value)))
