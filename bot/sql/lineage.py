@@ -117,7 +117,10 @@ class Provenance:
         ]
 
     def by_position(self) -> list[Origins] | None:
-        """The origins of each output in turn. None if their order, or any name, is unknown."""
+        """The origins of each output in turn. None if their order, or any name, is unknown.
+
+        They are right only if the result has as many columns.
+        """
         self.read()
         is_sure = self._result.ordered and not self._has_unknown_name
         return [origins for _, origins in self._result.columns] if is_sure else None
@@ -239,7 +242,9 @@ class Provenance:
         star = output.this if isinstance(output, exp.Column) else output
         if not isinstance(star, exp.Star):
             origins = self.of(output)
-            if output.find(exp.Columns):
+            # If it gives several columns, `by_position` will be shorter than the result.
+            is_counted = self._strict and (select.parent is None or select.parent.key == "create")
+            if output.find(exp.Columns) and not is_counted:
                 return _unknown(origins)
             return _Relation(((output.alias_or_name.casefold(), origins),))
         if isinstance(output, exp.Column):
@@ -307,8 +312,9 @@ class Provenance:
                 for output in select.expressions
                 if output.alias.casefold() == parts[0].casefold() and not _holds(output, node)
             ]
-        # The ORDER BY of a UNION names outputs, which are traced already.
-        self._has_unknown_name |= not guesses and type(node.find_ancestor(exp.Query)) is exp.Select
+        # A PIVOT, and the ORDER BY of a UNION, name columns that are traced already.
+        in_select = isinstance(node.find_ancestor(exp.Query, exp.Pivot), exp.Select)
+        self._has_unknown_name |= in_select and not guesses
         return _within(_union(guesses), parts[1:]) if guesses else self._in_reach(node)
 
     def _in_reach(self, node: exp.Expr) -> Origins:

@@ -1,5 +1,7 @@
 """Wordings for conditions."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 

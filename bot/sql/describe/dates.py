@@ -1,5 +1,7 @@
 """Wordings for dates, their parts and spans of time."""
 
+from __future__ import annotations
+
 from sqlglot import exp
 
 from bot.phrases import Phrase, Value, phrase

@@ -1,5 +1,7 @@
 """Wordings for sort keys and windows."""
 
+from __future__ import annotations
+
 from functools import cache
 
 from sqlglot import exp

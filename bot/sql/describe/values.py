@@ -1,5 +1,7 @@
 """Wordings for constants, arithmetic, aggregates and subqueries, and the table of all values."""
 
+from __future__ import annotations
+
 from sqlglot import exp
 
 from bot.phrases import Value, phrase
