@@ -96,10 +96,12 @@ class Provenance:
         self._earlier: dict[int, _Relation] = {}
         self._started: set[int] = set()
         self._is_recursive = False
+        self._pivots: list[exp.Pivot] = []
         self.tree: exp.Expr | None = None
         """None if the statement could not be followed."""
         try:
             tree = sqlglot.parse_one(sql, dialect=catalogue.dialect)
+            self._pivots = list(tree.find_all(exp.Pivot))
             self._result = self._traced(tree)
             self.tree = tree
         except (sqlglot.errors.SqlglotError, RecursionError):
@@ -198,10 +200,20 @@ class Provenance:
             return self._earlier.get(id(node), _unknown(frozenset()))
         self._started.add(id(node))
         found = _renamed(self._body(node), node.alias_column_names)
-        if node.args.get("pivots") or (self._strict and _is_irregular(node)):
+        if self._is_pivoted(node) or (self._strict and _is_irregular(node)):
             found = _unknown(found.whole | self._untraced)
         self._known[id(node)] = found
         return found
+
+    def _is_pivoted(self, node: exp.Expr) -> bool:
+        """Whether a PIVOT may rename its columns. One after brackets or a join covers all FROM."""
+        for pivot in self._pivots:
+            owner, select = pivot.parent, pivot.parent_select
+            sources = [source for source, _ in joined_sources(select)] if select else []
+            is_wide = self._strict or not any(source is owner for source in sources)
+            if owner is node or (is_wide and any(source is node for source in sources)):
+                return True
+        return False
 
     def _body(self, node: exp.Expr) -> _Relation:
         if isinstance(node, exp.Select):

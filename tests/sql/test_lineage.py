@@ -120,3 +120,12 @@ def test_a_view_hides_the_column_in_which_duckdb_shows_the_hidden_value(sql):
     view = db.sql("FROM v")
     row = dict(zip(view.columns, view.fetchall()[0], strict=True))
     assert revealed(stored, row) == {name for name, value in row.items() if value == "secret"}
+
+
+@pytest.mark.parametrize(
+    "source", ["(SELECT email, id FROM p)", "(p JOIN o USING (id))", "p JOIN o USING (id)"]
+)
+def test_an_unpivot_after_brackets_or_a_join_can_rename_a_column(source):
+    sql = f"SELECT id FROM {source} UNPIVOT (id FOR kind IN (email, id))"
+    assert "p.email" in traced(sql, ["id"], "duckdb")[0]
+    assert revealed(sql, ["id"]) == {"id"}
