@@ -100,8 +100,6 @@ def test_a_view_loses_just_the_column_that_reveals(sql, dialect):
         "SELECT id, COLUMNS('Em.*') FROM customer",
         "SELECT id, name FROM (SELECT id, email, name FROM customer) s(id, name, email)",
         "SELECT id, x FROM (SELECT id, email AS x FROM customer) s(id)",
-        "WITH x AS (SELECT email, name FROM customer)"
-        " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
         "SELECT id, x FROM customer c, LATERAL (SELECT c.email AS x) s",
         "WITH RECURSIVE r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
@@ -124,6 +122,8 @@ def test_a_column_that_cannot_be_followed_is_hidden(sql):
         "SELECT id, name FROM customer UNPIVOT (name FOR kind IN (email))",
         "WITH r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
+        "WITH x AS (SELECT email, name FROM customer)"
+        " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
         "SELECT !! FROM customer",
         None,
     ],
