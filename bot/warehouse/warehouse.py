@@ -58,7 +58,7 @@ class Warehouse:
 
     async def run(
         self,
-        query: Guarded | str,
+        query: Guarded,
         *,
         purpose: str,
         session: str = "",
@@ -66,40 +66,37 @@ class Warehouse:
         timeout: float | None = None,
     ) -> Rows:
         """The rows. `max_rows` replaces the row cap; `timeout` can only shorten the time limit."""
-        sql = query if isinstance(query, str) else query.text
         most = self._database.max_rows if max_rows is None else max_rows
         limit = self._database.timeout_seconds
 
         def work(connection: Connection, deadline: Deadline) -> Rows:
-            result = connection.execute(sql)
+            result = connection.execute(query.text)
             return fetch.collect(result, most, self._database.max_bytes, deadline)
 
         seconds = limit if timeout is None else max(min(timeout, limit), 0.001)
-        return await self._perform(work, seconds, purpose=purpose, session=session, sql=sql)
+        return await self._perform(work, seconds, purpose=purpose, session=session, sql=query.text)
 
-    async def plan(self, query: Guarded | str, *, session: str = "") -> Plan:
+    async def plan(self, query: Guarded, *, session: str = "") -> Plan:
         """Has the database plan the query without running it."""
-        sql = query if isinstance(query, str) else query.text
         rows = await self._perform(
-            lambda connection, _: connection.estimate(sql),
+            lambda connection, _: connection.estimate(query.text),
             self._database.timeout_seconds,
             purpose="plan",
             session=session,
-            sql=sql,
+            sql=query.text,
         )
         return Plan(rows, rows is not None and rows > self._database.cost_warning_rows)
 
-    async def export(
-        self, query: Guarded | str, path: Path, *, keep: int, session: str = ""
-    ) -> Export:
+    async def export(self, query: Guarded, path: Path, *, keep: int, session: str = "") -> Export:
         """Stream the result into a CSV file (UTF-8 with a BOM), keeping its first rows."""
-        sql = query if isinstance(query, str) else query.text
 
         def work(connection: Connection, deadline: Deadline) -> Export:
-            return fetch.export(connection.execute(sql), path, keep, self._database, deadline)
+            return fetch.export(
+                connection.execute(query.text), path, keep, self._database, deadline
+            )
 
         seconds = self._database.timeout_seconds
-        return await self._perform(work, seconds, purpose="export", session=session, sql=sql)
+        return await self._perform(work, seconds, purpose="export", session=session, sql=query.text)
 
     async def reflect(self) -> Catalogue:
         """What the workspace may read, with declared keys and the database's own comments."""

@@ -8,8 +8,10 @@ import pytest
 import bot
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue
+from bot.warehouse.adapters.registry import open_warehouse
 from bot.warehouse.guarded import GuardedSql
 from tests.support.catalogues import table
+from tests.support.workspaces import make_workspace
 
 SHOP = Catalogue(
     "postgres",
@@ -49,6 +51,17 @@ def test_what_writes_or_reads_too_much_is_refused(sql):
 )
 def test_the_rest_keeps_its_text(sql):
     assert GuardedSql(sql, SHOP, ["ours"]).text == sql
+
+
+async def test_a_warehouse_runs_no_bare_string(tmp_path):
+    warehouse = open_warehouse(make_workspace(tmp_path, "sqlite:///any.db"))
+    for attempt in (
+        warehouse.run("SELECT 1", purpose="test"),
+        warehouse.plan("SELECT 1"),
+        warehouse.export("SELECT 1", tmp_path / "result.csv", keep=1),
+    ):
+        with pytest.raises(AttributeError, match="text"):
+            await attempt
 
 
 def test_nothing_but_the_guard_makes_a_query():
