@@ -51,12 +51,6 @@ def light_service(config: Path | None) -> SessionService:
     return SessionService(open_deployment(config).workspace(config))
 
 
-def open_sessions(config: Path | None) -> Any:
-    from bot.review.actions import SessionActions
-
-    return SessionActions(light_service(config))
-
-
 @contextmanager
 def running_service(config: Path | None) -> Iterator[tuple[ReviewService, asyncio.Runner]]:
     import asyncio

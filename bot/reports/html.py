@@ -27,7 +27,7 @@ Child: TypeAlias = Markup | str | None
 
 
 def tag(name: LiteralString, *children: Child, style: LiteralString = "") -> Markup:
-    """`style` is a class of the page's style sheet."""
+    """Builds an element, escaping its strings. `style` is a class of the page's style sheet."""
     opening = f'{name} class="{style}"' if style else name
     return Markup(f"<{opening}>{''.join(map(_source, children))}</{name}>")
 

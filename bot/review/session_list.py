@@ -1,12 +1,14 @@
 """Lists of sessions, from an index that is brought up to date first."""
 
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from typing import Any, Concatenate
 
 from bot.errors import OutsideError
-from bot.review.nonblocking import nonblocking
+from bot.review.nonblocking import P, T, nonblocking
 from bot.review.repository import SessionRepository
 from bot.store.folders import UnknownSession
-from bot.store.index import Filter, Listed, SessionIndex
+from bot.store.index import SessionIndex
 from bot.workflow.records import digest
 
 _RULES_VERSION = 2
@@ -14,42 +16,23 @@ _RULES_VERSION = 2
 
 
 class Listing:
+    """The queries of `SessionIndex`, as coroutine functions that see the current sessions."""
+
     def __init__(self, repository: SessionRepository) -> None:
-        self._repository = repository
+        def fresh(
+            query: Callable[Concatenate[SessionIndex, P], T],
+        ) -> Callable[P, Coroutine[Any, Any, T]]:
+            def run(*args: P.args, **kwargs: P.kwargs) -> T:
+                return query(fresh_index(repository), *args, **kwargs)
 
-    @nonblocking
-    def find(self, wanted: Filter) -> list[Listed]:
-        """Lists the matching sessions, most recently active first."""
-        return fresh_index(self._repository).find(wanted)
+            return nonblocking(run)
 
-    @nonblocking
-    def in_thread(self, channel: str, ts: str) -> str | None:
-        return fresh_index(self._repository).in_thread(channel, ts)
-
-    @nonblocking
-    def channels(self, *, only_private: bool = False) -> list[str]:
-        index = fresh_index(self._repository)
-        return index.private_channels() if only_private else index.channels()
-
-    @nonblocking
-    def working(self) -> list[str]:
-        """Lists the sessions whose work is due, as after a restart."""
-        return fresh_index(self._repository).working()
-
-    @nonblocking
-    def awaited(self) -> list[Listed]:
-        """Lists the sessions with a thread whose gate waits for someone other than the asker."""
-        return fresh_index(self._repository).awaited()
-
-    @nonblocking
-    def undelivered(self) -> list[str]:
-        """Lists the sessions that have a thread and may have messages for it."""
-        return fresh_index(self._repository).undelivered()
-
-    @nonblocking
-    def mark_delivered(self, id: str, seq: int) -> None:
-        """Takes a session out of `undelivered`, until it changes or the index is rebuilt."""
-        self._repository.index.delivered(id, seq)
+        self.find, self.in_thread = fresh(SessionIndex.find), fresh(SessionIndex.in_thread)
+        self.channels = fresh(SessionIndex.channels)
+        self.private_channels = fresh(SessionIndex.private_channels)
+        self.working, self.awaited = fresh(SessionIndex.working), fresh(SessionIndex.awaited)
+        self.undelivered = fresh(SessionIndex.undelivered)
+        self.mark_delivered = nonblocking(repository.index.delivered)
 
 
 def fresh_index(repository: SessionRepository) -> SessionIndex:

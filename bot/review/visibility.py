@@ -76,7 +76,7 @@ class Visibility:
         return self._judged(sql) if self.catalogue() else Exposure()
 
     def hides(self, label: str, column: str) -> bool:
-        """`label` is a table's name, with its schema if that is not the default one."""
+        """Tells whether a column is hidden. `label` names its table as the catalogue does."""
         if (catalogue := self.catalogue()) is None:
             return True
         if table := catalogue.labelled(label):

@@ -106,7 +106,7 @@ def _said(session: Session) -> str:
 
 
 def _with_named_period(followed: Followed, session: Session, then: date) -> Followed:
-    """A period that the question names outright, such as February 2027, is named in posts too."""
+    """Adds a fixed period that the question names, such as February 2027, for posts to show."""
     named = only_period(said_in(session.state), then) if followed.kind == "none" else None
     if named is None or named.is_relative:
         return followed

@@ -96,7 +96,7 @@ class Schedule(Frozen):
         return max(due, self.outage.retry_at) if due and self.outage else due
 
     def due(self, zone: ZoneInfo) -> datetime | None:
-        """In the past while a run is owed."""
+        """Finds when the next run is due, which is in the past if one was missed."""
         return self.timing.next_after(self.covered, zone) if self.status == "active" else None
 
     def changed(self, **fields: Any) -> Self:

@@ -148,7 +148,7 @@ class Api:
         await self._post_to("response_url", response_url, self._http.timeout, json=body)
 
     async def upload(self, url: str, content: bytes | Path) -> None:
-        """A file is streamed, for as long as it takes."""
+        """Uploads bytes, or streams a file, with a long time-out."""
         timeout = aiohttp.ClientTimeout(total=3600, connect=self._seconds, sock_read=300)
         if isinstance(content, bytes):
             await self._post_to("upload", url, timeout, data=content)

@@ -126,7 +126,7 @@ class Audiences:
         self._changed_at[channel] = time.monotonic()
 
     def person_changed(self, user: Json) -> None:
-        """Most such events are about a status or a picture, which changes no channel's readers."""
+        """Updates a profile. Only a change of access makes channels be looked up again."""
         before, now = self._profiles.get(user["id"]), self._directory.profile_of(user)
         self._profiles[user["id"]] = (time.monotonic(), now)
         self._directory.forget(user["id"])
@@ -194,7 +194,7 @@ class Audiences:
             self._store_profile((await self._api.call("users.info", user=id))["user"], began, id)
 
     def _store_profile(self, user: Json, asked_at: float, id: str = "") -> None:
-        """An event that came while Slack was being asked is newer than the answer."""
+        """Caches a profile, unless an event brought a newer one during the look-up."""
         id = id or user["id"]
         if id not in self._profiles or self._profiles[id][0] <= asked_at:
             self._profiles[id] = (time.monotonic(), self._directory.profile_of(user))

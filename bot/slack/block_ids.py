@@ -11,7 +11,7 @@ class Ref:
     """A gate's id, or the ledger position of a result."""
 
     def block(self, name: str = "") -> str:
-        """`name` tells apart the blocks of one message."""
+        """Builds a `block_id`. `name` tells apart the blocks of one message."""
         return "/".join(("thoth", self.workspace, self.session, self.at, name))
 
     @staticmethod

@@ -46,10 +46,11 @@ class Directory:
     def __init__(self, api: Api, me: BotIdentity, seconds: float) -> None:
         self._api, self._me = api, me
         cached = alru_cache(1000, ttl=seconds)
-        self._profiles, self._groups = cached(self._profile), cached(self._group)
+        self._profiles, self.group_members = cached(self._profile), cached(self._group)
         self._channels = cached(self._channel)
-        self._members = alru_cache(200, ttl=seconds)(self._channel_members)
-        self._direct = alru_cache(1000)(self._open_direct)
+        self.members = alru_cache(200, ttl=seconds)(self._channel_members)
+        self.direct = alru_cache(1000)(self._open_direct)
+        """Finds the id of a person's conversation with the bot."""
 
     async def actor(self, user: str, rules: Rules) -> Actor:
         """Raises `PermissionDenied`."""
@@ -84,20 +85,12 @@ class Directory:
     async def groups_of(self, user: str, rules: Rules) -> frozenset[str]:
         """Finds the user's groups among those that the rules name. Raises `SlackFault`."""
         groups = sorted(set(filter(is_group, rules.named)))
-        members = await asyncio.gather(*map(self._groups, groups))
+        members = await asyncio.gather(*map(self.group_members, groups))
         return frozenset(g for g, people in zip(groups, members, strict=True) if user in people)
-
-    async def in_group(self, group: str) -> frozenset[str]:
-        """Raises `SlackFault`."""
-        return await self._groups(group)
-
-    async def members(self, channel: str) -> frozenset[str]:
-        """Raises `SlackFault`."""
-        return await self._members(channel)
 
     def forget(self, id: str) -> None:
         """Drops a user or a channel from the caches."""
-        for cache in (self._profiles, self._members, self._channels):
+        for cache in (self._profiles, self.members, self._channels):
             cache.cache_invalidate(id)
 
     async def name(self, id: str) -> str:
@@ -105,10 +98,6 @@ class Directory:
             return (await self._profiles(id)).name if is_person(id) else id
         except SlackFault:
             return id
-
-    async def direct(self, user: str) -> str:
-        """The id of this person's conversation with the bot."""
-        return await self._direct(user)
 
     async def channel(self, id: str) -> ChannelInfo:
         """Looks up a conversation. If that fails, it counts as private."""
@@ -127,12 +116,12 @@ class Directory:
         try:
             if is_direct(channel):
                 return channel == await self.direct(user)
-            return bool(channel) and user in await self._members(channel)
+            return bool(channel) and user in await self.members(channel)
         except SlackFault:
             return False
 
     async def can_see(self, actor: Actor, thread: Thread | None) -> bool:
-        """A guest sees only the channels that they were invited to, public or not."""
+        """Tells whether a person can read a thread. Guests see only channels that they are in."""
         if thread is None:
             return not actor.guest
         closed = actor.guest or await self.is_private(thread)
@@ -142,7 +131,7 @@ class Directory:
         return channel is not None and await self.can_see(actor, Thread(channel=channel, ts=""))
 
     async def is_private(self, thread: Thread) -> bool:
-        """A channel can be made private after a question was asked in it."""
+        """Tells whether the thread's channel was private when it began, or is now."""
         return thread.private or (await self.channel(thread.channel)).private
 
     async def _profile(self, id: str) -> UserProfile:

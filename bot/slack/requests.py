@@ -160,10 +160,10 @@ class SlackRequest:
         except SlackFault as fault:
             log.warning("A reply to %s was not delivered: %s", self.user, fault.code)
 
-    async def tell_data(self, content: Content, *, replace: bool = False) -> None:
+    async def tell_data(self, what: Content | Phrase, *, replace: bool = False) -> None:
         """`tell`, but by direct message if stored values may not be shown in the channel."""
-        context = self.context
-        reason = None
+        context, reason = self.context, None
+        content = what if isinstance(what, Content) else Content(self.say(what))
         if self.channel:
             reason = await context.audiences.objection(self.service, self.channel)
         if reason is None:

@@ -97,7 +97,7 @@ class Router:
         return (command, words.strip()) if command and command.takes(words.strip()) else None
 
     def find(self, request: SlackRequest) -> RegisteredHandler | None:
-        """For a subcommand, this leaves only its arguments in `request.text`."""
+        """Finds a request's handler. A subcommand's name is removed from `request.text`."""
         if request.kind == "command" and (found := self.command_for(request.text)):
             command, request.text = found
             return command.route

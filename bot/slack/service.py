@@ -89,7 +89,7 @@ class SlackBot:
             self._running = stack.pop_all()
 
     async def stop(self) -> None:
-        """Work under way is cancelled, and taken up again at the next start."""
+        """Stops the bot. Work under way is cancelled, and redone at the next start."""
         await self._running.aclose()
 
     def _secret(self, name: str) -> str:

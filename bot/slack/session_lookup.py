@@ -90,14 +90,14 @@ async def _visible(
     request: SlackRequest, service: ReviewService, actor: Actor, wanted: Filter, count: int
 ) -> list[SessionRow]:
     """Lists at least `count` visible sessions, if there are as many."""
-    directory = request.context.directory
-    channels = await service.listing.channels(only_private=not actor.guest)
+    listing, directory = service.listing, request.context.directory
+    channels = await (listing.channels() if actor.guest else listing.private_channels())
     inside = await asyncio.gather(*(directory.is_in(actor.id, channel) for channel in channels))
     own = [channel for channel, within in zip(channels, inside, strict=True) if within]
     wanted = replace(wanted, private_channels=own, only_those=actor.guest)
     limit = count
     while True:
-        found = await service.listing.find(replace(wanted, limit=limit))
+        found = await listing.find(replace(wanted, limit=limit))
         hidden = await _made_private(request, actor, found)
         rows = [SessionRow(service.workspace, one) for one in found if one.channel not in hidden]
         if len(rows) >= count or len(found) < limit:

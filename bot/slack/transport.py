@@ -75,7 +75,7 @@ class SocketHandler(AsyncSocketModeHandler):
     _opened_at = 0.0
 
     def connected_since(self) -> float | None:
-        """On the monotonic clock. None while no socket answers. Safe from any thread."""
+        """Gives the monotonic time of connecting, or None while disconnected. Thread-safe."""
         client = self.client
         socket, pong = client.current_session, client.last_ping_pong_time
         silent = pong is not None and time.time() - pong > _MISSED_PINGS * client.ping_interval
@@ -83,7 +83,7 @@ class SocketHandler(AsyncSocketModeHandler):
         return None if down else self._opened_at
 
     async def use_each_address_once(self) -> None:
-        """After a failed handshake the SDK asks for a new address only if it has none."""
+        """Makes the SDK fetch a new address for each handshake, even after a failed one."""
 
         async def spend(*_: object) -> None:
             self.client.wss_uri = None

@@ -125,6 +125,7 @@ class SessionIndex:
         self._rows("INSERT OR REPLACE INTO stamps VALUES (?, ?)", name, value)
 
     def find(self, wanted: Filter) -> list[Listed]:
+        """Lists the matching sessions, most recently active first."""
         conditions, values = _conditions(wanted)
         rows = self._rows(
             f"SELECT {_COLUMNS} FROM sessions WHERE {' AND '.join(conditions)}"
@@ -146,9 +147,11 @@ class SessionIndex:
         return self._column("SELECT DISTINCT channel FROM sessions WHERE private")
 
     def working(self) -> list[str]:
+        """Lists the sessions whose work is due, as after a restart."""
         return self._column("SELECT id FROM sessions WHERE working")
 
     def awaited(self) -> list[Listed]:
+        """Lists the sessions with a thread whose gate waits for someone other than the asker."""
         rows = self._rows(
             f"SELECT {_COLUMNS} FROM sessions WHERE gate_id IS NOT NULL AND archived = 0"
             " AND channel IS NOT NULL AND NOT instr(waits_for, ' ' || asker || ' ')"
@@ -159,6 +162,7 @@ class SessionIndex:
         return self._column("SELECT id FROM sessions WHERE seq > delivered AND channel IS NOT NULL")
 
     def delivered(self, id: str, seq: int) -> None:
+        """Takes a session out of `undelivered`, until it changes or the index is rebuilt."""
         self._rows("UPDATE sessions SET delivered = ? WHERE id = ?", seq, id)
 
     def _column(self, sql: str, *values: object) -> list[str]:

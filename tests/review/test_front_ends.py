@@ -26,7 +26,6 @@ def reached(source):
 @pytest.mark.parametrize("package", ["slack", "cli"])
 def test_a_front_end_does_not_reach_into_the_service(package):
     sources = {path: path.read_text() for path in (ROOT / "bot" / package).rglob("*.py")}
-    sources.pop(ROOT / "bot/cli/evaluate.py", None)
     assert sources and not {
         path: found for path, text in sources.items() if (found := reached(text))
     }

@@ -26,7 +26,7 @@ class DeliveryManager:
         remind_of: str = "",
         deleted: str = "",
     ) -> None:
-        """`remind_of` is a gate that has waited too long; `deleted` a message that is gone."""
+        """Wakes a session's worker. `remind_of` is an overdue gate, `deleted` a removed message."""
         if not self._closed:
             worker = self._worker(service, id)
             worker.latest = now

@@ -111,7 +111,7 @@ async def _expand_groups(delivery: SessionDelivery, named: tuple[str, ...]) -> l
     found = [id for id in named if is_person(id)]
     for group in filter(is_group, named):
         try:
-            found += sorted(await delivery.context.directory.in_group(group))
+            found += sorted(await delivery.context.directory.group_members(group))
         except SlackFault as fault:
             if fault.transient and fault.code != "missing_scope":
                 raise

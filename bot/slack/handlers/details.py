@@ -26,7 +26,7 @@ def _in_full(listed: Sequence[Part], language: Language) -> list[Json]:
 
 @routes.on("click", "details")
 async def details(request: SlackRequest) -> None:
-    """Anyone who can see the card may read the rest of it."""
+    """Shows the whole card to anyone who can see its message."""
     session, _ = await request.session()
     card = await request.service.content.card(session)
     if card is None or card.id != request.gate_id:

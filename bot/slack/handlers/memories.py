@@ -69,8 +69,7 @@ async def turn_page(request: SlackRequest) -> None:
 @routes.on("click", "memory_retire", durable=True)
 async def retire(request: SlackRequest) -> None:
     memory = await request.service.memories.retire(request.text, await request.actor())
-    said = phrase("Retired: {text}", text=clip(memory.text, 300))
-    await request.tell_data(Content(request.say(said)))
+    await request.tell_data(phrase("Retired: {text}", text=clip(memory.text, 300)))
 
 
 @routes.command(
@@ -80,15 +79,15 @@ async def retire(request: SlackRequest) -> None:
 async def certify(request: SlackRequest) -> None:
     actor = await request.actor()
     memory = await request.service.memories.certify(request.text, actor)
-    said = phrase("Now the team's definition: {text}", text=clip(memory.text, 300))
-    await request.tell_data(Content(request.say(said)))
+    await request.tell_data(
+        phrase("Now the team's definition: {text}", text=clip(memory.text, 300))
+    )
 
 
 @routes.on("click", "memory_share", durable=True)
 async def share(request: SlackRequest) -> None:
     memory = await request.service.memories.share(request.text, await request.actor())
-    said = phrase("Shared with the team: {text}", text=clip(memory.text, 300))
-    await request.tell_data(Content(request.say(said)))
+    await request.tell_data(phrase("Shared with the team: {text}", text=clip(memory.text, 300)))
 
 
 def _can_be_shared(session: Session) -> bool:

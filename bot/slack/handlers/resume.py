@@ -56,7 +56,7 @@ async def _thread_link(
 
 
 async def _session(request: SlackRequest) -> tuple[Session, Actor, bool]:
-    """Also tells whether the thread is lost. The asker may then resume without being in it."""
+    """Reads the session and tells if its thread is lost, which lets the asker resume anywhere."""
     assert request.ref
     actor, session = await request.actor(), await request.service.read(request.ref.session)
     record = await read_record(session.directory)

@@ -19,7 +19,7 @@ _SELECTS = ("workspace", "provider", "thinking")
 
 
 async def _check_admin(request: SlackRequest) -> None:
-    """The model serves every workspace, so one workspace's admin cannot change it for the rest."""
+    """Requires an admin of every workspace that has any, since they share the model."""
     governed = [s for s in request.context.registry if s.rules.admins]
     allowed = [s.rules.is_admin(await request.actor(s)) for s in governed]
     if not (allowed and all(allowed)):

@@ -167,7 +167,7 @@ def option(label: str, value: str, detail: str = "") -> Json:
 
 
 def menu(action: str, entries: Sequence[tuple[str, str]]) -> Json:
-    """Each entry is a label and the action that picking it stands for."""
+    """Draws an overflow menu from pairs of a label and an action."""
     options = [option(label, value) for label, value in entries]
     return {"type": "overflow", "action_id": action, "options": options}
 

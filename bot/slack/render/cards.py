@@ -92,7 +92,7 @@ def _pick(choice: Choice, label: str) -> Json:
 
 
 def _picks(card: Card, ref: Ref, language: Language, scale: float) -> list[Json]:
-    """Short options share a row. One that needs more words than a button holds gets its own."""
+    """Draws the options as buttons: short ones in one row, a long one beside its text."""
     drawn: list[Json] = []
     for number, choice in enumerate(card.options[:_MOST_PICKS]):
         block = ref.block(f"pick{number}")

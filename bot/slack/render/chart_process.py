@@ -32,7 +32,7 @@ class ChartProcess:
         atexit.register(self._end)
 
     async def chart(self, series: Series, language: Language) -> bytes:
-        """A PNG."""
+        """Draws the series as a PNG."""
         request = pickle.dumps((series, language))
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._draw, request)
 

@@ -46,7 +46,7 @@ def title(series: Series, language: Language) -> str:
 
 
 def chart(series: Series, language: Language) -> bytes:
-    """A PNG, with a panel for each figure."""
+    """Draws a PNG with a panel for each figure."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -109,7 +109,7 @@ def _days(labels: Sequence[str]) -> list[float]:
 
 
 def _bar_labels(series: Series) -> list[str]:
-    """Each column's part is cut by itself, so that a long one cannot push another out."""
+    """Wraps the bars' labels, cutting each column's part so that all parts stay visible."""
     parts = ([line(part, _LABEL) for part in label.split("\n")] for label in series.labels[:_BARS])
     return [textwrap.fill(" ".join(label), _LABEL) for label in parts]
 

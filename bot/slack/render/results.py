@@ -37,7 +37,7 @@ def warnings(texts: Sequence[str], language: Language, scale: float = 1) -> list
 
 
 def origin(result: StoredResult, approver: str, *, stands: bool = True) -> Phrase:
-    """`approver` is a name rather than a mention, which would notify them of their own click."""
+    """Says who approved the query and when it ran. `approver` is a name, as a mention notifies."""
     person, time = line(approver, 80), result.ran_at[:16].replace("T", " ")
     if not stands:
         return phrase("Ran on {time}.", time=time)
@@ -62,7 +62,7 @@ def answer(
     language: Language,
     cautions: Sequence[str] = (),
 ) -> Content:
-    """`cautions` say why the result no longer stands."""
+    """Draws a result's message. `cautions` say why the result no longer counts."""
     source: list[Phrase | str] = [origin(result, approver, stands=not cautions)]
     source += [clip(result.reach, 300)] if result.reach else []
 

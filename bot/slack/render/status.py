@@ -28,7 +28,7 @@ _LINES, _LINE_WIDTH = 5, 80
 def status(
     session: Session, activity: Activity | None, ref: Ref, language: Language, *, edit: bool
 ) -> Content:
-    """Only an `edit` names whose turn it is: in a new post that would notify them."""
+    """Draws the status. Only an `edit` mentions people, since a new post would notify them."""
     say, phases = language.say, session.progress
     working = session.task is not None
     now = line(say(_doing(activity) if working else _state(session)), 300)
@@ -54,7 +54,7 @@ def status(
 
 
 def last_lines(output: str) -> str:
-    """A reply in JSON is one long line, so lines are counted as a screen would break them."""
+    """Takes the last lines of the model's output, wrapped as on a screen."""
     tail = output[-_LINES * _LINE_WIDTH * 2 :].splitlines()
     lines = [piece for text in tail for piece in textwrap.wrap(text, _LINE_WIDTH)]
     return "\n".join(lines[-_LINES:])

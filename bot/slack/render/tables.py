@@ -38,7 +38,7 @@ def table(
 
 
 def listing(rows: TablePart, language: Language, most: int) -> list[Json]:
-    """For a view, which takes no table: every column, a row at a time."""
+    """Draws rows as plain text, for a modal, where Slack allows no table."""
     if not rows.rows or not rows.columns:
         return [aside(language.say(phrase("No rows.")))]
     names, *body = _grid(rows, language, most)

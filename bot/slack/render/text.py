@@ -8,7 +8,7 @@ _GROUP = re.compile(r"S[A-Z0-9]{2,}")
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, the larger of the two ways in which Slack may count."""
+    """Counts UTF-16 units, the larger of the two ways in which Slack may measure text."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 

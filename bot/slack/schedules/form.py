@@ -55,7 +55,7 @@ async def _schedulable(request: SlackRequest) -> tuple[Session, Actor, StoredRes
 
 
 async def _stays_here(request: SlackRequest, actor: Actor, thread: Thread) -> bool:
-    """A copy by direct message would go on arriving after its reader has left the channel."""
+    """Tells whether results must stay in this channel, since their reader could lose access."""
     return actor.guest or await request.context.directory.is_private(thread)
 
 
