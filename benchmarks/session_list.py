@@ -12,7 +12,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.review.actions import SessionActions
+from bot.review.session_list import fresh_index
+from bot.review.session_service import SessionService
 from bot.store.folders import session_id
 from bot.store.index import Filter
 from bot.store.manifest import Manifest, Thread
@@ -38,7 +39,7 @@ PAGES = {
 def fill(home, count):
     now = datetime(2026, 1, 1, tzinfo=UTC)
     workspace = make_workspace(home, bookshop(home), name=f"with{count}")
-    sessions = SessionActions(workspace, clock=lambda: now)
+    sessions = SessionService(workspace, clock=lambda: now)
     for n in range(count):
         now += timedelta(minutes=1)
         question = f"What was the {('revenue', 'margin', 'stock')[n % 3]} of product {n} by month?"
@@ -65,8 +66,8 @@ def fill(home, count):
 
 def milliseconds(sessions, wanted):
     started = time.perf_counter()
-    sessions.listing.private_channels()
-    sessions.listing.find(wanted)
+    fresh_index(sessions.repository).private_channels()
+    fresh_index(sessions.repository).find(wanted)
     return 1000 * (time.perf_counter() - started)
 
 

@@ -23,7 +23,6 @@ from bot.phases.drafters import drafter_for
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import reuse
-from bot.review.actions import SessionActions
 from bot.review.faults import internal_fault
 from bot.review.memory_actions import Added
 from bot.review.nonblocking import nonblocking
@@ -67,7 +66,6 @@ class ReviewService(SessionService):
         clock: Clock = utc_now,
     ) -> None:
         super().__init__(workspace, workflow, clock)
-        self.sessions = SessionActions(self)
         warehouse = open_warehouse(workspace)
         self.dialect = warehouse.dialect
         self.catalogues = catalogues = CatalogueService(workspace, warehouse)

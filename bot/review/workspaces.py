@@ -26,7 +26,6 @@ class ServiceRegistry:
         self._progress = progress
         self.model = model or open_model(self.settings, deployment.environ, progress)
         self.by_name = {w.name: ReviewService(w, self.model, clock=clock) for w in workspaces}
-        self.engines = self.by_name
 
     def __iter__(self) -> Iterator[ReviewService]:
         return iter(self.by_name.values())

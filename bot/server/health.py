@@ -46,9 +46,9 @@ def monitoring_routes(
             for key, amount in record.data.get("usage", {}).items():
                 usage[key].labels(workspace).inc(amount or 0)
 
-    for name, engine in registry.engines.items():
-        engine.sessions.repository.observers.append(partial(count, name))
-        working.labels(name).set_function(engine.at_work)
+    for name, service in registry.by_name.items():
+        service.observers.append(partial(count, name))
+        working.labels(name).set_function(service.at_work)
 
     async def metrics(_: web.Request) -> web.Response:
         body = await asyncio.to_thread(generate_latest, collector)
@@ -56,7 +56,7 @@ def monitoring_routes(
 
     async def health(_: web.Request) -> web.Response:
         """Report on this process only, since a restart would not fix a warehouse or a model."""
-        folders = [engine.workspace.paths.sessions for engine in registry.engines.values()]
+        folders = [service.workspace.paths.sessions for service in registry]
         reachable = connected()
         if not all(os.access(folder, os.W_OK) for folder in folders if folder.exists()):
             status = "the session store is not writable"

@@ -48,9 +48,9 @@ async def hosting(
 
 
 async def _warm(registry: ServiceRegistry) -> None:
-    for name, engine in registry.engines.items():
+    for name, service in registry.by_name.items():
         try:
-            await engine.warm()
+            await service.warm()
         except ThothError as error:
             log.warning("Workspace %s is not ready: %s", name, error)
 

@@ -23,11 +23,11 @@ def test_the_catalogues_have_the_same_placeholders():
 
 
 async def test_a_whole_review_is_in_italian(tmp_path):
-    engine = make_engine(tmp_path, CLEAR, THREE_STEPS, language="it")
-    session = await begin(engine, "Quanto costano i libri per genere?")
+    service = make_engine(tmp_path, CLEAR, THREE_STEPS, language="it")
+    session = await begin(service, "Quanto costano i libri per genere?")
     assert [o.label for o in session.card.options] == ["Conferma e prosegui", "Rifiuta"]
-    session = await accept(engine, session)
-    messages = [m.model_dump(mode="json") for m in engine.sessions.repository.messages(session)]
+    session = await accept(service, session)
+    messages = [m.model_dump(mode="json") for m in service.repository.messages(session)]
     said = json.dumps(messages, ensure_ascii=False)
     said += "".join(path.read_text() for path in session.directory.glob("*.md"))
     assert "Una riga per ogni" in said

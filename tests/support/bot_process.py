@@ -8,7 +8,7 @@ import sys
 from contextlib import asynccontextmanager, suppress
 
 from bot.config.deployment import Deployment
-from bot.review.actions import SessionActions
+from bot.review.session_service import SessionService
 from tests.support.model_server import Say
 from tests.support.reviews import CLEAR, bookshop
 from tests.support.workspaces import write_workspace
@@ -31,7 +31,7 @@ def scripted(*queries, pause=0):
 def deploy(home, route="express"):
     review = {"route": route, "questions_per_hour": 1_000_000}
     write_workspace(home, bookshop(home), review=review)
-    return SessionActions(Deployment(home, {}).workspace())
+    return SessionService(Deployment(home, {}).workspace())
 
 
 @asynccontextmanager

@@ -95,7 +95,7 @@ class Crowd:
         if afresh:
             self._sound.clear()
         ids = self.sessions.repository.folders.ids() - set(self._sound.values())
-        sessions, found = list(map(self.sessions.read, ids)), []
+        sessions, found = list(map(self.sessions.repository.read, ids)), []
         for review in self._unproven():
             ts = review.question.ts
             own = [session for session in sessions if session.manifest.thread.ts == ts]
@@ -109,7 +109,7 @@ class Crowd:
         return found
 
     def _faults(self, review, session):
-        yield from self.sessions.verify(session.id)
+        yield from self.sessions.repository.faults(session)
         asker, thread = review.question.user, self._thread(review)
         appends = {(r.seq + r.more, r.gate_id) for r in session.records if r.actor == asker}
         decided = [gate for _, gate in sorted(appends) if gate]
