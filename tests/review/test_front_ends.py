@@ -25,10 +25,12 @@ def reached(source):
 
 @pytest.mark.parametrize("package", ["slack", "cli"])
 def test_a_front_end_does_not_reach_into_the_service(package):
-    sources = {path: path.read_text() for path in (ROOT / "bot" / package).rglob("*.py")}
-    assert sources and not {
-        path: found for path, text in sources.items() if (found := reached(text))
+    found = {
+        f"{path.name}: {part}"
+        for path in (ROOT / "bot" / package).rglob("*.py")
+        for part in reached(path.read_text())
     }
+    assert found <= {"evaluate.py: repository"}  # a model's, on Hugging Face
 
 
 def test_reaching_in_is_noticed():

@@ -40,7 +40,6 @@ class Shop:
         workspace = make_workspace(self.home, bookshop(self.home), **keys)
         self.service = ReviewService(workspace, ScriptedModel(), clock=lambda: self.now)
         self.schedules = ScheduleService(self.service, may_post_in)
-        self.engine = self.service
 
     def change(self, script):
         with closing(sqlite3.connect(self.home / "books.sqlite")) as db:
