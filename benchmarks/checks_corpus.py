@@ -15,6 +15,7 @@ from bot.drafting.run_checks import check
 from bot.errors import ThothError
 from bot.sql.query import load
 from bot.warehouse.adapters.registry import open_warehouse
+from tests.support.catalogues import WRONG_SPIDER_GOLD
 from tests.support.data import public
 from tests.support.servers import create_database
 from tests.support.workspaces import make_workspace
@@ -94,9 +95,8 @@ async def gold(folder, sets=SETS):
             db = entry["db"]
             if db not in databases:
                 databases[db] = await Database.open(folder, db, _url(name, db))
-            found.append(
-                Gold(entry["id"], name, entry["question"], entry["gold"][0], databases[db])
-            )
+            one = Gold(entry["id"], name, entry["question"], entry["gold"][0], databases[db])
+            found += [one] if one.sql != WRONG_SPIDER_GOLD else []
     return found
 
 

@@ -20,7 +20,7 @@ from bot.sql.steps import split, steps
 from bot.sql.syntax.generate import regenerate, write
 from bot.sql.syntax.parse import tokenise
 from bot.sql.usage import link
-from tests.support.catalogues import of_ddl, of_sqlite
+from tests.support.catalogues import WRONG_SPIDER_GOLD, of_ddl, of_sqlite
 from tests.support.data import public
 
 pytestmark = pytest.mark.corpus
@@ -41,7 +41,8 @@ def catalogue(corpus, db):
 def gold(corpus):
     """Each different gold query: its database, its text and the prepared query."""
     found = {(q["db"], sql) for q in lines(f"{corpus}/questions.jsonl") for sql in q["gold"]}
-    return [(db, sql, prepare(sql, catalogue(corpus, db))) for db, sql in sorted(found)]
+    right = sorted((db, sql) for db, sql in found if sql != WRONG_SPIDER_GOLD)
+    return [(db, sql, prepare(sql, catalogue(corpus, db))) for db, sql in right]
 
 
 def spider_rows(db, sql):
@@ -65,6 +66,13 @@ def test_gold_is_accepted_described_and_needs_no_repair(corpus):
     for _, sql, query in gold(corpus):
         assert all(everything_said(query)), sql
         assert repair(sql, query.catalogue).changes == (), sql
+
+
+def test_the_gold_query_that_averages_date_text_is_refused():
+    db = "student_transcripts_tracking"
+    assert spider_rows(db, WRONG_SPIDER_GOLD) == [(pytest.approx(1989.93, abs=0.01),)]
+    with pytest.raises(SqlError, match="keeps dates as text"):
+        prepare(WRONG_SPIDER_GOLD, catalogue("spider_dev", db))
 
 
 def test_regenerated_spider_gold_gives_the_same_rows():

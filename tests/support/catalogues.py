@@ -9,6 +9,8 @@ import sqlglot
 from bot.sql.catalogue import Catalogue, Column, ForeignKey, Table
 
 DEFAULT_SCHEMAS = {"sqlite": "main", "duckdb": "main", "postgres": "public"}
+WRONG_SPIDER_GOLD = "SELECT avg(transcript_date) FROM Transcripts"
+"""It averages the years alone, so the guard refuses it."""
 
 
 def table(name, columns, *, schema="main", **facts):
