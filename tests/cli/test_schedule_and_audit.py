@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.support.reviews import ONE_STEP, QUESTION, accept, begin, make_engine
+from tests.support.reviews import ONE_STEP, QUESTION, accept, begin, make_service
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, NOVEMBER, SALES, Shop
 from tests.support.terminal import tht
 
@@ -16,7 +16,7 @@ def session(tmp_path, monkeypatch):
     monkeypatch.setenv("THT_MODEL", "none")
 
     async def approve():
-        service = make_engine(tmp_path, review={"route": "express"})
+        service = make_service(tmp_path, review={"route": "express"})
         done = await accept(service, await begin(service, sql=ONE_STEP))
         await service.close()
         return done.id

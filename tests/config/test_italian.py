@@ -3,7 +3,7 @@ from string import Formatter
 
 from bot.config.languages import load_language
 from tests.support.phrases import templates
-from tests.support.reviews import CLEAR, THREE_STEPS, accept, begin, make_engine
+from tests.support.reviews import CLEAR, THREE_STEPS, accept, begin, make_service
 
 ITALIAN = load_language("it").translations
 
@@ -23,7 +23,7 @@ def test_the_catalogues_have_the_same_placeholders():
 
 
 async def test_a_whole_review_is_in_italian(tmp_path):
-    service = make_engine(tmp_path, CLEAR, THREE_STEPS, language="it")
+    service = make_service(tmp_path, CLEAR, THREE_STEPS, language="it")
     session = await begin(service, "Quanto costano i libri per genere?")
     assert [o.label for o in session.card.options] == ["Conferma e prosegui", "Rifiuta"]
     session = await accept(service, session)

@@ -6,7 +6,7 @@ import pytest
 
 from bot.datamart.verify import Verification
 from tests.support.datamarts import contents, write_files
-from tests.support.reviews import ME, ONE_STEP, THREE_STEPS, accept, begin, give, make_engine
+from tests.support.reviews import ME, ONE_STEP, THREE_STEPS, accept, begin, give, make_service
 
 TEAM = {"dbt_project.yml": "name: team\n", "models/genre.sql": "select 1"}
 MART = "models/mart_cost_by_genre/mart_cost_by_genre.sql"
@@ -24,7 +24,7 @@ def team(tmp_path):
 
 @pytest.mark.parametrize("route", ["full", "express"])
 async def test_the_gate_shows_the_files_and_the_thread_gets_a_zip(tmp_path, route):
-    engine = make_engine(tmp_path, review={"route": route})
+    engine = make_service(tmp_path, review={"route": route})
     session = await built(engine)
     card, files = session.card, contents(session.directory / "datamart")
     assert (card.kind, card.phase, card.document) == ("phase", "F8", "datamart_report.md")
@@ -45,7 +45,7 @@ async def test_the_gate_shows_the_files_and_the_thread_gets_a_zip(tmp_path, rout
 
 
 async def test_a_rejected_datamart_is_withdrawn(tmp_path, team):
-    engine = make_engine(tmp_path, datamart={"project": team})
+    engine = make_service(tmp_path, datamart={"project": team})
     before = contents(team)
     session = await give(engine, await built(engine), "reject")
     assert session.gate.kind == "datamart" and not (session.directory / "datamart").exists()
@@ -55,7 +55,7 @@ async def test_a_rejected_datamart_is_withdrawn(tmp_path, team):
 
 
 async def test_a_changed_query_leaves_no_file_of_the_old_datamart(tmp_path):
-    engine = make_engine(tmp_path)
+    engine = make_service(tmp_path)
     session = await engine.edit_sql((await built(engine)).id, ONE_STEP, ME)
     assert not (session.directory / "datamart").exists()
     session = await accept(engine, await engine.advance(session.id), until="datamart")
@@ -64,7 +64,7 @@ async def test_a_changed_query_leaves_no_file_of_the_old_datamart(tmp_path):
 
 
 async def test_the_teams_project_gets_the_files_only_on_approval(tmp_path, team):
-    engine = make_engine(tmp_path, datamart={"project": team})
+    engine = make_service(tmp_path, datamart={"project": team})
     before = contents(team)
     session = await built(engine)
     assert contents(team) == before
@@ -76,7 +76,7 @@ async def test_the_teams_project_gets_the_files_only_on_approval(tmp_path, team)
 
 
 async def test_a_name_taken_during_the_review_is_not_overwritten(tmp_path, team):
-    engine = make_engine(tmp_path, datamart={"project": team})
+    engine = make_service(tmp_path, datamart={"project": team})
     session = await built(engine)
     before = contents(write_files(team, {MART: "select 'theirs'"}))
     session = await give(engine, session, "approve")
@@ -93,7 +93,7 @@ async def test_approving_a_failed_verification_records_the_warning(tmp_path, mon
         return [Verification("different")]
 
     monkeypatch.setattr("bot.phases.f8_datamart.verify", different)
-    engine = make_engine(tmp_path)
+    engine = make_service(tmp_path)
     session = await built(engine)
     assert session.card.lead.startswith("Verification failed")
     session = await give(engine, session, "approve")

@@ -9,7 +9,7 @@ import yaml
 
 from bot.review.service import ReviewService
 from tests.support.models import ScriptedModel
-from tests.support.reviews import ME, accept, begin, give, make_engine
+from tests.support.reviews import ME, accept, begin, give, make_service
 from tests.support.workspaces import make_workspace
 
 SHOP = """
@@ -47,7 +47,7 @@ def description(session):
 
 
 async def test_a_standing_warning_is_on_the_gate_in_the_report_and_in_the_description(tmp_path):
-    engine = make_engine(tmp_path)
+    engine = make_service(tmp_path)
     sql = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
     session = await built(engine, await begin(engine, "Total price", sql=sql))
     [warning] = session.card.findings

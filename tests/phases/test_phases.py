@@ -16,7 +16,7 @@ from tests.support.reviews import (
     begin,
     decisions,
     give,
-    make_engine,
+    make_service,
 )
 
 DOUBT = {
@@ -37,7 +37,7 @@ FANNED_OUT = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_i
 
 
 async def test_the_full_route_asks_at_every_gate_and_calls_the_model_twice(tmp_path):
-    service = make_engine(tmp_path, CLEAR, THREE_STEPS)
+    service = make_service(tmp_path, CLEAR, THREE_STEPS)
     session, seen = await begin(service), []
     while gate := session.gate:
         seen.append((gate.kind, gate.subject))
@@ -62,8 +62,8 @@ async def test_the_full_route_asks_at_every_gate_and_calls_the_model_twice(tmp_p
 
 
 async def test_express_takes_three_clicks_and_records_what_full_does(tmp_path):
-    full = make_engine(tmp_path, CLEAR, THREE_STEPS)
-    express = make_engine(tmp_path, CLEAR, THREE_STEPS, name="fast", review={"route": "express"})
+    full = make_service(tmp_path, CLEAR, THREE_STEPS)
+    express = make_service(tmp_path, CLEAR, THREE_STEPS, name="fast", review={"route": "express"})
     slow, quick = await accept(full, await begin(full)), await begin(express)
     for choice in ("approve", "approve", "skip"):
         quick = await give(express, quick, choice)
@@ -76,7 +76,7 @@ async def test_express_takes_three_clicks_and_records_what_full_does(tmp_path):
 
 
 async def test_expanding_a_card_approves_nothing(tmp_path):
-    service = make_engine(tmp_path, review={"route": "express"})
+    service = make_service(tmp_path, review={"route": "express"})
     card = await begin(service, sql=THREE_STEPS)
     session = await give(service, card, "expand")
     assert (session.gate.kind, session.phase) == ("phase", "F4")
@@ -84,7 +84,7 @@ async def test_expanding_a_card_approves_nothing(tmp_path):
 
 
 async def test_a_clarification_offers_only_real_readings_and_binds_the_draft(tmp_path):
-    service = make_engine(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
+    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
     session = await begin(service)
     assert [option.label for option in session.card.options] == ["The list price", "The stars"]
     session = await give(service, session, control="freetext", text="Price without tax")
@@ -97,7 +97,7 @@ async def test_a_clarification_offers_only_real_readings_and_binds_the_draft(tmp
 
 
 async def test_own_sql_opens_at_f4_without_a_model(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await begin(service, sql=ONE_STEP)
     assert decisions(session) == [("phase_skipped", phase) for phase in ("F1", "F2", "F3")]
     session = await accept(service, session)
@@ -107,7 +107,7 @@ async def test_own_sql_opens_at_f4_without_a_model(tmp_path):
 
 @pytest.mark.parametrize("sql", ["DELETE FROM book", "SELECT titel FROM book", "SELEC 1", ""])
 async def test_refused_sql_changes_nothing(tmp_path, sql):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     with pytest.raises(SqlError):
         await service.start(QUESTION, ME, sql=sql)
     assert service.repository.folders.ids() == set()
@@ -120,7 +120,7 @@ async def test_refused_sql_changes_nothing(tmp_path, sql):
 
 
 async def test_an_edit_returns_to_the_first_document_that_changed(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await accept(service, await begin(service, sql=THREE_STEPS), until="datamart")
     await service.edit_sql(session.id, THREE_STEPS.replace("DESC", "ASC"), ME)
     session = await service.advance(session.id)
@@ -132,7 +132,7 @@ async def test_an_edit_returns_to_the_first_document_that_changed(tmp_path):
 
 
 async def test_a_changed_step_voids_the_steps_that_read_it(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await accept(service, await begin(service, sql=THREE_STEPS), until="sql")
     await service.edit_sql(session.id, THREE_STEPS.replace("SUM", "MAX"), ME)
     session = await accept(service, await service.advance(session.id), until="cte_result")
@@ -142,7 +142,7 @@ async def test_a_changed_step_voids_the_steps_that_read_it(tmp_path):
 
 async def test_a_correction_keeps_binding_later_drafts(tmp_path):
     limited = ONE_STEP + " LIMIT 1"
-    service = make_engine(tmp_path, CLEAR, ONE_STEP, limited, limited.replace("SUM", "MAX"))
+    service = make_service(tmp_path, CLEAR, ONE_STEP, limited, limited.replace("SUM", "MAX"))
     session = await accept(service, await begin(service), until="F5")
     approved = decisions(session)
     session = await give(service, session, control="freetext", text="Only the first")
@@ -153,7 +153,7 @@ async def test_a_correction_keeps_binding_later_drafts(tmp_path):
 
 
 async def test_a_rejected_proposal_is_not_offered_again(tmp_path):
-    service = make_engine(tmp_path, CLEAR, ONE_STEP, ONE_STEP, ONE_STEP)
+    service = make_service(tmp_path, CLEAR, ONE_STEP, ONE_STEP, ONE_STEP)
     session = await give(service, await accept(service, await begin(service), until="F4"), "reject")
     assert session.gate.kind == "error"
     assert "nothing new" in session.gate.reason
@@ -163,7 +163,7 @@ async def test_a_rejected_proposal_is_not_offered_again(tmp_path):
 
 
 async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
-    service = make_engine(tmp_path, CLEAR, ONE_STEP)
+    service = make_service(tmp_path, CLEAR, ONE_STEP)
     session = await accept(service, await begin(service), until="datamart")
     session = await give(service, session, control="back")
     assert [option.id for option in session.gate.options] == [
@@ -179,7 +179,7 @@ async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
 
 async def test_another_meaning_after_going_back_redrafts(tmp_path):
     restated = {"question": QUESTION}
-    service = make_engine(tmp_path, DOUBT, restated, ONE_STEP, restated, STARS)
+    service = make_service(tmp_path, DOUBT, restated, ONE_STEP, restated, STARS)
     session = await accept(service, await begin(service), until="F4")
     session = await give(service, await give(service, session, control="back"), "F1")
     session = await accept(service, await give(service, session, "r2"), until="F4")
@@ -188,7 +188,7 @@ async def test_another_meaning_after_going_back_redrafts(tmp_path):
 
 
 async def test_exit_and_resume_keep_the_gate(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await begin(service, sql=ONE_STEP)
     closed = await give(service, session, control="exit")
     assert (closed.status, closed.manifest.status, closed.gate) == ("closed", "closed", None)
@@ -201,21 +201,21 @@ async def test_exit_and_resume_keep_the_gate(tmp_path):
     "failure", [ModelError("The model is down."), UnusableReply("No JSON."), KeyError()]
 )
 async def test_a_failing_model_leaves_retry(tmp_path, failure):
-    service = make_engine(tmp_path, failure, CLEAR)
+    service = make_service(tmp_path, failure, CLEAR)
     session = await begin(service)
     assert (session.gate.kind, session.notices) == ("error", [session.gate.reason])
     assert (await give(service, session, "retry")).gate.kind == "phase"
 
 
 async def test_going_back_leads_out_when_the_model_cannot_take_a_correction(tmp_path):
-    service = make_engine(tmp_path, ModelError("The model is down."))
+    service = make_service(tmp_path, ModelError("The model is down."))
     session = await give(service, await begin(service, sql=ONE_STEP), control="freetext", text="Hm")
     session = await give(service, await give(service, session, control="back"), "F4")
     assert (await accept(service, session)).result.rows == ROWS
 
 
 async def test_errors_go_back_to_the_model_a_bounded_number_of_times(tmp_path):
-    service = make_engine(
+    service = make_service(
         tmp_path, CLEAR, *["SELECT zzzqq FROM book"] * 4, "DROP TABLE book", ONE_STEP
     )
     session = await accept(service, await begin(service), until="error")
@@ -225,27 +225,27 @@ async def test_errors_go_back_to_the_model_a_bounded_number_of_times(tmp_path):
 
 
 async def test_a_warning_goes_to_the_model_before_a_person_sees_it(tmp_path):
-    service = make_engine(tmp_path, CLEAR, FANNED_OUT, "SELECT SUM(price) AS total FROM book")
+    service = make_service(tmp_path, CLEAR, FANNED_OUT, "SELECT SUM(price) AS total FROM book")
     session = await accept(service, await begin(service))
     assert (session.findings, session.result.rows) == ((), ((37,),))
 
 
 async def test_an_approval_records_the_warnings_shown_with_it(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await accept(service, await begin(service, sql=FANNED_OUT))
     assert [w["kind"] for w in session.state.sql_approval.data["warnings"]] == ["fan_out"]
     assert "fan_out" in (session.directory / "validation_report.md").read_text()
 
 
 async def test_a_fix_is_one_tap_and_needs_no_model(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await begin(service, sql="SELECT title FROM book WHERE title = 'fog'")
     session = await accept(service, await give(service, session, "fix1"))
     assert session.result.rows == (("Fog",),)
 
 
 async def test_nothing_runs_before_approval_where_the_policy_says_so(tmp_path):
-    service = make_engine(tmp_path, database={"preview": "after_approval"})
+    service = make_service(tmp_path, database={"preview": "after_approval"})
     steps = f"WITH all_of_it AS ({FANNED_OUT}) SELECT total FROM all_of_it"
     session = await accept(service, await begin(service, sql=steps), until="sql")
     audit = (service.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
@@ -255,7 +255,7 @@ async def test_nothing_runs_before_approval_where_the_policy_says_so(tmp_path):
 
 
 async def test_changing_tables_is_a_correction(tmp_path):
-    service = make_engine(tmp_path, CLEAR, ONE_STEP, "SELECT SUM(price) AS total FROM book")
+    service = make_service(tmp_path, CLEAR, ONE_STEP, "SELECT SUM(price) AS total FROM book")
     session = await give(service, await accept(service, await begin(service), until="F4"), "tables")
     assert (session.gate.widget, session.gate.kind) == ("multiselect", "tables")
     book = next(option.id for option in session.gate.options if option.label == "book")
@@ -267,7 +267,7 @@ async def test_changing_tables_is_a_correction(tmp_path):
 @pytest.mark.parametrize("route", ["full", "express"])
 async def test_an_unanswerable_question_is_declined_only_if_a_person_agrees(tmp_path, route):
     no = {"answerable": False, "missing": "weather", "nearest_question": "How many books?"}
-    service = make_engine(tmp_path, no, no, no, review={"route": route})
+    service = make_service(tmp_path, no, no, no, review={"route": route})
     session = await begin(service, "What is the weather like?")
     assert "How many books?" in session.card.lead
     assert (await give(service, session, "approve")).status == "declined"
@@ -276,7 +276,7 @@ async def test_an_unanswerable_question_is_declined_only_if_a_person_agrees(tmp_
 
 
 async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
-    service = make_engine(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
+    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
     first = await accept(service, await begin(service))
     service.services.model.queue(DOUBT, {"question": "What does each title cost?"}, THREE_STEPS)
     session = await begin(service, "Now the cost by title", follows=first.id)
@@ -296,14 +296,14 @@ async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
     ],
 )
 async def test_a_small_model_leaves_f1_to_code(tmp_path, question, declined):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     service.services.model.small = True
     session = await give(service, await begin(service, question), "approve")
     assert (session.status == "declined") is declined
 
 
 async def test_a_model_that_ignores_the_chosen_tables_is_pointed_out(tmp_path):
-    service = make_engine(tmp_path, CLEAR, ONE_STEP, THREE_STEPS, THREE_STEPS)
+    service = make_service(tmp_path, CLEAR, ONE_STEP, THREE_STEPS, THREE_STEPS)
     session = await give(service, await accept(service, await begin(service), until="F4"), "tables")
     book = next(option.id for option in session.gate.options if option.label == "book")
     assert (
@@ -312,7 +312,7 @@ async def test_a_model_that_ignores_the_chosen_tables_is_pointed_out(tmp_path):
 
 
 async def test_a_correction_can_take_a_period_away(tmp_path):
-    service = make_engine(tmp_path, CLEAR, {"question": QUESTION}, ONE_STEP)
+    service = make_service(tmp_path, CLEAR, {"question": QUESTION}, ONE_STEP)
     session = await begin(service, "What did the books of each genre cost last month?")
     session = await accept(service, session, until="F3")
     assert "“last month” is" in (session.directory / "question.md").read_text()
@@ -323,7 +323,7 @@ async def test_a_correction_can_take_a_period_away(tmp_path):
 
 @pytest.mark.parametrize(("second", "kinds"), [(ONE_STEP, []), (STARS, ["meaning_ignored"])])
 async def test_a_draft_that_ignores_an_agreed_meaning_is_sent_back(tmp_path, second, kinds):
-    service = make_engine(tmp_path, DOUBT, {"question": QUESTION}, STARS, second)
+    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, STARS, second)
     session = await accept(service, await begin(service), until="F4")
     assert "book.price" in service.services.model.requests[-1].turns[-1].text
     assert [finding.kind for finding in session.card.findings] == kinds

@@ -8,7 +8,7 @@ from bot.review.service import ReviewService
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 from tests.support.models import ScriptedModel
-from tests.support.reviews import CLEAR, ME, ONE_STEP, accept, begin, bookshop, give, make_engine
+from tests.support.reviews import CLEAR, ME, ONE_STEP, accept, begin, bookshop, give, make_service
 from tests.support.workspaces import make_workspace
 
 ADA, BOB = Actor("U0ADA"), Actor("U0BOB")
@@ -35,7 +35,7 @@ def marked(word):
 
 async def test_the_page_holds_the_whole_review_and_all_of_it_as_text(tmp_path):
     second = f"SELECT title, '{marked('cell')}' AS \"<b>\" FROM book"
-    service = make_engine(tmp_path, CLEAR, ONE_STEP, second, review=EXPRESS)
+    service = make_service(tmp_path, CLEAR, ONE_STEP, second, review=EXPRESS)
     session = await give(service, await begin(service, f"Books {marked('question')}?"), "approve")
     first = (await give(service, session, "approve")).sql
     await service.back(session.id, "F4", ME)
@@ -56,7 +56,7 @@ async def test_the_page_holds_the_whole_review_and_all_of_it_as_text(tmp_path):
 
 
 async def test_a_damaged_session_is_exported_with_a_warning(tmp_path):
-    service = make_engine(tmp_path, review=EXPRESS)
+    service = make_service(tmp_path, review=EXPRESS)
     session = await accept(service, await begin(service, sql=ONE_STEP), until="datamart")
     session.files.path(session.state.proposals["draft"].document.file).write_text("SELECT 666")
     text = Page(await export(service, session.id, ME)).text
@@ -106,7 +106,7 @@ async def test_the_report_counts_from_the_ledgers(tmp_path):
 
 async def test_approving_sql_that_one_has_edited_is_a_self_approval(tmp_path):
     cy = Actor("U0CYY")
-    service = make_engine(tmp_path, review=EXPRESS, slack={"reviewers": [BOB.id, cy.id]})
+    service = make_service(tmp_path, review=EXPRESS, slack={"reviewers": [BOB.id, cy.id]})
     for approver in (BOB, cy):
         session = await begin(service, actor=ADA, sql=ONE_STEP)
         await service.edit_sql(session.id, "SELECT title FROM book", BOB)

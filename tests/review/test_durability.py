@@ -25,7 +25,7 @@ from tests.support.reviews import (
     begin,
     decisions,
     give,
-    make_engine,
+    make_service,
 )
 
 
@@ -35,7 +35,7 @@ class Crash(BaseException):
 
 @pytest.fixture
 def service(tmp_path):
-    return make_engine(tmp_path)
+    return make_service(tmp_path)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ async def test_an_unfinished_append_is_set_aside(service, session):
 
 
 async def test_half_of_a_cards_approvals_count_for_nothing(tmp_path):
-    service = make_engine(tmp_path, review={"route": "express"})
+    service = make_service(tmp_path, review={"route": "express"})
     card = await begin(service, sql=THREE_STEPS)
     before = shutil.copytree(card.directory, tmp_path / "before")
     await service.answer(card.id, approval(card), ME)
@@ -242,7 +242,7 @@ async def test_a_draft_that_comes_after_an_edit_is_dropped(service, session):
 
 
 async def test_a_session_needs_only_its_directory(service, session, tmp_path):
-    elsewhere = make_engine(tmp_path, name="elsewhere")
+    elsewhere = make_service(tmp_path, name="elsewhere")
     await elsewhere.listing.find(Filter())
     shutil.copytree(session.directory, elsewhere.workspace.paths.sessions / session.id)
     assert [entry.id for entry in await elsewhere.listing.find(Filter())] == [session.id]

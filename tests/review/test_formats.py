@@ -17,7 +17,7 @@ from bot.store.ledger import LEDGER
 from bot.store.manifest import MANIFEST
 from bot.store.outbox import Outbox
 from tests.support.data import ROOT
-from tests.support.reviews import ME, ROWS, accept, make_engine
+from tests.support.reviews import ME, ROWS, accept, make_service
 from tests.support.workspaces import make_workspace
 
 HALF, FINISHED = "session-v1.zip", "session-v1-finished.zip"
@@ -31,7 +31,7 @@ def unpacked(name, workspace):
 
 @pytest.fixture
 def service(tmp_path):
-    return make_engine(tmp_path)
+    return make_service(tmp_path)
 
 
 async def test_a_half_finished_session_goes_on(service):

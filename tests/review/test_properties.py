@@ -14,7 +14,7 @@ from bot.review.session_service import SessionService
 from bot.workflow.gates import GateAnswer
 from bot.workflow.state import rank
 from tests.support.models import ScriptedModel
-from tests.support.reviews import ME, ONE_STEP, QUESTION, THREE_STEPS, make_engine
+from tests.support.reviews import ME, ONE_STEP, QUESTION, THREE_STEPS, make_service
 
 DRAFTS = (ONE_STEP, THREE_STEPS, THREE_STEPS.replace("SUM", "MAX"), ONE_STEP + " LIMIT 1")
 DOUBT = {
@@ -155,7 +155,7 @@ class Review:
 @given(own_sql=st.booleans(), moves=MOVES)
 def test_no_phase_passes_without_its_approval(route, own_sql, moves):
     async def play(folder):
-        service = make_engine(folder, review={"route": route})
+        service = make_service(folder, review={"route": route})
         service.services.model = MoodyModel()
         opened = await service.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
         review = Review(service, await service.advance(opened.id))

@@ -14,7 +14,7 @@ from bot.slack.block_ids import Ref
 from bot.slack.render import cards, charts, results
 from bot.workflow.document_parts import StoredResult
 from tests.support.models import ScriptedModel
-from tests.support.reviews import ME, accept, begin, give, make_engine
+from tests.support.reviews import ME, accept, begin, give, make_service
 from tests.support.slack import EXPRESS, with_sql
 from tests.support.terminal import tht
 from tests.support.workspaces import make_workspace
@@ -181,7 +181,7 @@ async def test_a_warning_stays_with_the_result_and_the_finished_thread(team, ada
 
 
 async def test_a_warning_stays_with_the_result_in_the_terminal_and_the_export(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await accept(service, await begin(service, sql=MULTIPLIED))
     [warning] = [finding.message for finding in session.findings]
     show = ("session", "show", session.id, "-c", tmp_path / "workspaces" / "test.yaml")
@@ -194,7 +194,7 @@ async def test_a_warning_stays_with_the_result_in_the_terminal_and_the_export(tm
 
 
 async def test_a_replaced_result_does_not_read_as_approved(tmp_path):
-    service = make_engine(tmp_path)
+    service = make_service(tmp_path)
     session = await accept(service, await begin(service, sql=MULTIPLIED), until="datamart")
     result = session.result
     session = await give(service, await give(service, session, control="back"), "F7")
@@ -203,7 +203,7 @@ async def test_a_replaced_result_does_not_read_as_approved(tmp_path):
 
 
 async def test_a_thread_that_is_resumed_gets_no_column_that_was_hidden_since(team, ada, slack):
-    terminal = make_engine(team.home)
+    terminal = make_service(team.home)
     session = await begin(terminal, sql="SELECT title, price FROM book")
     session = await accept(terminal, session, until="datamart")
     await team.start(database={"hidden_columns": ["book.title"]}, slack={"admins": [ada.id]})

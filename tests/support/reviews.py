@@ -52,7 +52,7 @@ def bookshop(folder):
     return f"sqlite:///{path}"
 
 
-def make_engine(folder, *replies, **overrides):
+def make_service(folder, *replies, **overrides):
     """`service.services.model` is a `ScriptedModel` with these replies queued."""
     return ReviewService(
         make_workspace(folder, bookshop(folder), **overrides), ScriptedModel(*replies)

@@ -5,7 +5,7 @@ from bot.errors import ConfigError
 from bot.phases.registry import WORK
 from bot.review.load_workflow import load_workflow
 from bot.workflow.tasks import TASKS
-from tests.support.reviews import make_engine
+from tests.support.reviews import make_service
 
 SHIPPED = shipped_file("workflow.yaml").read_text(encoding="utf-8")
 
@@ -39,4 +39,4 @@ def test_a_faulty_workflow_is_refused_with_the_line(tmp_path, old, new, complain
 
 def test_a_workspace_must_name_a_route_that_exists(tmp_path):
     with pytest.raises(ConfigError, match=r"no route `expres`.*express"):
-        make_engine(tmp_path, review={"route": "expres"})
+        make_service(tmp_path, review={"route": "expres"})

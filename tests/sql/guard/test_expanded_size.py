@@ -11,7 +11,7 @@ from bot.sql.catalogue import Column, Table
 from bot.sql.query import prepare
 from bot.sql.syntax.parse import MOST_TERMS
 from tests.support.catalogues import shop
-from tests.support.reviews import CLEAR, accept, begin, make_engine
+from tests.support.reviews import CLEAR, accept, begin, make_service
 from tests.warehouse.unguarded import unguarded
 
 
@@ -122,7 +122,7 @@ def flat(shape, count):
 @pytest.mark.parametrize("shape", ["or", "and", "plus", "concat", "when", "union"])
 async def test_a_flat_chain_goes_through_a_whole_review(shape, tmp_path, caplog):
     sql, value = flat(shape, MOST_TERMS if shape == "union" else 201)
-    engine = make_engine(tmp_path, CLEAR, *[{"sql": sql}] * 4)
+    engine = make_service(tmp_path, CLEAR, *[{"sql": sql}] * 4)
     session = await accept(engine, await begin(engine, "What do the books cost?"))
     assert session.status == "finalized"
     rows = await engine.services.warehouse.run(unguarded(session.sql), purpose="test")

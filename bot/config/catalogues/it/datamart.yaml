@@ -32,8 +32,6 @@
 # bot/datamart/standalone.py
 "A dbt project made by Thoth from a reviewed query. The result is the table {mart}. The query was reviewed in the time zone {zone}.": "Un progetto dbt generato da Thoth a partire da una query revisionata. Il risultato è la tabella {mart}. La query è stata revisionata nel fuso orario {zone}."
 "Install dbt's adapter for your database, give it a profile named {name}, and run:": "Installa l’adapter dbt del tuo database, crea un profilo di nome {name} ed esegui:"
-"With dbt-duckdb, this builds it in {file}:": "Con dbt-duckdb, questo lo crea in {file}:"
-"With dbt-postgres, and an account that may write to the schema:": "Con dbt-postgres e un account che può scrivere nello schema:"
 
 # bot/datamart/targets.py
 "The workspace's datamart.scratch_url cannot be read. Write it like {example}.": "Il valore datamart.scratch_url del workspace non è leggibile. Scrivilo come {example}."

@@ -1,12 +1,14 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
 # bot/phases/context.py
-"In this workspace no part of a query runs until its SQL is approved.": "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
 "First rows": "Prime righe"
+
+# bot/phases/draft.py
+"The model did not keep to the chosen tables: {tables}.": "Il modello non si è attenuto alle tabelle scelte: {tables}."
+"The definition of {views} has changed since this query was drafted, or was not recorded then. The query needs a new review.": "La definizione di {views} è cambiata da quando la query è stata scritta, o allora non fu registrata. La query va rivista."
 
 # bot/phases/f1_clarify.py
 "Looking for words that could mean several things": "Ricerca delle parole con più significati"
-"Checking that the data can answer this": "Verifica che i dati possano rispondere"
 "What does “{term}” mean here?": "Che cosa significa qui «{term}»?"
 "Nothing in this data covers “{what}”.": "In questi dati non c’è nulla su «{what}»."
 "Nothing in this data matches the question.": "In questi dati nulla corrisponde alla domanda."
@@ -27,9 +29,6 @@
 "part of its query": "parte della sua query"
 "These conflict, so tick one at most": "Sono in conflitto: selezionane al massimo una"
 "Sources": "Fonti"
-
-# bot/phases/f3_rewrite.py
-"Restating the question": "Riformulazione della domanda"
 
 # bot/phases/f4_schema_linking.py
 "Similar, but not used: {tables}": "Simili, ma non usate: {tables}"
@@ -63,6 +62,7 @@
 "Query approved by {actor} on {day}, in Thoth's session {session}. Time zone: {zone}.": "Query approvata da {actor} il {day}, nella sessione {session} di Thoth. Fuso orario: {zone}."
 "Writing the dbt models and trying their tests": "Scrittura dei modelli dbt e prova dei loro test"
 "Verifying the datamart with dbt": "Verifica del datamart con dbt"
+"Warnings": "Avvisi"
 "The datamart was added to the dbt project “{project}”.": "Il datamart è stato aggiunto al progetto dbt «{project}»."
 "Warning: {warning}": "Attenzione: {warning}"
 "Asked as: {question}": "Domanda posta: {question}"
@@ -80,3 +80,10 @@
 "The correction changed nothing in the proposal. Try other words.": "La correzione non ha cambiato nulla nella proposta. Prova con altre parole."
 "The model has nothing new to offer. Say what should be different with “Other — specify”, or change the query yourself with “Edit SQL”.": "Il modello non ha nulla di nuovo da proporre. Spiega che cosa va cambiato con «Other — specify», o modifica tu la query con «Edit SQL»."
 "The model has nothing new to offer. Say what should be different with “Other — specify”.": "Il modello non ha nulla di nuovo da proporre. Spiega che cosa va cambiato con «Other — specify»."
+
+# bot/phases/validation_report.py
+"Checks passed: {passed}. Warnings: {warnings}. Not run: {not_run}.": "Controlli superati: {passed}. Avvisi: {warnings}. Non eseguiti: {not_run}."
+"Notes": "Note"
+"Not run": "Non eseguiti"
+"Looked for and not found": "Cercati e non trovati"
+"Slips of the model that were repaired": "Sviste del modello che sono state corrette"

@@ -1,14 +1,10 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/review/actions.py
-"This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
-"There is no query yet. Agree on the question first.": "Non c’è ancora una query. Prima va concordata la domanda."
-"The question is empty. Write what you want to know.": "La domanda è vuota. Scrivi che cosa vuoi sapere."
-"The name is empty. Give the session a few words.": "Il nome è vuoto. Descrivi la sessione in poche parole."
-"Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
-"The query changed meanwhile. Look at it again first.": "Nel frattempo la query è cambiata. Prima riguardala."
-"Only an admin can delete a damaged session.": "Solo un admin può eliminare una sessione danneggiata."
-"That person cannot approve this. Pick a reviewer.": "Quella persona non può approvare. Scegli un revisore."
+# bot/review/content.py
+"Corrections and choices": "Correzioni e scelte"
+
+# bot/review/faults.py
+"Thoth ran into a fault of its own ({kind}). Please tell its admin.": "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
 
 # bot/review/hidden_values.py
 "Values are left out: the query reads data that this workspace no longer shows.": "I valori sono omessi: la query legge dati che questo workspace non mostra più."
@@ -85,10 +81,10 @@
 "Dates": "Date"
 
 # bot/review/service.py
+"The question is empty. Write what you want to know.": "La domanda è vuota. Scrivi che cosa vuoi sapere."
 "That answer was retracted, so nothing can build on it.": "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
 "That answer is in doubt. Nothing can build on it until someone keeps it.": "Quella risposta è in dubbio. Non ci si può basare su di essa finché qualcuno non la mantiene."
 "A follow-up needs a result to build on. Finish this review first.": "Un approfondimento parte da un risultato. Prima completa questa revisione."
-"Thoth ran into a fault of its own ({kind}). Please tell its admin.": "Thoth ha incontrato un errore interno ({kind}). Avvisa il suo admin."
 
 # bot/review/session.py
 "This session is damaged, and so read-only: {damage}. Restore its folder from a backup, or ask the question again.": "Questa sessione è danneggiata, quindi è in sola lettura: {damage}. Ripristina la sua cartella da un backup, o rifai la domanda."
@@ -96,3 +92,12 @@
 "This session is archived, and so read-only. Unarchive it first.": "Questa sessione è archiviata, quindi è in sola lettura. Prima ripristinala dall’archivio."
 "This session is finalized, and so read-only. Ask a new question.": "Questa sessione è conclusa, quindi è in sola lettura. Fai una nuova domanda."
 "This session was declined, and so is read-only. Ask a new question.": "Questa sessione si è conclusa senza risposta, quindi è in sola lettura. Fai una nuova domanda."
+
+# bot/review/session_service.py
+"This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
+"There is no query yet. Agree on the question first.": "Non c’è ancora una query. Prima va concordata la domanda."
+"The name is empty. Give the session a few words.": "Il nome è vuoto. Descrivi la sessione in poche parole."
+"Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
+"The query changed meanwhile. Look at it again first.": "Nel frattempo la query è cambiata. Prima riguardala."
+"Only an admin can delete a damaged session.": "Solo un admin può eliminare una sessione danneggiata."
+"That person cannot approve this. Pick a reviewer.": "Quella persona non può approvare. Scegli un revisore."

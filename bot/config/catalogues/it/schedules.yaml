@@ -1,5 +1,17 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
+# bot/schedules/actions.py
+"Its session was deleted.": "La sua sessione è stata eliminata."
+"Its answer was retracted.": "La sua risposta è stata ritrattata."
+"This schedule is withdrawn for good. {reason}": "Questa pianificazione è ritirata per sempre. {reason}"
+"This answer was retracted, so it cannot be scheduled.": "Questa risposta è stata ritrattata, quindi non può essere pianificata."
+"The approval of this query no longer counts: its review was reopened or the query was changed. Approve it again, or schedule the newer result.": "L’approvazione di questa query non vale più: la revisione è stata riaperta o la query è cambiata. Approvala di nuovo, o pianifica il risultato più recente."
+"What was asked in a private conversation is sent only there.": "Ciò che è stato chiesto in una conversazione privata viene inviato solo lì."
+"The workspace {name} does not serve the channel {channel}. Ask an admin to add it, or choose another.": "Il workspace {name} non serve il canale {channel}. Chiedi a un admin di aggiungerlo, o scegline un altro."
+"Only the schedule's owner or an admin can do that.": "Può farlo solo chi ha creato la pianificazione o un admin."
+"Its owner paused it.": "L’ha sospesa chi l’ha creata."
+"An admin paused it.": "L’ha sospesa un admin."
+
 # bot/schedules/conditions.py
 "Always": "Sempre"
 "Only if the result has changed": "Solo se il risultato è cambiato"
@@ -10,11 +22,6 @@
 "“{text}” is not a condition. Write a column, a sign and a number, such as “total > 1000”, or one of: changed, rows, empty.": "«{text}» non è una condizione. Scrivi una colonna, un segno e un numero, come «totale > 1000», oppure una tra: changed, rows, empty."
 "“{column}” does not hold numbers. Pick another.": "«{column}» non contiene numeri. Scegline un’altra."
 "Write the number without units or thousands separators, like 1500 or {example}.": "Scrivi il numero senza unità né separatori delle migliaia, come 1500 o {example}."
-
-# bot/schedules/create.py
-"Only an approved query with a result can be scheduled.": "Si può pianificare solo una query approvata che ha un risultato."
-"This query works out its dates from the clock, so they cannot be fixed.": "Questa query calcola le date dall’orologio, quindi non si possono tenere fisse."
-"Pause the schedule before you fix its dates.": "Sospendi la pianificazione prima di fissarne le date."
 
 # bot/schedules/dates.py
 "The same, but work out the dates from the current date, so that the query stays right whenever it runs.": "Lo stesso, ma calcola le date dalla data corrente, così che la query resti giusta a ogni esecuzione."
@@ -75,16 +82,9 @@
 "The query no longer fits the warehouse or its rules: {cause}": "La query non è più adatta al warehouse o alle sue regole: {cause}"
 
 # bot/schedules/service.py
-"Its session was deleted.": "La sua sessione è stata eliminata."
-"Its answer was retracted.": "La sua risposta è stata ritrattata."
-"This schedule is withdrawn for good. {reason}": "Questa pianificazione è ritirata per sempre. {reason}"
-"This answer was retracted, so it cannot be scheduled.": "Questa risposta è stata ritrattata, quindi non può essere pianificata."
-"The approval of this query no longer counts: its review was reopened or the query was changed. Approve it again, or schedule the newer result.": "L’approvazione di questa query non vale più: la revisione è stata riaperta o la query è cambiata. Approvala di nuovo, o pianifica il risultato più recente."
-"What was asked in a private conversation is sent only there.": "Ciò che è stato chiesto in una conversazione privata viene inviato solo lì."
-"The workspace {name} does not serve the channel {channel}. Ask an admin to add it, or choose another.": "Il workspace {name} non serve il canale {channel}. Chiedi a un admin di aggiungerlo, o scegline un altro."
-"Only the schedule's owner or an admin can do that.": "Può farlo solo chi ha creato la pianificazione o un admin."
-"Its owner paused it.": "L’ha sospesa chi l’ha creata."
-"An admin paused it.": "L’ha sospesa un admin."
+"Only an approved query with a result can be scheduled.": "Si può pianificare solo una query approvata che ha un risultato."
+"This query works out its dates from the clock, so they cannot be fixed.": "Questa query calcola le date dall’orologio, quindi non si possono tenere fisse."
+"Pause the schedule before you fix its dates.": "Sospendi la pianificazione prima di fissarne le date."
 
 # bot/schedules/store.py
 "There is no schedule “{id}”. The list of schedules shows the ids.": "La pianificazione «{id}» non esiste. Gli id sono nell’elenco delle pianificazioni."

@@ -23,22 +23,21 @@
 "This answer was retracted. Do not rely on it.": "Questa risposta è stata ritrattata. Non farci affidamento."
 
 # bot/slack/delivery/thread_sync.py
+"Someone other than the asker must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda."
 "{asker}, {person} has a question for you:": "{asker}, {person} ha una domanda per te:"
 "Follow-up: {question}": "Approfondimento: {question}"
 "{people}, this is still waiting for you:": "{people}, questo è ancora in attesa:"
 "{people}, nobody has taken this. Hand it to someone:": "{people}, nessuno se n’è occupato. Passalo a qualcuno:"
 "Still waiting: {title}": "Ancora in attesa: {title}"
+"This needs a reviewer, who cannot see this conversation. To move it, send “/thoth resume {id}” in a channel that they are in.": "Serve un revisore, che però non può vedere questa conversazione. Per spostarla, invia «/thoth resume {id}» in un canale di cui fa parte."
+"Someone other than the asker and whoever edited the SQL must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda e da chi ha modificato l'SQL."
 "{people}, keep it or retract it with the buttons on the result.": "{people}, confermala o ritirala con i pulsanti sul risultato."
-"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.": "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
+"{people}, this is for you.": "{people}, serve una tua decisione."
 "The result cannot be shown: {damage}.": "Il risultato non può essere mostrato: {damage}."
 "{person} asked:": "{person} ha chiesto:"
 "Asked in the terminal:": "Chiesto dal terminale:"
-"This needs a reviewer, who cannot see this conversation. To move it, send “/thoth resume {id}” in a channel that they are in.": "Serve un revisore, che però non può vedere questa conversazione. Per spostarla, invia «/thoth resume {id}» in un canale di cui fa parte."
 "No longer open.": "Non più aperto."
-"Someone other than the asker and whoever edited the SQL must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda e da chi ha modificato l'SQL."
 "Follows an earlier question": "Segue una domanda precedente"
-"Someone other than the asker must approve this.": "Deve approvare una persona diversa da chi ha fatto la domanda."
-"{people}, this is for you.": "{people}, serve una tua decisione."
 
 # bot/slack/delivery/uploads.py
 "The files could not be shared here ({code}). An admin finds them in session {id}.": "Non è stato possibile condividere qui i file ({code}). Un admin li trova nella sessione {id}."
@@ -55,12 +54,12 @@
 "{actor} already answered this on {time}, so nothing was changed.": "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
 
 # bot/slack/handlers/details.py
+"Show SQL": "Mostra l’SQL"
 "Read a session's documents.": "Leggi i documenti di una sessione."
 "That document has been withdrawn since.": "Quel documento nel frattempo è stato ritirato."
 "That card is no longer open. See the latest one.": "Quella scheda non è più aperta. Guarda l’ultima."
 "Details": "Dettagli"
 "The model's output": "L’output del modello"
-"Show SQL": "Mostra l’SQL"
 "Read": "Leggi"
 "The model has finished. See the latest card.": "Il modello ha finito. Guarda l’ultima scheda."
 "There are no documents yet.": "Non ci sono ancora documenti."
@@ -74,29 +73,29 @@
 "Your SQL replaces the query, and is reviewed like any other.": "Il tuo SQL sostituisce la query e viene revisionato come ogni altro."
 
 # bot/slack/handlers/export.py
+"Export": "Esporta"
 "Get a session's full record as a page.": "Ottieni in una pagina tutto il registro di una sessione."
 "This session has no thread. An admin can run “tht session export {id}”.": "Questa sessione non ha una conversazione. Un admin può eseguire «tht session export {id}»."
-"Export": "Esporta"
 "The page is in the thread of session {id}.": "La pagina è nella conversazione della sessione {id}."
 
 # bot/slack/handlers/gates.py
+"Thoth will propose something else. A reason helps it.": "Thoth farà un’altra proposta. Un motivo lo aiuta."
 "Thoth works this in and asks again. Nothing is approved yet.": "Thoth ne tiene conto e chiede di nuovo. Non viene ancora approvato nulla."
+"What is wrong with it?": "Che cosa non va?"
 "What do you mean by it?": "Che cosa intendi?"
 "What should be different?": "Che cosa va cambiato?"
-"What is wrong with it?": "Che cosa non va?"
 "Send": "Invia"
 "Tick at least one of: {choices}.": "Seleziona almeno una tra: {choices}."
-"Thoth will propose something else. A reason helps it.": "Thoth farà un’altra proposta. Un motivo lo aiuta."
 
 # bot/slack/handlers/handover.py
+"The asker is notified in the thread. The card stays open.": "Chi ha fatto la domanda riceve una notifica nella conversazione. La scheda resta aperta."
+"What do you need to know?": "Che cosa ti serve sapere?"
 "Who should decide this?": "Chi deve decidere?"
 "Hand over": "Passa"
 "Pick a person.": "Scegli una persona."
 "That person cannot see this conversation. Pick someone in it.": "Quella persona non può vedere questa conversazione. Scegli qualcuno che ne fa parte."
-"What do you need to know?": "Che cosa ti serve sapere?"
 "Ask the asker": "Scrivi a chi ha chiesto"
 "They are notified in the thread.": "Riceverà una notifica nella conversazione."
-"The asker is notified in the thread. The card stays open.": "Chi ha fatto la domanda riceve una notifica nella conversazione. La scheda resta aperta."
 
 # bot/slack/handlers/help.py
 "See what you can ask about.": "Scopri che cosa puoi chiedere."
@@ -124,17 +123,17 @@
 # bot/slack/handlers/memories.py
 "Add a fact to the team's memory": "Aggiungi un fatto alle memory del team"
 "List what the team has settled": "Elenca ciò che il team ha stabilito"
-"Retired: {text}": "Ritirata: {text}"
 "Withdraw a memory": "Ritira una memory"
-"Now the team's definition: {text}": "Ora è la definizione del team: {text}"
 "Make a memory the team's definition": "Rendi una memory la definizione del team"
-"Shared with the team: {text}": "Condivisa con il team: {text}"
+"Share with the team": "Condividi con il team"
 "Once this review is finished, your question, its meanings and corrections, its query and who approved it will be offered to colleagues who ask something like it. The rows and the rest of this conversation stay here.": "Al termine di questa revisione, la tua domanda, i significati e le correzioni, la query e chi l’ha approvata saranno proposti ai colleghi che chiedono qualcosa di simile. Le righe e il resto di questa conversazione restano qui."
 "Remembered.": "Memorizzato."
 "That is remembered already.": "È già tra le memory."
 "It stays in this conversation unless you share it.": "Resta in questa conversazione, a meno che tu non la condivida."
 "It conflicts with what follows it here. Retire whichever is wrong.": "È in conflitto con quanto segue. Ritira quella sbagliata."
-"Share with the team": "Condividi con il team"
+"Retired: {text}": "Ritirata: {text}"
+"Now the team's definition: {text}": "Ora è la definizione del team: {text}"
+"Shared with the team: {text}": "Condivisa con il team: {text}"
 "Share": "Condividi"
 "What this review settles is shared with the team.": "Ciò che questa revisione stabilisce è condiviso con il team."
 "Memories {first} to {last} of {count}": "Memory da {first} a {last} di {count}"
@@ -143,8 +142,6 @@
 "Private: only you see it": "Privata: la vedi solo tu"
 "Certify": "Certifica"
 "Retire": "Ritira"
-"Previous": "Precedenti"
-"Next": "Successive"
 "Thread": "Conversazione"
 
 # bot/slack/handlers/messages.py
@@ -163,16 +160,15 @@
 "Move to this channel": "Sposta in questo canale"
 "Move": "Sposta"
 "The session has changed since. Look at what will be shown again.": "Nel frattempo la sessione è cambiata. Guarda di nuovo cosa verrà mostrato."
-"Corrections and choices": "Correzioni e scelte"
 
 # bot/slack/handlers/questions.py
+"Ask a follow-up": "Approfondisci"
+"For example: now by country. What was agreed here carries over.": "Per esempio: ora per paese. Quanto concordato qui resta valido."
+"What should be different this time?": "Che cosa cambia questa volta?"
 "Review this query.": "Revisiona questa query."
 "Thoth is not in this channel. Add it with “/invite @Thoth”.": "Thoth non è in questo canale. Aggiungilo con «/invite @Thoth»."
 "Ask it as a question": "Inviala come domanda"
 "Did you mean “/thoth {usage}”?": "Intendevi «/thoth {usage}»?"
-"What should be different this time?": "Che cosa cambia questa volta?"
-"Ask a follow-up": "Approfondisci"
-"For example: now by country. What was agreed here carries over.": "Per esempio: ora per paese. Quanto concordato qui resta valido."
 
 # bot/slack/handlers/resume.py
 "Go on with a session, also one begun in the terminal.": "Prosegui una sessione, anche se iniziata dal terminale."
@@ -180,14 +176,14 @@
 "“{name}” is private, so it goes on in private.": "“{name}” è privata, quindi prosegue in privato."
 
 # bot/slack/handlers/retract.py
+"Keep": "Mantieni"
+"Retract": "Ritratta"
 "This marks the answer as wrong in its thread, and withdraws its memories, repeats and schedules. Its follow-ups are flagged. It cannot be undone.": "La risposta viene segnata come errata nel suo thread, e ne vengono ritirate memory, ripetizioni e pianificazioni. Le domande che ne derivano vengono segnalate. Non si può annullare."
 "Mark an answer as wrong": "Segna una risposta come errata"
 "Keep a flagged answer": "Mantieni una risposta segnalata"
 "This marks the repeat as wrong and withdraws its schedules. The original is flagged, for its approver to decide. It cannot be undone.": "La ripetizione viene segnata come errata e le sue pianificazioni vengono ritirate. L'originale viene segnalato, perché decida chi l'ha approvato. Non si può annullare."
 "A newer result has replaced this one. Use that one's button.": "Un risultato più recente ha sostituito questo. Usa il pulsante di quello."
 "Retract this answer": "Ritratta la risposta"
-"Retract": "Ritratta"
-"Keep": "Mantieni"
 
 # bot/slack/handlers/session_list.py
 "All sessions": "Tutte le sessioni"
@@ -220,19 +216,20 @@
 # bot/slack/handlers/settings.py
 "Admins: choose the workspace and the model.": "Per gli admin: scegli il workspace e il modello."
 "Only an admin can change the settings. The workspace files name the admins.": "Solo un admin può cambiare le impostazioni. Gli admin sono indicati nei file dei workspace."
+"Default": "Predefinito"
 "Workspace for direct messages": "Workspace dei messaggi diretti"
 "Provider": "Provider"
 "Thinking": "Ragionamento"
 "Settings": "Impostazioni"
 "Saved. The settings hold from the next question on.": "Salvato. Le impostazioni valgono dalla prossima domanda."
 "Model": "Modello"
-"Default": "Predefinito"
 "THT_MODEL is set, and overrides the model named here.": "THT_MODEL è impostata e prevale sul modello indicato qui."
 
 # bot/slack/render/card_summary.py
 "… and {count} more": "… e altre {count}"
 
 # bot/slack/render/cards.py
+"Every reviewer asked for or edited this SQL. An admin must name another, or approve it in the terminal.": "Ogni revisore ha chiesto o modificato questo SQL. Un amministratore deve nominarne un altro, o approvarlo dal terminale."
 "Question: {question}": "Domanda: {question}"
 "Suggested: {ticked} / {count} {label}": "Suggerite: {ticked} / {count} {label}"
 "Not shown, and left as suggested: {count}.": "Non mostrate, e lasciate come suggerito: {count}."
@@ -258,12 +255,15 @@
 "🔴 Damaged": "🔴 Danneggiata"
 "🔴 Retracted": "🔴 Ritrattata"
 "📦 Archived": "📦 Archiviata"
+"⚠️ In doubt: its approver must keep or retract it": "⚠️ In dubbio: chi l’ha approvata deve mantenerla o ritrattarla"
 "🟢 Finished": "🟢 Conclusa"
 "🟠 Working": "🟠 In corso"
 "⏸️ Paused": "⏸️ In pausa"
 "⚪ Ended without an answer": "⚪ Conclusa senza risposta"
 "Unarchive": "Ripristina"
 "Archive": "Archivia"
+"Previous": "Precedenti"
+"Next": "Successive"
 
 # bot/slack/render/results.py
 "Approved by {person}. Ran on {time}.": "Approvata da {person}. Eseguita il {time}."
@@ -321,6 +321,7 @@
 "The last day of every month": "L’ultimo giorno di ogni mese"
 "Redraft the query": "Riscrivi la query"
 "Keep the dates fixed": "Tieni le date fisse"
+"Schedule": "Pianifica"
 "Thoth runs this approved query again, and posts the fresh result.": "Thoth esegue di nuovo questa query approvata e pubblica il risultato aggiornato."
 "Every {day}": "Ogni {day}"
 "Day {day} of every month": "Il giorno {day} di ogni mese"
@@ -332,7 +333,6 @@
 "Send it": "Invialo"
 "Only for “above” and “below”.": "Solo per «supera» e «è sotto»."
 "Send this regularly": "Invio periodico"
-"Schedule": "Pianifica"
 "Scheduled.": "Pianificato."
 "That is scheduled already.": "È già pianificato."
 "At": "Alle"

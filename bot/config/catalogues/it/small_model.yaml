@@ -5,6 +5,9 @@
 "The query uses {what}, but the question does not ask for that.": "La query usa {what}, ma la domanda non lo chiede."
 "Made the query follow “{words}” in the question.": "La query è stata adeguata a «{words}» nella domanda."
 
+# bot/small_model/improve.py
+"Applied the fix “{fix}”.": "È stata applicata la correzione «{fix}»."
+
 # bot/small_model/rebuild_joins.py
 "Joined the tables afresh by the database’s keys: {keys}.": "Le tabelle sono state ricollegate con le chiavi del database: {keys}."
 "Read every column from {table}.": "Tutte le colonne sono state lette da {table}."

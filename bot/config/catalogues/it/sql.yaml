@@ -1,5 +1,8 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
+# bot/sql/checks/analysis/limits.py
+"The number of rows to skip is not a plain number.": "Il numero di righe da saltare non è un numero semplice."
+
 # bot/sql/checks/analysis/row_identity.py
 "This part runs once for each row, so it cannot be tried alone.": "Questa parte viene eseguita per ogni riga, quindi non si può provare da sola."
 
@@ -76,22 +79,16 @@
 "The query matches {left} with {right}, but the first identifies {left_table} and the second {right_table}.": "La query abbina {left} a {right}, ma il primo identifica {left_table} e il secondo {right_table}."
 "The query matches {left} with {right}, but the database links these tables by {key}. That gives {rows} pairing things that do not belong together.": "La query abbina {left} a {right}, ma il database collega queste tabelle con {key}. Il risultato: {rows} con abbinamenti sbagliati."
 
-# bot/sql/checks/rules/limits.py
-"The last row kept ties on {name} ({value}) with {others}. Which of them are kept is arbitrary.": "L’ultima riga tenuta è a pari merito per {name} ({value}) con {others}. Quali restino è arbitrario."
-"One row is kept out of several, with no order to say which, so it is arbitrary.": "Viene tenuta una riga tra tante, senza un ordine che dica quale, quindi è arbitraria."
-"{number} rows are kept out of more, with no order to say which, so the choice is arbitrary.": "Vengono tenute {number} righe tra tante, senza un ordine che dica quali, quindi la scelta è arbitraria."
-"1 more row": "un’altra riga"
-"The number of rows to skip is not a plain number.": "Il numero di righe da saltare non è un numero semplice."
-"{number} more rows": "altre {number} righe"
-"over {number} more rows": "più di altre {number} righe"
-"The order is not by columns of the result.": "L’ordinamento non usa colonne del risultato."
-
-# bot/sql/checks/rules/nulls.py
-"{name} is compared with a missing value as if that were a value. Such a comparison never holds, not even where {name} is missing.": "{name} è confrontato con un valore mancante come se fosse un valore. Un confronto così non è mai vero, nemmeno dove {name} manca."
+# bot/sql/checks/rules/not_in_null.py
 "The list that {name} must not be in holds a missing value. That makes the test fail for every row, also for those that are not in the list.": "L’elenco in cui {name} non deve comparire contiene un valore mancante. Così il controllo fallisce per tutte le righe, anche per quelle che non sono nell’elenco."
-"The filter “{filter}” also leaves out {rows} where {name} is missing.": "Il filtro «{filter}» esclude anche {rows} in cui manca {name}."
-"Test for a missing value": "Verifica se il valore manca"
 "Ignore the missing values": "Ignora i valori mancanti"
+
+# bot/sql/checks/rules/null_comparison.py
+"{name} is compared with a missing value as if that were a value. Such a comparison never holds, not even where {name} is missing.": "{name} è confrontato con un valore mancante come se fosse un valore. Un confronto così non è mai vero, nemmeno dove {name} manca."
+"Test for a missing value": "Verifica se il valore manca"
+
+# bot/sql/checks/rules/null_excluded.py
+"The filter “{filter}” also leaves out {rows} where {name} is missing.": "Il filtro «{filter}» esclude anche {rows} in cui manca {name}."
 "Keep the rows with no value": "Tieni le righe senza valore"
 
 # bot/sql/checks/rules/outer_join_filtered.py
@@ -112,6 +109,13 @@
 "{name} is text but is compared with a number, so “{filter}” has the same outcome for every row.": "{name} è testo ma è confrontato con un numero, quindi «{filter}» dà lo stesso esito per ogni riga."
 "Compare as numbers": "Confronta come numeri"
 
+# bot/sql/checks/rules/tie_at_limit.py
+"The last row kept ties on {name} ({value}) with {others}. Which of them are kept is arbitrary.": "L’ultima riga tenuta è a pari merito per {name} ({value}) con {others}. Quali restino è arbitrario."
+"1 more row": "un’altra riga"
+"{number} more rows": "altre {number} righe"
+"over {number} more rows": "più di altre {number} righe"
+"The order is not by columns of the result.": "L’ordinamento non usa colonne del risultato."
+
 # bot/sql/checks/rules/unknown_value.py
 "Use {value}": "Usa {value}"
 "{absent} It holds values such as {values}.": "{absent} Contiene valori come {values}."
@@ -119,6 +123,10 @@
 "{name} is never {text}.": "{name} non è mai {text}."
 "{absent} Nearest in the data: {values}.": "{absent} I più simili nei dati: {values}."
 "{absent} It holds only {values}.": "{absent} Contiene solo {values}."
+
+# bot/sql/checks/rules/unordered_limit.py
+"One row is kept out of several, with no order to say which, so it is arbitrary.": "Viene tenuta una riga tra tante, senza un ordine che dica quale, quindi è arbitraria."
+"{number} rows are kept out of more, with no order to say which, so the choice is arbitrary.": "Vengono tenute {number} righe tra tante, senza un ordine che dica quali, quindi la scelta è arbitraria."
 
 # bot/sql/describe/conditions.py
 "{value} is missing": "manca {value}"
@@ -278,7 +286,6 @@
 "the different values of {values}": "i valori diversi di {values}"
 "the sum of {value}": "la somma di {value}"
 "the average of {value}": "la media di {value}"
-"the highest {value}": "il massimo di {value}"
 "the lowest {value}": "il minimo di {value}"
 "{value}, rounded to a whole number": "{value}, con arrotondamento all’intero"
 "{value}, rounded to one decimal": "{value}, con arrotondamento a un decimale"
@@ -291,18 +298,24 @@
 "−{value}": "−{value}"
 "{value} in lower case": "{value} in minuscolo"
 "{value} in capitals": "{value} in maiuscolo"
-"the latest {value}": "il valore più recente di {value}"
-"the earliest {value}": "il valore meno recente di {value}"
-"the alphabetically last {value}": "l’ultimo valore di {value} in ordine alfabetico"
-"the alphabetically first {value}": "il primo valore di {value} in ordine alfabetico"
+"the highest {value}": "il massimo di {value}"
 "{value} if {condition}": "{value} se {condition}"
 "{values} in {table}": "{values} in {table}"
 "true": "vero"
 "false": "falso"
+"the earliest {value}": "il valore meno recente di {value}"
+"the latest {value}": "il valore più recente di {value}"
+"the alphabetically first {value}": "il primo valore di {value} in ordine alfabetico"
+"the alphabetically last {value}": "l’ultimo valore di {value} in ordine alfabetico"
+
+# bot/sql/dialects/duckdb.py
+"With dbt-duckdb, this builds it in {file}:": "Con dbt-duckdb, questo lo crea in {file}:"
+
+# bot/sql/dialects/postgres.py
+"With dbt-postgres, and an account that may write to the schema:": "Con dbt-postgres e un account che può scrivere nello schema:"
 
 # bot/sql/guard/expanded_size.py
 "The SQL is too intricate to run: at {name} it grows too large for the database to plan, because each use of a step, a view or a computed column repeats all that is behind it. Use each fewer times, such as 2 * x for x + x.": "L’SQL è troppo intricato per essere eseguito: in {name} diventa troppo grande perché il database lo pianifichi, dato che ogni uso di un passaggio, di una vista o di una colonna calcolata ripete tutto ciò che c’è dietro. Usali meno volte, per esempio 2 * x al posto di x + x."
-"The SQL is too intricate to check. Split it into steps.": "L’SQL è troppo intricato da controllare. Dividilo in passaggi."
 
 # bot/sql/guard/sqlite_casts.py
 "SQLite lacks the type in {old}, and would make a number of the value. Cast to TEXT, INTEGER or REAL.": "SQLite non ha il tipo in {old} e trasformerebbe il valore in un numero. Converti in TEXT, INTEGER o REAL."
@@ -310,6 +323,10 @@
 "SQLite has no types for dates and times, so {old} would keep only the first number, or fail. Write a day as '2024-01-31' or DATE(x), a later day as DATE(x, '+1 day'), and the days between two as JULIANDAY(a) - JULIANDAY(b).": "SQLite non ha tipi per date e orari, quindi {old} terrebbe solo il primo numero, oppure fallirebbe. Scrivi un giorno come '2024-01-31' o DATE(x), un giorno successivo come DATE(x, '+1 day') e i giorni tra due date come JULIANDAY(a) - JULIANDAY(b)."
 "SQLite has no type for true and false, so {old} would make 0 of any text and leave numbers as they are. Write a comparison, such as x <> 0 or x = 'true'.": "SQLite non ha un tipo per vero e falso, quindi {old} trasformerebbe ogni testo in 0 e lascerebbe i numeri come sono. Scrivi un confronto, come x <> 0 o x = 'true'."
 "SQLite does not convert, round or cut {old} as other databases do. Write {new}.": "SQLite non converte, arrotonda o taglia {old} come gli altri database. Scrivi {new}."
+
+# bot/sql/guard/sqlite_dates.py
+"SQLite keeps dates as text, so {old} would use only the first number, such as the year. Write {days} to count in days, or {years} to count in calendar years.": "SQLite conserva le date come testo, quindi {old} userebbe solo il primo numero, ad esempio l’anno. Scrivi {days} per contare in giorni, oppure {years} per contare in anni di calendario."
+"SQLite keeps dates as text, so {old} would not move the date. Write {new}.": "SQLite conserva le date come testo, quindi {old} non sposterebbe la data. Scrivi {new}."
 
 # bot/sql/guard/statement.py
 "Only a query that reads data can run. Write one SELECT.": "Può essere eseguita solo una query che legge dati. Scrivi una sola SELECT."
@@ -374,6 +391,7 @@
 "The SQL uses something that this database lacks ({cause}). Write it another way.": "L’SQL usa qualcosa che questo database non ha ({cause}). Scrivilo in un altro modo."
 
 # bot/sql/syntax/parse.py
+"The SQL is too intricate to check. Split it into steps.": "L’SQL è troppo intricato da controllare. Dividilo in passaggi."
 "The SQL is nested too deeply. Split it into steps with WITH.": "L’SQL è troppo annidato. Dividilo in passaggi con WITH."
 "The SQL cannot be read on line {line}, at the end of “{near}”. Check its syntax.": "L’SQL non è leggibile alla riga {line}, alla fine di «{near}». Controlla la sintassi."
 "The SQL has more than {most} steps. Merge some.": "L’SQL ha più di {most} passaggi. Uniscine alcuni."
