@@ -1,7 +1,37 @@
-"""What a warehouse holds, as plain data: tables, columns and keys."""
+"""What a warehouse holds, as plain data: tables, columns, keys and what is known of their rows."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+
+ELEMENT = "[]"
+"""In a path into a value, stands for any element of an array."""
+
+
+@dataclass(frozen=True)
+class JsonKey:
+    """A path that leads to a value in the sampled documents of a column."""
+
+    path: tuple[str, ...]
+    """In the letter case that is stored."""
+    type: str
+    """`text`, `number`, `boolean` or `null`; several are joined by ` or `."""
+    share: float = 1.0
+    """Of the sampled documents, those that have it."""
+    values: tuple[str, ...] = ()
+    """The sampled values, most frequent first. Empty if they are many or personal."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What an amount is measured in, going by its name, its description or a column beside it."""
+
+    name: str = ""
+    """An ISO currency code, `percent`, or a symbol such as `kg`. Empty if unknown or varying."""
+    column: str = ""
+    """The column of the same table that gives each row's currency or unit, if `name` is empty."""
+    minor: bool = False
+    """The amount is in a currency's minor units, such as cents."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +45,15 @@ class Column:
     """The path to each field of a composite type on PostgreSQL; `[]` stands for an element."""
     holds_dates: bool | None = None
     """Whether a sample showed dates as text, on an engine without date types. None if unknown."""
+    labels: tuple[tuple[str, str], ...] = ()
+    """Each code, as text, with its meaning: from the description or a code table. None is
+    personal, but they may be stored values, which only the privacy gateway lets into a prompt."""
+    json_keys: tuple[JsonKey, ...] = ()
+    unit: Unit | None = None
+
+    def label_of(self, code: object) -> str | None:
+        """What a stored code means, if that is known."""
+        return next((label for known, label in self.labels if known == str(code)), None)
 
 
 @dataclass(frozen=True)
@@ -43,6 +82,37 @@ class ForeignKey:
 
 
 @dataclass(frozen=True)
+class Deprecation:
+    """Why a table should not be used."""
+
+    stated: bool
+    """The team says so. Otherwise it is a guess: the table looks like an old copy of another."""
+    successor: str = ""
+    """The label of the table to use instead, if known."""
+
+
+@dataclass(frozen=True)
+class DateSpan:
+    """The first and last day in a column when the index was built, which may be a day ago."""
+
+    column: str
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class Versions:
+    """How a table holds several rows over time for one thing: as a history or as snapshots."""
+
+    of: tuple[str, ...]
+    """The columns that identify the thing. Empty if unknown."""
+    start: str
+    """The column with the date from which a row holds, or with the date of its snapshot."""
+    end: str = ""
+    """The column with the date on which it stops holding. Empty for snapshots."""
+
+
+@dataclass(frozen=True)
 class Table:
     schema: str
     name: str
@@ -59,6 +129,12 @@ class Table:
     """Exact or the engine's estimate; None when unknown."""
     hidden_columns: tuple[str, ...] = ()
     """Columns that exist but that no query may touch. They are absent from `columns`."""
+    unique_sets: tuple[tuple[str, ...], ...] = ()
+    """Undeclared keys, of one column or several: no two rows shared them when last indexed."""
+    deprecated: Deprecation | None = None
+    dates: DateSpan | None = None
+    """Of the column that most likely dates its rows, over all rows."""
+    versions: Versions | None = None
 
     def column(self, name: str) -> Column | None:
         """The column spelled exactly so, or else the one that differs only in letter case."""
