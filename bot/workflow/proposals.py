@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, Field
 
 from bot.workflow.assumptions import Assumptions, DateRange, instruction
+from bot.workflow.drafts import Labels, LookupNote, ModelDraft, ReadingFigure, SqlEdit
 from bot.workflow.records import Frozen, digest
 
 FILTERS = ("status", "date")
@@ -38,6 +39,10 @@ class Reading(Frozen):
     """An approved query, as the drafting model is shown it."""
     excludes: tuple[str, ...] = ()
     """The ids of the readings that cannot be ticked together with it."""
+    edits: tuple[SqlEdit, ...] = ()
+    """What turns the model's draft into the query for this reading."""
+    figure: ReadingFigure | None = None
+    """As it was when the reading was proposed. Later ones are in the draft's `figures`."""
 
     @property
     def instruction(self) -> str:
@@ -45,7 +50,10 @@ class Reading(Frozen):
 
 
 class Ambiguity(Frozen):
-    """A term of the question that a person is asked about, with its possible readings."""
+    """A term of the question with its possible readings.
+
+    With a recommended reading it is an assumption. Without one, a person must be asked.
+    """
 
     key: str
     """The hash that an answer is recorded against, and its document's name in `Proposal.parts`."""
@@ -155,6 +163,13 @@ class Facts(Frozen):
     """A repeat's period changed while its card waited, and its dates could not be moved."""
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
+    model_draft: ModelDraft | None = None
+    lookups: tuple[LookupNote, ...] = ()
+    labels: Labels = Labels()
+    figures: dict[str, dict[str, ReadingFigure]] = Field(default_factory=dict)
+    """By an ambiguity's key, then by a reading's id."""
+    second_draft: Literal["agrees", "differs"] | None = None
+    """How an independent draft compared by its rows. None if none was compared with this one."""
 
     @property
     def instructions(self) -> tuple[str, ...]:

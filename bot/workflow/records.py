@@ -32,6 +32,7 @@ NoteType = Literal[
     "document_proposed",
     "work_failed",
     "retry_requested",
+    "choice_assumed",
     "meaning_typed",
     "correction_given",
     "proposal_rejected",

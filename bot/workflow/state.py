@@ -60,6 +60,8 @@ class State:
     """Feedback that no proposal has answered yet, by task."""
     typed: dict[str, list[str]] = field(default_factory=dict)
     """Meanings that people typed, by the hash of their ambiguity."""
+    assumed: dict[str, Record] = field(default_factory=dict)
+    """The `choice_assumed` notes, by the hash of an ambiguity or of the list of memories."""
     reopened: list[str] = field(default_factory=list)
     failure: Record | None = None
     picker: str | None = None
@@ -160,17 +162,49 @@ class State:
             proposed = tuple(r.model_copy(update={"recommended": False}) for r in proposed)
         return (*reversed(typed), *proposed)
 
+    def chosen(self, ambiguity: Ambiguity) -> tuple[Reading, ...]:
+        """The readings that hold: the decided ones, or else the assumed ones. May be empty."""
+        readings = self.readings(ambiguity)
+        if decided := self.decided("concept_clarified", ambiguity.key):
+            meant = [meaning_of(record).assumptions for record in decided]
+            labels = [record.detail for record in decided]
+            same = tuple(r for r in readings if r.assumptions in meant)
+            return tuple(r for r in same if r.label in labels) if len(same) > len(meant) else same
+        return tuple(r for r in readings if r.id in self._assumed_ids(ambiguity.key))
+
+    @property
+    def applied_memories(self) -> tuple[Reading, ...]:
+        """The memories that hold: the ticked ones, or else the assumed ones."""
+        ticked = [r.subject for r in self.decided("memory_applied", self.hash_of("recall"))]
+        ids = (*ticked, *self._assumed_memory_ids)
+        return tuple(memory for memory in self.facts("recall").choices if memory.id in ids)
+
+    @property
+    def _assumed_memory_ids(self) -> tuple[str, ...]:
+        shown = self.hash_of("recall")
+        return () if self.decided("phase_approved", shown) else self._assumed_ids(shown)
+
+    def _assumed_ids(self, document_hash: str | None) -> tuple[str, ...]:
+        note = self.assumed.get(document_hash or "")
+        return tuple(note.data["ids"]) if note else ()
+
+    def _meanings(self, ambiguity: Ambiguity) -> list[Meaning]:
+        if decided := self.decided("concept_clarified", ambiguity.key):
+            return list(map(meaning_of, decided))
+        return [_as_meaning(ambiguity.term, reading) for reading in self.chosen(ambiguity)]
+
     @property
     def clarified(self) -> list[Meaning]:
-        """The agreed meanings: inherited ones, then this session's."""
+        """The agreed or assumed meanings: inherited ones, then this session's."""
         inherited = self.opening.inherited.meanings if self.opening.inherited else ()
-        keys = [ambiguity.key for ambiguity in self.facts("clarify").ambiguities]
-        own = [meaning_of(r) for key in keys for r in self.decided("concept_clarified", key)]
+        own = [m for asked in self.facts("clarify").ambiguities for m in self._meanings(asked)]
         terms = {meaning.term for meaning in own}
         return [*(meaning for meaning in inherited if meaning.term not in terms), *own]
 
     @property
     def remembered(self) -> list[Meaning]:
+        if self._assumed_memory_ids:
+            return [_as_meaning(m.id, m) for m in self.applied_memories if not m.example]
         applied = self.decided("memory_applied", self.hash_of("recall"))
         return [meaning_of(record) for record in applied if "example" not in record.data]
 
@@ -182,6 +216,8 @@ class State:
     @property
     def examples(self) -> list[str]:
         """The approved queries that were ticked."""
+        if self._assumed_memory_ids:
+            return [memory.example for memory in self.applied_memories if memory.example]
         applied = self.decided("memory_applied", self.hash_of("recall"))
         return [record.data["example"] for record in applied if "example" in record.data]
 
@@ -208,6 +244,10 @@ def meaning_of(record: Record) -> Meaning:
     return Meaning.model_validate({"term": record.subject, "label": record.detail or "", **stored})
 
 
+def _as_meaning(term: str, reading: Reading) -> Meaning:
+    return Meaning(term=term, label=reading.label, assumptions=reading.assumptions)
+
+
 def fold(records: Iterable[Record], state: State | None = None) -> State:
     """The state after `records`: a whole ledger, or what follows `state`, which is changed."""
     for record in records:
@@ -229,9 +269,9 @@ def _apply(state: State, record: Record) -> None:
     elif record.type == "phase_reopened":
         _reopen(state, record.subject)
     elif record.is_decision:
-        state.standing.append(record)
-        if record.type.endswith("_approved"):
-            state.approvers.add(record.actor)
+        _decide(state, record)
+    elif record.type == "choice_assumed":
+        state.assumed[record.document_hash or ""] = record
     elif record.type == "document_proposed":
         _propose(state, record)
     elif record.type in _FEEDBACK:
@@ -271,8 +311,19 @@ def _move(state: State, record: Record) -> None:
         state.answers[record.gate_id] = record
 
 
+def _decide(state: State, record: Record) -> None:
+    if record.type == "concept_clarified":
+        earlier = state.decided(record.type, record.document_hash)
+        switched = {r.seq for r in earlier if r.gate_id != record.gate_id}
+        state.standing = [r for r in state.standing if r.seq not in switched]
+    state.standing.append(record)
+    if record.type.endswith("_approved"):
+        state.approvers.add(record.actor)
+
+
 def _reopen(state: State, phase: str) -> None:
     state.standing = [record for record in state.standing if rank(record.phase) < rank(phase)]
+    state.assumed = {key: r for key, r in state.assumed.items() if rank(r.phase) < rank(phase)}
     state.reopened.append(phase)
     state.replaced.clear()
     # Going back is the way out when the model cannot act on feedback, so it must not ask again.
