@@ -39,6 +39,14 @@ def _time_zone(text: str) -> str:
     raise ValueError(f"this is not a time zone. {hint}")
 
 
+def _currency(text: str) -> str:
+    from babel.numbers import is_currency
+
+    if not is_currency(code := text.strip().upper()):
+        raise ValueError("this is no ISO 4217 currency code, such as EUR or USD")
+    return code
+
+
 def hours_of(text: str) -> tuple[timedelta, timedelta]:
     """The start and end of working hours, counted from midnight."""
     found = re.fullmatch(rf"{_CLOCK}\s*(?:[-–—]|to)\s*{_CLOCK}", text.strip().lower())
@@ -128,6 +136,7 @@ _person = _slack_id(
 
 Name = Annotated[str, AfterValidator(_name)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
+Currency = Annotated[str, AfterValidator(_currency)]
 Hours = Annotated[str, AfterValidator(_hours)]
 Days = Annotated[tuple[Day, ...], BeforeValidator(_days)]
 PhaseId = Annotated[str, AfterValidator(_phase)]

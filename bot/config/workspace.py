@@ -60,12 +60,12 @@ class Paths(Section):
 
 
 class Review(Section):
-    route: str = Field("full", description="A route of `workflow.yaml`: `full` or `express`.")
+    route: str = Field("full", description="Of `workflow.yaml`: `full`, `express` or `quick`.")
     four_eyes: bool = Field(
         False, description="Neither the asker nor whoever edited the SQL can approve it."
     )
     second_draft: bool | None = Field(
-        None, description="Compare the draft's result with another's. Unset: for a small model."
+        None, description="Compare the draft's result with another's. On unless `false`."
     )
     questions_per_hour: int = Field(60, gt=0, description="From one person in Slack.")
     corrections_per_hour: int = Field(
@@ -86,6 +86,23 @@ class Review(Section):
     def hours(self) -> tuple[timedelta, timedelta]:
         """The start and end of working hours, counted from midnight."""
         return fields.hours_of(self.working_hours)
+
+
+class Drafting(Section):
+    """How a model that is not marked `small` drafts. The second draft is set under `review`."""
+
+    full_brief: bool = Field(
+        True, description="Tell the model all that the index knows; else only the plain schema."
+    )
+    assumptions: bool = Field(
+        True, description="Let the model state what it assumed, with the other readings."
+    )
+    lookups: int = Field(
+        12, ge=0, description="Queries that the model may run for a draft. 0 switches them off."
+    )
+    lookup_rounds: int = Field(2, ge=0, description="Batches of look-ups for a draft.")
+    lookup_seconds: float = Field(20, ge=0, description="Warehouse time for a draft's look-ups.")
+    lookup_rows: int = Field(50, gt=0, description="Rows of one look-up that the model receives.")
 
 
 class Slack(Section):
@@ -133,9 +150,13 @@ class Workspace(Section):
     timezone: fields.TimeZone = Field(
         "UTC", description="Decides what “today” is, and working hours."
     )
+    currency: fields.Currency | None = Field(
+        None, description="ISO code of amounts whose column names no other, such as `EUR`."
+    )
     database: Database
     paths: Paths
     review: Review = Review()
+    drafting: Drafting = Drafting()
     slack: Slack = Slack()
     datamart: Datamarts = Datamarts()
     tables: dict[str, TableNotes] = Field(default_factory=dict, description="Descriptions.")
