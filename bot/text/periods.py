@@ -35,12 +35,12 @@ class Rule(BaseModel):
 
     def span(self, day: date) -> tuple[date, date]:
         """The first and the last day. Of a fixed rule, those of the unit that holds `day`."""
-        start = _start(day, self.unit)
+        start = start_of(day, self.unit)
         if self.kind == "whole":
-            return _shifted(start, -self.count, self.unit), start - _DAY
+            return shifted(start, -self.count, self.unit), start - _DAY
         if self.kind == "rolling":
-            return _shifted(day, -self.count, self.unit) + _DAY, day
-        return start, day if self.kind == "current" else _shifted(start, 1, self.unit) - _DAY
+            return shifted(day, -self.count, self.unit) + _DAY, day
+        return start, day if self.kind == "current" else shifted(start, 1, self.unit) - _DAY
 
 
 class Period(BaseModel):
@@ -74,7 +74,7 @@ class Period(BaseModel):
         """Extend a current period to its unit's end: "this year" up to 31 December."""
         if self.rule.kind != "current":
             return self
-        return self.model_copy(update={"last": _shifted(self.first, 1, self.rule.unit) - _DAY})
+        return self.model_copy(update={"last": shifted(self.first, 1, self.rule.unit) - _DAY})
 
     @property
     def spelled_out(self) -> Phrase:
@@ -185,13 +185,15 @@ def _in_whole_groups(rule: Rule, text: str) -> Rule:
     return rule
 
 
-def _start(day: date, unit: Unit) -> date:
+def start_of(day: date, unit: Unit) -> date:
+    """The first day of the calendar unit that holds `day`."""
     if unit in _IN_MONTHS:
         return day.replace(month=day.month - (day.month - 1) % _IN_MONTHS[unit], day=1)
     return day - timedelta(days=day.weekday() if unit == "week" else 0)
 
 
-def _shifted(day: date, count: int, unit: Unit) -> date:
+def shifted(day: date, count: int, unit: Unit) -> date:
+    """The day `count` units later, or the last of its month if that month is shorter."""
     if unit in _IN_DAYS:
         return day + timedelta(days=count * _IN_DAYS[unit])
     year, month = divmod(day.year * 12 + day.month - 1 + count * _IN_MONTHS[unit], 12)
