@@ -28,6 +28,8 @@ class Outcome:
     attachments: Mapping[str, bytes | Path] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     folder: Mapping[str, bytes] = field(default_factory=dict)
+    work: str | None = None
+    """The work whose proposal this is, if not the one that was asked for."""
 
 
 def markdown_page(view: View, hash: str | None = None) -> DocumentVersion:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from bot.phrases import Language, Phrase
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
+from bot.workflow.changes import changes
 from bot.workflow.definition import Workflow
-from bot.workflow.document_parts import Change, Code, Part, TablePart, View, changes
+from bot.workflow.document_parts import Change, Code, Part, TablePart, View
 from bot.workflow.gates import Gate, Widget
 from bot.workflow.permissions import Rules
 from bot.workflow.proposals import Document, Proposal, StoredFinding

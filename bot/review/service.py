@@ -160,9 +160,9 @@ class ReviewService(SessionService):
     def at_work(self) -> int:
         return len(self._activities)
 
-    async def check_sql(self, sql: str) -> Checks:
+    async def check_sql(self, sql: str, question: str = "") -> Checks:
         """Runs the guard and the checks, outside any session. Raises `SqlError`."""
-        opening = Opening(question="", route="full", own_sql=True).model_dump()
+        opening = Opening(question=question, route="full", own_sql=True).model_dump()
         state = fold(seal([Entry(type="session_opened", data=opening)], None, self.clock()))
         return await check_own(self._context("", state), sql)
 
@@ -206,12 +206,11 @@ class ReviewService(SessionService):
     async def _own_draft(self, id: str, state: State, sql: str) -> tuple[Entry, Files]:
         context = self._context(id, state)
         outcome = await own_draft(context, sql)
-        return proposed(self._draft_task, basis(state, "draft"), outcome, context.usage)
+        return proposed(self._task_of("draft"), basis(state, "draft"), outcome, context.usage)
 
-    @property
-    def _draft_task(self) -> Task:
-        phase = self.workflow.phase_of("draft")
-        return Task("draft", phase.id if phase else "")
+    def _task_of(self, work: str) -> Task:
+        phase = self.workflow.phase_of(work)
+        return Task(work, phase.id if phase else "")
 
     def _context(self, id: str, state: State) -> WorkContext:
         folder = self.folder(id)
@@ -241,7 +240,7 @@ class ReviewService(SessionService):
                 await over_redefined_views(context) if task.work in _UNDER_APPROVAL else None
             )
             outcome = redrafted or await perform(task.work, context)
-            done = self._draft_task if redrafted else task
+            done = self._task_of("draft" if redrafted else outcome.work or task.work)
             made_from = basis(context.state, done.work)
             return await asyncio.to_thread(proposed, done, made_from, outcome, context.usage)
         except ThothError as error:

@@ -1,6 +1,5 @@
 """A document laid out for reading, in parts that Slack, the terminal and Markdown each draw."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
@@ -49,11 +48,16 @@ class View(Frozen):
     lead: str
     """The document's main statement, short enough for a notification."""
     parts: tuple[Part, ...] = ()
+    abridged: bool = False
+    """The lead and the unfolded parts repeat the folded ones in short."""
 
     def statements(self) -> Iterator[str]:
         """The lines by which two versions of the document are compared."""
-        yield self.lead
+        if not self.abridged:
+            yield self.lead
         for part in self.parts:
+            if self.abridged and not part.folded:
+                continue
             if isinstance(part, Bullets):
                 yield from part.items
             elif isinstance(part, Text) and not part.quiet:
@@ -63,15 +67,8 @@ class View(Frozen):
 class Change(Frozen):
     added: bool
     text: str
-
-
-def changes(before: list[str], after: list[str]) -> tuple[Change, ...]:
-    found: list[Change] = []
-    for tag, a, b, c, d in difflib.SequenceMatcher(None, before, after).get_opcodes():
-        if tag != "equal":
-            found += [Change(added=False, text=line) for line in before[a:b]]
-            found += [Change(added=True, text=line) for line in after[c:d]]
-    return tuple(found)
+    was: str = ""
+    """The line that an added one replaces."""
 
 
 class StoredResult(Frozen):

@@ -9,7 +9,7 @@ from bot.workflow.assumptions import Assumptions, DateRange, instruction
 from bot.workflow.drafts import Labels, LookupNote, ModelDraft, ReadingFigure, SqlEdit
 from bot.workflow.records import Frozen, digest
 
-FILTERS = ("status", "date")
+FILTERS = ("status", "date", "rows")
 """The kinds of ambiguity that are about columns, whichever word raised them."""
 
 
@@ -63,6 +63,10 @@ class Ambiguity(Frozen):
     multiple: bool = False
     kind: str = ""
     """The kind of rule that found it; empty if the model did."""
+    stated: bool = False
+    """Each label is a whole statement, such as "Cancelled orders don't count"."""
+    disputed: bool = False
+    """Memories disagree about it, so no reading is assumed."""
 
     @classmethod
     def of(
@@ -164,6 +168,8 @@ class Facts(Frozen):
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
     model_draft: ModelDraft | None = None
+    draft_checks: Checks | None = None
+    """In F1, the checks of `model_draft`, which the draft takes over. They are not shown."""
     lookups: tuple[LookupNote, ...] = ()
     labels: Labels = Labels()
     figures: dict[str, dict[str, ReadingFigure]] = Field(default_factory=dict)

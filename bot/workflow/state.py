@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from bot.workflow.assumptions import Assumptions, FreeText
-from bot.workflow.proposals import Ambiguity, Citation, Facts, Meaning, Opening, Proposal, Reading
+from bot.workflow.proposals import (
+    FILTERS,
+    Ambiguity,
+    Citation,
+    Facts,
+    Meaning,
+    Opening,
+    Proposal,
+    Reading,
+)
 from bot.workflow.records import THOTH, Record
 
 Status: TypeAlias = Literal["open", "closed", "finalized", "declined"]
@@ -197,8 +206,10 @@ class State:
     def clarified(self) -> list[Meaning]:
         """The agreed or assumed meanings: inherited ones, then this session's."""
         inherited = self.opening.inherited.meanings if self.opening.inherited else ()
-        own = [m for asked in self.facts("clarify").ambiguities for m in self._meanings(asked)]
-        terms = {meaning.term for meaning in own}
+        settled = [(asked, self._meanings(asked)) for asked in self.facts("clarify").ambiguities]
+        own = [meaning for _, meanings in settled for meaning in meanings]
+        # The model gives a filter any word of the question as its term.
+        terms = {a.term for a, meant in settled if meant and not (a.stated and a.kind in FILTERS)}
         return [*(meaning for meaning in inherited if meaning.term not in terms), *own]
 
     @property
