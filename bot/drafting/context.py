@@ -19,6 +19,7 @@ from bot.store.documents import Documents
 from bot.warehouse import rows as fetched
 from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.warehouse import Warehouse
+from bot.workflow.drafts import LookupNote
 from bot.workflow.state import State
 
 
@@ -65,6 +66,8 @@ class DraftContext:
     changed: Callable[[], None]
     activity: Activity = field(default_factory=Activity)
     usage: Usage = field(default_factory=Usage)
+    looked_up: list[LookupNote] = field(default_factory=list)
+    """The look-ups of this work so far, which the ledger notes even if the work fails."""
     _redaction: PromptRedaction | None = None
 
     @property
