@@ -43,14 +43,17 @@ async def measure_coverage(
     deadline = clock() + TOTAL_SECONDS
     found = []
     for table, column in dated[:MOST_TABLES]:
-        if clock() < deadline and (span := await _span(snapshot, warehouse, table, column)):
+        if clock() < deadline and (
+            span := await column_coverage(snapshot, warehouse, table, column)
+        ):
             found.append(span)
     return tuple(found)
 
 
-async def _span(
+async def column_coverage(
     snapshot: CatalogueSnapshot, warehouse: Warehouse, table: Table, column: Column
 ) -> Coverage | None:
+    """The range of one column; None if it has no dates, or is refused or too slow."""
     catalogue = snapshot.catalogue
     name = identifier(column.name, catalogue.dialect)
     if snapshot.profile(table, column).pattern:
