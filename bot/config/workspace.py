@@ -64,9 +64,7 @@ class Review(Section):
     four_eyes: bool = Field(
         False, description="Neither the asker nor whoever edited the SQL can approve it."
     )
-    second_draft: bool | None = Field(
-        None, description="Compare the draft's result with another's. On unless `false`."
-    )
+    second_draft: bool = Field(True, description="Compare the draft's result with another's.")
     questions_per_hour: int = Field(60, gt=0, description="From one person in Slack.")
     corrections_per_hour: int = Field(
         120, gt=0, description="Corrections, rejections and retries by one person in Slack."
@@ -76,6 +74,11 @@ class Review(Section):
         ("mon", "tue", "wed", "thu", "fri"), min_length=1, description="Days with reminders."
     )
     working_hours: fields.Hours = Field("09:00-18:00", description="Hours with reminders.")
+
+    @field_validator("second_draft", mode="before")
+    @classmethod
+    def _on_unless_set(cls, value: object) -> object:
+        return True if value is None else value
 
     @field_validator("route")
     @classmethod
@@ -103,6 +106,9 @@ class Drafting(Section):
     lookup_rounds: int = Field(2, ge=0, description="Batches of look-ups for a draft.")
     lookup_seconds: float = Field(20, ge=0, description="Warehouse time for a draft's look-ups.")
     lookup_rows: int = Field(50, gt=0, description="Rows of one look-up that the model receives.")
+    second_draft_seconds: float = Field(
+        30, gt=0, description="A finished draft waits this long for the second, or twice its time."
+    )
 
 
 class Slack(Section):

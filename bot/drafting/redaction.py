@@ -16,6 +16,7 @@ from bot.model.types import ModelRequest, T, Turn
 from bot.sql.dialects.quoting import literal
 from bot.sql.query import Query
 from bot.text.tokens import plain
+from bot.workflow.proposals import Meaning, Reading
 from bot.workflow.state import REPEAT, State
 
 _PLACEHOLDER = re.compile(r"withheld_(\d+)", re.IGNORECASE)
@@ -81,17 +82,23 @@ def _restored(text: str, values: Sequence[str]) -> str:
     return _PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), text)
 
 
-def withheld(state: State, gateway: Gateway, draft: str, dialect: str) -> PromptRedaction:
-    """Collects the values to hide in a session's prompts. `draft` is its query, or empty."""
+def withheld(
+    state: State, gateway: Gateway, draft: str, dialect: str, memories: Sequence[Reading] = ()
+) -> PromptRedaction:
+    """Collects the values to hide in a session's prompts.
+
+    `draft` is its query, or empty. `memories` are in a prompt before the session applies them.
+    """
     earlier = state.opening.inherited
-    meanings = [*state.clarified, *state.remembered]
+    meanings: list[Meaning | Reading] = [*state.clarified, *state.remembered]
+    meanings += [memory for memory in memories if not memory.example]
     texts = [text for meaning in meanings for text in (meaning.label, meaning.instruction)]
     agreed = [value for text in texts for value in gateway.personal_in_text(text)]
     # An earlier question may have been restated, with its agreed values worked into it.
     found = [value for value in agreed if not is_named(value, typed(state))]
     carried = []
     statements = [draft, earlier.sql if earlier else ""]
-    for example in state.examples:
+    for example in (*state.examples, *(memory.example for memory in memories if memory.example)):
         title, _, sql = example.partition("\n")
         carried += gateway.personal_in_text(title)
         statements.append(sql)

@@ -4,7 +4,7 @@ It reads any statement, also a view's definition or one that the guard refuses t
 cannot tell, it names every column that may be involved.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -84,11 +84,19 @@ class Provenance:
 
     With `strict`, a value also comes from what it counts, what partitions its window and what
     filters its subqueries. One that cannot be traced exactly then has an origin in no table.
+    An expression for which `opaque` holds passes on none of its operands' origins.
     """
 
     def __init__(
-        self, sql: str, catalogue: Catalogue, schema: str | None = None, *, strict: bool = False
+        self,
+        sql: str,
+        catalogue: Catalogue,
+        schema: str | None = None,
+        *,
+        strict: bool = False,
+        opaque: Callable[[exp.Expr], bool] = lambda node: False,
     ) -> None:
+        self._opaque = opaque
         self._sql, self._catalogue, self._schema, self._strict = sql, catalogue, schema, strict
         self._untraced = _UNTRACED if strict else frozenset()
         self._has_unknown_name = False
@@ -142,6 +150,8 @@ class Provenance:
         found, waiting = [], [root]
         while waiting:
             node = waiting.pop()
+            if self._opaque(node):
+                continue
             if isinstance(node, exp.Query):
                 found.append(self._all_read(node) if self._strict else self._relation(node).whole)
             elif isinstance(node, exp.Exists) and not self._strict:
@@ -155,6 +165,7 @@ class Provenance:
             elif not isinstance(node, exp.Count) or self._is_traced_count(node):
                 skipped = ("alias", "joins") if self._strict else ("alias", "joins", "partition_by")
                 waiting += (part for part in node.iter_expressions() if part.arg_key not in skipped)
+                waiting += _named_windows(node) if node.arg_key != "windows" else ()
         return _computed(_union(found))
 
     def _is_traced_count(self, count: exp.Count) -> bool:
@@ -172,7 +183,7 @@ class Provenance:
 
     def _all_in(self, root: exp.Expr) -> Origins:
         columns = root.find_all(exp.Column)
-        return _computed(_union(self.of(_outermost_extraction(column)) for column in columns))
+        return _computed(_union(self.of(outermost_extraction(column)) for column in columns))
 
     def _traced(self, tree: exp.Expr) -> _Relation:
         """Traces the statement, again and again until its recursive steps gain no origin."""
@@ -344,6 +355,20 @@ def _selects_around(node: exp.Expr) -> Iterable[exp.Select]:
         node = parent
 
 
+def _named_windows(node: exp.Expr) -> Iterator[exp.Window]:
+    """The definitions in WINDOW clauses that `OVER name` rests on, directly or through another."""
+    if not isinstance(node, exp.Window):
+        return
+    defined = [w for select in _selects_around(node) for w in select.args.get("windows") or ()]
+    names = [node.alias.casefold()]
+    for name in names:
+        for window in defined:
+            if window.name.casefold() == name and not _holds(window, node):
+                yield window
+                if window.alias.casefold() not in names:
+                    names.append(window.alias.casefold())
+
+
 def _holds(outer: exp.Expr, node: exp.Expr | None) -> bool:
     """Whether `node` is inside `outer`, leaving aside the joins that brackets attach to it."""
     while node is not None and node is not outer:
@@ -406,7 +431,8 @@ def _is_json_cast(node: exp.Expr) -> bool:
     return isinstance(node, exp.Cast) and node.to.is_type("json", "jsonb")
 
 
-def _outermost_extraction(node: exp.Expr) -> exp.Expr:
+def outermost_extraction(node: exp.Expr) -> exp.Expr:
+    """A column together with the fixed path that is read from it."""
     while (parent := node.parent) and node.arg_key == "this":
         if _keys(parent) is None and not _is_json_cast(parent):
             break

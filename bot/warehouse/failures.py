@@ -51,6 +51,10 @@ class RefusedStatement(SqlError):
         """
         if not self._ran:
             return SqlError(_refusal(_LABELS.sub("ENUM", self._cause)))
+        return self.in_known_words()
+
+    def in_known_words(self) -> SqlError:
+        """The same error with only the statement's own words and those common in errors."""
         known = _ERROR_WORDS | set(_WORD.findall(self.sql.casefold()))
         cause = _QUOTED.sub(lambda m: m[0] if m[0].strip("'\"") in self.sql else "…", self._cause)
         cause = _WORD.sub(lambda m: m[0] if m[0].casefold() in known else "…", cause)

@@ -105,9 +105,15 @@ def test_a_view_loses_just_the_column_that_reveals(sql, dialect):
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
         "WITH RECURSIVE r (n, shown, kept) AS (SELECT id, name, email FROM customer UNION ALL"
         " SELECT n + 1, kept, kept FROM r WHERE n < 3) SELECT n, shown FROM r",
+        "WITH x AS (SELECT email, name FROM customer)"
+        " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
+        "SELECT id, rank() OVER w FROM customer WINDOW w AS (ORDER BY email)",
+        "SELECT id, count(*) OVER (w ORDER BY id) FROM customer WINDOW w AS (PARTITION BY email)",
+        "SELECT rank() OVER a, rank() OVER C FROM customer"
+        " WINDOW a AS (ORDER BY id), b AS (PARTITION BY email), c AS (b ORDER BY id)",
     ],
 )
-def test_a_column_that_cannot_be_followed_is_hidden(sql):
+def test_a_column_that_may_reveal_in_a_roundabout_way_is_hidden(sql):
     view = with_views(("v", "a INT, b TEXT", sql)).find("v")
     assert ([column.name for column in view.columns], view.hidden_columns) == (["a"], ("b",))
 
@@ -122,8 +128,6 @@ def test_a_column_that_cannot_be_followed_is_hidden(sql):
         "SELECT id, name FROM customer UNPIVOT (name FOR kind IN (email))",
         "WITH r AS (SELECT 1 AS n, '' AS shown, '' AS kept UNION ALL"
         " SELECT n + 1, kept, email FROM r JOIN customer ON id = n) SELECT n, shown FROM r",
-        "WITH x AS (SELECT email, name FROM customer)"
-        " SELECT 1, name FROM (SELECT email FROM x) UNPIVOT (name FOR kind IN (email))",
         "SELECT !! FROM customer",
         None,
     ],

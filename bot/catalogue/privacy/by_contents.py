@@ -114,12 +114,17 @@ def document(cell: object) -> object | None:
 
 def keys_in(cells: Iterable[object]) -> dict[Keys, str]:
     """Each path that leads to a value, with the category of the values there or an empty text."""
+    return {keys: category_by_contents(found) or "" for keys, found in leaves_in(cells).items()}
+
+
+def leaves_in(cells: Iterable[object]) -> dict[Keys, list[object]]:
+    """The values at each path of the JSON documents among the cells."""
     values: dict[Keys, list[object]] = defaultdict(list)
     for found in filter(None, map(document, cells)):
         for keys, value in _leaves(found, ()):
             if keys in values or len(values) < MOST_KEYS:
                 values[keys].append(value)
-    return {keys: category_by_contents(found) or "" for keys, found in values.items()}
+    return values
 
 
 def _leaves(value: object, keys: Keys, depth: int = 0) -> Iterator[tuple[Keys, object]]:

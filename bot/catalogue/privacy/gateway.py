@@ -14,9 +14,10 @@ from sqlglot import exp
 
 from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
+from bot.catalogue.privacy.free_text import FreeText
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
 from bot.catalogue.privacy.personal_columns import PersonalColumns
-from bot.catalogue.profiles import Place
+from bot.catalogue.profiles import Keys, Place
 from bot.catalogue.value_search import StoredValues
 from bot.config.workspace import Workspace
 from bot.errors import SqlError
@@ -54,6 +55,7 @@ class Gateway:
         stored: StoredValues,
     ) -> None:
         self.personal = personal
+        self.free_text = FreeText(personal)
         self.sends_values = sends_values(workspace)
         self._catalogue, self._stored = catalogue, stored
         self._traced = lru_cache(_KEPT_STATEMENTS)(partial(Provenance, catalogue=catalogue))
@@ -62,15 +64,22 @@ class Gateway:
         """Whether the column is personal, or is JSON with a personal key."""
         return self.personal.holds_any(ValueOrigin(table.schema, table.name, column.name))
 
+    def is_free_text(self, table: Table, column: Column, keys: Keys = ()) -> bool:
+        return self.free_text.covers(ValueOrigin(table.schema, table.name, column.name, keys))
+
     def may_send(self, place: Place, value: str, said: str = "") -> bool:
         """Whether a model may see the value. It may see a personal one that the asker `said`."""
         origin = ValueOrigin(*place)
         is_personal = self.personal.holds_any(origin) or self._looks_personal(value, [origin])
         return self.sends_values and (not is_personal or is_named(value, said))
 
-    def may_list(self, table: Table, column: Column, values: Iterable[str]) -> bool:
-        place = (table.schema, table.name, column.name)
-        return all(self.may_send(place, value) for value in values)
+    def may_list(
+        self, table: Table, column: Column, values: Iterable[str], keys: Keys = ()
+    ) -> bool:
+        """Whether a model may see these values of a column, or of a path into its JSON."""
+        origin = ValueOrigin(table.schema, table.name, column.name, keys)
+        is_open = self.sends_values and not self.personal.holds_any(origin)
+        return is_open and not any(self._looks_personal(value, [origin]) for value in values)
 
     def column_type(self, table: Table, column: Column) -> str:
         """The type for a prompt. The labels of an ENUM or a SET count as stored values."""
@@ -86,7 +95,7 @@ class Gateway:
     ) -> list[tuple[object, ...]]:
         """A statement's rows, with `MASK` for whatever is computed from personal data."""
         origins = self._traced(sql).outputs(columns)
-        return [tuple(map(self._masked, row, origins)) for row in rows]
+        return [tuple(map(self.masked_value, row, origins)) for row in rows]
 
     def refusal(self, error: SqlError) -> SqlError:
         """The error without the values that the warehouse quotes, if those must not be seen."""
@@ -131,7 +140,8 @@ class Gateway:
             return False
         return not all(map(self.personal.is_cleared, origins))
 
-    def _masked(self, value: object, origins: Origins, depth: int = 0) -> object:
+    def masked_value(self, value: object, origins: Origins, depth: int = 0) -> object:
+        """One value, with `MASK` in place of it or of its personal keys."""
         if value is None:
             return None
         personal, inner = self.personal, document(value)
@@ -149,11 +159,11 @@ class Gateway:
     def _masked_document(self, inner: object, origins: Origins, depth: int) -> object:
         if not isinstance(inner, Mapping):
             assert isinstance(inner, list | tuple)
-            return [self._masked(item, origins, depth) for item in inner]
+            return [self.masked_value(item, origins, depth) for item in inner]
         if any(self._looks_personal(key, origins) for key in inner):
             return MASK
         return {
-            key: self._masked(
+            key: self.masked_value(
                 item, frozenset(replace(o, keys=(*o.keys, str(key))) for o in origins), depth
             )
             for key, item in inner.items()

@@ -64,7 +64,7 @@ class PersonalColumns:
             for column in table.columns:
                 origin = ValueOrigin(table.schema, table.name, column.name)
                 parts = [origin] if self.reason(origin) else self._personal_keys(origin)
-                found += [Personal(self._label(part), self.reason(part) or "") for part in parts]
+                found += [Personal(self.label(part), self.reason(part) or "") for part in parts]
         return found
 
     def _personal_keys(self, origin: ValueOrigin) -> Iterator[ValueOrigin]:
@@ -76,13 +76,13 @@ class PersonalColumns:
 
     def _known_keys(self, origin: ValueOrigin) -> Iterator[Keys]:
         """A column's JSON keys: those sampled, and those that the workspace marks as personal."""
-        yield from self._profile(origin.place).keys
+        yield from self.profile(origin.place).keys
         for entry in self._database.personal_columns:
             parts = entry.casefold().split(".")
             for cut in range(2, len(parts)):
                 if _matches(".".join(parts[:cut]), _spellings(origin.place, ())):
                     yield tuple(parts[cut:])
-        for source in self._sources(origin.place):
+        for source in self.sources(origin.place):
             if source.copied and not source.keys:
                 yield from self._known_keys(source)
 
@@ -96,18 +96,18 @@ class PersonalColumns:
             return "tagged in dbt"
         sources = [
             ValueOrigin(*source.place, (*source.keys, *keys)) if source.copied else source
-            for source in self._sources(place)
+            for source in self.sources(place)
             if source.copied or not keys
         ]
-        for source in sorted(sources, key=self._label):
+        for source in sorted(sources, key=self.label):
             if self.reason(source) if source.copied else self.holds_any(source):
-                return f"read from {self._label(source)}"
+                return f"read from {self.label(source)}"
         if sources and all(map(self.is_cleared, sources)):
             return _CLEARED
         return self._by_name_or_contents(place, keys)
 
     def _by_name_or_contents(self, place: Place, keys: Keys) -> str | None:
-        profile = self._profile(place)
+        profile = self.profile(place)
         if place[2] == ANY:
             return "its table cannot be examined"
         owner, name = (place[1], place[2], *keys)[-2:]
@@ -139,14 +139,14 @@ class PersonalColumns:
         tagged = (self._tagged.get((where, table.casefold()), ()) for where in (schema, ""))
         return any(WHOLE_TABLE in columns or column.casefold() in columns for columns in tagged)
 
-    def _profile(self, place: Place) -> ColumnProfile:
+    def profile(self, place: Place) -> ColumnProfile:
         table = self._catalogue.find(place[1], place[0])
         column = table.column(place[2]) if table else None
         return (
             profile_of(self._profiles, table, column) if table and column else ColumnProfile("text")
         )
 
-    def _sources(self, place: Place) -> Origins:
+    def sources(self, place: Place) -> Origins:
         """What a view's column is computed from."""
         view = self._catalogue.find(place[1], place[0])
         return self._traced(view).get(place[2], frozenset()) if view else frozenset()
@@ -162,7 +162,7 @@ class PersonalColumns:
                 self._views[at][name] = frozenset(o for o in origins if o.place[:2] != at)
         return self._views.get(at, {})
 
-    def _label(self, origin: ValueOrigin) -> str:
+    def label(self, origin: ValueOrigin) -> str:
         schema = [] if origin.schema == self._catalogue.default_schema else [origin.schema]
         return ".".join([*schema, origin.table, origin.column, *origin.keys])
 
@@ -176,7 +176,7 @@ class PersonalColumns:
             for table in self._catalogue.tables
             for name in (*(column.name for column in table.columns), *table.hidden_columns)
         }
-        places |= {source.place for place in places for source in self._sources(place)}
+        places |= {source.place for place in places for source in self.sources(place)}
         names = [name for place in places for name in _spellings(place, ())]
         for setting in ("personal_columns", "not_personal_columns"):
             for entry in getattr(database, setting):
