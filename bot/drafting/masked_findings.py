@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 import sqlglot
@@ -10,7 +11,7 @@ from sqlglot import exp
 
 from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.gateway import Gateway
-from bot.phrases import Phrase, Value
+from bot.phrases import Phrase, Value, WrittenDate
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.format import quoted
 from bot.sql.query import Query
@@ -50,6 +51,9 @@ def masked_finding(
             return replace(value, values={k: shown_part(v, k) for k, v in value.values.items()})
         if isinstance(value, str):
             return MASK if _DAY.match(value) and value not in harmless else value
+        if isinstance(value, date | WrittenDate):
+            day = (value if isinstance(value, date) else value.day).isoformat()[:10]
+            return value if any(text.startswith(day) for text in harmless) else MASK
         if isinstance(value, int | float | Decimal):
             return value if name in _COUNTS or _text(value) in harmless else MASK
         parts = [shown_part(part, name) for part in value]
