@@ -1,7 +1,9 @@
 """A SQLite index of a workspace's sessions. It is derived from them, and safe to delete."""
 
+import re
 import sqlite3
 import threading
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, fields
@@ -14,6 +16,11 @@ from bot.phrases import phrase
 from bot.store.folders import writable
 
 T = TypeVar("T")
+
+_FILE = "sessions-4.sqlite3"
+_QUOTES = str.maketrans("“”„«»’‘", '"""""\'\'')
+_TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
+_MOST_TERMS = 20
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,10 @@ class Listed:
     retracted: bool = False
     flag_waits_for: str | None = None
     """The approver, while the answer is flagged and they must keep or retract it."""
+    questioner: str | None = None
+    """Who last put a question to the asker, while the review goes on."""
+    asker_question: str | None = None
+    asker_answer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class Filter:
     asker: str | None = None
     group: str | None = None
     text: str | None = None
+    """Words and "quoted phrases" that must all occur in the id, name, question or group."""
     waiting_for: Sequence[str] = ()
     """A person's id, then those of their groups."""
     private_channels: Collection[str] | None = None
@@ -64,6 +76,7 @@ class Filter:
 
 _COLUMNS = ", ".join(f'"{field.name}"' for field in fields(Listed))
 _FLAGS = [field.type is bool for field in fields(Listed)]
+_WAITING = "gate_id IS NOT NULL OR flag_waits_for IS NOT NULL OR questioner IS NOT NULL"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sessions (
     {_COLUMNS}, words, group_key, stale DEFAULT 0, delivered DEFAULT 0, PRIMARY KEY (id)
@@ -73,8 +86,7 @@ CREATE INDEX IF NOT EXISTS by_asker ON sessions (asker, archived, updated_at);
 CREATE INDEX IF NOT EXISTS by_group ON sessions (group_key, archived, updated_at);
 CREATE INDEX IF NOT EXISTS by_thread ON sessions (channel, ts);
 CREATE INDEX IF NOT EXISTS hidden ON sessions (channel) WHERE private;
-CREATE INDEX IF NOT EXISTS waiting ON sessions (archived, updated_at)
-    WHERE gate_id IS NOT NULL OR flag_waits_for IS NOT NULL;
+CREATE INDEX IF NOT EXISTS waiting ON sessions (archived, updated_at) WHERE {_WAITING};
 CREATE INDEX IF NOT EXISTS unsure ON sessions (id) WHERE stale;
 CREATE INDEX IF NOT EXISTS unsent ON sessions (id) WHERE seq > delivered AND channel IS NOT NULL;
 CREATE TABLE IF NOT EXISTS stamps (name PRIMARY KEY, value);
@@ -90,7 +102,7 @@ ON CONFLICT (id) DO UPDATE SET stale = 0, words = excluded.words, group_key = ex
 class SessionIndex:
     def __init__(self, folder: Path, sessions: Path) -> None:
         """The index of read-only `sessions`, such as a backup, is built in memory."""
-        self._path = folder / "sessions-3.sqlite3"
+        self._path = folder / _FILE
         self._memory: sqlite3.Connection | None = None
         self._memory_guard = threading.Lock()
         if not writable(sessions):
@@ -98,10 +110,7 @@ class SessionIndex:
             self._memory.executescript(_SCHEMA)
 
     def put(self, entries: Iterable[Listed]) -> None:
-        rows = [
-            (*astuple(e), f"{e.id} {e.name} {e.question}".casefold(), (e.group or "").casefold())
-            for e in entries
-        ]
+        rows = [(*astuple(e), _words(e), folded(e.group or "")) for e in entries]
         self._use(lambda db: db.executemany(_PUT, rows))
 
     def remove(self, ids: Iterable[str]) -> None:
@@ -200,7 +209,22 @@ class SessionIndex:
             db.execute("PRAGMA synchronous = OFF")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+                # An earlier version's index would keep the questions of deleted sessions.
+                for old in self._path.parent.glob("sessions*.sqlite3"):
+                    if old != self._path:
+                        old.unlink(missing_ok=True)
             return action(db)
+
+
+def folded(text: str) -> str:
+    """Text as it is compared: without case, accents, curly quotes or extra spaces."""
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_QUOTES)
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+
+
+def _words(entry: Listed) -> str:
+    texts = (entry.id, entry.name, entry.question, entry.group or "")
+    return "\n".join(folded(text).replace('"', "") for text in texts)
 
 
 def _listed(row: Sequence[Any]) -> Listed:
@@ -213,22 +237,24 @@ def _conditions(wanted: Filter) -> tuple[list[str], list[object]]:
     for column, value in (
         ("archived", wanted.archived),
         ("asker", wanted.asker),
-        ("group_key", wanted.group and wanted.group.strip().casefold()),
+        ("group_key", wanted.group and folded(wanted.group)),
     ):
         if value is not None:
             conditions.append(f"{column} = ?")
             values.append(value)
-    for word in (wanted.text or "").casefold().split()[:20]:
+    for quoted, word in _TERM.findall(folded(wanted.text or ""))[:_MOST_TERMS]:
         conditions.append("instr(words, ?)")
-        values.append(word)
+        values.append(word or quoted.strip())
     if wanted.waiting_for:
         named = " OR ".join("instr(waits_for, ?)" for _ in wanted.waiting_for)
         conditions.append(
-            "(gate_id IS NOT NULL OR flag_waits_for IS NOT NULL)"  # selects the index `waiting`
-            f" AND (flag_waits_for = ? OR ({named} OR waits_for = '*')"
+            f"({_WAITING})"  # selects the index `waiting`
+            " AND (flag_waits_for = ?"
+            " OR asker = ? AND questioner IS NOT NULL AND asker_answer IS NULL"
+            f" OR ({named} OR waits_for = '*')"
             " AND NOT instr(' ' || coalesce(barred, '') || ' ', ?))"
         )
-        values.append(wanted.waiting_for[0])
+        values += [wanted.waiting_for[0]] * 2
         values += [*(f" {id} " for id in wanted.waiting_for), f" {wanted.waiting_for[0]} "]
     if wanted.private_channels is not None:
         marks = ", ".join("?" for _ in wanted.private_channels)

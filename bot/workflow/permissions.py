@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.errors import InputError
-from bot.phrases import phrase
+from bot.phrases import Phrase, phrase
 from bot.workflow.gates import Gate
 from bot.workflow.records import Entry
 from bot.workflow.state import State
@@ -15,6 +15,13 @@ TERMINAL = "cli:"
 
 class PermissionDenied(InputError):
     """This person may not do that. Only they should be told."""
+
+    def __init__(
+        self, message: Phrase, needs: Iterable[str] = (), without: Iterable[str] = ()
+    ) -> None:
+        super().__init__(message)
+        self.needs, self.without = tuple(needs), tuple(without)
+        """The users and groups who may do it, and those among them who may not."""
 
 
 @dataclass(frozen=True)
@@ -72,31 +79,29 @@ class Rules:
             self.check_ask(actor)
             return
         raise PermissionDenied(
-            phrase("Only the person who asked and the reviewers can answer here.")
+            phrase("Only the person who asked and the reviewers can answer here."),
+            (state.asker, *self.all_reviewers),
         )
 
     def check_record(self, actor: Actor, state: State, entries: Sequence[Entry]) -> None:
         self.check_take_part(actor, state)
         if actor.trusted:
             return
-        approvals = _approvals(entries)
-        for entry in approvals:
-            reviewers = self.reviewers.get(entry.phase or "")
-            if reviewers and not actor.among(reviewers):
-                if any(actor.among(self.reviewers.get(e.phase or "", ())) for e in approvals):
-                    raise PermissionDenied(
-                        phrase(
-                            "{phase} has other reviewers. Choose “Review step by step”.",
-                            phase=entry.phase or "",
-                        )
-                    )
-                raise PermissionDenied(
-                    phrase("Only a reviewer of {phase} can approve it.", phase=entry.phase or "")
-                )
-        if self._needs_second_person(approvals) and actor.id == state.asker:
-            raise PermissionDenied(phrase("Someone other than the asker must approve the SQL."))
-        if self._needs_second_person(approvals) and actor.id in state.authors:
-            raise PermissionDenied(phrase("You edited this SQL, so someone else must approve it."))
+        teams, excluded = self.teams(entries), self._excluded(state, entries)
+        if others := [team for team in teams if not actor.among(team)]:
+            if len(others) < len(teams):
+                message = phrase("Part of this has other reviewers. Choose “Review step by step”.")
+                raise PermissionDenied(message)
+            raise PermissionDenied(
+                phrase("Only a reviewer can approve this."), _in_all(teams), excluded
+            )
+        if actor.id in excluded:
+            message = (
+                phrase("Someone other than the asker must approve the SQL.")
+                if actor.id == state.asker
+                else phrase("You edited this SQL, so someone else must approve it.")
+            )
+            raise PermissionDenied(message, _in_all(teams), excluded)
 
     def would_accept(self, origin: State, by_reviewer: bool) -> bool:
         """Whether an earlier approval of SQL meets today's rules, and so may be repeated."""
@@ -119,7 +124,8 @@ class Rules:
         self.check_known(actor)
         if not (self.is_admin(actor) or actor.id == state.approver):
             raise PermissionDenied(
-                phrase("Only whoever approved this query, or an admin, can keep it.")
+                phrase("Only whoever approved this query, or an admin, can keep it."),
+                (state.approver or "", *self.admins),
             )
 
     def check_retract(self, actor: Actor, state: State) -> None:
@@ -133,36 +139,54 @@ class Rules:
             return
         if actor.id != state.asker:
             raise PermissionDenied(
-                phrase("Only the person who asked or an admin can delete a session.")
+                phrase("Only the person who asked or an admin can delete a session."),
+                self.admins if _reviewed(state) else (state.asker, *self.admins),
             )
-        if state.approvers - {state.asker}:
+        if _reviewed(state):
             raise PermissionDenied(
-                phrase("Someone else has approved part of this, so only an admin can delete it.")
+                phrase("Someone else has approved part of this, so only an admin can delete it."),
+                self.admins,
             )
 
+    def teams(self, entries: Sequence[Entry]) -> list[tuple[str, ...]]:
+        """The reviewers of each phase that the entries approve. An approver must be in all."""
+        phases = (entry.phase or "" for entry in _approvals(entries))
+        return list(dict.fromkeys(self.reviewers[p] for p in phases if p in self.reviewers))
+
     def waits_for(self, state: State, gate: Gate) -> tuple[str, ...]:
-        """The users and groups whose turn it is. Empty means anyone who is not `excluded`.
+        """Whose turn it is: whoever was handed the gate, or else its `approvers`."""
+        if state.handed_to and state.handed_to not in self.excluded(state, gate):
+            return (state.handed_to,)
+        return self.approvers(state, gate)
+
+    def approvers(self, state: State, gate: Gate) -> tuple[str, ...]:
+        """The users and groups who decide the gate. Empty means anyone who is not `excluded`.
 
         `TERMINAL` alone means that every reviewer is excluded.
         """
-        excluded = self.excluded(state, gate)
-        if state.handed_to and state.handed_to not in excluded:
-            return (state.handed_to,)
-        approvals = _approvals(gate.decisions)
-        named = (p for entry in approvals for p in self.reviewers.get(entry.phase or "", ()))
-        people = tuple(dict.fromkeys(named))
+        excluded, people = self.excluded(state, gate), _in_all(self.teams(gate.decisions))
         if excluded and people:
             return tuple(person for person in people if person not in excluded) or (TERMINAL,)
         return () if excluded else people or (state.asker,)
 
     def excluded(self, state: State, gate: Gate) -> tuple[str, ...]:
         """Who cannot approve this gate, whatever group they are in: the asker, then any editors."""
-        if not self._needs_second_person(_approvals(gate.decisions)):
+        return self._excluded(state, gate.decisions)
+
+    def _excluded(self, state: State, entries: Sequence[Entry]) -> tuple[str, ...]:
+        if not (self.four_eyes and any(e.type == "sql_approved" for e in _approvals(entries))):
             return ()
         return (state.asker, *sorted(state.authors - {state.asker}))
 
-    def _needs_second_person(self, approvals: Sequence[Entry]) -> bool:
-        return self.four_eyes and any(entry.type == "sql_approved" for entry in approvals)
+
+def _in_all(teams: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """The ids that every team names; or all, since a group may hold someone of another team."""
+    named = tuple(dict.fromkeys(id for team in teams for id in team))
+    return tuple(id for id in named if all(id in team for team in teams)) or named
+
+
+def _reviewed(state: State) -> bool:
+    return bool(state.approvers - {state.asker})
 
 
 def _approvals(entries: Sequence[Entry]) -> list[Entry]:

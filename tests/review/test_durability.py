@@ -250,7 +250,7 @@ async def test_a_session_needs_only_its_directory(service, session, tmp_path):
 
 
 async def test_a_garbled_index_is_built_again(service, session):
-    (service.workspace.paths.indexes / "sessions-3.sqlite3").write_bytes(b"junk" * 1000)
+    (service.workspace.paths.indexes / "sessions-4.sqlite3").write_bytes(b"junk" * 1000)
     assert [entry.id for entry in await service.listing.find(Filter())] == [session.id]
 
 

@@ -46,7 +46,7 @@ async def test_a_card_cannot_pass_a_phase_that_has_other_reviewers(tmp_path):
     slack = {**TEAM, "phase_reviewers": {"F7": ["U0OTHER"]}}
     service = make_service(tmp_path, slack=slack, review={"route": "express"})
     card = await begin(service, actor=ASKER, sql=ONE_STEP)
-    with pytest.raises(PermissionDenied, match="F7 has other reviewers"):
+    with pytest.raises(PermissionDenied, match="has other reviewers"):
         await give(service, card, "approve", actor=REVIEWER)
     session = await give(service, card, "expand", actor=REVIEWER)
     session = await accept(service, session, until="sql", actor=REVIEWER)

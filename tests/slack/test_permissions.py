@@ -58,7 +58,7 @@ async def test_a_reviewer_group_is_notified_once_and_only_it_approves(team, slac
     await team.start(slack={"reviewers": [group.id]})
     question, card = await team.review()
     assert QUESTION in card.content and QUESTION in card.text
-    await refused(ada, card, "Only a reviewer of F4")
+    await refused(ada, card, "Only a reviewer can approve")
     await refused(cy, card, "Only the person who asked")
     await team.click(await team.click(card, "choice:approve", bob), "choice:approve", bob)
     assert [set(m.notifies) for m in ada.messages(thread=question)[1:] if m.notifies] == [{bob.id}]

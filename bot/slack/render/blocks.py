@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from bot.phrases import Language, Phrase, phrase
 from bot.slack.render.text import clip, escape, head, is_group, is_person, length, line
 
 Json: TypeAlias = dict[str, Any]
@@ -94,6 +95,14 @@ def with_mentions(text: str, people: Sequence[str]) -> list[Span]:
     return [before, *listed[1:], after]
 
 
+def any_of(words: Phrase, people: Sequence[str], language: Language) -> list[Span]:
+    """Like `with_mentions`, for people of whom one is enough: “Ada, Bea or Cy”."""
+    spans = with_mentions(language.say(words), people)
+    if len(people) > 1:
+        spans[-3] = language.say(phrase("{most} or {last}", most="", last=""))
+    return spans
+
+
 def _section(spans: Iterable[Span]) -> Json:
     elements = [
         {"type": "text", "text": clip(span, TEXT) if span.strip() else span[:TEXT]}
@@ -159,6 +168,18 @@ def button(label: str, action: str, *, value: str = "", style: str = "", url: st
     optional = {"value": value, "style": style, "url": url}
     drawn = {"type": "button", "action_id": action, "text": plain(line(label, LABEL))}
     return drawn | {key: given for key, given in optional.items() if given}
+
+
+def asking_first(control: Json, question: Phrase, effect: Phrase, language: Language) -> Json:
+    """Makes a button ask before it acts, for what cannot be undone."""
+    dialog = {
+        "title": plain(language.say(question), 100),
+        "text": plain(language.say(effect), 300),
+        "confirm": plain(control["text"]["text"], 30),
+        "deny": plain(language.say(phrase("Cancel")), 30),
+        "style": "danger",
+    }
+    return control | {"confirm": dialog}
 
 
 def option(label: str, value: str, detail: str = "") -> Json:
