@@ -24,7 +24,7 @@ class OutboxMessage(Frozen):
     - `notice`: a remark.
     - `result`: `files["result"]` holds a `Result`, and `files["result.csv"]` the rows in full.
     - `files`: hand these over under their names.
-    - `question`: `actor` asks the asker `text`.
+    - `question`: `actor` asks the asker `text`. `answer`: the asker replies to `people`.
     - `flag`: `actor` put the answer in doubt, or kept it. `people` are to decide, if anyone is.
     - `closed`: the session can be resumed. `ended`: it is over.
     """
@@ -33,7 +33,16 @@ class OutboxMessage(Frozen):
     """Unique within the session, and the same whenever the message is derived again."""
     seq: int
     kind: Literal[
-        "gate", "settled", "notice", "result", "files", "question", "flag", "closed", "ended"
+        "gate",
+        "settled",
+        "notice",
+        "result",
+        "files",
+        "question",
+        "answer",
+        "flag",
+        "closed",
+        "ended",
     ]
     at: AwareDatetime
     text: str = ""
@@ -125,6 +134,9 @@ def _messages(
             yield {"kind": "ended", "text": text, "actor": record.actor}
     if first.type == "asker_questioned":
         yield {"kind": "question", "text": first.detail, "actor": first.actor}
+    elif first.type == "asker_answered":
+        people = tuple(dict.fromkeys(question.actor for question in state.questions))
+        yield {"kind": "answer", "text": first.detail, "actor": first.actor, "people": people}
     elif state.retracted or first.type == "sharing_agreed":
         return
     elif state.status == "closed":

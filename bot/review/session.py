@@ -263,6 +263,8 @@ class Session:
     def listed(self) -> Listed:
         manifest, thread, gate = self.manifest, self.manifest.thread, self.gate
         people = self.maker.rules.waits_for(self.state, gate) if gate else None
+        going_on = self.status == "open" and not self.read_only
+        asked = self.state.questions[-1] if going_on and self.state.questions else None
         return Listed(
             id=self.id,
             name=manifest.name,
@@ -285,4 +287,7 @@ class Session:
             seq=len(self.records),
             retracted=self.state.retracted is not None,
             flag_waits_for=self.state.approver if self.state.flagged else None,
+            questioner=asked.actor if asked else None,
+            asker_question=asked.detail if asked else None,
+            asker_answer=self.state.reply.detail if asked and self.state.reply else None,
         )

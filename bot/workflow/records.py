@@ -44,6 +44,7 @@ NoteType = Literal[
     "route_changed",
     "gate_handed_over",
     "asker_questioned",
+    "asker_answered",
     "session_closed",
     "session_resumed",
     "session_declined",

@@ -34,6 +34,7 @@ _KEEP_THE_GATE = {
     "session_resumed",
     "gate_handed_over",
     "asker_questioned",
+    "asker_answered",
     "sharing_agreed",
     "session_flagged",
     "flag_cleared",
@@ -75,7 +76,11 @@ class State:
     failure: Record | None = None
     picker: str | None = None
     """`back` or `tables`, while that list is shown in place of the phase's gate."""
-    handed_to: str | None = None
+    hand_over: Record | None = None
+    """The `gate_handed_over` that is in force."""
+    questions: tuple[Record, ...] = ()
+    """The latest questions to the asker, and their `reply` to them if they have given one."""
+    reply: Record | None = None
     helpers: set[str] = field(default_factory=set)
     """Everyone to whom a gate was ever handed."""
     approvers: set[str] = field(default_factory=set)
@@ -108,6 +113,14 @@ class State:
     def gate_id(self) -> str:
         """The open gate's id. It includes part of a hash, so that it is unique across sessions."""
         return f"g{self.moved.seq}-{self.moved.hash[:6]}"
+
+    @property
+    def handed_to(self) -> str | None:
+        return self.hand_over.subject if self.hand_over else None
+
+    @property
+    def open_questions(self) -> tuple[Record, ...]:
+        return () if self.reply else self.questions
 
     def hash_of(self, work: str) -> str | None:
         return self.proposals[work].document.hash if work in self.proposals else None
@@ -296,8 +309,12 @@ def _apply(state: State, record: Record) -> None:
     elif record.type == "route_changed":
         state.route = record.subject
     elif record.type == "gate_handed_over":
-        state.handed_to = record.subject
+        state.hand_over = record
         state.helpers.add(record.subject)
+    elif record.type == "asker_questioned":
+        state.questions, state.reply = (*state.open_questions, record), None
+    elif record.type == "asker_answered":
+        state.reply = record
     elif record.type == "sharing_agreed":
         state.shared = record
     elif record.type == "sql_edited":
@@ -316,7 +333,9 @@ def _move(state: State, record: Record) -> None:
     state.moved = record
     state.picker = record.subject if record.type == "picker_opened" else None
     if record.type not in _KEEP_A_FAILURE:
-        state.failure = state.handed_to = None
+        state.failure = None
+        if state.hand_over and _ends(state.hand_over, record):
+            state.hand_over = None
         state.repeat_open = (record.type, record.subject) == ("document_proposed", REPEAT)
     if record.gate_id and record.actor != THOTH:
         state.answers[record.gate_id] = record
@@ -330,6 +349,14 @@ def _decide(state: State, record: Record) -> None:
     state.standing.append(record)
     if record.type.endswith("_approved"):
         state.approvers.add(record.actor)
+
+
+def _ends(hand_over: Record, record: Record) -> bool:
+    """Whether the record decides what was handed over. Without `until`, any answer ends that."""
+    until = hand_over.data.get("until")
+    if until is None or record.type == "phase_reopened":
+        return True
+    return record.type.endswith(until) and rank(record.phase) >= rank(hand_over.phase)
 
 
 def _reopen(state: State, phase: str) -> None:

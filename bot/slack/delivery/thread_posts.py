@@ -107,6 +107,7 @@ async def _record_posted(delivery: SessionDelivery, post: Post, ts: str) -> None
         record.reminded = post.shows
     elif post.role == "diverted":
         record.diverted = next(reason for reason in REASONS if reason == post.shows)
+        record.announcement = ts
     record.done = max(record.done, (post.seq, post.index))
     record.sending = record.lost = None
 

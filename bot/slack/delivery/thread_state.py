@@ -47,6 +47,9 @@ class Retiring(BaseModel):
     actor: str | None = None
     agreed: bool = False
     holds_data: bool = True
+    """False for one that says where the review went, and links there."""
+    people: list[str] = []
+    """Whom such a message names."""
 
 
 class PostedResult(BaseModel):
@@ -92,6 +95,9 @@ class ThreadRecord(BaseModel):
     linked: bool = False
     diverted: Reason | None = None
     """Why the thread has been told that the review goes on in private."""
+    announcement: str = ""
+    """The `ts` of the post that told it."""
+    moved_with: list[str] = []
     lost: str | None = None
     """Why Slack no longer takes posts for this thread."""
 

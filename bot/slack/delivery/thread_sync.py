@@ -5,24 +5,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.files.atomic import Damaged
-from bot.phrases import Phrase, phrase
+from bot.phrases import phrase
 from bot.review.cards import Card
 from bot.review.outbox_messages import OutboxMessage
 from bot.review.session import Session
 from bot.slack.api import SlackFault
-from bot.slack.channels import is_direct
 from bot.slack.delivery import results
+from bot.slack.delivery.asker_questions import post_exchange
 from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.files import file_stem
 from bot.slack.delivery.thread_posts import place_of, send
 from bot.slack.delivery.thread_state import Retiring, Upload
+from bot.slack.delivery.turn import Turn, whose_turn
 from bot.slack.render import cards
-from bot.slack.render.blocks import PEOPLE, Content, Span, link, paragraph, quote, with_mentions
+from bot.slack.render.blocks import PEOPLE, Content, link, paragraph, quote, with_mentions
 from bot.slack.render.results import warnings
 from bot.slack.render.text import clip, is_group, is_person
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
-from bot.workflow.permissions import TERMINAL
 from bot.workflow.tasks import current
 
 PAUSED = "paused"
@@ -92,8 +92,8 @@ class ThreadSync:
             await self._result(message)
         elif message.kind == "files":
             record.uploads.append(Upload(files=message.files))
-        elif message.kind == "question":
-            await self._question(message)
+        elif message.kind in ("question", "answer"):
+            await post_exchange(self.delivery, self.session.state.asker, message)
         elif message.kind == "flag":
             await self._flag(message)
         elif message.kind == "ended":
@@ -104,17 +104,17 @@ class ThreadSync:
         record, session = self.delivery.record, self.session
         paused = session.status == "closed" and not session.read_only
         shows = card.id if card else PAUSED if paused else None
-        if record.live and record.live.shows != shows:
+        turn = await whose_turn(self.delivery, session) if card else None
+        outdated = turn is not None and turn.outdates(record.audience)
+        if record.live and (record.live.shows != shows or outdated):
             self._retire(self.delivery.say(session.read_only or phrase("No longer open.")))
         if record.uploads:
             await self.share()
         if shows is None or record.live:
             return
         language, audience = self.delivery.service.language, record.audience
-        if card:
-            audience = " ".join(card.waits_for) or "*"
-            notified = audience == record.audience and not session.state.handed_to
-            extras = self._card_extras(card.waits_for, notified=notified)
+        if card and turn:
+            audience, extras = turn.audience, self._card_extras(turn)
             content = cards.gate(card, self.delivery.ref(card.id), language, extras)
         else:
             content = cards.paused(self.delivery.ref(), language)
@@ -123,61 +123,11 @@ class ThreadSync:
             self.delivery, "live", content, shows=shows, audience=audience, seq=seq, index=index
         )
 
-    async def remind(self, card: Card) -> None:
-        record, live = self.delivery.record, self.delivery.record.live
-        if not live or record.reminded == live.ts:
-            return
-        if people := self._others(card.waits_for):
-            words = phrase("{people}, this is still waiting for you:", people=PEOPLE)
-        else:
-            people = [self.session.state.asker]
-            words = phrase("{people}, nobody has taken this. Hand it to someone:", people=PEOPLE)
-        summary = self.delivery.say(
-            phrase("Still waiting: {title}", title=f"{card.title} {card.lead}")
-        )
-        content = Content(
-            summary, [quote(with_mentions(self.delivery.say(words), people), card.title)]
-        )
-        await send(self.delivery, "reminder", content, shows=live.ts)
-
-    def _others(self, people: tuple[str, ...]) -> list[str]:
-        asker = self.session.state.asker
-        return [id for id in people if id != asker and (is_person(id) or is_group(id))]
-
-    def _card_extras(self, waits_for: tuple[str, ...], *, notified: bool) -> cards.CardExtras:
-        state, others = self.session.state, self._others(waits_for)
-        turn: list[Span] = []
-        if words := self._who_must_approve(waits_for):
-            turn = [self.delivery.say(words)]
-        elif others and not notified:
-            words = phrase("{people}, this is for you.", people=PEOPLE)
-            turn = with_mentions(self.delivery.say(words), others)
+    def _card_extras(self, turn: Turn) -> cards.CardExtras:
+        state = self.session.state
         agreed = current(state, "rewrite")
         question = (agreed and agreed.facts.question) or state.opening.question
-        return cards.CardExtras(
-            self.delivery.record.notes, turn, bool(others or not waits_for), question
-        )
-
-    def _who_must_approve(self, waits_for: tuple[str, ...]) -> Phrase | None:
-        """Explains a gate for which nobody in this conversation can be mentioned."""
-        state = self.session.state
-        if state.asker in waits_for:
-            return None
-        if waits_for == (TERMINAL,):
-            return cards.NO_REVIEWER
-        if is_direct(self.delivery.record.channel):
-            return phrase(
-                "This needs a reviewer, who cannot see this conversation. "
-                "To move it, send “/thoth resume {id}” in a channel that they are in.",
-                id=self.session.id,
-            )
-        if waits_for:
-            return None
-        if state.authors:
-            return phrase(
-                "Someone other than the asker and whoever edited the SQL must approve this."
-            )
-        return phrase("Someone other than the asker must approve this.")
+        return cards.CardExtras(self.delivery.record.notes, turn.line, turn.shared, question)
 
     def _retire(self, text: str, actor: str | None = None, *, agreed: bool = False) -> None:
         record = self.delivery.record
@@ -228,12 +178,6 @@ class ThreadSync:
             )
             blocks.append(paragraph(*with_mentions(self.delivery.say(words), people)))
         await self._send(message, Content(message.text, blocks))
-
-    async def _question(self, message: OutboxMessage) -> None:
-        name = await self.delivery.context.directory.name(message.actor or "")
-        words = phrase("{asker}, {person} has a question for you:", asker=PEOPLE, person=name)
-        intro = with_mentions(self.delivery.say(words), [self.session.state.asker])
-        await self._send(message, Content(f"{name}: {message.text}", [quote(intro, message.text)]))
 
     def _is_current_result(self, message: OutboxMessage) -> bool:
         run = current(self.session.state, "run")

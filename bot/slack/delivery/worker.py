@@ -13,12 +13,13 @@ from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS, AudienceNotCleared, Reason
-from bot.slack.delivery import results, thread_posts, uploads
+from bot.slack.delivery import moved_notices, results, thread_posts, uploads
 from bot.slack.delivery.context import DeliveryContext, SessionDelivery
 from bot.slack.delivery.move_to_private import move_to_private
 from bot.slack.delivery.thread_posts import place_of
-from bot.slack.delivery.thread_state import Retiring, ThreadRecord, read_record
+from bot.slack.delivery.thread_state import ThreadRecord, read_record
 from bot.slack.delivery.thread_sync import ThreadSync
+from bot.slack.delivery.turn import remind
 from bot.slack.jobs import RetryingJob
 from bot.slack.render.blocks import Content
 from bot.slack.render.cards import settled_by
@@ -154,7 +155,7 @@ class DeliveryWorker:
         await sync.post_live(card)
         await sync.link_back()
         if card and card.id == self.remind_of:
-            await sync.remind(card)
+            await remind(delivery, session)
         if record.uploads:
             await delivery.check(record.channel)()
 
@@ -172,12 +173,9 @@ class DeliveryWorker:
         if thread and (old.channel, old.ts) != (thread.channel, thread.ts):
             results.note_unrecorded(delivery, session)
             delivery.record = _new_record(session, thread)
-            text = self._service.language.say(phrase("This review goes on in another thread."))
-            left = filter(None, (old.status, old.live and old.live.ts))
-            delivery.record.retiring, delivery.record.results = old.retiring, old.results
-            old.retiring.extend(
-                Retiring(channel=old.channel, ts=ts, text=text, holds_data=False) for ts in left
-            )
+            delivery.record.retiring = old.retiring
+            delivery.record.retiring += moved_notices.left_behind(delivery, old)
+            delivery.record.results = old.results
             if old.diverted:
                 # What was not posted in the old thread is posted in the new one.
                 delivery.record.since = min(max(delivery.record.since - 1, 0), old.done[0])
@@ -196,7 +194,7 @@ class DeliveryWorker:
                 "Thoth can no longer post in the thread of “{name}” ({code}). "
                 "Send “/thoth resume {id}” wherever you want to go on.",
                 name=session.manifest.name,
-                code=code,
+                code=code.replace("_", " "),
                 id=self._id,
             )
             with suppress(SlackFault):
@@ -217,7 +215,12 @@ class DeliveryWorker:
     async def _retire(self, delivery: SessionDelivery) -> None:
         while delivery.record.retiring:
             old = delivery.record.retiring[0]
-            content = settled_by(old.text, old.actor, agreed=old.agreed)
+            if old.holds_data:
+                content = settled_by(old.text, old.actor, agreed=old.agreed)
+            elif delivery.record.ts or delivery.record.lost:
+                content = await moved_notices.notice(delivery, old)
+            else:
+                return  # The new thread has no link yet. Posting to it wakes this again.
             try:
                 check = delivery.check(old.channel) if old.holds_data else None
                 await thread_posts.edit(delivery, old.channel, old.ts, content, check)

@@ -33,10 +33,6 @@ MOST_TICKS = 20
 _MOST_PICKS = 12
 _SHORT_LABEL = 30
 _LEAD, _FINDINGS, _FINDING, _CHANGES = 700, 3, 400, 6
-NO_REVIEWER = phrase(
-    "Every reviewer asked for or edited this SQL. "
-    "An admin must name another, or approve it in the terminal."
-)
 
 
 @dataclass(frozen=True)

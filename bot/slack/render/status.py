@@ -6,17 +6,17 @@ from bot.drafting.context import Activity
 from bot.phrases import Language, Phrase, phrase
 from bot.review.session import PhaseProgress, Session
 from bot.slack.block_ids import Ref
-from bot.slack.render import cards, results
+from bot.slack.render import results
 from bot.slack.render.blocks import (
     PEOPLE,
     Content,
     Span,
     actions,
+    any_of,
     aside,
     button,
     code,
     paragraph,
-    with_mentions,
 )
 from bot.slack.render.text import line
 from bot.workflow.permissions import TERMINAL
@@ -36,9 +36,9 @@ def status(
     if edit and session.gate and not session.state.failure:
         turn = session.maker.rules.waits_for(session.state, session.gate)
         if turn == (TERMINAL,):
-            spans = [say(cards.NO_REVIEWER)]
+            spans = [say(phrase("Nobody can approve this. The card below says what to do."))]
         elif turn:
-            spans = with_mentions(say(phrase("Waiting for {people}.", people=PEOPLE)), turn)
+            spans = any_of(phrase("Waiting for {people}.", people=PEOPLE), turn, language)
     blocks = [
         paragraph("".join(_DOTS[phase.state] for phase in phases), "\n", *spans),
         *results.warnings(_warnings(session), language),
