@@ -3,6 +3,7 @@
 # A phase is a list of steps. A `work` step makes a proposal, and `writes` names its document.
 # A `gate` step waits for a person, `shows` a work's proposal and `asks` about it.
 # `approver` says who approves where a workspace names reviewers.
+# `label` is what people read in place of a phase's id: in the status, and under Go back.
 version: 1
 
 # A question that was approved before gets this one gate ahead of F1. Approving it skips every
@@ -12,6 +13,7 @@ repeat: {asks: "This question was answered before. Run the same query again?"}
 phases:
   - id: F1
     title: Clarify
+    label: What the words mean
     approver: asker
     skip_when: own_sql
     steps:
@@ -22,6 +24,7 @@ phases:
 
   - id: F2
     title: Memory
+    label: Earlier decisions
     approver: asker
     skip_when: own_sql
     steps:
@@ -30,6 +33,7 @@ phases:
 
   - id: F3
     title: Rewrite
+    label: The restated question
     approver: asker
     skip_when: own_sql
     steps:
@@ -38,6 +42,7 @@ phases:
 
   - id: F4
     title: Schema linking
+    label: The data to use
     approver: reviewer
     steps:
       - {work: draft}
@@ -47,6 +52,7 @@ phases:
 
   - id: F5
     title: Synthesis
+    label: The calculation
     approver: reviewer
     steps:
       - {work: synthesise, writes: synthesis.md}
@@ -54,6 +60,7 @@ phases:
 
   - id: F6
     title: Steps
+    label: The steps
     approver: reviewer
     skip_when: no_steps
     steps:
@@ -65,6 +72,7 @@ phases:
 
   - id: F7
     title: Final SQL
+    label: The query
     approver: reviewer
     steps:
       - {work: preview, writes: sql_final.sql}
@@ -75,6 +83,7 @@ phases:
 
   - id: F8
     title: Datamart
+    label: The result and its datamart
     approver: reviewer
     steps:
       - {gate: datamart, shows: run, asks: "Is the result correct?", warns: true}
@@ -82,16 +91,29 @@ phases:
       - {gate: phase, shows: build, asks: "Is this datamart ready to keep?"}
       - {work: deliver}
 
-# A route gathers the approvals of several phases on one card. Every other gate stays as it is.
+# A route gathers the approvals of several phases on one card. Every other gate stays as it is,
+# except on a card of kind `quick`: that assumes the likely readings and the suggested memories,
+# lets people switch them, and finishes without a datamart.
 routes:
   full: {}
   express:
     cards:
       - phases: [F1, F2, F3]
+        label: The restated question
         asks: "Is this exactly what you want to know?"
         shows: rewrite
       - phases: [F4, F5, F6, F7]
+        label: The query
         asks: "Is this the right way to answer it?"
         shows: synthesise
         details: [link, plan, preview]
+        warns: true
+  quick:
+    cards:
+      - phases: [F1, F2, F3, F4, F5, F6, F7, F8]
+        kind: quick
+        label: The answer
+        asks: "Is this the answer to your question?"
+        shows: preview
+        details: [synthesise, rewrite, link, report]
         warns: true

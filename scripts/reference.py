@@ -33,7 +33,8 @@ def _diagram() -> Iterator[str]:
     if workflow.repeat:
         yield "  start -. <b>repeat</b> approved .-> done"
     for name, route in workflow.routes.items():
-        for number, card in enumerate(route.cards, 1):
+        # Mermaid draws a phase in one group only, and a quick card has them all.
+        for number, card in enumerate((c for c in route.cards if c.kind != "quick"), 1):
             members = "; ".join(card.phases)
             yield f'  subgraph {name}{number}["{name}: card {number}"]\n    {members}\n  end'
     yield "```"

@@ -1,4 +1,4 @@
-# The sample shop on the `express` route. `tht demo` builds its data and keeps edits to this file.
+# The sample shop on the `quick` route. `tht demo` builds its data and keeps edits to this file.
 format_version: 1
 name: shop
 description: An online shop for outdoor gear. Amounts are in euros.
@@ -6,9 +6,9 @@ database:
   url: duckdb:///../sample/shop.duckdb
   hidden_columns: [customers.email]
 review:
-  route: express
+  route: quick
 slack:
-  channels: [C0EXPRESS]
+  channels: [C0QUICK]
 
 tables:
   orders:

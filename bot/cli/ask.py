@@ -6,7 +6,8 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,7 +67,7 @@ def _converse(service: ReviewService, runner: asyncio.Runner, id: str, as_json: 
         _say(choices_text(card) if again else session_text(current, seen_result), as_json)
         seen_gate, seen_result = card.id, current.result
         try:
-            if (answer := _answer(card)) is None:
+            if (answer := _answer(card, partial(_details, current, card, as_json))) is None:
                 runner.run(service.edit_sql(id, _edited(current), me()))
             else:
                 runner.run(service.answer(id, answer, me()))
@@ -89,15 +90,25 @@ def _line(prompt: str) -> str:
     return input().strip()
 
 
-def _answer(card: Card) -> GateAnswer | None:
+def _details(session: Session, card: Card, as_json: bool) -> None:
+    from bot.cli.render import details_text
+
+    _say(details_text(card, session.maker.language), as_json)
+
+
+def _answer(card: Card, show_details: Callable[[], None]) -> GateAnswer | None:
     """Reads an answer from the terminal. None stands for Edit SQL."""
     from bot.workflow.gates import GateAnswer
 
     controls = "b Go back · x Exit · o Other — specify" + " · e Edit SQL" * card.can_edit_sql
     several = "Numbers, with spaces between" + ", or `none`" * card.allow_empty
     wanted = several if card.widget == "multiselect" else "A number"
-    typed = _line(f"\n{controls}\n{wanted} (* is recommended)>")
-    word = typed.lower()
+    switches = [r.option for one in card.assumptions for r in one.readings if r.option]
+    wanted += ", or the name of a switch" * bool(switches)
+    has_details = card.kind in ("express", "quick")
+    prompt = f"\n{controls}{' · d Details' * has_details}\n{wanted} (* is recommended)>"
+    while (word := _line(prompt).lower()) in ("d", "details") and has_details:
+        show_details()
     if word in ("b", "back", "x", "exit"):
         return GateAnswer(card.id, control="back" if word.startswith("b") else "exit")
     if word in ("o", "other"):
@@ -106,7 +117,7 @@ def _answer(card: Card) -> GateAnswer | None:
         return None
     if word in ("", "none"):
         return GateAnswer(card.id, () if word else None)
-    ids = {option.id.lower(): option.id for option in card.options}
+    ids = {id.lower(): id for id in (*switches, *(option.id for option in card.options))}
     ids |= {str(number): option.id for number, option in enumerate(card.options, 1)}
     choices = tuple(ids.get(part, part) for part in re.split(r"[\s,]+", word))
     reason = _line("Why? (optional)") if choices == ("reject",) else None

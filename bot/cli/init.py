@@ -24,7 +24,7 @@ database:
   timeout_seconds: 30
   hidden_columns: []  # such as [customer.email]
 review:
-  route: express  # or full
+  route: quick  # one card; or express, or full
 slack:
   channels: []  # empty: every channel that the bot is invited to
   reviewers: []  # empty: askers review their own questions
@@ -88,7 +88,7 @@ def _workspace(name: str, url: str | None) -> tuple[str, str]:
     if url is None:
         from bot.sample.install import workspace_text
 
-        return workspace_text(name, "express", ""), ""
+        return workspace_text(name, "quick", ""), ""
     url, secret = url.strip(), ""
     if local := _FILE_URL.fullmatch(url):
         url = local["start"] + str(Path(local["path"]).expanduser().resolve())

@@ -9,6 +9,7 @@ from pathlib import Path
 from bot.cli.output import aligned, emit
 from bot.phrases import Language, phrase
 from bot.results.summary import cell
+from bot.review.card_assumptions import ASSUMED
 from bot.review.cards import Card
 from bot.review.json_forms import session_json
 from bot.review.session import Session
@@ -57,15 +58,49 @@ def session_text(session: Session, seen: StoredResult | None = None) -> Iterator
         if changed := (*card.changes, *card.sql_changes):
             yield "\n".join([language.say(phrase("What changed")), *map(_change, changed)])
         yield from (part_text(part, language) for part in _in_sight(card))
-        yield from (finding_text(f) for f in card.findings if f.message not in warned)
+        yield from (
+            finding_text(f) for f in card.findings if f.message not in warned and f.kind != ASSUMED
+        )
+        yield from filter(None, [_assumptions(card, language), card.checked])
         yield "\n".join(_options(card))
 
 
 def _in_sight(card: Card) -> Iterator[Part]:
-    """Leaves out an express card's folded parts, which repeat the rest."""
+    """Yields either a card's short words or its long ones, with its rows and its SQL."""
+    short = card.kind in ("express", "quick")
+    sql = next((part for part in card.parts if isinstance(part, Code)), None)
     for part in card.parts:
-        if card.kind != "express" or not part.folded or isinstance(part, Code):
+        repeats = part.folded if short else card.abridged and not part.folded
+        if not repeats or part is sql or isinstance(part, TablePart):
             yield part
+
+
+def details_text(card: Card, language: Language) -> Iterator[str]:
+    """The parts that `session_text` leaves out."""
+    shown = list(_in_sight(card))
+    return (part_text(part, language) for part in card.parts if part.folded and part not in shown)
+
+
+def _assumptions(card: Card, language: Language) -> str:
+    """Lists what is assumed, and under each the options that switch it."""
+    lines: list[str] = []
+    for title, unused in (
+        (phrase("Assumed"), False),
+        (phrase("Earlier decisions not applied"), True),
+    ):
+        listed = [one for one in card.assumptions if (one.kind == "unused_memory") == unused]
+        if card.kind != "quick":
+            title = phrase("Meanings that can be switched")
+        lines += [language.say(title)] if listed else []
+        for one in listed:
+            lines.append(" · ".join(filter(None, (f"  • {one.text}", one.source))))
+            for reading in one.switches:
+                label = reading.label
+                if reading.chosen:
+                    label = language.say(phrase("Leave out: {label}", label=label))
+                figure = f" → {reading.figure.text}" if reading.figure else ""
+                lines.append(f"      {reading.option}  {label}{figure}")
+    return "\n".join(lines)
 
 
 def choices_text(card: Card) -> Iterator[str]:
@@ -75,10 +110,7 @@ def choices_text(card: Card) -> Iterator[str]:
 
 
 def _title(card: Card) -> str:
-    spans_phases = card.kind in ("express", "repeat")
-    return (
-        f"== {card.title}" if spans_phases else f"== {card.phase} {card.phase_title}: {card.title}"
-    )
+    return f"== {card.title}"
 
 
 def finding_text(finding: StoredFinding) -> str:
@@ -138,17 +170,18 @@ def _result_text(session: Session, result: StoredResult) -> Iterator[str]:
 
 
 def _change(change: Change) -> str:
-    return f"  {'+' if change.added else '-'} {change.text}"
+    was = f"  - {change.was}\n" if change.was else ""
+    return f"{was}  {'+' if change.added else '-'} {change.text}"
 
 
 def _options(card: Card) -> Iterator[str]:
     width = max(len(option.id) for option in card.options)
     for number, option in enumerate(card.options, 1):
-        mark = "*" if option.recommended else " "
+        mark = "*" if option.id in card.primary else " "
         start = f"{mark} {number}  {option.id:{width}}  "
         yield start + option.label
-        if option.detail:
-            yield textwrap.indent(option.detail, " " * len(start))
+        if option.remark:
+            yield textwrap.indent(option.remark, " " * len(start))
 
 
 def _next_step(session: Session, config: Path | None) -> Iterator[str]:
@@ -159,3 +192,5 @@ def _next_step(session: Session, config: Path | None) -> Iterator[str]:
         yield f"Next: {answer} {how}{none} | --text T | --back | --exit"
     elif not session.read_only:
         yield "Next: " + command(f"session resume {session.id}", config)
+    elif session.is_quick and session.result and not session.cautions():
+        yield "For a datamart: " + command(f"session build-datamart {session.id}", config)

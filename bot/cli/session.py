@@ -136,6 +136,15 @@ def set_sql(id: SessionId, file: File, config: Config = None, as_json: Json = Fa
     _show(with_service(config, act), config, as_json)
 
 
+def build_datamart(id: SessionId, config: Config = None, as_json: Json = False) -> None:
+    """Open a linked session that builds a datamart from a finished one."""
+
+    async def act(service: ReviewService) -> Session:
+        return await service.advance((await service.start_datamart(id, me())).id)
+
+    _show(with_service(config, act), config, as_json)
+
+
 def set_schema_linking(
     id: SessionId, file: File, config: Config = None, as_json: Json = False
 ) -> None:
@@ -261,6 +270,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "resume": resume,
     "stop": stop,
     "back": back,
+    "build-datamart": build_datamart,
     "set-sql": set_sql,
     "set-schema-linking": set_schema_linking,
     "list": list_,

@@ -75,7 +75,7 @@ async def deliver(context: WorkContext) -> Outcome:
         raise ConfigError(
             phrase(
                 "The workspace no longer names a dbt project. "
-                "Go back to F8 and build the datamart again."
+                "Go back to the result and build the datamart again."
             )
         )
     files = {name: Documents(context.folder).read(file) for name, file in built.folder.items()}
@@ -92,7 +92,10 @@ async def deliver(context: WorkContext) -> Outcome:
 async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding]:
     """Warns of literal dates, which stay the same however often the datamart is rebuilt."""
     chain = await asyncio.to_thread(Ledger(context.folder).read)
+    cited = context.state.repeating
     drafted = chain.records[context.state.proposed_at.get("rewrite", 1) - 1].at
+    if cited and not cited.moved:
+        drafted = cited.at
     then = drafted.astimezone(context.services.workspace.zone).date()
     found = follow(query.text, query.catalogue.dialect, said_in(context.state), then, then)
     if found.kind in ("none", "clock") or not found.periods:
@@ -106,7 +109,11 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
 
 def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFinding]) -> str:
     """Describes the datamart by the asker's words and by what can be read from the SQL."""
-    state, told, approval = context.state, synthesise(query), context.state.sql_approval
+    state, told, approval = (
+        context.state,
+        synthesise(query),
+        context.state.repeating or context.state.sql_approval,
+    )
     assert approval, "the workflow puts the datamart after the SQL's gate"
     lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
     lines += [*followed_meanings(state, query), told.grain, *told.measures, *told.filters]

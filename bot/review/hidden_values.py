@@ -19,13 +19,16 @@ from pydantic import BaseModel, JsonValue
 from bot.catalogue.privacy import MASK
 from bot.files.atomic import Damaged
 from bot.phrases import Language, phrase
-from bot.review.cards import Card, read_view
+from bot.review.card_assumptions import ShownAssumption, ShownReading
+from bot.review.card_changes import read_view
+from bot.review.cards import Card, Choice
+from bot.review.lookup_notes import session_lookups
 from bot.review.outbox_messages import OutboxMessage
 from bot.review.visibility import Visibility
 from bot.sql.checks.findings import KINDS
 from bot.store.documents import Documents
 from bot.workflow.document_parts import Bullets, Code, Part, StoredResult, TablePart, Text, View
-from bot.workflow.proposals import Document, Opening, Proposal, StoredFinding
+from bot.workflow.proposals import Document, Facts, Opening, Proposal, StoredFinding
 from bot.workflow.records import Record
 from bot.workflow.state import REPEAT
 
@@ -55,6 +58,8 @@ class Redaction:
     passages: dict[str, str] = field(default_factory=dict)
     """Texts that are replaced wherever they occur."""
     values: set[str] = field(default_factory=set)
+    figures: set[str] = field(default_factory=set)
+    """The figures of readings whose statements read something hidden."""
     narrowed: dict[str, list[str]] = field(default_factory=dict)
     """By a result's file, the tables whose first and last date may be a hidden column's."""
 
@@ -73,7 +78,20 @@ class Redaction:
         return self._texts(finding, "message", "fix_label", "fix_sql")
 
     def view(self, view: View) -> View:
-        return View(lead=self.text(view.lead), parts=tuple(self._parts(view.parts)))
+        parts = tuple(self._parts(view.parts))
+        return view.model_copy(update={"lead": self.text(view.lead), "parts": parts})
+
+    def assumption(self, one: ShownAssumption) -> ShownAssumption:
+        readings = tuple(map(self._reading, one.readings))
+        return self._texts(one, "text", "source").model_copy(update={"readings": readings})
+
+    def _reading(self, reading: ShownReading) -> ShownReading:
+        hidden = reading.figure is not None and reading.figure.text in self.figures
+        return self._texts(reading, "label").model_copy(update={"figure": None} if hidden else {})
+
+    def _choice(self, choice: Choice) -> Choice:
+        update = {"figure": ""} if choice.figure in self.figures else {}
+        return self._texts(choice, "label", "detail").model_copy(update=update)
 
     def result(self, file: str, result: StoredResult) -> StoredResult:
         result = result.model_copy(update={"warnings": tuple(map(self.text, result.warnings))})
@@ -83,6 +101,7 @@ class Redaction:
             return result
         readable = self.files[file].readable(result.columns)
         update = {"sentence": self.notice, "reach": None, "figures": (), "csv_truncated": False}
+        update |= {"complete": False, "display": ()}
         if not readable:
             return result.model_copy(update={**update, "rows": (), "total": 0, "truncated": True})
         return result.model_copy(update={**update, "rows": _masked(result.rows, readable)})
@@ -90,10 +109,11 @@ class Redaction:
     def card(self, card: Card) -> Card:
         update = {
             "parts": tuple(self._parts(card.parts)),
-            "changes": tuple(self._texts(change, "text") for change in card.changes),
+            "changes": tuple(self._texts(change, "text", "was") for change in card.changes),
             "sql_changes": tuple(self._texts(change, "text") for change in card.sql_changes),
             "findings": tuple(map(self.finding, card.findings)),
-            "options": tuple(self._texts(option, "label", "detail") for option in card.options),
+            "options": tuple(map(self._choice, card.options)),
+            "assumptions": tuple(map(self.assumption, card.assumptions)),
         }
         return self._texts(card, "title", "lead").model_copy(update=update)
 
@@ -169,6 +189,11 @@ class _Collector:
             self._meaning(meaning.label, meaning.instruction)
 
     def add(self, record: Record) -> None:
+        for note in session_lookups([record]):
+            if exposure := self._visibility.exposure(note.sql):
+                self._found.values.update(exposure.literals)
+                if note.outcome == "failed":
+                    self._found.passages[note.reason] = MASK
         if record.type == "document_proposed":
             self._proposal(record.subject, Proposal.model_validate(record.data))
             if file := record.data["attachments"].get("result"):
@@ -203,6 +228,7 @@ class _Collector:
                 example = self._visibility.exposure(reading.example.partition("\n")[2])
                 found.values.update(example.literals if example else ())
         self._findings((*(facts.checks.findings if facts.checks else ()), *facts.warnings))
+        self._figures(facts)
         if work == "run":
             self._findings(
                 StoredFinding(kind="", severity="warning", message=n) for n in proposal.notices
@@ -215,14 +241,23 @@ class _Collector:
         self._rows(proposal.document, self._exposure)
         if work == "test":
             self._steps(proposal)
-        elif work == "run":
-            found.whole[read_view(self._documents, proposal.document).lead] = found.notice
+        elif work in ("run", "preview"):
+            if lead := read_view(self._documents, proposal.document).lead:
+                found.whole[lead] = found.notice
         elif work == "build":
             # Its tests and their failures list the values of its columns.
             for part in read_view(self._documents, proposal.document).parts:
                 texts = part.items if isinstance(part, Bullets) else ()
                 texts += (part.text,) if isinstance(part, Code) else ()
                 found.whole.update(dict.fromkeys(texts, MASK))
+
+    def _figures(self, facts: Facts) -> None:
+        proposed = (r.figure for a in facts.ambiguities for r in a.readings if r.figure)
+        for figure in (*proposed, *(f for some in facts.figures.values() for f in some.values())):
+            if self._visibility.exposure(figure.sql):
+                self._found.figures.add(figure.text)
+                # As "What changed" quotes it.
+                self._found.passages[f"({figure.text})"] = f"({MASK})"
 
     def _statement(self, file: str) -> None:
         from bot.sql.guard.hidden_reads import Exposure

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.review.card_assumptions import ShownAssumption
 from bot.review.cards import Card
 from bot.review.session import Session
 from bot.warehouse.rows import with_decimals
@@ -20,6 +21,9 @@ def session_json(session: Session) -> dict[str, object]:
         "gate": _gate_json(session, card) if card else None,
         "findings": findings_json(session.findings),
         "notices": [*session.notices, *filter(None, [session.withheld])],
+        "assumptions": [
+            _assumption_json(one) for one in session.assumptions if one.kind != "unused_memory"
+        ],
         "result": result_json(result),
     }
 
@@ -43,9 +47,31 @@ def findings_json(findings: Sequence[StoredFinding]) -> list[dict[str, object]]:
     return [finding.model_dump(include={"kind", "severity", "message"}) for finding in findings]
 
 
+def _assumption_json(assumption: ShownAssumption) -> dict[str, object]:
+    """A reading's `figure` is a number if its result is one, and otherwise a few words."""
+    readings = [
+        {
+            "option": r.option,
+            "label": r.label,
+            "figure": r.figure and (r.figure.text if r.figure.value is None else r.figure.value),
+            "chosen": r.chosen,
+        }
+        for r in assumption.readings
+    ]
+    return {"text": assumption.text, "readings": readings}
+
+
 def _gate_json(session: Session, card: Card) -> dict[str, object]:
+    options = [o.model_dump(include={"id", "label", "recommended"}) for o in card.options]
+    if card.kind == "quick":
+        options += [
+            {"id": reading.option, "label": one.label_of(reading), "recommended": False}
+            for one in card.assumptions
+            if one.kind != "finding"
+            for reading in one.switches
+        ]
     return {
         **card.model_dump(include={"id", "widget", "kind", "subject"}),
         "document": card.document and str(session.directory / card.document),
-        "options": [o.model_dump(include={"id", "label", "recommended"}) for o in card.options],
+        "options": options,
     }

@@ -90,7 +90,8 @@ def _memories_of(workspace: Workspace, session: Session) -> Iterator[Memory]:
     shared = {"owner": state.asker, "private_to": private[0][1] if private else ""}
     for ambiguity in state.facts("clarify").ambiguities:
         picks = state.decided("concept_clarified", ambiguity.key)
-        if picks and not all(pick.data.get("memory") for pick in picks):
+        # Approving a card does not make what was only assumed on it a decision of the team's.
+        if picks and not all(pick.data.get("memory") or pick.data.get("assumed") for pick in picks):
             asked = source.model_copy(update={"question": " ".join(state.opening.question.split())})
             meaning = _meaning(workspace, session, ambiguity, picks)
             yield meaning.model_copy(update={**shared, "source": asked})

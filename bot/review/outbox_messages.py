@@ -14,6 +14,7 @@ from bot.workflow.meanings import statement
 from bot.workflow.planner import plan
 from bot.workflow.records import THOTH, Frozen, Record
 from bot.workflow.state import State, fold
+from bot.workflow.switches import is_switch, switchable
 
 
 class OutboxMessage(Frozen):
@@ -50,6 +51,8 @@ class OutboxMessage(Frozen):
     people: tuple[str, ...] = ()
     gate_id: str | None = None
     card: Card | None = None
+    in_place: bool = False
+    """The next gate takes the place of the settled one."""
     files: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
     """Hash-named files of the session."""
 
@@ -99,7 +102,7 @@ def notices(records: Sequence[Record], language: Language) -> list[str]:
         if record.type == "document_proposed":
             said += record.data["notices"]
         elif record.type == "phase_skipped" and record.gate_id is None:
-            said.append(language.say(_SKIPPED[record.detail or ""]))
+            said += [language.say(why)] if (why := _SKIPPED.get(record.detail or "")) else []
     return list(dict.fromkeys(said))
 
 
@@ -112,12 +115,14 @@ def _messages(
     if first.type in ("session_flagged", "flag_cleared"):
         yield _flag(maker.language, state, first)
         return
+    quick = maker.workflow.route(state.route).is_quick
     if own and (decided := settlement(maker.workflow, state, own)):
         yield {
             "kind": "settled",
             "text": say(decided),
             "actor": first.actor,
             "gate_id": first.gate_id,
+            "in_place": quick and is_switch(own[-1]),
         }
     # The notices of a repeat's run are its warnings, which its result and its ending both show.
     noticed = [record for record in batch if not (state.repeating and record.subject == "run")]
@@ -127,7 +132,7 @@ def _messages(
         if record.type == "document_proposed" and record.data["attachments"]:
             kind = "result" if record.subject == "run" else "files"
             yield {"kind": kind, "files": record.data["attachments"]}
-        elif record.type in _ENDINGS:
+        elif record.type in _ENDINGS and not (quick and _ends_with_result(state)):
             yield {"kind": "ended", "text": say(_ENDINGS[record.type])}
         elif record.type == "session_retracted":
             text = say(with_datamart(retraction(record), state))
@@ -146,6 +151,11 @@ def _messages(
         yield {"kind": "gate", "gate_id": gate.id, "card": maker.card(state, gate, documents)}
 
 
+def _ends_with_result(state: State) -> bool:
+    """Whether a quick session's result says all that an ending would. A repeat may have notices."""
+    return state.status == "finalized" and not state.repeating
+
+
 def _flag(language: Language, state: State, record: Record) -> dict[str, object]:
     if not state.flagged:
         kept = phrase("This answer was looked at again and kept. Its schedules go on.")
@@ -157,12 +167,26 @@ def _flag(language: Language, state: State, record: Record) -> dict[str, object]
 def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phrase | None:
     """Says in one line what a person's records decided."""
     first, types = own[0], {record.type for record in own}
+    if first.type == "session_opened":
+        return None
+    if own[-1].type == "choice_assumed":
+        text = own[-1].detail or ""
+        applied = own[-1].data["applied"]
+        return phrase("Applied: {memories}" if applied else "Taken off: {memories}", memories=text)
+    if first.repeats:
+        return phrase("Running the approved query again")
+    if workflow.route(state.route).is_quick and len(own) > 1 and own[-1].type == "phase_approved":
+        # The card is reduced to this line, and the thread must still tell what the answer rests on.
+        held = [one.text for one in switchable(workflow, state) if one.kind != "unused_memory"]
+        return (
+            phrase("Approved, with: {assumptions}", assumptions=_joined(held))
+            if held
+            else phrase("Approved")
+        )
     if first.type == "concept_clarified":
         asked = {ambiguity.key: ambiguity for ambiguity in state.facts("clarify").ambiguities}
         labels = [record.detail or "" for record in own]
         return statement(first.subject, labels, asked.get(first.document_hash or ""))
-    if first.repeats:
-        return phrase("Running the approved query again")
     if "memory_applied" in types:
         labels = [record.detail or "" for record in own if record.type == "memory_applied"]
         return phrase("Applied: {memories}", memories=labels)
@@ -170,24 +194,37 @@ def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phras
         if "sql_approved" in types:
             return phrase("Query approved")
         return phrase("Meaning approved" if own[-1].phase == "F3" else "Approved")
-    if first.type in ("phase_approved", "phase_reopened"):
-        title = Phrase(workflow.phase(first.subject).title)
-        name = phrase("{phase} {title}", phase=first.subject, title=title)
-        if first.type == "phase_reopened":
-            return phrase("Went back to {phase}", phase=name)
-        if first.subject == workflow.phases[-1].id:
-            return phrase("Confirmed as correct")
-        return phrase("{phase}: approved", phase=name)
-    return _single(first)
+    if first.type == "phase_reopened":
+        return phrase("Went back")
+    if first.type == "phase_approved":
+        return _phase_approved(workflow, state, first)
+    return _single(state, first)
 
 
-def _single(record: Record) -> Phrase | None:
+def _joined(texts: Sequence[Phrase | str]) -> Phrase | str:
+    first, *rest = texts
+    return phrase("{first}; {rest}", first=first, rest=_joined(rest)) if rest else first
+
+
+def _phase_approved(workflow: Workflow, state: State, record: Record) -> Phrase:
+    if state.status == "declined":
+        return phrase("Agreed")
+    if record.subject == workflow.phases[-1].id:
+        return phrase("Confirmed as correct")
+    if record.document_hash == state.hash_of("draft"):
+        return phrase("Result approved")
+    return phrase("{phase}: approved", phase=workflow.phase(record.subject).name)
+
+
+def _single(state: State, record: Record) -> Phrase | None:
     text = record.detail or ""
+    steps = list(state.facts("draft").steps)
+    step = steps.index(record.subject) + 1 if record.subject in steps else 0
     rejected = phrase("Rejected: {reason}", reason=text) if text else phrase("Rejected")
     back, stopped = record.subject == "back", record.subject == "stop"
     lines: dict[str, Phrase] = {
         "cte_plan_approved": phrase("Steps agreed"),
-        "cte_approved": phrase("Step “{name}” approved", name=record.subject),
+        "cte_approved": phrase("Step {number} approved", number=step),
         "sql_approved": phrase("Query approved"),
         "datamart_requested": phrase("Datamart requested"),
         "meaning_typed": phrase("Another meaning: {text}", text=text),

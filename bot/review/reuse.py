@@ -25,7 +25,7 @@ from bot.phases.memory_lookup import private_channel, provenance, with_names
 from bot.phases.outcome import DocumentVersion, Outcome
 from bot.phases.source_session import answers_its_question
 from bot.phrases import Phrase, phrase
-from bot.review.cards import read_view
+from bot.review.card_changes import read_view
 from bot.review.memory_sync import answered_question
 from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import asdict
+from itertools import count
 from weakref import WeakValueDictionary
 
 from bot.catalogue.service import CatalogueService
@@ -22,7 +23,7 @@ from bot.phases.draft import check_own, over_redefined_views, own_draft
 from bot.phases.drafters import drafter_for
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
-from bot.review import reuse
+from bot.review import linked_datamart, reuse
 from bot.review.faults import internal_fault
 from bot.review.memory_actions import Added
 from bot.review.nonblocking import nonblocking
@@ -72,6 +73,8 @@ class ReviewService(SessionService):
         self.services = Services(workspace, self.language, warehouse, catalogues, model, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
+        self.watch_seconds: float | None = _WATCH_SECONDS
+        """None where nobody else can stop or change a session, as in an evaluation."""
         self._questions = RateLimit(workspace.review.questions_per_hour, too_many_questions)
         self._activities: dict[str, Activity] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -110,11 +113,49 @@ class ReviewService(SessionService):
             context = self._context(id, fold(seal(entries, None, now)))
             if repeat := await reuse.offer(self.repository, context, thread):
                 entries, files = [opened, repeat[0]], repeat[1]
+        name = await asyncio.to_thread(name_of, question, self.language.code, LABEL_LIMIT)
+        return await self._create(id, name, thread, entries, files)
+
+    async def start_datamart(self, id: str, actor: Actor, thread: Thread | None = None) -> Session:
+        """Opens a session that builds a datamart from a finished one, or finds an open one."""
+        self.rules.check_ask(actor)
+        source = await self.read(id)
+        linked_datamart.check_source(source)
+        opening = Opening(
+            question=source.state.opening.question,
+            route="express" if "express" in self.workflow.routes else "full",
+            own_sql=True,
+            inherited=_inherited(source),
+            for_datamart=True,
+        )
+        for attempt in count():
+            linked = self.id_for(f"datamart {id} {attempt}")
+            if not await self.exists(linked):
+                break
+            if not (earlier := await self.read(linked)).read_only:
+                return earlier
+        self._questions.spend(actor, self.clock())
+        opened = Entry(type="session_opened", actor=actor.id, data=opening.model_dump(mode="json"))
+        state = fold(seal([opened], None, self.clock()))
+        context = self._context(linked, state)
+        if cited := await linked_datamart.cited_request(self.repository, context, source):
+            entries, files = cited
+        else:
+            draft, files = await self._own_draft(linked, state, source.sql or "")
+            entries = [draft]
+        return await self._create(linked, source.manifest.name, thread, [opened, *entries], files)
+
+    async def _create(
+        self, id: str, name: str, thread: Thread | None, entries: list[Entry], files: Files | None
+    ) -> Session:
+        """Stores a new session, whose first entry opens it."""
+        opening, now = Opening.model_validate(entries[0].data), self.clock().replace(microsecond=0)
+        follows = opening.inherited.session if opening.inherited else None
         manifest = Manifest(
             id=id,
-            name=await asyncio.to_thread(name_of, question, self.language.code, LABEL_LIMIT),
-            question=question,
-            asker=actor.id,
+            name=name,
+            question=opening.question,
+            asker=entries[0].actor,
             workspace=self.workspace.name,
             thread=thread,
             follows=follows,
@@ -222,7 +263,7 @@ class ReviewService(SessionService):
         running = asyncio.create_task(self._attempt(context, task))
         try:
             stamp = seen.chain.length
-            while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
+            while not (await asyncio.wait([running], timeout=self.watch_seconds))[0]:
                 if stamp != (stamp := self.ledger_size(seen.id)):
                     latest = await self.read(seen.id)
                     if _moved(seen, latest):
@@ -248,19 +289,36 @@ class ReviewService(SessionService):
         except Exception as error:
             log.exception("The work %s of session %s failed", task.work, context.session)
             reason = internal_fault(error)
+        spent: dict[str, object] = {"usage": asdict(context.usage)} if context.usage.calls else {}
+        if context.looked_up:
+            spent["lookups"] = [n.model_dump(exclude_defaults=True) for n in context.looked_up]
         failure = Entry(
             type="work_failed",
             subject=task.work,
             phase=task.phase,
             detail=clean_text(self.language.say(reason)[:TEXT_LIMIT]),
-            data={"usage": asdict(context.usage)} if context.usage.calls else {},
+            data=spent,
         )
         return failure, {}
 
     @nonblocking
     def _commit(self, seen: Session, entry: Entry, files: Files) -> Session:
         with self.repository.holding(seen.id) as held:
-            return held if _moved(seen, held) else self.repository.commit(held, [entry], files)
+            if _moved(seen, held):
+                return held
+            session = self.repository.commit(held, [entry], files)
+            return self._named_by_draft(session) if entry.subject == "draft" else session
+
+    def _named_by_draft(self, held: Session) -> Session:
+        """Gives the session the draft's name for it, unless it has been named already."""
+        name, manifest = " ".join(held.state.facts("draft").labels.name.split()), held.manifest
+        if 0 < len(name) <= LABEL_LIMIT and not held.damage:
+            automatic = name_of(manifest.question, self.language.code, LABEL_LIMIT)
+            # The draft is committed, so a full disk must not turn it into a failure.
+            with suppress(OutsideError):
+                if manifest.name == automatic:
+                    return self.repository.relabel(held, name=clean_text(name) or automatic)
+        return held
 
     def _notify(self, id: str) -> None:
         for listener in self.listeners:

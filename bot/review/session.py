@@ -11,7 +11,9 @@ from typing import Literal
 
 from bot.phrases import Phrase, phrase
 from bot.results.summary import restated
-from bot.review.cards import Card, CardMaker, read_view
+from bot.review.card_assumptions import ShownAssumption, shown_assumptions
+from bot.review.card_changes import read_view
+from bot.review.cards import Card, CardMaker
 from bot.review.hidden_values import Redaction, redaction_of
 from bot.review.outbox_messages import appends, notices
 from bot.store.documents import Documents
@@ -19,12 +21,14 @@ from bot.store.index import Listed
 from bot.store.manifest import Manifest
 from bot.workflow.answer_status import caution, retraction, standing_warnings
 from bot.workflow.document_parts import StoredResult, View
+from bot.workflow.gate_builders import result_findings
 from bot.workflow.gates import Gate
 from bot.workflow.planner import Next, Task, plan
 from bot.workflow.proposals import Proposal, StoredFinding
 from bot.workflow.records import THOTH, Chain, Record
 from bot.workflow.state import State, Status, rank
-from bot.workflow.tasks import current, findings
+from bot.workflow.switches import switchable
+from bot.workflow.tasks import current
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,12 @@ class Session:
     @property
     def place(self) -> str | None:
         """The phase of the gate or the work, which on a card may be ahead of the approvals."""
-        at = self.next.gate or self.next.task
-        return at.phase if at else None
+        gate, task = self.next.gate, self.next.task
+        return gate.place if gate else task.phase if task else None
+
+    @property
+    def is_quick(self) -> bool:
+        return self.maker.workflow.route(self.state.route).is_quick
 
     @property
     def read_only(self) -> Phrase | None:
@@ -134,10 +142,14 @@ class Session:
     @property
     def findings(self) -> tuple[StoredFinding, ...]:
         """The findings of the latest checks, and any other warning that still applies."""
-        found = findings(self.state)
-        said = {finding.message for finding in found}
-        found += tuple(w for w in standing_warnings(self.state) if w.message not in said)
-        return tuple(map(self.redaction.finding, found))
+        return tuple(map(self.redaction.finding, result_findings(self.state)))
+
+    @property
+    def assumptions(self) -> tuple[ShownAssumption, ...]:
+        """The readings and memories that hold, whether or not a gate can switch them now."""
+        found = switchable(self.maker.workflow, self.state)
+        shown = shown_assumptions(found, self.gate, self.maker.language)
+        return tuple(map(self.redaction.assumption, shown))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -206,7 +218,7 @@ class Session:
         here = self.place
         phases: list[PhaseProgress] = []
         for phase in self.maker.workflow.phases:
-            title = self.maker.language.say(Phrase(phase.title))
+            title = self.maker.language.say(phase.name)
             if phase.id == here:
                 phases.append(
                     PhaseProgress(phase.id, title, "failed" if self.state.failure else "running")

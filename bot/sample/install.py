@@ -10,7 +10,11 @@ from bot.config.workspace_file import WORKSPACES
 from bot.files.text import write_text
 from bot.sample.shop import SCRIPT, build_shop
 
-_WORKSPACES = (("shop", "express", "C0EXPRESS"), ("shop-full", "full", "C0FULL"))
+_WORKSPACES = (
+    ("shop", "quick", "C0QUICK"),
+    ("shop-express", "express", "C0EXPRESS"),
+    ("shop-full", "full", "C0FULL"),
+)
 
 
 def workspace_text(name: str, route: str, channel: str) -> str:
@@ -31,11 +35,17 @@ def install_sample(home: Path, today: date) -> None:
     if not (data.exists() and stamp.exists() and stamp.read_bytes() == edition.encode()):
         build_shop(data, today)
         write_text(stamp, edition)
-    for name, text in workspace_texts().items():
-        if not (home / WORKSPACES / name).exists():
-            write_text(home / WORKSPACES / name, text)
     deployment = Deployment.open(home)
-    only_sample = {path.name for path in deployment.workspace_files()} == workspace_texts().keys()
+    served = {
+        channel
+        for found in deployment.workspace_files()
+        for channel in deployment.workspace(found).slack.channels
+    }
+    for name, route, channel in _WORKSPACES:
+        # A file that was edited, or written by an earlier version, may have taken the channel.
+        if channel not in served and not (path := home / WORKSPACES / f"{name}.yaml").exists():
+            write_text(path, workspace_text(name, route, channel))
+    only_sample = {path.name for path in deployment.workspace_files()} <= workspace_texts().keys()
     if only_sample and not deployment.settings_file.exists():
         deployment.change_settings(
             workspace=deployment.workspace(home / WORKSPACES / "shop.yaml").name

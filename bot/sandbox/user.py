@@ -101,7 +101,17 @@ class Person:
         """Press a button, named by `action_id` or label, as `surface` showed it.
 
         `value` and `block` tell equal buttons apart. Several `times` are sent at once.
+        Where no control has that name, the entry of a menu with that value is picked.
         """
+        named = any(action in (c.action_id, c.label) for c in surface.controls)
+        menus = [c for c in surface.controls if c.type == "overflow" and action in c.options]
+        if menus and not named:
+            picked = self._control(surface, menus[0].action_id, menus[0].block_id, action)
+            picks = [
+                interactions.use_control(self._team, self.user, surface, picked, action, omit_state)
+                for _ in range(times)
+            ]
+            return (await asyncio.gather(*picks))[0]
         control = self._control(surface, action, block, value)
         if control.type != "button":
             raise NotAllowed(f"{action} is a {control.type}: use tick or choose.")

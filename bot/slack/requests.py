@@ -19,6 +19,7 @@ from bot.slack.channels import is_direct, service_for
 from bot.slack.context import BotContext
 from bot.slack.inbound.message_text import unescape
 from bot.slack.render.blocks import Content, Json, input_block, modal, option, text_box
+from bot.slack.render.card_assumptions import SWITCH
 from bot.slack.render.text import line
 from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
@@ -213,7 +214,10 @@ class SlackRequest:
             await self.context.api.once(method, trigger_id=self.payload["trigger_id"], view=view)
         except SlackFault as fault:
             raise InputError(
-                phrase("Slack did not open the window ({code}). Try again.", code=fault.code)
+                phrase(
+                    "Slack did not open the window ({code}). Try again.",
+                    code=fault.code.replace("_", " "),
+                )
             ) from None
 
     def _in_modal(self, content: Content) -> Json:
@@ -273,7 +277,7 @@ def _read_click(request: SlackRequest, action: Json) -> None:
     payload = request.payload
     container = payload.get("container", {})
     request.kind, request.name = "click", action["action_id"]
-    if action.get("type") == "overflow":
+    if action.get("type") == "overflow" or request.name == SWITCH:
         request.name = action["selected_option"]["value"]
     request.text = action.get("value", "")
     request.ref = Ref.read(action.get("block_id", ""))

@@ -60,7 +60,9 @@ def entries_for(gate: Gate, answer: GateAnswer) -> list[Entry]:
         return [_control(gate, answer.control, text)]
     if answer.control is not None or not _is_valid_choice(gate, answer.choices):
         raise InvalidAnswer(_choices_message(gate))
-    chosen = [option for option in gate.options if option.id in (answer.choices or ())]
+    chosen = [
+        option for option in (*gate.options, *gate.switches) if option.id in (answer.choices or ())
+    ]
     if [option.id for option in chosen] == ["reject"]:
         return [chosen[0].entries[0].model_copy(update={"detail": text or None})]
     if text:
@@ -83,7 +85,7 @@ def table_correction(tables: Sequence[str], *further: str) -> Entry:
 
 
 def _is_valid_choice(gate: Gate, choices: object) -> bool:
-    ids = [option.id for option in gate.options]
+    ids = [option.id for option in (*gate.options, *gate.switches)]
     if not isinstance(choices, tuple | list) or any(choice not in ids for choice in choices):
         return False
     if gate.widget == "multiselect":
@@ -92,7 +94,8 @@ def _is_valid_choice(gate: Gate, choices: object) -> bool:
 
 
 def _choices_message(gate: Gate) -> Phrase:
-    ids = ", ".join(option.id for option in gate.options)
+    others = [o for one in gate.switchable for o in one.options if o.id not in one.chosen]
+    ids = ", ".join(option.id for option in (*gate.options, *others))
     if gate.widget != "multiselect":
         return phrase("That is no answer to this gate. Choose one of: {choices}.", choices=ids)
     if gate.allow_empty:
@@ -122,7 +125,7 @@ def single_decision(gate: Gate | None, type: str, subject: str, detail: str | No
     if gate and gate.kind == "repeat":
         skips = [entry for entry in possible if not entry.repeats]
         possible = [entry for entry in possible if entry.repeats]
-    if gate and gate.kind == "express":
+    if gate and gate.kind in ("express", "quick"):
         first = next(i for i, entry in enumerate(possible) if entry.type != "phase_skipped")
         skips, possible = possible[:first], [possible[first]]
     matches = [entry for entry in possible if (entry.type, entry.subject) == (type, subject)]

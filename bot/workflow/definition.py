@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
+from bot.phrases import Phrase
 from bot.workflow.records import Frozen
 from bot.workflow.tasks import TASKS
 
@@ -35,13 +36,21 @@ class PhaseStep(Frozen):
 class Phase(Frozen):
     id: str
     title: str = Field(min_length=1)
+    label: str = ""
     approver: Literal["asker", "reviewer"]
     skip_when: Literal["own_sql", "no_steps"] | None = None
     steps: tuple[PhaseStep, ...] = Field(min_length=1)
 
+    @property
+    def name(self) -> Phrase:
+        """What people read in place of its id."""
+        return Phrase(self.label or self.title)
+
 
 class RouteCard(Frozen):
     phases: tuple[str, ...] = Field(min_length=1)
+    kind: Literal["express", "quick"] = "express"
+    label: str = ""
     asks: str = Field(min_length=1)
     shows: str
     details: tuple[str, ...] = ()
@@ -53,6 +62,10 @@ class Route(Frozen):
 
     def card(self, phase: str) -> RouteCard | None:
         return next((card for card in self.cards if phase in card.phases), None)
+
+    @property
+    def is_quick(self) -> bool:
+        return any(card.kind == "quick" for card in self.cards)
 
 
 class Repeat(Frozen):
@@ -67,6 +80,10 @@ class Workflow(Frozen):
 
     def phase(self, id: str) -> Phase:
         return next(phase for phase in self.phases if phase.id == id)
+
+    def route(self, name: str) -> Route:
+        """The route of that name. One that the file no longer has counts as `full`."""
+        return self.routes.get(name, Route())
 
     def phase_of(self, work: str) -> Phase | None:
         return next((p for p in self.phases if any(s.work == work for s in p.steps)), None)
@@ -107,6 +124,10 @@ class Workflow(Frozen):
             if tuple(left[start : start + len(card.phases)]) != card.phases:
                 yield i, "a card's phases must exist, follow one another and be on no other card"
                 continue
+            if card.kind == "quick" and len(card.phases) < len(self.phases):
+                yield i, "a quick card has every phase"
+            if card.kind == "quick" and (card.shows != "preview" or not card.details):
+                yield i, "a quick card shows 'preview', explained by the first of its details"
             left = left[start + len(card.phases) :]
             works = {step.work for id in card.phases for step in self.phase(id).steps}
             for work in (card.shows, *card.details):

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.phrases import Phrase, phrase
-from bot.workflow.definition import Phase, PhaseStep, RouteCard, Workflow
+from bot.workflow.answer_status import standing_warnings
+from bot.workflow.definition import Phase, PhaseStep, RouteCard
 from bot.workflow.gates import Gate, Option
 from bot.workflow.proposals import Ambiguity, Reading, StoredFinding
 from bot.workflow.records import DecisionType, Entry
-from bot.workflow.state import State, rank
+from bot.workflow.state import State
 from bot.workflow.tasks import TASKS, findings
 
 FIXED_DATES = "fixed_dates"
 """The kind of warning that a datamart of a relative period gets."""
-_MOST_FIXES = 3
+REDRAFT = "redraft"
+"""The id of the option that fixes it."""
+_MOST_FIXES = 6
 _RECORDED = {"assumptions", "memory", "example"}
 """The fields of a reading that the decision for it holds."""
 _USE_RELATIVE_DATES = (
@@ -47,6 +50,8 @@ def memory(state: State, phase: Phase, step: PhaseStep) -> Gate:
     options = []
     for reading in state.facts(step.shows).choices:
         option = _reading(reading, decision("memory_applied", reading.id, phase.id, shown))
+        if shown in state.assumed:
+            option = replace(option, recommended=reading in state.applied_memories)
         if reading.id in applied:
             option = Option(option.id, option.label, (), True, option.detail)
         options.append(option)
@@ -68,12 +73,22 @@ def memory(state: State, phase: Phase, step: PhaseStep) -> Gate:
 
 
 def _reading(reading: Reading, entry: Entry) -> Option:
-    data = reading.model_dump(mode="json", include=_RECORDED, exclude_defaults=True)
-    filled = {"detail": reading.label, "data": {"assumptions": [], **data}}
-    entries = (entry.model_copy(update=filled),)
     return Option(
-        reading.id, reading.label, entries, reading.recommended, reading.detail, reading.excludes
+        reading.id,
+        reading.label,
+        (for_reading(entry, reading),),
+        reading.recommended,
+        reading.detail,
+        reading.excludes,
+        reading.figure,
     )
+
+
+def for_reading(entry: Entry, reading: Reading, **marks: object) -> Entry:
+    """The decision for this reading. `marks` say how it came about."""
+    data = reading.model_dump(mode="json", include=_RECORDED, exclude_defaults=True)
+    filled = {"detail": reading.label, "data": {"assumptions": [], **data, **marks}}
+    return entry.model_copy(update=filled)
 
 
 def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
@@ -81,16 +96,15 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
     assert step.gate and approval.phase
     title = Phrase(step.asks)
     shown = findings(state) if step.warns else ()
+    if step.shows == "run" and step.warns:
+        shown = result_findings(state)
     if step.shows == "build" and (checks := state.facts("build").checks):
         shown = checks.findings
     name = approval.subject if step.gate == "cte_result" else None
     if name:
         names = list(state.facts("draft").steps)
         title = phrase(
-            "Is step {number} of {count}, “{name}”, right?",
-            number=names.index(name) + 1,
-            count=len(names),
-            name=name,
+            "Is step {number} of {count} right?", number=names.index(name) + 1, count=len(names)
         )
         shown = tuple(finding for finding in findings(state) if finding.step == name)
     revises = TASKS[step.shows].revises
@@ -107,7 +121,7 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
         redraft = Entry(type="correction_given", subject="draft", detail=_USE_RELATIVE_DATES)
         options = (
             replace(approve, label=phrase("Approve with fixed dates")),
-            Option("redraft", phrase("Redraft to follow the calendar"), (redraft,)),
+            Option(REDRAFT, phrase("Redraft to follow the calendar"), (redraft,)),
             *others,
         )
     if step.shows == "link" and state.facts("link").choices:
@@ -129,15 +143,23 @@ def confirmation(state: State, step: PhaseStep, approval: Entry) -> Gate:
     )
 
 
-def express(state: State, card: RouteCard, entries: Sequence[Entry]) -> Gate:
-    """One gate for all the approvals that the card's phases still need."""
+def result_findings(state: State) -> tuple[StoredFinding, ...]:
+    """The findings of the latest checks, and any other warning that still applies."""
+    found = findings(state)
+    said = {finding.message for finding in found}
+    return (*found, *(w for w in standing_warnings(state) if w.message not in said))
+
+
+def route_card(state: State, card: RouteCard, entries: Sequence[Entry]) -> Gate:
+    """One gate for all the decisions that the card's phases still need."""
     revises = TASKS[card.shows].revises
     shown = findings(state) if card.warns else ()
     expand = Entry(type="route_changed", subject="full")
+    approved = [entry.phase for entry in entries if entry.type == "sql_approved"]
     return Gate(
         state.gate_id,
         "confirm",
-        "express",
+        card.kind,
         entries[0].phase or card.phases[0],
         Phrase(card.asks),
         (
@@ -145,6 +167,7 @@ def express(state: State, card: RouteCard, entries: Sequence[Entry]) -> Gate:
             Option("expand", phrase("Review step by step"), (expand,)),
         ),
         revises,
+        through=next(iter(approved), card.phases[-1]) if card.kind == "quick" else None,
         shows=card.shows,
         details=card.details,
         document_hash=state.hash_of(revises),
@@ -176,20 +199,24 @@ def _with_warnings(approvals: Sequence[Entry], shown: Sequence[StoredFinding]) -
 
 
 def _fixes(shown: Sequence[StoredFinding]) -> list[Option]:
-    labels = {f.fix_sql: f.fix_label for f in shown if f.fix_sql and f.fix_label}
+    """An option for each fix, those of warnings first."""
+    fixes: dict[str, StoredFinding] = {}
+    for finding in sorted(shown, key=lambda finding: finding.severity != "warning"):
+        if finding.fix_sql and finding.fix_label:
+            fixes.setdefault(finding.fix_sql, finding)
     return [
         Option(
             f"fix{number}",
-            label,
-            (Entry(type="fix_requested", subject="draft", detail=label, data={"sql": sql}),),
+            f.fix_label or "",
+            (Entry(type="fix_requested", subject="draft", detail=f.fix_label, data={"sql": sql}),),
         )
-        for number, (sql, label) in enumerate(list(labels.items())[:_MOST_FIXES], 1)
+        for number, (sql, f) in enumerate(list(fixes.items())[:_MOST_FIXES], 1)
     ]
 
 
 def datamart(state: State, phase: Phase, step: PhaseStep) -> Gate:
     statement = state.hash_of("draft")
-    shown = findings(state) if step.warns else ()
+    shown = result_findings(state) if step.warns else ()
     finish = _with_warnings([decision("phase_approved", phase.id, phase.id, statement)], shown)
     options = [Option("skip", phrase("Correct, finish"), finish, recommended=True)]
     if any(later.work == "build" for later in phase.steps):
@@ -201,7 +228,7 @@ def datamart(state: State, phase: Phase, step: PhaseStep) -> Gate:
         "datamart",
         phase.id,
         Phrase(step.asks),
-        tuple(options),
+        (*options, *_fixes([finding for finding in shown if finding.severity == "warning"])),
         revises="draft",
         shows=step.shows,
         document_hash=statement,
@@ -215,20 +242,6 @@ def error(state: State, phase: str, work: str, reason: str) -> Gate:
     return Gate(
         state.gate_id, "select", "error", phase, title, (retry,), TASKS[work].revises, reason=reason
     )
-
-
-def back(workflow: Workflow, under: Gate) -> Gate:
-    options = [
-        Option(
-            phase.id,
-            phrase("{phase} {title}", phase=phase.id, title=Phrase(phase.title)),
-            (decision("phase_reopened", phase.id, phase.id, None),),
-        )
-        for phase in workflow.phases[: rank(under.phase)]
-    ]
-    options.append(Option("cancel", phrase("Stay here"), (Entry(type="picker_closed"),)))
-    title = phrase("Go back to which phase? What was decided from there on is asked again.")
-    return Gate(under.id, "select", "back", under.phase, title, tuple(options), under.revises)
 
 
 def tables(state: State, under: Gate) -> Gate:

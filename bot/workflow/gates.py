@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from bot.phrases import Phrase, phrase
+from bot.workflow.drafts import ReadingFigure
 from bot.workflow.proposals import StoredFinding
 from bot.workflow.records import Entry
 
@@ -20,6 +21,21 @@ class Option:
     recommended: bool = False
     detail: str = ""
     excludes: tuple[str, ...] = ()
+    figure: ReadingFigure | None = None
+    """What the query gives if it is chosen."""
+
+
+@dataclass(frozen=True)
+class Switchable:
+    """An ambiguity or a memory that a later gate can switch, with an option for each reading."""
+
+    text: Phrase | str
+    options: tuple[Option, ...]
+    chosen: tuple[str, ...]
+    """The ids of the options that hold now."""
+    kind: Literal["reading", "memory", "unused_memory"] = "reading"
+    source: str = ""
+    """Who approved it and when, if it comes from a memory."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,9 @@ class Gate:
     revises: str
     """The task that a correction redoes."""
     step: str | None = None
+    through: str | None = None
+    """The last phase that has been worked out for it, if that is later than `phase`."""
+    switchable: tuple[Switchable, ...] = ()
     shows: str | None = None
     """The task whose document is shown: all of it, or its `part`."""
     part: str | None = None
@@ -53,8 +72,25 @@ class Gate:
         return self.step or self.phase
 
     @property
+    def place(self) -> str:
+        return self.through or self.phase
+
+    @property
+    def switches(self) -> tuple[Option, ...]:
+        return tuple(option for one in self.switchable for option in one.options)
+
+    def fixes_of(self, finding: StoredFinding) -> tuple[Option, ...]:
+        """The option that applies the finding's fix, if the gate has one."""
+        return tuple(
+            option
+            for option in self.options
+            for entry in option.entries
+            if entry.type == "fix_requested" and entry.data["sql"] == finding.fix_sql
+        )
+
+    @property
     def decisions(self) -> tuple[Entry, ...]:
-        """Every decision that some answer could record."""
+        """Every decision that one of its own options could record."""
         entries = (*(entry for option in self.options for entry in option.entries), *self.closing)
         return tuple(entry for entry in entries if entry.is_decision)
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from bot.workflow import gate_builders, reuse
-from bot.workflow.definition import Phase, PhaseStep, Route, Workflow
+from bot.workflow import gate_builders, going_back, reuse, switches
+from bot.workflow.answer_status import standing_warnings
+from bot.workflow.definition import Phase, PhaseStep, Workflow
 from bot.workflow.gates import Gate
-from bot.workflow.proposals import StoredFinding
+from bot.workflow.proposals import Ambiguity, StoredFinding
 from bot.workflow.records import DecisionType, Entry, digest
 from bot.workflow.state import State
 from bot.workflow.tasks import current
@@ -32,11 +33,20 @@ class Next:
 
 @dataclass(frozen=True)
 class _Approval:
+    """A person's decision, which a gate of its own or a route's card asks for."""
+
     step: PhaseStep
     entry: Entry
 
 
-_Need: TypeAlias = Task | Gate | _Approval | Entry
+@dataclass(frozen=True)
+class _Assumed:
+    """A note to append at once, since the tasks after it build on it."""
+
+    entry: Entry
+
+
+_Need: TypeAlias = Task | Gate | _Approval | _Assumed | Entry
 
 _APPROVALS: dict[str, DecisionType] = {
     "phase": "phase_approved",
@@ -57,9 +67,11 @@ def plan(workflow: Workflow, state: State) -> Next:
             state, found.task.phase, found.task.work, state.failure.detail or ""
         )
     if gate and state.picker == "back":
-        gate = gate_builders.back(workflow, gate)
+        gate = going_back.picker(workflow, state, gate)
     elif gate and state.picker == "tables":
         gate = gate_builders.tables(state, gate)
+    elif gate and switches.can_switch_at(gate):
+        gate = replace(gate, switchable=switches.switchable(workflow, state))
     if gate and (flag := state.flagged):
         warning = StoredFinding(kind="flagged", severity="warning", message=flag.detail or "")
         gate = replace(gate, findings=(warning, *gate.findings))
@@ -69,15 +81,18 @@ def plan(workflow: Workflow, state: State) -> Next:
 def _first_need(workflow: Workflow, state: State) -> Next:
     if repeat := reuse.repeat_gate(workflow, state):
         return Next(repeat.phase, gate=repeat)
-    route = workflow.routes.get(state.route, Route())
+    route = workflow.route(state.route)
     gathered: list[Entry] = []
     for phase in workflow.phases:
         card = None if state.facts("clarify").declined else route.card(phase.id)
         repeated = reuse.skips_phase(workflow, state, phase.id)
-        for need in _repeat_needs(state, phase) if repeated else _needs(state, phase):
+        quick = card is not None and card.kind == "quick"
+        for need in _repeat_needs(state, phase) if repeated else _needs(state, phase, quick):
             first = gathered[0].phase if gathered else phase.id
             if isinstance(need, Gate):
                 return Next(first, gate=need)
+            if isinstance(need, _Assumed):
+                return Next(first, entries=(need.entry,))
             if isinstance(need, Task):
                 # These tasks wait until the card's approvals have been given.
                 if need.work not in ("run", "build", "deliver") or not gathered:
@@ -91,13 +106,13 @@ def _first_need(workflow: Workflow, state: State) -> Next:
             else:
                 return Next(first, gate=gate_builders.confirmation(state, need.step, need.entry))
         if card and gathered and phase.id == card.phases[-1]:
-            return Next(gathered[0].phase, gate=gate_builders.express(state, card, gathered))
+            return Next(gathered[0].phase, gate=gate_builders.route_card(state, card, gathered))
         if state.facts("clarify").declined:
             return Next(None, entries=(Entry(type="session_declined"),))
     return Next(None, entries=(Entry(type="session_finalized"),))
 
 
-def _needs(state: State, phase: Phase) -> Iterator[_Need]:
+def _needs(state: State, phase: Phase, quick: bool) -> Iterator[_Need]:
     """What the phase lacks, in order. Whatever follows a `Task` may rely on it being done."""
     own_sql = phase.skip_when == "own_sql" and state.opening.own_sql
     no_steps = phase.skip_when == "no_steps" and not state.facts("draft").steps
@@ -112,10 +127,16 @@ def _needs(state: State, phase: Phase) -> Iterator[_Need]:
                 yield Task(step.work, phase.id)
         elif step.gate == "datamart":
             statement = state.hash_of("draft")
-            if _has(state, gate_builders.decision("phase_approved", phase.id, phase.id, statement)):
+            finish = gate_builders.decision("phase_approved", phase.id, phase.id, statement)
+            if _has(state, finish):
+                return
+            if quick:
+                yield _Approval(step, finish)
                 return
             if not state.decided("datamart_requested", statement):
                 yield gate_builders.datamart(state, phase, step)
+        elif quick:
+            yield from _quick_needs(state, phase, step)
         else:
             yield from _gate_needs(state, phase, step)
 
@@ -142,6 +163,64 @@ def _gate_needs(state: State, phase: Phase, step: PhaseStep) -> Iterator[_Need]:
         for entry in _approvals(state, phase, step):
             if not _has(state, entry):
                 yield _Approval(step, entry)
+
+
+def _quick_needs(state: State, phase: Phase, step: PhaseStep) -> Iterator[_Need]:
+    """What a gate step needs where a quick card stands in for it."""
+    if step.gate == "clarification":
+        for ambiguity in state.facts(step.shows).ambiguities:
+            if not state.decided("concept_clarified", ambiguity.key):
+                yield from _assumed_readings(state, phase, step, ambiguity)
+    elif step.gate == "memory" and state.facts(step.shows).choices:
+        yield from _assumed_memories(state, phase, step)
+    elif step.shows == "run" and _has_unseen_warning(
+        state, approval := _approvals(state, phase, step)[0]
+    ):
+        yield gate_builders.confirmation(state, step.model_copy(update={"warns": True}), approval)
+    else:
+        yield from _gate_needs(state, phase, step)
+
+
+def _assumed_readings(
+    state: State, phase: Phase, step: PhaseStep, ambiguity: Ambiguity
+) -> Iterator[_Need]:
+    likely = switches.likely_readings(state, ambiguity)
+    if not likely:
+        yield gate_builders.clarification(state, phase, ambiguity)
+    else:
+        yield from _unless_noted(state, switches.assume_readings(ambiguity, likely, phase.id))
+    entry = gate_builders.decision("concept_clarified", ambiguity.term, phase.id, ambiguity.key)
+    for reading in likely:
+        yield _Approval(step, gate_builders.for_reading(entry, reading, assumed=True))
+
+
+def _assumed_memories(state: State, phase: Phase, step: PhaseStep) -> Iterator[_Need]:
+    gate = gate_builders.memory(state, phase, step)
+    if _has(state, gate.closing[0]):
+        return
+    yield from _unless_noted(state, switches.assume_memories(state, phase.id))
+    for option in gate.options:
+        yield from (_Approval(step, entry) for entry in option.entries if option.recommended)
+    yield _Approval(step, gate.closing[0])
+
+
+def _unless_noted(state: State, note: Entry) -> Iterator[_Assumed]:
+    noted = state.assumed.get(note.document_hash or "")
+    if noted is None or noted.data["ids"] != note.data["ids"]:
+        yield _Assumed(note)
+
+
+def _has_unseen_warning(state: State, approval: Entry) -> bool:
+    """Whether the result has a warning that its approval, given in advance, did not show."""
+    given = [
+        r
+        for r in state.decided(approval.type, approval.document_hash)
+        if r.subject == approval.subject
+    ]
+    if not (given and current(state, "run")):
+        return False
+    seen = {shown["message"] for record in given for shown in record.data.get("warnings", ())}
+    return any(warning.message not in seen for warning in standing_warnings(state))
 
 
 def _approvals(state: State, phase: Phase, step: PhaseStep) -> list[Entry]:

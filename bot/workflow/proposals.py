@@ -230,3 +230,5 @@ class Opening(Frozen):
     route: str
     own_sql: bool = False
     inherited: Inherited | None = None
+    for_datamart: bool = False
+    """It was opened to build a datamart from the session that it follows."""

@@ -1,7 +1,9 @@
 """The gate for a question that was approved before. Approving it skips every phase."""
 
+from collections.abc import Sequence
+
 from bot.phrases import Phrase, phrase
-from bot.workflow.definition import Workflow
+from bot.workflow.definition import Phase, Workflow
 from bot.workflow.gate_builders import decision
 from bot.workflow.gates import Gate, Option
 from bot.workflow.proposals import Citation
@@ -14,16 +16,8 @@ def repeat_gate(workflow: Workflow, state: State) -> Gate | None:
     if not (state.repeat_open and citation and running and workflow.repeat):
         return None
     statement = state.hash_of(REPEAT)
-    approval = decision("sql_approved", running.id, running.id, statement)
-    approval = cited_anew(approval, citation, statement)
-    skips = [
-        decision("phase_skipped", phase.id, phase.id, digest(REPEAT)).model_copy(
-            update={"detail": REPEAT}
-        )
-        for phase in workflow.phases
-    ]
-    at = rank(running.id) - 1
-    approvals, fixed = (*skips[:at], approval, *skips[at:]), state.facts(REPEAT).dates_fixed
+    approvals = cited_approvals(workflow.phases, running.id, citation, statement)
+    fixed = state.facts(REPEAT).dates_fixed
     outdated = phrase(
         "Time has passed, and this query's dates cannot follow the calendar. "
         "Run it with its old dates, or have it drafted again?"
@@ -50,6 +44,23 @@ def repeat_gate(workflow: Workflow, state: State) -> Gate | None:
     )
 
 
+def cited_approvals(
+    phases: Sequence[Phase], running: str, citation: Citation, statement: str | None
+) -> tuple[Entry, ...]:
+    """Skips these phases, and cites the earlier approval in the one that runs the query."""
+    approval = cited_anew(
+        decision("sql_approved", running, running, statement), citation, statement
+    )
+    skips = [
+        decision("phase_skipped", phase.id, phase.id, digest(REPEAT)).model_copy(
+            update={"detail": REPEAT}
+        )
+        for phase in phases
+    ]
+    at = rank(running) - 1
+    return (*skips[:at], approval, *skips[at:])
+
+
 def cited_anew(entry: Entry, citation: Citation, statement: str | None) -> Entry:
     """Points an `sql_approved` entry at this statement and citation. Others are unchanged."""
     if entry.type != "sql_approved":
@@ -63,9 +74,10 @@ def cited_anew(entry: Entry, citation: Citation, statement: str | None) -> Entry
 def skips_phase(workflow: Workflow, state: State, phase: str) -> bool:
     """Whether a repeat skips the phase. Once the query is changed, only F1 to F3 are skipped."""
     rewriting = workflow.phase_of("rewrite")
+    skipped = {record.subject for record in state.decided("phase_skipped", digest(REPEAT))}
     if rewriting is None or rank(phase) > rank(rewriting.id):
-        return state.repeating is not None
-    return any(r.subject == rewriting.id for r in state.decided("phase_skipped", digest(REPEAT)))
+        return state.repeating is not None and phase in skipped
+    return rewriting.id in skipped
 
 
 def _citation_text(citation: Citation) -> str:

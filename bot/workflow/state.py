@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from bot.workflow.assumptions import Assumptions, FreeText
+from bot.workflow.drafts import LookupNote
 from bot.workflow.proposals import (
     FILTERS,
     Ambiguity,
@@ -72,6 +73,8 @@ class State:
     """Meanings that people typed, by the hash of their ambiguity."""
     assumed: dict[str, Record] = field(default_factory=dict)
     """The `choice_assumed` notes, by the hash of an ambiguity or of the list of memories."""
+    lookups: tuple[LookupNote, ...] = ()
+    """What the model looked at, also for tasks that failed or were redone."""
     reopened: list[str] = field(default_factory=list)
     failure: Record | None = None
     picker: str | None = None
@@ -306,6 +309,7 @@ def _apply(state: State, record: Record) -> None:
         state.typed.setdefault(record.document_hash or "", []).append(record.detail or "")
     elif record.type == "work_failed":
         state.failure = record
+        state.lookups += tuple(map(LookupNote.model_validate, record.data.get("lookups", ())))
     elif record.type == "route_changed":
         state.route = record.subject
     elif record.type == "gate_handed_over":
@@ -380,6 +384,7 @@ def _propose(state: State, record: Record) -> None:
     if work in state.proposals:
         state.replaced[work] = state.proposals[work]
     state.proposals[work] = proposal
+    state.lookups += proposal.facts.lookups
     state.proposed_at[work] = record.seq
     state.pending.pop(work, None)
 

@@ -222,7 +222,7 @@ def test_init_makes_a_deployment_that_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bookshop(tmp_path)
     workspace = tht("init", "new", "--url", "sqlite:///books.sqlite", "--json").json["workspace"]
-    assert "route: express" in Path(workspace).read_text()
+    assert "route: quick" in Path(workspace).read_text()
     assert tht("init", "new").code == 5
     monkeypatch.chdir(tmp_path / "new")
     checks = {c["name"]: c["status"] for c in tht("doctor", "--json").json["checks"]}

@@ -1,6 +1,7 @@
 """Whatever people do, in whatever order, the rules of the gates hold."""
 
 import asyncio
+import hashlib
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from bot.errors import InputError
 from bot.model.types import ModelError
 from bot.review.session_service import SessionService
+from bot.workflow.document_parts import Code
 from bot.workflow.gates import GateAnswer
 from bot.workflow.state import rank
 from tests.support.models import ScriptedModel
@@ -46,6 +48,7 @@ MOVES = st.lists(
         st.tuples(st.just("accept"), st.integers(1, 7)),
         st.tuples(st.just("accept"), st.integers(1, 3)),
         st.tuples(st.just("option"), st.integers(0, 8)),
+        st.tuples(st.just("switch"), st.integers(0, 3)),
         st.tuples(st.just("control"), st.sampled_from(["back", "exit", "freetext", "approve"])),
         st.tuples(st.just("stale"), st.integers(0, 30)),
         st.tuples(st.just("malformed"), st.none() | JUNK | st.lists(JUNK, max_size=2).map(tuple)),
@@ -64,6 +67,7 @@ class Review:
         self.agreed = set()
         """The gates that got an answer which may approve."""
         self.without_datamart = set()
+        self.sql_shown = {}
 
     async def make(self, kind, value):
         gate = self.session.gate
@@ -74,11 +78,15 @@ class Review:
                     await self.send(GateAnswer(gate.id, tuple(chosen)))
         elif kind == "option":
             await self.send(GateAnswer(gate.id, (gate.options[value % len(gate.options)].id,)))
+        elif kind == "switch" and gate.switches:
+            approvals = self.approvals()
+            await self.send(GateAnswer(gate.id, (gate.switches[value % len(gate.switches)].id,)))
+            assert self.approvals() == approvals
         elif kind == "control" and value != "approve":
             before = self.decisions()
             await self.send(GateAnswer(gate.id, control=value, text="Fewer rows"))
             assert self.decisions() == before
-        elif kind == "edit" and rank(gate.phase) >= 4:
+        elif kind == "edit" and self.session.card.can_edit_sql:
             await self.settle(await self.service.edit_sql(self.session.id, value, ME))
         elif kind == "stale" and self.past:
             await self.refused(self.past[value % len(self.past)])
@@ -92,14 +100,21 @@ class Review:
     def decisions(self):
         return [r for r in self.session.records if r.is_decision and r.type != "phase_skipped"]
 
+    def approvals(self):
+        return [r for r in self.session.records if r.type.endswith("_approved")]
+
     async def send(self, answer):
         gate = self.session.gate
         if answer.choices in (("approve",), ("skip",)) or (
             gate.kind == "memory" and not answer.control
         ):
             self.agreed.add(gate.id)
-        if answer.choices == ("skip",):
+        quick = gate.kind == "quick" and answer.choices == ("approve",)
+        if answer.choices == ("skip",) or quick:
             self.without_datamart.add(gate.id)
+        if answer.choices == ("approve",) and gate.kind in ("quick", "sql"):
+            shown = next(part.text for part in self.session.card.parts if isinstance(part, Code))
+            self.sql_shown[gate.id] = hashlib.sha256(f"{shown.rstrip()}\n".encode()).hexdigest()
         await self.settle(await self.service.answer(self.session.id, answer, ME))
         if answer.control == "exit":
             await self.refused(GateAnswer(gate.id, (gate.options[0].id,)))
@@ -132,6 +147,8 @@ class Review:
                 shown[record.subject] = record.document_hash
             elif record.type.endswith("_approved"):
                 assert record.gate_id in self.agreed and record.actor == ME.id
+                if record.type == "sql_approved" and record.gate_id in self.sql_shown:
+                    assert record.document_hash == self.sql_shown[record.gate_id]
                 counted.append(record)
             elif record.type == "phase_skipped":
                 own = self.session.state.opening.own_sql
@@ -150,8 +167,8 @@ class Review:
             assert ("sql_approved", shown["draft"]) in [(r.type, r.document_hash) for r in counted]
 
 
-@pytest.mark.parametrize("route", ["full", "express"])
-@settings(max_examples=20)
+@pytest.mark.parametrize("route", ["full", "express", "quick"])
+@settings(max_examples=15)
 @given(own_sql=st.booleans(), moves=MOVES)
 def test_no_phase_passes_without_its_approval(route, own_sql, moves):
     async def play(folder):

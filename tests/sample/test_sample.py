@@ -68,7 +68,8 @@ def test_the_descriptions_are_of_real_tables_and_columns(home, ask):
 def test_there_is_a_workspace_for_each_route(home):
     deployment = Deployment.open(home)
     assert {w.name: (w.review.route, *w.slack.channels) for w in deployment.workspaces()} == {
-        "shop": ("express", "C0EXPRESS"),
+        "shop": ("quick", "C0QUICK"),
+        "shop-express": ("express", "C0EXPRESS"),
         "shop-full": ("full", "C0FULL"),
     }
     assert deployment.workspace().name == "shop"
@@ -90,6 +91,16 @@ def test_installing_again_keeps_edits_and_rebuilds_only_stale_data(home, tmp_pat
         install_sample(tmp_path, day)
     assert built == [date(2024, 3, 1)]
     assert Deployment.open(tmp_path).workspace().language == "it"
+
+
+def test_a_home_whose_main_channel_is_the_express_one_keeps_it(home, tmp_path):
+    shutil.copytree(home, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "workspaces" / "shop-express.yaml").unlink()
+    (tmp_path / "workspaces" / "shop.yaml").write_text(
+        install.workspace_text("shop", "express", "C0EXPRESS")
+    )
+    install_sample(tmp_path, TODAY)
+    assert {w.name for w in Deployment.open(tmp_path).workspaces()} == {"shop", "shop-full"}
 
 
 def test_a_place_that_cannot_be_written_is_reported(tmp_path):

@@ -82,8 +82,7 @@ async def test_a_correction_shows_what_changed_and_approves_nothing(team, ada):
     assert [(c.block_id, c.action_id) for c in (await ada.modal()).controls] == [("text", "text")]
     await ada.submit({"text": "Only crime"})
     again = await team.next_card(card)
-    assert f"Was: {QUESTION}" in again.content
-    assert "What do the crime books cost in all?\nWhat changed" in again.content
+    assert f"Was: {QUESTION}\nNow: What do the crime books cost in all?" in again.content
     assert "Now: Only crime" in again.content
     await ada.sees("Correction: Only crime · <@U0ADA>")
     assert team.recorded("phase_approved") == []
@@ -123,7 +122,7 @@ async def test_the_status_shows_the_output_and_stop_cancels_the_model(team, ada)
     team.model.requests[0].on_text("\n".join(f"line {n}" for n in range(1, 9)))
     status = await ada.sees("line 8", thread=question, action="stop")
     assert status.content.startswith("🟠⚪⚪⚪⚪⚪⚪⚪\nChecking that the data can answer this…")
-    assert "Now: F1 Clarify. To come: F2–F8." in status.content
+    assert "Now at 1 of 8: What the words mean." in status.content
     assert ("line 4" in status.content, "line 3" in status.content) == (True, False)
     await ada.click(status, "output")
     await ada.modal("line 1")
@@ -229,7 +228,7 @@ async def test_a_session_passes_between_the_terminal_and_slack(team, ada, bob):
     card = await team.click(card, "choice:approve")
     await give(terminal, await terminal.read(session.id), "approve")
     await team.next_card(card)
-    await ada.sees("F5 Synthesis: approved · cli:me")
+    await ada.sees("The calculation: approved · cli:me")
     assert not any("cli:" in str(mentioned_in_blocks(m.blocks)) for m in team.slack.messages)
     await terminal.close()
 

@@ -28,7 +28,7 @@ def _literals(node, place):
 
 def _workflow_texts(value):
     if isinstance(value, dict):
-        yield from (value[key] for key in ("title", "asks") if value.get(key))
+        yield from (value[key] for key in ("title", "label", "asks") if value.get(key))
         value = tuple(value.values())
     if isinstance(value, tuple | list):
         for item in value:

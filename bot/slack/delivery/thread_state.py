@@ -35,7 +35,9 @@ class Live(BaseModel):
 
     ts: str
     shows: str
-    """A gate's id, or `paused`."""
+    """A gate's id, `paused`, or `switching` while it waits for the next gate to take its place."""
+    said: str = ""
+    """What was switched, in one line."""
 
 
 class Retiring(BaseModel):

@@ -14,18 +14,17 @@ from bot.slack.delivery import results
 from bot.slack.delivery.asker_questions import post_exchange
 from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.files import file_stem
-from bot.slack.delivery.thread_posts import place_of, send
-from bot.slack.delivery.thread_state import Retiring, Upload
+from bot.slack.delivery.thread_posts import edit, place_of, send
+from bot.slack.delivery.thread_state import Live, Retiring, Upload
 from bot.slack.delivery.turn import Turn, whose_turn
 from bot.slack.render import cards
 from bot.slack.render.blocks import PEOPLE, Content, link, paragraph, quote, with_mentions
-from bot.slack.render.results import warnings
 from bot.slack.render.text import clip, is_group, is_person
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
 from bot.workflow.tasks import current
 
-PAUSED = "paused"
+PAUSED, SWITCHING = "paused", "switching"
 _AGREEMENTS = ("_approved", "_clarified", "_applied")
 
 
@@ -42,9 +41,11 @@ class ThreadSync:
         """Posts a root message, for a session from a command, a follow-up or the terminal."""
         manifest, parent = self.session.manifest, await self._parent()
         if is_person(manifest.asker):
-            intro = with_mentions(
-                self.delivery.say(phrase("{person} asked:", person=PEOPLE)), [manifest.asker]
+            words = phrase(
+                "{person} asked for a datamart of:" if self._builds_datamart else "{person} asked:",
+                person=PEOPLE,
             )
+            intro = with_mentions(self.delivery.say(words), [manifest.asker])
         else:
             intro = [self.delivery.say(phrase("Asked in the terminal:"))]
         blocks = [quote(intro, manifest.question)]
@@ -60,7 +61,9 @@ class ThreadSync:
         if record.linked or not (parent := await self._parent()):
             return
         text = self.delivery.say(
-            phrase("Follow-up: {question}", question=self.session.manifest.question)
+            phrase("A datamart is built from this answer")
+            if self._builds_datamart
+            else phrase("Follow-up: {question}", question=self.session.manifest.question)
         )
         url = await api.permalink(record.channel, record.ts)
         content = Content(text, [paragraph("↪️ ", link(url, text) if url else clip(text, 300))])
@@ -70,6 +73,10 @@ class ThreadSync:
             if fault.transient:
                 raise
             record.linked = True
+
+    @property
+    def _builds_datamart(self) -> bool:
+        return self.session.state.opening.for_datamart
 
     async def _parent(self) -> Thread | None:
         if follows := self.session.manifest.follows:
@@ -105,6 +112,10 @@ class ThreadSync:
         paused = session.status == "closed" and not session.read_only
         shows = card.id if card else PAUSED if paused else None
         turn = await whose_turn(self.delivery, session) if card else None
+        if record.live and record.live.shows == SWITCHING:
+            if session.task or (card and turn and await self._redraw(card, turn)):
+                return
+            self._retire(record.live.said)
         outdated = turn is not None and turn.outdates(record.audience)
         if record.live and (record.live.shows != shows or outdated):
             self._retire(self.delivery.say(session.read_only or phrase("No longer open.")))
@@ -122,6 +133,19 @@ class ThreadSync:
         await send(
             self.delivery, "live", content, shows=shows, audience=audience, seq=seq, index=index
         )
+
+    async def _redraw(self, card: Card, turn: Turn) -> bool:
+        """Puts the card in the message of the one before. Returns False if it needs a new post."""
+        delivery, record = self.delivery, self.delivery.record
+        # An edit notifies nobody, so a card that is for other people is posted anew.
+        if record.live is None or turn.audience != record.audience:
+            return False
+        language, check = delivery.service.language, delivery.check(record.channel)
+        content = cards.gate(card, delivery.ref(card.id), language, self._card_extras(turn))
+        if not await edit(delivery, record.channel, record.live.ts, content, check):
+            return False
+        record.live, record.notes = Live(ts=record.live.ts, shows=card.id), []
+        return True
 
     def _card_extras(self, turn: Turn) -> cards.CardExtras:
         state = self.session.state
@@ -143,7 +167,14 @@ class ThreadSync:
     async def _settled(self, message: OutboxMessage) -> None:
         answer = self.session.state.answers.get(message.gate_id or "")
         agreed = bool(answer and answer.at == message.at and answer.type.endswith(_AGREEMENTS))
-        if self.delivery.record.live:
+        delivery, record = self.delivery, self.delivery.record
+        if record.live and message.in_place:
+            content = cards.switching(message.text, message.actor, delivery.service.language)
+            await edit(
+                delivery, record.channel, record.live.ts, content, delivery.check(record.channel)
+            )
+            record.live = Live(ts=record.live.ts, shows=SWITCHING, said=message.text)
+        elif record.live:
             self._retire(message.text, message.actor, agreed=agreed)
         else:
             name = await self.delivery.context.directory.name(message.actor or "")
@@ -161,9 +192,7 @@ class ThreadSync:
                 " · ",
                 await self.delivery.context.directory.name(message.actor),
             ]
-        standing = () if message.actor else self.session.warnings
-        drawn = warnings(standing, self.delivery.service.language, 0.6)
-        await self._send(message, Content(message.text, [paragraph(*spans), *drawn]))
+        await self._send(message, Content(message.text, [paragraph(*spans)]))
 
     async def _flag(self, message: OutboxMessage) -> None:
         """Posts that the answer was flagged, or kept."""

@@ -4,10 +4,20 @@ from collections.abc import Sequence
 
 from bot.errors import InputError
 from bot.phrases import Language, phrase
-from bot.review.session import PastDocument, Session
+from bot.review.session import Session
 from bot.slack.block_ids import Ref
 from bot.slack.render import cards, results
-from bot.slack.render.blocks import Json, aside, beside, button, fitted, link, paragraph, quote
+from bot.slack.render.blocks import (
+    Json,
+    actions,
+    aside,
+    beside,
+    button,
+    fitted,
+    link,
+    paragraph,
+    quote,
+)
 from bot.slack.render.documents import full
 from bot.slack.render.text import line
 from bot.slack.requests import SlackRequest
@@ -31,7 +41,9 @@ async def details(request: SlackRequest) -> None:
     card = await request.service.content.card(session)
     if card is None or card.id != request.gate_id:
         raise InputError(phrase("That card is no longer open. See the latest one."))
-    await request.show(phrase("Details"), cards.details(card, request.language))
+    past = button(request.say(phrase("Documents so far")), "documents")
+    more = actions(Ref(request.service.workspace.name, session.id).block("documents"), past)
+    await request.show(phrase("Details"), [*cards.details(card, request.language), more])
 
 
 @routes.on("click", "output")
@@ -72,7 +84,7 @@ async def documents(request: SlackRequest) -> None:
     ref = Ref(request.service.workspace.name, session.id)
     for number, document in enumerate(found):
         read = button(say(phrase("Read")), "document", value=document.name)
-        words = f"{_title(document)}\n{line(document.view.lead, 150)}"
+        words = f"{document.phase_title}\n{line(document.view.lead, 150)}"
         blocks.append(beside(words, read, ref.block(str(number))))
     if not found:
         blocks.append(paragraph(say(phrase("There are no documents yet."))))
@@ -86,7 +98,7 @@ async def document(request: SlackRequest) -> None:
         if found.name == request.text:
             listed = [Text(text=found.view.lead), *found.view.parts]
             warnings = await _warnings(request, session)
-            await request.show(_title(found), [*warnings, *_in_full(listed, request.language)])
+            await request.show(found.phase_title, [*warnings, *_in_full(listed, request.language)])
             return
     raise InputError(phrase("That document has been withdrawn since."))
 
@@ -98,7 +110,3 @@ async def _warnings(request: SlackRequest, session: Session) -> list[Json]:
         *await request.service.content.warnings(session),
     ]
     return results.warnings(texts, request.language)
-
-
-def _title(document: PastDocument) -> str:
-    return f"{document.phase} {document.phase_title}"

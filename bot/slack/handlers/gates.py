@@ -5,7 +5,7 @@ from bot.phrases import phrase
 from bot.review.cards import Card
 from bot.review.session import Session
 from bot.slack.render.blocks import aside
-from bot.slack.render.cards import MOST_TICKS, ticks_block
+from bot.slack.render.card_controls import MOST_TICKS, ticks_block
 from bot.slack.render.text import line
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router

@@ -1,6 +1,7 @@
 """The list of handler modules. A new one has its own `routes`, and is added here."""
 
 from bot.slack.handlers import (
+    datamart,
     details,
     edit_sql,
     export,
@@ -42,6 +43,7 @@ _MODULES = (
     memories,
     scheduling,
     schedules,
+    datamart,
     export,
     retract,
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.phrases import Language, phrase
 from bot.slack.render import tables
-from bot.slack.render.blocks import Json, Span, bold, bullets, code, paragraph, styled
+from bot.slack.render.blocks import TEXT, Json, Span, bold, bullets, code, paragraph, styled
 from bot.slack.render.documents import text_part
 from bot.slack.render.text import clip, length
 from bot.workflow.document_parts import Bullets, Part, TablePart, Text
@@ -23,12 +23,18 @@ class CardSummary:
     """Some of the words meant for the card did not fit."""
 
 
-def summarize(parts: Sequence[Part], language: Language, scale: float) -> CardSummary:
-    """Lists that would fill the screen are run together as paragraphs."""
+def summarize(
+    parts: Sequence[Part], language: Language, scale: float, *, whole: bool = False
+) -> CardSummary:
+    """Lists that would fill the screen are run together as paragraphs.
+
+    With `whole`, words are cut only where Slack could not take them.
+    """
     shown, most = [part for part in parts if not part.folded], int(_PARTS * scale)
     lines = sum(map(_lines, shown))
     dense, room = scale < 1 or lines > _MOST_LINES, _MOST_LINES * _LINE
     size = max(room / max(len(shown), 1), _PART) * scale if dense else room
+    size = TEXT * scale if whole else size
     rows = _ROWS if lines <= _ROOMY_LINES and not dense else _FEW_ROWS
     drawn = CardSummary(cut=len(shown) > most)
     for part in shown[:most]:

@@ -1,38 +1,35 @@
-"""A gate as a message. Only its widget and its parts decide the layout, never its kind."""
+"""A gate as a message."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.phrases import Language, phrase
-from bot.review.cards import Card, Choice
+from bot.review.card_assumptions import ASSUMED
+from bot.review.cards import Card
 from bot.slack.block_ids import Ref
-from bot.slack.render import documents
+from bot.slack.render import card_assumptions, documents
 from bot.slack.render.blocks import (
-    CHECKBOXES,
     LABEL,
+    VIEW_BLOCKS,
     Content,
     Json,
     Span,
     actions,
     aside,
-    beside,
     bold,
     button,
     fitted,
     mention,
-    menu,
-    option,
     paragraph,
+    styled,
 )
+from bot.slack.render.card_changes import side_by_side
+from bot.slack.render.card_controls import controls
 from bot.slack.render.card_summary import summarize
 from bot.slack.render.text import clip, length, line
-from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
+from bot.workflow.document_parts import Bullets, Code, Part, Text
 
-MOST_TICKS = 20
-"""Options beyond these are not drawn, and stay as recommended."""
-_MOST_PICKS = 12
-_SHORT_LABEL = 30
-_LEAD, _FINDINGS, _FINDING, _CHANGES = 700, 3, 400, 6
+_LEAD, _FINDINGS, _FINDING, _CHANGES = 700, 3, 400, 4
 
 
 @dataclass(frozen=True)
@@ -51,114 +48,52 @@ class CardExtras:
 def gate(card: Card, ref: Ref, language: Language, extras: CardExtras) -> Content:
     question = "" if extras.question in ("", card.lead) else line(extras.question, 200)
     asked = phrase("Question: {question}", question=question)
+    quick = card.kind == "quick"
+    found = [finding for finding in card.findings if finding.kind != ASSUMED]
 
     def draw(scale: float) -> list[Json]:
-        lead = ["\n", clip(card.lead, max(_LEAD * scale, 100))] if card.lead else []
         size = max(_FINDING * scale, 60)
-        notes = [aside(clip(" ".join(extras.notes), 2 * size))] if extras.notes else []
-        body = summarize(card.parts, language, scale)
+        body = summarize(card.parts, language, scale, whole=card.abridged or quick)
+        doubts = documents.findings(found, language, max(int(_FINDINGS * scale), 1), size)
+        changes = _changes(card, language, scale)
+        remarks = " ".join(extras.notes), card.checked
+        cut = body.cut or scale < 1 or _is_cut(card)
         return [
-            paragraph(bold(clip(card.title, max(300 * scale, 100))), *lead),
-            *([aside(language.say(asked))] if extras.shared and question else []),
-            *documents.findings(card.findings, language, max(int(_FINDINGS * scale), 1), size),
-            *_changes(card, language, scale),
-            *body.blocks,
-            *notes,
+            _answer(card, extras, language, scale) if quick else _heading(card, scale),
+            *([aside(language.say(asked))] if extras.shared and question and not quick else []),
+            *((*doubts, *body.blocks, *changes) if quick else (*doubts, *changes, *body.blocks)),
+            *card_assumptions.assumptions(card, ref, language, scale),
+            *(aside(clip(text, 2 * size)) for text in remarks if text),
             *([paragraph(*extras.turn)] if extras.turn else []),
-            *(_checklist if card.widget == "multiselect" else _picks)(card, ref, language, scale),
-            _controls(card, ref, language, extras, cut=body.cut or scale < 1),
+            *controls(card, ref, language, scale, cut=cut, shared=extras.shared),
         ]
 
     warned = any(finding.severity == "warning" for finding in card.findings)
-    summary = ["⚠️" * warned, line(card.title, 150), card.lead and line(card.lead, 200)]
+    lead = "" if card.follows_result else card.lead
+    summary = ["⚠️" * warned, line(card.title, 150), lead and line(lead, 200)]
     summary.append(question and language.say(asked))
     return Content(" ".join(filter(None, summary)), fitted(draw))
 
 
+def _heading(card: Card, scale: float) -> Json:
+    """What is being decided, and the proposal. A result is right above, so it is not repeated."""
+    said = card.lead and not card.follows_result
+    lead = ["\n", clip(card.lead, max(_LEAD * scale, 100))] if said else []
+    return paragraph(bold(clip(card.title, max(300 * scale, 100))), *lead)
+
+
+def _answer(card: Card, extras: CardExtras, language: Language, scale: float) -> Json:
+    """The answer or, where nothing may run yet, the question."""
+    text = clip(card.lead or extras.question or card.title, max(_LEAD * scale, 100))
+    standing = phrase("Not yet approved" if card.lead else "The figure comes with the approval")
+    return paragraph(bold(text), "\n", styled(language.say(standing), "italic"))
+
+
 def _changes(card: Card, language: Language, scale: float) -> list[Json]:
-    # The new lead is right above.
-    if changes := [c for c in card.changes if not (c.added and c.text == card.lead)]:
+    if card.changes:
         most = max(int(_CHANGES * scale), 1)
-        return documents.changed(changes, language, most, max(200 * scale, 40))
+        return side_by_side(card.changes, language, most, max(200 * scale, 40))
     return [aside(language.say(phrase("The SQL changed.")))] if card.sql_changes else []
-
-
-def _pick(choice: Choice, label: str) -> Json:
-    return button(label, f"choice:{choice.id}", style="primary" if choice.recommended else "")
-
-
-def _picks(card: Card, ref: Ref, language: Language, scale: float) -> list[Json]:
-    """Draws the options as buttons: short ones in one row, a long one beside its text."""
-    drawn: list[Json] = []
-    for number, choice in enumerate(card.options[:_MOST_PICKS]):
-        block = ref.block(f"pick{number}")
-        if length(choice.label) > _SHORT_LABEL:
-            control = _pick(choice, language.say(phrase("Choose")))
-            drawn.append(beside(clip(choice.label, max(400 * scale, LABEL)), control, block))
-        elif drawn and drawn[-1]["type"] == "actions" and not choice.detail:
-            drawn[-1]["elements"].append(_pick(choice, choice.label))
-        else:
-            drawn.append(actions(block, _pick(choice, choice.label)))
-        if choice.detail.strip() and scale:
-            drawn.append(aside(clip(choice.detail, 300 * scale)))
-    return drawn
-
-
-def ticks_block(ref: Ref, number: int) -> str:
-    """The block that holds the checkbox of the card's option `number`."""
-    return ref.block(f"ticks{number // CHECKBOXES}")
-
-
-def _checklist(card: Card, ref: Ref, language: Language, scale: float) -> list[Json]:
-    shown, drawn = card.options[:MOST_TICKS], []
-    size = max(int(LABEL * min(scale * 3, 1)), 30)
-    # Nobody should tick what they cannot read, so long labels are spelled out above the boxes.
-    numbered = any(length(choice.label) > LABEL for choice in shown)
-    labels = [f"{n}. {c.label}" if numbered else c.label for n, c in enumerate(shown, 1)]
-    if numbered and scale:
-        drawn.append(paragraph("\n".join(line(label, 400 * scale) for label in labels)))
-    for start in range(0, len(shown), CHECKBOXES):
-        pairs = list(zip(shown, labels, strict=True))[start : start + CHECKBOXES]
-        boxes = [option(line(t, size), c.id, c.detail if scale > 0.2 else "") for c, t in pairs]
-        ticked = [box for box, (choice, _) in zip(boxes, pairs, strict=True) if choice.recommended]
-        element = {"type": "checkboxes", "action_id": "ticks", "options": boxes}
-        initial = {"initial_options": ticked} if ticked else {}
-        drawn.append(actions(ticks_block(ref, start), element | initial))
-    # Ticks belong to each viewer and a redraw reaches all, so the count cannot follow them.
-    count = phrase(
-        "Suggested: {ticked} / {count} {label}",
-        ticked=sum(choice.recommended for choice in card.options),
-        count=len(card.options),
-        label=line(card.count_label, LABEL),
-    )
-    drawn.append(aside(language.say(count)))
-    if hidden := len(card.options) - len(shown):
-        rest = phrase("Not shown, and left as suggested: {count}.", count=hidden)
-        drawn.append(aside(language.say(rest)))
-    confirm = button(card.confirm_label, "submit", style="primary")
-    return [*drawn, actions(ref.block("submit"), confirm)]
-
-
-def _controls(card: Card, ref: Ref, language: Language, extras: CardExtras, *, cut: bool) -> Json:
-    say, controls = language.say, []
-    cut = cut or _is_cut(card)
-    if any(isinstance(part, Code) for part in card.parts) or card.sql_changes:
-        label = phrase("SQL and details") if cut else phrase("Show SQL")
-        controls.append(button(say(label), "details"))
-    elif cut or any(part.folded or isinstance(part, TablePart) for part in card.parts):
-        controls.append(button(say(phrase("Details")), "details"))
-    if card.can_edit_sql:
-        controls.append(button("Edit SQL", "edit_sql"))
-    controls += [
-        button("Other — specify", "freetext"),
-        button("Go back", "back"),
-        button("Exit", "exit"),
-    ]
-    more = [(say(phrase("Hand to someone else")), "hand_over")]
-    if extras.shared:
-        more.append((say(phrase("Ask the asker")), "ask_asker"))
-    more.append((say(phrase("Documents so far")), "documents"))
-    return actions(ref.block("controls"), *controls, menu("menu", more))
 
 
 def _is_cut(card: Card) -> bool:
@@ -168,32 +103,45 @@ def _is_cut(card: Card) -> bool:
         or len(card.changes) > _CHANGES
         or len(card.findings) > _FINDINGS
         or any(length(finding.message) > _FINDING for finding in card.findings)
-        or any(length(c.label) > 400 or length(c.detail) > detail for c in card.options)
+        or any(length(c.label) > 400 or length(c.remark) > detail for c in card.options)
     )
 
 
 def details(card: Card, language: Language) -> list[Json]:
-    """Draws all that the card holds, with the SQL first."""
+    """Draws all that the card holds: its words first, then the SQL."""
     say = language.say
-    listed: list[Part] = [part for part in card.parts if isinstance(part, Code)]
-    if card.sql_changes:
-        title = say(phrase("What changed in the SQL"))
-        listed.append(Code(title=title, text=documents.difference(card.sql_changes)))
-    listed += [Text(text=card.lead)] if card.lead else []
-    listed += [part for part in card.parts if not isinstance(part, Code)]
-    if any(choice.detail or length(choice.label) > LABEL for choice in card.options):
-        options = tuple(f"{c.label}\n{c.detail}".strip() for c in card.options)
+    listed: list[Part] = [Text(text=card.lead)] if card.lead else []
+    # Abridged words would only repeat the folded ones.
+    repeated = (Text, Bullets) if card.abridged else ()
+    listed += [
+        part
+        for part in card.parts
+        if not isinstance(part, Code) and (part.folded or not isinstance(part, repeated))
+    ]
+    for title, kinds in (
+        (phrase("Assumed"), ("reading", "memory", "finding")),
+        (phrase("Earlier decisions not applied"), ("unused_memory",)),
+    ):
+        if items := tuple(card_assumptions.in_full(a) for a in card.assumptions if a.kind in kinds):
+            listed.append(Bullets(title=say(title), items=items))
+    if any(choice.remark or length(choice.label) > LABEL for choice in card.options):
+        options = tuple(f"{c.label}\n{c.remark}".strip() for c in card.options)
         listed.append(Bullets(title=say(phrase("Options")), items=options))
+    sql: list[Part] = [part for part in card.parts if isinstance(part, Code)]
+    if card.sql_changes:
+        difference = documents.difference(card.sql_changes)
+        sql.append(Code(title=say(phrase("What changed in the SQL")), text=difference))
 
     def draw(scale: float) -> list[Json]:
-        size = max(3000 * scale, 100)
+        size = max(2000 * scale, 100)
         return [
-            *documents.full(listed, language, scale),
             *documents.findings(card.findings, language, max(int(30 * scale), 1), size),
-            *documents.changed(card.changes, language, max(int(60 * scale), 2), size),
+            *side_by_side(card.changes, language, max(int(40 * scale), 2), size / 2),
+            *documents.full(listed, language, scale),
+            *documents.full(sql, language, scale),
         ] or [paragraph(card.title)]
 
-    return fitted(draw, view=True)
+    return fitted(draw, view=True)[: VIEW_BLOCKS - 1]
 
 
 def settled(text: str, who: Span | None, *, agreed: bool = False) -> Content:
@@ -205,6 +153,12 @@ def settled(text: str, who: Span | None, *, agreed: bool = False) -> Content:
 
 def settled_by(text: str, actor: str | None, *, agreed: bool) -> Content:
     return settled(text, mention(actor) if actor else None, agreed=agreed)
+
+
+def switching(text: str, actor: str | None, language: Language) -> Content:
+    """Draws a card while it is worked out again after a switch."""
+    said = settled_by(text, actor, agreed=False)
+    return Content(said.summary, [*said.blocks, aside(language.say(phrase("Checking again…")))])
 
 
 def paused(ref: Ref, language: Language) -> Content:

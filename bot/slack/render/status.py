@@ -39,10 +39,13 @@ def status(
             spans = [say(phrase("Nobody can approve this. The card below says what to do."))]
         elif turn:
             spans = any_of(phrase("Waiting for {people}.", people=PEOPLE), turn, language)
+    # A quick review has one card, so there is no progress from phase to phase to show.
+    dots = [] if session.is_quick else ["".join(_DOTS[phase.state] for phase in phases), "\n"]
+    legend = [] if session.is_quick else _legend(phases)
     blocks = [
-        paragraph("".join(_DOTS[phase.state] for phase in phases), "\n", *spans),
+        paragraph(*dots, *spans),
         *results.warnings(_warnings(session), language),
-        aside(" ".join(map(say, [*_legend(phases), phrase("Session {id}", id=session.id)]))),
+        aside(" ".join(map(say, [*legend, phrase("Session {id}", id=session.id)]))),
     ]
     if working:
         controls = [button("Stop", "stop", style="danger")]
@@ -61,11 +64,12 @@ def last_lines(output: str) -> str:
 
 
 def _warnings(session: Session) -> list[str]:
-    """Lists the status message's warnings. At a gate, the card shows them instead."""
+    """Lists the status message's warnings. A card or a quick result shows them instead."""
     if session.state.retracted:
         return []
     flag = session.cautions() if session.state.flagged else []
-    return [*flag, *(() if session.status == "open" else session.warnings)]
+    said_below = session.status == "open" or (session.is_quick and session.status == "finalized")
+    return [*flag, *(() if said_below else session.warnings)]
 
 
 def _doing(activity: Activity | None) -> Phrase | str:
@@ -94,17 +98,18 @@ def _state(session: Session) -> Phrase:
 
 def _legend(phases: list[PhaseProgress]) -> list[Phrase]:
     """Describes the dots in words, for screen readers and colour-blind readers."""
-
-    def span(state: str) -> str:
-        found = [phase for phase in phases if phase.state == state]
-        if len(found) == 1:
-            return f"{found[0].phase} {found[0].title}"
-        return f"{found[0].phase}–{found[-1].phase}" if found else ""
-
-    said = {
-        "done": phrase("Done: {phases}.", phases=span("done")),
-        "running": phrase("Now: {phases}.", phases=span("running")),
-        "failed": phrase("Failed: {phases}.", phases=span("failed")),
-        "pending": phrase("To come: {phases}.", phases=span("pending")),
-    }
-    return [words for state, words in said.items() if span(state)]
+    for number, phase in enumerate(phases, 1):
+        if phase.state == "failed":
+            return [
+                phrase(
+                    "Failed at {number} of {count}: {phase}.",
+                    number=number,
+                    count=len(phases),
+                    phase=phase.title,
+                )
+            ]
+    reached = [(n, phase) for n, phase in enumerate(phases, 1) if phase.state == "running"]
+    return [
+        phrase("Now at {number} of {count}: {phase}.", number=n, count=len(phases), phase=p.title)
+        for n, p in reached[-1:]
+    ]

@@ -1,0 +1,65 @@
+"""The list behind Go back: the cards that people have seen, each by the phase that it reopens."""
+
+from collections.abc import Iterator
+
+from bot.phrases import Phrase, phrase
+from bot.workflow.definition import RouteCard, Workflow
+from bot.workflow.gate_builders import decision
+from bot.workflow.gates import Gate, Option
+from bot.workflow.records import THOTH, Entry, Record
+from bot.workflow.state import State, rank
+from bot.workflow.tasks import TASKS
+
+
+def picker(workflow: Workflow, state: State, under: Gate) -> Gate:
+    cards = sorted(dict(_seen(workflow, state, under)).items(), key=lambda pair: rank(pair[0]))
+    options = (
+        *(Option(id, label, (decision("phase_reopened", id, id, None),)) for id, label in cards),
+        Option("cancel", phrase("Stay here"), (Entry(type="picker_closed"),)),
+    )
+    title = phrase("Go back to where? What was decided from there on is undone.")
+    return Gate(
+        under.id,
+        "select",
+        "back",
+        under.phase,
+        title,
+        options,
+        under.revises,
+        through=under.through,
+    )
+
+
+def _seen(workflow: Workflow, state: State, under: Gate) -> Iterator[tuple[str, Phrase]]:
+    """Yields a phase and a label for each card that was answered, and for the open one."""
+    route = workflow.route(state.route)
+    answered = [
+        r for r in state.standing if r.actor != THOTH and rank(r.phase) <= rank(under.place)
+    ]
+    if under.kind == "repeat" or any(record.repeats for record in answered):
+        yield workflow.phases[0].id, phrase("The start, to review it afresh")
+    # For each, whether it was a gate of its own even if a card covers its phase.
+    places = [(r.phase or "", _had_own_gate(r, route.is_quick)) for r in answered if not r.repeats]
+    declined = bool(state.facts("clarify").declined)
+    if under.kind != "repeat":
+        places.append((under.phase, declined or under.kind in ("clarification", "memory")))
+    own = {phase for phase, alone in places if alone or not route.card(phase)}
+    yield from ((phase, workflow.phase(phase).name) for phase in own)
+    for card in route.cards:
+        if phases := [phase for phase, alone in places if not alone and phase in card.phases]:
+            start = min(phases, key=rank)
+            if own & set(card.phases):
+                start = _revised_in(workflow, card) or start
+            yield start, Phrase(card.label or card.asks)
+
+
+def _had_own_gate(record: Record, quick: bool) -> bool:
+    if record.type == "concept_clarified":
+        return not (record.data.get("assumed") or record.data.get("switched"))
+    return not quick and record.phase == "F2"
+
+
+def _revised_in(workflow: Workflow, card: RouteCard) -> str | None:
+    """The phase that brings the card back without asking its clarifications again."""
+    phase = workflow.phase_of(TASKS[card.shows].revises)
+    return phase.id if phase else None
