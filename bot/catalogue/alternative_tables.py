@@ -25,4 +25,5 @@ def near_misses(
         return named or (table.schema, table.name) in valued
 
     found = [t for t in ranking.tables if t not in used and ranking.score(t) >= top / 4]
+    found = [table for table in found if not table.deprecated]
     return tuple(sorted(filter(is_mentioned, found), key=ranking.score, reverse=True)[:MOST])

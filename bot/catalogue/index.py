@@ -13,6 +13,9 @@ from pydantic import BaseModel, ValidationError
 from bot.catalogue.infer_keys import infer_keys
 from bot.catalogue.profiles import ColumnProfile, Place
 from bot.catalogue.sampler import Sampler
+from bot.catalogue.stats import measure
+from bot.catalogue.stats.joins import JoinMeasurer
+from bot.catalogue.stats.types import TableStats
 from bot.catalogue.value_search import store_values
 from bot.files import atomic
 from bot.phrases import Phrase, phrase
@@ -21,7 +24,7 @@ from bot.warehouse.adapters.registry import Warehouse
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 
 
 class TableFacts(BaseModel):
@@ -30,6 +33,7 @@ class TableFacts(BaseModel):
     built: float
     catalogue: Catalogue
     profiles: list[tuple[Place, ColumnProfile]]
+    stats: list[tuple[tuple[str, str], TableStats]]
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,12 @@ class CatalogueIndex:
 
 
 async def build_index(
-    warehouse: Warehouse, key: str, tell: Callable[[Phrase], None]
+    warehouse: Warehouse,
+    key: str,
+    tell: Callable[[Phrase], None],
+    most_rows: int = measure.COUNTED_ROWS,
 ) -> CatalogueIndex:
+    """Builds the index. A table of more than `most_rows` is sampled but not measured whole."""
     tell(phrase("Reading the list of tables"))
     catalogue = await warehouse.reflect()
     sampler = Sampler(warehouse, catalogue)
@@ -56,12 +64,17 @@ async def build_index(
     tables = (
         replace(t, row_count=counted.get((t.schema, t.name), t.row_count)) for t in catalogue.tables
     )
-    catalogue = replace(catalogue, tables=tuple(tables))
+    catalogue = await infer_keys(replace(catalogue, tables=tuple(tables)), sampler)
+    tell(phrase("Measuring what the tables hold"))
+    sampler.renew_time(measure.TOTAL_SECONDS)
+    stats = await measure.TableMeasurer(catalogue, sampler, most_rows).all_tables()
+    stats = await JoinMeasurer(catalogue, sampler, stats).all_tables()
     facts = TableFacts(
         key=key,
         built=time.time(),
-        catalogue=await infer_keys(catalogue, sampler),
+        catalogue=catalogue,
         profiles=list(sampler.sample.profiles.items()),
+        stats=list(stats.items()),
     )
 
     def store() -> CatalogueIndex:

@@ -21,7 +21,7 @@ async def infer_keys(catalogue: Catalogue, sampler: Sampler) -> Catalogue:
     subjects = {(t.schema, "".join(subject_stems(t.name))) for t in catalogue.tables}
     tables = [await _with_primary_key(t, subjects, catalogue, sampler) for t in catalogue.tables]
     catalogue = replace(catalogue, tables=tuple(tables))
-    targets = _targets(catalogue)
+    targets = tables_by_key_name(catalogue)
     tables = [await _with_foreign_keys(t, targets, catalogue, sampler) for t in catalogue.tables]
     return replace(catalogue, tables=tuple(tables))
 
@@ -91,7 +91,7 @@ async def _is_unique(table: Table, column: Column, catalogue: Catalogue, sampler
     return found is not None and found.rows == ((0,),)
 
 
-def _targets(catalogue: Catalogue) -> dict[str, list[Table]]:
+def tables_by_key_name(catalogue: Catalogue) -> dict[str, list[Table]]:
     """Tables with a one-column key, under each name by which another column may refer to it."""
     found: dict[str, list[Table]] = defaultdict(list)
     for table in catalogue.tables:
@@ -124,7 +124,7 @@ async def _with_foreign_keys(
     for column in table.columns:
         if column.name in declared or kind_of(column.type) in ("date", "boolean"):
             continue
-        for target in _candidates(table, column, targets)[:MOST_TARGETS]:
+        for target in candidate_targets(table, column, targets)[:MOST_TARGETS]:
             if await _confirmed(table, column, target, catalogue, sampler):
                 key = ForeignKey((column.name,), target.schema, target.name, target.primary_key)
                 found.append(replace(key, inferred=True))
@@ -132,7 +132,8 @@ async def _with_foreign_keys(
     return replace(table, foreign_keys=(*table.foreign_keys, *found)) if found else table
 
 
-def _candidates(table: Table, column: Column, targets: dict[str, list[Table]]) -> list[Table]:
+def candidate_targets(table: Table, column: Column, targets: dict[str, list[Table]]) -> list[Table]:
+    """The tables that a column's name may refer to, likeliest first."""
     own_key = table.primary_key == (column.name,)
     if own_key and _names_own_rows(table, column.name):
         return []

@@ -47,6 +47,8 @@ class ColumnProfile:
     """The kind of personal data that the sampled values look like, if any."""
     paths: tuple[tuple[Keys, str], ...] = ()
     """The keys of its JSON values, each with such a category."""
+    prose: tuple[Keys, ...] = ()
+    """Where it holds free text: `()` for the column itself, else a path into its JSON values."""
 
     @cached_property
     def keys(self) -> dict[Keys, str]:

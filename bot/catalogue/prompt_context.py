@@ -1,4 +1,4 @@
-"""Describes the warehouse to a model, within a number of tokens.
+"""The plain brief: describes the warehouse to a small model, within a number of tokens.
 
 Models cache a prompt's prefix, so as much as possible goes into the part that never changes.
 """
@@ -129,7 +129,7 @@ def _fitted(
     kept: list[tuple[Table, bool, set[str] | None]] = []
     for position, table in enumerate(tables):
         share = room // max(1, min(4, len(tables)) - position)
-        narrow = _needed_columns(snapshot, question, table)
+        narrow = needed_columns(snapshot, question, table)
         for notes, only, most in (
             (table in leading, None, share),
             (False, None, share),
@@ -148,9 +148,10 @@ def _fitted(
     ]
 
 
-def _needed_columns(
+def needed_columns(
     snapshot: CatalogueSnapshot, question: MatchedQuestion, table: Table
 ) -> set[str]:
+    """The columns to keep of a table that is too wide."""
     matched = {m.place[2] for m in question.matches if m.place[:2] == (table.schema, table.name)}
     linking = {*table.primary_key, *(name for key in table.foreign_keys for name in key.columns)}
     dates = event_dates(snapshot.profiles, table)[:1]

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.catalogue.privacy.by_contents import category_by_contents, document, keys_in
+from bot.catalogue.privacy.free_text import prose_paths
 from bot.catalogue.profiles import SMALL, ColumnProfile, Kind, Place, is_key, kind_of
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Column, Table
@@ -19,7 +20,7 @@ from bot.text.tokens import name_words
 from bot.warehouse.adapters.registry import Warehouse
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.guarded import GuardedSql
-from bot.warehouse.rows import Rows
+from bot.warehouse.rows import Row, Rows
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ LONGEST_VALUE = 80
 KEY_EXAMPLES = 40
 STATEMENT_SECONDS = 5
 TOTAL_SECONDS = 90
+KEPT_CELLS = 1_000_000
 
 _SECRET = re.compile(
     r"\b(pass(word|wd|phrase)|pwd|secret|token|hash|salt|ssn|iban|cvv|api key|card number)s?\b"
@@ -52,6 +54,8 @@ class Sample:
     """Columns with no NULL and no repeat among the sampled rows."""
     whole: dict[tuple[str, str], int] = field(default_factory=dict)
     """Tables that were read to their end, and their rows."""
+    rows: dict[tuple[str, str], Sequence[Row]] = field(default_factory=dict)
+    """The `plain_columns` of such tables, up to `KEPT_CELLS`, to save reading them again."""
 
 
 class Sampler:
@@ -63,6 +67,7 @@ class Sampler:
         self._catalogue = catalogue
         self._deadline = time.monotonic() + TOTAL_SECONDS
         self._values_left = MOST_VALUES
+        self._cells_left = KEPT_CELLS
 
     async def read(self, progress: Callable[[int, int], None]) -> None:
         filled = [table for table in self._catalogue.tables if table.row_count != 0]
@@ -74,12 +79,11 @@ class Sampler:
             await self._table(
                 table, share=max(SMALL, 4 * self._values_left // (len(filled) - done + 3))
             )
-            for column in table.columns:
-                if kind_of(column.type) == "other" and _DOCUMENTS.search(column.type):
-                    await self._documents(table, column)
+            for column in document_columns(table):
+                await self._documents(table, column)
 
-    def renew_time(self) -> None:
-        self._deadline = time.monotonic() + TOTAL_SECONDS
+    def renew_time(self, seconds: float = TOTAL_SECONDS) -> None:
+        self._deadline = time.monotonic() + seconds
 
     async def ask(self, sql: str, most: int = 1) -> Rows | None:
         if time.monotonic() > self._deadline:
@@ -96,12 +100,7 @@ class Sampler:
             return None
 
     async def _table(self, table: Table, share: int) -> None:
-        columns = [
-            column
-            for column in table.columns
-            if (kind_of(column.type) != "other" or column.type.lower() == "uuid")
-            and not _is_secret(column)
-        ]
+        columns = plain_columns(table)
         if not columns:
             return
         names = ", ".join(identifier(c.name, self._catalogue.dialect) for c in columns)
@@ -111,6 +110,9 @@ class Sampler:
             return
         if not found.truncated:
             self.sample.whole[table.schema, table.name] = len(found.rows)
+            if (cells_read := len(found.rows) * len(columns)) <= self._cells_left:
+                self.sample.rows[table.schema, table.name] = found.rows
+                self._cells_left -= cells_read
         texts = {}
         for column, cells in zip(columns, zip(*found.rows, strict=True), strict=False):
             texts[column] = await self._column(table, column, cells, found.truncated)
@@ -124,8 +126,6 @@ class Sampler:
 
     async def _documents(self, table: Table, column: Column) -> None:
         """Samples a JSON column by itself, since large values would cut a shared sample short."""
-        if _is_secret(column):
-            return
         name = identifier(column.name, self._catalogue.dialect)
         rows = f"FROM {table_name(table, self._catalogue)} WHERE {name} IS NOT NULL"
         if found := await self.ask(
@@ -133,6 +133,9 @@ class Sampler:
         ):
             cells = [cell for (cell,) in found.rows]
             profile = await asyncio.to_thread(_with_contents, ColumnProfile("other"), cells)
+            profile = replace(
+                profile, prose=await asyncio.to_thread(prose_paths, column.name, cells)
+            )
             self.sample.profiles[table.schema, table.name, column.name] = profile
 
     async def _column(
@@ -159,6 +162,10 @@ class Sampler:
             has_nulls=None in cells,
             has_values=partial or any(cell is not None for cell in cells),
         )
+        if kind == "text":
+            profile = replace(
+                profile, prose=await asyncio.to_thread(prose_paths, column.name, cells)
+            )
         self.sample.profiles[place] = await asyncio.to_thread(_with_contents, profile, cells)
         opaque = is_key(table, column) and any(len(text) > 20 for text in texts)
         return [] if kind != "text" or opaque else texts
@@ -174,6 +181,27 @@ class Sampler:
         if found is None:
             return None
         return Counter({v: int(str(n)) for v, n in found.rows if isinstance(v, str | int)})
+
+
+def plain_columns(table: Table) -> list[Column]:
+    """The columns with single values that the index may read."""
+    return [
+        column
+        for column in table.columns
+        if (kind_of(column.type) != "other" or column.type.lower() == "uuid")
+        and not _is_secret(column)
+    ]
+
+
+def document_columns(table: Table) -> list[Column]:
+    """The JSON, struct and array columns that the index may read."""
+    return [
+        column
+        for column in table.columns
+        if kind_of(column.type) == "other"
+        and _DOCUMENTS.search(column.type)
+        and not _is_secret(column)
+    ]
 
 
 def _kind(column: Column, cells: Sequence[object]) -> tuple[Kind, str]:

@@ -7,7 +7,10 @@ import time
 from collections.abc import Callable, Iterable
 
 from bot.catalogue.alternative_tables import near_misses
+from bot.catalogue.brief.control import schema_with_notes
+from bot.catalogue.brief.full import FullBrief, full_brief, make_prefix, more_tables
 from bot.catalogue.date_ranges import Coverage, measure_coverage
+from bot.catalogue.find_tables import find_tables
 from bot.catalogue.index import FORMAT, CatalogueIndex, build_index, load_index, save_index
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.prompt_context import PromptContext, build_context, whole_schema
@@ -57,20 +60,42 @@ class CatalogueService:
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""
         snapshot, read = await self.read(question)
-        return (await asyncio.to_thread(snapshot.rank, read, limit)).tables
+        return await asyncio.to_thread(find_tables, snapshot, read, limit)
+
+    async def full_brief(
+        self, question: str, *, tokens: int, tables: Iterable[str] = ()
+    ) -> FullBrief:
+        """All that is known and fits, for a capable model. `tables` are labels to describe."""
+        snapshot, read = await self.read(question)
+        required = _labelled(snapshot, tables)
+        return await asyncio.to_thread(full_brief, snapshot, read, tokens, required)
+
+    async def full_prefix(self, *, tokens: int) -> str:
+        """The prefix of every full brief of that size."""
+        snapshot = await self._current()
+        return (await asyncio.to_thread(snapshot.once, make_prefix, tokens)).text
+
+    async def describe(self, names: Iterable[str], *, tokens: int) -> str:
+        """The tables with these names, as a full brief has them."""
+        return await asyncio.to_thread(more_tables, await self._current(), list(names), tokens)
+
+    async def schema_with_notes(self) -> str:
+        """The bare schema with all of the team's notes, for measuring a model without Thoth."""
+        snapshot = await self._current()
+        return await asyncio.to_thread(schema_with_notes, snapshot, self.workspace.description)
 
     async def context(
         self, question: str, *, tokens: int, tables: Iterable[str] = (), terse: bool = False
     ) -> PromptContext:
-        """The schema and hints for a prompt. The labels in `tables` are always described."""
-        snapshot, read = await self.read(question)
+        """The plain brief: schema and hints. The labels in `tables` are always described."""
+        snapshot, read = await self.read(question, plain=True)
         required = _labelled(snapshot, tables)
         return await asyncio.to_thread(build_context, snapshot, read, tokens, required, terse)
 
     async def schema(self, *, tokens: int) -> str:
         """The stable part of every context of that size: empty unless the whole schema fits."""
         snapshot = await self._current()
-        return (await asyncio.to_thread(snapshot.once, whole_schema, tokens))[0]
+        return (await asyncio.to_thread(lambda: snapshot.plain.once(whole_schema, tokens)))[0]
 
     async def near_misses(self, question: str, used: tuple[str, ...]) -> tuple[Table, ...]:
         """Tables that a query does not read, but could have read instead."""
@@ -92,9 +117,12 @@ class CatalogueService:
     async def snapshot(self) -> CatalogueSnapshot:
         return await self._current()
 
-    async def read(self, text: str) -> tuple[CatalogueSnapshot, MatchedQuestion]:
-        """Matches a text against the current snapshot, and returns both."""
-        snapshot = await self._current()
+    async def read(
+        self, text: str, *, plain: bool = False
+    ) -> tuple[CatalogueSnapshot, MatchedQuestion]:
+        """Matches a text against the current snapshot or its `plain` form, and returns both."""
+        current = await self._current()
+        snapshot = await asyncio.to_thread(lambda: current.plain) if plain else current
         return snapshot, await asyncio.to_thread(snapshot.read, text)
 
     async def _current(
@@ -128,7 +156,9 @@ class CatalogueService:
             if progress:
                 progress(load_language(self.workspace.language).say(line))
 
-        index = await build_index(self.warehouse, key, tell)
+        index = await build_index(
+            self.warehouse, key, tell, self.workspace.database.cost_warning_rows
+        )
         await asyncio.to_thread(save_index, index, self._path)
         return index
 

@@ -1,6 +1,7 @@
 """Everything known about a warehouse at one moment, and a question matched against it."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, TypeVar, cast
@@ -8,6 +9,8 @@ from weakref import proxy
 
 from bot.catalogue.descriptions import annotate
 from bot.catalogue.index import CatalogueIndex
+from bot.catalogue.knowledge.enrich import enriched
+from bot.catalogue.knowledge.keys import with_revised_keys
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import ColumnProfile, profile_of, with_sampled_dates
@@ -15,7 +18,7 @@ from bot.catalogue.table_search import Ranking, TableSearch
 from bot.catalogue.value_search import Match, StoredValues
 from bot.config.workspace import Workspace
 from bot.dbt.descriptions import DbtNotes, read_dbt
-from bot.sql.catalogue import Column, Table
+from bot.sql.catalogue import Catalogue, Column, Table
 from bot.text.tokens import STOP_WORDS, Term, meanings, name_words, stem, terms
 
 R = TypeVar("R")
@@ -45,17 +48,36 @@ class CatalogueSnapshot:
     def __init__(self, index: CatalogueIndex, workspace: Workspace) -> None:
         self.index = index
         dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
-        self.profiles = dict(index.facts.profiles)
+        self.profiles, self.stats = dict(index.facts.profiles), dict(index.facts.stats)
         sampled = with_sampled_dates(index.facts.catalogue, self.profiles)
-        self.catalogue, self.glossary = annotate(sampled, workspace, dbt)
-        self.search = TableSearch(self.catalogue)
+        self._described, self.glossary = annotate(sampled, workspace, dbt)
+        keyed = with_revised_keys(self._described, self.stats, dbt.keys)
+        self._keys_differ = keyed != self._described
         self._values = StoredValues(index.db)
-        personal = PersonalColumns(self.catalogue, self.profiles, workspace.database, dbt.tables)
-        self.gateway = Gateway(workspace, self.catalogue, personal, self._values)
+        personal = PersonalColumns(keyed, self.profiles, workspace.database, dbt.tables)
+        self.gateway = Gateway(workspace, keyed, personal, self._values)
+        catalogue, self.codes = enriched(keyed, self.stats, self.profiles, self.gateway)
+        self._search_in(catalogue)
+
+    def _search_in(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.search = TableSearch(catalogue)
         me = proxy(self)  # A cycle would keep a replaced index for the garbage collector to find.
         self.read = lru_cache(KEPT_QUESTIONS)(partial(CatalogueSnapshot._read, me))
         self.rank = lru_cache(3 * KEPT_QUESTIONS)(partial(CatalogueSnapshot._rank, me))
         self._made: dict[object, Any] = {}
+
+    @property
+    def plain(self) -> "CatalogueSnapshot":
+        """The snapshot for the plain brief, whose keys are only declared or inferred from names."""
+        return self._with_plain_keys if self._keys_differ else self
+
+    @cached_property
+    def _with_plain_keys(self) -> "CatalogueSnapshot":
+        plain = copy(self)
+        plain._keys_differ = False
+        plain._search_in(self._described)
+        return plain
 
     def once(self, make: Callable[["CatalogueSnapshot", int], R], tokens: int) -> R:
         """Caches a part of the prompt that depends only on its size in tokens."""
@@ -66,14 +88,18 @@ class CatalogueSnapshot:
     def profile(self, table: Table, column: Column) -> ColumnProfile:
         return profile_of(self.profiles, table, column)
 
+    def terms_in(self, text: str) -> dict[str, str]:
+        """The entries of the glossary whose term a text uses."""
+        asked = terms(text) if self.glossary else ()
+        return {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
+
     def _read(self, text: str) -> MatchedQuestion:
         asked = terms(text)
         matches = self._values.find(text, self.search.names_something)
         # In "United States", `states` is part of a value and names no column.
         inside = {n for m in matches if m.whole and len(m.span) > 1 for n in m.span}
         names = [t for t in asked if t.position not in inside or not t.text[0].isupper()]
-        glossary = {name: meaning for name, meaning in self.glossary.items() if _uses(asked, name)}
-        return MatchedQuestion(text, tuple(names), tuple(matches), glossary)
+        return MatchedQuestion(text, tuple(names), tuple(matches), self.terms_in(text))
 
     def is_unrelated(self, question: MatchedQuestion) -> bool:
         """Whether hardly a word of it matches a name, a description, a term or a stored value."""

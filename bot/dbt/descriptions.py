@@ -1,4 +1,4 @@
-"""Descriptions, personal-data tags and metrics from a dbt project or manifest. No Jinja is run."""
+"""Descriptions, keys, personal-data tags and metrics from dbt's files. No Jinja is run."""
 
 import json
 import re
@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.dbt import files
-from bot.dbt.files import PROJECT_FILE, DbtNode, entries, read_yaml
+from bot.dbt.files import PROJECT_FILE, DbtNode, built_name, entries, read_yaml, text_at
+from bot.dbt.keys import TableName, TestedKey, keys_in_manifest, keys_in_project
 from bot.errors import ConfigError
 from bot.files.text import read_text
 from bot.sql.catalogue import Catalogue, Table
@@ -41,6 +42,7 @@ class Described:
 class DbtNotes:
     tables: list[Described] = field(default_factory=list)
     glossary: dict[str, str] = field(default_factory=dict)
+    keys: list[TestedKey] = field(default_factory=list)
 
 
 def read_dbt(path: Path) -> DbtNotes:
@@ -58,7 +60,7 @@ def read_dbt(path: Path) -> DbtNotes:
     )
 
 
-def described_tables(entry: Described, catalogue: Catalogue) -> list[Table]:
+def described_tables(entry: Described | TableName, catalogue: Catalogue) -> list[Table]:
     """The tables that an entry describes, in any schema if its own is a developer's."""
     exact = catalogue.find(entry.table, entry.schema) if entry.schema else None
     return [exact] if exact else catalogue.named(entry.table)
@@ -73,11 +75,11 @@ def _from_manifest(path: Path) -> DbtNotes:
         ) from None
     if not isinstance(manifest, dict) or "nodes" not in manifest:
         raise ConfigError(f"{path} is not a dbt manifest. Name target/manifest.json instead.")
-    notes = DbtNotes()
+    notes = DbtNotes(keys=keys_in_manifest(manifest))
     for node in entries(manifest, "nodes", "sources"):
         if node.get("resource_type") in ("model", "seed", "snapshot", "source"):
             tagged = _is_tagged({"meta": node.get("source_meta")})
-            notes.tables.append(_described(node, _text(node, "schema"), {}, tagged))
+            notes.tables.append(_described(node, text_at(node, "schema"), {}, tagged))
     _add_metrics(notes, manifest, {})
     return notes
 
@@ -104,21 +106,23 @@ def _from_project(folder: Path) -> DbtNotes:
     }
     whole = frozenset([WHOLE_TABLE])
     notes = DbtNotes([Described("", alias, "", {}, whole) for alias, tag in built.values() if tag])
-    for path in (path for path in roots if path.suffix.lower() in files.YAML_SUFFIXES):
-        content = read_yaml(path)
+    contents = {p: read_yaml(p) for p in roots if p.suffix.lower() in files.YAML_SUFFIXES}
+    aliases = {name: alias for name, (alias, _) in built.items()}
+    notes.keys = keys_in_project(list(contents.values()), aliases)
+    for path, content in contents.items():
         for node in entries(content, "models", "seeds", "snapshots"):
-            alias, tagged = built.get(_text(node, "name"), ("", False))
+            alias, tagged = built.get(text_at(node, "name"), ("", False))
             notes.tables.append(_described({"identifier": alias, **node}, "", docs, tagged))
             for version in entries(node, "versions"):
-                name = f"{_text(node, 'name')}_v{_text(version, 'v')}"
+                name = f"{text_at(node, 'name')}_v{text_at(version, 'v')}"
                 columns = [*entries(node, "columns"), *entries(version, "columns")]
                 own = {"name": name, **version, "columns": columns}
                 notes.tables.append(_described(own, "", docs, tagged or _is_tagged(node)))
         for source in entries(content, "sources"):
-            schema = _text(source, "schema") or _text(source, "name")
-            way = [*path.parent.relative_to(roots[path]).parts, _text(source, "name")]
+            schema = text_at(source, "schema") or text_at(source, "name")
+            way = [*path.parent.relative_to(roots[path]).parts, text_at(source, "name")]
             for node in entries(source, "tables"):
-                by_folder = _is_tagged_along(project, "sources", [*way, _text(node, "name")])
+                by_folder = _is_tagged_along(project, "sources", [*way, text_at(node, "name")])
                 notes.tables.append(_described(node, schema, docs, by_folder or _is_tagged(source)))
         _add_metrics(notes, content, docs)
     return notes
@@ -134,7 +138,7 @@ def _is_tagged_node(node: DbtNode, project: dict[str, Any]) -> bool:
 def _is_tagged_along(project: dict[str, Any], section: str, way: list[str]) -> bool:
     """Whether `dbt_project.yml` tags a node, or any folder on the way to it, as personal."""
     top = project.get(section)
-    for level, names in ((top, way), (top, [_text(project, "name"), *way])):
+    for level, names in ((top, way), (top, [text_at(project, "name"), *way])):
         for name in [*names, ""]:
             if not isinstance(level, dict):
                 break
@@ -154,24 +158,18 @@ def _is_tagged(node: object) -> bool:
     return any(map(_PERSONAL.fullmatch, names)) or _is_tagged(node.get("config"))
 
 
-def _text(node: object, key: str) -> str:
-    value = node.get(key) if isinstance(node, dict) else None
-    return value.strip() if isinstance(value, str) else ""
-
-
 def _description(node: dict[str, Any], docs: dict[str, str]) -> str:
-    text = _DOC_CALL.sub(lambda call: docs.get(call[1], ""), _text(node, "description"))
+    text = _DOC_CALL.sub(lambda call: docs.get(call[1], ""), text_at(node, "description"))
     return _JINJA.sub("", text).strip()
 
 
 def _described(node: dict[str, Any], schema: str, docs: dict[str, str], tagged: bool) -> Described:
-    name = _text(node, "alias") or _text(node.get("config"), "alias") or _text(node, "identifier")
-    columns = {_text(c, "name"): _description(c, docs) for c in entries(node, "columns")}
-    personal = [_text(c, "name").strip('"`') for c in entries(node, "columns") if _is_tagged(c)]
+    columns = {text_at(c, "name"): _description(c, docs) for c in entries(node, "columns")}
+    personal = [text_at(c, "name").strip('"`') for c in entries(node, "columns") if _is_tagged(c)]
     personal += [WHOLE_TABLE] if tagged or _is_tagged(node) else []
     return Described(
         schema,
-        name or _text(node, "name"),
+        built_name(node),
         _description(node, docs),
         columns,
         frozenset(map(str.casefold, personal)),
@@ -181,4 +179,4 @@ def _described(node: dict[str, Any], schema: str, docs: dict[str, str], tagged: 
 def _add_metrics(notes: DbtNotes, content: dict[str, Any], docs: dict[str, str]) -> None:
     for metric in entries(content, "metrics"):
         if meaning := _description(metric, docs):
-            notes.glossary[_text(metric, "label") or _text(metric, "name")] = meaning
+            notes.glossary[text_at(metric, "label") or text_at(metric, "name")] = meaning

@@ -81,3 +81,15 @@ def entries(content: dict[str, Any], *keys: str) -> Iterator[dict[str, Any]]:
         found = content.get(key)
         listed = found.values() if isinstance(found, dict) else found or ()
         yield from (entry for entry in listed if isinstance(entry, dict))
+
+
+def text_at(node: object, key: str) -> str:
+    """The text under a key of a mapping; empty if there is none."""
+    value = node.get(key) if isinstance(node, dict) else None
+    return value.strip() if isinstance(value, str) else ""
+
+
+def built_name(node: dict[str, Any]) -> str:
+    """The name that a model, seed, snapshot or source table has in the warehouse."""
+    alias = text_at(node, "alias") or text_at(node.get("config"), "alias")
+    return alias or text_at(node, "identifier") or text_at(node, "name")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bot.catalogue.ddl import count_tokens
 from bot.drafting.context import DraftContext, Services
 from bot.phrases import phrase
 from bot.sql.dialects import dialect_of
@@ -10,6 +11,7 @@ from bot.workflow.state import State
 
 LANGUAGES = {"en": "English", "it": "Italian"}
 _MOST_CONTEXT = 12_000
+_MOST_FULL_CONTEXT = 100_000
 
 
 @dataclass(frozen=True)
@@ -18,27 +20,71 @@ class Brief:
     """The prefix, which is the same for every prompt of a workspace."""
     background: str
     """What is relevant to this question. It follows the prefix and comes before the question."""
+    whole: bool = False
+    """The prefix describes every table."""
 
 
 def dialect_name(services: Services) -> str:
     return dialect_of(services.warehouse.dialect).title
 
 
-async def prefix(services: Services) -> str:
-    return _system(services, await whole_schema(services))
+async def prefix(services: Services, *, tokens: int | None = None) -> str:
+    schema = await services.catalogues.schema(tokens=_context_tokens(services, tokens))
+    return _system(services, schema)
 
 
 async def gather(
-    context: DraftContext, about: str, tables: Iterable[str] = (), *, terse: bool = False
+    context: DraftContext,
+    about: str,
+    tables: Iterable[str] = (),
+    *,
+    terse: bool = False,
+    tokens: int | None = None,
 ) -> Brief:
     """Describes the tables and values that the text `about` names, and `tables` in any case."""
     services = context.services
     context.doing(phrase("Looking through the tables"))
     await services.catalogues.catalogue(context.doing)
     found = await services.catalogues.context(
-        about, tokens=_context_tokens(services), tables=tables, terse=terse
+        about, tokens=_context_tokens(services, tokens), tables=tables, terse=terse
     )
-    return Brief(_system(services, found.stable), found.specific)
+    return Brief(_system(services, found.stable), found.specific, bool(found.stable))
+
+
+async def gather_full(
+    context: DraftContext, about: str, tables: Iterable[str] = (), *, tokens: int
+) -> Brief:
+    """Like `gather`, with all that the index and the team know, as far as it fits in `tokens`."""
+    services = context.services
+    context.doing(phrase("Looking through the tables"))
+    await services.catalogues.catalogue(context.doing)
+    opening = _opening(services)
+    found = await services.catalogues.full_brief(
+        about, tokens=_after(opening, tokens), tables=tables
+    )
+    return Brief(paragraphs(opening, found.prefix), found.specific, found.whole)
+
+
+async def full_prefix(services: Services, *, tokens: int) -> str:
+    """Returns the `system` text of every full brief of that size."""
+    opening = _opening(services)
+    return paragraphs(
+        opening, await services.catalogues.full_prefix(tokens=_after(opening, tokens))
+    )
+
+
+async def describe_tables(context: DraftContext, names: Iterable[str], *, tokens: int) -> str:
+    """Describes further tables that the model has asked for, and names those that do not exist."""
+    return await context.services.catalogues.describe(names, tokens=tokens)
+
+
+def _opening(services: Services) -> str:
+    role = f"You are a careful analyst of this {dialect_name(services)} database."
+    return paragraphs(role, services.workspace.description)
+
+
+def _after(opening: str, tokens: int) -> int:
+    return max(0, min(tokens, _MOST_FULL_CONTEXT) - count_tokens(opening))
 
 
 async def whole_schema(services: Services) -> str:
@@ -46,9 +92,9 @@ async def whole_schema(services: Services) -> str:
     return await services.catalogues.schema(tokens=_context_tokens(services))
 
 
-def _context_tokens(services: Services) -> int:
-    # Half of the window is left for the question, earlier drafts and the reply.
-    return min(services.model.context_tokens // 2, _MOST_CONTEXT)
+def _context_tokens(services: Services, tokens: int | None = None) -> int:
+    # By default, half of the window is left for the question, earlier drafts and the reply.
+    return min(services.model.context_tokens // 2 if tokens is None else tokens, _MOST_CONTEXT)
 
 
 def _system(services: Services, schema: str) -> str:

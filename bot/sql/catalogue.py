@@ -79,6 +79,8 @@ class ForeignKey:
     target_columns: tuple[str, ...]
     inferred: bool = False
     """Worked out from names and data rather than declared."""
+    noted: bool = False
+    """It comes from the team: from a dbt test or, if it is `inferred`, from a description."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The warehouse as a capable model is told of it."""

@@ -1,0 +1,1 @@
+"Measuring what the tables hold": "Misura del contenuto delle tabelle"
