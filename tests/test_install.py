@@ -36,7 +36,7 @@ def test_init_and_demo_work_outside_the_checkout(tmp_path, source):
     printed = run(
         tht, *query, input="SELECT COUNT(*) FROM orders", cwd=tmp_path / "new", env=environ
     )
-    assert json.loads(printed)["gate"]["kind"] == "express"
+    assert json.loads(printed)["gate"]["kind"] == "quick"
 
     command = [tht, "demo", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, cwd=tmp_path, env=environ, stdout=subprocess.PIPE) as demo:

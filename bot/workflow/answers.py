@@ -60,9 +60,7 @@ def entries_for(gate: Gate, answer: GateAnswer) -> list[Entry]:
         return [_control(gate, answer.control, text)]
     if answer.control is not None or not _is_valid_choice(gate, answer.choices):
         raise InvalidAnswer(_choices_message(gate))
-    chosen = [
-        option for option in (*gate.options, *gate.switches) if option.id in (answer.choices or ())
-    ]
+    chosen = [option for option in gate.accepted if option.id in (answer.choices or ())]
     if [option.id for option in chosen] == ["reject"]:
         return [chosen[0].entries[0].model_copy(update={"detail": text or None})]
     if text:
@@ -85,7 +83,7 @@ def table_correction(tables: Sequence[str], *further: str) -> Entry:
 
 
 def _is_valid_choice(gate: Gate, choices: object) -> bool:
-    ids = [option.id for option in (*gate.options, *gate.switches)]
+    ids = [option.id for option in gate.accepted]
     if not isinstance(choices, tuple | list) or any(choice not in ids for choice in choices):
         return False
     if gate.widget == "multiselect":

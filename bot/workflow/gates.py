@@ -51,6 +51,8 @@ class Gate:
     step: str | None = None
     through: str | None = None
     """The last phase that has been worked out for it, if that is later than `phase`."""
+    unlisted: tuple[Option, ...] = ()
+    """Options that are accepted, but not shown."""
     switchable: tuple[Switchable, ...] = ()
     shows: str | None = None
     """The task whose document is shown: all of it, or its `part`."""
@@ -78,6 +80,11 @@ class Gate:
     @property
     def switches(self) -> tuple[Option, ...]:
         return tuple(option for one in self.switchable for option in one.options)
+
+    @property
+    def accepted(self) -> tuple[Option, ...]:
+        """Every option that an answer may name."""
+        return (*self.options, *self.switches, *self.unlisted)
 
     def fixes_of(self, finding: StoredFinding) -> tuple[Option, ...]:
         """The option that applies the finding's fix, if the gate has one."""

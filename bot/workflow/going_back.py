@@ -12,21 +12,23 @@ from bot.workflow.tasks import TASKS
 
 
 def picker(workflow: Workflow, state: State, under: Gate) -> Gate:
-    cards = sorted(dict(_seen(workflow, state, under)).items(), key=lambda pair: rank(pair[0]))
-    options = (
-        *(Option(id, label, (decision("phase_reopened", id, id, None),)) for id, label in cards),
-        Option("cancel", phrase("Stay here"), (Entry(type="picker_closed"),)),
-    )
-    title = phrase("Go back to where? What was decided from there on is undone.")
+    """Lists the cards. A script may name any other phase so far too."""
+    seen = dict(_seen(workflow, state, under))
+    reopenings = [
+        Option(p.id, seen.get(p.id, p.name), (decision("phase_reopened", p.id, p.id, None),))
+        for p in workflow.phases[: rank(under.place)]
+    ]
+    stay = Option("cancel", phrase("Stay here"), (Entry(type="picker_closed"),))
     return Gate(
         under.id,
         "select",
         "back",
         under.phase,
-        title,
-        options,
+        phrase("Go back to where? What was decided from there on is undone."),
+        (*(option for option in reopenings if option.id in seen), stay),
         under.revises,
         through=under.through,
+        unlisted=tuple(option for option in reopenings if option.id not in seen),
     )
 
 

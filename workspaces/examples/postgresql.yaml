@@ -17,7 +17,7 @@ database:
   # send_values: false        # keep stored values out of the model's prompts
 
 review:
-  route: express              # three cards; `full` has a gate for every phase and step
+  route: quick                # one card; `express` has three, `full` one for every phase and step
   four_eyes: true
   remind_after_hours: 4
   working_days: [mon, tue, wed, thu, fri]

@@ -17,12 +17,14 @@ _TEXT, _FIGURE = 300, 60
 
 def assumptions(card: Card, ref: Ref, language: Language, scale: float) -> list[Json]:
     """A row for each that nobody was asked about. All others share one menu."""
+    if card.follows_result:
+        return []
     say, quick = language.say, card.kind == "quick"
     listed = [
         a for a in card.assumptions if a.kind == "finding" or (quick and a.kind != "unused_memory")
     ]
     listed = listed[: int(_MOST_ROWS * scale)]
-    drawn = [paragraph(bold(say(phrase("Assumed"))))] if listed else []
+    drawn = [paragraph(bold(say(phrase("Assumed"))))] if listed and quick else []
     for number, one in enumerate(listed):
         entries = [(_entry(one, reading, language), reading) for reading in one.switches]
         drawn.append(
