@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bot.catalogue.privacy import MASK
+from bot.catalogue.privacy.gateway import sends_values
 from bot.config.workspace import Workspace
 from bot.warehouse.rows import to_text
 
@@ -46,7 +47,7 @@ def lookup_rules(workspace: Workspace) -> str:
         "personal column's values, NULLs and duplicates, join it to another, and filter it by a "
         "value from the question or the team's notes. It may not sort by one or apply functions "
         "to one, other than LOWER, UPPER and TRIM."
-        if workspace.database.send_values
+        if sends_values(workspace)
         else f"Here every stored value comes back as {WITHHELD}, and so do sums, minima and the "
         "like: select only counts. A look-up may count rows, values, NULLs and duplicates, join "
         "tables, and filter by a value from the question or the team's notes. It may not sort by "

@@ -9,11 +9,11 @@ from bot.workflow.records import Record
 
 
 def session_lookups(records: Iterable[Record]) -> list[LookupNote]:
-    """Each distinct look-up, also of works that failed or were redone."""
+    """Each distinct look-up, also of works that failed, were stopped or were redone."""
     stored = (
         note
         for record in records
-        if record.type in ("document_proposed", "work_failed")
+        if record.type in ("document_proposed", "work_failed", "work_dropped")
         for note in record.data.get("facts", record.data).get("lookups", ())
     )
     return list(dict.fromkeys(map(LookupNote.model_validate, stored)))

@@ -72,7 +72,7 @@ class FreeText:
 
     def _paths(self, origin: ValueOrigin, seen: Origins = frozenset()) -> set[Keys]:
         profile = self._columns.profile(origin.place)
-        found: set[Keys] = set()
+        found = set(profile.prose)
         if profile.kind == "text" and not profile.digest and _is_named_so(origin.column):
             found.add(())
         if profile.kind not in ("text", "other"):

@@ -27,7 +27,7 @@ _DEEPEST = 20
 class LookupFilter:
     """One look-up under the workspace's policy. Making one raises `SqlError` if it is refused.
 
-    With `send_values: false` every column counts as personal, so only counts come back.
+    Where no stored value may be sent, every column counts as personal, so only counts come back.
     """
 
     def __init__(self, query: Query, gateway: Gateway, known: KnownValues) -> None:

@@ -1,5 +1,6 @@
 """Which columns of a warehouse, and which keys inside them, are personal, and why."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,15 +40,18 @@ class PersonalColumns:
                 self._tagged.setdefault(at, set()).update(entry.personal)
         self._views: dict[tuple[str, str], dict[str, Origins]] = {}
         self._reasons: dict[tuple[Place, Keys], str | None] = {}
+        # Both caches hold "nothing" for what is being worked out, which no other thread may read.
+        self._lock = threading.RLock()
         self._check_settings()
 
     def reason(self, origin: ValueOrigin) -> str | None:
         """Why the value at a path is personal as a whole. See also `holds_any`."""
         keys = tuple(key.casefold() for key in origin.keys)
-        if (origin.place, keys) not in self._reasons:
-            self._reasons[origin.place, keys] = None  # views that seem to read each other
-            self._reasons[origin.place, keys] = self._classified(origin.place, keys)
-        return self._reasons[origin.place, keys] or None
+        with self._lock:
+            if (origin.place, keys) not in self._reasons:
+                self._reasons[origin.place, keys] = None  # views that seem to read each other
+                self._reasons[origin.place, keys] = self._classified(origin.place, keys)
+            return self._reasons[origin.place, keys] or None
 
     def holds_any(self, origin: ValueOrigin) -> bool:
         """Whether it is personal, or is a JSON value with a personal key."""
@@ -149,7 +153,8 @@ class PersonalColumns:
     def sources(self, place: Place) -> Origins:
         """What a view's column is computed from."""
         view = self._catalogue.find(place[1], place[0])
-        return self._traced(view).get(place[2], frozenset()) if view else frozenset()
+        with self._lock:
+            return self._traced(view).get(place[2], frozenset()) if view else frozenset()
 
     def _traced(self, view: Table) -> dict[str, Origins]:
         at = (view.schema, view.name)

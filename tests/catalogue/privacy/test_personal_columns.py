@@ -2,18 +2,23 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date
 from pathlib import Path
 
 import pytest
 
 import bot
+from bot.catalogue.privacy import personal_columns
 from bot.catalogue.privacy.by_contents import category_by_contents
 from bot.catalogue.privacy.by_name import category_by_name
 from bot.clarify.detect import find_ambiguities
 from bot.cli.context import open_deployment
 from bot.cli.doctor_checks import diagnose
+from bot.config.workspace import Database
 from bot.errors import ConfigError
+from bot.sql.catalogue import Catalogue, Column, Table
+from bot.sql.lineage import ValueOrigin
 from tests.support.servers import create_database, write_file
 from tests.support.workspaces import make_workspace
 
@@ -205,6 +210,21 @@ async def test_the_doctor_lists_each_with_its_reason(tmp_path, monkeypatch):
     checks = await diagnose(open_deployment(tmp_path / "workspaces" / "test.yaml"), [workspace])
     (lines,) = (c.message.splitlines() for c in checks if c.name == "test: personal data")
     assert {"customers.email: contact details, by its name", "b.last: read from a.e"} < set(lines)
+
+
+def test_a_column_is_personal_to_a_thread_that_asks_while_another_classifies_it(monkeypatch):
+    catalogue = Catalogue("sqlite", "main", (Table("main", "t", (Column("email", "TEXT"),)),))
+    columns = personal_columns.PersonalColumns(catalogue, {}, Database(url="sqlite://"), ())
+    email, asked = ValueOrigin("main", "t", "email"), []
+
+    def interrupted(*names):
+        asked.append(pool.submit(columns.reason, email))
+        wait(asked, timeout=0.05)
+        return category_by_name(*names)
+
+    monkeypatch.setattr(personal_columns, "category_by_name", interrupted)
+    with ThreadPoolExecutor(1) as pool:
+        assert columns.reason(email) == asked[0].result() == "contact details, by its name"
 
 
 def test_only_the_gateway_reads_the_setting():
