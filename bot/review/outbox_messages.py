@@ -112,6 +112,8 @@ def _messages(
     say = maker.language.say
     own = [record for record in batch if record.actor != THOTH]
     first = own[0] if own else batch[0]
+    if first.type == "work_dropped":
+        return
     if first.type in ("session_flagged", "flag_cleared"):
         yield _flag(maker.language, state, first)
         return

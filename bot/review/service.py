@@ -264,11 +264,11 @@ class ReviewService(SessionService):
         try:
             stamp = seen.chain.length
             while not (await asyncio.wait([running], timeout=self.watch_seconds))[0]:
-                if stamp != (stamp := self.ledger_size(seen.id)):
-                    latest = await self.read(seen.id)
-                    if _moved(seen, latest):
-                        return latest
-            return await self._commit(seen, *running.result())
+                grown = stamp != (stamp := self.ledger_size(seen.id))
+                if grown and _moved(seen, await self.read(seen.id)):
+                    return await self._drop(task, context)
+            done = await self._commit(seen, *running.result())
+            return done or await self._drop(task, context)
         finally:
             running.cancel()
             await asyncio.wait([running])
@@ -290,24 +290,32 @@ class ReviewService(SessionService):
             log.exception("The work %s of session %s failed", task.work, context.session)
             reason = internal_fault(error)
         spent: dict[str, object] = {"usage": asdict(context.usage)} if context.usage.calls else {}
-        if context.looked_up:
-            spent["lookups"] = [n.model_dump(exclude_defaults=True) for n in context.looked_up]
         failure = Entry(
             type="work_failed",
             subject=task.work,
             phase=task.phase,
             detail=clean_text(self.language.say(reason)[:TEXT_LIMIT]),
-            data=spent,
+            data=spent | _lookups(context),
         )
         return failure, {}
 
     @nonblocking
-    def _commit(self, seen: Session, entry: Entry, files: Files) -> Session:
+    def _commit(self, seen: Session, entry: Entry, files: Files) -> Session | None:
+        """Returns None, and commits nothing, if the session has moved."""
         with self.repository.holding(seen.id) as held:
             if _moved(seen, held):
-                return held
+                return None
             session = self.repository.commit(held, [entry], files)
             return self._named_by_draft(session) if entry.subject == "draft" else session
+
+    @nonblocking
+    def _drop(self, task: Task, context: WorkContext) -> Session:
+        """Notes what the model looked at for a work whose outcome is discarded."""
+        with self.repository.holding(context.session) as held:
+            if held.read_only or not (data := _lookups(context)):
+                return held
+            note = Entry(type="work_dropped", subject=task.work, phase=task.phase, data=data)
+            return self.repository.commit(held, [note])
 
     def _named_by_draft(self, held: Session) -> Session:
         """Gives the session the draft's name for it, unless it has been named already."""
@@ -330,6 +338,11 @@ def checked_question(text: str) -> str:
     if not (question := clean_text(text)):
         raise InputError(phrase("The question is empty. Write what you want to know."))
     return question
+
+
+def _lookups(context: WorkContext) -> dict[str, object]:
+    notes = [note.model_dump(exclude_defaults=True) for note in context.looked_up]
+    return {"lookups": notes} if notes else {}
 
 
 def _moved(seen: Session, latest: Session) -> bool:

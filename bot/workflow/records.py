@@ -31,6 +31,7 @@ NoteType = Literal[
     "session_opened",
     "document_proposed",
     "work_failed",
+    "work_dropped",
     "retry_requested",
     "choice_assumed",
     "meaning_typed",

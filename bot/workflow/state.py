@@ -31,6 +31,7 @@ _STATUS_AFTER: dict[str, Status] = {
     "session_declined": "declined",
 }
 _KEEP_THE_GATE = {
+    "work_dropped",
     "session_closed",
     "session_resumed",
     "gate_handed_over",
@@ -307,8 +308,8 @@ def _apply(state: State, record: Record) -> None:
         state.corrections.append(record)
     elif record.type == "meaning_typed":
         state.typed.setdefault(record.document_hash or "", []).append(record.detail or "")
-    elif record.type == "work_failed":
-        state.failure = record
+    elif record.type in ("work_failed", "work_dropped"):
+        state.failure = record if record.type == "work_failed" else state.failure
         state.lookups += tuple(map(LookupNote.model_validate, record.data.get("lookups", ())))
     elif record.type == "route_changed":
         state.route = record.subject
