@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from itertools import islice
 
 from bot.catalogue.ddl import short
 from bot.catalogue.service import CatalogueService
@@ -70,6 +71,25 @@ async def find_ambiguities(
             if len(kept) > 1:
                 found.append(to_ambiguity(snapshot, candidate, kept, measured, language))
     return tuple(found[:MOST_QUESTIONS])
+
+
+async def guess_ambiguities(
+    catalogues: CatalogueService, text: str, today: date
+) -> tuple[Ambiguity, ...]:
+    """Returns what a question may leave open, from the index alone. No statement runs."""
+    snapshot, question = await catalogues.read(text)
+    language = load_language(catalogues.workspace.language)
+
+    def guesses() -> Iterator[Ambiguity]:
+        candidates, _ = _candidates(snapshot, question, today)
+        yield from _from_glossary(snapshot, question, {c.term for c in candidates}, language)
+        for candidate in candidates:
+            kept = _different(candidate.options, _sameness(snapshot, candidate, None))
+            kept = [n for n in kept if not candidate.options[n].table.deprecated]
+            if len(kept) > 1:
+                yield to_ambiguity(snapshot, candidate, kept, None, language)
+
+    return tuple(await asyncio.to_thread(list, islice(guesses(), MOST_QUESTIONS)))
 
 
 def _candidates(

@@ -85,6 +85,8 @@ def _switch(on: Fields, off: Fields) -> dict[Thinking, Fields]:
 
 
 _REASONING_TOKENS = 8192
+_HOSTED_CONTEXT = 128_000
+"""The window that the current chat models of the large providers have at least."""
 _BY_TYPE = _switch({"thinking": {"type": "enabled"}}, {"thinking": {"type": "disabled"}})
 _BY_TEMPLATE = _switch(
     {"chat_template_kwargs": {"enable_thinking": True}},
@@ -94,12 +96,19 @@ _BY_TEMPLATE = _switch(
 PROFILES = {
     "generic": ProviderProfile(),
     "openai": ProviderProfile(
-        token_cap="max_completion_tokens", reasoning_tokens=_REASONING_TOKENS, cache_key=True
+        context_tokens=_HOSTED_CONTEXT,
+        token_cap="max_completion_tokens",
+        reasoning_tokens=_REASONING_TOKENS,
+        cache_key=True,
     ),
     "azure": ProviderProfile(
-        token_cap="max_completion_tokens", reasoning_tokens=_REASONING_TOKENS, key_header="api-key"
+        context_tokens=_HOSTED_CONTEXT,
+        token_cap="max_completion_tokens",
+        reasoning_tokens=_REASONING_TOKENS,
+        key_header="api-key",
     ),
     "anthropic": ProviderProfile(
+        context_tokens=_HOSTED_CONTEXT,
         output="tool",
         reasoning_tokens=_REASONING_TOKENS,
         thinking={
@@ -108,11 +117,17 @@ PROFILES = {
             "high": {"thinking": {"type": "enabled", "budget_tokens": _REASONING_TOKENS}},
         },
     ),
-    "gemini": ProviderProfile(temperature=False, reasoning_tokens=_REASONING_TOKENS),
+    "gemini": ProviderProfile(
+        context_tokens=_HOSTED_CONTEXT, temperature=False, reasoning_tokens=_REASONING_TOKENS
+    ),
     "deepseek": ProviderProfile(
-        output="json_object", thinking=_BY_TYPE, reasoning_tokens=_REASONING_TOKENS
+        context_tokens=_HOSTED_CONTEXT,
+        output="json_object",
+        thinking=_BY_TYPE,
+        reasoning_tokens=_REASONING_TOKENS,
     ),
     "zai": ProviderProfile(
+        context_tokens=_HOSTED_CONTEXT,
         output="json_object",
         thinking=_BY_TYPE,
         reasoning_tokens=_REASONING_TOKENS,

@@ -14,8 +14,10 @@ from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import Report
 from bot.sql.query import Query, prepare
 from bot.sql.repair.pipeline import Repaired, SelectRepair, repair
-from bot.workflow.proposals import Checks, StoredFinding
+from bot.workflow.proposals import Checks, Facts, StoredFinding
 
+UNCONFIRMED = "unconfirmed_draft"
+"""The kind of finding about a draft that a second one did not confirm."""
 _TRIAL_SECONDS = 5
 _PASTED_FENCE = re.compile(r"\A\s*```\w*[ \t]*(?=\r?\n)(.*)```\s*\Z", re.DOTALL)
 
@@ -34,6 +36,8 @@ class Candidate:
     """Problems besides those in `report`, in words for the model."""
     respelled: dict[str, str] = field(default_factory=dict)
     """Each literal that a fix took from the data, with the one that it replaced."""
+    facts: Facts = field(default_factory=Facts)
+    """What else the drafter knows of it, such as labels, and checks that ran in F1."""
 
     @property
     def text(self) -> str:
@@ -53,7 +57,7 @@ class Candidate:
     def checks(self, context: DraftContext) -> Checks | None:
         """Returns all findings in the form that the ledger keeps, or None if it is unchecked."""
         if self.report is None:
-            return None
+            return self.facts.checks
         checks = stored(context, self.report)
         return checks.model_copy(update={"findings": (*self.findings, *checks.findings)})
 
@@ -75,9 +79,14 @@ async def repaired(
     return await asyncio.to_thread(repair, sql, catalogue, functions, last_resort=last_resort)
 
 
+async def planned(context: DraftContext, draft: Repaired) -> Candidate:
+    """Has the warehouse plan a repaired query. Raises `SqlError`."""
+    return Candidate(draft.query, await _held(context, draft.query), draft.changes)
+
+
 async def tried(context: DraftContext, draft: Repaired) -> Candidate:
     """Plans, tries and checks a repaired query. Raises `SqlError`."""
-    candidate = Candidate(draft.query, await _held(context, draft.query), draft.changes)
+    candidate = await planned(context, draft)
     await try_out(context, candidate)
     return await checked(context, candidate)
 

@@ -12,6 +12,7 @@ from bot.config.workspace import Workspace
 from bot.drafting.redaction import PromptRedaction, withheld
 from bot.errors import SqlError
 from bot.memory.recall import Recall
+from bot.model.structured_output import field_so_far
 from bot.model.types import Model, ModelError, ModelRequest, T, Usage
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.query import Query, load
@@ -20,6 +21,7 @@ from bot.warehouse import rows as fetched
 from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.warehouse import Warehouse
 from bot.workflow.drafts import LookupNote
+from bot.workflow.proposals import Reading
 from bot.workflow.state import State
 
 
@@ -66,6 +68,8 @@ class DraftContext:
     changed: Callable[[], None]
     activity: Activity = field(default_factory=Activity)
     usage: Usage = field(default_factory=Usage)
+    memories: tuple[Reading, ...] = ()
+    """The memories in this work's prompts, which F2 may not have applied yet."""
     looked_up: list[LookupNote] = field(default_factory=list)
     """The look-ups of this work so far, which the ledger notes even if the work fails."""
     _redaction: PromptRedaction | None = None
@@ -90,10 +94,18 @@ class DraftContext:
         self.changed()
 
     async def ask(self, request: ModelRequest[T]) -> T:
-        """Asks the model, with withheld values redacted, and counts the usage."""
+        """Asks the model, and puts withheld values back into a reply that is not plain text."""
+        reply = await self.ask_redacted(request)
+        return reply if request.plain else (await self.redaction()).into_words(reply)
+
+    async def ask_redacted(self, request: ModelRequest[T], *, shown: bool = True) -> T:
+        """Asks the model, with placeholders for withheld values, and counts the usage.
+
+        If `shown`, people see its place in the queue, and its SQL as it is written.
+        """
 
         def writing(text: str) -> None:
-            self.activity.output = text
+            self.activity.output = text if request.plain else field_so_far(text, "sql")
             self.changed()
 
         def waiting(place: int) -> None:
@@ -101,15 +113,16 @@ class DraftContext:
             self.changed()
 
         redaction = await self.redaction()
-        request = redaction.from_request(request)
-        watched = replace(request, owner=self.state.asker, on_text=writing, on_queue=waiting)
+        request = replace(redaction.from_request(request), owner=self.state.asker)
+        if shown:
+            request = replace(request, on_text=writing, on_queue=waiting)
         try:
-            reply = await self.services.model.ask(watched)
+            reply = await self.services.model.ask(request)
         except ModelError as error:
             self.usage += error.usage
             raise
         self.usage += reply.usage
-        return reply.value if request.plain else redaction.into_words(reply.value)
+        return reply.value
 
     async def redaction(self) -> PromptRedaction:
         """Returns the same redaction for every call, so that a placeholder keeps its meaning."""
@@ -117,7 +130,9 @@ class DraftContext:
             gateway = await self.services.catalogues.gateway()
             dialect = self.services.warehouse.dialect
             draft = self.statement() if "draft" in self.state.proposals else ""
-            self._redaction = await asyncio.to_thread(withheld, self.state, gateway, draft, dialect)
+            self._redaction = await asyncio.to_thread(
+                withheld, self.state, gateway, draft, dialect, self.memories
+            )
         return self._redaction
 
     def statement(self) -> str:

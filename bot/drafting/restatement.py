@@ -46,12 +46,12 @@ async def restate_with_model(context: DraftContext) -> str:
     room = 150 + len(text) // 2
     request = ModelRequest(system, (Turn("user", text),), Restatement, room, 0.7 if rejected else 0)
     restated = " ".join((await context.ask(request)).question.split())[:TEXT_LIMIT]
-    if corrections or rejected or _keeps_words(state.opening.question, restated, bool(earlier)):
+    if corrections or rejected or keeps_words(state.opening.question, restated, bool(earlier)):
         return restated or state.opening.question
     return brief.whole_question(state)
 
 
-def _keeps_words(question: str, restated: str, follow_up: bool) -> bool:
+def keeps_words(question: str, restated: str, follow_up: bool) -> bool:
     """Whether the restatement keeps all of the question's numbers and most of its words."""
     before = {
         word for word in _WORD.findall(question.casefold()) if len(word) > 3 or word.isdigit()

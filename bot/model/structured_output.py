@@ -7,12 +7,14 @@ from functools import cache
 from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from bot.model.types import T
 
 _THINK_OPENS = re.compile(r"\s*<think(?:ing)?>")
 _THINK_CLOSES = re.compile(r"</think(?:ing)?>")
 _FENCE = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n|(?:json|sql)\b)?(.*?)(?:```|\Z)", re.S | re.I)
+_OBJECT_OPENS = re.compile(r'\{\s*(?:"|\Z)')
 _DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks inside strings
 _FAULTS_SHOWN = 3
 
@@ -64,6 +66,21 @@ def without_reasoning(text: str) -> str:
 def visible(text: str) -> str:
     """Returns a reply, which may be unfinished, without its reasoning."""
     return "" if "<thinking".startswith(text.strip()) else without_reasoning(text)
+
+
+def field_so_far(text: str, name: str) -> str:
+    """Returns a text field of a JSON reply that may be unfinished. Other text stays as it is."""
+    start = _OBJECT_OPENS.search(text)
+    if start is None:
+        return "" if text.lstrip().startswith("`") else text
+    try:
+        # The parser refuses the raw line breaks that models put inside strings.
+        found = from_json(
+            re.sub(r"\s", " ", text[start.start() :]), allow_partial="trailing-strings"
+        )
+    except ValueError:
+        return ""
+    return value if isinstance(value := found.get(name), str) else ""
 
 
 def _is_quoted(text: str, tag: re.Match[str]) -> bool:

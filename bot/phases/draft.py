@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Literal
 
 from bot.drafting import redaction
-from bot.drafting.attempts import ignored_table_choice
 from bot.drafting.candidate import Candidate, from_person, try_out
 from bot.drafting.check_report import check_query, stored
+from bot.drafting.drafter import Assessment
+from bot.drafting.retries import ignored_table_choice
 from bot.drafting.view_fingerprints import view_fingerprints
+from bot.phases import f1_clarify
 from bot.phases.context import WorkContext
 from bot.phases.outcome import DocumentVersion, Outcome
 from bot.phrases import phrase
@@ -39,6 +41,8 @@ async def draft(context: WorkContext) -> Outcome:
     if context.state.repeating and not feedback:
         return await _repeated(context)
     candidate = await context.drafter.draft(context)
+    if isinstance(candidate, Assessment):
+        return await f1_clarify.proposal(context, candidate)
     outcome = await _outcome(context, candidate, "model")
     if chosen := ignored_table_choice(context.state, candidate):
         notice = phrase("The model did not keep to the chosen tables: {tables}.", tables=chosen)
@@ -52,12 +56,14 @@ async def over_redefined_views(context: WorkContext) -> Outcome | None:
     if not context.state.redefined(await view_fingerprints(context.services.warehouse, query)):
         return None
     held = (await from_person(context, query.text)).held
-    candidate = await context.drafter.check(context, Candidate(query, held))
+    kept = Facts(labels=drafted.labels, model_draft=drafted.model_draft)
+    candidate = await context.drafter.check(context, Candidate(query, held, facts=kept))
     return await _outcome(context, candidate, drafted.author or "person")
 
 
 async def _fixed(context: WorkContext, sql: str) -> Outcome:
-    candidate = await from_person(context, sql)
+    labelled = Facts(labels=context.state.facts("draft").labels)
+    candidate = replace(await from_person(context, sql), facts=labelled)
     if any((f.kind, f.fix_sql) == ("unknown_value", sql) for f in findings(context.state)):
         respelled = redaction.respelling(await context.query(), candidate.query)
         candidate = replace(candidate, respelled=respelled)
@@ -86,6 +92,11 @@ async def _outcome(
         respelled={**redaction.respelled(context.state), **candidate.respelled},
         checks=candidate.checks(context),
         views=views,
+        model_draft=candidate.facts.model_draft,
+        lookups=candidate.facts.lookups,
+        labels=candidate.facts.labels,
+        figures=candidate.facts.figures,
+        second_draft=candidate.facts.second_draft,
     )
     view = View(lead="", parts=(Code(text=candidate.text),))
     notices: tuple[str, ...] = (facts.held,) if facts.held else ()

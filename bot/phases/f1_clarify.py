@@ -1,52 +1,39 @@
-"""F1: finds what in the question could mean several things, or why this data cannot answer it.
+"""F1: finds what in the question could mean several things, or why this data cannot answer it."""
 
-Code finds ambiguities in the data. The drafter may add some, which count only if they name real
-columns.
-"""
+from collections.abc import Sequence
+from functools import partial
 
-import re
-
-from bot.clarify.detect import find_ambiguities
 from bot.drafting import brief
-from bot.drafting.assessment import Assessment, OfferedAmbiguity
+from bot.drafting.drafter import Assessment
 from bot.phases import memory_lookup
 from bot.phases.context import WorkContext
+from bot.phases.f2_memory import memories_to_tick
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
-from bot.phrases import phrase
-from bot.sql.catalogue import Catalogue
-from bot.workflow.assumptions import Definition
+from bot.phrases import Phrase, phrase
 from bot.workflow.document_parts import Bullets, Text, View
 from bot.workflow.meanings import agreed_meanings
-from bot.workflow.proposals import Ambiguity, Facts, Reading
+from bot.workflow.proposals import Ambiguity
 from bot.workflow.records import digest
 
 MOST_AMBIGUITIES = 4
-_MOST_READINGS = 6
 
 
 async def clarify(context: WorkContext) -> Outcome:
-    state, catalogues = context.state, context.services.catalogues
-    catalogue = await catalogues.catalogue(context.doing)
-    context.doing(phrase("Looking for words that could mean several things"))
-    from_data = await find_ambiguities(
-        catalogues, state.opening.question, context.today, session=context.session
-    )
-    candidates = list(from_data)
-    reply = await context.drafter.assess(context, [candidate.term for candidate in candidates])
-    candidates += filter(None, (_from_model(context, a, catalogue) for a in reply.ambiguities))
-    declined = _declined(context, reply)
-    if declined and await memory_lookup.is_defined(
-        context, reply.missing or state.opening.question
-    ):
-        declined = None
-    ambiguities = () if declined else _unsettled(context, candidates)
-    ambiguities = await memory_lookup.with_memories(context, ambiguities)
+    assessment = await context.drafter.assess(context, partial(memories_to_tick, context))
+    return await proposal(context, assessment)
+
+
+async def proposal(context: WorkContext, assessment: Assessment) -> Outcome:
+    """Makes F1's proposal from what the drafter found."""
+    state, declined = context.state, await _declined(context, assessment)
+    found = await memory_lookup.with_memories(context, _unsettled(context, assessment.ambiguities))
+    ambiguities = () if declined else (*assessment.settled, *found)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
     corrections = brief.corrections(state, "clarify")
     view = View(lead=declined or state.opening.question)
     hash = digest(declined, [ambiguity.key for ambiguity in ambiguities], corrections)
-    facts = Facts(ambiguities=ambiguities, declined=declined)
-    return Outcome(markdown_page(view, hash), facts, pages)
+    facts = assessment.facts.model_copy(update={"ambiguities": ambiguities, "declined": declined})
+    return Outcome(markdown_page(view, hash), facts, pages, work="clarify")
 
 
 def _page(ambiguity: Ambiguity) -> DocumentVersion:
@@ -56,56 +43,30 @@ def _page(ambiguity: Ambiguity) -> DocumentVersion:
     return DocumentVersion(ambiguity.key, text, ".md", View(lead=""))
 
 
-def _from_model(
-    context: WorkContext, proposed: OfferedAmbiguity, catalogue: Catalogue
-) -> Ambiguity | None:
-    """Returns None unless the term is in the question and two readings name real columns."""
-    term = proposed.term.strip()
-    if not term or term.casefold() not in context.state.opening.question.casefold():
-        return None
-    readings: dict[object, Reading] = {}
-    for offered in proposed.readings[:_MOST_READINGS]:
-        label, columns = " ".join(offered.label.split()), ", ".join(offered.columns)
-        if label and columns and all(_exists(name, catalogue) for name in offered.columns):
-            meaning = Definition(
-                term=term, name=label, columns=tuple(offered.columns), text=offered.rule
-            )
-            reading = Reading(
-                label=label,
-                detail=offered.rule or columns,
-                assumptions=(meaning,),
-                recommended=not readings,
-                columns=tuple(re.sub('["`]', "", name) for name in offered.columns),
-            )
-            readings.setdefault((columns.casefold(), offered.rule), reading)
-    if len(readings) < 2:
-        return None
-    question = context.say(phrase("What does “{term}” mean here?", term=term))
-    return Ambiguity.of(term, question, readings.values(), multiple=proposed.several_can_hold)
-
-
-def _exists(name: str, catalogue: Catalogue) -> bool:
-    label, _, column = name.replace('"', "").replace("`", "").rpartition(".")
-    table = catalogue.labelled(label)
-    return table is not None and table.column(column) is not None
-
-
-def _unsettled(context: WorkContext, candidates: list[Ambiguity]) -> tuple[Ambiguity, ...]:
+def _unsettled(context: WorkContext, candidates: Sequence[Ambiguity]) -> tuple[Ambiguity, ...]:
     earlier = context.state.opening.inherited
     inherited = {meaning.instruction for meaning in earlier.meanings} if earlier else set()
     kept: dict[str, Ambiguity] = {}
     for candidate in candidates:
         if not any(reading.instruction in inherited for reading in candidate.readings):
-            kept.setdefault(candidate.question.casefold(), candidate)
+            kept.setdefault(
+                candidate.key if candidate.stated else candidate.question.casefold(), candidate
+            )
     return tuple(kept.values())[:MOST_AMBIGUITIES]
 
 
-def _declined(context: WorkContext, reply: Assessment) -> str | None:
-    """Returns why the data cannot answer, unless it can or a person has overruled that."""
+async def _declined(context: WorkContext, reply: Assessment) -> str | None:
+    """Returns why the data cannot answer, unless it can or that has been overruled."""
     state, missing = context.state, " ".join(reply.missing.split())
-    if reply.answerable or state.rejected("clarify") or brief.corrections(state, "clarify"):
+    if reply.answerable or state.rejected("clarify"):
         return None
-    reason = (
+    # The model has read the corrections and the memories. Code has not.
+    if not reply.reason and (
+        brief.corrections(state, "clarify")
+        or await memory_lookup.is_defined(context, missing or state.opening.question)
+    ):
+        return None
+    reason: Phrase | str = reply.reason or (
         phrase("Nothing in this data covers “{what}”.", what=missing)
         if missing
         else phrase("Nothing in this data matches the question.")

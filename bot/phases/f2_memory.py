@@ -10,7 +10,7 @@ from bot.config.workspace import Workspace
 from bot.drafting import brief
 from bot.errors import SqlError
 from bot.memory.conflicts import topic, topic_of
-from bot.memory.recall import RecalledMemory
+from bot.memory.recall import RecalledMemory, VisibleMemories
 from bot.memory.record import Memory
 from bot.memory.validity import missing_names
 from bot.phases.context import WorkContext
@@ -22,19 +22,45 @@ from bot.sql.catalogue import Catalogue
 from bot.sql.query import load
 from bot.workflow.assumptions import claims, instruction
 from bot.workflow.document_parts import Code, Text, View
-from bot.workflow.proposals import Facts, Reading
+from bot.workflow.proposals import Ambiguity, Facts, Reading
 from bot.workflow.records import digest
 from bot.workflow.state import REPEAT
 
 
 async def recall(context: WorkContext) -> Outcome:
-    state, workspace = context.state, context.services.workspace
+    found, known = context.state.facts("clarify"), await visible_memories(context)
     context.doing(phrase("Looking for earlier decisions"))
-    known, catalogue = (
-        await visible_memories(context),
-        await context.services.catalogues.catalogue(),
+    followed = found.model_draft.memories if found.model_draft else ()
+    rows = await _rows(context, known, found.ambiguities, followed)
+    choices = tuple(_choice(context, row) for row in rows)
+    hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
+    unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
+    return Outcome(
+        markdown_page(_view(context, rows), hash),
+        Facts(choices=choices),
+        notices=(context.say(unread),) if known.faults else (),
     )
-    settled = [topic_of(ambiguity) for ambiguity in state.facts("clarify").ambiguities]
+
+
+async def memories_to_tick(context: WorkContext, guesses: Sequence[Ambiguity]) -> list[Reading]:
+    """Returns what the checklist will recommend, and the memories that settle these guesses."""
+    known = await visible_memories(context)
+    settling = []
+    for guess in guesses:
+        about = known.about(topic_of(guess))
+        undisputed = about if len(about) == 1 else [memory for memory in about if memory.certified]
+        settling += [memory.id for memory in undisputed if len(undisputed) == 1]
+    rows = await _rows(context, known, (), settling)
+    return [_choice(context, row) for row in rows if row.recommended]
+
+
+async def _rows(
+    context: WorkContext, known: VisibleMemories, asked: Sequence[Ambiguity], also: Sequence[str]
+) -> list[RecalledMemory]:
+    """The memories that bear on the question, and those with the ids in `also`, recommended."""
+    state, workspace = context.state, context.services.workspace
+    catalogue = await context.services.catalogues.catalogue()
+    settled = [topic_of(ambiguity) for ambiguity in asked]
     inherited = {claims(meaning.assumptions) for meaning in state.clarified}
     declined = state.facts(REPEAT).citation
     room = context.drafter.longest_example
@@ -43,8 +69,8 @@ async def recall(context: WorkContext) -> Outcome:
         """Leaves out long examples, and whatever F1 has just asked or inherited."""
         if memory.sql:
             return len(memory.sql) <= room and not (declined and declined.memory == memory.id)
-        asked = any(topic(memory).matches(subject) for subject in settled)
-        return not asked and claims(memory.assumed) not in inherited
+        is_asked = any(topic(memory).matches(subject) for subject in settled)
+        return (memory.id in also or not is_asked) and claims(memory.assumed) not in inherited
 
     rows = await asyncio.to_thread(
         known.relevant,
@@ -54,15 +80,13 @@ async def recall(context: WorkContext) -> Outcome:
         sound=partial(is_sound, workspace),
     )
     rows = await asyncio.to_thread(lambda: [_unticked_if_corrected(workspace, r) for r in rows])
-    rows = [replace(row, memory=await with_names(context, row.memory)) for row in rows]
-    choices = tuple(_choice(context, row) for row in rows)
-    hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
-    unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
-    return Outcome(
-        markdown_page(_view(context, rows), hash),
-        Facts(choices=choices),
-        notices=(context.say(unread),) if known.faults else (),
-    )
+    listed = {row.memory.id: row for row in rows}
+    for memory in known.memories:
+        row = listed.get(memory.id, RecalledMemory(memory, recommended=False))
+        added = memory.id in also and not (memory.sql or row.conflicts) and wanted(memory)
+        if added and not _missing(context, memory, catalogue):
+            listed[memory.id] = replace(row, recommended=True)
+    return [replace(row, memory=await with_names(context, row.memory)) for row in listed.values()]
 
 
 def _unticked_if_corrected(workspace: Workspace, row: RecalledMemory) -> RecalledMemory:

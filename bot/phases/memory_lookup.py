@@ -111,7 +111,8 @@ def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]
         ]
     if favourite:
         others = [reading.model_copy(update={"recommended": False}) for reading in others]
-    return ambiguity.model_copy(update={"readings": (*remembered, *others)})
+    disputed = bool(memories) and not favourite
+    return ambiguity.model_copy(update={"readings": (*remembered, *others), "disputed": disputed})
 
 
 def _readings_of(memory: Memory, others: list[Reading]) -> list[Reading]:

@@ -2,19 +2,22 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.drafting import brief, prompts
-from bot.drafting.assessment import Assessment
+from bot.clarify.detect import find_ambiguities
+from bot.drafting import brief
 from bot.drafting.candidate import Candidate, checked
 from bot.drafting.context import DraftContext, Services
-from bot.drafting.prompts import SqlReply
+from bot.drafting.drafter import Assessment, Recaller
+from bot.drafting.prompts import SqlReply, corrections, reply_tokens, wants_another
 from bot.drafting.restatement import must_restate, restate_with_model
-from bot.drafting.second_draft import compare_with_second_draft
 from bot.model.types import ModelRequest, Turn
-from bot.small_model.attempts import FreshAttempts, RewritingAttempts
+from bot.phrases import phrase
+from bot.small_model import prompts
+from bot.small_model.attempts import DraftAttempts, FreshAttempts
 from bot.small_model.examples import worked_examples
 from bot.small_model.improve import with_mismatches
+from bot.small_model.second_draft import compare_with_second_draft
 
 _IDENTIFIER = re.compile(r"`([A-Za-z_][\w.]*)`")
 _RETRY_TEMPERATURE = 0.8
@@ -31,11 +34,18 @@ class SmallModelDrafter:
     async def warm(self, services: Services) -> None:
         await services.model.warm(await brief.prefix(services), await example_turns(services))
 
-    async def assess(self, context: DraftContext, asked: Sequence[str]) -> Assessment:
-        """Declines a question that names a column that does not exist, or matches nothing at all.
+    async def assess(self, context: DraftContext, recall: Recaller) -> Assessment:
+        """Leaves F1 to code, since the model takes longer over it than over the query."""
+        catalogues = context.services.catalogues
+        await catalogues.catalogue(context.doing)
+        context.doing(phrase("Looking for words that could mean several things"))
+        found = await find_ambiguities(
+            catalogues, context.state.opening.question, context.today, session=context.session
+        )
+        return replace(await self._answerability(context), ambiguities=found)
 
-        The model is not asked, since it takes longer over this than over the query.
-        """
+    async def _answerability(self, context: DraftContext) -> Assessment:
+        """Declines a question that names a column that does not exist, or matches nothing."""
         question = brief.whole_question(context.state)
         snapshot, matched = await context.services.catalogues.read(question)
         tables = snapshot.catalogue.tables
@@ -56,13 +66,13 @@ class SmallModelDrafter:
         return context.state.opening.question
 
     async def draft(self, context: DraftContext) -> Candidate:
-        attempts: RewritingAttempts
+        attempts: DraftAttempts
         if examples := await example_turns(context.services):
             attempts = FreshAttempts(context, await _request_like_examples(context, examples))
         else:
-            attempts = RewritingAttempts(context, await prompts.draft_request(context, terse=True))
+            attempts = DraftAttempts(context, await prompts.draft_request(context))
         draft = await attempts.best()
-        if context.services.workspace.review.second_draft is False:
+        if not context.services.workspace.review.second_draft:
             return draft
         return await compare_with_second_draft(attempts, draft)
 
@@ -84,9 +94,9 @@ async def _request_like_examples(
 ) -> ModelRequest[SqlReply]:
     """Asks the bare question, as the worked examples do."""
     state = context.state
-    known = await prompts.draft_brief(context, terse=True)
+    known = await prompts.draft_brief(context)
     # The model copies a query that it is shown, so it sees one only with a correction to make.
-    to_correct = prompts.query_to_replace(context) if prompts.corrections(state) else ""
+    to_correct = prompts.query_to_replace(context) if corrections(state) else ""
     text = brief.paragraphs(
         known.background,
         *state.examples,
@@ -98,8 +108,8 @@ async def _request_like_examples(
         known.system,
         (Turn("user", text),),
         SqlReply,
-        prompts.reply_tokens(context.services.model) // 2,
-        _RETRY_TEMPERATURE if prompts.wants_another(state) else 0,
+        reply_tokens(context.services.model) // 2,
+        _RETRY_TEMPERATURE if wants_another(state) else 0,
         plain=True,
         examples=examples,
     )

@@ -1,5 +1,6 @@
 """What the ledger keeps about a model's draft: its text, labels, look-ups and other readings."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -40,6 +41,14 @@ class ModelDraft(Frozen):
     labels: Labels = Labels()
     memories: tuple[str, ...] = ()
     """The ids of the memories that the model was told to follow."""
+    follows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By an ambiguity's key, the sorted ids of the readings that `sql` follows unedited."""
+    day: date
+    """The day from which its periods were counted."""
+    is_redraft: bool = False
+    """F4 asked for it, after a change to the review."""
+    failure: str = ""
+    """Why the model wrote no query that works. `sql` is then empty."""
 
 
 class LookupNote(Frozen):
@@ -60,3 +69,5 @@ class ReadingFigure(Frozen):
     """For people, in a few words: "€5,102,300". Personal values are masked."""
     value: JsonValue = None
     """The figure itself, if the result is a single one."""
+    sql: str = ""
+    """The guarded statement that gave it."""

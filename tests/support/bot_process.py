@@ -2,15 +2,14 @@
 
 import asyncio
 import itertools
-import json
 import os
 import sys
 from contextlib import asynccontextmanager, suppress
 
 from bot.config.deployment import Deployment
 from bot.review.session_service import SessionService
-from tests.support.model_server import Say
-from tests.support.reviews import CLEAR, bookshop
+from tests.support.model_server import Say, is_second_draft
+from tests.support.reviews import bookshop
 from tests.support.workspaces import write_workspace
 
 CHARTED = "SELECT title, price FROM book ORDER BY price DESC"
@@ -18,12 +17,11 @@ UNCHARTED = "SELECT genre_id, SUM(price) AS total FROM book GROUP BY genre_id"
 
 
 def scripted(*queries, pause=0):
-    """A `ModelServer` rule that finds every question clear, and drafts these queries in turn."""
-    drafts = itertools.cycle(queries or [UNCHARTED])
+    """A `ModelServer` rule that drafts these queries in turn, and the same for a second draft."""
+    firsts, seconds = (itertools.cycle(queries or [UNCHARTED]) for _ in range(2))
 
     def rule(body):
-        clarifying = "answerable" in json.dumps(body["messages"])
-        return Say(CLEAR if clarifying else next(drafts), pause=pause)
+        return Say({"sql": next(seconds if is_second_draft(body) else firsts)}, pause=pause)
 
     return rule
 

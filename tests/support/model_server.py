@@ -15,6 +15,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from bot.drafting.standard.instructions import SECOND_FRAMING
+
 
 @dataclass
 class Say:
@@ -50,11 +52,15 @@ KEY = "sk-s3cret"
 HANG = Say(then="hang")
 
 
+def is_second_draft(body):
+    return any(SECOND_FRAMING in message["content"] for message in body["messages"])
+
+
 class ModelServer:
     """Hands out its script in order; an entry may be a function of the request's body.
 
-    `rule(body)` is asked first and may answer instead. Leaving the block fails the test if a
-    request found no reply.
+    `rule(body)` is asked first and may answer instead. Only it can answer for a second draft.
+    Leaving the block fails the test if any other request found no reply.
     """
 
     def __init__(self, *replies, rule=None, models=("scripted",), tls=None):
@@ -85,6 +91,8 @@ class ModelServer:
 
     def reply_to(self, body):
         reply = self.rule(body) if self.rule else None
+        if reply is None and is_second_draft(body):
+            return Fail(401, "the test has no second draft")
         if reply is None and not self.replies:
             self.unscripted += 1
             return Fail(418, "the test queued no reply for this request")

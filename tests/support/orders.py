@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from bot.review.service import ReviewService
-from tests.support.models import ScriptedModel
+from tests.support.models import ScriptedModel, is_second_draft
 from tests.support.reviews import CLEAR, ME, accept, begin
 from tests.support.workspaces import make_workspace
 
@@ -14,11 +14,15 @@ class AgreeableModel(ScriptedModel):
     """Where no reply is queued it finds the question clear, restates it as asked, and drafts."""
 
     question = sql = ""
+    assessed = False
 
     async def ask(self, request):
-        usual = {"Restatement": {"question": self.question}, "SqlReply": self.sql}
-        if not self.replies:
-            self.queue(usual.get(request.reply.__name__, CLEAR))
+        if not is_second_draft(request):
+            restating = request.reply.__name__ == "Restatement"
+            usual = self.sql if self.assessed or request.plain else CLEAR
+            self.assessed |= not restating
+            if not self.replies:
+                self.queue({"question": self.question} if restating else usual)
         return await super().ask(request)
 
 
@@ -62,7 +66,7 @@ class Shop:
         self.memories, self.store = self.service.memories, self.repository.memory.store
 
     async def ask(self, question=QUESTION, actor=ME, **how):
-        self.model.question = question
+        self.model.question, self.model.assessed = question, False
         return await begin(self.service, question, actor, **how)
 
     async def go_on(self, session, sql=SQL, actor=ME, until=None):

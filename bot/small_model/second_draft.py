@@ -3,20 +3,20 @@
 import asyncio
 from dataclasses import replace
 
-from bot.drafting.attempts import DraftAttempts, objection
-from bot.drafting.candidate import Candidate
+from bot.drafting.candidate import UNCONFIRMED, Candidate
 from bot.drafting.context import DraftContext
+from bot.drafting.retries import objection
 from bot.errors import OutsideError, SqlError
 from bot.model.types import UnusableReply
 from bot.phrases import Phrase, phrase
 from bot.results.compare import same_rows
+from bot.small_model.attempts import DraftAttempts
 from bot.sql.checks.findings import Severity
 from bot.sql.describe.query import summary, synthesise
 from bot.sql.syntax.navigate import clause
 from bot.warehouse.rows import Rows
 from bot.workflow.proposals import StoredFinding
 
-KIND = "unconfirmed_draft"
 _MOST_TRIES = 2
 _TEMPERATURE = 1
 """Sampling temperature for the second draft."""
@@ -59,7 +59,7 @@ async def compare_with_second_draft(attempts: DraftAttempts, draft: Candidate) -
 def _with_finding(
     context: DraftContext, draft: Candidate, why: Phrase, severity: Severity, **fix: str
 ) -> Candidate:
-    finding = StoredFinding(kind=KIND, severity=severity, message=context.say(why), **fix)
+    finding = StoredFinding(kind=UNCONFIRMED, severity=severity, message=context.say(why), **fix)
     return replace(draft, findings=(*draft.findings, finding))
 
 

@@ -1,0 +1,163 @@
+"""Builds the first request about a question, within the model's window."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from bot.catalogue.ddl import count_tokens
+from bot.drafting import brief, prompts
+from bot.drafting.context import DraftContext, Services
+from bot.drafting.standard.instructions import instructions
+from bot.drafting.standard.reply import DraftReply
+from bot.model.structured_output import shape_instruction
+from bot.model.types import ModelRequest, Turn
+from bot.text.periods import relative_periods
+from bot.workflow.assumptions import DateRange, instruction
+from bot.workflow.proposals import Ambiguity, Reading
+
+_REPLY_TOKENS = (700, 6000)
+_MOST_BRIEF_TOKENS = 40_000
+_BRIEF_SHARE = 2 / 3
+"""Of the room beside the instructions and the reply. The rest is for the question and look-ups."""
+_RETRY_TEMPERATURE = 0.5
+_tokens_of_prefix = lru_cache(8)(count_tokens)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The start of a conversation about a question, which each draft frames in its own way."""
+
+    system: str
+    facts: str
+    """What is known about this question's tables, and what the team has decided."""
+    guesses: str
+    task: str
+    whole_schema: bool
+    temperature: float
+    reply_tokens: int
+    room: int
+    """The tokens that all turns may have together."""
+
+    def request(self, *turns: Turn) -> ModelRequest[DraftReply]:
+        return ModelRequest(self.system, turns, DraftReply, self.reply_tokens, self.temperature)
+
+    @property
+    def text(self) -> str:
+        return brief.paragraphs(self.facts, self.guesses, self.task)
+
+    def reframed(self, framing: str, temperature: float = 0) -> "Opening":
+        """The same question with a further instruction, and without code's guesses."""
+        return replace(
+            self,
+            guesses="",
+            task=brief.paragraphs(self.task, framing),
+            temperature=max(temperature, self.temperature),
+        )
+
+
+async def prefix(services: Services) -> str:
+    """Returns the text with which every prompt of the workspace begins."""
+    if services.workspace.drafting.full_brief:
+        known = await brief.full_prefix(services, tokens=_brief_tokens(services))
+    else:
+        known = await brief.prefix(services)
+    return brief.paragraphs(known, instructions(services))
+
+
+async def opening(
+    context: DraftContext, guesses: Sequence[Ambiguity], assumed: Sequence[Ambiguity]
+) -> Opening:
+    """Gathers the prompt. `assumed` are the last draft's assumptions that nobody has settled."""
+    services, state = context.services, context.state
+    meanings = [m.instruction for m in (*state.clarified, *context.memories) if m.instruction]
+    about = " ".join([brief.whole_question(state), *prompts.corrections(state), *meanings])
+    tables = prompts.chosen_tables(state)
+    if services.workspace.drafting.full_brief:
+        known = await brief.gather_full(context, about, tables, tokens=_brief_tokens(services))
+        whole = known.whole
+    else:
+        known, whole = await brief.gather(context, about, tables), True
+    system = brief.paragraphs(known.system, instructions(services))
+    remembered = (memory.instruction for memory in context.memories if not memory.example)
+    return Opening(
+        system=system,
+        facts=brief.paragraphs(
+            known.background,
+            *(memory.example for memory in context.memories),
+            brief.listed("The team has decided:", remembered),
+        ),
+        guesses=brief.listed("Guesses by code, which may be wrong:", _guesses(context, guesses)),
+        task=_task(context, assumed),
+        whole_schema=whole,
+        temperature=_RETRY_TEMPERATURE if prompts.wants_another(state) else 0,
+        reply_tokens=_reply_tokens(services),
+        room=_room(services) - _tokens_of_prefix(system),
+    )
+
+
+def _reply_tokens(services: Services) -> int:
+    least, most = _REPLY_TOKENS
+    return max(least, min(services.model.context_tokens // 6, most))
+
+
+def _room(services: Services) -> int:
+    shape = _tokens_of_prefix(shape_instruction(DraftReply))
+    return services.model.context_tokens - _reply_tokens(services) - shape
+
+
+def _brief_tokens(services: Services) -> int:
+    free = _room(services) - _tokens_of_prefix(instructions(services))
+    return max(0, min(int(free * _BRIEF_SHARE), _MOST_BRIEF_TOKENS))
+
+
+def _guesses(context: DraftContext, guesses: Sequence[Ambiguity]) -> Iterator[str]:
+    for period in relative_periods(context.state.opening.question, context.today):
+        yield instruction(DateRange.of(period))
+    for guess in guesses:
+        about = "Which rows count" if guess.kind == "status" else f'"{guess.term}"'
+        yield f"{about} may be open. Either: {' Or: '.join(map(_guess, guess.readings))}"
+
+
+def _guess(reading: Reading) -> str:
+    return f"[{reading.label}] {reading.instruction}"
+
+
+def _task(context: DraftContext, assumed: Sequence[Ambiguity]) -> str:
+    state, earlier, now = context.state, context.state.opening.inherited, context.services.now()
+    open_ones = (f'"{a.term}": {" / ".join(r.label for r in a.readings)}' for a in assumed)
+    return brief.paragraphs(
+        f"Today is {now:%A}, {now.date()} ({context.services.workspace.timezone}).",
+        earlier and f"Earlier question: {earlier.question}\nIts query:\n{earlier.sql}",
+        f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
+        brief.listed(
+            "Agreed meanings, which are no longer assumptions:",
+            (meaning.instruction for meaning in state.clarified),
+        ),
+        brief.listed("Corrections, all of which must hold:", prompts.corrections(state)),
+        _last_draft(context),
+        brief.listed("It assumed the first of these. State again those that stay open:", open_ones),
+        _rejection(context),
+    )
+
+
+def _last_draft(context: DraftContext) -> str:
+    """Quotes the current draft, since it may hold a person's edit or a fix."""
+    state = context.state
+    if "draft" not in state.proposals:
+        return ""
+    if state.hash_of("draft") in state.rejected("draft"):
+        return f"This query was rejected. Write a different one:\n{context.statement()}"
+    return (
+        "This query is the last draft. Change only what the decisions, meanings and corrections "
+        f"above now call for, and drop what they no longer do:\n{context.statement()}"
+    )
+
+
+def _rejection(context: DraftContext) -> str:
+    if not context.state.rejected("clarify"):
+        return ""
+    return (
+        "A person rejected your last reading of the question, or that the data cannot answer it. "
+        "Think again, and draft. If something must stand in for what was asked, say so as an "
+        "assumption."
+    )
