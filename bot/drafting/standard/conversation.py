@@ -128,7 +128,8 @@ class Conversation:
         if reply.tables and self._table_requests and self._has_room:
             self._table_requests -= 1
             share = room // 2 if reply.lookups else room
-            described = await brief.describe_tables(self._context, reply.tables, tokens=share)
+            catalogues = self._context.services.catalogues
+            described = (await catalogues.context(" ".join(reply.tables), tokens=share)).specific
             texts.append(described or "No such tables were found.")
             room -= count_tokens(described)
         if reply.lookups and self._may_look:

@@ -57,10 +57,7 @@ class Opening:
 
 async def prefix(services: Services) -> str:
     """Returns the text with which every prompt of the workspace begins."""
-    if services.workspace.drafting.full_brief:
-        known = await brief.full_prefix(services, tokens=_brief_tokens(services))
-    else:
-        known = await brief.prefix(services)
+    known = await brief.prefix(services)
     return brief.paragraphs(known, instructions(services))
 
 
@@ -72,11 +69,7 @@ async def opening(
     meanings = [m.instruction for m in (*state.clarified, *context.memories) if m.instruction]
     about = " ".join([brief.whole_question(state), *prompts.corrections(state), *meanings])
     tables = prompts.chosen_tables(state)
-    if services.workspace.drafting.full_brief:
-        known = await brief.gather_full(context, about, tables, tokens=_brief_tokens(services))
-        whole = known.whole
-    else:
-        known, whole = await brief.gather(context, about, tables), True
+    known, whole = await brief.gather(context, about, tables), True
     system = brief.paragraphs(known.system, instructions(services))
     remembered = (memory.instruction for memory in context.memories if not memory.example)
     return Opening(

@@ -8,9 +8,9 @@ from bot.drafting.candidate import Candidate, planned, repaired
 from bot.drafting.context import DraftContext
 from bot.drafting.standard.edits import edited, without_true
 from bot.errors import OutsideError, SqlError
-from bot.results.answer import ResultContext, short_figures
+from bot.phrases import phrase
 from bot.sql.query import load
-from bot.warehouse.rows import Rows
+from bot.warehouse.rows import Rows, to_json
 from bot.workflow.drafts import Labels, ReadingFigure, SqlEdit
 
 _MOST_ROWS = 5000
@@ -66,14 +66,8 @@ class Trials:
                 rows = await asyncio.to_thread(gateway.masked, candidate.text, found.columns, first)
                 more = found.truncated or len(found.rows) > len(first)
                 known[place] = candidate, Rows(found.columns, tuple(rows), more)
-        about = ResultContext(
-            context.services.workspace, context.state.opening.question, context.today, labels
-        )
-        results = [(candidate.query, rows) for candidate, rows in known.values()]
-        found_figures = await asyncio.to_thread(short_figures, results, about) if results else []
         figures = {
-            place: figure.model_copy(update={"sql": candidate.text})
-            for (place, (candidate, _)), figure in zip(known.items(), found_figures, strict=True)
+            place: _figure(context, candidate, rows) for place, (candidate, rows) in known.items()
         }
         return [figures.get(place) for place in range(len(candidates))]
 
@@ -92,3 +86,12 @@ class Trials:
             raise await asyncio.to_thread(gateway.refusal, error) from None
         except OutsideError:
             return None
+
+
+def _figure(context: DraftContext, candidate: Candidate, found: Rows) -> ReadingFigure:
+    if (len(found.rows), len(found.columns)) != (1, 1):
+        text = context.say(phrase("Rows: {count}", count=len(found.rows)))
+        return ReadingFigure(text=text, sql=candidate.text)
+    value = to_json(found.rows[0][0])
+    text = context.say(value if isinstance(value, int | float) else str(value))
+    return ReadingFigure(text=text, value=value, sql=candidate.text)
