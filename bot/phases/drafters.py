@@ -1,7 +1,7 @@
 """Chooses the drafter. This is the only place that asks whether a model is small."""
 
 from bot.drafting.drafter import Drafter
-from bot.drafting.standard import StandardDrafter
+from bot.drafting.standard.drafter import StandardDrafter
 from bot.model.types import Model
 from bot.small_model.drafter import SmallModelDrafter
 

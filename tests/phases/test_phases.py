@@ -36,7 +36,7 @@ STARS = "SELECT SUM(stars) AS total FROM review"
 FANNED_OUT = "SELECT SUM(b.price) AS total FROM book b JOIN review r ON r.book_id = b.id"
 
 
-async def test_the_full_route_asks_at_every_gate_and_calls_the_model_twice(tmp_path):
+async def test_the_full_route_asks_at_every_gate_and_calls_the_model_once(tmp_path):
     service = make_service(tmp_path, CLEAR, THREE_STEPS)
     session, seen = await begin(service), []
     while gate := session.gate:
@@ -53,7 +53,7 @@ async def test_the_full_route_asks_at_every_gate_and_calls_the_model_twice(tmp_p
         ("datamart", "F8"),
     ]
     assert (session.status, session.phase, session.result.rows) == ("finalized", None, ROWS)
-    assert len(service.services.model.requests) == 2
+    assert len(service.services.model.requests) == 1
     assert await service.verify(session.id) == []
     statement = (session.directory / "sql_final.sql").read_bytes()
     assert session.state.sql_approval.document_hash == hashlib.sha256(statement).hexdigest()
@@ -84,7 +84,7 @@ async def test_expanding_a_card_approves_nothing(tmp_path):
 
 
 async def test_a_clarification_offers_only_real_readings_and_binds_the_draft(tmp_path):
-    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
+    service = make_service(tmp_path, DOUBT, ONE_STEP)
     session = await begin(service)
     assert [option.label for option in session.card.options] == ["The list price", "The stars"]
     session = await give(service, session, control="freetext", text="Price without tax")
@@ -174,17 +174,16 @@ async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
     assert (session.phase, session.result) == ("F1", None)
     session = await accept(service, session)
     assert decisions(session).count(("sql_approved", "F7")) == 2
-    assert len(service.services.model.requests) == 2
+    assert len(service.services.model.requests) == 1
 
 
 async def test_another_meaning_after_going_back_redrafts(tmp_path):
-    restated = {"question": QUESTION}
-    service = make_service(tmp_path, DOUBT, restated, ONE_STEP, restated, STARS)
+    service = make_service(tmp_path, DOUBT, ONE_STEP, STARS)
     session = await accept(service, await begin(service), until="F4")
     session = await give(service, await give(service, session, control="back"), "F1")
     session = await accept(service, await give(service, session, "r2"), until="F4")
     assert "stars" in session.sql
-    assert "The list price" not in service.services.model.prompts[-1]
+    assert "refers to book.price" not in service.services.model.prompts[-1]
 
 
 async def test_exit_and_resume_keep_the_gate(tmp_path):
@@ -276,14 +275,14 @@ async def test_an_unanswerable_question_is_declined_only_if_a_person_agrees(tmp_
 
 
 async def test_a_follow_up_inherits_meanings_and_sql(tmp_path):
-    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, ONE_STEP)
+    service = make_service(tmp_path, DOUBT, ONE_STEP)
     first = await accept(service, await begin(service))
     service.services.model.queue(DOUBT, {"question": "What does each title cost?"}, THREE_STEPS)
     session = await begin(service, "Now the cost by title", follows=first.id)
     assert session.gate.kind == "phase", "what was settled is not asked again"
     await accept(service, session, until="F4")
     assert first.sql.strip() in service.services.model.prompts[-1]
-    assert "The list price" in service.services.model.prompts[-1]
+    assert '"cost" refers to book.price' in service.services.model.prompts[-1]
 
 
 @pytest.mark.parametrize(
@@ -323,7 +322,7 @@ async def test_a_correction_can_take_a_period_away(tmp_path):
 
 @pytest.mark.parametrize(("second", "kinds"), [(ONE_STEP, []), (STARS, ["meaning_ignored"])])
 async def test_a_draft_that_ignores_an_agreed_meaning_is_sent_back(tmp_path, second, kinds):
-    service = make_service(tmp_path, DOUBT, {"question": QUESTION}, STARS, second)
+    service = make_service(tmp_path, DOUBT, STARS, second)
     session = await accept(service, await begin(service), until="F4")
     assert "book.price" in service.services.model.requests[-1].turns[-1].text
     assert [finding.kind for finding in session.card.findings] == kinds

@@ -24,8 +24,8 @@ class ScriptedModel:
     request without a reply fails the test.
 
     A dict with `answerable` is short for a reply in F1. It states code's guesses and its own
-    `ambiguities` as assumptions, and leaves the query to F4. If there are none, it takes the
-    `question` and the SQL that follow it in the script.
+    `ambiguities` as assumptions, and leaves the query to F4. If there are none, it takes the SQL
+    that follows it in the script, and for a follow-up the `question` between them.
 
     The second draft has a script of its own, `seconds`. Without one, that call fails.
     """
@@ -95,7 +95,8 @@ class ScriptedModel:
         reply, following = _in_full(reply, request), self.replies[position : position + 2]
         restates = following and isinstance(following[0], dict) and "question" in following[0]
         sql = following[1:] if restates else following[:1]
-        if reply["assumptions"] or not (sql and isinstance(sql[0], str)):
+        unwanted = restates and "\nFollow-up: " not in request.turns[0].text
+        if reply["assumptions"] or unwanted or not (sql and isinstance(sql[0], str)):
             return reply
         del self.replies[position : position + 1 + bool(restates)]
         return {"sql": sql[0], "restated": following[0]["question"] if restates else ""}

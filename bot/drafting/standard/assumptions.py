@@ -174,11 +174,14 @@ def _reading(
 ) -> Reading:
     label, rule = one_line(said.label, _LONGEST_LABEL), one_line(said.rule, _LONGEST_TEXT * 3)
     own = _real_columns(said.columns, catalogue)
-    if offered.kind == "rows" and not (own or rule):
+    is_rows = offered.kind == "rows"
+    if is_rows and not (own or rule):
         # "All rows count" is about the column that the other readings filter by.
         own = _real_columns([c for other in offered.readings for c in other.columns], catalogue)
     meaning = _typed(term, offered.kind, label, list(own.values()), rule)
-    if any(reading.assumptions == (meaning,) for reading in earlier):
+    # Among several readings without a rule, there is no telling which one keeps all rows.
+    unclear = is_rows and not rule and sum(not other.rule for other in offered.readings) > 1
+    if unclear or any(reading.assumptions == (meaning,) for reading in earlier):
         meaning = _described(term, label, list(own.values()), rule)
     return Reading(label=label, assumptions=(meaning,), columns=tuple(own))
 

@@ -26,6 +26,7 @@ from bot.warehouse.failures import TimeZoneMissing
 
 _MOST_TABLE_REQUESTS = 2
 _LEAST_ROOM_TO_LOOK = 400
+_LEAST_ROOM_EACH = 150
 _SPARE_TOKENS = 100
 _CHARACTERS_A_TOKEN = 2
 """Of a look-up's rows, which are mostly digits and punctuation."""
@@ -133,10 +134,14 @@ class Conversation:
             texts.append(described or "No such tables were found.")
             room -= count_tokens(described)
         if reply.lookups and self._may_look:
-            batch = [Lookup(purpose=one.purpose, sql=one.sql) for one in reply.lookups]
-            most = max(room, _SPARE_TOKENS) * _CHARACTERS_A_TOKEN
+            room = max(room, _LEAST_ROOM_EACH)
+            wanted = reply.lookups[: room // _LEAST_ROOM_EACH]
+            batch = [Lookup(purpose=one.purpose, sql=one.sql) for one in wanted]
+            most = room * _CHARACTERS_A_TOKEN
             texts.append(await self._desk.lookups.run(batch, self._budget, most))
-            self.seen.append(brief.paragraphs(*(one.sql for one in reply.lookups), texts[-1]))
+            self.seen.append(brief.paragraphs(*(one.sql for one in wanted), texts[-1]))
+            if len(wanted) < len(reply.lookups):
+                texts.append("There was no room for the other look-ups.")
         return brief.paragraphs(*texts)
 
     async def _try(self, reply: DraftReply) -> Attempt | str:

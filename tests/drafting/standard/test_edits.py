@@ -10,7 +10,7 @@ SQL = "SELECT SUM(net), SUM(net_tax) FROM t\n  WHERE status <> 'net' AND NOT tes
     ("edits", "expected"),
     [
         ([("net", "gross")], SQL.replace("(net)", "(gross)")),
-        ([("from t where", "from u where")], SQL.replace("FROM t", "FROM u")),
+        ([("from  t", "from u")], SQL.replace("FROM t", "FROM u")),
         ([("", "SELECT 1")], "SELECT 1"),
         (
             [("status <> 'net'", "TRUE"), ("NOT test", "TRUE")],
