@@ -34,7 +34,7 @@ async def find_ambiguities(
     catalogues: CatalogueService, text: str, today: date, *, session: str = ""
 ) -> tuple[Ambiguity, ...]:
     """Finds what a question leaves open, where the choice changes the result."""
-    snapshot, question = await catalogues.read(text)
+    snapshot, question = await catalogues.read(text, plain=True)
     warehouse, policy = catalogues.warehouse, catalogues.workspace.database
     language = load_language(catalogues.workspace.language)
     candidates, scope = await asyncio.to_thread(_candidates, snapshot, question, today)

@@ -47,7 +47,7 @@ class SmallModelDrafter:
     async def _answerability(self, context: DraftContext) -> Assessment:
         """Declines a question that names a column that does not exist, or matches nothing."""
         question = brief.whole_question(context.state)
-        snapshot, matched = await context.services.catalogues.read(question)
+        snapshot, matched = await context.services.catalogues.read(question, plain=True)
         tables = snapshot.catalogue.tables
         known = {table.name.casefold() for table in tables}
         known |= {column.name.casefold() for table in tables for column in table.columns}
@@ -85,7 +85,7 @@ async def example_turns(services: Services) -> tuple[Turn, ...]:
     if not await brief.whole_schema(services):
         return ()
     snapshot, tokens = await services.catalogues.snapshot(), services.model.context_tokens // 4
-    found = await asyncio.to_thread(snapshot.once, worked_examples, tokens)
+    found = await asyncio.to_thread(lambda: snapshot.plain.once(worked_examples, tokens))
     return tuple(t for e in found for t in (Turn("user", e.question), Turn("assistant", e.sql)))
 
 

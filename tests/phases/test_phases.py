@@ -317,7 +317,8 @@ async def test_a_correction_can_take_a_period_away(tmp_path):
     assert "“last month” is" in (session.directory / "question.md").read_text()
     session = await give(service, session, control="freetext", text="Over all time")
     await accept(service, session, until="F4")
-    assert "last month" not in service.services.model.prompts[-1]
+    assert "“last month” is" not in (session.directory / "question.md").read_text()
+    assert "- Over all time" in service.services.model.prompts[-1]
 
 
 @pytest.mark.parametrize(("second", "kinds"), [(ONE_STEP, []), (STARS, ["meaning_ignored"])])

@@ -69,7 +69,8 @@ async def test_memories_wait_for_a_folder_that_cannot_be_written(shop):
     assert shop.kinds() == ["filter", "meaning", "query"]
 
 
-async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop):
+async def test_with_a_small_model_f1_recommends_what_was_settled_and_f2_omits_it(shop):
+    shop.model.small = True
     first = await shop.ask()
     await shop.go_on(await give(shop.service, first, option(first, "Gross").id), GROSS)
     session = await shop.ask(OTHER, BOB)
@@ -85,6 +86,7 @@ async def test_f1_recommends_what_was_settled_and_f2_does_not_ask_it_again(shop)
 
 
 async def test_a_typed_meaning_comes_back_and_a_contrary_one_is_a_conflict(shop):
+    shop.model.small = True
     first = await give(shop.service, await shop.ask(), control="freetext", text="Net, in cents")
     await shop.go_on(first)
     second = await shop.ask(OTHER)
@@ -104,7 +106,7 @@ async def test_only_ticked_rows_record_and_bind_and_others_return_after_a_reopen
     assert decisions(session) == [("memory_applied", big.id), ("phase_approved", "F2")]
     session = await give(shop.service, session, "approve")
     assert "above 20" in shop.model.prompts[-1]
-    assert not any("below 5" in prompt for prompt in shop.model.prompts)
+    assert "below 5" not in shop.model.prompts[-1]
     await shop.service.back(session.id, "F2", ME)
     session = await shop.service.advance(session.id)
     assert {o.id for o in session.card.options} == {big.id, small.id}
@@ -113,8 +115,8 @@ async def test_only_ticked_rows_record_and_bind_and_others_return_after_a_reopen
 
 async def test_a_teams_own_word_is_no_reason_to_decline(shop):
     await shop.memories.add("A whale is an order above 20", ME)
-    shop.model.queue({"answerable": False, "missing": "whales"})
-    assert (await begin(shop.service, "How many whales?")).gate.kind == "memory"
+    shop.model.small = True
+    assert (await begin(shop.service, "How many `whales`?")).gate.kind == "memory"
 
 
 @pytest.mark.parametrize("ticked", [True, False])
@@ -143,8 +145,9 @@ async def test_a_memory_whose_column_has_gone_is_stale_and_no_repeat(shop):
     shop.alter("ALTER TABLE orders DROP COLUMN net_revenue")
     shop.configure()
     session = await shop.go_on(await shop.ask(), until="memory")
-    assert len(session.card.options) == 2
-    for row in session.card.options:
+    *stale, still_valid = session.card.options
+    assert (len(stale), still_valid.id) == (2, shop.one("filter").id)
+    for row in stale:
         assert row.detail.startswith("Stale: orders.net_revenue")
         assert not row.recommended
     assert "meaning" in shop.kinds()

@@ -70,7 +70,7 @@ async def test_turning_it_down_starts_an_ordinary_review_that_hears_the_reason(s
     await shop.settle()
     offer = await shop.ask()
     session = await give(shop.service, offer, "reject", text="Only big orders", **how)
-    assert (session.gate.kind, decisions(session), session.sql) == ("clarification", [], None)
+    assert (session.gate.kind, decisions(session), session.sql) == ("memory", [], None)
     session = await shop.go_on(session, until="datamart")
     assert "Only big orders" in shop.model.prompts[-1]
     assert not session.state.repeating

@@ -168,4 +168,4 @@ async def test_where_dates_cannot_follow_the_person_chooses(shop, choice):
         assert session.result.rows == ((30,),)
         assert drafted_on(session, shop.service.workspace) == then
     else:
-        assert session.gate.kind == "clarification"
+        assert session.gate.kind == "memory"

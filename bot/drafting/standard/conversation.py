@@ -32,8 +32,8 @@ _CHARACTERS_A_TOKEN = 2
 """Of a look-up's rows, which are mostly digits and punctuation."""
 _NO_LOOKING = "No look-ups can be run now."
 _MAY_ASK_FOR_TABLES = (
-    "Not every table is described. To see others, reply with their names, or with words to "
-    "search for, in `tables`. Do that before you conclude that the data cannot answer."
+    "Not every table is described. To see others, reply with their names in "
+    " `tables`. Do that before you conclude that the data cannot answer."
 )
 _DRAFT_NOW = "Reply with the whole draft, including its `sql`."
 _KEEP_OR_CORRECT = (
@@ -129,8 +129,7 @@ class Conversation:
         if reply.tables and self._table_requests and self._has_room:
             self._table_requests -= 1
             share = room // 2 if reply.lookups else room
-            catalogues = self._context.services.catalogues
-            described = (await catalogues.context(" ".join(reply.tables), tokens=share)).specific
+            described = await brief.describe_tables(self._context, reply.tables, tokens=share)
             texts.append(described or "No such tables were found.")
             room -= count_tokens(described)
         if reply.lookups and self._may_look:

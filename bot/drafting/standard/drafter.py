@@ -22,10 +22,10 @@ from bot.drafting.standard.conversation import Desk
 from bot.drafting.standard.kept_draft import from_kept_draft
 from bot.drafting.standard.trials import Trials
 from bot.errors import OutsideError
-from bot.memory.conflicts import topic_of
+from bot.memory.conflicts import Topic, topic_of
 from bot.phrases import phrase
 from bot.workflow.answers import TEXT_LIMIT
-from bot.workflow.assumptions import claims
+from bot.workflow.assumptions import Assumption, claims
 from bot.workflow.drafts import ModelDraft
 from bot.workflow.proposals import Ambiguity, Facts, Reading
 from bot.workflow.state import State
@@ -36,9 +36,6 @@ _LONGEST_REASON = 400
 
 class StandardDrafter:
     longest_example = 3000
-
-    def notes(self, services: Services) -> str:
-        return f"Today is {services.now().date()}."
 
     async def warm(self, services: Services) -> None:
         await services.model.warm(await request.prefix(services))
@@ -146,9 +143,15 @@ def _is_decided(context: DraftContext, ambiguity: Ambiguity) -> bool:
     known = claims(one for meaning in meanings for one in meaning.assumptions)
     if any(claims(reading.assumptions) <= known for reading in ambiguity.readings):
         return True
-    terms = {getattr(one, "term", "") for meaning in meanings for one in meaning.assumptions}
     own = topic_of(ambiguity)
-    return bool(own.term) and own.term.casefold() in {term.casefold() for term in terms}
+    topics = (_topic(one) for meaning in meanings for one in meaning.assumptions)
+    return bool(own.term) and any(map(own.matches, topics))
+
+
+def _topic(assumption: Assumption) -> Topic:
+    column = getattr(assumption, "column", "")
+    columns = [column] if column else getattr(assumption, "columns", ())
+    return Topic.of(getattr(assumption, "term", ""), (c.replace('"', "") for c in columns))
 
 
 def _unsettled(

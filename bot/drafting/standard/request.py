@@ -57,7 +57,8 @@ class Opening:
 
 async def prefix(services: Services) -> str:
     """Returns the text with which every prompt of the workspace begins."""
-    known = await brief.prefix(services)
+    describe = brief.full_prefix if services.workspace.drafting.full_brief else brief.prefix
+    known = await describe(services, tokens=_brief_tokens(services))
     return brief.paragraphs(known, instructions(services))
 
 
@@ -69,7 +70,8 @@ async def opening(
     meanings = [m.instruction for m in (*state.clarified, *context.memories) if m.instruction]
     about = " ".join([brief.whole_question(state), *prompts.corrections(state), *meanings])
     tables = prompts.chosen_tables(state)
-    known, whole = await brief.gather(context, about, tables), True
+    gather = brief.gather_full if services.workspace.drafting.full_brief else brief.gather
+    known = await gather(context, about, tables, tokens=_brief_tokens(services))
     system = brief.paragraphs(known.system, instructions(services))
     remembered = (memory.instruction for memory in context.memories if not memory.example)
     return Opening(
@@ -81,7 +83,7 @@ async def opening(
         ),
         guesses=brief.listed("Guesses by code, which may be wrong:", _guesses(context, guesses)),
         task=_task(context, assumed),
-        whole_schema=whole,
+        whole_schema=known.whole,
         temperature=_RETRY_TEMPERATURE if prompts.wants_another(state) else 0,
         reply_tokens=_reply_tokens(services),
         room=_room(services) - _tokens_of_prefix(system),
