@@ -20,6 +20,7 @@ from bot.store.documents import Documents
 from bot.warehouse import rows as fetched
 from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.warehouse import Warehouse
+from bot.workflow.assumptions import Assumptions
 from bot.workflow.drafts import LookupNote
 from bot.workflow.proposals import Reading
 from bot.workflow.state import State
@@ -77,6 +78,12 @@ class DraftContext:
     @property
     def today(self) -> date:
         return self.services.now().date()
+
+    @property
+    def agreed(self) -> Assumptions:
+        """What the agreed meanings and the memories in this work's prompts say."""
+        remembered = (one for memory in self.memories for one in memory.assumptions)
+        return (*(one for m in self.state.clarified for one in m.assumptions), *remembered)
 
     @property
     def held_by_policy(self) -> Phrase | None:

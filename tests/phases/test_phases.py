@@ -167,7 +167,7 @@ async def test_going_back_voids_later_decisions_and_keeps_the_draft(tmp_path):
     session = await accept(service, await begin(service), until="datamart")
     session = await give(service, session, control="back")
     assert [option.id for option in session.gate.options] == [
-        *(f"F{n}" for n in range(1, 9)),
+        *(f"F{n}" for n in (1, 3, 4, 5, 7, 8)),
         "cancel",
     ]
     session = await give(service, session, "F1")

@@ -228,7 +228,7 @@ def _typed_term(context: DraftContext, offered: OfferedAssumption) -> str | None
         if near := process.extractOne(
             word, typed, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=_SIMILAR_WORD
         ):
-            return near[0]
+            return str(near[0])
     return (time_words(said) or None) if offered.kind == "date" else None
 
 

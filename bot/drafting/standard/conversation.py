@@ -26,10 +26,10 @@ from bot.warehouse.failures import TimeZoneMissing
 
 _MOST_TABLE_REQUESTS = 2
 _LEAST_ROOM_TO_LOOK = 400
-_LEAST_ROOM_EACH = 150
+_LEAST_ROOM_EACH = 200
 _SPARE_TOKENS = 100
-_CHARACTERS_A_TOKEN = 2
-"""Of a look-up's rows, which are mostly digits and punctuation."""
+_CHARACTERS_A_TOKEN = 0.85
+"""Of a look-up's rows at worst, when they are all digits and punctuation."""
 _NO_LOOKING = "No look-ups can be run now."
 _MAY_ASK_FOR_TABLES = (
     "Not every table is described. To see others, reply with their names in "
@@ -136,7 +136,7 @@ class Conversation:
             room = max(room, _LEAST_ROOM_EACH)
             wanted = reply.lookups[: room // _LEAST_ROOM_EACH]
             batch = [Lookup(purpose=one.purpose, sql=one.sql) for one in wanted]
-            most = room * _CHARACTERS_A_TOKEN
+            most = int(room * _CHARACTERS_A_TOKEN)
             texts.append(await self._desk.lookups.run(batch, self._budget, most))
             self.seen.append(brief.paragraphs(*(one.sql for one in wanted), texts[-1]))
             if len(wanted) < len(reply.lookups):

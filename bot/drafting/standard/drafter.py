@@ -37,6 +37,9 @@ _LONGEST_REASON = 400
 class StandardDrafter:
     longest_example = 3000
 
+    def notes(self, services: Services) -> str:
+        return f"Today is {services.now().date()}."
+
     async def warm(self, services: Services) -> None:
         await services.model.warm(await request.prefix(services))
 
@@ -139,12 +142,11 @@ async def _analysed(
 
 def _is_decided(context: DraftContext, ambiguity: Ambiguity) -> bool:
     """Whether an agreed meaning or a memory in the prompt is one of its readings, or its topic."""
-    meanings = (*context.state.clarified, *context.memories)
-    known = claims(one for meaning in meanings for one in meaning.assumptions)
+    known = claims(context.agreed)
     if any(claims(reading.assumptions) <= known for reading in ambiguity.readings):
         return True
     own = topic_of(ambiguity)
-    topics = (_topic(one) for meaning in meanings for one in meaning.assumptions)
+    topics = map(_topic, context.agreed)
     return bool(own.term) and any(map(own.matches, topics))
 
 

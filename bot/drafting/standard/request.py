@@ -67,8 +67,8 @@ async def opening(
 ) -> Opening:
     """Gathers the prompt. `assumed` are the last draft's assumptions that nobody has settled."""
     services, state = context.services, context.state
-    meanings = [m.instruction for m in (*state.clarified, *context.memories) if m.instruction]
-    about = " ".join([brief.whole_question(state), *prompts.corrections(state), *meanings])
+    meanings = instruction(*context.agreed)
+    about = " ".join([brief.whole_question(state), *prompts.corrections(state), meanings])
     tables = prompts.chosen_tables(state)
     gather = brief.gather_full if services.workspace.drafting.full_brief else brief.gather
     known = await gather(context, about, tables, tokens=_brief_tokens(services))
@@ -122,7 +122,7 @@ def _task(context: DraftContext, assumed: Sequence[Ambiguity]) -> str:
     open_ones = (f'"{a.term}": {" / ".join(r.label for r in a.readings)}' for a in assumed)
     return brief.paragraphs(
         f"Today is {now:%A}, {now.date()} ({context.services.workspace.timezone}).",
-        earlier and f"Earlier question: {earlier.question}\nIts query:\n{earlier.sql}",
+        f"Earlier question: {earlier.question}\nIts query:\n{earlier.sql}" if earlier else "",
         f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
         brief.listed(
             "Agreed meanings, which are no longer assumptions:",

@@ -110,7 +110,7 @@ async def test_a_wide_warehouse_with_large_look_ups_fits_a_small_window(shop, wi
     wide = {"purpose": "pairs", "sql": "SELECT * FROM orders a, orders b, orders c"}
     shop.model.queue({"tables": ["probe_7"]}, {"lookups": [wide] * 6}, draft())
     assert (await accept(shop.service, await shop.ask())).result.rows == ((30,),)
-    assert "probe_7" in told(shop, 1)
+    assert ("probe_7" in told(shop, 1)) == ("in `tables`" in told(shop, 0)) == (window > 4096)
     for request, prompt in zip(shop.model.requests, shop.model.prompts, strict=True):
         assert (
             count_tokens(prompt + shape_instruction(request.reply)) + request.max_tokens <= window
