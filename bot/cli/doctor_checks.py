@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal, TypeAlias
 
 import aiohttp
@@ -23,13 +24,14 @@ from bot.errors import ThothError
 from bot.files import atomic
 from bot.model.types import Model, ModelOff
 from bot.phrases import ENGLISH
-from bot.results.summary import Series
+from bot.results.chart_data import Chart, Panel, Plot
 from bot.review.service import ReviewService
 from bot.review.workspaces import ServiceRegistry
 from bot.slack.render.chart_process import CHART_PROCESS
 from bot.sql.dialects import dialect_of
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
+from bot.workflow.document_parts import ColumnDisplay
 
 Status: TypeAlias = Literal["ok", "warning", "failed"]
 Verdict: TypeAlias = tuple[Status, str]
@@ -140,8 +142,9 @@ async def _datamarts(service: ReviewService) -> Verdict:
 
 
 async def _charts() -> Verdict:
+    panel = Panel("", ColumnDisplay(heading="Total"), (Plot("", (Decimal(1),), ("1",)),))
     try:
-        await CHART_PROCESS.chart(Series("ranking", "total", ("a", "b"), (2, 1)), ENGLISH)
+        await CHART_PROCESS.draw(Chart("Total", "bars", ("a",), (panel,)), ENGLISH)
     except (EOFError, OSError):
         return "failed", "The process that draws them ended. Install matplotlib again."
     return "ok", "One was drawn."

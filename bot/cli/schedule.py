@@ -259,21 +259,19 @@ async def _run_due(schedules: ScheduleService, as_json: bool) -> None:
 
 
 def _output(schedules: ScheduleService, ran: ScheduleRun) -> tuple[dict[str, object], str]:
-    from bot.cli.render import rows_text
+    from bot.cli.results import answer_text
     from bot.review.json_forms import result_json
 
     schedule, result, post = ran.schedule, ran.result, ran.post
     csv = str(schedules.csv(schedule.id, post.shows)) if post and post.shows else None
     lines = [_status_text(schedule, schedules.workspace)]
     if result:
-        lines += [*filter(None, [ran.covers]), result.sentence]
-        lines += [
-            *(f"Warning: {w}" for w in result.warnings),
-            rows_text(result, schedules.language),
-        ]
+        warnings = (f"Warning: {warning}" for warning in result.warnings)
+        lines += [*filter(None, [ran.covers]), *answer_text(result, warnings, schedules.language)]
     if post:
         lines += [post.text, *(f"• {change}" for change in post.changes), *post.notes]
-        lines += [*filter(None, [schedule.caveat]), f"CSV: {csv}"]
+        lines += filter(None, [schedule.caveat])
+        lines += [f"CSV: {csv}"] if result and result.needs_csv else []
     elif result:
         lines.append(f"The condition ({schedule.condition.text}) does not hold: nothing is sent.")
     value = {

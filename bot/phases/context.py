@@ -1,5 +1,6 @@
 """What a phase's work is given."""
 
+import asyncio
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,8 @@ from bot.drafting.context import DraftContext
 from bot.drafting.drafter import Drafter
 from bot.phases.drafters import drafter_for
 from bot.phrases import Phrase, Value, phrase
-from bot.warehouse import rows as fetched
+from bot.results.answer import Answer, ResultContext, table_of
+from bot.sql.query import admit
 from bot.workflow.document_parts import Bullets, TablePart
 
 FIRST_ROWS = 5
@@ -47,14 +49,21 @@ class WorkContext(DraftContext):
         return [Bullets(title=self.say(title), items=said, folded=folded)] if said else []
 
     async def first_rows(self, sql: str, purpose: str) -> TablePart:
+        """Runs a step, and returns its first rows for showing."""
         found = await self.trial(sql, purpose, FIRST_ROWS)
-        rows = tuple(tuple(_short(fetched.to_json(value)) for value in row) for row in found.rows)
-        return TablePart(
-            title=self.say(phrase("First rows")),
-            columns=found.columns,
-            rows=rows,
-            total=None if found.truncated else len(rows),
+        catalogue = await self.services.catalogues.catalogue()
+        query = await asyncio.to_thread(
+            admit, sql, catalogue, self.services.workspace.database.functions
         )
+        # The model's labels are for the result: a step's column of the same name may be in cents.
+        about = ResultContext(self.services.workspace, self.state.opening.question, self.today)
+        answer = await asyncio.to_thread(Answer, query, table_of(found), about)
+        return self.shortened(answer.table)
+
+    def shortened(self, table: TablePart) -> TablePart:
+        """The first rows of a table, with long values cut."""
+        rows = tuple(tuple(map(_short, row)) for row in table.rows[:FIRST_ROWS])
+        return table.model_copy(update={"title": self.say(phrase("First rows")), "rows": rows})
 
 
 def _short(value: JsonValue) -> JsonValue:

@@ -1,23 +1,70 @@
-"""A session's name: a few keywords of its question."""
+"""A session's name, from its question's own words in their order."""
 
 import re
 
-_MOST, _FEWEST = 5, 3
-_WORD = re.compile(r"\w[\w'’-]*")
+from bot.text.names import capitalised, lowered
+from bot.text.time_words import time_words
+from bot.text.tokens import STOP_WORDS
+
+_MOST_WORDS = 9
+_ASKING = re.compile(
+    r"(?:(?:hi|hello|hey|ciao|please|per favore|(?:can|could|would) you|puoi|potresti|vorrei"
+    r"|i(?:['’]d| would)? (?:like|want|need)(?: to (?:know|see))?|sapere|vedere)[, ]+)*"
+    r"(?:how (?:many|much)(?: of)?|what(?:['’]s| is| are| was| were)"
+    r"|(?:who|which) (?:is|are|was|were)(?= the| our)|(?:show|tell|give|get)(?: me| us)?|list|find"
+    r"|quant[ieoa](?: (?:sono|è|era|erano))?(?: stat[oaie])?|a quanto ammonta(?:no)?"
+    r"|(?:qual[ei]?|chi)[ '’](?:è|sono|era|erano)(?: stat[oaie])?"
+    r"|mostra(?:mi)?|dammi|dimmi|elenca)?"
+    r"\b ?(?:(?:the|our|all|il|lo|la|i|gli|le|tutt[ie]|nostr[oaie]) |l['’])*",
+    re.I,
+)
+_FILLER = re.compile(
+    r" (?:(?:do|did|have|had) we(?: (?:have|get|got|make|had|made))?|(?:are|is|were|was) there"
+    r"|(?:are|were)(?= (?:in|on|from|per)\b)|ci sono(?: stat[ie])?"
+    r"|abbiamo(?: (?:avuto|fatto|ricevuto))?|please|per favore)\b(?! not\b| never\b)",
+    re.I,
+)
+_HAS_NO_NOUN = re.compile(
+    r"(?:did|do|does|is|was|are|were|have|has|abbiamo|ha|hanno|costa\w*)\b", re.I
+)
+_CONTINUING = re.compile(
+    r"(?:(?:now|and|also|then|but|ok|(?:the )?same(?: thing)?|(?:what|how) about|ora|adesso|e|anche"
+    r"|ma|lo stesso)[, ]+)+|(?=(?:by|per|only|just|for|in|without|excluding|solo|senza|nel)\b)",
+    re.I,
+)
+_NEGATIONS = {"not", "no", "non", "never", "mai"}
+
+
+def session_name(question: str, limit: int, earlier: str = "") -> str:
+    """Names a question. A follow-up such as "now by month" builds on the `earlier` one's name."""
+    text = re.split(r"(?<=\w{3})[?!.](?:\s|$)|\?|\n", question.strip())[0]
+    text = " ".join((text if len(text.split()) > 1 else question).split()).rstrip("?!. ")
+    if earlier and (continuing := _CONTINUING.match(text)) and text[continuing.end() :]:
+        added = text[continuing.end() :] if continuing[0] else lowered(text)
+        return f"{session_name(earlier, limit // 2)}, {_shortened(added, limit // 2 - 2)}"
+    asking = _ASKING.match(text)
+    rest = text[asking.end() :] if asking else text
+    if rest and not _HAS_NO_NOUN.match(rest):
+        text = _FILLER.sub("", rest)
+    return capitalised(_shortened(text, limit)) or question.strip()[:limit]
+
+
+def _shortened(text: str, limit: int) -> str:
+    """Cuts between words. The period stays, since it often is all that tells two names apart."""
+    words = text.split()
+    if len(words) <= _MOST_WORDS + 2 and len(text) <= limit:
+        return text
+    period = re.search(rf"\b{re.escape(time_words(text))}\b", text, re.I)
+    kept = words[:_MOST_WORDS]
+    while True:
+        while len(kept) > 1 and kept[-1].lower() in STOP_WORDS - _NEGATIONS:
+            kept.pop()
+        start = " ".join(kept).rstrip(",;:")
+        name = f"{start}… {period[0] if period and period[0] not in start else ''}".strip()
+        if len(name) <= limit or len(kept) == 1:
+            return name[:limit]
+        kept.pop()
 
 
 def name_of(question: str, language: str, limit: int) -> str:
-    import yake
-
-    extractor = yake.KeywordExtractor(lan=language, n=1, top=_MOST)
-    keywords = {word.casefold() for word, _ in extractor.extract_keywords(question)}
-    words = list({word.casefold(): word for word in _WORD.findall(question)}.values())
-    chosen = [word for word in words if word.casefold() in keywords][:_MOST]
-    # YAKE drops numbers and finds little in a short question. Years and long words say most.
-    # The first word usually only asks, so it comes last.
-    rest = [word for word in words if word not in chosen]
-    rest.sort(key=lambda word: (not word.isdigit(), word == words[0], -len(word)))
-    years = sum(word.isdigit() for word in rest)
-    chosen += rest[: max(_FEWEST - len(chosen), min(years, _MOST - len(chosen)))]
-    name = " ".join(word for word in words if word in chosen) or " ".join(question.split())
-    return name[:limit].strip()
+    return session_name(question, limit)

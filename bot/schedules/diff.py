@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 from pydantic import JsonValue
 
 from bot.phrases import Language, Phrase, phrase
-from bot.results.summary import Row, cell, figures_of
+from bot.results.cells import Cells
+from bot.results.guessed import display_of
+from bot.results.values import Row, number, size
 from bot.warehouse.rows import as_number
-from bot.workflow.document_parts import StoredResult
+from bot.workflow.document_parts import ColumnDisplay, StoredResult
 
 _MOST_FIGURES, _MOST_LABELS, _CELL = 5, 3, 40
 _Key = tuple[str, ...]
@@ -29,8 +32,9 @@ def changes(before: StoredResult, after: StoredResult, language: Language) -> li
         said.append(phrase("Rows: from {old} to {new}", old=before.total, new=after.total))
     if before.truncated or after.truncated:
         return [*said, phrase("There are too many rows to compare them one by one.")]
-    figures, places = figures_of(after), range(len(after.columns))
-    labels = [i for i in places if i not in figures]
+    display = display_of(after.table(len(after.rows)))
+    figures = [i for i, column in enumerate(display) if column.kind == "figure"]
+    labels = [i for i in range(len(display)) if i not in figures]
     old, new = _by_label(before, labels), _by_label(after, labels)
     if old is None or new is None:
         came, went = _counted(after) - _counted(before), _counted(before) - _counted(after)
@@ -40,7 +44,7 @@ def changes(before: StoredResult, after: StoredResult, language: Language) -> li
             went=went.total(),
         )
         return [*said, counts]
-    reader = _Describer(after.columns, labels, language)
+    reader = _Describer(display, labels, language)
     said += reader.moved([(old[key], new[key]) for key in new if key in old], figures)
     if came_rows := [row for key, row in new.items() if key not in old]:
         said.append(phrase("New: {rows}", rows=reader.named(came_rows)))
@@ -50,11 +54,13 @@ def changes(before: StoredResult, after: StoredResult, language: Language) -> li
 
 
 class _Describer:
-    def __init__(self, columns: Sequence[str], labels: Sequence[int], language: Language) -> None:
-        self._columns, self._labels, self._language = columns, labels, language
+    def __init__(
+        self, display: Sequence[ColumnDisplay], labels: Sequence[int], language: Language
+    ) -> None:
+        self._display, self._labels, self._language = display, labels, language
 
     def named(self, rows: Sequence[Row]) -> list[Phrase | str]:
-        places = self._labels or range(len(self._columns))
+        places = self._labels or range(len(self._display))
         names: list[Phrase | str] = [self._cells(row, places) for row in rows[:_MOST_LABELS]]
         left = len(rows) - _MOST_LABELS
         return [*names, phrase("{count} more", count=left)] if left > 0 else names
@@ -62,42 +68,42 @@ class _Describer:
     def moved(self, pairs: Sequence[tuple[Row, Row]], figures: Sequence[int]) -> list[Phrase]:
         """Describes the figures that changed, largest change first."""
         found = [(a, b, i) for a, b in pairs for i in figures if _plain(a[i]) != _plain(b[i])]
-        found.sort(key=lambda move: -abs(_size(move[1][move[2]]) - _size(move[0][move[2]])))
+        found.sort(key=lambda move: -abs(size(move[1][move[2]]) - size(move[0][move[2]])))
         said = [self._move(*move) for move in found[:_MOST_FIGURES]]
         if (left := len(found) - _MOST_FIGURES) > 0:
             said.append(phrase("Further figures that changed: {count}", count=left))
         return said
 
     def _move(self, before: Row, after: Row, index: int) -> Phrase:
-        what = " · ".join(filter(None, (self._cells(after, self._labels), self._columns[index])))
-        old, new = self._cells(before, [index]), self._cells(after, [index])
-        if as_number(before[index]) is None or as_number(after[index]) is None:
+        column, cells = self._display[index], Cells(self._display, [before, after], self._language)
+        what = " · ".join(filter(None, (self._cells(after, self._labels), column.heading)))
+        old, new = (cells.with_unit(row, index, _CELL) for row in (before, after))
+        start, end = number(before[index]), number(after[index])
+        if start is None or end is None:
             return phrase("{what}: from {old} to {new}", what=what, old=old, new=new)
-        start = _size(before[index])
-        step = _size(after[index]) - start
-        by = self._signed(step)
+        by: Phrase | str = self._signed(after, index, end - start)
+        if column.share:
+            by = phrase("{change} points", change=str(by).removesuffix("%"))
         # A share of nothing, or of a negative figure, would mislead.
-        if start > 0 and 0.05 <= abs(share := 100 * step / start) < 1e6:
-            by = f"{by}, {'+' * (share > 0)}{self._language.say(round(share, 1))}%"
+        elif start > 0 and 0.05 <= abs(share := 100 * (end - start) / start) < 1e6:
+            by = f"{by}, {'+' * (share > 0)}{self._language.say(round(float(share), 1))}%"
         return phrase("{what}: from {old} to {new} ({by})", what=what, old=old, new=new, by=by)
 
-    def _signed(self, number: float) -> str:
-        return "+" * (number > 0) + cell(number, "", self._language)
+    def _signed(self, row: Row, index: int, step: Decimal) -> str:
+        changed = [f"{step:f}" if i == index else value for i, value in enumerate(row)]
+        text = Cells(self._display, [changed], self._language).cell(changed, index)
+        return "+" * (step > 0) + text
 
     def _cells(self, row: Row, places: Sequence[int]) -> str:
-        return " ".join(cell(row[i], self._columns[i], self._language, _CELL) for i in places)
-
-
-def _size(value: JsonValue) -> float:
-    number = as_number(value) or 0
-    return number if isinstance(number, int) else float(number)
+        cells = Cells(self._display, [row], self._language)
+        return " / ".join(cells.cell(row, i, _CELL) for i in places)
 
 
 def _plain(value: JsonValue) -> str:
     """Makes a comparison key. Floats are rounded, since their last digits vary between runs."""
-    number = as_number(value)
-    if number is not None and not isinstance(number, int):
-        rounded = float(f"{number:.13g}")
+    found = as_number(value)
+    if found is not None and not isinstance(found, int):
+        rounded = float(f"{found:.13g}")
         return repr(int(rounded) if rounded.is_integer() else rounded)
     return repr(value)
 

@@ -13,9 +13,8 @@ from zoneinfo import ZoneInfo
 from bot.errors import InputError, OutsideError, ThothError
 from bot.files import atomic
 from bot.memory.shift_dates import Followed
-from bot.phases.f7_final import reach
+from bot.phases.f7_answer import stored_result
 from bot.phrases import Phrase, phrase
-from bot.results.figures import described
 from bot.review.faults import internal_fault
 from bot.review.nonblocking import nonblocking
 from bot.review.service import ReviewService
@@ -29,7 +28,6 @@ from bot.schedules.store import UnknownSchedule
 from bot.sql.query import Query
 from bot.store.documents import content_hash
 from bot.text.periods import Period
-from bot.warehouse.rows import decimal_columns, to_json
 from bot.workflow.document_parts import StoredResult
 
 log = logging.getLogger(__name__)
@@ -140,28 +138,10 @@ async def _fetch(
 async def _result(
     service: ReviewService, session: Session, query: Query, csv: Path
 ) -> StoredResult:
-    services, state, keep = service.services, session.state, service.workspace.database.max_rows
+    services, keep = service.services, service.workspace.database.max_rows
     export = await services.warehouse.export(query, csv, keep=keep, session=session.id)
-    rows = tuple(tuple(map(to_json, row)) for row in export.rows.rows)
-    approval = state.repeating or state.sql_approval
-    assert approval, "`check_runnable` has passed"
-    result = StoredResult(
-        columns=export.rows.columns,
-        decimals=decimal_columns(export.rows),
-        rows=rows,
-        truncated=export.truncated or export.total > len(rows),
-        total=export.total,
-        csv_truncated=export.truncated,
-        sentence="",
-        reach=await reach(services, query),
-        ran_at=services.now().isoformat(timespec="seconds"),
-        approved_by=approval.actor,
-        approved_at=approval.at.astimezone(service.workspace.zone).isoformat(),
-        warnings=await service.content.warnings(session),
-    )
-    return await asyncio.to_thread(
-        described, result, query, state.opening.question, services.language
-    )
+    warnings = await service.content.warnings(session)
+    return await stored_result(services, session.state, query, export, warnings)
 
 
 @nonblocking

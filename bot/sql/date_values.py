@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import cast
 
 from sqlglot import exp
 
@@ -123,9 +122,9 @@ def _moment(node: exp.Expr, today: date | None) -> Moment | None:
         time = found[2] or ""
         return Moment(date.fromisoformat(found[1]), time if time.strip("0:.") else "")
     if isinstance(node, exp.CurrentDate) or (name == "date" and not given):
-        return today and Moment(today)
+        return Moment(today) if today else None
     if isinstance(node, exp.CurrentTimestamp) or (node.is_string and node.name.lower() == "now"):
-        return today and Moment(today, "now")
+        return Moment(today, "now") if today else None
     if isinstance(node, exp.DateFromParts):
         return Moment(date(*(int(node.text(part)) for part in ("year", "month", "day"))))
     if name in ("date", "datetime") and isinstance(node, exp.Anonymous):
@@ -173,4 +172,4 @@ def _call(node: exp.Expr) -> tuple[str, list[exp.Expr]]:
 
 def _unit(name: str) -> Unit | None:
     name = name.lower().removesuffix("s")
-    return cast(Unit, name) if name in UNITS else None
+    return name if name in UNITS else None

@@ -5,9 +5,10 @@ from typing import Literal, TypeAlias
 
 from sqlglot import exp
 
+from bot.sql.catalogue import Column, Table
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import combines_rows
-from bot.sql.syntax.navigate import clause, definition, group_keys, unbracketed
+from bot.sql.syntax.navigate import clause, definition, group_keys, outputs_at, unbracketed
 
 Role: TypeAlias = Literal["aggregate", "group", "identifier", "unknown"]
 
@@ -21,23 +22,77 @@ class Output:
     role: Role = "unknown"
     sorts: bool = False
     """The rows are ordered by it."""
+    leads: Literal["highest", "lowest"] | None = None
+    """Which end comes first, if it is the first key of the order."""
+    values: tuple[exp.Expr, ...] = ()
+    """Its expression in each branch of a UNION. Empty if the columns cannot be known."""
 
 
 def outputs(query: Query, width: int) -> list[Output]:
     """The role of each column of the result. For a UNION, the first branch decides."""
-    top = select = unbracketed(query.resolved)
-    while isinstance(select, exp.SetOperation | exp.Subquery):
-        select = select.this
-    if not isinstance(select, exp.Select) or select.is_star or len(select.selects) != width:
+    top, select = unbracketed(query.resolved), first_select(query)
+    if select is None or select.is_star or len(select.selects) != width:
         return [Output()] * width
     order = clause(top, "order")
-    keys = [ordered.this for ordered in order.expressions] if order else []
-    names = {key.name for key in keys if isinstance(key, exp.Column) and not key.table}
-    finder = _RoleFinder(query)
-    return [
-        Output(finder.role(each.unalias()), each.alias in names or each.unalias() in keys)
-        for each in select.selects
-    ]
+    keys = order.expressions if order else []
+    finder, found = _RoleFinder(query), []
+    for place, each in enumerate(select.selects):
+        own = [key for key in keys if _stands_for(key.this, each)]
+        leads: Literal["highest", "lowest"] | None = None
+        if own and own[0] is keys[0]:
+            leads = "highest" if own[0].args.get("desc") else "lowest"
+        values = tuple(outputs_at(top, place))
+        found.append(Output(finder.role(each.unalias()), bool(own), leads, values))
+    return found
+
+
+def first_select(query: Query) -> exp.Select | None:
+    select: exp.Expr = query.resolved
+    while isinstance(select, exp.SetOperation | exp.Subquery):
+        select = select.this
+    return select if isinstance(select, exp.Select) else None
+
+
+def keeps_only_some(query: Query) -> Literal["first", "other"] | None:
+    """Whether rows are dropped by their place: all but the `first` of the result, or otherwise."""
+    top = unbracketed(query.resolved)
+    cuts = list(top.find_all(exp.Limit, exp.Fetch, exp.Offset, *_RANKS))
+    # A rank that is only shown drops nothing.
+    cuts = [cut for cut in cuts if not _is_shown_rank(cut, top)]
+    if not cuts:
+        return None
+    return "first" if len(cuts) == 1 and cuts[0] is clause(top, "limit") else "other"
+
+
+def behind(value: exp.Expr, query: Query) -> exp.Expr:
+    """The expression that a value stands for, through brackets and the steps that pass it on."""
+    seen = set()
+    while id(value) not in seen:
+        seen.add(id(value))
+        if isinstance(value, exp.Paren):
+            value = value.this
+        elif isinstance(value, exp.Column):
+            value = definition(value, query.catalogue.dialect) or value
+    return value
+
+
+def stored_column(value: exp.Expr, query: Query) -> tuple[Table, Column] | None:
+    """The table and column whose values `value` gives unchanged."""
+    value = behind(value, query)
+    if not isinstance(value, exp.Column):
+        return None
+    table, column = query.table_of(value), query.column_of(value)
+    return (table, column) if table and column else None
+
+
+def _stands_for(key: exp.Expr, output: exp.Expr) -> bool:
+    if isinstance(key, exp.Column) and not key.table:
+        return key.name == output.alias
+    return key.name == str((output.index or 0) + 1) if key.is_int else key == output.unalias()
+
+
+def _is_shown_rank(node: exp.Expr, top: exp.Query) -> bool:
+    return isinstance(node, _RANKS) and node.parent_select is top and not clause(top, "qualify")
 
 
 class _RoleFinder:

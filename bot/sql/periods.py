@@ -13,16 +13,17 @@ from itertools import pairwise
 from sqlglot import exp
 
 from bot.sql.date_values import DatePart, date_part, moment, unconverted
+from bot.sql.output_roles import behind
 from bot.sql.query import Query
-from bot.sql.syntax.navigate import definition
 from bot.text.periods import shifted, start_of
 from bot.text.tokens import name_words
 
 _DAY = timedelta(days=1)
 _MIRRORED = {"gt": "lt", "gte": "lte", "lt": "gt", "lte": "gte", "eq": "eq"}
 _YEAR_OR_MONTH = re.compile(r"((?:1[89]|2\d)\d\d)(?:-(\d\d))?")
+_DAY_WORDS = {"date", "day", "on", "data", "giorno"}
+"""In the name of a text column, these say that its dates have no time of day."""
 _PREFIX = re.compile(r"(\d{4}(?:-\d\d){0,2})-?%")
-_MOST_STEPS = 30
 
 _Span = tuple[date, date]
 """The first day and the last. `date.min` and `date.max` are open ends."""
@@ -108,35 +109,22 @@ def _subject(node: exp.Expr, query: Query) -> DatePart | None:
     column = unconverted(node)
     if not isinstance(column, exp.Column):
         return None
-    if part := date_part(_behind(column, query)):
+    if part := date_part(behind(column, query)):
         return part
     if name_words(column.name) in (("year",), ("anno",)):
         return DatePart(column, "year")
     return DatePart(column, "day", as_day=True)
 
 
-def _behind(column: exp.Expr, query: Query) -> exp.Expr:
-    for _ in range(_MOST_STEPS):
-        if not isinstance(column, exp.Column):
-            break
-        inner = definition(column, query.catalogue.dialect)
-        if inner is None:
-            break
-        column = inner
-    return column
-
-
 def _has_time(subject: exp.Expr, query: Query) -> bool:
     """Whether the compared value may have a time of day."""
-    behind = _behind(unconverted(subject), query)
-    if date_part(subject) or date_part(behind):
+    value = behind(unconverted(subject), query)
+    if date_part(subject) or date_part(value):
         return False
-    column = query.column_of(behind) if isinstance(behind, exp.Column) else None
-    if column is None or re.search("time", column.type, re.I):
+    column = query.column_of(value) if isinstance(value, exp.Column) else None
+    if column is None or "time" in column.type.lower():
         return True
-    return column.type.lower() != "date" and not {"date", "day", "on", "data"} & {
-        *name_words(column.name)
-    }
+    return column.type.lower() != "date" and _DAY_WORDS.isdisjoint(name_words(column.name))
 
 
 def _numbers(tests: Sequence[_Test]) -> range | None:
@@ -198,8 +186,10 @@ def _unit_named(part: DatePart, value: exp.Expr, today: date | None) -> _Span | 
     if not other or (other.unit, other.numbered, other.as_day) != (part.unit, False, False):
         return None
     day = moment(other.source, today)
-    first = day and shifted(start_of(day.day, part.unit), -back, part.unit)
-    return first and (first, shifted(first, 1, part.unit) - _DAY)
+    if day is None:
+        return None
+    first = shifted(start_of(day.day, part.unit), -back, part.unit)
+    return first, shifted(first, 1, part.unit) - _DAY
 
 
 def _named(text: str) -> _Span:

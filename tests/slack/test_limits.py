@@ -1,5 +1,7 @@
 """Whatever the words and rows, a message is within Slack's limits and notifies nobody."""
 
+from decimal import Decimal
+
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -8,14 +10,22 @@ from slackblocks import _limits as theirs
 
 from bot.config.languages import load_language
 from bot.phrases import ENGLISH
-from bot.results.summary import Series
+from bot.results.chart_data import Chart, Panel, Plot
 from bot.review.cards import Card, Choice
 from bot.sandbox.blocks import check_blocks, check_view
 from bot.sandbox.markup import length, mentioned, mentioned_in_blocks, nodes, readable
 from bot.slack.block_ids import Ref
 from bot.slack.render import blocks, cards, results
 from bot.slack.render.chart_process import CHART_PROCESS
-from bot.workflow.document_parts import Bullets, Change, Code, StoredResult, TablePart, Text
+from bot.workflow.document_parts import (
+    Bullets,
+    Change,
+    Code,
+    ColumnDisplay,
+    StoredResult,
+    TablePart,
+    Text,
+)
 from bot.workflow.proposals import StoredFinding
 from tests.support.reviews import CLEAR
 from tests.support.slack import EXPRESS, with_sql
@@ -136,28 +146,35 @@ def shown(columns, rows):
 
 
 def test_odd_cells_display_and_whatever_is_left_out_is_stated():
-    assert "NULL | (empty)\n1,234.50 | 2025-03-07" in shown(
+    assert "– | (empty)\n1,234.5 | 2025-03-07" in shown(
         ("a", "b"), ((None, ""), (1234.5, "2025-03-07T00:00:00"))
     )
     assert "x" * 59 + "…" in shown(("a",), (("x" * 10_000,),))
     wide = tuple(f"column_{n}" for n in range(60))
     assert "Rows shown: 12 of 50. Columns shown: 20 of 60." in shown(wide, (("v",) * 60,) * 50)
-    assert "column_19 | v\nColumns shown: 20 of 60. Not shown: column_20, " in shown(
+    assert "Column 19 | v\nColumns shown: 20 of 60. Not shown: Column 20, " in shown(
         wide, (("v",) * 60,)
     )
 
 
-@pytest.mark.parametrize("kind", ["time", "ranking"])
+def chart_of(kind, labels):
+    values = tuple(Decimal(n - 4) * 10**9 for n in range(len(labels)))
+    plots = tuple(Plot(name, values, tuple(map(str, values))) for name in ("_$x^$", "b"))
+    panel = Panel("", ColumnDisplay(heading="x"), plots)
+    return Chart("$x^$", kind, tuple(labels), (panel,), tuple(range(len(labels))))
+
+
+@pytest.mark.parametrize("kind", ["lines", "bars", "grid"])
 async def test_any_labels_can_be_charted(kind):
-    series = Series(kind, "$x^$", tuple(NASTY), tuple(n * 1e9 - 4e9 for n in range(len(NASTY))))
-    assert (await CHART_PROCESS.chart(series, ENGLISH)).startswith(b"\x89PNG")
+    labels = [text[:40] for text in NASTY]
+    assert (await CHART_PROCESS.draw(chart_of(kind, labels), ENGLISH)).startswith(b"\x89PNG")
 
 
 async def test_a_chart_that_fails_does_not_spoil_the_next():
     with pytest.raises(EOFError):
-        await CHART_PROCESS.chart(None, ENGLISH)
-    series = Series("ranking", "total", ("a", "b", "c"), (3, 2, 1))
-    assert (await CHART_PROCESS.chart(series, load_language("it"))).startswith(b"\x89PNG")
+        await CHART_PROCESS.draw(None, ENGLISH)
+    drawn = await CHART_PROCESS.draw(chart_of("bars", "abc"), load_language("it"))
+    assert drawn.startswith(b"\x89PNG")
 
 
 def test_our_limits_agree_with_slackblocks():

@@ -8,10 +8,11 @@ import pytest
 
 from bot.phrases import ENGLISH
 from bot.reports.session_html import export
+from bot.results.chart_data import chart_for
 from bot.review.service import ReviewService
 from bot.sandbox.markup import readable
 from bot.slack.block_ids import Ref
-from bot.slack.render import cards, charts, results
+from bot.slack.render import cards, results
 from bot.workflow.document_parts import StoredResult
 from tests.support.models import ScriptedModel
 from tests.support.reviews import ME, accept, begin, give, make_service
@@ -76,36 +77,35 @@ def table_of(blocks):
         (
             "Net revenue per quarter",
             BY_QUARTER,
-            "net_revenue goes from 4,000 in 2025-Q1 to 6,000 in 2025-Q3. order_count goes from 3",
-            "net_revenue",
+            "Net revenue went from 4,000 in Q1 2025 to 6,000 in Q3 2025.",
+            "Net revenue and order count by quarter",
         ),
-        ("Order count per quarter", BY_QUARTER, "order_count goes from 3", "order_count"),
-        ("How did we do?", BY_QUARTER, "net_revenue goes from 4,000", "net_revenue"),
+        ("Order count per quarter", BY_QUARTER, "Order count went from 3", "Order count and"),
+        ("How did we do?", BY_QUARTER, "Net revenue went from 4,000", "Net revenue and"),
         (
             "Net revenue by category and country",
             BY_CATEGORY_AND_COUNTRY,
-            "Of 5 rows, the highest net_revenue is 8,000, "
-            "for Outdoor furniture and accessories Netherlands.",
-            "net_revenue",
+            "Highest net revenue: Outdoor furniture and accessories / Netherlands, with 8,000.",
+            "Net revenue by product category and shipping country",
         ),
         (
             "Top customers by net revenue",
             TOP_CUSTOMERS,
-            "Of 3 rows, the highest net_revenue is 9,500, for Mediterranean Imports Netherlands.",
-            "net_revenue",
+            "Highest net revenue: Mediterranean Imports / Netherlands, with 9,500.",
+            "Net revenue by customer name",
         ),
         (
             "Growth pct per quarter",
             GROWTH,
-            "growth_pct goes from -50 in 2025-Q2 to 200 in 2025-Q3. revenue goes from 4,000",
-            "growth_pct",
+            "Growth went from -50% in Q2 2025 to 200% in Q3 2025.",
+            "Growth and revenue by quarter",
         ),
         (
             "Net revenue last year, by stars",
             "SELECT stars, SUM(amount) AS net_revenue_last_year FROM sale"
             " GROUP BY 1 ORDER BY 2 DESC",
-            "Of 3 rows, the highest net_revenue_last_year is 7,000, for 5.",
-            "net_revenue_last_year",
+            "Highest net revenue last year: stars 5, with 7,000.",
+            "Net revenue last year by stars",
         ),
     ],
 )
@@ -117,16 +117,15 @@ async def test_the_answer_is_in_the_preview_the_sentence_the_table_and_the_chart
     result = (await give(shop, session, "approve")).result
     assert result.sentence.startswith(opening)
     table = table_of(results.answer(result, "Bob", REF, [], ENGLISH).blocks)
-    assert table[0] == preview[0] == list(result.columns)
-    series = results.series_of(result, ENGLISH)
-    assert series.measure == charted and charts.suits(series)
+    assert table[0] == preview[0] and len(table[0]) == len(result.columns)
+    assert chart_for(result, ENGLISH).title.startswith(charted)
 
 
 async def test_a_step_card_shows_every_column(shop):
     sql = f"WITH best AS ({TOP_CUSTOMERS}) SELECT * FROM best"
     session = await accept(shop, await begin(shop, sql=sql), until="cte_result")
     drawn = table_of(cards.gate(session.card, REF, ENGLISH, cards.CardExtras()).blocks)
-    assert drawn[0] == ["customer_id", "customer_name", "country", "net_revenue"]
+    assert drawn[0] == ["Customer ID", "Customer name", "Country", "Net revenue"]
 
 
 def result_of(columns, *rows, **more):
@@ -142,28 +141,26 @@ def test_of_more_columns_than_slack_takes_the_figure_and_the_label_stay():
     result = result_of(columns, (*"x" * 30, "IT", 5), (*"x" * 30, "US", 7))
     blocks = results.answer(result, "Bob", REF, [], ENGLISH).blocks
     assert [row[-2:] for row in table_of(blocks)] == [
-        ["country", "revenue"],
+        ["Country", "Revenue"],
         ["IT", "5"],
         ["US", "7"],
     ]
-    assert "Not shown: note_18, " in readable(blocks)
+    assert "Not shown: Note 18, " in readable(blocks)
 
 
 def test_a_decimal_that_arrives_as_text_is_a_figure():
     rows = [("a", "0.33333333333333333333"), ("b", "12345678901234567890.123"), ("c", 2.5)]
     result = result_of(("team", "mean"), *rows)
-    assert charts.suits(results.series_of(result, ENGLISH))
+    assert chart_for(result, ENGLISH).kind == "bars"
     drawn = table_of(results.answer(result, "Bob", REF, [], ENGLISH).blocks)
-    assert [row[1] for row in drawn[1:]] == ["0.3333", "12,345,678,901,234,567,890.12", "2.50"]
+    assert [row[1] for row in drawn[1:]] == ["0.33", "12,345,678,901,234,567,890.12", "2.50"]
 
 
 def test_no_chart_is_drawn_that_cannot_show_the_answer():
-    alike = [(f"The very same long beginning, {n}", n) for n in range(3)]
-    assert not charts.suits(results.series_of(result_of(("title", "n"), *alike), ENGLISH))
+    alike = [(f"{'The very same long beginning ' * 2}{n}", n) for n in range(3)]
+    assert chart_for(result_of(("title", "n"), *alike), ENGLISH) is None
     spans = [(name, "3 days", n) for n, name in enumerate("abc")]
-    assert (
-        results.series_of(result_of(("c", "delay", "n"), *spans, figures=(1, 2)), ENGLISH) is None
-    )
+    assert chart_for(result_of(("c", "delay", "n"), *spans, figures=(1, 2)), ENGLISH) is None
 
 
 async def test_a_warning_stays_with_the_result_and_the_finished_thread(team, ada):
@@ -229,5 +226,5 @@ async def test_a_scheduled_post_has_every_column_and_the_warning(team, ada):
     team.later = timedelta(days=8)
     post = await ada.sees("Scheduled by", where=lambda message: not message.only_for)
     assert "Crime | Fog | 24 | 2" in post.content
-    assert "the highest total_list_price is 24, for Crime Fog" in post.content
+    assert "Highest total list price: Crime / Fog, with 24" in post.content
     assert team.session.warnings[0] in post.content and "with a warning" in post.content

@@ -28,7 +28,7 @@ _FORKS.set_forkserver_preload(
             "bot.model.openai.http",
             "bot.warehouse.adapters.sqlite",
         ),
-        *("openai.resources.chat.completions", "openai.lib.streaming.chat", "httpcore2", "yake"),
+        *("openai.resources.chat.completions", "openai.lib.streaming.chat", "httpcore2"),
         *(f"sqlglot.dialects.{name}" for name in ("sqlite", "mysql", "duckdb")),
     ]
 )

@@ -3,38 +3,43 @@
 import asyncio
 import logging
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from bot.phrases import Language, phrase
+from bot.phrases import Language
+from bot.results.chart_data import chart_for
 from bot.slack.api import Api, Check, SlackFault
-from bot.slack.render import charts
 from bot.slack.render.chart_process import CHART_PROCESS
-from bot.slack.render.results import series_of
 from bot.workflow.document_parts import StoredResult
 
 log = logging.getLogger(__name__)
 
 MOST_FAILURES = 8
+_LONGEST_STEM = 60
 Outgoing = tuple[str, str, bytes | Path]
 """A name, a title and the content."""
 
 
 def file_stem(name: str) -> str:
-    return re.sub(r"\W+", "-", name.casefold()).strip("-")[:60] or "result"
+    """A name's words for a file, cut between two of them if they are long."""
+    words = " ".join(re.findall(r"\w+", name.casefold()))
+    return next(iter(textwrap.wrap(words, _LONGEST_STEM)), "result").replace(" ", "-")
 
 
 async def chart_of(result: StoredResult, language: Language) -> list[Outgoing]:
-    """Draws a chart if the rows suit one."""
-    series = await asyncio.to_thread(series_of, result, language)
-    if series is None or not charts.suits(series):
+    """Draws a chart if the rows suit one, and the fonts have its letters."""
+    chart = await asyncio.to_thread(chart_for, result, language)
+    if chart is None:
         return []
     try:
-        title = phrase("Chart of {title}", title=charts.title(series, language))
-        return [("chart.png", language.say(title), await CHART_PROCESS.chart(series, language))]
+        picture = await CHART_PROCESS.draw(chart, language)
     except Exception:
         log.exception("A chart could not be drawn; the CSV goes without it")
         return []
+    if not picture:
+        log.warning("A chart was left out: no installed font has the letters of its labels")
+    return [(f"{file_stem(chart.title)}.png", chart.title, picture)] if picture else []
 
 
 async def stage(api: Api, files: Iterable[Outgoing]) -> dict[str, str]:

@@ -7,12 +7,15 @@ from bot.phrases import phrase
 from bot.review.outbox_messages import OutboxMessage
 from bot.review.session import Session
 from bot.slack.audience import AudienceNotCleared
+from bot.slack.channels import is_direct
 from bot.slack.delivery import thread_posts
 from bot.slack.delivery.context import SessionDelivery
-from bot.slack.delivery.thread_state import PostedResult
+from bot.slack.delivery.files import file_stem
+from bot.slack.delivery.thread_state import PostedResult, Upload
 from bot.slack.render import results
 from bot.slack.render.blocks import Content, button, paragraph
 from bot.workflow.answer_status import result_standing
+from bot.workflow.document_parts import StoredResult
 from bot.workflow.records import digest
 
 _ONLY_READING = ("result_sql", "export")
@@ -41,7 +44,14 @@ async def draw(delivery: SessionDelivery, session: Session, message: OutboxMessa
         buttons,
         service.language,
         session.cautions(seq),
+        "" if is_direct(delivery.record.channel) else session.state.asker,
     )
+
+
+def upload_of(session: Session, message: OutboxMessage, result: StoredResult) -> Upload:
+    """The files that go with a result: its chart if it suits one, and its CSV if it needs one."""
+    csv = {f"{file_stem(session.manifest.name)}.csv": message.files["result.csv"]}
+    return Upload(files=csv if result.needs_csv else {}, chart_of=message.files["result"])
 
 
 def note_posted(delivery: SessionDelivery, session: Session, seq: int) -> None:

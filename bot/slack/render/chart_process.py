@@ -16,8 +16,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.phrases import Language
-from bot.results.summary import Series
-from bot.slack.render.charts import chart
+from bot.results.chart_data import Chart
+from bot.slack.render.charts import picture
 
 _LAUNCH = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
 _NICENESS = 10
@@ -31,9 +31,9 @@ class ChartProcess:
         self._process: subprocess.Popen[bytes] | None = None
         atexit.register(self._end)
 
-    async def chart(self, series: Series, language: Language) -> bytes:
-        """Draws the series as a PNG."""
-        request = pickle.dumps((series, language))
+    async def draw(self, chart: Chart, language: Language) -> bytes:
+        """Draws a PNG. It is empty if no font has the chart's letters."""
+        request = pickle.dumps((chart, language))
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._draw, request)
 
     def _draw(self, request: bytes) -> bytes:
@@ -67,7 +67,7 @@ def serve() -> None:
     requests, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:
-            pickle.dump(chart(*pickle.load(requests)), pictures)
+            pickle.dump(picture(*pickle.load(requests)), pictures)
             pictures.flush()
             gc.collect()  # A figure is full of cycles, and holds its pixels until then.
 

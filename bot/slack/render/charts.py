@@ -1,125 +1,199 @@
-"""Draws a series as a chart that can be read on a phone. The bot calls it in `chart_process`."""
+"""Draws a chart that can be read on a phone. The bot calls it in `chart_process`."""
 
 import io
 import math
 import textwrap
-import warnings
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from bot.phrases import Language, phrase
-from bot.results.summary import Series, cell, figure_text
-from bot.slack.render.text import line
+from rich.cells import cell_len
+
+from bot.phrases import Language
+from bot.results.chart_data import Chart, Panel
+from bot.results.numbers import NumberFormat, compact
+from bot.slack.render.chart_fonts import Lettering
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import SubFigure
 
-_BARS, _TICKS, _FEWEST, _PANELS = 12, 4, 3, 4
-_LABEL, _LABEL_LINES = 22, 4
-_INK, _COLOUR, _GRID = "#1d1c1d", "#2f6fb0", "#e3e3e3"
-
-
-def suits(series: Series) -> bool:
-    """Whether a chart can show the first figure, with labels that still tell the rows apart."""
-    if series.kind == "ranking":
-        labels = _bar_labels(series)
-        if len(set(labels)) < len(labels) or any(t.count("\n") >= _LABEL_LINES for t in labels):
-            return False
-    return len(series.values) >= _FEWEST and _can_be_drawn(series)
+_WIDTH, _LINE = 4.4, 0.17
+"""In inches: the picture, and a line of text."""
+_TITLE, _LABEL, _GRID_LABEL, _GRID_ROW, _AXIS = 38, 20, 14, 40, 40
+"""In characters: a line of the title and of labels, a grid's row of values, and an axis."""
+_MARKED_POINTS = 24
+_INK, _QUIET, _GRID = "#1d1c1d", "#616061", "#e3e3e3"
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+"""Okabe and Ito's, which people with colour blindness can tell apart."""
 
 
-def _can_be_drawn(series: Series) -> bool:
-    shown = series.values if series.kind == "time" else series.values[:_BARS]
-    present = [value for value in shown if value is not None]
-    return len(present) > 1 and all(-1e21 < value < 1e21 for value in present)
-
-
-def title(series: Series, language: Language) -> str:
-    measure = line(series.measure.replace("_", " "), 28)
-    if series.kind == "time" or len(series.values) <= _BARS:
-        return measure
-    count = len(series.values)
-    return language.say(
-        phrase("{measure}: first {shown} of {count}", measure=measure, shown=_BARS, count=count)
-    )
-
-
-def chart(series: Series, language: Language) -> bytes:
-    """Draws a PNG with a panel for each figure."""
+def picture(chart: Chart, language: Language) -> bytes:
+    """Draws a PNG with a panel for each unit. Empty if no font has the letters of its texts."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    panels = [series, *filter(_can_be_drawn, series.others)][:_PANELS]
+    lettering = Lettering(_texts(chart))
+    chart = _with_texts(chart, lettering.drawable)
+    if lettering.lacks_letters:
+        return b""
     style = {"text.parse_math": False, "font.size": 10, "text.color": _INK}
-    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
-        # A letter that the font lacks is drawn as a box; the table has the real one.
-        warnings.filterwarnings("ignore", "Glyph")
-        labels = _bar_labels(series)
-        lines = max(label.count("\n") for label in labels) + 1
-        height = 2.8 if series.kind == "time" else 0.6 + (0.08 + 0.17 * lines) * len(labels)
-        figure = Figure(figsize=(4.4, height * len(panels)), dpi=200)
-        figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
-        frames = figure.subfigures(len(panels), squeeze=False)[:, 0]
-        for frame, panel in zip(frames, panels, strict=True):
-            axes = frame.subplots()
-            (_line if series.kind == "time" else _bars)(axes, panel, language)
-            frame.suptitle(title(panel, language), x=0.03, ha="left", fontweight="bold")
-            axes.tick_params(length=0, colors=_INK)
-            for spine in axes.spines.values():
-                spine.set_visible(False)
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png")
-    return picture.getvalue()
+    with rc_context(style | {"font.family": lettering.families}):  # type: ignore[arg-type]
+        title = _wrapped(chart.title, _TITLE, 3)
+        heights = [_height(chart, panel) for panel in chart.panels]
+        size = sum(heights) + 0.25 * (title.count("\n") + 1 + bool(chart.note))
+        figure = Figure(figsize=(_WIDTH, size), dpi=200)
+        figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
+        figure.suptitle(title, x=0.025, ha="left", fontsize=11.5, fontweight="bold")
+        if chart.note:
+            figure.supxlabel(chart.note, x=0.025, ha="left", fontsize=9, color=_QUIET)
+        frames = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        for frame, panel in zip(frames, chart.panels, strict=True):
+            _draw(frame, chart, panel, language)
+        drawn = io.BytesIO()
+        figure.savefig(drawn, format="png")
+    return drawn.getvalue()
 
 
-def _line(axes: "Axes", series: Series, language: Language) -> None:
-    count = len(series.values)
-    points = [math.nan if value is None else float(value) for value in series.values]
-    # A point between two gaps has no line, and needs its marker to be seen.
-    marker = "o" if count <= 24 or None in series.values else ""
-    days = _days(series.labels)
-    axes.plot(days, points, color=_COLOUR, marker=marker, markersize=4)
-    ticks = [(days[0], series.labels[0])]
-    for day, label in zip(days, series.labels, strict=True):
-        if day - ticks[-1][0] > (days[-1] - days[0]) / _TICKS:
+def _texts(chart: Chart) -> list[str]:
+    plots = [plot for panel in chart.panels for plot in panel.plots]
+    names = (*(panel.title for panel in chart.panels), *(plot.name for plot in plots))
+    return [chart.title, *chart.labels, *names, *(text for plot in plots for text in plot.texts)]
+
+
+def _with_texts(chart: Chart, change: Callable[[str], str]) -> Chart:
+    panels = (
+        replace(
+            panel,
+            title=change(panel.title),
+            plots=tuple(replace(plot, name=change(plot.name)) for plot in panel.plots),
+        )
+        for panel in chart.panels
+    )
+    labels = tuple(map(change, chart.labels))
+    return replace(chart, title=change(chart.title), labels=labels, panels=tuple(panels))
+
+
+def _wrapped(text: str, width: int, lines: int = 6) -> str:
+    """Wraps by the room that the letters take: those of Chinese take two places."""
+    letters = max(width * len(text) // max(cell_len(text), 1), 2)
+    return textwrap.fill(text, letters, max_lines=lines, placeholder="…")
+
+
+def _legend_columns(panel: Panel) -> int:
+    return max(_AXIS // (max(cell_len(plot.name) for plot in panel.plots) + 3), 1)
+
+
+def _height(chart: Chart, panel: Panel) -> float:
+    count, extra = len(panel.plots), 0.3 * bool(panel.title)
+    if chart.kind == "grid":
+        lines = max(_wrapped(label, _GRID_LABEL).count("\n") for label in chart.labels) + 1
+        return extra + 0.9 + (0.14 + _LINE * lines) * len(chart.labels)
+    if count > 1:
+        extra += 0.1 + 0.2 * math.ceil(count / _legend_columns(panel))
+    if chart.kind == "lines":
+        return extra + (2.5 if len(chart.panels) == 1 else 1.8)
+    lines = max(_wrapped(label, _LABEL).count("\n") for label in chart.labels) + 1
+    return extra + 0.2 + (0.09 + _LINE * max(lines, count)) * len(chart.labels)
+
+
+def _draw(frame: "SubFigure", chart: Chart, panel: Panel, language: Language) -> None:
+    axes = frame.subplots()
+    {"lines": _lines, "bars": _bars, "grid": _grid}[chart.kind](axes, chart, panel, language)
+    if panel.title:
+        frame.suptitle(_wrapped(panel.title, _AXIS, 1), x=0.025, ha="left", fontsize=10)
+    if len(panel.plots) > 1 and chart.kind != "grid":
+        frame.legend(
+            [bars[0] for bars in axes.containers] or axes.get_lines(),
+            [plot.name for plot in panel.plots],
+            loc="outside lower center",
+            ncols=_legend_columns(panel),
+            frameon=False,
+            fontsize=9,
+            handlelength=1,
+            columnspacing=1.2,
+        )
+    axes.tick_params(length=0, colors=_INK)
+    for spine in axes.spines.values():
+        spine.set_visible(False)
+
+
+def _floats(values: Sequence[Decimal | None]) -> list[float]:
+    return [math.nan if value is None else float(value) for value in values]
+
+
+def _lines(axes: "Axes", chart: Chart, panel: Panel, language: Language) -> None:
+    days = chart.positions
+    for plot, colour in zip(panel.plots, _COLOURS, strict=False):
+        # A point between two gaps has no line, and needs its marker to be seen.
+        marker = "o" if len(days) <= _MARKED_POINTS or None in plot.values else ""
+        axes.plot(days, _floats(plot.values), color=colour, marker=marker, markersize=3.5)
+    labels = [label.replace(", ", "\n") for label in chart.labels]
+    fitting = _AXIS / (max(len(line) for label in labels for line in label.split("\n")) + 2)
+    ticks = [(days[0], labels[0])]
+    for day, label in zip(days, labels, strict=True):
+        if day - ticks[-1][0] > (days[-1] - days[0]) / fitting:
             ticks.append((day, label))
-    axes.set_xticks([day for day, _ in ticks], [f"{t[:10]}\n{t[11:16]}".strip() for _, t in ticks])
-    axes.yaxis.set_major_formatter(lambda value, _: cell(float(value), "", language))
-    axes.grid(axis="y", color=_GRID)
-    present = [point for point in points if not math.isnan(point)]
-    if min(present) >= 0:
+    axes.set_xticks([day for day, _ in ticks], [label for _, label in ticks], fontsize=9)
+    present = [float(value) for plot in panel.plots for value in plot.values if value is not None]
+    if present and min(present) >= 0:
         axes.set_ylim(0, max(present) * 1.1 or 1)
+    whole = all(value.is_integer() for value in present)
+    axes.locator_params(axis="y", nbins=5, integer=whole)
+    low, high = axes.get_ylim()
+    marks = [Decimal(f"{mark:.12g}") for mark in axes.get_yticks() if low <= mark <= high]
+    axes.set_yticks(_floats(marks), _short(marks, panel, language), fontsize=9)
+    axes.tick_params(axis="x", pad=8)
+    axes.grid(axis="y", color=_GRID)
 
 
-def _days(labels: Sequence[str]) -> list[float]:
-    """Where each period starts, so that periods without a row keep their room."""
-
-    def start(label: str) -> datetime:
-        year, _, rest = label.partition("-")
-        if len(rest) > 2:
-            return datetime.fromisoformat(label).replace(tzinfo=UTC)
-        month = 3 * int(rest[1]) - 2 if rest.startswith("Q") else int(rest or 1)
-        return datetime(int(year), month, 1, tzinfo=UTC)
-
-    try:
-        return [start(label).timestamp() / 86_400 for label in labels]
-    except ValueError:  # such as 2025-37, a week
-        return [float(place) for place in range(len(labels))]
+def _short(values: Sequence[Decimal], panel: Panel, language: Language) -> list[str]:
+    """Writes an axis's values as "€1.2M" where that is shorter and keeps them apart."""
+    form = NumberFormat(panel.display, values, language)
+    full = [form.write(value) for value in values]
+    short = [compact(value, panel.display, language) for value in values]
+    is_long = max(map(len, full), default=0) > 7 and not panel.display.share
+    return short if is_long and len({*short}) == len({*full}) else full
 
 
-def _bar_labels(series: Series) -> list[str]:
-    """Wraps the bars' labels, cutting each column's part so that all parts stay visible."""
-    parts = ([line(part, _LABEL) for part in label.split("\n")] for label in series.labels[:_BARS])
-    return [textwrap.fill(" ".join(label), _LABEL) for label in parts]
-
-
-def _bars(axes: "Axes", series: Series, language: Language) -> None:
-    values = series.values[:_BARS]
-    widths = [float(value or 0) for value in values]
-    drawn = axes.barh(range(len(values)), widths, color=_COLOUR, height=0.7)
-    axes.set_yticks(range(len(values)), _bar_labels(series))
-    axes.bar_label(drawn, [figure_text(value, language) for value in values], padding=3, fontsize=9)
-    axes.invert_yaxis()
+def _bars(axes: "Axes", chart: Chart, panel: Panel, language: Language) -> None:
+    count, places = len(panel.plots), range(len(chart.labels))
+    thickness = (0.7 if count == 1 else 0.82) / count
+    for n, (plot, colour) in enumerate(zip(panel.plots, _COLOURS, strict=False)):
+        middles = [place + (n - (count - 1) / 2) * thickness for place in places]
+        axes.barh(middles, [float(v or 0) for v in plot.values], thickness, color=colour)
+        # To the right of zero, where a negative bar's value cannot run into the labels.
+        for middle, value, text in zip(middles, plot.values, plot.texts, strict=True):
+            end = max(float(value or 0), 0), middle
+            axes.annotate(text, end, (3, 0), textcoords="offset points", va="center", fontsize=9)
+    axes.set_yticks(places, [_wrapped(label, _LABEL) for label in chart.labels])
+    axes.set_ylim(len(places) - 0.5, -0.5)
     axes.set_xticks([])
-    axes.margins(x=0.4, y=0.01)
+
+
+def _grid(axes: "Axes", chart: Chart, panel: Panel, language: Language) -> None:
+    """Draws a table whose cells are the darker, the larger their values are."""
+    columns = [_floats(plot.values) for plot in panel.plots]
+    axes.imshow(list(zip(*columns, strict=True)), cmap="Blues", aspect="auto")
+    cells = [
+        (x, y, value, plot.texts[y])
+        for x, plot in enumerate(panel.plots)
+        for y, value in enumerate(plot.values)
+        if value is not None
+    ]
+    texts = [text for *_, text in cells]
+    low, high = (pick((cell[2] for cell in cells), default=0) for pick in (min, max))
+    if (max(map(len, texts), default=0) + 1) * len(columns) > _GRID_ROW and not panel.display.share:
+        texts = [compact(value, panel.display, language) for _, _, value, _ in cells]
+    for (x, y, value, _), text in zip(cells, texts, strict=True):
+        colour = "white" if 10 * (value - low) > 6 * (high - low) else _INK
+        axes.text(x, y, text, ha="center", va="center", fontsize=8, color=colour)
+    names = [_wrapped(plot.name, _GRID_LABEL, 2) for plot in panel.plots]
+    axes.xaxis.tick_top()
+    axes.set_xticks(range(len(names)), names, fontsize=8)
+    if max(map(cell_len, names)) * len(names) > _GRID_ROW:
+        for name in axes.get_xticklabels():
+            name.set(rotation=40, ha="left", rotation_mode="anchor")
+    labels = [_wrapped(label, _GRID_LABEL) for label in chart.labels]
+    axes.set_yticks(range(len(labels)), labels, fontsize=9)

@@ -3,28 +3,23 @@
 from collections.abc import Sequence
 
 from bot.phrases import Language, Phrase, phrase
-from bot.results.summary import Series, figures_of, series
+from bot.results.origin import origin
+from bot.results.sentence import TABLE_ROWS
 from bot.slack.block_ids import Ref
 from bot.slack.render import tables
-from bot.slack.render.blocks import Content, Json, actions, aside, bold, fitted, paragraph
-from bot.slack.render.text import clip, line
+from bot.slack.render.blocks import Content, Json, actions, aside, bold, fitted, mention, paragraph
+from bot.slack.render.text import clip, is_person, line
 from bot.workflow.document_parts import StoredResult
 
-_ROWS, _WARNINGS = 12, 5
-
-
-def series_of(result: StoredResult, language: Language) -> Series | None:
-    """Builds the chart's series. None for a truncated result, whose chart would mislead."""
-    if result.truncated:
-        return None
-    return series(result.columns, result.rows, figures_of(result), language)
+_WARNINGS = 5
 
 
 def rows(result: StoredResult, language: Language, scale: float) -> list[Json]:
-    if not result.rows:
+    """Draws the table, unless the sentence has said all that is in it."""
+    if not result.needs_table:
         return []
-    most = max(int(_ROWS * scale), 1)
-    return tables.table(result.table(_ROWS), language, most, figures=figures_of(result))
+    most = max(int(TABLE_ROWS * scale), 1)
+    return tables.table(result.table(TABLE_ROWS), language, most, figures=result.figures or ())
 
 
 def warnings(texts: Sequence[str], language: Language, scale: float = 1) -> list[Json]:
@@ -34,18 +29,6 @@ def warnings(texts: Sequence[str], language: Language, scale: float = 1) -> list
     if (left := len(texts) - most) > 0:
         drawn.append(aside(language.say(phrase("Further warnings: {count}.", count=left))))
     return drawn
-
-
-def origin(result: StoredResult, approver: str, *, stands: bool = True) -> Phrase:
-    """Says who approved the query and when it ran. `approver` is a name, as a mention notifies."""
-    person, time = line(approver, 80), result.ran_at[:16].replace("T", " ")
-    if not stands:
-        return phrase("Ran on {time}.", time=time)
-    if result.warnings:
-        return phrase(
-            "Approved by {person}, with a warning. Ran on {time}.", person=person, time=time
-        )
-    return phrase("Approved by {person}. Ran on {time}.", person=person, time=time)
 
 
 def notification(result: StoredResult, cautions: Sequence[str] = ()) -> str:
@@ -61,15 +44,17 @@ def answer(
     buttons: Sequence[Json],
     language: Language,
     cautions: Sequence[str] = (),
+    asker: str = "",
 ) -> Content:
-    """Draws a result's message. `cautions` say why the result no longer counts."""
-    source: list[Phrase | str] = [origin(result, approver, stands=not cautions)]
+    """Draws a result's message, which mentions `asker`. `cautions` say why it no longer counts."""
+    to = [mention(asker), " "] if is_person(asker) else []
+    source: list[Phrase | str] = [origin(result, line(approver, 80), stands=not cautions)]
     source += [clip(result.reach, 300)] if result.reach else []
 
     def draw(scale: float) -> list[Json]:
         blocks = [
             *warnings(cautions, language, scale),
-            paragraph(bold(clip(result.sentence, max(1200 * scale, 300)))),
+            paragraph(*to, bold(clip(result.sentence, max(1200 * scale, 300)))),
             *warnings(result.warnings, language, scale),
             *rows(result, language, scale),
         ]

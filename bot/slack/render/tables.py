@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from bot.phrases import Language, Phrase, phrase
-from bot.results.summary import cell, is_figure
+from bot.results.cells import Cells
+from bot.results.guessed import display_of
 from bot.slack.render.blocks import Json, aside, code
-from bot.slack.render.text import line
-from bot.warehouse.rows import as_number
+from bot.slack.render.text import clip, line
 from bot.workflow.document_parts import TablePart
 
 _PHONE_WIDTH = 40
@@ -31,7 +31,8 @@ def table(
         names = [language.say(phrase("Column")), language.say(phrase("Value"))]
         block = _block([names, *([grid[0][i], grid[1][i]] for i in shown)], [False, False])
     else:
-        numbers = [i in figures or _holds_numbers(rows, i) for i in shown]
+        display = display_of(rows)
+        numbers = [display[i].kind != "label" for i in shown]
         block = _block([[row[i] for i in shown] for row in grid], numbers)
     left = [name for i, name in enumerate(grid[0]) if i not in shown]
     return [block, *_note(rows, count, left, language)]
@@ -52,19 +53,9 @@ def listing(rows: TablePart, language: Language, most: int) -> list[Json]:
 
 
 def _grid(rows: TablePart, language: Language, most: int) -> list[list[str]]:
-    body = [
-        [
-            line(cell(value, name, language, _CELL), _CELL)
-            for name, value in zip(rows.columns, row, strict=True)
-        ]
-        for row in rows.rows[:most]
-    ]
-    return [[line(name, _CELL) for name in rows.columns], *body]
-
-
-def _holds_numbers(rows: TablePart, index: int) -> bool:
-    values = [row[index] for row in rows.rows if row[index] is not None]
-    return bool(values) and all(as_number(value) is not None for value in values)
+    cells = Cells(display_of(rows), rows.rows[:most], language)
+    body = [[clip(text, _CELL) for text in cells.row(row, _CELL)] for row in rows.rows[:most]]
+    return [[line(name, _CELL) for name in cells.headings], *body]
 
 
 def _width(grid: list[list[str]]) -> int:
@@ -78,8 +69,9 @@ def _chosen(rows: TablePart, figures: Sequence[int]) -> list[int]:
     if len(places) <= _MOST_COLUMNS:
         return list(places)
     values = list(zip(*rows.rows, strict=True))
-    # If the query names no figures, prefer the last columns, which are usually computed.
-    figures = figures or [i for i in places[::-1] if is_figure(rows.columns[i], values[i])]
+    display = display_of(rows)
+    # Without an order of the figures, prefer the last columns, which are usually computed.
+    figures = figures or [i for i in places[::-1] if display[i].kind == "figure"]
     labels, keys = [], [""] * len(rows.rows)
     others = [i for i in places if i not in figures]
     for index in others:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.phrases import Phrase, phrase
+from bot.results.origin import origin
 from bot.review.service import ReviewService
 from bot.schedules.schedule import Schedule, ScheduledPost, local
 from bot.slack.block_ids import Ref
@@ -86,8 +87,8 @@ def result(
 ) -> Content:
     """Draws a result. `names` are the approver's and the owner's, as a mention would notify."""
     language = service.language
-    origin: list[Phrase | str] = [
-        results.origin(found, names[0]),
+    source: list[Phrase | str] = [
+        origin(found, line(names[0], 80)),
         clip(found.reach, 300) if found.reach else "",
         clip(_terms(service, schedule), 500),
         phrase("Scheduled by {person}.", person=line(names[1], 80)),
@@ -109,7 +110,7 @@ def result(
         lines = [[clip(change, max(250 * scale, 60))] for change in post.changes]
         blocks.append(bullets(post.text, lines) if lines else paragraph(post.text))
         blocks += [paragraph("⚠️ ", clip(warning, 700)) for warning in warnings]
-        return [*blocks, aside(" ".join(language.say(part) for part in origin if part))]
+        return [*blocks, aside(" ".join(language.say(part) for part in source if part))]
 
     parts = (line(schedule.question, 100), line(post.covers, 150), results.notification(found))
     return Content(" – ".join(filter(None, parts)), fitted(draw))

@@ -1,0 +1,86 @@
+"""Words what a query left unnamed: a computed column, or the things that its rows are."""
+
+from __future__ import annotations
+
+from sqlglot import exp
+
+from bot.phrases import Language, Value, phrase
+from bot.sql.catalogue import Table
+from bot.sql.date_values import date_part
+from bot.sql.output_roles import behind, stored_column
+from bot.sql.query import Query
+from bot.sql.resolve.scope import UNNAMED
+from bot.sql.syntax.navigate import body_of, sources
+from bot.text import vocabulary
+from bot.text.names import capitalised, in_words, is_plural, lowered, name_in_words
+
+_ONLY_COUNTS = {"n", "c", "cnt", "count", "num", "total"}
+_UNITS = {
+    "day": phrase("Day"),
+    "week": phrase("Week"),
+    "month": phrase("Month"),
+    "quarter": phrase("Quarter"),
+    "year": phrase("Year"),
+}
+
+
+def derived_heading(name: str, value: exp.Expr, query: Query, language: Language) -> str | None:
+    """Words an output that its author left unnamed, or called no more than `n`."""
+    inner = behind(value, query)
+    output = value.parent
+    named = output and output.alias.casefold() == name.casefold() and name.isidentifier()
+    named = named or (output and output.alias == name and not output.meta_get(UNNAMED))
+    is_vague = isinstance(inner, exp.Count) and name.lower() in _ONLY_COUNTS
+    if (named or stored_column(value, query)) and not is_vague:
+        return None
+    return capitalised(language.say(_computed(inner, query) or phrase("Value")))
+
+
+def _computed(node: exp.Expr, query: Query) -> Value | None:
+    if part := date_part(node):
+        return _UNITS[part.unit]
+    if isinstance(node, exp.Round | exp.Cast | exp.Paren | exp.Coalesce | exp.Filter):
+        return _computed(node.this, query)
+    if isinstance(node, exp.Count):
+        table = _counted(node, query)
+        return phrase("number of {things}", things=things(table)) if table else phrase("Count")
+    columns = list(node.find_all(exp.Column))
+    if len(columns) != 1 or node.this is not columns[0]:
+        return phrase("Total") if isinstance(node, exp.Sum) else None
+    name = lowered(name_in_words(columns[0].name))
+    return {
+        "sum": name if name.startswith("total") else phrase("total {measure}", measure=name),
+        "avg": phrase("average {measure}", measure=name),
+        "min": phrase("minimum {measure}", measure=name),
+        "max": phrase("maximum {measure}", measure=name),
+    }.get(node.key)
+
+
+def _counted(count: exp.Count, query: Query) -> Table | None:
+    if isinstance(count.this, exp.Star):
+        return only_table(count.parent_select, query)
+    column = count.this.expressions[0] if isinstance(count.this, exp.Distinct) else count.this
+    stored = column and stored_column(column, query)
+    distinct = isinstance(count.this, exp.Distinct) or only_table(count.parent_select, query)
+    return stored[0] if stored and distinct and stored[0].primary_key == (stored[1].name,) else None
+
+
+def only_table(select: exp.Expr | None, query: Query) -> Table | None:
+    """The table whose rows a SELECT reads, if it reads no other and no step has grouped them."""
+    while select and len(found := sources(select)) == 1:
+        if table := query.table_of(found[0]):
+            return table
+        select = body_of(found[0], query.catalogue.dialect)
+        if select and (
+            select.args.get("distinct") or select.find(exp.Group, exp.AggFunc, exp.Union)
+        ):
+            return None
+    return None
+
+
+def things(table: Table) -> Value:
+    """What a table's rows are, in the plural: "orders", or "invoice records"."""
+    words = in_words(table.name).split()
+    name = " ".join(words[1:] if words[1:] and words[0] in vocabulary.PREFIXES.split() else words)
+    is_italian_plural = name.endswith("i")
+    return name if is_plural(name) or is_italian_plural else phrase("{name} records", name=name)
