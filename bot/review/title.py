@@ -5,6 +5,7 @@ import re
 from bot.text.names import capitalised, lowered
 from bot.text.time_words import time_words
 from bot.text.tokens import STOP_WORDS
+from bot.workflow.proposals import Opening
 
 _MOST_WORDS = 9
 _ASKING = re.compile(
@@ -35,13 +36,17 @@ _CONTINUING = re.compile(
 _NEGATIONS = {"not", "no", "non", "never", "mai"}
 
 
-def session_name(question: str, limit: int, earlier: str = "") -> str:
-    """Names a question. A follow-up such as "now by month" builds on the `earlier` one's name."""
+def session_name(opening: Opening, limit: int) -> str:
+    """Names a session. A follow-up such as "now by month" builds on the earlier question."""
+    return _name(opening.question, limit, opening.inherited.question if opening.inherited else "")
+
+
+def _name(question: str, limit: int, earlier: str = "") -> str:
     text = re.split(r"(?<=\w{3})[?!.](?:\s|$)|\?|\n", question.strip())[0]
     text = " ".join((text if len(text.split()) > 1 else question).split()).rstrip("?!. ")
     if earlier and (continuing := _CONTINUING.match(text)) and text[continuing.end() :]:
         added = text[continuing.end() :] if continuing[0] else lowered(text)
-        return f"{session_name(earlier, limit // 2)}, {_shortened(added, limit // 2 - 2)}"
+        return f"{_name(earlier, limit // 2)}, {_shortened(added, limit // 2 - 2)}"
     asking = _ASKING.match(text)
     rest = text[asking.end() :] if asking else text
     if rest and not _HAS_NO_NOUN.match(rest):
@@ -67,4 +72,4 @@ def _shortened(text: str, limit: int) -> str:
 
 
 def name_of(question: str, language: str, limit: int) -> str:
-    return session_name(question, limit)
+    return _name(question, limit)

@@ -1,6 +1,12 @@
 import pytest
 
 from bot.review.title import session_name
+from bot.workflow.proposals import Inherited, Opening
+
+
+def name_of(question, earlier=None):
+    inherited = earlier and Inherited(session="s", question=earlier, meanings=(), sql="")
+    return session_name(Opening(question=question, route="full", inherited=inherited), 80)
 
 
 @pytest.mark.parametrize(
@@ -25,11 +31,11 @@ from bot.review.title import session_name
     ],
 )
 def test_a_name_reads_as_a_name(question, name):
-    assert session_name(question, 80) == name
+    assert name_of(question) == name
 
 
 def test_a_follow_up_that_cannot_stand_alone_builds_on_the_earlier_name():
     earlier = "What was our revenue last year?"
-    assert session_name("now by month", 80, earlier) == "Revenue last year, by month"
-    assert session_name("Only Germany", 80, earlier) == "Revenue last year, only Germany"
-    assert session_name("How many refunds were there?", 80, earlier) == "Refunds"
+    assert name_of("now by month", earlier) == "Revenue last year, by month"
+    assert name_of("Only Germany", earlier) == "Revenue last year, only Germany"
+    assert name_of("How many refunds were there?", earlier) == "Refunds"
