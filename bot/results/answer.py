@@ -1,5 +1,6 @@
 """Turns a query's rows into an answer: a sentence, and a table that people can read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from bot.phrases import Language, Phrase, phrase
 from bot.results import no_rows, shape
 from bot.results.cells import Cells
 from bot.results.columns import ResultColumn, ResultContext, read_columns
-from bot.results.headings import only_table, things
+from bot.results.headings import row_table, things
 from bot.results.sentence import Subject, Wording, sentence
 from bot.results.values import Row, number
 from bot.sql.output_roles import behind, first_select, keeps_only_some
@@ -94,7 +95,7 @@ class Answer:
         select = first_select(self._query)
         is_list = select and not (is_grouped(select) or select.args.get("distinct"))
         table = (
-            only_table(select, self._query) if is_list and select is self._query.resolved else None
+            row_table(select, self._query) if is_list and select is self._query.resolved else None
         )
         rows = replace(
             self._subject("", self._scope_of_rows), name=self._say(things(table)) if table else ""
@@ -123,7 +124,8 @@ class Answer:
         name = without_periods(heading.removesuffix(f" {words}"), today)
         name = name.removesuffix(f" {words.partition(' ')[2]}")
         if not period.dates_the_figure:
-            words = f"({lowered(name_in_words(period.name))} {words})"
+            column = re.sub(" (at|on|il)$", "", lowered(name_in_words(period.name)))
+            words = f"({column} {words})"
         return Subject(lowered(name), values, words, bool(period.last and period.last < today))
 
     def _named_values(self, scope: Scope, heading: str) -> str:

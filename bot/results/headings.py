@@ -10,7 +10,7 @@ from bot.sql.date_values import date_part
 from bot.sql.output_roles import behind, stored_column
 from bot.sql.query import Query
 from bot.sql.resolve.scope import UNNAMED
-from bot.sql.syntax.navigate import body_of, sources
+from bot.sql.syntax.navigate import body_of, clause, conjuncts, equated, joined_sources
 from bot.text import vocabulary
 from bot.text.names import capitalised, in_words, is_plural, lowered, name_in_words
 
@@ -58,24 +58,41 @@ def _computed(node: exp.Expr, query: Query) -> Value | None:
 
 def _counted(count: exp.Count, query: Query) -> Table | None:
     if isinstance(count.this, exp.Star):
-        return only_table(count.parent_select, query)
+        return row_table(count.parent_select, query)
     column = count.this.expressions[0] if isinstance(count.this, exp.Distinct) else count.this
     stored = column and stored_column(column, query)
-    distinct = isinstance(count.this, exp.Distinct) or only_table(count.parent_select, query)
-    return stored[0] if stored and distinct and stored[0].primary_key == (stored[1].name,) else None
+    if not stored or stored[0].primary_key != (stored[1].name,):
+        return None
+    once = (
+        isinstance(count.this, exp.Distinct) or row_table(count.parent_select, query) == stored[0]
+    )
+    return stored[0] if once else None
 
 
-def only_table(select: exp.Expr | None, query: Query) -> Table | None:
-    """The table whose rows a SELECT reads, if it reads no other and no step has grouped them."""
-    while select and len(found := sources(select)) == 1:
-        if table := query.table_of(found[0]):
+def row_table(select: exp.Expr | None, query: Query) -> Table | None:
+    """The table of which a SELECT reads each row at most once, and that gives it all its rows."""
+    while select and (source := _main_source(select, query)):
+        if table := query.table_of(source):
             return table
-        select = body_of(found[0], query.catalogue.dialect)
+        select = body_of(source, query.catalogue.dialect)
         if select and (
-            select.args.get("distinct") or select.find(exp.Group, exp.AggFunc, exp.Union)
+            clause(select, "distinct") or select.find(exp.Group, exp.AggFunc, exp.Union)
         ):
             return None
     return None
+
+
+def _main_source(select: exp.Expr, query: Query) -> exp.Expr | None:
+    """The one source that is not joined by its primary key."""
+    joined = joined_sources(select)
+    conditions = (part for _, join in joined if join for part in conjuncts(clause(join, "on")))
+    keyed = (column for part in conditions for column in equated(part) or ())
+    looked_up = {c.table for c in keyed if (t := query.table_of(c)) and t.primary_key == (c.name,)}
+    rest = [(source, join) for source, join in joined if source.alias not in looked_up]
+    if len(rest) != 1 or any(join and join.side in ("RIGHT", "FULL") for _, join in joined):
+        return None
+    [(source, join)] = rest
+    return None if join and join.side else source
 
 
 def things(table: Table) -> Value:

@@ -6,7 +6,7 @@ from datetime import date
 from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
-from bot.results.headings import only_table, things
+from bot.results.headings import row_table, things
 from bot.sql.output_roles import first_select
 from bot.sql.output_scope import ScopePeriod
 from bot.sql.periods import date_filters
@@ -38,9 +38,13 @@ def outside_the_data(period: ScopePeriod | None, span: DataSpan | None) -> Phras
 def no_rows(query: Query, period: ScopePeriod | None, scope: str, today: date) -> Phrase:
     """The reason as far as the query shows it. The checks name the filter that left no rows."""
     select = first_select(query)
-    table = only_table(select, query)
+    table = row_table(select, query)
     is_plain = select and len(list(query.resolved.find_all(exp.Select))) == 1
-    if table and is_plain and not query.resolved.find(exp.Having, exp.Qualify, exp.Limit):
+    if (
+        table
+        and is_plain
+        and not query.resolved.find(exp.Join, exp.Having, exp.Qualify, exp.Offset)
+    ):
         conditions = conjuncts(select and clause(select, "where"))
         dated = [c for each in date_filters(conditions, query, today) for c in each.conditions]
         if not conditions:

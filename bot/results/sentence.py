@@ -14,7 +14,7 @@ from bot.workflow.document_parts import TablePart
 
 TABLE_ROWS = 12
 """The rows in a result's message. The sentence rounds its figures as their table does."""
-_MOST_VALUES, _MOST_NAMES, _SHORT_LIST = 3, 3, 5
+_MOST_FIGURES, _MOST_VALUES, _MOST_NAMES, _SHORT_LIST = 4, 3, 3, 5
 _LONGEST_VALUE = 200
 
 
@@ -67,7 +67,7 @@ class _Writer:
 
     def one_row(self) -> tuple[str, bool]:
         [row], wording = self._rows, self._wording
-        stated = list(wording.figures)[: 1 if len(wording.figures) > _MOST_VALUES else None]
+        stated = list(wording.figures)[: 1 if len(wording.figures) > _MOST_FIGURES else None]
         named = self._dimensions[:_MOST_VALUES]
         if wording.leads and wording.keeps == "first" and named and (said := self._ranking(named)):
             stated = stated[:1]
@@ -104,7 +104,12 @@ class _Writer:
             names = [self._cells.cell(row, 0, LONGEST_LABEL) for row in rows]
             heading = f"{self._cells.headings[0]} {about.scope}".strip()
             return _ended(f"{heading}: {self._say(names)}"), self._gives_all({0}, LONGEST_LABEL)
-        return self._counted(), False
+        named = [each for each in self._dimensions if self._are_names([each])][:1]
+        if not named or len(rows) <= _MOST_NAMES:
+            return self._counted(), False
+        first = [shape.label(named, row, self._cells) for row in rows[:_MOST_NAMES]]
+        among = phrase("{rows}, among them {names}", rows=self._counted()[:-1], names=first)
+        return _ended(self._say(among)), False
 
     def _counted(self) -> str:
         total, about = self._table.total, self._wording.rows

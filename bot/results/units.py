@@ -17,6 +17,8 @@ _SHARE_WORDS = PERCENT_WORDS | {"share", "quota"}
 _CENT_WORDS = {"cents", "centesimi"}
 _NAMED_CURRENCIES = {"eur", "usd", "gbp", "chf", "jpy", "sek", "nok", "dkk", "pln", "aud", "inr"}
 """Those that a column's name may end in. Other codes are also words, such as `all` and `top`."""
+_MAJOR = (1, 12, Fraction(1, 12))
+"""Factors that leave whole units: an amount, or its worth in a year or a month."""
 _IN_THOUSANDS = (Fraction(1, 10**3), Fraction(1, 10**6), Fraction(1, 10**9))
 
 
@@ -44,7 +46,7 @@ class UnitClues:
 
 def unit_of(clues: UnitClues, language: Language) -> UnitFields:
     measure, words = clues.measure, name_words(clues.name)
-    if _CENT_WORDS.intersection(words) and not (measure and measure.factor < 1):
+    if _CENT_WORDS.intersection(words) and not (measure and measure.has_minor_units):
         return {"unit": language.say(phrase("cents"))}
     if measure and measure.is_count:
         return {}
@@ -96,22 +98,19 @@ def _share(clues: UnitClues) -> Literal["percent", "ratio"] | None:
 
 
 def _of_money(clues: UnitClues, measure: Measure, language: Language) -> UnitFields:
-    minor = {unit.minor for unit in measure.units}
-    if True in minor and measure.factor > Fraction(1, 100):
-        if not (measure.is_plain_money and minor == {True} and measure.factor == 1):
-            return {}
-        in_cents = all(unit.name in ("EUR", "USD") for unit in measure.units)
+    minor = [unit for unit in measure.units if unit.minor]
+    if minor and measure.is_plain_money and measure.factor == 100:
+        in_cents = all(unit.name in ("EUR", "USD") for unit in minor)
         return {"unit": language.say(phrase("cents") if in_cents else phrase("minor units"))}
-    if not measure.is_plain_money:
-        return {} if measure.factor in _IN_THOUSANDS else _stated(clues)
-    if measure.factor * (100 if True in minor else 1) in _IN_THOUSANDS or len(measure.units) > 1:
-        stated = _stated(clues)
-        return {} if "currency" in stated else stated
-    [unit] = measure.units
-    # Dividing by 100 does not give yen, and an amount that needs it was not known to be in cents.
-    if measure.factor == 100 or (unit.minor and unit.name and _digits(unit.name) != 2):
+    if measure.factor == 100 or measure.factor in _IN_THOUSANDS:
         return {}
-    return _stored_currency(clues, unit)
+    if not measure.is_plain_money:
+        return _stated(clues)
+    # Not every currency has a hundred minor units.
+    if minor and (measure.factor not in _MAJOR or any(_digits(u.name) != 2 for u in minor)):
+        return {}
+    first, *others = (_stored_currency(clues, unit) for unit in measure.units)
+    return first if all(other == first for other in others) else {}
 
 
 def _stored_currency(clues: UnitClues, unit: Unit) -> UnitFields:

@@ -20,13 +20,16 @@ _ASKING = re.compile(
     re.I,
 )
 _FILLER = re.compile(
-    r" (?:(?:do|did|have|had) we(?: (?:have|get|got|make|had|made))?|(?:are|is|were|was) there"
+    r" (?:(?:do|did|have) we (?:have|get|got|make|had|made)"
+    r"|(?:are|is|were|was) there"
     r"|(?:are|were)(?= (?:in|on|from|per)\b)|ci sono(?: stat[ie])?"
-    r"|abbiamo(?: (?:avuto|fatto|ricevuto))?|please|per favore)\b(?! not\b| never\b)",
+    r"|abbiamo(?: (?:avuto|fatto|ricevuto)|(?! \w+t[oaie]\b))|please|per favore)\b(?! not\b| never\b)",
     re.I,
 )
-_HAS_NO_NOUN = re.compile(
-    r"(?:did|do|does|is|was|are|were|have|has|abbiamo|ha|hanno|costa\w*)\b", re.I
+_MAIN_VERB = re.compile(
+    r"\b(?:(?P<relative>that|which|who|whose|where|when|che|cui)|did|do|does|is|was|are|were|have"
+    r"|has|had|abbiamo|ha|hanno|sono|è|costa(?:no)?)\b",
+    re.I,
 )
 _CONTINUING = re.compile(
     r"(?:(?:now|and|also|then|but|ok|(?:the )?same(?: thing)?|(?:what|how) about|ora|adesso|e|anche"
@@ -48,9 +51,11 @@ def _name(question: str, limit: int, earlier: str = "") -> str:
         added = text[continuing.end() :] if continuing[0] else lowered(text)
         return f"{_name(earlier, limit // 2)}, {_shortened(added, limit // 2 - 2)}"
     asking = _ASKING.match(text)
-    rest = text[asking.end() :] if asking else text
-    if rest and not _HAS_NO_NOUN.match(rest):
-        text = _FILLER.sub("", rest)
+    rest = _FILLER.sub("", f" {text[asking.end() :] if asking else text}").strip()
+    verb = _MAIN_VERB.search(rest)
+    # "Orders did we cancel" would be neither a question nor a name.
+    if rest and (verb is None or verb["relative"]):
+        text = rest
     return capitalised(_shortened(text, limit)) or question.strip()[:limit]
 
 
@@ -59,7 +64,9 @@ def _shortened(text: str, limit: int) -> str:
     words = text.split()
     if len(words) <= _MOST_WORDS + 2 and len(text) <= limit:
         return text
-    period = re.search(rf"\b{re.escape(time_words(text))}\b", text, re.I)
+    period = re.search(
+        rf"\b(?:[QH][1-4] )?{re.escape(time_words(text))}(?: \d{{4}})?\b", text, re.I
+    )
     kept = words[:_MOST_WORDS]
     while True:
         while len(kept) > 1 and kept[-1].lower() in STOP_WORDS - _NEGATIONS:

@@ -88,7 +88,10 @@ def stored_column(value: exp.Expr, query: Query) -> tuple[Table, Column] | None:
 def _stands_for(key: exp.Expr, output: exp.Expr) -> bool:
     if isinstance(key, exp.Column) and not key.table:
         return key.name == output.alias
-    return key.name == str((output.index or 0) + 1) if key.is_int else key == output.unalias()
+    if key.is_int:
+        return key.name == str((output.index or 0) + 1)
+    value = output.unalias()
+    return key in (value, value.this if isinstance(value, exp.Round) else value)
 
 
 def _is_shown_rank(node: exp.Expr, top: exp.Query) -> bool:

@@ -3,6 +3,7 @@
 A period is given only if it holds for the whole column. In doubt there is none.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -200,13 +201,21 @@ def _dates_the_figure(found: DateFilter, measured: Sequence[Table], query: Query
     table, column = stored
     if column.name != (_event_date(table) or column.name) or _is_no_event(column):
         return False
-    if dated := [other for other in measured if _event_date(other)]:
-        return table in dated
     select = behind(found.column, query).parent_select
     joined = (query.table_of(source) for source in (sources(select) if select else ()))
-    referred = {key.target_table for key in table.foreign_keys}
-    others = (other for other in joined if other and other != table and _event_date(other))
-    return all(other.name in referred for other in others)
+    rivals = [other for other in measured if _event_date(other)]
+    rivals = rivals or [
+        other for other in joined if other and other != table and _event_date(other)
+    ]
+    return table in rivals or all(_is_finer(table, other) for other in rivals)
+
+
+def _is_finer(table: Table, other: Table) -> bool:
+    """Whether the table records the more frequent event, as orders do beside customers."""
+    if any(key.target_table == table.name for key in other.foreign_keys):
+        return False
+    refers = any(key.target_table == other.name for key in table.foreign_keys)
+    return refers or (table.row_count or 0) > (other.row_count or math.inf)
 
 
 def _event_date(table: Table) -> str | None:

@@ -37,6 +37,7 @@ class Measure:
 
     powers: frozenset[tuple[str, int]] = frozenset()
     factor: Fraction = Fraction(1)
+    """100 for a percentage, and for an amount in cents."""
     units: frozenset[Unit] = frozenset()
     """Of the stored amounts in it. `Unit()` is money in the workspace's currency."""
     constant: bool = False
@@ -48,6 +49,10 @@ class Measure:
     @property
     def has_money(self) -> bool:
         return (_MONEY, 1) in self.powers
+
+    @property
+    def has_minor_units(self) -> bool:
+        return any(unit.minor for unit in self.units)
 
     @property
     def is_plain_money(self) -> bool:
@@ -95,6 +100,8 @@ class _Measurer:
         if isinstance(node, exp.Literal):
             short = node.is_number and re.fullmatch(r"[\d.]{1,30}", node.name)
             return Measure(factor=Fraction(node.name), constant=True) if short else None
+        if isinstance(node, exp.Predicate | exp.Connector | exp.Not):  # 1 or 0, if it is added up
+            return Measure(constant=True)
         if isinstance(node, exp.Column):
             table, column = self._query.table_of(node), self._query.column_of(node)
             if table and column:
@@ -133,7 +140,8 @@ class _Measurer:
         if unit is None and _looks_like_money(column):
             unit = Unit(column=self._currency_column(table))
         if unit and (unit.minor or re.fullmatch("[A-Z]{3}|", unit.name)):
-            return Measure(frozenset({(_MONEY, 1)}), units=frozenset({unit}))
+            factor = Fraction(100 if unit.minor else 1)
+            return Measure(frozenset({(_MONEY, 1)}), factor, frozenset({unit}))
         name = _COUNT if _COUNT_WORDS & {*words} else f"{table.name}.{column.name}"
         return Measure(frozenset({(name, 1)}), units=frozenset(filter(None, [unit])))
 

@@ -56,6 +56,11 @@ JOINED = "FROM orders o JOIN customers c ON c.id = o.customer_id"
         ),
         ("SELECT name FROM customers ORDER BY 1", "Name: Acme and Birch."),
         (f"SELECT id, country FROM orders WHERE {IN_2025}", "3 orders in 2025."),
+        (f"SELECT COUNT(*) {JOINED}", "Number of orders is 4."),
+        (
+            "SELECT 'No. ' || id AS ref, country FROM orders ORDER BY 1",
+            "4 orders, among them No. 1, No. 2 and No. 3.",
+        ),
         ("SELECT MAX(order_date) AS latest_order FROM orders", "Latest order: 10 Mar 2025."),
         (
             "SELECT YEAR(order_date) AS year, COUNT(*) AS orders FROM orders"
@@ -128,6 +133,9 @@ def test_a_period_is_said_only_if_it_holds_for_the_whole_figure(shop, sql, scope
         ("COUNT(ship_date) / COUNT(*)", "", "0.75"),
         ("100.0 * COUNT(ship_date) / COUNT(*)", "ratio", "75%"),
         ("AVG(CASE WHEN status = 3 THEN 100.0 ELSE 0 END)", "", "25%"),
+        ("100.0 * SUM(status = 3) / COUNT(*)", "", "25%"),
+        ("SUM(fee_cents) / 100.0 + SUM(net_revenue)", "", "€4,664,974"),
+        ("SUM(fee_cents) / 12", "EUR", "207.5"),
         ("AVG(discount)", "ratio", "7.5%"),
         ("AVG(discount)", "", "0.075"),
         ("AVG(ship_date - order_date)", "days", "3.33 days"),
@@ -179,7 +187,7 @@ def test_headings_dates_codes_and_ids_read_as_words(shop):
         (TOTAL, True),
         (f"{BY_COUNTRY} ORDER BY 2 DESC LIMIT 1", True),
         (BY_COUNTRY, False),
-        ("SELECT 1 AS a, 2 AS b, 3 AS c, 4 AS d", False),
+        ("SELECT 1 AS a, 2 AS b, 3 AS c, 4 AS d, 5 AS e", False),
         ("SELECT REPEAT('long ', 99) AS text", False),
         ("SELECT name, name, name, name, 4 AS d FROM customers LIMIT 1", False),
     ],

@@ -18,6 +18,7 @@ def name_of(question, earlier=None):
         ("Hi, can you show me the orders that were not shipped", "Orders that were not shipped"),
         ("Which 5 products sold the most units?", "Which 5 products sold the most units"),
         ("How much did we spend on ads?", "How much did we spend on ads"),
+        ("How many parcels did we send in May?", "How many parcels did we send in May"),
         ("Listings by iOS sellers", "Listings by iOS sellers"),
         ("Quanti ordini abbiamo avuto nel 2025?", "Ordini nel 2025"),
         ("Qual è stato il fatturato dell'anno scorso?", "Fatturato dell'anno scorso"),

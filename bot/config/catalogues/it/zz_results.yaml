@@ -64,3 +64,4 @@
 "Ran on {day} at {clock}.": "Eseguita il {day} alle {clock}."
 "Approved by {person}, with a warning. {when}": "Approvata da {person}, con un avviso. {when}"
 "Approved by {person}. {when}": "Approvata da {person}. {when}"
+"{rows}, among them {names}": "{rows}, tra cui {names}"
