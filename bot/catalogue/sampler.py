@@ -133,9 +133,7 @@ class Sampler:
         ):
             cells = [cell for (cell,) in found.rows]
             profile = await asyncio.to_thread(_with_contents, ColumnProfile("other"), cells)
-            profile = replace(
-                profile, prose=await asyncio.to_thread(prose_paths, column.name, cells)
-            )
+            profile = await asyncio.to_thread(_with_prose, profile, column, cells)
             self.sample.profiles[table.schema, table.name, column.name] = profile
 
     async def _column(
@@ -163,9 +161,7 @@ class Sampler:
             has_values=partial or any(cell is not None for cell in cells),
         )
         if kind == "text":
-            profile = replace(
-                profile, prose=await asyncio.to_thread(prose_paths, column.name, cells)
-            )
+            profile = await asyncio.to_thread(_with_prose, profile, column, cells)
         self.sample.profiles[place] = await asyncio.to_thread(_with_contents, profile, cells)
         opaque = is_key(table, column) and any(len(text) > 20 for text in texts)
         return [] if kind != "text" or opaque else texts
@@ -235,3 +231,9 @@ def _with_contents(profile: ColumnProfile, cells: Sequence[object]) -> ColumnPro
     others = (cell for cell, found in zip(cells, documents, strict=True) if found is None)
     paths = tuple(keys_in(documents).items())
     return replace(profile, category=category_by_contents(others) or "", paths=paths)
+
+
+def _with_prose(profile: ColumnProfile, column: Column, cells: Sequence[object]) -> ColumnProfile:
+    filled = [cell for cell in cells if cell is not None]
+    spread = filled[:: len(filled) // (2 * SAMPLE_DOCUMENTS) + 1]
+    return replace(profile, prose=prose_paths(column.name, spread))

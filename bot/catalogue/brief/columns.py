@@ -6,6 +6,7 @@ from bot.catalogue.brief.text import is_label, percent, sql_names, sql_value, sq
 from bot.catalogue.column_roles import is_id, words_of
 from bot.catalogue.knowledge.codes import Codes
 from bot.catalogue.knowledge.enrich import stored_path
+from bot.catalogue.profiles import kind_of
 from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.catalogue.stats.types import Format, Scalar, stats_of
 from bot.sql.catalogue import ELEMENT, Column, JsonKey, Table
@@ -199,11 +200,12 @@ class ColumnFacts:
         ]
         is_whole = self._rows.is_whole and self._stats.json_is_exact
         if keys:
-            title = "keys" if is_whole else "keys in a sample"
-            yield f"JSON {title}: {', '.join(map(self._json_key, keys))}"
+            is_json = "json" in self._column.type.lower() or kind_of(self._column.type) == "text"
+            title = ("JSON keys" if is_json else "parts") + ("" if is_whole else " in a sample")
+            yield f"{title}: {', '.join(map(self._json_key, keys))}"
 
     def _json_key(self, key: JsonKey) -> str:
-        path = "$" + "".join("[*]" if part == ELEMENT else f".{part}" for part in key.path)
+        path = "$" + "".join(map(_step, key.path))
         said = [key.type, *([f"in {percent(key.share)}"] if key.share < 1 else [])]
         keys = stored_path(key)
         if (
@@ -229,3 +231,8 @@ class ColumnFacts:
                 if words_of(other) in kinds:
                     shown = sql_names([other.name], self._dialect)
                     yield f"the table that it refers to probably depends on {shown}"
+
+
+def _step(key: str) -> str:
+    """One step of a JSON path."""
+    return "[*]" if key == ELEMENT else f".{key}" if key.isidentifier() else f'."{key}"'

@@ -33,8 +33,25 @@ _SEVERAL_WORDS = (
 _REPLACED = r"(?:replaced|superseded) (?:by|with)|(?:sostituit|rimpiazzat)[ao] da(?:lla)?"
 _AFTER = (
     r"(?=\s*(?:$|[.,;:!)\]*–—(-])| (?:since|in \d|in fav|as of|after|on \d|and|table|view|copy"
-    r"|dal|dall|da \w+ \d|nel \d|dopo|a partire|e )|\s+in \w+ \d{4})"
+    r"|dal|dall|da \w+ \d|nel \d|dopo|a partire|e |because|but |perch|ma |use |usare)"
+    r"|\s+in \w+ \d{4})"
 )
+_OPENING = re.compile(
+    rf"\W*(?:(?:{_SELF})\W* )?(?:{_IS} )?"
+    rf"(?:(?:{_ONE_WORD}|{_SEVERAL_WORDS}){_AFTER}|{_REPLACED})",
+    re.IGNORECASE,
+)
+_LATER = re.compile(
+    rf"(?:[,:(–—]| -| and| e) ?(?:{_IS} |now |ora |ormai )?(?:(?:{_SEVERAL_WORDS}){_AFTER}"
+    rf"|{_REPLACED}|(?:{_ONE_WORD})(?= (?:since|as of|in \d|in fav|dal|nel \d)))"
+    rf"|(?:[(\[]| [–—-] |\bnow )(?:{_ONE_WORD})[)\].]*$",
+    re.IGNORECASE,
+)
+_LAST_WORD = re.compile(r"(?i), (?:deprecated|obsolete|deprecata|obsoleta|dismessa)\W*$")
+_UNNAMED = re.compile(r"(?i)\W*(it|do not|don't|non|è|use|usa\w*)\b")
+"""A sentence that begins so is about whatever the one before it named."""
+_ORIGIN = re.compile(r"(?i)\b(migrated|imported|migrat[aeio]|importat[aeio]) (from|da)")
+_INSTEAD = re.compile(r"(?i)\b(instead|invece|al suo posto)\b")
 _POINTER = re.compile(
     rf"\b(?:use|see|prefer|query|in favou?r of|moved to|{_REPLACED}|usa(?:re|te)?|utilizza(?:re)?"
     r"|vedi|vedere)(?: (?:the|la|invece|table|tabella))* ?$",
@@ -82,36 +99,30 @@ def _is_deprecated(table: Table, catalogue: Catalogue) -> bool:
     """Whether the description says so of the table, and not of another, a column or some rows."""
     if not {"deprecated", "obsolete", "deprecata"}.isdisjoint(name_words(table.name)[-1:]):
         return True
-    if not table.description:
-        return False
-    subject = rf"\W*(?:(?:{_SELF}|{re.escape(table.name)})\W* )?(?:{_IS} )?"
-    opening = re.compile(
-        rf"{subject}(?:(?:{_ONE_WORD}|{_SEVERAL_WORDS}){_AFTER}|{_REPLACED})", re.I
-    )
-    later = re.compile(
-        rf"(?:[,:(–—]| -| and| e) ?(?:{_IS} |now |ora |ormai )?(?:(?:{_SEVERAL_WORDS}){_AFTER}"
-        rf"|{_REPLACED}|(?:{_ONE_WORD})(?= (?:since|as of|in \d|in fav|dal|nel \d)))"
-        rf"|(?:[(\[]| [–—-] |\bnow )(?:{_ONE_WORD})[)\].]*$",
-        re.IGNORECASE,
-    )
     about_other = False
     for sentence in sentences(table.description):
-        found = opening.match(sentence) or later.search(sentence)
-        is_vague = about_other and re.match(r"(?i)\W*(it|do not|don't|non|è)\b", sentence)
-        is_own = (
-            found and not is_vague and not _names_other(sentence[: found.start()], table, catalogue)
-        )
-        replaced = found and re.search(rf"(?i)({_REPLACED})$", found[0])
-        if is_own and (not replaced or _successor(table, catalogue)):
+        if not (about_other and _UNNAMED.match(sentence)) and _says_so(sentence, table, catalogue):
             return True
-        if _ONLY_POINTS.fullmatch(sentence) and not about_other and _successor(table, catalogue):
-            is_instead = re.search(r"(?i)\b(instead|invece|al suo posto)\b", sentence)
-            if _OLD_WORD.search(table.description) or (
-                is_instead and sentence == table.description
-            ):
-                return True
         about_other = _names_other(sentence, table, catalogue)
     return False
+
+
+def _says_so(sentence: str, table: Table, catalogue: Catalogue) -> bool:
+    first, _, rest = sentence.partition(" ")
+    if first.strip('`"').casefold() == table.name.casefold():
+        sentence = f"it {rest}"
+    if _ONLY_POINTS.fullmatch(sentence):
+        is_final = _INSTEAD.search(sentence) or _OLD_WORD.search(table.description)
+        return bool(is_final and _successor(table, catalogue))
+    found = _OPENING.match(sentence) or _LATER.search(sentence)
+    if not found and sentence.count(",") == 1 and ":" not in sentence:  # else it may end a list
+        found = _LAST_WORD.search(sentence)
+    if not found:
+        return False
+    before = sentence[: found.start()]
+    if _names_other(before, table, catalogue) or _ORIGIN.search(before):
+        return False
+    return not re.search(rf"(?i)({_REPLACED})$", found[0]) or bool(_successor(table, catalogue))
 
 
 def _names_other(text: str, table: Table, catalogue: Catalogue) -> bool:
