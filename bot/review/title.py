@@ -23,7 +23,8 @@ _FILLER = re.compile(
     r" (?:(?:do|did|have) we (?:have|get|got|make|had|made)"
     r"|(?:are|is|were|was) there"
     r"|(?:are|were)(?= (?:in|on|from|per)\b)|ci sono(?: stat[ie])?"
-    r"|abbiamo(?: (?:avuto|fatto|ricevuto)|(?! \w+t[oaie]\b))|please|per favore)\b(?! not\b| never\b)",
+    r"|abbiamo(?: (?:avuto|fatto|ricevuto)|(?! \w+t[oaie]\b))"
+    r"|please|per favore)\b(?! not\b| never\b)",
     re.I,
 )
 _MAIN_VERB = re.compile(
