@@ -33,7 +33,7 @@ from bot.review.retract import check_parent, complete_retractions
 from bot.review.session import Session
 from bot.review.session_service import LABEL_LIMIT, SessionService
 from bot.review.store_proposal import proposed
-from bot.review.title import name_of
+from bot.review.title import session_name
 from bot.store.manifest import Manifest, Thread
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answers import TEXT_LIMIT, clean_text
@@ -113,8 +113,7 @@ class ReviewService(SessionService):
             context = self._context(id, fold(seal(entries, None, now)))
             if repeat := await reuse.offer(self.repository, context, thread):
                 entries, files = [opened, repeat[0]], repeat[1]
-        name = await asyncio.to_thread(name_of, question, self.language.code, LABEL_LIMIT)
-        return await self._create(id, name, thread, entries, files)
+        return await self._create(id, session_name(opening, LABEL_LIMIT), thread, entries, files)
 
     async def start_datamart(self, id: str, actor: Actor, thread: Thread | None = None) -> Session:
         """Opens a session that builds a datamart from a finished one, or finds an open one."""
@@ -237,7 +236,6 @@ class ReviewService(SessionService):
     async def warm(self) -> None:
         """Loads the catalogue and the model's prompt prefix before the first question."""
         await self.complete_retractions()
-        await asyncio.to_thread(name_of, "warm start", self.language.code, LABEL_LIMIT)
         await drafter_for(self.services.model).warm(self.services)
 
     async def close(self) -> None:
@@ -321,7 +319,7 @@ class ReviewService(SessionService):
         """Gives the session the draft's name for it, unless it has been named already."""
         name, manifest = " ".join(held.state.facts("draft").labels.name.split()), held.manifest
         if 0 < len(name) <= LABEL_LIMIT and not held.damage:
-            automatic = name_of(manifest.question, self.language.code, LABEL_LIMIT)
+            automatic = session_name(held.state.opening, LABEL_LIMIT)
             # The draft is committed, so a full disk must not turn it into a failure.
             with suppress(OutsideError):
                 if manifest.name == automatic:

@@ -8,6 +8,7 @@ from bot.workflow.gate_builders import decision
 from bot.workflow.gates import Gate, Option
 from bot.workflow.records import THOTH, Entry, Record
 from bot.workflow.state import State, rank
+from bot.workflow.switches import is_switch
 from bot.workflow.tasks import TASKS
 
 
@@ -57,7 +58,7 @@ def _seen(workflow: Workflow, state: State, under: Gate) -> Iterator[tuple[str, 
 
 def _had_own_gate(record: Record, quick: bool) -> bool:
     if record.type == "concept_clarified":
-        return not (record.data.get("assumed") or record.data.get("switched"))
+        return not (record.data.get("assumed") or is_switch(record))
     return not quick and record.phase == "F2"
 
 

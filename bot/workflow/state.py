@@ -351,6 +351,9 @@ def _decide(state: State, record: Record) -> None:
         earlier = state.decided(record.type, record.document_hash)
         switched = {r.seq for r in earlier if r.gate_id != record.gate_id}
         state.standing = [r for r in state.standing if r.seq not in switched]
+    if record.data.get("switched") and (statement := state.hash_of("draft")):
+        # The query is redone only after the meaning is approved again. Its result must go at once.
+        state.standing = [r for r in state.standing if r.document_hash != statement]
     state.standing.append(record)
     if record.type.endswith("_approved"):
         state.approvers.add(record.actor)

@@ -112,7 +112,8 @@ def _switch(
         after = others if picked in chosen and others else [*others, picked]
     entry = decision("concept_clarified", ambiguity.term, phase, ambiguity.key)
     was = [reading.id for reading in chosen]
-    return tuple(for_reading(entry, reading, switched=True, was=was) for reading in after)
+    differs = after != list(chosen)
+    return tuple(for_reading(entry, reading, switched=differs, was=was) for reading in after)
 
 
 def _memories(state: State, phase: str) -> Iterator[Switchable]:
@@ -145,4 +146,5 @@ def is_switch(entry: Entry) -> bool:
     """Whether a person switched a reading or a memory with it."""
     if entry.type == "choice_assumed":
         return "applied" in entry.data
+    # `switched` is false where they picked the reading that held already.
     return entry.type == "concept_clarified" and "switched" in entry.data

@@ -15,7 +15,7 @@ from bot.review.session_service import SessionService
 from bot.workflow.document_parts import Code
 from bot.workflow.gates import GateAnswer
 from bot.workflow.state import rank
-from tests.support.models import ScriptedModel
+from tests.support.models import ScriptedModel, is_second_draft
 from tests.support.reviews import ME, ONE_STEP, QUESTION, THREE_STEPS, make_service
 
 DRAFTS = (ONE_STEP, THREE_STEPS, THREE_STEPS.replace("SUM", "MAX"), ONE_STEP + " LIMIT 1")
@@ -23,6 +23,7 @@ DOUBT = {
     "term": "cost",
     "readings": [
         {"label": "Price", "columns": ["book.price"]},
+        {"label": "Price with tax", "edits": [{"old": "(b.price)", "new": "(b.price * 1.2)"}]},
         {"label": "Stars", "columns": ["review.stars"]},
     ],
 }
@@ -32,11 +33,12 @@ class MoodyModel(ScriptedModel):
     """Has a fitting reply to every request, but fails now and then."""
 
     async def ask(self, request):
+        if is_second_draft(request):
+            return await super().ask(request)
         count = len(self.requests)
         replies = {
-            "Assessment": {"answerable": True, "ambiguities": [DOUBT]},
             "Restatement": {"question": f"{QUESTION} ({count})"},
-            "Draft": DRAFTS[count % len(DRAFTS)],
+            "DraftReply": {"sql": DRAFTS[count % len(DRAFTS)], "assumptions": [DOUBT]},
         }
         self.queue(ModelError("down") if count % 7 == 5 else replies[request.reply.__name__])
         return await super().ask(request)
@@ -48,7 +50,7 @@ MOVES = st.lists(
         st.tuples(st.just("accept"), st.integers(1, 7)),
         st.tuples(st.just("accept"), st.integers(1, 3)),
         st.tuples(st.just("option"), st.integers(0, 8)),
-        st.tuples(st.just("switch"), st.integers(0, 3)),
+        st.tuples(st.just("switch"), st.integers(0, 4)),
         st.tuples(st.just("control"), st.sampled_from(["back", "exit", "freetext", "approve"])),
         st.tuples(st.just("stale"), st.integers(0, 30)),
         st.tuples(st.just("malformed"), st.none() | JUNK | st.lists(JUNK, max_size=2).map(tuple)),
@@ -72,6 +74,10 @@ class Review:
     async def make(self, kind, value):
         gate = self.session.gate
         if kind == "accept":
+            # One approval ends a quick review, so most of these moves switch something instead.
+            if gate.kind == "quick" and gate.switches and value > 1:
+                await self.make("switch", value)
+                return
             for _ in range(value):
                 if gate := self.session.gate:
                     chosen = [o.id for o in gate.options if o.recommended] or [gate.options[0].id]
@@ -169,11 +175,13 @@ class Review:
 
 @pytest.mark.parametrize("route", ["full", "express", "quick"])
 @settings(max_examples=15)
-@given(own_sql=st.booleans(), moves=MOVES)
-def test_no_phase_passes_without_its_approval(route, own_sql, moves):
+@given(own_sql=st.booleans(), remembers=st.booleans(), moves=MOVES)
+def test_no_phase_passes_without_its_approval(route, own_sql, remembers, moves):
     async def play(folder):
         service = make_service(folder, review={"route": route})
         service.services.model = MoodyModel()
+        if remembers:
+            await service.remember("The genre means its name", ME)
         opened = await service.start(QUESTION, ME, sql=THREE_STEPS if own_sql else None)
         review = Review(service, await service.advance(opened.id))
         for move in moves:

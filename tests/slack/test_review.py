@@ -121,7 +121,7 @@ async def test_the_status_shows_the_output_and_stop_cancels_the_model(team, ada)
     await thinking.begun.wait()
     team.model.requests[0].on_text("\n".join(f"line {n}" for n in range(1, 9)))
     status = await ada.sees("line 8", thread=question, action="stop")
-    assert status.content.startswith("🟠⚪⚪⚪⚪⚪⚪⚪\nChecking that the data can answer this…")
+    assert status.content.startswith("🟠⚪⚪⚪⚪⚪⚪⚪\nWriting the query…")
     assert "Now at 1 of 8: What the words mean." in status.content
     assert ("line 4" in status.content, "line 3" in status.content) == (True, False)
     await ada.click(status, "output")
