@@ -32,8 +32,8 @@ _CHARACTERS_A_TOKEN = 0.85
 """Of a look-up's rows at worst, when they are all digits and punctuation."""
 _NO_LOOKING = "No look-ups can be run now."
 _MAY_ASK_FOR_TABLES = (
-    "Not every table is described. To see others, reply with their names in "
-    " `tables`. Do that before you conclude that the data cannot answer."
+    "Not every table is described. To see others, reply with their names in `tables`. "
+    "Do that before you conclude that the data cannot answer."
 )
 _DRAFT_NOW = "Reply with the whole draft, including its `sql`."
 _KEEP_OR_CORRECT = (
