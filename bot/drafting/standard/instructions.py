@@ -28,7 +28,7 @@ Work out what one row is in each table that you need, and which rows must not co
 warehouses hide traps that names do not show:
 - rows that repeat (a reloaded batch, a retried event); several versions or snapshots of one thing
 - test, internal, deleted, cancelled or reversed rows; flags that are NULL on older rows
-- cents beside whole units, several currencies or units in one column, signs that give a direction
+- cents beside main units, several currencies or units in one column, signs that give a direction
 - one value in several spellings, cases or paddings; codes; dates and numbers as text in mixed \
 formats; JSON keys that changed
 - placeholders for "unknown" or "still open", such as 0, -1, '', 'N/A', 1970 or 9999
@@ -40,22 +40,26 @@ _LOOKING = """\
 # Looking at the data
 If the description above settles everything that your query depends on, draft at once. If it \
 leaves room for a trap that would change the result, look first: a look-up costs seconds, a \
-wrong figure far more. Put all that you want to know into one batch. Ask for counts and groups, \
-not raw rows: the values of a column that you filter or group by, rows against distinct business \
-keys, how many rows a join matches, the smallest and largest values. Look again only if a result \
-surprised you. Give each look-up a `purpose` of a few plain words in {language}."""
+wrong figure far more. Put all that you want to know into one batch. Prefer counts and groups to \
+raw rows: the values of a column that you filter or group by, rows against distinct business \
+keys, how many rows a join matches, the smallest and largest values, two amounts side by side \
+where a unit or a rate's direction is in doubt. Look again only if a result surprised you. \
+Give each look-up a `purpose` of a few plain words in {language}."""
 
 _QUERY = """\
 # The query
-- Answer exactly what was asked. Add no filter that neither the asker, the team nor plain \
+- Answer exactly what was asked, taking the words in their plainest sense where nothing settles \
+them. Add no filter that neither the asker, the team nor plain \
 evidence in the data calls for. Do handle what is plainly a fault of the data, such as a row \
 loaded twice or a second spelling.
 - Return the columns asked for and no others, one row for each thing asked about. Show a thing by \
 its name, not its code or id, unless that is asked for, and group by its key. A breakdown or a \
 ranking shows the thing and its figure. Sort where an order is asked for or natural.
-- Do not round unless asked. Give money in whole units, not cents, and a percentage from 0 to 100.
+- Do not round unless asked. Give money in the currency's main unit (dollars, not cents), and a \
+percentage from 0 to 100.
 - Write periods as literal dates, from the first day up to but not including the day after the \
-last. Do not read the clock in SQL: today's date comes with the question.
+last. Today's date comes with the question, so do not read the clock in SQL, unless a \
+correction asks for that.
 - Where there are several steps, make each a CTE with a telling name. Name every result column."""
 
 _QUERY_ADVICE = """\
@@ -132,12 +136,11 @@ def instructions(services: Services) -> str:
     roomy = services.model.context_tokens >= _LEAST_CONTEXT_FOR_ADVICE
     rules, assumes = lookup_rules(workspace), workspace.drafting.assumptions
     language = brief.LANGUAGES[services.language.code]
-    dates = f"- For dates, write: {dialect.date_examples}." if dialect.date_examples else ""
     return brief.paragraphs(
         _JOB.format(dialect=dialect.title),
         _TRAPS if roomy else "",
         f"{_LOOKING.format(language=language)}\n{rules}" if rules else "",
-        "\n".join(filter(None, [_QUERY, _QUERY_ADVICE if roomy else "", dates])),
+        f"{_QUERY}\n{_QUERY_ADVICE}" if roomy else _QUERY,
         _ASSUMPTIONS if assumes else "",
         _DECLINING,
         _REPLY.format(

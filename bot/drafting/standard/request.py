@@ -130,15 +130,19 @@ def _task(context: DraftContext, assumed: Sequence[Ambiguity]) -> str:
         ),
         brief.listed("Corrections, all of which must hold:", prompts.corrections(state)),
         _last_draft(context),
-        brief.listed("It assumed the first of these. State again those that stay open:", open_ones),
+        brief.listed(
+            "Your last assumptions. State again, in these words, those that stay open:", open_ones
+        ),
         _rejection(context),
     )
 
 
 def _last_draft(context: DraftContext) -> str:
-    """Quotes the current draft, since it may hold a person's edit or a fix."""
+    """Quotes the current draft if people have worked on it. Otherwise the model starts afresh."""
     state = context.state
-    if "draft" not in state.proposals:
+    edited = state.authors or state.facts("draft").author == "person"
+    criticised = any(record.subject == "draft" for record in state.corrections)
+    if "draft" not in state.proposals or not (edited or criticised):
         return ""
     if state.hash_of("draft") in state.rejected("draft"):
         return f"This query was rejected. Write a different one:\n{context.statement()}"

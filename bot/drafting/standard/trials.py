@@ -8,9 +8,10 @@ from bot.drafting.candidate import Candidate, planned, repaired
 from bot.drafting.context import DraftContext
 from bot.drafting.standard.edits import edited, without_true
 from bot.errors import OutsideError, SqlError
-from bot.phrases import phrase
+from bot.results.answer import short_figures
+from bot.results.columns import ResultContext
 from bot.sql.query import load
-from bot.warehouse.rows import Rows, to_json
+from bot.warehouse.rows import Rows
 from bot.workflow.drafts import Labels, ReadingFigure, SqlEdit
 
 _MOST_ROWS = 5000
@@ -40,7 +41,7 @@ class Trials:
                 draft = replace(draft, query=query)
             candidate = await planned(context, draft)
             await self.rows(candidate)
-        except SqlError:
+        except (SqlError, OutsideError):
             return None
         return candidate
 
@@ -66,8 +67,14 @@ class Trials:
                 rows = await asyncio.to_thread(gateway.masked, candidate.text, found.columns, first)
                 more = found.truncated or len(found.rows) > len(first)
                 known[place] = candidate, Rows(found.columns, tuple(rows), more)
+        about = ResultContext(
+            context.services.workspace, context.state.opening.question, context.today, labels
+        )
+        results = [(candidate.query, rows) for candidate, rows in known.values()]
+        found_figures = await asyncio.to_thread(short_figures, results, about) if results else []
         figures = {
-            place: _figure(context, candidate, rows) for place, (candidate, rows) in known.items()
+            place: figure.model_copy(update={"sql": candidate.text})
+            for (place, (candidate, _)), figure in zip(known.items(), found_figures, strict=True)
         }
         return [figures.get(place) for place in range(len(candidates))]
 
@@ -86,12 +93,3 @@ class Trials:
             raise await asyncio.to_thread(gateway.refusal, error) from None
         except OutsideError:
             return None
-
-
-def _figure(context: DraftContext, candidate: Candidate, found: Rows) -> ReadingFigure:
-    if (len(found.rows), len(found.columns)) != (1, 1):
-        text = context.say(phrase("Rows: {count}", count=len(found.rows)))
-        return ReadingFigure(text=text, sql=candidate.text)
-    value = to_json(found.rows[0][0])
-    text = context.say(value if isinstance(value, int | float) else str(value))
-    return ReadingFigure(text=text, value=value, sql=candidate.text)
