@@ -1,5 +1,6 @@
 """Builds the first request about a question, within the model's window."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -19,6 +20,7 @@ _REPLY_TOKENS = (700, 6000)
 _MOST_BRIEF_TOKENS = 40_000
 _BRIEF_SHARE = 2 / 3
 """Of the room beside the instructions and the reply. The rest is for the question and look-ups."""
+_MOST_TABLES_IN_USE = 8
 _RETRY_TEMPERATURE = 0.5
 _tokens_of_prefix = lru_cache(8)(count_tokens)
 
@@ -67,9 +69,9 @@ async def opening(
 ) -> Opening:
     """Gathers the prompt. `assumed` are the last draft's assumptions that nobody has settled."""
     services, state = context.services, context.state
-    meanings = instruction(*context.agreed)
-    about = " ".join([brief.whole_question(state), *prompts.corrections(state), meanings])
-    tables = prompts.chosen_tables(state)
+    # Only people's own words: the brief may quote the personal values that this text names.
+    about = " ".join([brief.whole_question(state), *prompts.corrections(state)])
+    tables = [*prompts.chosen_tables(state), *await _tables_in_use(context)]
     gather = brief.gather_full if services.workspace.drafting.full_brief else brief.gather
     known = await gather(context, about, tables, tokens=_brief_tokens(services))
     system = brief.paragraphs(known.system, instructions(services))
@@ -88,6 +90,18 @@ async def opening(
         reply_tokens=_reply_tokens(services),
         room=_room(services) - _tokens_of_prefix(system),
     )
+
+
+async def _tables_in_use(context: DraftContext) -> list[str]:
+    """The labels of the tables that an agreed meaning, a memory or an earlier query names."""
+    catalogue, earlier = (
+        await context.services.catalogues.catalogue(),
+        context.state.opening.inherited,
+    )
+    texts = [instruction(*context.agreed), earlier.sql if earlier else "", _last_draft(context)]
+    words = dict.fromkeys(re.findall(r"\w+", " ".join(texts)))
+    named = (table for word in words for table in catalogue.named(word) if not table.deprecated)
+    return list(dict.fromkeys(map(catalogue.label, named)))[:_MOST_TABLES_IN_USE]
 
 
 def _reply_tokens(services: Services) -> int:

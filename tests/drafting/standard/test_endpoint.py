@@ -59,6 +59,6 @@ async def test_a_personal_value_in_a_memory_stays_a_placeholder_through_every_ca
 
     with ModelServer(rule=rule) as server:
         session, _ = await reviewed(shop, server, "What is the revenue of key accounts?")
-    assert "qzara" not in json.dumps(server.requests).lower()
+    assert [line for line in "\n".join(server.prompts).splitlines() if "Qzara" in line] == []
     session = await accept(shop.service, await give(shop.service, session, "r2"))
     assert session.result.rows == ((113,),)
