@@ -208,5 +208,5 @@ async def read_question(
     catalogues: CatalogueService, question: str, agreed: str = ""
 ) -> QuestionWords:
     """Matches the question's words to the catalogue's names, values and glossary."""
-    snapshot, matched = await catalogues.read(question, plain=True)
+    snapshot, matched = await catalogues.read(question)
     return QuestionWords(snapshot, matched, " ".join([agreed, *matched.glossary.values()]).strip())
