@@ -45,6 +45,11 @@ class MemoryActions:
         return [memory for memory in found if self._sees(actor, memory)]
 
     @nonblocking
+    def get(self, id: str, actor: Actor) -> Memory:
+        """Reads a memory. Raises `UnknownMemory` if this person may not see it."""
+        return self._get(id, actor)
+
+    @nonblocking
     def faults(self) -> tuple[str, ...]:
         return self._store.read().faults
 
@@ -87,25 +92,34 @@ class MemoryActions:
         mark = self._mark(actor, clean_text(reason))
         with self._store.changing():
             memory = self._get(id, actor)
-            if not self.may_retire(actor, memory):
-                raise PermissionDenied(
-                    phrase("Only an admin can retire a team definition.")
-                    if memory.certified
-                    else phrase("Only whoever settled it, a reviewer or an admin can retire this.")
-                )
+            self.check_retire(actor, memory)
             if not memory.retired:
                 self._audit("memory_retired", memory, actor)
                 retire(self._store, [memory], mark, admin=self._rules.is_admin(actor))
             return self._store.get(id)
 
+    def check_retire(self, actor: Actor, memory: Memory) -> None:
+        if not self.may_retire(actor, memory):
+            raise PermissionDenied(
+                phrase("Only an admin can retire a team definition.")
+                if memory.certified
+                else phrase("Only whoever settled it, a reviewer or an admin can retire this."),
+                self._retirers(memory),
+            )
+
     def may_retire(self, actor: Actor, memory: Memory) -> bool:
+        return actor.trusted or actor.among(self._retirers(memory))
+
+    def _retirers(self, memory: Memory) -> tuple[str, ...]:
         people = (memory.owner, memory.approved.by, *self._rules.all_reviewers)
-        return self._rules.is_admin(actor) or (not memory.certified and actor.among(people))
+        return (*(() if memory.certified else people), *self._rules.admins)
 
     @nonblocking
     def certify(self, id: str, actor: Actor, *, certified: bool = True) -> Memory:
         if not self._rules.is_admin(actor):
-            raise PermissionDenied(phrase("Only an admin can certify a memory."))
+            raise PermissionDenied(
+                phrase("Only an admin can certify a memory."), self._rules.admins
+            )
         with self._store.changing():
             memory = self._get(id, actor)
             if bool(memory.certified) == certified:

@@ -11,7 +11,7 @@ from bot.store.folders import UnknownSession
 from bot.store.index import SessionIndex
 from bot.workflow.records import digest
 
-_RULES_VERSION = 2
+_RULES_VERSION = 3
 """Raise it when the same settings give different index rows, so that the index is rebuilt."""
 
 

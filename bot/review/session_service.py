@@ -188,7 +188,7 @@ class SessionService:
                 raise PermissionDenied(
                     phrase("That person cannot approve this. Pick a reviewer.")
                 ) from None
-            return self._note(held, actor, Entry(type="gate_handed_over", subject=to.id))
+            return self._note(held, actor, _hand_over(held, to))
 
     @nonblocking
     def question_asker(self, id: str, actor: Actor, text: str) -> Session:
@@ -196,6 +196,26 @@ class SessionService:
             raise InputError(phrase("The question is empty. Write what you want to know."))
         with self._open(id, actor) as held:
             return self._note(held, actor, Entry(type="asker_questioned", detail=text))
+
+    @nonblocking
+    def answer_question(self, id: str, actor: Actor, text: str, origin: str) -> Session:
+        """Records the asker's answer to a reviewer. A repeated `origin` records nothing."""
+        if not (text := clean_text(text)):
+            raise InputError(phrase("The answer is empty. Write what the reviewer should know."))
+        with self.repository.holding(id) as held:
+            if has_answer_from(held, origin):
+                return held
+            self.check_answerable(held, actor)
+            answer = Entry(type="asker_answered", detail=text, data={"origin": origin})
+            return self._note(held, actor, answer)
+
+    def check_answerable(self, session: Session, actor: Actor) -> None:
+        if actor.id != session.state.asker:
+            message = phrase("Only the person who asked can answer this question.")
+            raise PermissionDenied(message, [session.state.asker])
+        _check_writable(session)
+        if not session.state.questions:
+            raise InputError(phrase("Nobody has asked you anything here."))
 
     @nonblocking
     def set_name(self, id: str, name: str, actor: Actor) -> Session:
@@ -226,7 +246,7 @@ class SessionService:
             if held.status == "closed":
                 held = self._note(held, actor, Entry(type="session_resumed"))
             if orphan:
-                held = self._note(held, actor, Entry(type="gate_handed_over", subject=actor.id))
+                held = self._note(held, actor, _hand_over(held, actor))
             return self.repository.relabel(held, thread=thread)
 
     @nonblocking
@@ -242,12 +262,16 @@ class SessionService:
     async def keep(self, id: str, actor: Actor) -> list[Session]:
         return await asyncio.to_thread(keep, self.repository, id, actor)
 
+    def check_deletable(self, session: Session, actor: Actor) -> None:
+        self.rules.check_delete(actor, session.state)
+        if session.damage and not self.rules.is_admin(actor):
+            message = phrase("Only an admin can delete a damaged session.")
+            raise PermissionDenied(message, self.rules.admins)
+
     @nonblocking
     def delete(self, id: str, actor: Actor) -> None:
         with self.repository.holding(id) as held:
-            self.rules.check_delete(actor, held.state)
-            if held.damage and not self.rules.is_admin(actor):
-                raise PermissionDenied(phrase("Only an admin can delete a damaged session."))
+            self.check_deletable(held, actor)
             AuditLog(self.workspace).write(
                 "session_deleted",
                 session=id,
@@ -292,6 +316,18 @@ class SessionService:
     def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:
         placed = entry.model_copy(update={"phase": held.place})
         return self.repository.commit(held, answers.signed([placed], actor.id, held.gate))
+
+
+def has_answer_from(session: Session, origin: str) -> bool:
+    """Tells whether a message or a form has been recorded as an answer already."""
+    return any(r.type == "asker_answered" and r.data["origin"] == origin for r in session.records)
+
+
+def _hand_over(session: Session, to: Actor) -> Entry:
+    """Makes a hand-over that lasts, through any corrections, until the gate is decided."""
+    clarifying = session.gate is not None and session.gate.kind == "clarification"
+    until = "concept_clarified" if clarifying else "_approved"
+    return Entry(type="gate_handed_over", subject=to.id, data={"until": until})
 
 
 def _query_of(session: Session) -> object:

@@ -64,7 +64,7 @@ class Directory:
                 phrase(
                     "Slack did not let Thoth check who you are ({code}), so nothing was done. "
                     "Try again, or tell an admin.",
-                    code=fault.code,
+                    code=fault.code.replace("_", " "),
                 )
             ) from None
         actor = Actor(user, own, profile.guest)
@@ -156,7 +156,7 @@ class Directory:
         return frozenset((await self._api.call("usergroups.users.list", usergroup=id))["users"])
 
     async def _channel_members(self, id: str) -> frozenset[str]:
-        pages = self._api.pages("conversations.members", "members", channel=id)
+        pages = self._api.pages("conversations.members", "members", 1000, channel=id)
         try:
             return frozenset([str(member) async for member in pages])
         except SlackFault as fault:

@@ -15,12 +15,14 @@ from pathlib import Path
 from bot.errors import OutsideError, ThothError
 from bot.phrases import phrase
 from bot.review.faults import internal_fault
+from bot.slack import list_places, people
 from bot.slack.context import BotContext
 from bot.slack.inbound import pending
 from bot.slack.render.blocks import PEOPLE, Content, Json, paragraph, with_mentions
 from bot.slack.requests import SlackRequest, read_request
 from bot.slack.router import RegisteredHandler
 from bot.workflow.answers import StaleAnswer
+from bot.workflow.permissions import PermissionDenied
 
 log = logging.getLogger(__name__)
 
@@ -186,12 +188,10 @@ def _click_key(request: SlackRequest) -> str:
 
 async def _handle(request: SlackRequest, route: RegisteredHandler) -> None:
     try:
-        await route.handler(request)
-    except StaleAnswer as stale:
-        if not (request.replayed and stale.earlier and stale.earlier.actor == request.user):
-            await request.refuse(await _already_answered(request, stale))
-    except ThothError as error:
-        await request.refuse(error.message)
+        outdated = await _refused(request, route) or route.durable
+        request.acknowledge()
+        if outdated:
+            await list_places.redraw(request)
     except Exception as error:
         log.exception("The %s %s failed", request.kind, request.name)
         await request.refuse(internal_fault(error))
@@ -199,7 +199,31 @@ async def _handle(request: SlackRequest, route: RegisteredHandler) -> None:
         # The bot is stopping. With no ack, Slack sends an event again.
         request.ack.cancel()
         raise
-    request.acknowledge()
+
+
+async def _refused(request: SlackRequest, route: RegisteredHandler) -> bool:
+    """Runs the handler. If it refuses, tells the person why and returns True."""
+    try:
+        await route.handler(request)
+        return False
+    except StaleAnswer as stale:
+        if not (request.replayed and stale.earlier and stale.earlier.actor == request.user):
+            await request.refuse(await _already_answered(request, stale))
+    except PermissionDenied as refusal:
+        await request.refuse(await _with_names(request, refusal))
+    except ThothError as error:
+        await request.refuse(error.message)
+    return True
+
+
+async def _with_names(request: SlackRequest, refusal: PermissionDenied) -> str:
+    """Words a refusal, followed by who can do it instead."""
+    said, service = request.say(refusal.message), request.known_service
+    if service is None:
+        return said
+    without = (*refusal.without, request.user)
+    named = await people.names(request.context.directory, service.rules, refusal.needs, without)
+    return f"{said} {request.say(phrase('This needs {people}.', people=named))}" if named else said
 
 
 async def _already_answered(request: SlackRequest, stale: StaleAnswer) -> Content:

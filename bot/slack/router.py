@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from bot.phrases import Phrase
 from bot.review.session import Session
+from bot.slack.command_words import command_named
 from bot.slack.delivery.context import ResultButton
 from bot.slack.requests import SlackRequest
 
@@ -28,7 +29,7 @@ class Command:
     usage: str
     summary: Phrase
     takes: Callable[[str], bool]
-    """Whether the words after its name are its arguments. If not, the line is a question."""
+    """Whether the words after its name are its arguments. If not, it may be a question."""
 
 
 def nothing(words: str) -> bool:
@@ -93,7 +94,7 @@ class Router:
 
     def command_for(self, text: str) -> tuple[Command, str] | None:
         name, words = [*text.split(maxsplit=1), "", ""][:2]
-        command = self.commands.get(name.casefold())
+        command = self.commands.get(command_named(name))
         return (command, words.strip()) if command and command.takes(words.strip()) else None
 
     def find(self, request: SlackRequest) -> RegisteredHandler | None:

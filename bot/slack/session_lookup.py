@@ -1,29 +1,28 @@
 """Finds the sessions that a person may see."""
 
 import asyncio
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.service import ReviewService
 from bot.review.session import Session
+from bot.slack import people
 from bot.slack.block_ids import Ref
+from bot.slack.command_words import is_id
 from bot.slack.render.lists import SessionRow
 from bot.slack.requests import SlackRequest
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter, Listed
 from bot.workflow.permissions import Actor, PermissionDenied
 
-_ID = re.compile(r"s[0-9a-f]{10}")
-_AROUND_ID = "`'\"“”‘’*.,:"
+_AROUND_ID = "`'\"“”«»‘’*.,:;!?()<>"
 
 
 def names_session(words: str) -> bool:
     """Tells `show s1a2b3c4d5e` and a bare `show` from `show me revenue by month`."""
-    first, rest = _split(words)
-    return not rest or bool(_ID.fullmatch(first))
+    return not words or is_id(words.split()[0])
 
 
 async def target_session(request: SlackRequest) -> tuple[Session, Actor]:
@@ -78,18 +77,29 @@ async def page(
     request: SlackRequest, wanted: Callable[[Actor], Filter], number: int, size: int
 ) -> tuple[list[SessionRow], bool]:
     """Page `number`, counted from 0, and whether there is another."""
-    rows, end = [], (number + 1) * size
+    end = (number + 1) * size
+    rows = await visible(request, wanted, end + 1)
+    return await described(request, rows[end - size : end]), len(rows) > end
+
+
+async def visible(
+    request: SlackRequest, wanted: Callable[[Actor], Filter], count: int | None = None
+) -> list[SessionRow]:
+    """Lists the sessions that this person may see, newest first: all, or at least `count`."""
+    rows = []
     for service, actor in await admitted(request):
-        rows += await _visible(request, service, actor, wanted(actor), end + 1)
-    rows.sort(key=lambda row: row.listed.updated_at, reverse=True)
-    linked = await asyncio.gather(*(_linked(request, row) for row in rows[end - size : end]))
-    return linked, len(rows) > end
+        rows += await _visible(request, service, actor, wanted(actor), count)
+    return sorted(rows, key=lambda row: row.listed.updated_at, reverse=True)
+
+
+async def described(request: SlackRequest, rows: Sequence[SessionRow]) -> list[SessionRow]:
+    """Adds what only Slack knows: each thread's link, and people's names."""
+    return await asyncio.gather(*(_described(request, row) for row in rows))
 
 
 async def _visible(
-    request: SlackRequest, service: ReviewService, actor: Actor, wanted: Filter, count: int
+    request: SlackRequest, service: ReviewService, actor: Actor, wanted: Filter, count: int | None
 ) -> list[SessionRow]:
-    """Lists at least `count` visible sessions, if there are as many."""
     listing, directory = service.listing, request.context.directory
     channels = await (listing.channels() if actor.guest else listing.private_channels())
     inside = await asyncio.gather(*(directory.is_in(actor.id, channel) for channel in channels))
@@ -99,8 +109,10 @@ async def _visible(
     while True:
         found = await listing.find(replace(wanted, limit=limit))
         hidden = await _made_private(request, actor, found)
-        rows = [SessionRow(service.workspace, one) for one in found if one.channel not in hidden]
-        if len(rows) >= count or len(found) < limit:
+        rows = [
+            SessionRow(service.workspace, one, actor) for one in found if one.channel not in hidden
+        ]
+        if count is None or limit is None or len(rows) >= count or len(found) < limit:
             return rows
         limit *= 4
 
@@ -113,5 +125,14 @@ async def _made_private(request: SlackRequest, actor: Actor, found: list[Listed]
     return {channel for channel, visible in zip(channels, seen, strict=True) if not visible}
 
 
-async def _linked(request: SlackRequest, row: SessionRow) -> SessionRow:
-    return replace(row, url=await request.context.permalink(row.listed.channel, row.listed.ts))
+async def _described(request: SlackRequest, row: SessionRow) -> SessionRow:
+    listed, directory = row.listed, request.context.directory
+    rules = request.context.registry.by_name[row.workspace.name].rules
+    awaited = () if row.needs_reader else listed.waits_for.split()
+    return replace(
+        row,
+        url=await request.context.permalink(listed.channel, listed.ts),
+        asker=await directory.name(listed.asker),
+        questioner=await directory.name(listed.questioner or ""),
+        awaited=await people.names(directory, rules, awaited, (listed.barred or "").split()),
+    )

@@ -155,8 +155,14 @@ class Rules:
 
     def waits_for(self, state: State, gate: Gate) -> tuple[str, ...]:
         """Whose turn it is: whoever was handed the gate, or else its `approvers`."""
-        if state.handed_to and state.handed_to not in self.excluded(state, gate):
-            return (state.handed_to,)
+        if (handed := state.hand_over) and handed.subject not in self.excluded(state, gate):
+            # A correction may lead to another phase, which has reviewers of its own.
+            own = set(self.reviewers.get(handed.phase or "", ()))
+            if gate.phase == handed.phase or all(
+                handed.subject in team or (own and own <= set(team))
+                for team in self.teams(gate.decisions)
+            ):
+                return (handed.subject,)
         return self.approvers(state, gate)
 
     def approvers(self, state: State, gate: Gate) -> tuple[str, ...]:

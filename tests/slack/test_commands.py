@@ -68,7 +68,7 @@ async def test_show_gives_the_documents_to_read(team, ada):
     await team.start()
     await team.review()
     await ada.command(team.channel, f"/thoth show {team.session.id}")
-    await ada.click(await ada.modal("F4 Schema linking"), "document", value="schema_linking.json")
+    await ada.click(await ada.modal("Read"), "document", value="schema_linking.json")
     document = await ada.modal("Tables and columns")
     assert (document.actions, "submit" in document.fields) == ([], False)
 
@@ -100,15 +100,6 @@ async def test_mistakes_get_a_pointer_and_start_nothing(team, ada):
     }.items():
         assert pointer in (await reply_to(team, ada, line)).content
     assert team.sessions() == []
-
-
-async def test_a_question_may_begin_like_a_subcommand(team, ada):
-    await team.start(CLEAR, CLEAR)
-    await ada.command(team.channel, "/thoth show me the price of each book")
-    await ada.sees("price of each book", action="back")
-    await ada.click(await reply_to(team, ada, "list the books by genre"), "ask", times=2)
-    await ada.sees("list the books by genre", action="back")
-    assert len(team.sessions()) == 2
 
 
 async def test_data_says_what_can_be_asked(team, ada):

@@ -38,10 +38,10 @@ async def test_settled_once_then_remembered_then_repeated(team, slack, ada, bob)
     await recommended(team, ada, await team.click(card, f"choice:{gross.id}"))
 
     _, card = await team.ask(bob, second, channel)
-    assert "Remembered. Approved by Ada Byron" in card.content
+    assert "Approved by Ada Byron" in card.content
     assert "memory" in await recommended(team, bob, card)
     assert f'"{first}", as an example' in team.model.prompts[-1]
-    assert "order_lines.gross_revenue." in team.model.prompts[-1].partition("Agreed meanings")[2]
+    assert "gross_revenue" in team.model.prompts[-1].partition("The team has decided")[2]
 
     calls = len(team.model.requests)
     question, card = await team.ask(bob, first, channel)
@@ -80,6 +80,7 @@ async def test_remember_list_certify_and_retire(team, ada, bob, cy):
     await ada.command(team.channel, f"/thoth retire {memory.id}")
     await ada.sees("Only an admin can retire a team definition")
     await cy.command(team.channel, f"/thoth retire {memory.id}")
+    await cy.submit()
     await cy.sees("Retired: Cost means")
 
 

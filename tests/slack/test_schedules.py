@@ -241,10 +241,7 @@ async def test_a_post_names_the_period_that_it_followed(team, ada):
     await ada.sees("Scheduled.", ephemeral=True)
     team.now = datetime(2027, 1, 1, 9, tzinfo=UTC)
     [post] = await posts(team)
-    assert (
-        "“last month” is 2026-12-01 to 2026-12-31" in post.content
-        and "revenue: 300" in post.content
-    )
+    assert "“last month” is 2026-12-01 to 2026-12-31" in post.content and "was 300" in post.content
 
 
 async def test_the_form_offers_a_redraft_where_the_period_cannot_be_followed(team, ada):

@@ -7,14 +7,15 @@ from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import GROUP_SCOPES, REASONS, Reason
 from bot.slack.delivery.context import SessionDelivery
+from bot.slack.delivery.moved_notices import announcement
 from bot.slack.delivery.thread_posts import send
-from bot.slack.render.blocks import PEOPLE, Content, paragraph, with_mentions
-from bot.slack.render.text import is_group, is_person
+from bot.slack.people import MOST_TRIED, expand
+from bot.slack.render.blocks import Content, paragraph, with_mentions
+from bot.slack.render.text import is_person
 from bot.workflow.permissions import Actor
 
 _MOST_PEOPLE = 8
 """In one group message, besides the bot."""
-_MOST_TRIED = 24
 _MOVED_HERE = phrase("This review was moved here from a channel where Thoth shows no data.")
 _OLD_APP = phrase(
     "To bring reviewers along, Thoth needs group messages. "
@@ -45,9 +46,9 @@ async def move_to_private(delivery: SessionDelivery, session: Session, reason: R
 
 async def _announce(delivery: SessionDelivery, reason: Reason, people: list[str]) -> None:
     record, say = delivery.record, delivery.say
-    where = say(phrase("The review goes on in a direct message with {people}.", people=PEOPLE))
-    why = say(REASONS[reason])
-    content = Content(why, [paragraph("🔒 ", why, " ", *with_mentions(where, people))])
+    words = with_mentions(announcement(delivery, reason), people)
+    content = Content(say(REASONS[reason]), [paragraph(*words)])
+    record.moved_with = people
     if record.ts:
         await send(delivery, "diverted", content, shows=reason)
         return
@@ -89,10 +90,10 @@ async def _participants(delivery: SessionDelivery, session: Session) -> list[str
     teams = []
     for named in dict.fromkeys(rules.reviewers.values()):
         if rules.four_eyes or not (asker and asker.among(named)):
-            team = await _expand_groups(delivery, named)
+            team = await expand(directory, named)
             # Whoever is outside a private channel was never meant to read its sessions.
             teams.append([p for p in team if p in members] + [p for p in team if not closed])
-    if rules.four_eyes and not rules.reviewers and len(members) <= _MOST_TRIED:
+    if rules.four_eyes and not rules.reviewers and len(members) <= MOST_TRIED:
         teams.append(sorted(members))
     took_part = [state.handed_to, *sorted({*state.helpers, *state.approvers})]
     wanted = [
@@ -101,20 +102,9 @@ async def _participants(delivery: SessionDelivery, session: Session) -> list[str
         *chain.from_iterable(zip_longest(*teams)),
     ]
     found: list[str] = []
-    for id in [*dict.fromkeys(filter(None, wanted))][:_MOST_TRIED]:
+    for id in [*dict.fromkeys(filter(None, wanted))][:MOST_TRIED]:
         if len(found) < _MOST_PEOPLE and await _admitted(delivery, id):
             found.append(id)
-    return found
-
-
-async def _expand_groups(delivery: SessionDelivery, named: tuple[str, ...]) -> list[str]:
-    found = [id for id in named if is_person(id)]
-    for group in filter(is_group, named):
-        try:
-            found += sorted(await delivery.context.directory.group_members(group))
-        except SlackFault as fault:
-            if fault.transient and fault.code != "missing_scope":
-                raise
     return found
 
 

@@ -1,17 +1,16 @@
 """What a thread shows once its review has moved: a link, and nothing of the review."""
 
 from bot.phrases import phrase
-from bot.slack.audience import REASONS
+from bot.slack.audience import REASONS, Reason
 from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.thread_state import Retiring, ThreadRecord
 from bot.slack.render.blocks import PEOPLE, Content, link, paragraph, with_mentions
 
 
-def announcement(delivery: SessionDelivery, record: ThreadRecord) -> str:
+def announcement(delivery: SessionDelivery, reason: Reason) -> str:
     """Words why a review leaves its channel, with a placeholder for the people who go along."""
-    assert record.diverted
     where = phrase("The review goes on in a direct message with {people}.", people=PEOPLE)
-    return f"🔒 {delivery.say(REASONS[record.diverted])} {delivery.say(where)}"
+    return f"🔒 {delivery.say(REASONS[reason])} {delivery.say(where)}"
 
 
 def left_behind(delivery: SessionDelivery, old: ThreadRecord) -> list[Retiring]:
@@ -22,12 +21,12 @@ def left_behind(delivery: SessionDelivery, old: ThreadRecord) -> list[Retiring]:
         for ts in (old.status, old.live and old.live.ts)
         if ts
     ]
-    if old.announcement:
+    if old.announcement and old.diverted:
         left.append(
             Retiring(
                 channel=old.channel,
                 ts=old.announcement,
-                text=announcement(delivery, old),
+                text=announcement(delivery, old.diverted),
                 holds_data=False,
                 people=old.moved_with,
             )

@@ -189,7 +189,8 @@ async def remind(delivery: SessionDelivery, session: Session) -> None:
     who: Sequence[str] = [state.asker]
     if questions := state.open_questions:
         words = phrase("{people}, this question is still waiting for you:", people=PEOPLE)
-        about = session.redaction.text(questions[-1].detail or "")
+        since, _ = await delivery.service.content.outbox(session, questions[-1].seq - 1)
+        about = next(message.text for message in since if message.kind == "question")
     elif turn.obstacle:
         words, about = phrase("{people}, this review cannot go on:", people=PEOPLE), turn.obstacle
     elif turn.awaited:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from bot.errors import OutsideError
 from bot.phrases import Phrase, phrase
 from bot.slack.block_ids import Ref
+from bot.slack.command_words import ITALIAN
 from bot.slack.render import documents
 from bot.slack.render.blocks import (
     VALUE,
@@ -23,6 +24,8 @@ from bot.slack.render.text import clip, length, line
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 from bot.slack.session_lookup import admitted
+from bot.sql.describe.labels import in_words
+from bot.text.period_words import period_name
 from bot.workflow.document_parts import Bullets
 
 routes = Router()
@@ -36,13 +39,16 @@ async def data(request: SlackRequest) -> None:
     service.rules.check_ask(await request.actor())
     workspace, catalogues = service.workspace, service.catalogues
     catalogue = await catalogues.catalogue()
-    tables = sorted(catalogue.tables, key=lambda t: (not t.description, -(t.row_count or 0)))
-    subjects = [": ".join(filter(None, (catalogue.label(t), t.description))) for t in tables]
+    current = (table for table in catalogue.tables if not table.deprecated)
+    tables = sorted(current, key=lambda t: (not t.description, -(t.row_count or 0)))
+    subjects = [
+        ": ".join(filter(None, (_subject(catalogue.label(t)), t.description))) for t in tables
+    ]
     dates: list[Phrase] = []
     with suppress(OutsideError):
         dates = [
             phrase(
-                "{table}: {first} to {last}", table=s.table, first=str(s.first), last=str(s.last)
+                "{table}: {period}", table=_subject(s.table), period=period_name(s.first, s.last)
             )
             for s in await catalogues.coverage()
         ]
@@ -76,6 +82,12 @@ async def data(request: SlackRequest) -> None:
     await request.tell_data(Content(title, fitted(draw)))
 
 
+def _subject(label: str) -> str:
+    """Words a table's label: `sales.order_lines` reads “order lines (sales)”."""
+    schema, _, name = label.rpartition(".")
+    return f"{in_words(name)} ({in_words(schema)})" if schema else in_words(name)
+
+
 @routes.command("help", phrase("Show this."))
 async def help(request: SlackRequest) -> None:
     await admitted(request)
@@ -86,10 +98,13 @@ async def help(request: SlackRequest) -> None:
         "It answers in a thread, after you have checked what it understood. "
         "To have your own SQL reviewed, add it in a code block."
     )
-    commands: list[list[Span]] = [
-        [styled(f"/thoth {command.usage}", "code"), " ", say(command.summary)]
-        for command in request.context.routes.commands.values()
-    ]
+    italian = {name: word for word, name in reversed(ITALIAN.items())}
+    commands: list[list[Span]] = []
+    for name, command in request.context.routes.commands.items():
+        spans: list[Span] = [styled(f"/thoth {command.usage}", "code"), " "]
+        if request.language.code == "it" and name in italian:
+            spans += ["(", styled(italian[name], "code"), ") "]
+        commands.append([*spans, say(command.summary)])
     await request.tell(
         Content(title, [paragraph(bold(title), "\n", say(how)), bullets("", commands)])
     )

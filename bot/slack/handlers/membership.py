@@ -1,5 +1,6 @@
 """Events that change who can read a channel."""
 
+from bot.slack.reminders import look_again
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 
@@ -10,6 +11,8 @@ routes = Router()
 async def channel_changed(request: SlackRequest) -> None:
     request.context.audiences.channel_changed(request.channel)
     request.context.directory.forget(request.channel)
+    request.acknowledge()
+    await look_again(request.context, request.channel)
 
 
 @routes.on("event", "user_change")

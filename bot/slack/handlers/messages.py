@@ -1,16 +1,21 @@
 """Typed messages. Outside a session's thread they are questions; inside, never an approval."""
 
+import re
+
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.session import Session
+from bot.review.session_service import has_answer_from
 from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct
-from bot.slack.handlers.questions import ask, follow_up
+from bot.slack.command_words import meant_command
+from bot.slack.handlers.questions import ask, follow_up, held_back
 from bot.slack.inbound.message_text import decode, split_sql, without_mention
 from bot.slack.render.blocks import Content, Json, actions, button, quote
 from bot.slack.render.text import clip
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
+from bot.slack.session_lookup import admitted
 from bot.store.manifest import Thread
 from bot.workflow.gates import GateAnswer
 from bot.workflow.permissions import Actor, PermissionDenied
@@ -19,6 +24,9 @@ from bot.workflow.tasks import current
 routes = Router()
 
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
+_ADDRESSEES = re.compile(r"(?:<[@!][^<>]*>[\s,:]*)*")
+_WITHOUT_WINDOW = ("help", "data", "list", "memories", "schedules")
+"""The subcommands that a message can run, since it cannot open a form."""
 
 
 def _may_be_for_the_bot(request: SlackRequest) -> bool:
@@ -69,10 +77,22 @@ async def _deleted(request: SlackRequest, event: Json) -> None:
         request.context.deliveries.deliver(request.service, id, deleted=event["deleted_ts"])
 
 
+async def _is_command(request: SlackRequest, text: str) -> bool:
+    """Answers a message that is a subcommand, or was meant as one, and tells whether it is."""
+    routes = request.context.routes
+    command, words = routes.command_for(text) or (None, "")
+    if command and not words and command.usage.split()[0] in _WITHOUT_WINDOW:
+        await command.route.handler(request)
+    elif meant := meant_command(text, routes.commands, posted=True):
+        await admitted(request)
+        await held_back(request, text, meant)
+    else:
+        return False
+    return True
+
+
 async def _question(request: SlackRequest, text: str, root: str, origin: str) -> None:
-    word = text.casefold().strip("?!. ") or "help"
-    if word in ("help", "data", "list"):
-        await request.context.routes.commands[word].route.handler(request)
+    if await _is_command(request, text):
         return
     await request.actor()
     if kind := request.payload["event"].get("channel_type"):
@@ -86,11 +106,22 @@ async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) 
     service = request.service
     if await service.exists(service.id_for(origin)):
         return  # A late copy of a message that has opened its session.
-    if not mentioned and (not raw or raw.startswith(("<@", "<!"))):
-        return  # Said to a colleague.
+    if not (mentioned or raw):
+        return
     try:
         session, actor = await request.session()
-        if mentioned and raw and current(session.state, "run"):
+        if has_answer_from(session, origin):
+            return  # A late copy too.
+        if mentioned and raw and await _is_command(request, decode(raw)):
+            return
+        follows_up = mentioned and raw and current(session.state, "run")
+        if not follows_up and (answer := _as_answer(session, actor, raw)):
+            await service.answer_question(session.id, actor, answer, origin)
+            request.proceed(session.id)
+            return
+        if not mentioned and raw.startswith(("<@", "<!")):
+            return  # Said to a colleague.
+        if follows_up:
             await follow_up(request, session, decode(raw), origin)
             return
         service.rules.check_take_part(actor, session.state)
@@ -109,10 +140,24 @@ async def _reply(request: SlackRequest, raw: str, origin: str, mentioned: bool) 
         )
 
 
+def _as_answer(session: Session, actor: Actor, raw: str) -> str:
+    """Gives the asker's reply to an open question, unless it is said to somebody else."""
+    questions, start = session.state.open_questions, _ADDRESSEES.match(raw)
+    assert start, "the pattern matches nothing too"
+    if actor.id != session.state.asker or not questions or session.read_only:
+        return ""
+    if start[0] and not any(re.search(f"<@{q.actor}[|>]", start[0]) for q in questions):
+        return ""
+    return decode(raw[start.end() :])
+
+
 async def _offer(request: SlackRequest, session: Session, text: str) -> Content | None:
     """Offers to use a reply. The buttons carry only its `ts`, and the text is read again."""
     say, ts = request.say, request.payload["event"]["ts"]
     card, buttons = await request.service.content.card(session), []
+    reply = session.state.reply
+    if card and reply and (reply.actor, reply.gate_id) == (request.user, card.id):
+        buttons.append(button(say(phrase("Add to my answer")), "reply_answer", value=ts))
     if card and card.can_edit_sql and split_sql(text)[1]:
         buttons.append(button(say(phrase("Use this SQL")), "reply_sql", value=ts))
     elif card:
@@ -145,12 +190,16 @@ async def _offered(request: SlackRequest) -> tuple[Session, Actor, str]:
     raise InputError(phrase("That reply is no longer there. Write it again."))
 
 
-@routes.on("click", "reply_correction", "reply_sql", "reply_follow_up", durable=True)
+@routes.on(
+    "click", "reply_correction", "reply_sql", "reply_follow_up", "reply_answer", durable=True
+)
 async def take_reply(request: SlackRequest) -> None:
     service = request.service
     session, actor, text = await _offered(request)
     if request.name == "reply_follow_up":
         await follow_up(request, session, text, f"{request.channel}/{request.text}")
+    elif request.name == "reply_answer":
+        await service.answer_question(session.id, actor, text, f"{request.channel}/{request.text}")
     elif request.name == "reply_sql":
         service.gate_for(session, request.gate_id, actor)
         await service.edit_sql(session.id, split_sql(text)[1] or "", actor)

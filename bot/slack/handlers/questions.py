@@ -1,10 +1,9 @@
 """Opens sessions: from a mention, a direct message, the command, or a follow-up."""
 
-from difflib import get_close_matches
-
 from bot.errors import InputError
-from bot.phrases import phrase
+from bot.phrases import Phrase, phrase
 from bot.review.session import Session
+from bot.slack import command_words
 from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct
 from bot.slack.inbound.message_text import split_sql
@@ -19,11 +18,25 @@ from bot.slack.render.blocks import (
 from bot.slack.render.text import length
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
-from bot.slack.session_lookup import names_session
+from bot.slack.session_lookup import admitted, names_session, visible
+from bot.store.folders import UnknownSession
+from bot.store.index import Filter, folded
 from bot.store.manifest import Thread
 from bot.workflow.records import digest
 
 routes = Router()
+
+_TOPICS = {
+    command_words.PAUSE: phrase(
+        "To pause a review, choose Exit on its card, or Stop while Thoth is working. "
+        "To pause a schedule, send “/thoth schedules”."
+    ),
+    command_words.ON_THE_CARD: phrase(
+        "That is done with the buttons on a card. “/thoth list waiting” leads to yours."
+    ),
+    command_words.UNKNOWN: phrase("Thoth has no such command. “/thoth help” lists them."),
+}
+_SHOWING = ("show", "export", "group")
 
 
 async def ask(
@@ -62,21 +75,58 @@ def ask_anyway(request: SlackRequest, text: str) -> list[Json]:
     return [actions(Ref(service.workspace.name).block("ask"), offer)]
 
 
-@routes.on("command", "", durable=True)
-async def question_command(request: SlackRequest) -> None:
-    commands, words = request.context.routes.commands, request.text.split()
-    if not words:
+async def held_back(request: SlackRequest, text: str, meant: str) -> None:
+    """Tells, in private, how to do what a line was after, and offers to ask it after all."""
+    commands, (first, *rest) = request.context.routes.commands, text.split() or [""]
+    if meant == "help" and not rest:
         await commands["help"].route.handler(request)
         return
+    hint: Phrase | str
+    if meant in _TOPICS:
+        hint = _TOPICS[meant]
+    elif (
+        request.kind == "command"
+        and rest
+        and command_words.command_named(first) == meant
+        and commands[meant].takes is names_session
+    ):
+        hint = UnknownSession(rest[0]).message
+    else:
+        hint = phrase("Did you mean “/thoth {usage}”?", usage=commands[meant].usage)
+    await _hint(request, hint, text)
+
+
+async def _hint(request: SlackRequest, hint: Phrase | str, text: str) -> None:
+    said = request.say(hint)
+    await request.tell(Content(said, [paragraph(said), *ask_anyway(request, text)]))
+
+
+@routes.on("command", "", durable=True)
+async def question_command(request: SlackRequest) -> None:
+    await admitted(request)
+    if meant := command_words.meant_command(request.text, request.context.routes.commands):
+        await held_back(request, request.text, meant)
+    elif usage := await _with_id_for_name(request):
+        await _hint(request, phrase("Did you mean “/thoth {usage}”?", usage=usage), request.text)
+    else:
+        await ask_typed(request, request.text)
+
+
+async def _with_id_for_name(request: SlackRequest) -> str | None:
+    """Rewrites “resume NAME” with the id, if this person can see a session of that name."""
+    first, name = [*request.text.split(maxsplit=1), ""][:2]
+    word, name = command_words.command_named(first), folded(name).replace('"', "")
+    command = request.context.routes.commands.get(word)
+    if command is None or command.takes is not names_session or word in _SHOWING:
+        return None
+    found = await visible(request, lambda actor: Filter(text=f'"{name}"', archived=None), 20)
+    return next((f"{word} {r.listed.id}" for r in found if folded(r.listed.name) == name), None)
+
+
+async def ask_typed(request: SlackRequest, text: str) -> None:
+    """Opens a session for the words of a slash command."""
     await request.actor()
-    near = get_close_matches(words[0].casefold(), commands, 1, 0.7)
-    if near and names_session(" ".join(words[1:])):
-        usage = commands[near[0]].usage
-        hint = request.say(phrase("Did you mean “/thoth {usage}”?", usage=usage))
-        await request.tell(Content(hint, [paragraph(hint), *ask_anyway(request, request.text)]))
-        return
-    origin = f"command {request.payload['trigger_id']}"
-    await ask(request, request.text, await new_thread(request), origin)
+    await ask(request, text, await new_thread(request), f"command {request.payload['trigger_id']}")
 
 
 @routes.on("click", "ask", durable=True)

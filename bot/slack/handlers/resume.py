@@ -6,11 +6,11 @@ from bot.phrases import phrase
 from bot.review.session import Session
 from bot.slack.channels import is_direct
 from bot.slack.delivery.thread_state import read_record
-from bot.slack.handlers import home, publish
+from bot.slack.handlers import publish
 from bot.slack.render.blocks import Content, link, paragraph
 from bot.slack.requests import SlackRequest
-from bot.slack.router import Router, anything
-from bot.slack.session_lookup import take_session_id
+from bot.slack.router import Router
+from bot.slack.session_lookup import names_session, take_session_id
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor
 
@@ -21,7 +21,7 @@ routes = Router()
 @routes.command(
     "resume ID",
     phrase("Go on with a session, also one begun in the terminal."),
-    anything,
+    names_session,
     durable=True,
 )
 async def resume(request: SlackRequest) -> None:
@@ -37,9 +37,7 @@ async def resume(request: SlackRequest) -> None:
     else:
         await request.service.resume(session.id, actor, again=not in_thread)
     request.proceed(session.id)
-    if not request.channel:
-        await home.publish(request)
-    elif thread and not in_thread and (private or not moving):
+    if request.channel and thread and not in_thread and (private or not moving):
         await request.tell(await _thread_link(request, session, thread, private=private))
 
 

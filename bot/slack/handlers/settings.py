@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from bot.config.providers import Thinking
+from bot.errors import InputError
 from bot.phrases import Phrase, Value, phrase
+from bot.review.workspaces import ServiceRegistry
 from bot.slack.handlers.sessions import done
 from bot.slack.render.blocks import Json, aside, input_block, text_box
 from bot.slack.requests import SlackRequest
@@ -24,7 +26,9 @@ async def _check_admin(request: SlackRequest) -> None:
     allowed = [s.rules.is_admin(await request.actor(s)) for s in governed]
     if not (allowed and all(allowed)):
         raise PermissionDenied(
-            phrase("Only an admin can change the settings. The workspace files name the admins.")
+            phrase("Only an admin can change the settings. The workspace files name the admins."),
+            # Where several workspaces have admins, no one list of people is right.
+            governed[0].rules.admins if len(governed) == 1 else (),
         )
 
 
@@ -60,5 +64,33 @@ async def save(request: SlackRequest) -> None:
             fields[name] = None if chosen == _DEFAULT else chosen
     if "model" in request.state:
         fields["model"] = (request.entered("model") or "").strip() or None
-    await request.context.registry.change_settings(**fields)
-    await done(request, phrase("Saved. The settings hold from the next question on."))
+    registry = request.context.registry
+    if "workspace" in fields:
+        _check_workspace(registry, fields["workspace"])
+    await registry.change_settings(**fields)
+    saved = phrase("Saved. The settings hold from the next question on.")
+    if registry.default() is None:
+        saved = phrase("{saved} Direct messages still have no workspace.", saved=saved)
+    await done(request, saved)
+
+
+def _check_workspace(registry: ServiceRegistry, chosen: object) -> None:
+    """Refuses a default workspace that would leave without data a conversation that has some."""
+    if chosen is not None and chosen not in registry.by_name:
+        raise InputError(phrase("Thoth no longer serves that workspace. Open the settings again."))
+    if chosen is None and len(registry.by_name) > 1 and registry.default():
+        raise InputError(
+            phrase(
+                "There are several workspaces, so direct messages would stop working without "
+                "one. Choose one of them."
+            )
+        )
+    anywhere = [service for service in registry if not service.workspace.slack.channels]
+    names = [service.workspace.name for service in anywhere]
+    if len(names) > 1 and chosen not in names and registry.default(anywhere):
+        raise InputError(
+            phrase(
+                "Channels that no workspace lists would stop working. Choose one of: {names}.",
+                names=", ".join(names),
+            )
+        )

@@ -100,7 +100,7 @@ class ScheduleDelivery:
     async def _files(
         self, post: ScheduledPost, channel: str, found: StoredResult, csv: files.Outgoing
     ) -> None:
-        if not found.total:
+        if not found.needs_csv:
             return
         if not (staged := post.uploaded):
             chart = await files.chart_of(found, self.service.language)

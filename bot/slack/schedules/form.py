@@ -15,6 +15,7 @@ from bot.slack.render.text import clip
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 from bot.slack.schedules import render
+from bot.slack.schedules.controls import controls
 from bot.store.manifest import Thread
 from bot.workflow.document_parts import StoredResult
 from bot.workflow.permissions import Actor, PermissionDenied
@@ -131,7 +132,7 @@ async def submit(request: SlackRequest) -> None:
     said = f"{lead} {render.status_text(service, schedule)}"
     caveat = schedule.caveat if schedule.dates else None
     blocks = [paragraph(said), *([paragraph("⚠️ ", caveat)] if caveat else [])]
-    await request.tell(Content(said, [*blocks, render.controls(service, schedule)]))
+    await request.tell(Content(said, [*blocks, controls(service, schedule)]))
 
 
 @contextmanager

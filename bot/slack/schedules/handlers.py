@@ -22,6 +22,7 @@ from bot.slack.render.blocks import (
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 from bot.slack.schedules import render
+from bot.slack.schedules.controls import controls
 from bot.slack.session_lookup import admitted
 from bot.store.folders import UnknownSession
 from bot.workflow.permissions import Actor
@@ -41,6 +42,22 @@ async def turn_page(request: SlackRequest) -> None:
     await request.tell(await _page(request, int(request.text)), replace=True)
 
 
+@routes.on("click", "schedule_row")
+async def redraw_one(request: SlackRequest) -> None:
+    """Draws the message about one schedule again, with the buttons that fit it now."""
+    try:
+        await request.schedules.read(request.text)
+    except UnknownSchedule:
+        await request.tell(phrase("This schedule no longer exists."), replace=True)
+        return
+    schedule, actor = await _target(request)
+    if request.schedules.may_manage(actor, schedule):
+        service = request.service
+        blocks = [*render.summary(service, schedule), controls(service, schedule)]
+        content = Content(render.status_text(service, schedule), blocks)
+        await request.tell_data(content, replace=True)
+
+
 @routes.on("click", "schedule_remove", durable=True)
 async def remove(request: SlackRequest) -> None:
     schedule, actor = await _target(request)
@@ -51,10 +68,7 @@ async def remove(request: SlackRequest) -> None:
 @routes.on("click", "schedule_pause", durable=True)
 async def pause(request: SlackRequest) -> None:
     schedule, actor = await _target(request)
-    service = request.service
-    schedule = await request.schedules.pause_by(schedule.id, actor)
-    said = render.status_text(service, schedule)
-    await request.tell(Content(said, [paragraph(said), render.controls(service, schedule)]))
+    await request.schedules.pause_by(schedule.id, actor)
 
 
 @routes.on("click", "schedule_redraft", durable=True)
@@ -78,7 +92,7 @@ async def resume(request: SlackRequest) -> None:
         schedule = await request.schedules.resume(schedule.id, actor, fixed=fixed)
     except CannotFollow as error:
         said, choice = request.say(error.message), schedule.changed(paused_for="dates")
-        await request.tell(Content(said, [paragraph(said), render.controls(service, choice)]))
+        await request.tell(Content(said, [paragraph(said), controls(service, choice)]))
         return
     await request.tell(
         phrase("Resumed. {standing}", standing=render.status_text(request.service, schedule))
@@ -87,6 +101,7 @@ async def resume(request: SlackRequest) -> None:
 
 async def _target(request: SlackRequest) -> tuple[Schedule, Actor]:
     """Reads the control's schedule. Raises `UnknownSchedule` if this person may not see it."""
+    request.kept = {"place": f"schedule_row {request.text}"}  # unless the control is in a list
     actor = await request.actor()
     request.service.rules.check_ask(actor)
     try:
@@ -116,7 +131,7 @@ async def _page(request: SlackRequest, start: int) -> Content:
         for service, schedule, actor in found[start : start + _PAGE]:
             blocks += [*render.summary(service, schedule, scale), _origin(request, schedule)]
             if request.context.schedules[service].may_manage(actor, schedule):
-                blocks.append(render.controls(service, schedule))
+                blocks.append(controls(service, schedule, f"schedule_page {start}"))
         return blocks + ([actions("pages", *pages)] if pages else [])
 
     return Content(title, fitted(draw))

@@ -6,27 +6,24 @@ from bot.phrases import Phrase, phrase
 from bot.results.origin import origin
 from bot.review.service import ReviewService
 from bot.schedules.schedule import Schedule, ScheduledPost, local
-from bot.slack.block_ids import Ref
 from bot.slack.render import results
 from bot.slack.render.blocks import (
     Content,
     Json,
-    actions,
     aside,
     bold,
     bullets,
-    button,
     fitted,
     link,
     paragraph,
 )
 from bot.slack.render.text import clip, line
+from bot.slack.schedules.controls import controls
 from bot.workflow.document_parts import StoredResult
 
 REDRAFTING = phrase(
     "A follow-up with a new query is on its way. Schedule its result once approved."
 )
-_STYLES = {"schedule_resume": "primary", "schedule_redraft": "primary"}
 
 
 def status_text(service: ReviewService, schedule: Schedule) -> str:
@@ -52,22 +49,6 @@ def _terms(service: ReviewService, schedule: Schedule) -> str:
     return service.language.say(
         phrase("Sent {when} ({zone}). {condition}.", when=when, zone=zone, condition=condition)
     )
-
-
-def controls(service: ReviewService, schedule: Schedule) -> Json:
-    offered = {"schedule_remove": phrase("Remove")}
-    if schedule.paused_for == "dates":
-        fixed, redraft = phrase("Keep the dates fixed"), phrase("Redraft the query")
-        offered = {"schedule_redraft": redraft, "schedule_fix": fixed, **offered}
-    elif schedule.status == "paused" and not schedule.paused_for:
-        offered = {"schedule_resume": phrase("Resume"), **offered}
-    elif schedule.status == "active":
-        offered = {"schedule_pause": phrase("Pause"), **offered}
-    buttons = [
-        button(service.language.say(label), name, value=schedule.id, style=_STYLES.get(name, ""))
-        for name, label in offered.items()
-    ]
-    return actions(Ref(service.workspace.name).block(schedule.id), *buttons)
 
 
 def summary(service: ReviewService, schedule: Schedule, scale: float = 1) -> list[Json]:
