@@ -16,6 +16,7 @@ from bot.evaluation.databases import Databases
 from bot.evaluation.questions import choose, read_questions
 from bot.evaluation.run import EvaluationRun, run_trials
 from bot.evaluation.scores import scores
+from bot.evaluation.variants import Variant
 from bot.model.factory import open_model
 from tests.support.data import public
 from tests.support.servers import create_database
@@ -59,7 +60,13 @@ async def score(work, questions, databases):
     work = Path(tempfile.mkdtemp(dir=work))
     model = open_model(Settings(), {})
     run = EvaluationRun(
-        questions, Databases(work, folder=databases), {"": model}, ["clarify"], 0, work, work
+        questions,
+        Databases(work, folder=databases),
+        {"": model},
+        [Variant("clarify")],
+        0,
+        work,
+        work,
     )
     try:
         return scores(await run_trials(run, lambda *_: None))[0]

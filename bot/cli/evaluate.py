@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,12 +35,22 @@ def evaluate(
         Option(help=f"Repeatable. Default: {', '.join(_USUAL_MODES)}. Or clarify."),
     ] = None,
     db: Annotated[list[str] | None, Option(help="Only this database. Repeatable.")] = None,
+    id: Annotated[list[str] | None, Option(help="Only this question. Repeatable.")] = None,
     unanswerable: Annotated[
         bool, Option("--unanswerable", help="Only those without gold.")
     ] = False,
     sample: Annotated[int | None, Option(min=1, help="Draw this many questions.")] = None,
     seed: Annotated[int, Option(help="For the draw.")] = 0,
     retries: Annotated[int, Option(min=0, max=10, help="Of the two modes that retry.")] = 2,
+    without: Annotated[
+        list[str] | None,
+        Option(help="Switch off: brief, lookups, assumptions or second-draft. Repeatable."),
+    ] = None,
+    each_part: Annotated[
+        bool, Option("--each-part", help="Also run unattended without each of those in turn.")
+    ] = False,
+    today: Annotated[str | None, Option(help="The date to take as today: YYYY-MM-DD.")] = None,
+    jobs: Annotated[int, Option(min=1, help="Questions to answer side by side.")] = 1,
     out: Annotated[Path, Option(help="For the reports. The same again resumes.")] = Path("eval"),
     cache: Annotated[Path | None, Option(help="Model replies. Default: OUT/cache.")] = None,
     config: Config = None,
@@ -50,14 +61,10 @@ def evaluate(
 
     from bot.evaluation import questions as sets
     from bot.evaluation.databases import Databases
-    from bot.evaluation.modes import MODES
-    from bot.evaluation.report import write_reports
     from bot.evaluation.run import EvaluationRun, run_trials
-    from bot.evaluation.scores import scores, table
+    from bot.evaluation.variants import variants
 
-    modes = list(dict.fromkeys(mode or _USUAL_MODES))
-    if unknown := set(modes) - MODES.keys():
-        raise InputError(f"There is no mode {min(unknown)!r}. Choose from: {', '.join(MODES)}.")
+    ways, day = variants(mode or _USUAL_MODES, without or (), each_part=each_part), _day(today)
     deployment = open_deployment(config)
     found = (
         sets.read_questions(questions)
@@ -65,7 +72,7 @@ def evaluate(
         else wait(sets.from_sessions(light_service(config)))
     )
     chosen = sets.choose(
-        found, databases=db or (), unanswerable=unanswerable, sample=sample, seed=seed
+        found, databases=db or (), ids=id or (), unanswerable=unanswerable, sample=sample, seed=seed
     )
     if questions and not config and (databases or all(question.db for question in chosen)):
         folder = databases or questions.parent / "databases"
@@ -80,16 +87,33 @@ def evaluate(
                 await each.check()
             models = {_label(each, deployment.settings()): each for each in opened}
             run = EvaluationRun(
-                chosen, sources, models, modes, retries, out, cache or out / "cache"
+                chosen, sources, models, ways, retries, out, cache or out / "cache", day, jobs
             )
             return await run_trials(run, _progress)
         finally:
             for each in opened:
                 await each.close()
 
-    trials = asyncio.run(measure())
-    summary = write_reports(out, scores(trials), trials, retries)
-    emit(as_json, summary, f"{aligned(*table(scores(trials)))}\n\nReport: {out / 'report.html'}")
+    _report(asyncio.run(measure()), out, retries, as_json)
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"--today {text} is not a date. Write it like 2026-06-30.") from None
+
+
+def _report(trials: list[Trial], out: Path, retries: int, as_json: bool) -> None:
+    from bot.evaluation.comparisons import comparison_table, comparisons
+    from bot.evaluation.report import write_reports
+    from bot.evaluation.scores import scores, table
+
+    found, compared = scores(trials), comparisons(trials)
+    summary = write_reports(out, found, compared, trials, retries)
+    tables = [table(found), *([comparison_table(compared)] if compared else [])]
+    text = "\n\n".join(aligned(*one) for one in tables)
+    emit(as_json, summary, f"{text}\n\nReport: {out / 'report.html'}")
 
 
 def _open(deployment: Deployment, choice: str) -> Model:
@@ -118,4 +142,7 @@ def _label(model: Model, settings: Settings) -> str:
 
 
 def _progress(done: int, total: int, trial: Trial) -> None:
-    remark(f"{done}/{total} {trial.mode} {trial.id}: {trial.verdict} ({trial.model_seconds} s)")
+    from bot.evaluation.trials import variant_name
+
+    name = variant_name(trial.mode, trial.without)
+    remark(f"{done}/{total} {name} {trial.id}: {trial.outcome} ({trial.model_seconds} s)")

@@ -31,7 +31,8 @@ class Databases:
         home = self.work.resolve() / f"{question.db or 'db'}-{digest(question.setup)[:8]}"
         source = self.workspace or self._from_folder(question, home)
         paths = Paths(**{kind: home / kind for kind in Paths.model_fields})
-        changes = {"paths": paths, "review": Review(route="express"), "slack": Slack()}
+        review = Review(route="express", second_draft=source.review.second_draft)
+        changes = {"paths": paths, "review": review, "slack": Slack()}
         return source.model_copy(update=changes)
 
     def _from_folder(self, question: EvalQuestion, home: Path) -> Workspace:

@@ -1,42 +1,19 @@
 """The modes of an evaluation: each is a way to answer a question."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
-from bot.catalogue.privacy.gateway import Gateway
-from bot.drafting import brief
-from bot.drafting.prompts import SqlReply, reply_tokens
+from bot.evaluation.control import one_shot, one_shot_retried
+from bot.evaluation.metering import metered
 from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.trials import Ending, Judge
-from bot.model.types import ModelError, ModelRequest, Turn
-from bot.phases.drafters import drafter_for
+from bot.review.card_assumptions import ASSUMED
+from bot.review.lookup_notes import session_lookups
 from bot.review.service import ReviewService
 from bot.review.session import Session
-from bot.sql.catalogue import Catalogue, Table
-from bot.sql.dialects.quoting import identifier, table_name
 from bot.workflow.gates import Gate, GateAnswer
 from bot.workflow.permissions import Actor
 
 _EVALUATOR = Actor("cli:eval", trusted=True)
-
-
-async def one_shot(
-    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
-) -> Ending:
-    """Answers with the whole schema and one call, as most bots do."""
-    return await _bare(service, await _bare_request(service, question), judge)
-
-
-async def one_shot_retried(
-    service: ReviewService, question: EvalQuestion, judge: Judge, retries: int
-) -> Ending:
-    """The control for `reviewed`: as many further samples, and the same judge to pick one."""
-    request = await _bare_request(service, question)
-    for retry in range(retries + 1):
-        ending = await _bare(service, replace(request, temperature=0.7 if retry else 0), judge)
-        if ending.verdict == "right":
-            return ending.model_copy(update={"retries": retry})
-    return _given_up(ending, retries)
 
 
 async def unattended(
@@ -44,7 +21,12 @@ async def unattended(
 ) -> Ending:
     """Answers with Thoth, accepting every recommendation."""
     session = await _accepted(service, await _opened(service, question))
-    return await _ending(session, judge)
+    ending = await _ending(session, judge)
+    changes: dict[str, object] = {"taps": len(session.state.answers) + bool(session.gate)}
+    if ending.verdict in ("silent", "warned") and question.gold:
+        with metered():  # The search is the evaluation's own, so its calls are not counted.
+            changes["right_reading"] = await _right_reading(service, session, judge)
+    return ending.model_copy(update=changes)
 
 
 async def clarify_only(
@@ -72,7 +54,7 @@ async def reviewed(
             return ending.model_copy(update={"retries": retry})
         if retry < retries:
             session = await _objected(service, session, tried)
-    return _given_up(ending, retries)
+    return ending.given_up(retries)
 
 
 MODES: dict[str, Callable[[ReviewService, EvalQuestion, Judge, int], Awaitable[Ending]]] = {
@@ -82,49 +64,7 @@ MODES: dict[str, Callable[[ReviewService, EvalQuestion, Judge, int], Awaitable[E
     "reviewed": reviewed,
     "clarify": clarify_only,
 }
-
-
-async def _bare_request(service: ReviewService, question: EvalQuestion) -> ModelRequest[SqlReply]:
-    catalogue = await service.catalogues.catalogue()
-    gateway = await service.catalogues.gateway()
-    dialect = brief.dialect_name(service.services)
-    schema = "\n".join(_create_table(catalogue, table, gateway) for table in catalogue.tables)
-    role, model = f"You write {dialect} queries for this database.", service.services.model
-    notes = drafter_for(model).notes(service.services)
-    system = brief.paragraphs(role, service.workspace.description, schema, notes)
-    text = (
-        f"{question.text}\n\nWrite one {dialect} query that answers this. Reply with the SQL only."
-    )
-    return ModelRequest(system, (Turn("user", text),), SqlReply, reply_tokens(model), plain=True)
-
-
-def _create_table(catalogue: Catalogue, table: Table, gateway: Gateway) -> str:
-    def names(*columns: str) -> str:
-        return ", ".join(identifier(name, catalogue.dialect) for name in columns)
-
-    lines = [f"{names(c.name)} {gateway.column_type(table, c)}".strip() for c in table.columns]
-    if table.primary_key and not table.primary_key_inferred:
-        lines.append(f"PRIMARY KEY ({names(*table.primary_key)})")
-    lines += [
-        f"FOREIGN KEY ({names(*key.columns)}) "
-        f"REFERENCES {names(key.target_table)} ({names(*key.target_columns)})"
-        for key in table.foreign_keys
-        if not key.inferred
-    ]
-    return f"CREATE TABLE {table_name(table, catalogue)} ({', '.join(lines)});"
-
-
-async def _bare(service: ReviewService, request: ModelRequest[SqlReply], judge: Judge) -> Ending:
-    try:
-        reply = await service.services.model.ask(request)
-    except ModelError as error:
-        return Ending(verdict="failed", reason=str(error))
-    return await judge.verdict(reply.value.sql)
-
-
-def _given_up(last: Ending, retries: int) -> Ending:
-    reason = last.reason or "No attempt gave the right rows."
-    return last.model_copy(update={"verdict": "failed", "reason": reason, "retries": retries})
+CONTROLS = {"unattended": "one-shot", "reviewed": "one-shot-retried"}
 
 
 async def _opened(service: ReviewService, question: EvalQuestion) -> Session:
@@ -144,10 +84,47 @@ async def _accepted(
     while (gate := session.gate) and gate.kind not in ("error", "datamart"):
         if until_query and _approves_sql(gate):
             break
+        if gate.kind == "quick":
+            if not session.state.facts("draft").held:
+                break
+            # A held query is checked only once it has run, which on this card would finalize.
+            session = await _choose(service, session, "expand")
+            continue
         recommended = [option.id for option in gate.options if option.recommended]
         fallback = [] if gate.allow_empty else [gate.options[0].id]
         session = await _choose(service, session, *(recommended or fallback))
     return session
+
+
+async def _right_reading(service: ReviewService, session: Session, judge: Judge) -> str | None:
+    """Switches to each other reading in turn, and names the first that gives the right rows."""
+    for finding in session.findings:
+        fix = finding.fix_sql if finding.kind == ASSUMED else None
+        if fix and (await judge.verdict(fix)).verdict == "right":
+            return finding.fix_label
+    shown = [one for one in session.assumptions if one.kind == "reading"]
+    for assumption in shown:
+        first = {reading.option for reading in assumption.readings if reading.chosen}
+        for reading in assumption.switches:
+            if not (reading.option and _offers(session, reading.option)):
+                continue
+            session = await _accepted(service, await _choose(service, session, reading.option))
+            if (await _ending(session, judge)).verdict == "right":
+                return reading.label
+            # Only one reading at a time may differ from the card that was shown.
+            is_last = assumption is shown[-1] and reading is assumption.switches[-1]
+            back = reading.option if first & _chosen(session) else min(filter(None, first))
+            if not is_last and _offers(session, back):
+                session = await _accepted(service, await _choose(service, session, back))
+    return None
+
+
+def _offers(session: Session, option: str) -> bool:
+    return session.gate is not None and any(o.id == option for o in session.gate.switches)
+
+
+def _chosen(session: Session) -> set[str | None]:
+    return {r.option for one in session.assumptions for r in one.readings if r.chosen}
 
 
 def _approves_sql(gate: Gate) -> bool:
@@ -187,6 +164,16 @@ async def _ending(session: Session, judge: Judge) -> Ending:
         ending = await judge.verdict(session.sql)
     warnings = tuple(f.kind for f in session.findings if f.severity == "warning")
     verdict = "warned" if ending.verdict == "silent" and warnings else ending.verdict
+    lookups = session_lookups(session.records)
+    assumed = (one.text for one in session.assumptions if one.kind in ("reading", "finding"))
     return ending.model_copy(
-        update={"verdict": verdict, "warnings": warnings, "clarifications": _asked(session)}
+        update={
+            "verdict": verdict,
+            "warnings": warnings,
+            "clarifications": _asked(session),
+            "assumptions": tuple(assumed),
+            "lookups": len(lookups),
+            "unanswered_lookups": sum(note.outcome != "answered" for note in lookups),
+            "session": session.id,
+        }
     )

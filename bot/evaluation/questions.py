@@ -78,6 +78,7 @@ def choose(
     questions: Sequence[EvalQuestion],
     *,
     databases: Collection[str] = (),
+    ids: Collection[str] = (),
     unanswerable: bool = False,
     sample: int | None = None,
     seed: int = 0,
@@ -85,10 +86,13 @@ def choose(
     """Filters and samples questions, and sorts them by database to suit a model's prefix cache."""
     if unknown := set(databases) - {question.db for question in questions}:
         raise InputError(f"No question is about the database {min(unknown)!r}. Check --db.")
+    if unknown := set(ids) - {question.id for question in questions}:
+        raise InputError(f"No question has the id {min(unknown)!r}. Check --id.")
     kept = [
         question
         for question in sorted(questions, key=lambda question: question.id)
         if (not databases or question.db in databases) and not (unanswerable and question.gold)
+        if not ids or question.id in ids
     ]
     if not kept:
         raise InputError("There are no questions to run.")

@@ -1,10 +1,10 @@
 """Caches a model's replies on disk, so that a second run pays only for what changed."""
 
 import json
-from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+from bot.evaluation.metering import current_meter
 from bot.files.text import write_text
 from bot.model.structured_output import schema_of
 from bot.model.types import (
@@ -30,10 +30,6 @@ class CachingModel:
 
     def __init__(self, model: Model, folder: Path, identity: str) -> None:
         self._model, self._folder, self._identity = model, folder, identity
-        self._asked: Counter[str] = Counter()
-        self.usage = Usage()
-        self.outage: ModelError | None = None
-        """A failure that says nothing about the model's skill, and so must not be scored."""
 
     @property
     def name(self) -> str:
@@ -47,24 +43,21 @@ class CachingModel:
     def context_tokens(self) -> int:
         return self._model.context_tokens
 
-    def begin(self) -> None:
-        """Start counting for another question."""
-        self._asked.clear()
-        self.usage, self.outage = Usage(), None
-
     async def ask(self, request: ModelRequest[T]) -> Reply[T]:
         turns = [asdict(turn) for turn in request.turns]
         options = (request.max_tokens, request.temperature, request.plain)
         prefix = prefix_text(request.system, request.examples)
         key = digest(self._identity, prefix, turns, schema_of(request.reply), options)
         # Asked again at a temperature, a model gives another sample.
-        self._asked[key] += bool(request.temperature)
-        path = self._folder / f"{key[:40]}-{self._asked[key]}.json"
+        meter = current_meter()
+        meter.samples[key] += bool(request.temperature)
+        path = self._folder / f"{key[:40]}-{meter.samples[key]}.json"
+        calls_before = meter.calls_before(request)
         if not path.exists():
             write_text(path, json.dumps({"v": 1, "turns": turns, **await self._fresh(request)}))
         kept = json.loads(path.read_bytes())
         usage = Usage(**kept["usage"])
-        self.usage += usage
+        meter.add(request, usage, calls_before)
         if "failure" in kept:
             raise _KEPT_FAILURES[kept["failure"]](kept["message"], usage)
         return Reply(request.reply.model_validate(kept["reply"]), usage)
@@ -76,7 +69,7 @@ class CachingModel:
             failure = type(error).__name__
             return {"failure": failure, "message": str(error), "usage": asdict(error.usage)}
         except ModelError as error:
-            self.outage = error
+            current_meter().outage = error
             raise
         return {"reply": reply.value.model_dump(mode="json"), "usage": asdict(reply.usage)}
 

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
+from bot.evaluation.comparisons import Comparison, comparison_table
 from bot.evaluation.scores import Score, table
-from bot.evaluation.trials import Trial
+from bot.evaluation.trials import Trial, variant_name
 from bot.files.text import write_text
 
 _BARS = (
@@ -17,6 +18,7 @@ _BARS = (
     ("silently_wrong", "#c0392b"),
     ("failed", "#9aa0a6"),
 )
+_TRIAL_HEADER = ("Mode", "Id", "Question", "Verdict", "Warnings", "Assumptions", "SQL or reason")
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Thoth evaluation</title>
 <style>
@@ -30,6 +32,7 @@ td, th {{ border-bottom: 1px solid #ddd; padding: .3em .7em; text-align: left;
 <em>one-shot-retried</em> a judge who knows the right rows asks for up to {retries} more tries, so
 both are <strong>upper bounds</strong>, and what that judge never accepts counts as failed.</p>
 {plot}{scores}
+{comparisons}
 <h2>Every trial</h2>
 {trials}
 </html>
@@ -37,17 +40,30 @@ both are <strong>upper bounds</strong>, and what that judge never accepts counts
 
 
 def write_reports(
-    folder: Path, found: Sequence[Score], trials: Sequence[Trial], retries: int
+    folder: Path,
+    found: Sequence[Score],
+    compared: Sequence[Comparison],
+    trials: Sequence[Trial],
+    retries: int,
 ) -> dict[str, object]:
     summary: dict[str, object] = {
         "version": 1,
         "retries": retries,
         "scores": [score.model_dump() for score in found],
+        "comparisons": [comparison.model_dump() for comparison in compared],
     }
     whole = {**summary, "trials": [trial.model_dump(exclude={"v", "key"}) for trial in trials]}
     write_text(folder / "report.json", json.dumps(whole, indent=2) + "\n")
     rows = (
-        (t.mode, t.id, t.question, t.verdict, ", ".join(t.warnings), t.reason or t.sql or "")
+        (
+            variant_name(t.mode, t.without),
+            t.id,
+            t.question,
+            t.outcome,
+            ", ".join(t.warnings),
+            "\n".join(t.assumptions),
+            t.reason or t.sql or "",
+        )
         for t in trials
     )
     page = _PAGE.format(
@@ -55,7 +71,9 @@ def write_reports(
         retries=retries,
         plot=_plot([score for score in found if score.right.of]),
         scores=_table(*table(found)),
-        trials=_table(("Mode", "Id", "Question", "Verdict", "Warnings", "SQL or reason"), rows),
+        comparisons=f"<h2>Pair by pair</h2>\n{_table(*comparison_table(compared))}"
+        * bool(compared),
+        trials=_table(_TRIAL_HEADER, rows),
     )
     write_text(folder / "report.html", page)
     return summary

@@ -1,11 +1,14 @@
 """One question put to one model in one mode, and how it went."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel
 
 from bot.errors import InputError, OutsideError, SqlError
+from bot.evaluation.fixed_day import at_moment
 from bot.evaluation.questions import EvalQuestion
 from bot.results.compare import Table, same_rows
 from bot.review.service import ReviewService
@@ -22,7 +25,21 @@ class Ending(BaseModel, frozen=True):
     reason: str | None = None
     warnings: tuple[str, ...] = ()
     clarifications: tuple[str, ...] = ()
+    """The questions that F1 raised. The quick route asks only those with no likely reading."""
     retries: int = 0
+    assumptions: tuple[str, ...] = ()
+    right_reading: str | None = None
+    """For a wrong answer, the other reading of a shown assumption that gives the right rows."""
+    lookups: int = 0
+    unanswered_lookups: int = 0
+    """Those of `lookups` that were refused, or failed."""
+    taps: int | None = None
+    """The answers at gates that an unattended question takes, up to its approval."""
+    session: str | None = None
+
+    def given_up(self, retries: int) -> Self:
+        reason = self.reason or "No attempt gave the right rows."
+        return self.model_copy(update={"verdict": "failed", "reason": reason, "retries": retries})
 
 
 class Trial(Ending, frozen=True):
@@ -31,14 +48,44 @@ class Trial(Ending, frozen=True):
     """A hash of all that the trial depends on, so that a resumed run never reuses a stale one."""
     model: str
     mode: str
+    without: tuple[str, ...] = ()
+    """The parts of drafting that were switched off."""
     id: str
     db: str
     question: str
     answerable: bool
     calls: int
+    calls_in_sequence: int = 0
     prompt_tokens: int | None
+    prefix_tokens: int = 0
+    """Those of `prompt_tokens` that are a fixed prefix, which a provider can cache."""
     completion_tokens: int | None
     model_seconds: float
+
+    @property
+    def is_correct(self) -> bool:
+        return self.verdict == ("right" if self.answerable else "declined")
+
+    @property
+    def is_unflagged(self) -> bool:
+        """Whether it is wrong, with neither a warning nor an assumption's right reading."""
+        return self.verdict == "silent" and self.right_reading is None
+
+    @property
+    def outcome(self) -> str:
+        return f"{self.verdict}, right reading offered" if self.right_reading else self.verdict
+
+
+def variant_name(mode: str, without: Sequence[str]) -> str:
+    return f"{mode} without {', '.join(without)}" if without else mode
+
+
+def by_variant(trials: Iterable[Trial]) -> dict[tuple[str, str, tuple[str, ...]], list[Trial]]:
+    """The trials of each model, mode and set of parts switched off."""
+    groups: dict[tuple[str, str, tuple[str, ...]], list[Trial]] = {}
+    for trial in trials:
+        groups.setdefault((trial.model, trial.mode, trial.without), []).append(trial)
+    return groups
 
 
 @dataclass(frozen=True)
@@ -47,18 +94,22 @@ class Judge:
 
     service: ReviewService
     gold: tuple[tuple[Table, bool], ...]
+    now: datetime | None = None
+    """What a query gets when it reads the database's clock, if that is fixed."""
 
     @classmethod
-    async def of(cls, service: ReviewService, question: EvalQuestion) -> Self:
+    async def of(
+        cls, service: ReviewService, question: EvalQuestion, now: datetime | None = None
+    ) -> Self:
         try:
-            gold = [await _rows(service, sql) for sql in question.gold]
+            gold = [await _rows(service, sql, now) for sql in question.gold]
         except SqlError as error:
             raise InputError(f"The gold SQL of {question.id} does not run: {error}") from None
-        return cls(service, tuple(gold))
+        return cls(service, tuple(gold), now)
 
     async def verdict(self, sql: str) -> Ending:
         try:
-            rows, _ = await _rows(self.service, sql)
+            rows, _ = await _rows(self.service, sql, self.now)
         except (SqlError, OutsideError) as error:
             await self.service.ping()  # an outage is not the query's failure
             return Ending(verdict="failed", sql=sql, reason=str(error))
@@ -66,9 +117,10 @@ class Judge:
         return Ending(verdict="right" if right else "silent", sql=sql)
 
 
-async def _rows(service: ReviewService, sql: str) -> tuple[Table, bool]:
+async def _rows(service: ReviewService, sql: str, now: datetime | None) -> tuple[Table, bool]:
     """A statement's rows, as it is written, and whether it asks for an order."""
     warehouse, database = service.services.warehouse, service.workspace.database
+    sql = at_moment(sql, warehouse.dialect, now) if now else sql
     guarded = GuardedSql(sql, await service.catalogues.catalogue(), database.functions)
     found = await warehouse.run(guarded, purpose="evaluation", max_rows=database.max_export_rows)
     if found.truncated:

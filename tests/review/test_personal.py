@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from bot.config.settings import Settings
-from bot.evaluation.modes import one_shot
+from bot.evaluation.control import one_shot
 from bot.evaluation.questions import EvalQuestion
 from bot.model.factory import open_model
 from bot.review.service import ReviewService
