@@ -22,7 +22,7 @@ from bot.drafting.lookup_text import (
     reason_text,
     rows_text,
 )
-from bot.drafting.redaction import typed
+from bot.drafting.redaction import PLACEHOLDER, typed
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.query import prepare
@@ -130,11 +130,11 @@ class LookupGateway:
         self._context.doing(_status(batch))
         snapshot = await self._context.services.catalogues.snapshot()
         known, clock = self._known_values(snapshot), asyncio.get_running_loop().time
-        redaction, started = await self._context.redaction(), clock()
+        started = clock()
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(self._answer(sql, snapshot, known, started + budget.seconds))
-                for sql in (redaction.into_sql(lookup.sql).strip() for lookup in batch)
+                for sql in (lookup.sql.strip() for lookup in batch)
             ]
         budget.seconds -= clock() - started
         return [task.result() for task in tasks]
@@ -203,6 +203,9 @@ class LookupGateway:
         """The statement that may run, its policy, and whether it asks for an order."""
         if len(sql) > _LONGEST_SQL:
             raise SqlError(phrase("It is too long for a look-up. Ask for one thing at a time."))
+        # With its value put back, a function of it would show the model what was withheld.
+        if PLACEHOLDER.search(sql):
+            raise SqlError(phrase("Only the final query can use a stand-in for a withheld value."))
         functions = self._workspace.database.functions
         query = prepare(sql, snapshot.catalogue, functions)
         policy = LookupFilter(query, snapshot.gateway, known)

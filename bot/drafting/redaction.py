@@ -19,7 +19,7 @@ from bot.text.tokens import plain
 from bot.workflow.proposals import Meaning, Reading
 from bot.workflow.state import REPEAT, State
 
-_PLACEHOLDER = re.compile(r"withheld_(\d+)", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"withheld_(\d+)", re.IGNORECASE)
 _EXPLANATION = "A word such as withheld_1 stands for a value that is not shown. Copy it as it is."
 
 
@@ -35,7 +35,7 @@ class PromptRedaction:
             Turn(turn.role, self._hidden(turn.text)) if turn.role == "user" else turn
             for turn in request.turns
         ]
-        if self._values and any(_PLACEHOLDER.search(turn.text) for turn in turns):
+        if self._values and any(PLACEHOLDER.search(turn.text) for turn in turns):
             turns[0] = Turn(turns[0].role, f"{_EXPLANATION}\n\n{turns[0].text}")
         return replace(request, turns=tuple(turns))
 
@@ -79,7 +79,7 @@ def _pattern(value: str) -> str:
 
 def _restored(text: str, values: Sequence[str]) -> str:
     known = {str(number): value for number, value in enumerate(values, 1)}
-    return _PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), text)
+    return PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), text)
 
 
 def withheld(

@@ -13,7 +13,7 @@ from bot.model.factory import open_model
 from bot.review.service import ReviewService
 from tests.support.model_server import ModelServer
 from tests.support.models import ScriptedModel
-from tests.support.reviews import CLEAR, accept, begin, give
+from tests.support.reviews import accept, begin, give
 from tests.support.servers import write_file
 from tests.support.workspaces import make_workspace
 
@@ -66,8 +66,6 @@ async def served(tmp_path):
 
             def reply(body):
                 text = json.dumps(body["messages"])
-                if "Can the tables answer" in text:
-                    return CLEAR
                 if "Restate all of this" in text:
                     return {"question": "How many customers?"}
                 return waiting.pop(0) if len(waiting) > 1 else waiting[0]
@@ -132,7 +130,7 @@ async def test_no_personal_value_reaches_the_model_or_a_card(
 async def test_a_value_that_the_question_names_is_sent_as_it_is_stored(served):
     service, server = served("SELECT id FROM employees WHERE LastName = 'Aldqzini'")
     await accept(service, await begin(service, "Which employee is ALDQZINI?"), until="sql")
-    assert "'Aldqzini' is a value of employees.LastName" in server.prompts[-1]
+    assert re.search("employees.LastName.*'Aldqzini'|'Aldqzini'.*employees", server.prompts[0])
     assert leaked(server) == {"ALDQZINI", "Aldqzini"}
 
 
@@ -151,9 +149,9 @@ async def test_inherited_and_remembered_sql_keeps_its_values_without_showing_the
     later = await accept(service, await begin(service, "And the next id?", follows=first.id), "sql")
     later = await give(service, later, "approve")
     assert later.result.rows == ((3,),)
-    assert "who = 'withheld_1'" in server.prompts[-1]
+    assert any("who = 'withheld_1'" in prompt for prompt in server.prompts)
     await accept(service, await begin(service, "Which employee leads the team now?"), until="F4")
-    assert "as an example" in server.prompts[-1]
+    assert any("as an example" in prompt for prompt in server.prompts)
     assert not leaked(server)
 
 

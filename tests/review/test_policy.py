@@ -1,8 +1,22 @@
 """What the workspace's policy keeps from the model and the warehouse, across a whole review."""
 
+import asyncio
 import json
 
-from tests.support.reviews import CLEAR, THREE_STEPS, accept, begin, give, make_service
+from bot.model.types import ModelError
+from bot.reports.session_html import export
+from bot.review.lookup_notes import session_lookups
+from tests.support.reviews import (
+    CLEAR,
+    ME,
+    ONE_STEP,
+    QUESTION,
+    THREE_STEPS,
+    accept,
+    begin,
+    give,
+    make_service,
+)
 
 MISSPELT = "SELECT price FROM book WHERE title = 'Alibbi'"
 
@@ -32,3 +46,38 @@ async def test_a_stricter_preview_policy_holds_for_drafts_made_before_it(tmp_pat
     session = await accept(strict, session, until="sql")
     assert not [e for e in map(json.loads, audit.read_text().splitlines()) if e.get("session")]
     assert (await give(strict, session, "approve")).result.total == 2
+
+
+def looking(purpose, sql):
+    return {"lookups": [{"purpose": purpose, "sql": sql}]}
+
+
+async def test_look_ups_are_on_record_also_if_their_work_is_stopped_or_fails(tmp_path):
+    waiting = asyncio.Event()
+
+    async def hang():
+        waiting.set()
+        await asyncio.Event().wait()
+
+    service = make_service(
+        tmp_path,
+        *(looking("Titles", "SELECT id FROM book WHERE title = 'Odes'"), hang()),
+        *(looking("Genres", "SELECT name FROM genre"), ModelError("Down.")),
+        *(looking("Stars", "SELECT nothing FROM review"), ONE_STEP),
+        review={"route": "quick"},
+    )
+    id = (await service.start(QUESTION, ME)).id
+    working = asyncio.create_task(service.advance(id))
+    await waiting.wait()
+    await service.stop(id, ME)
+    await working
+    await service.resume(id, ME)
+    session = await give(service, await service.advance(id), "retry")
+    noted = [(n.purpose, n.outcome, n.rows) for n in session_lookups(session.records)]
+    assert noted == [("Titles", "answered", 1), ("Genres", "answered", 2), ("Stars", "refused", 0)]
+    details = str((await service.content.card(session)).parts)
+    for shown in (details, (await export(service, id, ME)).decode()):
+        assert "Genres (rows seen: 2)" in shown
+        assert "Odes" in shown
+    stricter = make_service(tmp_path, database={"hidden_columns": ["book.title"]})
+    assert b"Odes" not in await export(stricter, id, ME)

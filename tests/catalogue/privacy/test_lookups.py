@@ -165,6 +165,7 @@ REFUSED = {
         "SELECT i FROM n LIMIT (SELECT salary FROM users WHERE id = 1)",
     ],
     "vat": ["SELECT vat FROM users", "SELECT COUNT(*) FROM users WHERE vat IS NULL"],
+    "stand-in": ["SELECT UPPER('withheld_1')"],
     "reads data": ["DELETE FROM users"],
 }
 

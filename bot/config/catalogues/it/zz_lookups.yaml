@@ -17,3 +17,4 @@
 "{purpose} (rows seen: {rows})": "{purpose} (righe viste: {rows})"
 "{purpose}: refused. {reason}": "{purpose}: rifiutata. {reason}"
 "{purpose}: failed. {reason}": "{purpose}: non riuscita. {reason}"
+"Only the final query can use a stand-in for a withheld value.": "Solo la query finale può usare un segnaposto per un valore riservato."
