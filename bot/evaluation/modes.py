@@ -152,7 +152,13 @@ async def _objected(service: ReviewService, session: Session, tried: set[str]) -
 
 
 def _asked(session: Session) -> tuple[str, ...]:
-    return tuple(ambiguity.question for ambiguity in session.state.facts("clarify").ambiguities)
+    """F1's questions. The quick route asks only those that it cannot assume an answer to."""
+    state = session.state
+    return tuple(
+        ambiguity.question
+        for ambiguity in state.facts("clarify").ambiguities
+        if state.route != "quick" or state.decided("concept_clarified", ambiguity.key)
+    )
 
 
 async def _ending(session: Session, judge: Judge) -> Ending:

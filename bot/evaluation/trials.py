@@ -25,7 +25,6 @@ class Ending(BaseModel, frozen=True):
     reason: str | None = None
     warnings: tuple[str, ...] = ()
     clarifications: tuple[str, ...] = ()
-    """The questions that F1 raised. The quick route asks only those with no likely reading."""
     retries: int = 0
     assumptions: tuple[str, ...] = ()
     right_reading: str | None = None

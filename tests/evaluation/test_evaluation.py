@@ -181,6 +181,7 @@ def test_a_wrong_answer_whose_assumption_offers_the_right_reading_is_counted_apa
     assert (trial["calls"], trial["calls_in_sequence"], len(server.requests)) == (4, 2, 5)
     assert score["wrong_with_right_reading"]["count"] == 1
     assert (score["wrong_and_unflagged"]["count"], score["median_assumptions"]) == (0, 2)
+    assert trial["clarifications"] == []
     assert 0.5 < score["cacheable_share"] < 1
 
 
