@@ -66,9 +66,9 @@ class FreeText:
         return self.covers(origin) or any(path[: len(keys)] == keys for path in self._paths(origin))
 
     def is_value_free(self, text: str, origins: Origins) -> bool:
-        """Whether a value is prose, unless it is only made of the values of short lists."""
-        listed = (self._columns.profile(origin.place).values for origin in origins)
-        return is_prose(text) and not all(listed)
+        """Whether a value is prose, unless it is only a list of short labels, run together."""
+        lists = (self._columns.profile(origin.place).values for origin in origins)
+        return is_prose(text) and not all(one and not any(map(is_prose, one)) for one in lists)
 
     def _paths(self, origin: ValueOrigin, seen: Origins = frozenset()) -> set[Keys]:
         profile = self._columns.profile(origin.place)

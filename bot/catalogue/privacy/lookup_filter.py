@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import certain_values, document
+from bot.catalogue.privacy.free_text import is_prose
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.known_values import KnownValues
 from bot.catalogue.privacy.personal_uses import PersonalUses, tells_no_value
@@ -21,6 +22,7 @@ from bot.text.tokens import name_words
 from bot.warehouse.failures import RefusedStatement
 
 _SECRET = re.compile(r"\b(pass(word|wd|phrase)|pwd|secret|token|hash|salt|api key)$")
+_QUOTED = re.compile(r"""['"].*['"]""")
 _DEEPEST = 20
 
 
@@ -66,7 +68,8 @@ class LookupFilter:
         """The warehouse's error, without any value that the rows would not have shown."""
         if not isinstance(error, RefusedStatement):
             return error
-        if self._reads_withheld and ran:
+        quoted = _QUOTED.search(str(error))
+        if ran and (self._reads_withheld or (quoted and is_prose(quoted[0]))):
             return SqlError(
                 phrase(
                     "It failed on a stored value, perhaps in a cast. The warehouse’s message is "
