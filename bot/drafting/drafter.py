@@ -40,9 +40,6 @@ class Drafter(Protocol):
     def longest_example(self) -> int:
         """The most characters that a remembered query may have to be shown to the model."""
 
-    def notes(self, services: Services) -> str:
-        """What the model is told besides the schema. An evaluation's control is told the same."""
-
     async def warm(self, services: Services) -> None:
         """Has the model read the prefix that all of the workspace's prompts share."""
 

@@ -27,10 +27,6 @@ class SmallModelDrafter:
     longest_example = 1000
     """A longer query would leave too little of the prompt for the tables."""
 
-    def notes(self, services: Services) -> str:
-        """Returns nothing: code gives this model each period as dates."""
-        return ""
-
     async def warm(self, services: Services) -> None:
         await services.model.warm(await brief.prefix(services), await example_turns(services))
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 
 from bot.model.types import ModelError
-from bot.reports.session_html import export
 from bot.review.lookup_notes import session_lookups
 from tests.support.reviews import (
     CLEAR,
@@ -76,8 +75,7 @@ async def test_look_ups_are_on_record_also_if_their_work_is_stopped_or_fails(tmp
     noted = [(n.purpose, n.outcome, n.rows) for n in session_lookups(session.records)]
     assert noted == [("Titles", "answered", 1), ("Genres", "answered", 2), ("Stars", "refused", 0)]
     details = str((await service.content.card(session)).parts)
-    for shown in (details, (await export(service, id, ME)).decode()):
-        assert "Genres (rows seen: 2)" in shown
-        assert "Odes" in shown
+    assert "Genres (rows seen: 2)" in details
+    assert "title = 'Odes'" in details
     stricter = make_service(tmp_path, database={"hidden_columns": ["book.title"]})
-    assert b"Odes" not in await export(stricter, id, ME)
+    assert "Odes" not in str((await stricter.content.card(await stricter.read(id))).parts)

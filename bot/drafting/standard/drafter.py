@@ -37,9 +37,6 @@ _LONGEST_REASON = 400
 class StandardDrafter:
     longest_example = 3000
 
-    def notes(self, services: Services) -> str:
-        return f"Today is {services.now().date()}."
-
     async def warm(self, services: Services) -> None:
         await services.model.warm(await request.prefix(services))
 
