@@ -19,7 +19,7 @@ def outline(team, question):
     return sorted("files" if m.files else m.content[:9] for m in messages if not m.only_for)
 
 
-WHOLE = sorted(["🟢🟢🟢🟢🟢🟢🟢🟠\n", "✅ Query a", "Of 2 rows", "files", "Is the re"])
+WHOLE = sorted(["🟢🟢🟢🟢🟢🟢🟢🟠\n", "✅ Query a", "<@U0ADA> ", "files", "Is the re"])
 
 
 async def through_to_result(team):
