@@ -93,7 +93,7 @@ async def test_a_stop_between_a_post_and_its_answer_repeats_nothing(team, slack,
     question, card = await team.review()
     slack.fail("chat.postMessage", "slow", seconds=600)
     await ada.click(card, "choice:approve")
-    await ada.sees("Of 2 rows")
+    await ada.sees("Highest total")
     await team.restart()
     await team.next_card(card)
     await team.idle()
