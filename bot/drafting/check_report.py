@@ -1,14 +1,46 @@
 """Runs the checks for a session, and puts their report into the form that the ledger keeps."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from bot.drafting.check_subject import asked_in
 from bot.drafting.context import DraftContext
 from bot.drafting.run_checks import check
 from bot.phrases import phrase
+from bot.sql.checks.asked import Asked
 from bot.sql.checks.findings import KINDS, Report
 from bot.sql.query import Query
 from bot.workflow.proposals import Checks, StoredFinding
 
 
-async def check_query(context: DraftContext, query: Query, *, probe: bool) -> Report:
+async def check_query(
+    context: DraftContext, query: Query, *, probe: bool, defined: Sequence[str] = ()
+) -> Report:
+    """`defined` are terms that the query's author has said how it reads, as in an assumption."""
+    asked = await asked_in(context, is_stored=False)
+    asked = replace(asked, defined=(*asked.defined, *defined))
+    return await _check(context, query, asked, probe, KINDS)
+
+
+async def with_meanings_checked(context: DraftContext, checks: Checks) -> Checks:
+    """Checks the stored draft anew against what is agreed, which may be more than it was."""
+    state, kind = context.state, "meaning_ignored"
+    is_held = state.facts("draft").held or context.held_by_policy
+    probe = not is_held or state.sql_approval is not None
+    asked, new = await asked_in(context, is_stored=True), Checks()
+    if asked.meanings:
+        new = stored(context, await _check(context, await context.query(), asked, probe, [kind]))
+    title = context.say(KINDS[kind])
+    return Checks(
+        findings=(*new.findings, *(finding for finding in checks.findings if finding.kind != kind)),
+        passed=(*(other for other in checks.passed if other != kind), *new.passed),
+        not_run=(*(line for line in checks.not_run if not line.startswith(title)), *new.not_run),
+    )
+
+
+async def _check(
+    context: DraftContext, query: Query, asked: Asked, probe: bool, only: Collection[str]
+) -> Report:
     context.doing(phrase("Checking the query against the data"))
     services = context.services
     return await check(
@@ -19,6 +51,8 @@ async def check_query(context: DraftContext, query: Query, *, probe: bool) -> Re
         today=context.today,
         probe=probe,
         gateway=await services.catalogues.gateway(),
+        asked=asked,
+        only=only,
     )
 
 
@@ -27,7 +61,7 @@ def stored(context: DraftContext, report: Report) -> Checks:
         StoredFinding(
             kind=finding.kind,
             severity=finding.severity,
-            message=context.say(finding.message),
+            message=_capitalised(context.say(finding.message)),
             step=finding.step,
             fix_label=finding.fix and context.say(finding.fix.label),
             fix_sql=finding.fix and finding.fix.sql,
@@ -36,3 +70,7 @@ def stored(context: DraftContext, report: Report) -> Checks:
     )
     not_run = (f"{context.say(KINDS[n.kind])}: {context.say(n.reason)}" for n in report.not_run)
     return Checks(findings=findings, passed=report.passed, not_run=tuple(dict.fromkeys(not_run)))
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]

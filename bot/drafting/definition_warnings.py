@@ -5,6 +5,7 @@ import asyncio
 from sqlglot import exp
 
 from bot.drafting import brief, unmet_assumptions
+from bot.drafting.check_report import with_meanings_checked
 from bot.drafting.context import DraftContext
 from bot.memory.conflicts import names_other_reading, topic, topic_of
 from bot.memory.equivalence import senses, usage
@@ -44,22 +45,14 @@ async def departures(context: DraftContext, query: Query) -> tuple[StoredFinding
 
 
 async def with_departures(context: DraftContext, checks: Checks) -> Checks:
+    """Adds what goes against a certified definition, or against what is agreed by now."""
     query = await context.query()
     found = list(await departures(context, query))
-    for reading in unmet_assumptions.ignored(context.state, query):
-        message = phrase(
-            "“{meaning}” was agreed, but the query does not use {columns}.",
-            meaning=reading.label,
-            columns=reading.columns,
-        )
-        found.append(
-            StoredFinding(
-                kind=unmet_assumptions.KIND, severity="warning", message=context.say(message)
-            )
-        )
+    checks = await with_meanings_checked(context, checks)
     drafted = context.state.facts("draft").checks or Checks()
     # What was found while drafting, other than by the checks, cannot be looked for again.
-    found += [f for f in drafted.findings if f.kind not in KINDS and f not in checks.findings]
+    redone = KINDS.keys() - {"question_mismatch"} | {finding.kind for finding in checks.findings}
+    found += [finding for finding in drafted.findings if finding.kind not in redone]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
 
 

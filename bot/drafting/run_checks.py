@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -12,9 +12,11 @@ from bot.config.workspace import Workspace
 from bot.drafting.masked_findings import masked_finding
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
+from bot.sql.checks.analysis.select_blocks import Outline
+from bot.sql.checks.asked import Asked
 from bot.sql.checks.findings import KINDS, Finding, NotRun, Report
 from bot.sql.checks.probes import Inquiry, Probe, Undecided
-from bot.sql.checks.registry import Examination, examinations
+from bot.sql.checks.registry import Examination, examinations, kinds_for
 from bot.sql.query import Query
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.guarded import GuardedSql
@@ -36,8 +38,10 @@ async def check(
     today: date,
     probe: bool = True,
     gateway: Gateway | None = None,
+    asked: Asked | None = None,
+    only: Collection[str] = KINDS,
 ) -> Report:
-    """Runs every check on the query.
+    """Runs every check on the query, or `only` those of some kinds.
 
     With `probe=False` no statement runs, and a check that needs the data is reported as not run.
     Findings that a person or a model will read need the `gateway`, which masks personal values.
@@ -45,8 +49,10 @@ async def check(
     prober = _Prober(query, warehouse, workspace, session, probe)
     outcomes: list[Finding | NotRun | None] = []
     inquiries = []
+    outline = Outline(query, today, tuple(workspace.database.functions), asked, may_probe=probe)
+    kinds = [kind for kind in kinds_for(outline.asked) if kind in only]
     try:
-        for examination in examinations(query, today, workspace.database.functions):
+        for examination in examinations(outline, kinds):
             try:
                 inquiries += [(examination, inquiry) for inquiry in examination.inquiries]
             except Exception as error:
@@ -55,7 +61,7 @@ async def check(
         outcomes += await asyncio.gather(*(_run_inquiry(*pair, prober, mask) for pair in inquiries))
     finally:
         await prober.close()
-    return _report(outcomes)
+    return _report(outcomes, kinds)
 
 
 class _Prober:
@@ -148,7 +154,7 @@ def _not_run(examination: Examination, error: Exception) -> NotRun:
     return NotRun(examination.kind, examination.step, reason)
 
 
-def _report(outcomes: Iterable[Finding | NotRun | None]) -> Report:
+def _report(outcomes: Iterable[Finding | NotRun | None], kinds: Iterable[str]) -> Report:
     findings: dict[tuple[str, str | None, str], Finding] = {}
     not_run: dict[tuple[str, str | None], NotRun] = {}
     for outcome in outcomes:
@@ -159,6 +165,6 @@ def _report(outcomes: Iterable[Finding | NotRun | None]) -> Report:
     open_kinds = {key[0] for key in (*findings, *not_run)}
     return Report(
         tuple(sorted(findings.values(), key=lambda finding: finding.severity != "warning")),
-        tuple(kind for kind in KINDS if kind not in open_kinds),
+        tuple(kind for kind in kinds if kind not in open_kinds),
         tuple(not_run.values()),
     )

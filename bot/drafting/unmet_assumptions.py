@@ -1,4 +1,4 @@
-"""Finds the agreed readings that a query plainly does not follow."""
+"""Finds the agreed readings whose columns a query lacks, so that a rewrite can add them."""
 
 from bot.sql.join_graph import neighbours
 from bot.sql.query import Query
@@ -6,8 +6,6 @@ from bot.sql.usage import QueryUsage, link
 from bot.workflow.assumptions import AllRows, RowFilter
 from bot.workflow.proposals import Reading
 from bot.workflow.state import State
-
-KIND = "meaning_ignored"
 
 
 def columns_read(linked: QueryUsage) -> set[str]:

@@ -20,8 +20,8 @@ def followed_meanings(state: State, query: Query) -> list[Phrase]:
     read = columns_read(link(query))
     followed = []
     for ambiguity in state.facts("clarify").ambiguities:
-        labels = [pick.detail or "" for pick in state.decided("concept_clarified", ambiguity.key)]
-        chosen = [reading for reading in state.readings(ambiguity) if reading.label in labels]
+        chosen = state.chosen(ambiguity)
+        labels = [reading.label for reading in chosen]
         rivals = _columns(*ambiguity.readings) - _columns(*chosen)
         holds = (_follows(query, read, _columns(r), a) for r in chosen for a in r.assumptions)
         if chosen and not rivals & read and all(holds):

@@ -25,6 +25,11 @@ KINDS: Mapping[str, Phrase] = {
     "unordered_limit": phrase("First rows without an order"),
     "tie_at_limit": phrase("A tie at the cut-off"),
     "empty_result": phrase("No rows"),
+    "mixed_units": phrase("Different currencies or units added up"),
+    "history_rows": phrase("Past versions added up"),
+    "stale_table": phrase("Data that is out of date"),
+    "question_mismatch": phrase("Not what the question asks"),
+    "meaning_ignored": phrase("An agreed meaning not followed"),
 }
 
 

@@ -48,6 +48,14 @@ class EditableQuery:
             new = exp.Paren(this=new)
         old.replace(new)
 
+    def swap_all(
+        self, block: Block, node: exp.Expr, change: Callable[[exp.Expr], exp.Expr]
+    ) -> None:
+        """Like `swap`, wherever the block has the same expression, as in its GROUP BY."""
+        old = self[node].copy()
+        for same in [other for other in self[block.node].find_all(type(old)) if other == old]:
+            same.replace(change(old.copy()))
+
     def take(self, condition: exp.Expr) -> exp.Expr:
         """Remove one of the conditions that AND joins in a WHERE, and return it."""
         taken = node = self[condition]
@@ -72,7 +80,7 @@ class EditableQuery:
 def fix(block: Block, label: Phrase, edit: Callable[[EditableQuery], object]) -> Fix | None:
     """The fix that `edit` makes. None unless it fits and its outcome passes the guard."""
     outline = block.outline
-    if outline.fixes_tried * len(outline.query.text) > MOST_REWRITTEN:
+    if outline.is_view or outline.fixes_tried * len(outline.query.text) > MOST_REWRITTEN:
         return None
     outline.fixes_tried += 1
     editable = EditableQuery(block)

@@ -1,15 +1,14 @@
 """Applies every check to every block of a query."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from importlib import import_module
 
 from bot.phrases import phrase
 from bot.sql.checks.analysis.select_blocks import Block, Outline
+from bot.sql.checks.asked import Asked
 from bot.sql.checks.findings import KINDS
 from bot.sql.checks.probes import Inquiry, Undecided
-from bot.sql.query import Query
 
 MOST_INQUIRIES = 50
 """The limit for one check in one SELECT. The rest are reported as not run."""
@@ -30,12 +29,17 @@ class Examination:
     """Lazy: no part of the check runs until they are asked for."""
 
 
-def examinations(query: Query, today: date, functions: Iterable[str] = ()) -> list[Examination]:
-    blocks = Outline(query, today, tuple(functions)).blocks
+def kinds_for(asked: Asked) -> list[str]:
+    """The checks that apply. Two have nothing to go by without a question or agreed meanings."""
+    needs = {"question_mismatch": asked.question, "meaning_ignored": asked.meanings}
+    return [kind for kind in KINDS if needs.get(kind, True)]
+
+
+def examinations(outline: Outline, kinds: Sequence[str]) -> list[Examination]:
     return [
-        Examination(kind, block.step, _limited(check(block)))
-        for block in blocks
-        for kind, check in CHECKS.items()
+        Examination(kind, block.step, _limited(CHECKS[kind](block)))
+        for block in outline.blocks
+        for kind in kinds
     ]
 
 

@@ -82,7 +82,8 @@ class Grain:
             for alias in source.lateral_sources & source.block.sources.keys():
                 self._rules.append((frozenset([(path, ROW)]), ((*path[:-1], alias), ROW)))
         if source.table:
-            for key in filter(None, (source.table.primary_key, *source.table.unique_keys)):
+            table = source.table
+            for key in filter(None, (table.primary_key, *table.unique_keys, *table.unique_sets)):
                 self.learn_key(path, key)
         if inner is None:
             return

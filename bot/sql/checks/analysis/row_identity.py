@@ -28,9 +28,13 @@ class RowIdentity:
         return [(self.unit, name) for name in self.columns]
 
 
-def identities(grain: Grain, value: exp.Expr) -> list[RowIdentity]:
-    """The identities of the rows behind `value`, without those that the others determine."""
-    found = list(dict.fromkeys(_identities(grain, grain.block, (), value)))
+def identities(grain: Grain, value: exp.Expr, path: SourcePath = ()) -> list[RowIdentity]:
+    """The identities of the rows behind `value`, without those that the others determine.
+
+    `path` leads to the step or view that `value` is in.
+    """
+    block = (path and grain.sources[path].inner) or grain.block
+    found = list(dict.fromkeys(_identities(grain, block, path, value)))
     for identity in list(found):
         known = grain.closure(f for other in found if other != identity for f in other.facts)
         if len(found) > 1 and all(map(known.holds, identity.facts)):
@@ -51,7 +55,7 @@ def _identities(grain: Grain, block: Block, path: SourcePath, value: exp.Expr) -
     if value.find(exp.Window):
         return [own_identity(grain, unit) for unit in grain.units if unit[: len(path)] == path]
     found = []
-    for column in _value_columns(block, value):
+    for column in value_columns(block, value):
         place = (*path, column.table)
         source = grain.sources.get(place)
         output = source.output(column.name) if source else None
@@ -62,12 +66,12 @@ def _identities(grain: Grain, block: Block, path: SourcePath, value: exp.Expr) -
     return found
 
 
-def _value_columns(block: Block, node: exp.Expr) -> list[exp.Column]:
+def value_columns(block: Block, node: exp.Expr) -> list[exp.Column]:
     """The columns that make up a value. Those in the conditions of a CASE only pick rows."""
     if isinstance(node, exp.Column | exp.Query):
         return block.columns(node)
     parts = alternatives(node) or node.iter_expressions()
-    return [column for part in parts for column in _value_columns(block, part)]
+    return [column for part in parts for column in value_columns(block, part)]
 
 
 def _grouped(grain: Grain, unit: SourcePath, output: exp.Expr | None) -> RowIdentity | None:
@@ -116,6 +120,8 @@ def _widened(
         body, keys = _with_identities(source.inner, wanted)
         for output, name in zip(body.expressions, source.names, strict=True):
             output.set("alias", source.block.dialect.identifier(name))
+        if source.inner.aggregated:  # any one row of a group stands for it
+            keys = [exp.Min(this=key) for key in keys]
     elif source.lateral_sources:
         raise Undecided(phrase("This part runs once for each row, so it cannot be tried alone."))
     else:

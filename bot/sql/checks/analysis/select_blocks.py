@@ -10,6 +10,7 @@ from sqlglot import exp
 from bot.sql.catalogue import Table
 from bot.sql.checks.analysis.expressions import own_nodes, unwrapped, within
 from bot.sql.checks.analysis.views import definition
+from bot.sql.checks.asked import Asked
 from bot.sql.dialects import dialect_of
 from bot.sql.query import Query, resolve
 from bot.sql.steps import with_owner
@@ -25,7 +26,17 @@ E = TypeVar("E", bound=exp.Expr)
 
 
 class Outline:
-    def __init__(self, query: Query, today: date, functions: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        query: Query,
+        today: date,
+        functions: tuple[str, ...] = (),
+        asked: Asked | None = None,
+        *,
+        may_probe: bool = True,
+    ) -> None:
+        self.asked, self.may_probe = asked or Asked(), may_probe
+        self.is_view = False
         self.query, self.today, self.functions = query, today, functions
         self.catalogue, self.dialect = query.catalogue, dialect_of(query.catalogue.dialect)
         # Resolved anew with numbered nodes, so that a fix can change the text as it was written.
@@ -38,11 +49,23 @@ class Outline:
         self.fixes_tried = 0
         self._views: dict[tuple[str, str], Block | None] = {}
 
-    @property
+    @cached_property
     def blocks(self) -> list["Block"]:
         """Step by step, and the final SELECT last."""
         order = [step.alias for step in self.steps] + [None]
         return sorted(self._blocks.values(), key=lambda block: order.index(block.step))
+
+    @cached_property
+    def final(self) -> "Block":
+        return self.block(self.root) or self.blocks[-1]
+
+    @cached_property
+    def results(self) -> list["Block"]:
+        """The blocks whose outputs are the query's own: the final one and its branches."""
+        found = [] if self.is_view else [self.final]
+        for block in found:
+            found += block.branches
+        return found
 
     def block(self, node: exp.Expr) -> "Block | None":
         return self._blocks.get(id(unwrapped(node)))
@@ -52,8 +75,10 @@ class Outline:
         if key not in self._views:
             self._views[key] = None
             if query := definition(table, self.catalogue, self.functions):
-                outline = Outline(query, self.today, self.functions)
-                outline._views = self._views
+                outline = Outline(
+                    query, self.today, self.functions, self.asked, may_probe=self.may_probe
+                )
+                outline._views, outline.is_view = self._views, True
                 self._views[key] = outline.block(outline.root)
         return self._views[key]
 
@@ -143,7 +168,12 @@ class Block:
     def __init__(self, outline: Outline, node: exp.Expr) -> None:
         self.outline, self.node, self.dialect = outline, node, outline.dialect
         self.sources = {n.alias: BlockSource(self, n, join) for n, join in joined_sources(node)}
-        self.step = next((step.alias for step in outline.steps if within(node, step)), None)
+
+    @cached_property
+    def step(self) -> str | None:
+        """The step of the checked query that it is in. None for the final SELECT and in a view."""
+        steps = [] if self.outline.is_view else self.outline.steps
+        return next((step.alias for step in steps if within(self.node, step)), None)
 
     def sql(self, node: exp.Expr) -> str:
         return write(node, self.dialect.name).strip()

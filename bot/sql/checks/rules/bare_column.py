@@ -8,7 +8,7 @@ from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import Grain
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import label_of
+from bot.sql.checks.format import label_of, name_of
 from bot.sql.checks.probes import Inquiry, ask, probe_copy, whole_number
 from bot.sql.syntax.aggregates import is_aggregate
 
@@ -56,25 +56,27 @@ def _varying(block: Block, columns: list[exp.Column]) -> Inquiry:
     most = ", ".join(f"MAX(_probe_{number})" for number in range(len(columns)))
     answer = yield from ask(block, f"SELECT {most} FROM ({block.sql(select)}) AS grouped")
     sizes = dict(zip(columns, map(whole_number, answer[0]), strict=True))
-    names = [label_of(block, column) for column in columns if sizes[column] > 1]
-    if not names:
+    varying = [column for column in columns if sizes[column] > 1]
+    if not varying:
         return None
-    return _finding(block, names, max(sizes.values()))
+    return _finding(block, varying, max(sizes.values()))
 
 
-def _finding(block: Block, names: list[str], number: int) -> Finding:
+def _finding(block: Block, columns: list[exp.Column], number: int) -> Finding:
+    names, labels = ([name(block, c) for c in columns] for name in (name_of, label_of))
     extremes = list({node for node in block.aggregates if isinstance(node, exp.Min | exp.Max)})
     hint = (
-        f"{', '.join(names)}: neither in GROUP BY nor aggregated, and not constant within a "
+        f"{', '.join(map(str, labels))}: neither in GROUP BY nor aggregated, and not constant within a "
         "group. Group by it, aggregate it or leave it out."
     )
     if block.dialect.bare_columns_follow_extreme and len(extremes) == 1:
         message = phrase(
             "The rows that are combined into one have up to {number} different values of {names}. "
-            "The one shown is from a row that gives {extreme}.",
+            "The one shown is from the row with the {extreme} {name}.",
             number=number,
             names=names,
-            extreme=label_of(block, extremes[0]),
+            extreme=phrase("highest") if isinstance(extremes[0], exp.Max) else phrase("lowest"),
+            name=name_of(block, extremes[0].this),
         )
         return Finding("bare_column", "note", message, block.step, hint=hint)
     message = phrase(

@@ -12,7 +12,7 @@ from bot.sql.checks.analysis.foreign_keys import Link, links
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import EditableQuery, both, fix
-from bot.sql.checks.format import row_count
+from bot.sql.checks.format import row_count, source_name
 from bot.sql.checks.probes import Inquiry, count, rows
 from bot.sql.syntax.navigate import conjuncts
 
@@ -98,9 +98,9 @@ def _combined(block: Block, components: list[list[BlockSource]]) -> Inquiry:
     message = phrase(
         "Nothing links {left} ({left_rows}) to {right} ({right_rows}), so every row of one is "
         "paired with every row of the other.",
-        left=[source.label for source in left],
+        left=list(map(source_name, left)),
         left_rows=row_count(left_size),
-        right=[source.label for source in right],
+        right=list(map(source_name, right)),
         right_rows=row_count(right_size),
     )
     hint = f"{first.label} and {second.label} are joined without a condition between them. "

@@ -21,7 +21,7 @@ from bot.sql.checks.analysis.lineage import defined, type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix, operand
-from bot.sql.checks.format import label_of, plain_sql, row_count
+from bot.sql.checks.format import label_of, name_of, plain_sql, row_count
 from bot.sql.checks.probes import Inquiry, count, rows
 
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d([ T]00:00(:00(\.0+)?)?)?")
@@ -134,8 +134,8 @@ def _lost_rows(
 
     message = phrase(
         "The filter on {name} stops at the very start of {day}, leaving out {rows} of that day.",
-        name=label_of(block, value),
-        day=day.isoformat() if day else plain_sql(block, bound),
+        name=name_of(block, value),
+        day=day or phrase("its last day"),
         rows=row_count(lost),
     )
     hint = (

@@ -9,7 +9,7 @@ from bot.sql.checks.analysis.lineage import is_optional
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import both
-from bot.sql.checks.format import plain_sql, row_count
+from bot.sql.checks.format import names_in, plain_sql, row_count, source_name
 from bot.sql.checks.probes import Inquiry, Probing, ask, ask_source, count, exists, probe_copy, rows
 from bot.sql.checks.rules.tie_at_limit import seen_rows
 
@@ -97,7 +97,7 @@ def _cause(block: Block) -> Probing[tuple[Block, Phrase, str]]:
             if not (yield from _has_rows(inner)):
                 return (yield from _cause(inner))
         elif source.table and not (yield from ask_source(source, "1", (), "LIMIT 1")):
-            message = phrase("There are no rows: {table} is empty.", table=source.label)
+            message = phrase("There are no rows: {table} is empty.", table=source_name(source))
             return block, message, f"{source.label} is empty."
     found = yield from _filter_alone(block)
     found = found or (yield from _emptying_join(block)) or (yield from _emptying_filter(block))
@@ -129,8 +129,8 @@ def _emptying_join(block: Block) -> Probing[tuple[Phrase, str] | None]:
             yield from exists(block, rows(block, where=(), sources=select))
         ):
             message = phrase(
-                "No rows are left: the join with {table} removed the last of them.",
-                table=source.label,
+                "No rows are left: none has a match in {table}.",
+                table=source_name(source),
             )
             return message, f"The join with {source.label} leaves no rows."
     return None
@@ -160,8 +160,8 @@ def _groups(block: Block, having: list[exp.Expr]) -> str:
 
 def _removed(block: Block, part: exp.Expr, before: int) -> tuple[Phrase, str]:
     message = phrase(
-        "No rows are left: the filter “{filter}” removed the last of them ({rows}).",
-        filter=plain_sql(block, part),
+        "No rows are left: the filter on {names} removed the last of them ({rows}).",
+        names=names_in(block, part) or phrase("the figure"),
         rows=row_count(before),
     )
     return message, f"The condition {plain_sql(block, part)} leaves no rows."

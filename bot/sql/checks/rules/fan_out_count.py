@@ -6,12 +6,12 @@ from sqlglot import exp
 
 from bot.phrases import phrase
 from bot.sql.checks.analysis.dependencies import ROW, Fact, Grain, SourcePath
+from bot.sql.checks.analysis.measures import Measure
 from bot.sql.checks.analysis.row_identity import own_identity
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import plain_sql
+from bot.sql.checks.format import plain_sql, source_name
 from bot.sql.checks.probes import Inquiry, Probing
 from bot.sql.checks.rules.fan_out_probes import (
-    Measure,
     Tally,
     mixes_rows,
     multipliers,
@@ -46,9 +46,9 @@ def counted_rows(grain: Grain, measure: Measure) -> Inquiry:
         tallies.append(tally)
     tables = [grain.sources[unit].label for unit in finest]
     message = phrase(
-        "The count is of combinations of {tables}, not of any one of them: a join repeats a row "
+        "The count is of combinations of {tables}, not of any one of them: one row is counted "
         "{times} times.",
-        tables=tables,
+        tables=[source_name(grain.sources[unit]) for unit in finest],
         times=max(tally.most for tally in tallies),
     )
     hint = (
@@ -86,8 +86,8 @@ def _other_rows(
     message = phrase(
         "The count is of rows of {joined}, not of {table}: one row of {table} is counted {times} "
         "times.",
-        joined=joined,
-        table=table,
+        joined=source_name(grain.sources[counted[0]]),
+        table=source_name(grain.sources[unit]),
         times=tally.most,
     )
     hint = f"COUNT(*) counts rows of {joined}. To count {table}, use COUNT(DISTINCT its key)."

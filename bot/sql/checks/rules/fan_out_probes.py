@@ -1,26 +1,13 @@
 """The probes that find out whether, and how often, a join repeats a row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlglot import exp
-
 from bot.sql.checks.analysis.dependencies import Fact, Grain, SourcePath
-from bot.sql.checks.analysis.lineage import type_of
-from bot.sql.checks.analysis.row_identity import RowIdentity, column_of, with_identities
+from bot.sql.checks.analysis.measures import SAMPLE, Measure, measured_rows
+from bot.sql.checks.analysis.row_identity import RowIdentity, column_of
 from bot.sql.checks.analysis.select_blocks import Block
-from bot.sql.checks.probes import Probing, ask, ask_source, rows, whole_number
-
-SAMPLE = 50_000
-"""The rows probed first. A repeat among them saves reading a large table."""
-
-
-@dataclass(frozen=True)
-class Measure:
-    node: exp.Expr
-    kind: str
-    value: exp.Expr | None
-    """None for COUNT(*)."""
-    groups: list[exp.Expr]
+from bot.sql.checks.probes import Probing, ask, ask_source, whole_number
 
 
 @dataclass(frozen=True)
@@ -60,26 +47,18 @@ def multipliers(
             grain.learn_key(unit, names)
 
 
-def _keyed_rows(block: Block, measure: Measure, found: list[RowIdentity]) -> tuple[str, str, str]:
-    """The rows that go into the measure, and the names of their groups and of their keys."""
-    sources, keys = with_identities(block, found)
-    outputs = {f"g{n}": block.sql(group) for n, group in enumerate(measure.groups)}
-    groups = ", ".join(outputs)
-    outputs |= {f"k{n}": block.sql(key) for n, key in enumerate(keys)}
-    conditions = [f"{block.sql(key)} IS NOT NULL" for key in keys[:1] if not measure.value]
-    if measure.value:
-        adds = measure.kind == "total" and type_of(block, measure.value) in ("integer", "fraction")
-        conditions.append(f"({block.sql(measure.value)}) {'<> 0' if adds else 'IS NOT NULL'}")
-    if isinstance(measure.node, exp.CountIf):
-        conditions.append(block.sql(measure.node.this))
-    if isinstance(measure.node.parent, exp.Filter):
-        conditions.append(block.sql(measure.node.parent.expression.this))
-    listed = ", ".join(f"{sql} AS {name}" for name, sql in outputs.items())
-    return rows(block, listed, also=conditions, sources=sources), groups, ", ".join(outputs)
+def _keyed_rows(
+    block: Block, measure: Measure, found: list[RowIdentity], also: Sequence[str] = ()
+) -> tuple[str, str, str]:
+    """The rows that go into the measure, the names of their groups, and those with their keys."""
+    keyed, groups, keys = measured_rows(block, measure, found, also)
+    return keyed, ", ".join(groups), ", ".join([*groups, *keys])
 
 
-def tally_repeats(block: Block, measure: Measure, found: list[RowIdentity]) -> Probing[Tally]:
-    keyed, _, keys = _keyed_rows(block, measure, found)
+def tally_repeats(
+    block: Block, measure: Measure, found: list[RowIdentity], also: Sequence[str] = ()
+) -> Probing[Tally]:
+    keyed, _, keys = _keyed_rows(block, measure, found, also)
     for tail in (f" LIMIT {SAMPLE}", ""):
         repeats = f"SELECT COUNT(*) AS n FROM ({keyed}{tail}) AS keyed GROUP BY {keys}"
         answer = yield from ask(

@@ -6,16 +6,30 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from bot.phrases import phrase
-from bot.sql.checks.analysis.expressions import has_aggregate, parent_of, unparen, within
-from bot.sql.checks.analysis.lineage import type_of
+from bot.sql.checks.analysis.expressions import (
+    function_name,
+    has_aggregate,
+    parent_of,
+    unparen,
+    within,
+)
+from bot.sql.checks.analysis.lineage import defined, type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix, operand
-from bot.sql.checks.format import display_value, label_of, plain_sql
+from bot.sql.checks.format import display_value, name_of, plain_sql
 from bot.sql.checks.probes import Inquiry, ProbeRows, Probing, ask, probe_copy, rows
 from bot.sql.syntax.aggregates import is_aggregate
+from bot.text.tokens import name_words
 
 FIRST_ROWS = 200
+_YEARS = {"12", "365", "366", "10000", "31536000", "31557600"}
+"""What months, days, dates written as numbers and seconds are divided by to give an age."""
+_WHOLE_NAMES = {"age", "bucket", "band", "bin", "bracket", "decade", "century", "quarter", "tier"}
+_WHOLE_NAMES |= {"whole", "full", "completed", "index", "idx", "position", "pos", "mid", "middle"}
+_WHOLE_NAMES |= {"eta", "fascia", "classe", "decennio", "trimestre", "interi", "posizione"}
+_TIME_SPANS = {"datediff", "timestampdiff", "unixepoch", "julianday", "timetostr", "extract"}
+_TO_TIMES = {"unixtotime", "date", "datetime", "to_timestamp", "from_unixtime", "timetostr"}
 
 
 def integer_division(block: Block) -> Iterator[Inquiry]:
@@ -38,8 +52,12 @@ def _is_meant(block: Block, node: exp.Div) -> bool:
     remainders = {(unparen(mod.this), unparen(mod.expression)) for mod in block.find(exp.Mod)}
     if (unparen(node.this), divisor) in remainders:  # hours beside the minutes left over
         return True
+    if _is_position(block, node):
+        return True
     if not divisor.is_int:
         return False
+    if _counts_whole_units(block, node) or _is_grouped_later(block, node):
+        return True
     if isinstance(parent, exp.Mul) and divisor in (
         unparen(parent.this),
         unparen(parent.expression),
@@ -51,6 +69,54 @@ def _is_meant(block: Block, node: exp.Div) -> bool:
     return is_grouped or (
         is_offset and node.find(exp.TimeToStr, exp.Extract, exp.Month) is not None
     )
+
+
+def _is_position(block: Block, node: exp.Div) -> bool:
+    """Whether it is the number of a row, as that of a median is."""
+    if node.find_ancestor(exp.Offset, exp.Limit):
+        return True
+    for reader, use in _uses(block, node):
+        test = use.find_ancestor(exp.Predicate, exp.Select)
+        sides = test.iter_expressions() if isinstance(test, exp.Predicate) else ()
+        made = (defined(reader, side)[1] for side in sides if not within(use, side))
+        if any(side.find(exp.RowNumber, exp.Rank, exp.DenseRank) for side in made):
+            return True
+    return False
+
+
+def _uses(block: Block, node: exp.Div) -> Iterator[tuple[Block, exp.Expr]]:
+    """The division itself, and each column of a later step that holds its outcome."""
+    yield block, node
+    for reader in block.outline.blocks if block.clause_of(node) == "expressions" else ():
+        for column in reader.find(exp.Column) if reader is not block else ():
+            if within(node, defined(reader, column)[1]):
+                yield reader, column
+
+
+def _is_grouped_later(block: Block, node: exp.Div) -> bool:
+    later = ((reader, use) for reader, use in _uses(block, node) if reader is not block)
+    return not has_aggregate(node) and any(r.clause_of(use) == "group" for r, use in later)
+
+
+def _counts_whole_units(block: Block, node: exp.Div) -> bool:
+    """Whether it is an age, a named bucket, whole units of time, or is only held against one."""
+    parent, top, divisor = parent_of(node), unparen(node.this), unparen(node.expression).name
+    if has_aggregate(node):
+        return False
+    rounds_up = isinstance(top, exp.Add) and top.expression.name == str(int(divisor) - 1)
+    same_either_way = isinstance(parent, exp.GTE | exp.LT) and parent.expression.is_int
+    if rounds_up or same_either_way or (parent and function_name(parent) in _TO_TIMES):
+        return True
+    output = node.find_ancestor(exp.Alias, exp.Select)
+    if isinstance(output, exp.Alias) and _WHOLE_NAMES.intersection(name_words(output.alias)):
+        return True
+    made = [top, *(defined(block, column)[1] for column in block.columns(top))]
+    is_time = any(
+        function_name(part) in _TIME_SPANS or type_of(block, part) in ("date", "moment")
+        for value in made
+        for part in value.walk()
+    )
+    return is_time and (divisor in _YEARS or not node.find_ancestor(exp.AggFunc))
 
 
 def _truncated(block: Block, node: exp.Div) -> Inquiry:
@@ -70,7 +136,7 @@ def _truncated(block: Block, node: exp.Div) -> Inquiry:
     message = phrase(
         "{name} divides whole numbers, and this database drops the decimals: {top} ÷ {bottom} "
         "gives {cut} instead of {exact}.",
-        name=label_of(block, node),
+        name=name_of(block, node),
         top=top,
         bottom=bottom,
         cut=cut,

@@ -1,4 +1,4 @@
-"""Finds joins that contradict a declared key. A join of columns without keys is not reported."""
+"""Finds joins that contradict a declared key, or an inferred one that the data confirms."""
 
 import re
 from collections.abc import Iterator
@@ -6,15 +6,16 @@ from typing import TypeAlias
 
 from sqlglot import exp
 
-from bot.phrases import Phrase, phrase
+from bot.phrases import Phrase, Value, phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.checks.analysis.expressions import unparen
 from bot.sql.checks.analysis.foreign_keys import Link, links
 from bot.sql.checks.analysis.lineage import ColumnOrigin, origin
+from bot.sql.checks.analysis.row_identity import column_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import fix
-from bot.sql.checks.format import row_count
+from bot.sql.checks.format import name_of, row_count, table_name
 from bot.sql.checks.probes import Inquiry, Probing, ask_source, count, exists, rows
 from bot.sql.join_graph import join_path
 
@@ -45,6 +46,7 @@ def _contradicted(block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnO
     if left & right:
         return None
     sources = [block.sources.get(column.table) for column in block.columns(condition)]
+    found: list[Link] = []
     declared = []
     if isinstance(condition, exp.EQ) and sources[0] and sources[1]:
         found = links(sources[0], sources[1])
@@ -52,14 +54,16 @@ def _contradicted(block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnO
             return None
         declared = [link for link in found if not link.inferred]
     if not (yield from _keys_conflict(catalogue, a, b, declared)):
-        return None
+        declared = [] if declared else (yield from _confirmed(block, found, a, b))
+        if not declared:
+            return None
     message = yield from _evidence(block, condition, a, b, declared)
     if message is None:
         return None
     offered = None
     hint = f"{a.label} and {b.label} do not hold the same identifiers. "
     if len(declared) == 1:
-        label = phrase("Link by the declared key")
+        label = phrase("Link them the usual way")
         offered = fix(block, label, lambda d: d.swap(condition, lambda _: declared[0].condition))
     if declared:
         hint += f"Join on {' or '.join(link.text for link in declared)}."
@@ -84,6 +88,29 @@ def _keys_conflict(
         if _is_key(key) and declared and other.table and not _named_after(other, key):
             return _is_no_reference(other, key) or (yield from _has_orphans(other, key))
     return False
+
+
+def _confirmed(
+    block: Block, inferred: list[Link], a: ColumnOrigin, b: ColumnOrigin
+) -> Probing[list[Link]]:
+    """The inferred keys without orphans, if the join is of two other keys instead."""
+    catalogue = block.outline.catalogue
+    are_keys = all(
+        (side.table and side.table.primary_key == (side.node.name,))
+        or len(_references(catalogue, side, inferred=True)) > 1
+        for side in (a, b)
+    )
+    if not are_keys or _named_after(a, b) or _named_after(b, a):
+        return []
+    confirmed = []
+    for link in (link for link in inferred if len(link.pairs) == 1):
+        own, key = (
+            origin(block, column_of(source, name), views=True)
+            for source, name in zip((link.child, link.parent), link.pairs[0], strict=True)
+        )
+        if own and key and not (yield from _has_orphans(own, key)):
+            confirmed.append(link)
+    return confirmed
 
 
 def _is_no_reference(column: ColumnOrigin, key: ColumnOrigin) -> bool:
@@ -112,8 +139,8 @@ def _evidence(
         return phrase(
             "The query matches {left} with {right}, but the first identifies {left_table} and the "
             "second {right_table}.",
-            left=a.label,
-            right=b.label,
+            left=_name(a),
+            right=_name(b),
             left_table=_identified(catalogue, a),
             right_table=_identified(catalogue, b),
         )
@@ -125,11 +152,11 @@ def _evidence(
     against = [f"CASE WHEN {follows} THEN 1 ELSE 0 END = 0"]
     if wrong := (yield from count(block, rows(block, where=(), also=against, sources=pair))):
         return phrase(
-            "The query matches {left} with {right}, but the database links these tables by {key}. "
+            "The query matches {left} with {right}, but these tables are linked by {key}. "
             "That gives {rows} pairing things that do not belong together.",
-            left=a.label,
-            right=b.label,
-            key=declared[0].text,
+            left=_name(a),
+            right=_name(b),
+            key=_key_name(block, declared[0]),
             rows=row_count(wrong),
         )
     by_key = pair.copy()
@@ -138,11 +165,11 @@ def _evidence(
     if not (yield from exists(block, rows(block, where=(), also=missed, sources=by_key))):
         return None
     return phrase(
-        "The query matches {left} with {right}, but the database links these tables by {key}. "
+        "The query matches {left} with {right}, but these tables are linked by {key}. "
         "That misses rows that belong together.",
-        left=a.label,
-        right=b.label,
-        key=declared[0].text,
+        left=_name(a),
+        right=_name(b),
+        key=_key_name(block, declared[0]),
     )
 
 
@@ -179,7 +206,17 @@ def _refers(catalogue: Catalogue, column: ColumnOrigin) -> bool:
 
 
 def _identified(catalogue: Catalogue, column: ColumnOrigin) -> str:
-    return _references(catalogue, column)[-1][1]
+    schema, name, _ = _references(catalogue, column)[-1]
+    table = catalogue.find(name, schema)
+    return table_name(table) if table else name
+
+
+def _name(column: ColumnOrigin) -> Value:
+    return name_of(column.source.block, column.node)
+
+
+def _key_name(block: Block, link: Link) -> Value:
+    return [name_of(block, column_of(link.child, own)) for own, _ in link.pairs]
 
 
 def _is_key(column: ColumnOrigin) -> bool:

@@ -10,7 +10,7 @@ from bot.sql.checks.analysis.lineage import may_be_missing
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import EditableQuery, NoFix, fix, is_missing, is_present
-from bot.sql.checks.format import label_of, plain_sql
+from bot.sql.checks.format import name_of, plain_sql
 from bot.sql.checks.probes import Inquiry, Probing, count, probe_copy, rows, without_probes
 
 
@@ -66,7 +66,7 @@ def _excludes_all(block: Block, node: exp.Expr, offered: Fix | None) -> Finding:
     message = phrase(
         "The list that {name} must not be in holds a missing value. That makes the test fail for "
         "every row, also for those that are not in the list.",
-        name=label_of(block, node.this),
+        name=name_of(block, node.this),
     )
     hint = (
         f"The list in {plain_sql(block, with_negation(node))} holds a NULL, so it is never "

@@ -9,7 +9,7 @@ from bot.sql.checks.analysis.expressions import COMPARISONS, is_null, negated
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.fixes import NoFix, fix, is_missing, is_present
-from bot.sql.checks.format import label_of, plain_sql
+from bot.sql.checks.format import name_of, plain_sql
 from bot.sql.checks.probes import Inquiry, without_probes
 
 
@@ -41,7 +41,7 @@ def _compared_with_null(block: Block, node: exp.Expr) -> Finding:
     message = phrase(
         "{name} is compared with a missing value as if that were a value. Such a comparison "
         "never holds, not even where {name} is missing.",
-        name=label_of(block, node.args[side]),
+        name=name_of(block, node.args[side]),
     )
     offered = fix(
         block, phrase("Test for a missing value"), lambda editable: editable.swap(node, tested)

@@ -11,7 +11,7 @@ from bot.sql.checks.analysis.lineage import is_optional
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.findings import Finding, Severity
 from bot.sql.checks.fixes import EditableQuery, NoFix, both, fix
-from bot.sql.checks.format import plain_sql, row_count
+from bot.sql.checks.format import names_in, plain_sql, row_count, source_name
 from bot.sql.checks.probes import Inquiry, count, rows
 from bot.sql.syntax.navigate import conjuncts, joined_sources
 
@@ -99,13 +99,13 @@ def _dropped(
         if source.alias in block.aliases(part)
         for alias in block.aliases(part)
     }
-    table = block.sources[next((alias for alias in kept if alias in partners), kept[0])].label
+    table = block.sources[next((alias for alias in kept if alias in partners), kept[0])]
     message = phrase(
-        "The join is meant to keep rows of {table} that have no match in {other}, but the filter "
-        "“{filter}” removes them: {rows} in all.",
-        table=table,
-        other=source.label,
-        filter=plain_sql(block, filters[0]),
+        "The query sets out to keep rows of {table} that have no match in {other}, but the filter "
+        "on {names} removes them: {rows} in all.",
+        table=source_name(table),
+        other=source_name(source),
+        names=names_in(block, filters[0]),
         rows=row_count(lost),
     )
     hint = (
@@ -167,11 +167,11 @@ def _dropped_by_join(
     if not lost:
         return None
     message = phrase(
-        "The join is meant to keep rows of {table} that have no match in {other}, but the later "
-        "join with {later} removes them: {rows} in all.",
-        table=block.sources[kept[0]].label,
-        other=source.label,
-        later=chain[0].label,
+        "The query sets out to keep rows of {table} that have no match in {other}, but matching "
+        "with {later} removes them: {rows} in all.",
+        table=source_name(block.sources[kept[0]]),
+        other=source_name(source),
+        later=source_name(chain[0]),
         rows=row_count(lost),
     )
     hint = (

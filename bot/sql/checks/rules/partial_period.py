@@ -6,7 +6,8 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from bot.phrases import Phrase, phrase
+from bot.phrases import Phrase, Value, phrase
+from bot.sql.checks.analysis.asked_periods import asked_periods
 from bot.sql.checks.analysis.date_buckets import UNITS, Part, parts, period
 from bot.sql.checks.analysis.dates import day_beside, day_of
 from bot.sql.checks.analysis.expressions import function_name, substituted
@@ -14,12 +15,18 @@ from bot.sql.checks.analysis.lineage import ColumnOrigin, origin, origins
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import both, fix
+from bot.sql.checks.format import name_of
 from bot.sql.checks.probes import Inquiry, Probing, ask, ask_source, rows, whole_number
 
 LEAST_MISSING = 0.1
 """The share of a past period that must be missing: a weekend or a holiday is not a gap."""
 USUAL_GAPS = 3
 """In sparse data, this many average gaps between rows pass by chance."""
+_COMPARES = (
+    r"compar\w+|growth|gr[eo]w\w*|change[ds]?|increas\w+|decreas\w+|declin\w+|drop\w*|lowest|"
+    r"fewest|worst|slowest|average (?:daily|weekly|monthly|quarterly|yearly)|mom|yoy|"
+    r"confront\w+|crescita|variazion\w|aument\w+|calo|peggior\w|media (?:mensile|annua\w*)"
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,24 @@ def _incomplete(block: Block, found: ColumnOrigin, units: set[str]) -> Inquiry:
     if not cut:
         return None
     finding = _finding(block, found, unit, cut)
-    return finding if has_whole else replace(finding, severity="note", fix=None)
+    if not has_whole:
+        return replace(finding, severity="note", fix=None)
+    is_misleading = yield from _misleads(block, found, filters, cut)
+    return finding if is_misleading else replace(finding, severity="note")
+
+
+def _misleads(
+    block: Block, found: ColumnOrigin, filters: list[str], cut: list[Edge]
+) -> Probing[bool]:
+    """Whether periods are compared, or cut unasked. In a plain list, each figure is still right."""
+    outline, asked = block.outline, block.outline.asked
+    if not asked.question or asked.says(_COMPARES):
+        return True
+    if not asked_periods(asked.question, outline.today):
+        for edge in cut:
+            if (yield from _is_cut_by(found, filters, edge)):
+                return True
+    return False
 
 
 def _is_partial(
@@ -87,13 +111,18 @@ def _is_partial(
         return True
     if edge.missing <= LEAST_MISSING * edge.days:
         return False
-    if filters:
-        passes = " AND ".join(f"({part})" for part in filters)
-        removed = [_compared_with(found, ">=", edge.start), _compared_with(found, "<", edge.end)]
-        removed.append(f"NOT ({passes})")
-        if (yield from ask_source(found.source, "1", removed, "LIMIT 1")):
-            return True
+    if (yield from _is_cut_by(found, filters, edge)):
+        return True
     return edge.missing > chance and not (yield from _is_regular(found, filters, edge))
+
+
+def _is_cut_by(found: ColumnOrigin, filters: list[str], edge: Edge) -> Probing[bool]:
+    """Whether the query's filters remove rows of the period."""
+    if not filters:
+        return False
+    passes = " AND ".join(f"({part})" for part in filters)
+    inside = [_compared_with(found, ">=", edge.start), _compared_with(found, "<", edge.end)]
+    return bool((yield from ask_source(found.source, "1", [*inside, f"NOT ({passes})"], "LIMIT 1")))
 
 
 def _compared_with(found: ColumnOrigin, operator: str, day: date) -> str:
@@ -102,7 +131,7 @@ def _compared_with(found: ColumnOrigin, operator: str, day: date) -> str:
 
 
 def _finding(block: Block, found: ColumnOrigin, unit: str, cut: list[Edge]) -> Finding:
-    said = [_edge_message(edge, found.label) for edge in cut]
+    said = [_edge_message(edge, name_of(found.source.block, found.node)) for edge in cut]
     if len(cut) == 1:
         message = phrase("{edge} It cannot be compared with whole ones.", edge=said[0])
     else:
@@ -180,19 +209,19 @@ def _is_filtered_later(block: Block, found: ColumnOrigin) -> bool:
     return False
 
 
-def _edge_message(edge: Edge, name: str) -> Phrase:
+def _edge_message(edge: Edge, name: Value) -> Phrase:
     if edge.is_last:
         return phrase(
             "By {name}, the rows end on {day}, on day {number} of {days} of the last period.",
             name=name,
-            day=edge.day.isoformat(),
+            day=edge.day,
             number=edge.days - edge.missing,
             days=edge.days,
         )
     return phrase(
         "By {name}, the rows start on {day}, on day {number} of {days} of the first period.",
         name=name,
-        day=edge.day.isoformat(),
+        day=edge.day,
         number=edge.missing + 1,
         days=edge.days,
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from bot.phrases import Phrase, phrase
+from bot.phrases import Phrase, Value, phrase
 from bot.sql.checks.analysis.expressions import (
     COMPARISONS,
     MIRRORED,
@@ -22,7 +22,7 @@ from bot.sql.checks.analysis.lineage import defined, origin, type_of
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding, Fix
 from bot.sql.checks.fixes import EditableQuery, fix
-from bot.sql.checks.format import label_of, plain_sql, quoted
+from bot.sql.checks.format import label_of, name_of, plain_sql, quoted
 from bot.sql.checks.probes import (
     Inquiry,
     Probing,
@@ -90,10 +90,16 @@ def _ordered_as_shown(block: Block, key: exp.Ordered) -> Inquiry:
         return None
     name = label_of(block, key.this)
     hint = f"{name} is a number formatted as text. ORDER BY the number before it is formatted."
-    return Finding("text_as_number", "warning", _message(name, wrong[0]), block.step, hint=hint)
+    return Finding(
+        "text_as_number",
+        "warning",
+        _message(name_of(block, key.this), wrong[0]),
+        block.step,
+        hint=hint,
+    )
 
 
-def _message(name: str, evidence: Phrase) -> Phrase:
+def _message(name: Value, evidence: Phrase) -> Phrase:
     return phrase(
         "{name} holds numbers stored as text, which are compared letter by letter: {evidence}.",
         name=name,
@@ -163,7 +169,7 @@ def _misordered(block: Block, user: exp.Expr, node: exp.Expr, bounds: list[Bound
     if evidence is None:
         return None
     name = label_of(block, node)
-    message = _message(name, evidence)
+    message = _message(name_of(block, node), evidence)
     hint = f"{name} is text that holds numbers. CAST it to a number to order or compare it."
     offered = yield from _converted(block, user, node, bounds)
     return Finding("text_as_number", "warning", message, block.step, offered, hint)
@@ -236,10 +242,9 @@ def _never_equal(block: Block) -> Iterator[Finding]:
 
 def _text_beside_number(block: Block, test: exp.Expr, text: exp.Expr) -> Finding:
     message = phrase(
-        "{name} is text but is compared with a number, so “{filter}” has the same outcome for "
+        "{name} is text but is compared with a number, so the test has the same outcome for "
         "every row.",
-        name=label_of(block, text),
-        filter=plain_sql(block, test),
+        name=name_of(block, text),
     )
     label = phrase("Compare as numbers")
     offered = fix(

@@ -9,7 +9,7 @@ from bot.sql.checks.analysis.dependencies import Grain
 from bot.sql.checks.analysis.limits import ask_page, may_cut_rows, offset_of, order_keys
 from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
-from bot.sql.checks.format import display_value, label_of
+from bot.sql.checks.format import display_value, name_of
 from bot.sql.checks.probes import Inquiry, ProbeRows, Probing, Undecided, probe_copy
 
 MOST_TIED = 50
@@ -81,7 +81,7 @@ def _tied(block: Block, keys: list[exp.Expr], limit: int) -> Inquiry:
     message = phrase(
         "The last row kept ties on {name} ({value}) with {others}. Which of them are kept is "
         "arbitrary.",
-        name=[label_of(block, key) for key in keys],
+        name=[name_of(block, key) for key in keys],
         value=[display_value(value) for value in last],
         others=others,
     )

@@ -1,4 +1,4 @@
-"""Finds filters on text that the column never holds."""
+"""Finds filters on text that a column, or a key of a JSON column, never holds."""
 
 import re
 import unicodedata
@@ -8,14 +8,24 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 from sqlglot import exp
 
-from bot.phrases import Phrase, phrase
-from bot.sql.checks.analysis.expressions import substituted, unparen
+from bot.phrases import Phrase, Value, phrase
+from bot.sql.checks.analysis.expressions import (
+    arguments,
+    function_name,
+    negated,
+    parent_of,
+    substituted,
+    unparen,
+    within,
+)
+from bot.sql.checks.analysis.json_paths import json_read
 from bot.sql.checks.analysis.lineage import ColumnOrigin, defined, origin, type_of
 from bot.sql.checks.analysis.select_blocks import Block
-from bot.sql.checks.findings import Finding, Fix
+from bot.sql.checks.findings import Finding, Fix, Severity
 from bot.sql.checks.fixes import fix
-from bot.sql.checks.format import quoted
+from bot.sql.checks.format import name_of, plain_sql, quoted
 from bot.sql.checks.probes import Inquiry, Probing, ask_source
+from bot.sql.checks.rules.unknown_value_keys import unknown_keys
 
 MOST_VALUES = 5_000
 LARGE, FIRST_ROWS = 100_000, 500
@@ -33,7 +43,9 @@ _DATE_OR_TIME = re.compile(r"\d{4}-\d\d.*|\d\d:\d\d.*")
 @dataclass(frozen=True)
 class Wanted:
     side: exp.Expr
-    """The column, perhaps inside LOWER, UPPER, TRIM or COALESCE."""
+    """The column, perhaps inside LOWER, TRIM, COALESCE or the reading of a JSON key."""
+    value: exp.Expr
+    """The column or the key, without those functions."""
     column: exp.Column
     literal: exp.Expr
     pattern: exp.Expr | None = None
@@ -42,16 +54,25 @@ class Wanted:
 
 def unknown_value(block: Block) -> Iterator[Inquiry]:
     for side, literal, pattern in _comparisons(block):
-        column, literal = side, unparen(literal)
-        while isinstance(column, _RESPELLINGS) or _has_default(column, literal):
-            column = column.this
-        is_word = literal.is_string and literal.name.strip(" %_")
+        value, literal = side, unparen(literal)
+        while isinstance(value, _RESPELLINGS) or _has_default(value, literal) or _unquotes(value):
+            value = arguments(value)[0]
+        read = json_read(value)
+        column = read.column if read else value
+        is_word = literal.is_string and any(map(str.isalnum, literal.name))
         if not is_word or not isinstance(column, exp.Column) or _DATE_OR_TIME.match(literal.name):
             continue
         found = origin(block, column)
         is_period = isinstance(defined(block, column)[1], exp.TimeToStr)
-        if found and not is_period and _may_be_text(block, found):
-            yield _absent(block, Wanted(side, column, literal, pattern), found)
+        if found and not is_period and (read or _may_be_text(block, found)):
+            yield _absent(block, Wanted(side, value, column, literal, pattern), found)
+    yield from unknown_keys(block)
+
+
+def _unquotes(node: exp.Expr) -> bool:
+    """Whether `node` turns a JSON value into text."""
+    converts = function_name(node) in ("cast", "json_unquote")
+    return converts and json_read(arguments(node)[0]) is not None
 
 
 def _has_default(node: exp.Expr, wanted: exp.Expr) -> bool:
@@ -71,6 +92,8 @@ def _may_be_text(block: Block, found: ColumnOrigin) -> bool:
 def _comparisons(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Expr | None]]:
     for node in block.find(exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ):
         yield node.this, node.expression, None
+        if isinstance(node.expression, exp.Any) and (array := node.expression.find(exp.Array)):
+            yield from ((node.this, item, None) for item in array.expressions)
         yield node.expression, node.this, None
     for listing in block.find(exp.In):
         yield from ((listing.this, item, None) for item in listing.expressions)
@@ -82,6 +105,7 @@ def _comparisons(block: Block) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Expr | 
 
 def _absent(block: Block, wanted: Wanted, found: ColumnOrigin) -> Inquiry:
     side = substituted(wanted.side, wanted.column, found.node)
+    side = exp.Paren(this=side) if wanted.value is not wanted.column else side
     kind = type(wanted.pattern) if wanted.pattern else exp.EQ
     test: exp.Expr = kind(this=side, expression=wanted.literal.copy())
     if wanted.pattern and isinstance(wanted.pattern.parent, exp.Escape):
@@ -90,23 +114,71 @@ def _absent(block: Block, wanted: Wanted, found: ColumnOrigin) -> Inquiry:
         return None
     text = wanted.literal.name.strip("%") if wanted.pattern else wanted.literal.name
     values = yield from _candidates(found, block.sql(side), text)
+    if isinstance(wanted.side, exp.JSONExtract):  # which gives text in its quotes
+        values = [value.strip('"') for value in values]
     if not values:
         return None
     ranked = sorted(((_similarity(text, value), value) for value in values), reverse=True)
     least = max(NEAR, ranked[0][0] - 10)
     near = [value for similarity, value in ranked[:3] if similarity >= least]
+    operator, written = "LIKE" if wanted.pattern else "=", block.sql(wanted.literal)
+    name = found.label if wanted.value is wanted.column else plain_sql(block, wanted.value)
     hint = (
-        f"No row has {found.label} {'LIKE' if wanted.pattern else '='} {block.sql(wanted.literal)}."
+        f"No row has {name} {operator} {written}."
         " Check the spelling and letter case against the stored values, or use another column."
     )
     offered = _respelled(block, wanted, text, ranked)
-    message = _message(found.label, text, near, values, wanted.pattern is not None)
-    return Finding("unknown_value", "warning", message, block.step, offered, hint)
+    others = _alternatives(wanted)
+    if others and (not offered or ranked[0][1] in (other.name for other in others)):
+        # One more spelling or case in a list does no harm, unless it stands for a missed value.
+        listed = exp.In(this=side.copy(), expressions=[other.copy() for other in others])
+        if (
+            yield from ask_source(
+                found.source, "1", [block.sql(_any_of(listed, wanted))], "LIMIT 1"
+            )
+        ):
+            return None
+    message = _message(name_of(block, wanted.value), text, near, values, wanted.pattern is not None)
+    test = parent_of(wanted.literal) or wanted.literal
+    is_precaution = negated(test) and not near and (wanted.pattern or len(values) > FEW_VALUES)
+    severity: Severity = "note" if is_precaution else "warning"
+    return Finding("unknown_value", severity, message, block.step, offered, hint)
+
+
+def _alternatives(wanted: Wanted) -> list[exp.Expr]:
+    """The other texts that the same list, CASE or chain of conditions compares the value with."""
+    root = parent_of(wanted.literal) or wanted.literal
+    joins = exp.And if negated(root) else exp.Or
+    while isinstance(parent := parent_of(root), (joins, exp.Not, exp.If, exp.Case, exp.Any)):
+        root = parent
+    if isinstance(root, exp.Any) and root.parent:
+        root = root.parent
+    return [
+        text
+        for test in root.find_all(exp.Predicate, exp.Case)
+        if wanted.side in test.iter_expressions()
+        for text in _texts(test)
+        if not within(wanted.literal, text)
+    ]
+
+
+def _texts(test: exp.Expr) -> list[exp.Expr]:
+    if isinstance(test, exp.Case):
+        return [branch.this for branch in test.args["ifs"] if branch.this.is_string]
+    array = test.expression.find(exp.Array) if isinstance(test.expression, exp.Any) else None
+    return [part for part in (array or test).iter_expressions() if part.is_string]
+
+
+def _any_of(listed: exp.In, wanted: Wanted) -> exp.Expr:
+    if wanted.pattern is None:
+        return listed
+    like = type(wanted.pattern)
+    return exp.or_(*(like(this=listed.this.copy(), expression=text) for text in listed.expressions))
 
 
 def _candidates(found: ColumnOrigin, side: str, text: str) -> Probing[list[str]]:
     """Every value, or of a large column some values and those that share a part of the text."""
-    present, tail = [f"{found.sql} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
+    present, tail = [f"{side} IS NOT NULL"], f"LIMIT {MOST_VALUES}"
     if found.table and (found.table.row_count or 0) > LARGE:
         first = yield from ask_source(
             found.source, side, present, f"LIMIT {FIRST_ROWS}", FIRST_ROWS
@@ -122,7 +194,7 @@ def _candidates(found: ColumnOrigin, side: str, text: str) -> Probing[list[str]]
         word = max(letters, key=len)
         half = (len(word) + 1) // 2
         for parts in ["%".join(letters)], [word[:half], word[-half:]]:
-            alike = [" OR ".join(f"LOWER({found.sql}) LIKE '%{part}%'" for part in parts)]
+            alike = [" OR ".join(f"LOWER({side}) LIKE '%{part}%'" for part in parts)]
             more = yield from ask_source(found.source, f"DISTINCT {side}", alike, tail, MOST_VALUES)
             answer += more
             if more:
@@ -164,7 +236,7 @@ def _respelled(
     return fix(block, label, lambda d: d.swap(wanted.literal, lambda _: exp.Literal.string(value)))
 
 
-def _message(name: str, text: str, near: list[str], values: list[str], partly: bool) -> Phrase:
+def _message(name: Value, text: str, near: list[str], values: list[str], partly: bool) -> Phrase:
     absent = (
         phrase("No value of {name} matches {text}.", name=name, text=quoted(text))
         if partly

@@ -10,10 +10,34 @@ from bot.sql.checks.analysis.select_blocks import Block
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.probes import Inquiry, Probing, exists, probe_copy, rows
 
+_ANY = (
+    r"any|some|a few|samples?|examples?|random\w*|arbitrary|whichever|qualsiasi|qualunque|qualche|"
+    r"alcun[ei]|esempio?|campione|a caso"
+)
+_RANKS = (
+    r"top|bottom|most|least|first|last|best|worst|\w{3,}est|recent\w*|max\w*|min|minimum|rank\w*|"
+    r"piu|meno|prim[aeio]|ultim[aeio]|miglior\w|peggior\w|maggior\w|minor\w|principal\w"
+)
+
 
 def unordered_limit(block: Block) -> Iterator[Inquiry]:
-    if may_cut_rows(block) and not order_keys(block) and not _inherits_order(block):
+    asked = block.outline.asked
+    wants_any = asked.says(_ANY) and not asked.says(_RANKS) and not _is_looked_up(block)
+    if may_cut_rows(block) and not (wants_any or order_keys(block) or _inherits_order(block)):
         yield _arbitrary(block, block.limit or 0)
+
+
+def _is_looked_up(block: Block) -> bool:
+    """Whether it is a subquery that gives a value to the query around it."""
+    parent = block.parent
+    return parent is not None and parent.clause_of(block.node) not in ("from_", "with_")
+
+
+def _is_a_look(block: Block) -> bool:
+    """Whether it only shows some rows, with no figure or word that suggests a ranking."""
+    outline = block.outline
+    has_figures = any(other.aggregated for other in outline.blocks)
+    return block is outline.final and not has_figures and not outline.asked.says(_RANKS)
 
 
 def _inherits_order(block: Block) -> bool:
@@ -59,4 +83,10 @@ def _arbitrary(block: Block, limit: int) -> Inquiry:
         )
     )
     hint = "LIMIT has no ORDER BY, so its rows are arbitrary. Order by what the question ranks by."
-    return Finding("unordered_limit", "warning", message, block.step, hint=hint)
+    return Finding(
+        "unordered_limit",
+        "note" if _is_a_look(block) else "warning",
+        message,
+        block.step,
+        hint=hint,
+    )
