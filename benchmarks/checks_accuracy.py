@@ -1,6 +1,6 @@
 """How many planted faults the checks catch, and what they say of right queries.
 
-.venv/bin/python -m benchmarks.checks_accuracy gold|mutants [--seed N] [--each N] [--list]
+.venv/bin/python -m benchmarks.checks_accuracy gold|naive|mutants [--seed N] [--each N] [--list]
 """
 
 import argparse
@@ -12,6 +12,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks import checks_mutants_messy  # noqa: F401 (adds its rules)
 from benchmarks.checks_corpus import SETS, gold
 from benchmarks.checks_mutants import RULES, Subject
 from bot.errors import ThothError
@@ -33,9 +34,9 @@ async def on_gold(queries, listing=False):
     """The ids of the questions under each kind and verdict."""
     labels, verdicts, reports = read_labels(), {}, {}
     for query in queries:
-        key = query.database.name, query.sql
+        key = query.database.name, query.sql, query.question
         if key not in reports:
-            reports[key] = await query.database.check(query.sql)
+            reports[key] = await query.database.check(query.sql, query.question)
         for missed in reports[key].not_run:
             verdicts.setdefault((missed.kind, "not run"), set()).add(query.id)
             if listing:
@@ -91,7 +92,7 @@ async def _mutant(query, mutate, chance):
         right_rows, wrong_rows = await query.database.rows(right), await database.rows(wrong)
         if None in (right_rows, wrong_rows) or await database.rows(mutant.wrong) is None:
             continue
-        in_order = mutant.database and "ORDER BY" in query.sql.upper()
+        in_order = mutant.wrong == query.sql and "ORDER BY" in query.sql.upper()
         if (right_rows != wrong_rows) if in_order else (sorted(right_rows) != sorted(wrong_rows)):
             return mutant, right_rows
     return None
@@ -99,9 +100,10 @@ async def _mutant(query, mutate, chance):
 
 async def _judge(query, mutant, right_rows, score, listing):
     database = mutant.database or query.database
-    found = [f for f in (await database.check(mutant.wrong)).findings if f.kind == score.kind]
+    given = query.question if mutant.has_question else "", mutant.agreed, [score.kind]
+    found = (await database.check(mutant.wrong, *given)).findings
     if found and not mutant.differing:  # what was said of the right query too does not count
-        before = (await query.database.check(mutant.right or query.sql)).findings
+        before = (await query.database.check(mutant.right or query.sql, *given)).findings
         found = [f for f in found if str(f.message) not in {str(b.message) for b in before}]
     score.kept += 1
     score.caught += bool(found)
@@ -115,12 +117,12 @@ async def _judge(query, mutant, right_rows, score, listing):
                 f"OTHER ROWS {score.kind} {query.id}: {mutant.wrong}\n  {' '.join(fix.sql.split())}"
             )
     if listing and not found:
-        print(f"MISSED {score.kind} {query.id}: {mutant.wrong}")
+        print(f"MISSED {score.kind} {query.id}: {query.question}\n  {mutant.wrong}")
 
 
 def print_gold(verdicts, total):
     columns = ("warning", "note", "untrue", "unhelpful", "unlabelled", "not run")
-    print(f"{total} right queries".ljust(22), *(f"{column:>10}" for column in columns))
+    print(f"{total} queries".ljust(22), *(f"{column:>10}" for column in columns))
     for kind in KINDS:
         print(f"{kind:22}", *(f"{len(verdicts.get((kind, c), ())):10}" for c in columns))
     print(f"{'any':22}", *(f"{len(with_verdict(verdicts, c)):10}" for c in columns))
@@ -140,7 +142,7 @@ def print_mutants(scores):
 
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["gold", "mutants"])
+    parser.add_argument("part", choices=["gold", "naive", "mutants"])
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--kinds", nargs="+", choices=list(KINDS), default=list(KINDS))
     parser.add_argument("--seed", type=int, default=2)
@@ -148,9 +150,16 @@ async def main():
     parser.add_argument("--list", action="store_true", help="show misses and unlabelled findings")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        queries = await gold(Path(folder), options.sets)
-        if options.part == "gold":
-            print_gold(await on_gold(queries, options.list), len(queries))
+        sets = [s for s in options.sets if options.part != "naive" or s.startswith("marketplace")]
+        queries = await gold(Path(folder), sets, "naive" if options.part == "naive" else "gold")
+        if options.part != "mutants":
+            verdicts = await on_gold(queries, options.list)
+            print_gold(verdicts, len(queries))
+            for name in sets:
+                own = {query.id for query in queries if query.set == name}
+                print(
+                    f"{name}: {len(own & with_verdict(verdicts, 'warning'))} of {len(own)} warned"
+                )
         else:
             arguments = options.seed, options.each, options.list, options.kinds
             print_mutants(await on_mutants(queries, *arguments))

@@ -1,4 +1,4 @@
--- Right queries on Chinook and Northwind, through steps and views, which Spider hardly has.
+-- Right queries through steps and views, which Spider hardly has. `billing` is the tests' own.
 
 -- chinook
 SELECT c.Country, SUM(i.Total) AS revenue FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId GROUP BY c.Country ORDER BY revenue DESC LIMIT 5;
@@ -35,3 +35,16 @@ SELECT strftime('%Y-%m', y.ShippedDate) AS month, SUM(y.Subtotal) FROM "Summary 
 SELECT AVG(p.UnitPrice) FROM "Alphabetical list of products" p WHERE p.CategoryName = 'Beverages';
 SELECT c.CompanyName, COUNT(o.OrderID) FROM Customers c LEFT JOIN Orders o ON o.CustomerID = c.CustomerID GROUP BY c.CustomerID;
 SELECT SUM(x.Freight) FROM (SELECT DISTINCT v.OrderID, v.Freight FROM Invoices v WHERE v.Discount > 0) x;
+
+-- billing
+SELECT COUNT(*) FROM accounts a WHERE a.is_test IS NOT TRUE;
+SELECT a.country, SUM(i.fee_usd) FROM invoices i JOIN accounts a ON a.account_id = i.account_id WHERE a.is_test IS NOT TRUE GROUP BY a.country;
+WITH customers AS (SELECT a.account_id FROM accounts a WHERE a.is_partner IS NOT TRUE)
+SELECT SUM(p.mrr_cents) FROM plan_history p JOIN customers c ON c.account_id = p.account_id WHERE p.valid_to IS NULL;
+SELECT p.plan_name, COUNT(*) FROM plan_history p WHERE p.valid_from <= '2025-06-30' AND p.valid_to > '2025-06-30' GROUP BY p.plan_name;
+SELECT SUM(h.mrr_cents) FROM plans_held h WHERE h.valid_to IS NULL;
+SELECT a.country, SUM(b.balance) FROM balances b JOIN accounts a ON a.account_id = b.account_id WHERE b.snapshot_date = '2026-03-31' GROUP BY a.country;
+SELECT i.currency, AVG(i.amount_cents) FROM invoices i WHERE i.status = 'paid' GROUP BY i.currency;
+SELECT SUM(l.price) FROM invoice_lines l JOIN invoices i ON i.invoice_id = l.invoice_id WHERE i.currency = 'USD';
+SELECT SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.currency = i.currency AND f.month = date(i.issued_on, 'start of month');
+SELECT COUNT(*) FILTER (WHERE e.properties->>'platform' = 'iOS') FROM events e;

@@ -26,6 +26,10 @@ class Mutant:
     differing: tuple[str, str] | None = None
     """Two readings of an arbitrary result, which must differ instead."""
     database: object = None
+    agreed: object = None
+    """An assumption that the right query follows."""
+    has_question: bool = True
+    """False if the rule changes what the query answers, so that its question no longer fits."""
 
 
 def rule(kind, title):
@@ -309,7 +313,7 @@ async def _(s):
         if await s.db.rows(before) and await s.db.rows(before) != await s.db.rows(wrong)
         else []
     )
-    return Mutant(wrong, whole)
+    return Mutant(wrong, whole, has_question=False)
 
 
 @rule("outer_join_filtered", "outer-join a child table and filter it in WHERE rather than ON")

@@ -52,7 +52,8 @@ def kinds(items):
 
 async def test_a_right_query_passes_every_check(context):
     report = await context().check("SELECT Country, COUNT(*) FROM Customer GROUP BY Country")
-    assert (report.findings, report.passed, report.not_run) == ((), tuple(KINDS), ())
+    assert (report.findings, report.passed, report.not_run) == ((), tuple(KINDS)[:-2], ())
+    assert tuple(KINDS)[-2:] == ("question_mismatch", "meaning_ignored")  # nothing to go by
 
 
 async def test_probes_are_audited_under_the_session_and_run_once(context):
@@ -132,7 +133,7 @@ async def test_a_hidden_key_is_never_probed(context):
 async def test_a_view_that_policy_keeps_closed_is_not_passed(context, policy):
     report = await context("northwind", **policy).check("SELECT SUM(Freight) FROM Invoices")
     assert kinds(report.not_run) == {"fan_out"}
-    assert "view Invoices" in str(report.not_run[0].reason)
+    assert "view invoices" in str(report.not_run[0].reason)
 
 
 async def test_hints_hold_no_stored_values_or_figures(context):

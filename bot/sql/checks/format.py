@@ -82,7 +82,7 @@ def _is_named(column: exp.Expr) -> bool:
 
 
 def label_of(block: Block, node: exp.Expr) -> str:
-    """For a hint: a column with its table, a computed value by the name it was given, or else its SQL."""
+    """For a hint: a column with its table, a computed value by its alias, or else its SQL."""
     if found := origin(block, node):
         return found.label
     for name, output in zip(block.names, block.outputs, strict=False):

@@ -1,5 +1,6 @@
 """The databases that the cases run on."""
 
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -18,7 +19,7 @@ def url(data, engine):
         return f"sqlite:///{public('northwind/databases/northwind.sqlite')}"
     if data == "northwind":
         return create_database(engine, data, _northwind())
-    return create_database(engine, data, _depot(engine))
+    return create_database(engine, data, (_billing if data == "billing" else _depot)(engine))
 
 
 def _northwind():
@@ -79,6 +80,68 @@ def _depot(engine):
     yield "CREATE VIEW fees AS SELECT fee AS amount FROM scanned"
 
 
+BILLING_NOTES = {"old_invoices": "Deprecated. Use invoices."}
+
+
+def _billing(engine):
+    """A messy warehouse without declared keys: currencies, flags, JSON, histories, old copies."""
+    months = [f"{2024 + n // 12}-{n % 12 + 1:02}" for n in range(30)]
+    countries, currencies = ["Germany", "France", "Italy"], ["EUR", "USD", "GBP", "CHF"]
+    yield (
+        "CREATE TABLE accounts (account_id INTEGER, country VARCHAR(9), is_test BOOLEAN,"
+        " is_partner INTEGER, deleted VARCHAR(1))"
+    )
+    flags = [(None, None, None)] * 4 + [(False, 0, "N")] * 6 + [(True, 1, "Y")] * 2
+    yield _insert("accounts", [(n, countries[n % 3], *flags[n]) for n in range(12)])
+    invoices = [
+        (
+            *(n, n % 12, f"{months[n // 4]}-{n % 4 * 7 + 2:02}", f"{months[n // 4]}-28"),
+            *(["paid", "paid", "paid", "open", "cancelled"][n % 5], currencies[n % 4]),
+            *(1000 + n, 800 + n, 50),
+        )
+        for n in range(120)
+    ]
+    for name, kept in ("invoices", 120), ("old_invoices", 48), ("invoices_bak", 48):
+        yield (
+            f"CREATE TABLE {name} (invoice_id INTEGER, account_id INTEGER, issued_on DATE,"
+            " due_on DATE, status VARCHAR(9), currency VARCHAR(3), amount_cents INTEGER,"
+            " net_cents INTEGER, fee_usd INTEGER)"
+        )
+        yield _insert(name, invoices[:kept])
+    yield "CREATE TABLE invoice_lines (invoice_id INTEGER, line_no INTEGER, price INTEGER)"
+    yield _insert("invoice_lines", [(n // 2, n % 2, 10) for n in range(240)])
+    yield "CREATE TABLE fx_rates (currency VARCHAR(3), month DATE, usd_rate INTEGER)"
+    yield _insert("fx_rates", [(c, f"{m}-01", 2) for c in currencies for m in months])
+    yield (
+        "CREATE TABLE plan_history (account_id INTEGER, plan_name VARCHAR(9), mrr_cents INTEGER,"
+        " valid_from DATE, valid_to DATE)"
+    )
+    spans = ("2024-01-01", "2025-01-01"), ("2025-01-01", "2026-01-01"), ("2026-01-01", None)
+    plans = [
+        (n, ["Basic", "Pro"][v % 2], 100 * (v + 1), *spans[v]) for n in range(12) for v in range(3)
+    ]
+    yield _insert("plan_history", plans)
+    yield "CREATE TABLE balances (snapshot_date DATE, account_id INTEGER, balance INTEGER)"
+    days = [f"2026-03-{day:02}" for day in range(1, 32)]
+    yield _insert("balances", [(d, n, k + 1) for k, d in enumerate(days) for n in range(12)])
+    kind = {"sqlite": "TEXT", "postgres": "JSONB"}.get(engine, "JSON")
+    yield f"CREATE TABLE events (event_id INTEGER, properties {kind})"
+    documents = [{"platform": name, "app": {"buildNo": "b1"}} for name in ("iOS", "iOS", "web")]
+    yield _insert("events", [(n, json.dumps(documents[n % 3])) for n in range(9)])
+    yield (
+        "CREATE VIEW billed AS SELECT i.invoice_id, i.issued_on, i.amount_cents, a.country"
+        " FROM invoices i JOIN accounts a ON a.account_id = i.account_id"
+        " WHERE i.status <> 'cancelled'"
+    )
+    yield "CREATE VIEW all_billed AS SELECT invoice_id, issued_on, fee_usd FROM invoices"
+    yield "CREATE VIEW plans_held AS SELECT mrr_cents, valid_to FROM plan_history"
+    yield "CREATE VIEW old_fees AS SELECT fee_usd FROM old_invoices"
+
+
+def _literal(value):
+    return f"'{value}'" if isinstance(value, str) else "NULL" if value is None else str(value)
+
+
 def _insert(table, rows):
-    values = (", ".join(f"'{v}'" if isinstance(v, str) else str(v) for v in row) for row in rows)
+    values = (", ".join(map(_literal, row)) for row in rows)
     return f"INSERT INTO {table} VALUES {', '.join(f'({row})' for row in values)}"

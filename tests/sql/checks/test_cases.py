@@ -5,9 +5,12 @@ A case is a `-- # title`, some `-- key: value` lines and a query:
 - `warning` or `note`: words that the one finding says. With neither, the check must pass.
 - `step`: where the finding is. `data`: the database, Chinook by default.
 - `on`: the only dialects that it holds for.
+- `question`: what was asked. `agreed` or `remembered`: an assumption, as JSON.
+- `data: billing` also has what the index finds out, such as units and stored values.
 - `fixed`: after the query, another that gives the rows of the fix. Without it there is no fix.
 """
 
+import json
 import re
 from dataclasses import dataclass, replace
 from datetime import date
@@ -15,18 +18,26 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from pydantic import TypeAdapter
 
+from bot.catalogue.service import CatalogueService
+from bot.drafting.check_subject import agreed_parts, asked_by
 from bot.drafting.run_checks import check
+from bot.sql.checks.asked import Asked
 from bot.sql.checks.findings import KINDS
 from bot.sql.query import load, prepare
 from bot.warehouse.adapters.registry import open_warehouse
-from tests.sql.checks.databases import url
+from bot.workflow.assumptions import Assumption
+from bot.workflow.proposals import Meaning
+from tests.sql.checks.databases import BILLING_NOTES, url
 from tests.support.servers import FILES, SERVERS
 from tests.support.workspaces import make_workspace
 from tests.warehouse.unguarded import unguarded
 
 TODAY = date(2026, 6, 15)
-HOSTS = {"northwind": FILES, "depot": (*FILES, "postgres", "mariadb", "mysql")}
+HOSTS = dict.fromkeys(("depot", "billing"), (*FILES, "postgres", "mariadb", "mysql"))
+HOSTS["northwind"] = FILES
+SQL_WORDS = re.compile(r"\w_\w|[a-z]\.[A-Za-z]|[<>=]|\b(NULL|SUM|COUNT|MAX|join)\b")
 
 
 @dataclass
@@ -89,15 +100,30 @@ async def open_once(opened, folder, data, engine):
     if (data, engine) not in opened:
         policy = {"check_seconds": 120, "timeout_seconds": 120}
         policy["hidden_columns"] = ["van.driver"] if data == "depot" else []
-        workspace = make_workspace(folder, url(data, engine), database=policy)
+        notes = BILLING_NOTES if data == "billing" else {}
+        workspace = make_workspace(folder, url(data, engine), database=policy, tables=notes)
         warehouse = open_warehouse(workspace)
         catalogue = await warehouse.reflect()
+        if data == "billing":
+            opened["index", engine] = await CatalogueService(workspace, warehouse).snapshot()
+            catalogue = opened["index", engine].catalogue
         if engine == "trino":  # which declares no keys; its tables are PostgreSQL's
             *_, keyed = await open_once(opened, folder, data, "postgres")
             tables = (replace(keyed.find(t.name), columns=t.columns) for t in catalogue.tables)
             catalogue = replace(catalogue, tables=tuple(tables))
         opened[data, engine] = workspace, warehouse, catalogue
     return opened[data, engine]
+
+
+def asked_in(case, snapshot):
+    question = case.facts.get("question", "")
+    asked = asked_by(snapshot, snapshot.read(question)) if snapshot else Asked(question)
+    for key, rivals in ("agreed", ()), ("remembered", None):
+        if key in case.facts:
+            one = TypeAdapter(Assumption).validate_python(json.loads(case.facts[key]))
+            meaning = Meaning(term="it", label="The meaning", assumptions=(one,))
+            asked = replace(asked, meanings=tuple(agreed_parts(meaning, one, rivals)))
+    return asked
 
 
 async def rows_of(warehouse, sql):
@@ -116,7 +142,10 @@ async def test_case(engine, case, opened, tmp_path):
     query = prepare(case.sql, catalogue)
     before = await rows_of(warehouse, query.text)
 
-    report = await check(query, Watched(warehouse, catalogue), workspace, session="s", today=TODAY)
+    asked = asked_in(case, opened["index", engine] if data == "billing" else None)
+    given = {"session": "s", "today": TODAY, "asked": asked}
+
+    report = await check(query, Watched(warehouse, catalogue), workspace, **given)
 
     assert not report.not_run
     found = [finding for finding in report.findings if finding.kind == case.kind]
@@ -127,6 +156,7 @@ async def test_case(engine, case, opened, tmp_path):
     assert [(f.severity, f.step) for f in found] == [(severity, case.facts.get("step"))]
     assert case.facts[severity].casefold() in str(found[0].message).casefold()
     assert found[0].hint
+    assert not SQL_WORDS.search(re.sub("“.*?”", "", str(found[0].message)))
     assert case.kind not in report.passed
     assert bool(found[0].fix) == bool(case.fixed)
     if found[0].fix:
@@ -134,5 +164,5 @@ async def test_case(engine, case, opened, tmp_path):
         assert (
             await rows_of(warehouse, fixed.text) == await rows_of(warehouse, case.fixed) != before
         )
-        again = await check(fixed, warehouse, workspace, session="s", today=TODAY)
+        again = await check(fixed, warehouse, workspace, **given)
         assert case.kind in again.passed

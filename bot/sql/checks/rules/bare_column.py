@@ -66,8 +66,8 @@ def _finding(block: Block, columns: list[exp.Column], number: int) -> Finding:
     names, labels = ([name(block, c) for c in columns] for name in (name_of, label_of))
     extremes = list({node for node in block.aggregates if isinstance(node, exp.Min | exp.Max)})
     hint = (
-        f"{', '.join(map(str, labels))}: neither in GROUP BY nor aggregated, and not constant within a "
-        "group. Group by it, aggregate it or leave it out."
+        f"{', '.join(map(str, labels))}: neither in GROUP BY nor aggregated, and not constant "
+        "within a group. Group by it, aggregate it or leave it out."
     )
     if block.dialect.bare_columns_follow_extreme and len(extremes) == 1:
         message = phrase(

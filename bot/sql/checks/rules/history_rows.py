@@ -29,8 +29,8 @@ from bot.sql.syntax.aggregates import with_options
 from bot.text.tokens import name_words
 
 _LEVEL = re.compile(
-    r"\b(mrr|arr|balance|stock|hand|inventory|headcount|seats|salary|level|outstanding|open|active|"
-    r"subscribers|followers|saldo|giacenz[ae]|scort[ae]|stipendio|canone|organico|residuo)\b"
+    r"\b(mrr|arr|balance|stock|hand|inventory|headcount|seats|level|outstanding|active|"
+    r"subscribers|followers|saldo|giacenz[ae]|scort[ae]|organico|residuo)\b"
 )
 _FLOW = re.compile(
     r"\b(delta|change|diff|new|added|sold|sales|received|shipped|in|out|moved|movements?|"

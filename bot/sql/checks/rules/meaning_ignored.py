@@ -25,7 +25,7 @@ from bot.sql.checks.asked import Agreed, mentions
 from bot.sql.checks.findings import Fix
 from bot.sql.checks.fixes import EditableQuery, NoFix, fix
 from bot.sql.checks.format import column_name, name_of, table_name
-from bot.sql.checks.probes import Inquiry, exists, rows, without_probes
+from bot.sql.checks.probes import Inquiry, ask_source, exists, rows, without_probes
 from bot.sql.checks.rules.meaning_ignored_rows import FOLLOW, agreed_rows, ignored
 from bot.sql.checks.rules.question_mismatch_periods import compare_period
 from bot.sql.syntax.navigate import conjuncts, equated
@@ -171,9 +171,12 @@ def _instead(agreed: Agreed, wanted: tuple[Table, str], rivals: list[Use]) -> In
     if own and block.outline.may_probe and type_of(block, own) == type_of(block, rival):
         a, b = block.sql(own), block.sql(rival)
         same = f"{a} = {b} OR ({a} IS NULL AND {b} IS NULL)"
-        if not (
-            yield from exists(block, rows(block, also=[f"CASE WHEN {same} THEN 1 END IS NULL"]))
-        ):
+        differs = [f"CASE WHEN {same} THEN 1 END IS NULL"]
+        if own.table == rival.table:
+            found = bool((yield from ask_source(block.sources[own.table], "1", differs, "LIMIT 1")))
+        else:
+            found = yield from exists(block, rows(block, where=(), also=differs))
+        if not found:
             return None
     how = phrase(
         "the query uses {used} instead of {wanted}",
@@ -196,9 +199,9 @@ def _swapped(wanted: tuple[Table, str], rivals: list[Use]) -> Fix | None:
         if own is None or any(other is not block or column != rival for other, column in rivals):
             raise NoFix
         for node in list(editable[block.node].find_all(exp.Column)):
-            is_rival = node.name.casefold() == rival.name.casefold()
-            if is_rival and node.parent_select is editable[block.node]:
-                if node.table.casefold() in ("", rival.table.casefold()):
-                    node.replace(own.copy())
+            is_own = node.table.casefold() in ("", rival.table.casefold())
+            is_own = is_own and node.parent_select is editable[block.node]
+            if is_own and node.name.casefold() == rival.name.casefold():
+                node.replace(own.copy())
 
     return fix(block, FOLLOW, edit)

@@ -172,9 +172,11 @@ def _unfiltered(outline: Outline, agreed: Agreed, sql: AgreedSql) -> Inquiry:
     if any(_lists_exclusions(block) for block, _ in used):
         return None
     open_readers = [reader for reader in readers if not _is_applied(reader)]
-    if not outline.may_probe and open_readers and open_readers == readers:
-        if finding := _plainly_ignored(outline, agreed, sql, readers[0], is_used=bool(used)):
-            return finding
+    by_text = not outline.may_probe and readers and open_readers == readers
+    if by_text and (
+        plain_fault := _plainly_ignored(outline, agreed, sql, readers[0], is_used=bool(used))
+    ):
+        return plain_fault
     counts = []
     for reader in open_readers:
         block = reader.source.block
@@ -183,8 +185,7 @@ def _unfiltered(outline: Outline, agreed: Agreed, sql: AgreedSql) -> Inquiry:
     if not wrong:
         return None
     (reader, number), block = wrong[0], wrong[0][0].source.block
-    column = next(iter(block.columns(reader.kept)))
-    opposite = own_filters(block, column)
+    opposite = [part for c in block.columns(reader.kept)[:1] for part in own_filters(block, c)]
     if opposite and (yield from exists(block, rows(block, also=[block.sql(reader.kept)]))):
         opposite = []
     offered = _applied(reader, opposite)

@@ -165,7 +165,7 @@ def _finding(
         units=[*names, *more],
     )
     hint = (
-        f"{plain_sql(block, measure.node)} mixes rows with different {unit.table.name}.{unit.name}. "
+        f"{plain_sql(block, measure.node)} mixes several {unit.table.name}.{unit.name}. "
         f"Convert them to one unit first, or group by {unit.name}, or keep only one."
     )
     is_sure = (not unit.key or _has_amounts(unit)) and not block.outline.asked.says(_AS_THEY_ARE)

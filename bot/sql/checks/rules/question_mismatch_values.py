@@ -258,7 +258,7 @@ def _left_out(
 
 
 def _is_settled(outline: Outline, holder: Holder) -> bool:
-    """Whether the query uses the column otherwise, or the value only says in which unit to count."""
+    """Whether the query uses the column otherwise, or the value only names a unit."""
     is_unit = _UNITS.intersection(name_words(holder.column))
     is_key = any(holder.column in key.columns for key in holder.table.foreign_keys)
     used = uses(outline, holder.table, holder.column)

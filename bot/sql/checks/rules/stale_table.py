@@ -38,7 +38,7 @@ def _stale(source: BlockSource, table: Table) -> Inquiry:
         message = phrase(
             "The team has marked {table} as no longer in use.", table=table_name(table)
         )
-    elif successor and last and ((yield from _last_day(block, successor)) or last) > last:
+    elif successor and (yield from _is_behind(block, table, last, successor)):
         message = phrase("{table} looks like an old copy.", table=table_name(table))
     else:
         return None
@@ -67,6 +67,14 @@ def _last_day(block: Block, table: Table) -> Probing[date | None]:
     answer = yield Probe(f"SELECT MAX({column}) FROM {quoting.table_name(table, catalogue)}")
     found = day_of(answer[0][0])
     return found if found and found.year < date.max.year else table.dates.last
+
+
+def _is_behind(block: Block, table: Table, last: date | None, successor: Table) -> Probing[bool]:
+    """Whether the successor has later rows or, without dates to go by, more of them."""
+    newest = yield from _last_day(block, successor)
+    if last and newest:
+        return newest > last
+    return (successor.row_count or 0) > (table.row_count or 0)
 
 
 def _is_meant(block: Block, table: Table, successor: Table | None, last: date | None) -> bool:

@@ -1,26 +1,26 @@
 -- # one city for each country
 -- on: sqlite mariadb
--- warning: up to 12 different values of Customer.City
+-- warning: up to 12 different values of Customer City
 SELECT Country, City, COUNT(*) FROM Customer GROUP BY Country
 
 -- # no GROUP BY at all
 -- on: sqlite mariadb
--- warning: 24 different values of Customer.Country
+-- warning: 24 different values of Customer Country
 SELECT Country, COUNT(*) FROM Customer
 
 -- # in the order
 -- on: sqlite mariadb
--- warning: Invoice.Total
+-- warning: Invoice Total
 SELECT BillingCountry FROM Invoice GROUP BY BillingCountry ORDER BY Total DESC LIMIT 3
 
 -- # MariaDB does not take it from the row of the maximum
 -- on: mariadb
--- warning: Track.Name
+-- warning: Track Name
 SELECT GenreId, Name, MAX(Milliseconds) FROM Track GROUP BY GenreId
 
 -- # SQLite does
 -- on: sqlite
--- note: from a row that gives MAX(Milliseconds)
+-- note: from the row with the highest track milliseconds
 SELECT GenreId, Name, MAX(Milliseconds) FROM Track GROUP BY GenreId
 
 -- # decided by the key

@@ -1,6 +1,6 @@
 -- # BETWEEN two days
 -- data: depot
--- warning: start of 2024-02-29, leaving out 1 row
+-- warning: start of 29 February 2024, leaving out 1 row
 SELECT COUNT(*) FROM parcel WHERE sent BETWEEN '2024-02-01' AND '2024-02-29'
 -- fixed:
 SELECT 29
@@ -8,28 +8,28 @@ SELECT 29
 -- # a typed bound, the other way round, in a CASE
 -- data: depot
 -- on: duckdb postgres mysql
--- warning: parcel.sent
+-- warning: parcel sent
 SELECT SUM(CASE WHEN DATE '2024-01-31' >= sent THEN 1 ELSE 0 END) FROM parcel
 -- fixed:
 SELECT 12
 
 -- # equal to a day
 -- data: depot
--- warning: 2024-03-03
+-- warning: 3 March 2024
 SELECT COUNT(*) FROM parcel WHERE sent = '2024-03-03' OR id = 0
 -- fixed:
 SELECT 2
 
 -- # in a join
 -- data: depot
--- warning: 2024-01-31
+-- warning: 31 January 2024
 SELECT COUNT(p.id) FROM van v JOIN parcel p ON p.van_id = v.id AND p.sent <= '2024-01-31'
 -- fixed:
 SELECT 12
 
 -- # a month without its last day
 -- data: depot
--- warning: 2024-03-31
+-- warning: 31 March 2024
 SELECT COUNT(*) FROM parcel WHERE due >= '2024-01-01' AND sent >= '2024-03-01' AND sent < '2024-03-31'
 -- fixed:
 SELECT 31
@@ -44,7 +44,7 @@ SELECT 12
 
 -- # as text, midnight comes after its day
 -- on: sqlite
--- warning: 2021-01-11
+-- warning: 11 January 2021
 SELECT COUNT(*) FROM Invoice WHERE InvoiceDate <= '2021-01-11'
 -- fixed:
 SELECT 5
@@ -64,7 +64,7 @@ SELECT COUNT(*) FROM parcel WHERE sent >= '2024-02-01' AND sent < '2024-03-01' A
 -- # a list of days
 -- data: depot
 -- on: sqlite duckdb
--- warning: start of 2024-03-03
+-- warning: start of 3 March 2024
 SELECT COUNT(*) FROM parcel WHERE sent IN ('2023-01-01', '2024-03-03', '2024-03-04')
 -- fixed:
 SELECT 2

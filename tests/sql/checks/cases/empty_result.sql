@@ -1,9 +1,9 @@
 -- # the second filter removes the last rows
--- warning: “City = 'Paris'” removed the last of them (5 rows)
+-- warning: customer city removed the last of them (5 rows)
 SELECT Email FROM Customer WHERE Country = 'Brazil' AND City = 'Paris' AND CustomerId > 0
 
 -- # the step where the rows ran out
--- warning: “Total > 100” removed the last of them (412 rows)
+-- warning: filter on invoice total removed the last of them (412 rows)
 -- step: large
 WITH large AS (SELECT * FROM Invoice WHERE Total > 100), buyers AS (SELECT DISTINCT CustomerId FROM large)
 SELECT Email FROM Customer JOIN buyers USING (CustomerId)
@@ -13,7 +13,7 @@ SELECT Email FROM Customer JOIN buyers USING (CustomerId)
 SELECT Country FROM Customer GROUP BY Country HAVING COUNT(*) > 50
 
 -- # a join
--- warning: the join with Artist
+-- warning: none has a match in artist
 SELECT c.Email FROM Customer c JOIN Artist a ON a.Name = c.Email
 
 -- # two lists with nothing in common
@@ -21,22 +21,22 @@ SELECT c.Email FROM Customer c JOIN Artist a ON a.Name = c.Email
 SELECT Name FROM Genre INTERSECT SELECT Email FROM Customer
 
 -- # a total of no rows, in a step
--- warning: “Total < 0”
+-- warning: filter on invoice total
 -- step: refunds
 WITH refunds AS (SELECT SUM(Total) AS amount FROM Invoice WHERE Total < 0) SELECT amount FROM refunds
 
 -- # an empty table
 -- data: northwind
 -- on: sqlite
--- warning: CustomerDemographics is empty
+-- warning: customer demographics is empty
 SELECT * FROM CustomerDemographics
 
 -- # a count of none is an answer
--- note: “Total < 0”
+-- note: filter on invoice total
 SELECT COUNT(*) FROM Invoice WHERE Total < 0
 
 -- # an empty step that the result can do without
--- note: “Total < 0”
+-- note: filter on invoice total
 -- step: refunds
 WITH refunds AS (SELECT CustomerId FROM Invoice WHERE Total < 0)
 SELECT Email FROM Customer c LEFT JOIN refunds r ON r.CustomerId = c.CustomerId
@@ -53,5 +53,5 @@ SELECT depth, COUNT(*), SUM(id) FROM chain GROUP BY depth
 SELECT 1
 
 -- # a filter that nothing in its own table passes
--- warning: “Total < 0” removed the last of them (412 rows)
+-- warning: filter on invoice total removed the last of them (412 rows)
 SELECT c.Email FROM Customer c JOIN Invoice i ON i.CustomerId = c.CustomerId WHERE c.Country = 'USA' AND i.Total < 0

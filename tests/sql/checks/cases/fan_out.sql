@@ -5,7 +5,7 @@ SELECT SUM(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.Invoice
 SELECT SUM(Total) FROM Invoice
 
 -- # tables joined only to filter
--- warning: the total of Invoice.Total
+-- warning: the total of Invoice Total
 SELECT c.Country, SUM(Total) AS revenue FROM InvoiceLine l JOIN Invoice i ON l.InvoiceId = i.InvoiceId
 JOIN Track t ON t.TrackId = l.TrackId JOIN Customer c ON c.CustomerId = i.CustomerId
 WHERE t.GenreId = 1 AND c.Country <> 'USA' GROUP BY c.Country
@@ -35,7 +35,7 @@ WITH sold (amount) AS (SELECT x.Total * 2 FROM (SELECT Total FROM Invoice JOIN I
 summed AS (SELECT SUM(amount) AS amount FROM sold) SELECT * FROM summed
 
 -- # a step's sums joined to finer rows
--- warning: 59 rows of spent became 412 rows
+-- warning: 59 rows of the summary of invoice became 412 rows
 WITH spent AS (SELECT CustomerId, SUM(Total) AS amount FROM Invoice GROUP BY CustomerId)
 SELECT SUM(s.amount) FROM spent s JOIN Invoice i ON i.CustomerId = s.CustomerId
 -- fixed:
@@ -68,7 +68,7 @@ SELECT COUNT(*) AS invoice_count, SUM(l.Quantity) FROM Invoice i JOIN InvoiceLin
 SELECT 412, 2240
 
 -- # two lists of one track counted together
--- warning: combinations of InvoiceLine and PlaylistTrack
+-- warning: combinations of invoice line and playlist track
 SELECT t.GenreId, COUNT(*) FROM Track t JOIN InvoiceLine l ON l.TrackId = t.TrackId
 JOIN PlaylistTrack p ON p.TrackId = t.TrackId GROUP BY t.GenreId
 
@@ -92,7 +92,7 @@ SELECT ShipCountry, SUM(Freight) FROM Orders WHERE OrderID IN (SELECT OrderID FR
 
 -- # a view of sums inside a view, joined to the lines again
 -- data: northwind
--- warning: 809 rows of Order Subtotals
+-- warning: 809 rows of order subtotals
 SELECT SUM(s.Subtotal), MAX(d.Quantity) FROM "Summary of Sales by Year" s JOIN "Order Details" d ON d.OrderID = s.OrderID
 
 -- # a view of a view that shows no key and has a hidden column
@@ -170,14 +170,14 @@ SELECT SUM(u.n) FROM Genre g CROSS JOIN UNNEST(ARRAY[1, g.GenreId]) AS u (n)
 
 -- # a median
 -- on: duckdb
--- warning: the figure worked out from Invoice.Total
+-- warning: the figure worked out from Invoice Total
 SELECT MEDIAN(i.Total) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
 -- fixed:
 SELECT MEDIAN(Total) FROM Invoice
 
 -- # a percentile within a group
 -- on: duckdb
--- warning: the figure worked out from Invoice.Total
+-- warning: the figure worked out from Invoice Total
 SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY i.Total)
 FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
 -- fixed:
@@ -186,3 +186,58 @@ SELECT MEDIAN(Total) FROM Invoice
 -- # a median of the finer rows
 -- on: duckdb
 SELECT MEDIAN(l.UnitPrice) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+
+-- # an invoice's total added to each of its lines
+-- warning: the total of invoice total
+SELECT SUM(i.Total + l.UnitPrice) FROM Invoice i JOIN InvoiceLine l ON l.InvoiceId = i.InvoiceId
+
+-- # the same sum, made in a step
+-- warning: the total of invoice total
+WITH s AS (SELECT l.UnitPrice * l.Quantity + COALESCE(i.Total, 0) AS x FROM InvoiceLine l JOIN Invoice i ON l.InvoiceId = i.InvoiceId)
+SELECT SUM(x) FROM s
+
+-- # a margin over a list price
+SELECT SUM(l.UnitPrice - t.UnitPrice) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.TrackId
+
+-- # the list price of each line sold
+-- note: track unit price
+SELECT SUM(t.UnitPrice), SUM(l.Quantity) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.TrackId
+
+-- # a self-join on the primary key
+SELECT SUM(a.Total), COUNT(*) FROM Invoice a JOIN Invoice b ON b.InvoiceId = a.InvoiceId
+
+-- # a rate joined without its month
+-- data: billing
+-- warning: A row of invoices is matched with as many as 30 rows of fx rates
+SELECT SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.currency = i.currency
+-- fixed:
+SELECT SUM(amount_cents * 2) FROM invoices
+
+-- # a rate joined without its currency
+-- data: billing
+-- on: duckdb postgres
+-- warning: as many as 4 rows
+SELECT SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.month = DATE_TRUNC('month', i.issued_on)
+-- fixed:
+SELECT SUM(amount_cents * 2) FROM invoices
+
+-- # the product made in a step
+-- data: billing
+-- warning: as many as 30 rows
+WITH usd AS (SELECT i.status, i.amount_cents * f.usd_rate AS x FROM fx_rates f JOIN invoices i ON f.currency = i.currency)
+SELECT status, SUM(x) FROM usd GROUP BY status
+
+-- # a history joined without its dates
+-- data: billing
+-- warning: as many as 3 rows of plan history
+SELECT SUM(i.fee_usd * p.mrr_cents) FROM invoices i JOIN plan_history p ON p.account_id = i.account_id
+-- fixed:
+SELECT 50 * (48 * 100 + 48 * 200 + 24 * 300)
+
+-- # the rate of one month
+-- data: billing
+SELECT SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.currency = i.currency AND f.month = '2025-01-01'
+
+-- # the total at each month's rate
+-- data: billing
+SELECT f.month, SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.currency = i.currency GROUP BY f.month

@@ -65,3 +65,30 @@ SELECT Milliseconds / 60000 AS minutes, Milliseconds % 60000 AS rest FROM Track
 SELECT 100 * SUM(BillingCountry = 'USA') / COUNT(*) FROM Invoice
 -- fixed:
 SELECT 22.09
+
+-- # the position of a median
+WITH r AS (SELECT Total, ROW_NUMBER() OVER (ORDER BY Total) AS n, COUNT(*) OVER () AS c FROM Invoice)
+SELECT AVG(Total) FROM r WHERE n IN ((c + 1) / 2, (c + 2) / 2)
+
+-- # a position that a step works out
+WITH r AS (SELECT Total, ROW_NUMBER() OVER (ORDER BY Total) AS n FROM Invoice), m AS (SELECT COUNT(*) * 9 / 10 AS k FROM Invoice)
+SELECT Total FROM r JOIN m ON r.n = m.k
+
+-- # a position to skip to
+-- on: sqlite postgres
+SELECT Total FROM Invoice ORDER BY Total LIMIT 1 OFFSET (SELECT (COUNT(*) - 1) / 2 FROM Invoice)
+
+-- # an age from days
+-- on: sqlite
+SELECT AVG(CAST(julianday('2026-01-01') - julianday(BirthDate) AS INTEGER) / 365) FROM Employee
+
+-- # an age from dates as numbers
+-- on: sqlite
+SELECT (20260101 - CAST(strftime('%Y%m%d', BirthDate) AS INTEGER)) / 10000 FROM Employee
+
+-- # an age from a difference of dates
+-- on: postgres
+SELECT (CURRENT_DATE - CAST(BirthDate AS DATE)) / 365 FROM Employee
+
+-- # a bucket that a later step groups by
+WITH t AS (SELECT Milliseconds / 60000 AS m FROM Track) SELECT m, COUNT(*) FROM t GROUP BY m

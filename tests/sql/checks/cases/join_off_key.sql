@@ -1,5 +1,5 @@
 -- # two primary keys
--- warning: links these tables by Invoice.CustomerId = Customer.CustomerId
+-- warning: linked by invoice customer id
 SELECT SUM(i.Total) FROM Customer c JOIN Invoice i ON i.InvoiceId = c.CustomerId
 -- fixed:
 SELECT SUM(Total) FROM Invoice
@@ -15,7 +15,7 @@ SELECT g.Name, COUNT(*) FROM Track t JOIN Genre g ON t.GenreId = g.GenreId GROUP
 SELECT a.Name, COUNT(*) FROM Track t JOIN Artist a ON t.AlbumId = a.ArtistId GROUP BY a.Name
 
 -- # through a step
--- warning: Invoice.InvoiceId
+-- warning: invoice id
 WITH big AS (SELECT InvoiceId AS id, CustomerId AS buyer FROM Invoice WHERE Total > 10)
 SELECT COUNT(*) FROM big JOIN Customer c ON c.CustomerId = big.id
 -- fixed:
@@ -27,7 +27,7 @@ SELECT Email FROM Customer WHERE CustomerId IN (SELECT InvoiceId FROM InvoiceLin
 
 -- # through a view
 -- data: northwind
--- warning: Orders.EmployeeID
+-- warning: order employee id
 SELECT COUNT(*) FROM "Orders Qry" q JOIN Shippers s ON s.ShipperID = q.EmployeeID
 -- fixed:
 SELECT 830
@@ -45,7 +45,17 @@ SELECT COUNT(*) FROM Employee e JOIN Employee boss ON boss.EmployeeId = e.Report
 SELECT COUNT(*) FROM Track t JOIN Genre g ON g.GenreId = t.GenreId AND t.MediaTypeId = g.GenreId
 
 -- # a quantity whose values are keys by chance
--- warning: InvoiceLine.Quantity
+-- warning: invoice line quantity
 SELECT COUNT(DISTINCT t.TrackId) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.Quantity
 -- fixed:
 SELECT COUNT(DISTINCT TrackId) FROM InvoiceLine
+
+-- # a self-join on the primary key
+SELECT a.LastName FROM Employee a JOIN Employee b ON b.EmployeeId = a.EmployeeId
+
+-- # two tables' own keys, where the data confirms an inferred one
+-- data: billing
+-- warning: linked by invoice account id
+SELECT COUNT(*) FROM invoices i JOIN accounts a ON a.account_id = i.invoice_id
+-- fixed:
+SELECT 120

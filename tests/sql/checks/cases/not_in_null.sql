@@ -5,7 +5,7 @@ SELECT COUNT(*) FROM Employee WHERE EmployeeId NOT IN (SELECT ReportsTo FROM Emp
 SELECT 5
 
 -- # a written list
--- warning: Genre.GenreId
+-- warning: genre id
 SELECT COUNT(*) FROM Genre WHERE GenreId NOT IN (1, NULL)
 -- fixed:
 SELECT 24

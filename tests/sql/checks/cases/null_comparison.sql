@@ -1,5 +1,5 @@
 -- # equals NULL
--- warning: Customer.Company is compared with a missing value
+-- warning: Customer Company is compared with a missing value
 SELECT COUNT(*) FROM Customer WHERE Company = NULL
 -- fixed:
 SELECT 49
@@ -12,13 +12,13 @@ WITH firms AS (SELECT CustomerId FROM Customer WHERE NULL <> Company) SELECT COU
 SELECT 10
 
 -- # in a list
--- warning: Customer.State
+-- warning: Customer State
 SELECT COUNT(*) FROM Customer WHERE Country <> 'France' AND State IN ('SP', NULL)
 -- fixed:
 SELECT COUNT(*) FROM Customer WHERE Country <> 'France' AND (State = 'SP' OR State IS NULL)
 
 -- # as a branch of CASE
--- warning: Customer.State
+-- warning: Customer State
 SELECT CASE State WHEN NULL THEN 'none' ELSE State END FROM Customer
 
 -- # IS NULL and NULL as a value

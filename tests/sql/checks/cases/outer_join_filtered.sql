@@ -39,7 +39,7 @@ SELECT p.Name, t.TrackId FROM Playlist p LEFT JOIN PlaylistTrack t ON t.Playlist
 
 -- # an inner join after the outer one
 -- on: sqlite duckdb
--- warning: the later join with Track removes them: 71 rows
+-- warning: matching with track removes them: 71 rows
 SELECT r.ArtistId, COUNT(t.TrackId) FROM Artist r
 LEFT JOIN Album a ON a.ArtistId = r.ArtistId JOIN Track t ON t.AlbumId = a.AlbumId
 GROUP BY r.ArtistId

@@ -7,7 +7,7 @@ SELECT 1200
 
 -- # an order, by an output's name through a step
 -- data: depot
--- warning: van.load_kg holds numbers stored as text
+-- warning: van load kg holds numbers stored as text
 WITH loads AS (SELECT id, load_kg AS kg FROM van) SELECT id, kg AS weight FROM loads ORDER BY weight DESC LIMIT 1
 -- fixed:
 SELECT 2, '1200'

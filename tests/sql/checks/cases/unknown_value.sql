@@ -1,5 +1,5 @@
 -- # a misspelling
--- warning: Customer.Country is never “Brasil”. Nearest in the data: “Brazil”
+-- warning: Customer Country is never “Brasil”. Nearest in the data: “Brazil”
 SELECT COUNT(*) FROM Customer WHERE Country = 'Brasil'
 -- fixed:
 SELECT 5
@@ -36,7 +36,7 @@ SELECT COUNT(*) FROM Genre WHERE LOWER(Name) = 'Jazz'
 SELECT 1
 
 -- # a pattern
--- warning: No value of Artist.Name matches “Metalika”
+-- warning: No value of Artist Name matches “Metalika”
 SELECT Name FROM Artist WHERE Name LIKE '%Metalika%'
 
 -- # a quote in the value stays text
@@ -48,7 +48,7 @@ SELECT 3
 
 -- # in a view
 -- data: northwind
--- warning: Invoices.ShipCountry
+-- warning: invoice ship country
 SELECT COUNT(DISTINCT OrderID) FROM Invoices WHERE ShipCountry = 'Germny'
 -- fixed:
 SELECT 122
@@ -75,3 +75,61 @@ SELECT COUNT(*) FROM Customer WHERE COALESCE(Country, 'none') <> 'none'
 -- on: sqlite duckdb
 -- warning: Nearest in the data: “Rock”
 SELECT COUNT(*) FROM Genre WHERE Name = 'Rock+'
+
+-- # a list of which some value matches
+SELECT COUNT(*) FROM Customer WHERE Country IN ('Germany', 'Deutschland', 'germany', 'DE')
+
+-- # the same with OR, and in a CASE
+SELECT CASE Country WHEN 'USA' THEN 1 WHEN 'Atlantis' THEN 2 END FROM Customer WHERE Country = 'USA' OR Country = 'US'
+
+-- # a pattern that is excluded as a precaution
+-- note: No value of customer email
+SELECT COUNT(*) FROM Customer WHERE Email NOT LIKE '%qqqqq%'
+
+-- # a pattern of shape alone
+SELECT COUNT(*) FROM Customer WHERE Country NOT LIKE '__/__/____'
+
+-- # a JSON value in a FILTER
+-- data: billing
+-- on: sqlite duckdb postgres
+-- warning: “platform” in event properties is never “ios”. Nearest in the data: “iOS”
+SELECT COUNT(*) FILTER (WHERE properties->>'platform' = 'ios') FROM events
+-- fixed:
+SELECT 6
+
+-- # a JSON value in a CASE
+-- data: billing
+-- on: sqlite duckdb
+-- warning: “iOS”
+SELECT SUM(CASE WHEN properties->>'$.platform' = 'IOS' THEN 1 ELSE 0 END) FROM events
+-- fixed:
+SELECT 6
+
+-- # a JSON value by its path
+-- data: billing
+-- on: mysql
+-- warning: “web”
+SELECT COUNT(*) FROM events WHERE JSON_UNQUOTE(JSON_EXTRACT(properties, '$.platform')) = 'webb'
+-- fixed:
+SELECT 3
+
+-- # a JSON value through a step
+-- data: billing
+-- on: sqlite duckdb postgres
+-- warning: “iOS”
+WITH e AS (SELECT properties->>'platform' AS p FROM events) SELECT COUNT(*) FROM e WHERE p = 'ios'
+-- fixed:
+SELECT 6
+
+-- # a JSON key that no row has
+-- data: billing
+-- on: sqlite duckdb postgres
+-- warning: never has an entry called “app.build_no”
+SELECT properties->'app'->>'build_no', COUNT(*) FROM events GROUP BY properties->'app'->>'build_no'
+-- fixed:
+SELECT 'b1', 9
+
+-- # JSON keys and values that are there
+-- data: billing
+-- on: sqlite duckdb postgres
+SELECT COUNT(properties->'app'->>'buildNo') FROM events WHERE (properties->>'platform') IN ('iOS', 'android')

@@ -7,12 +7,13 @@ SELECT BillingCountry, SUM(Total) FROM Invoice GROUP BY BillingCountry LIMIT 5
 SELECT Name FROM Track WHERE AlbumId = (SELECT AlbumId FROM Album WHERE ArtistId = 1 LIMIT 1)
 
 -- # after a union
+-- question: What are the first three kinds?
 -- warning: 3 rows
 SELECT Name FROM Genre UNION SELECT Name FROM MediaType LIMIT 3
 
 -- # an earlier step's order is lost
 -- on: mysql trino
--- warning: 3 rows
+-- note: 3 rows
 WITH ranked AS (SELECT Total FROM Invoice ORDER BY Total DESC) SELECT Total FROM ranked LIMIT 3
 
 -- # an earlier step's order is kept
@@ -37,3 +38,20 @@ SELECT (SELECT Total FROM Invoice i WHERE i.CustomerId = c.CustomerId LIMIT 1) F
 -- # a customer's invoices all have one country
 -- on: sqlite duckdb postgres mysql
 SELECT (SELECT BillingCountry FROM Invoice i WHERE i.CustomerId = c.CustomerId LIMIT 1) FROM Customer c
+
+-- # any five
+-- question: Show me any five customers
+SELECT FirstName FROM Customer LIMIT 5
+
+-- # any five, in Italian
+-- question: Mostrami cinque paesi a caso con il totale
+SELECT BillingCountry, SUM(Total) FROM Invoice GROUP BY 1 LIMIT 5
+
+-- # a look at some rows
+-- note: 5 rows
+SELECT FirstName FROM Customer LIMIT 5
+
+-- # a ranking is asked for
+-- question: Which are the five longest tracks?
+-- warning: 5 rows
+SELECT Name FROM Track LIMIT 5
