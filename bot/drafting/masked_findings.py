@@ -53,7 +53,9 @@ def masked_finding(
             return MASK if _DAY.match(value) and value not in harmless else value
         if isinstance(value, date | WrittenDate):
             day = (value if isinstance(value, date) else value.day).isoformat()[:10]
-            return value if any(text.startswith(day) for text in harmless) else MASK
+            is_shown = any(text.startswith(day) for text in harmless)
+            is_shown = is_shown or any(text.startswith(plain(day)) for text in written)
+            return value if is_shown else MASK
         if isinstance(value, int | float | Decimal):
             return value if name in _COUNTS or _text(value) in harmless else MASK
         parts = [shown_part(part, name) for part in value]

@@ -15,7 +15,8 @@ _NEGATIONS = (
     r"non|mai|senza|tranne|eccetto|salvo|esclu\w+|fuori|divers[aeio]|altr[aeio]|meno|netto|ne"
 )
 _LEAVES_OUT = (
-    "not|without|except|excluding|exclude|outside|other than|apart from|ignoring|leave out|"
+    "not including|not counting|not|without|except|excluding|exclude|outside|"
+    "senza contare|other than|apart from|ignoring|leave out|"
     r"leaving out|non|senza|tranne|eccetto|esclu\w+|fuori|divers[aeio] da\w*"
 )
 _FILLERS = "in|from|of|the|for|any|those|i|gli|le|la|il|lo|l|di|da|dal|dalla|dall|quell[ie]"

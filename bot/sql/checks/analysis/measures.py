@@ -66,26 +66,44 @@ def measures(block: Block) -> Iterator[Measure]:
         yield Measure(node, kind, None if counts_rows else value, groups)
 
 
-def ingredients(grain: Grain, value: exp.Expr, *, conditions: bool = False) -> list[Ingredient]:
-    """The stored columns behind a value, through steps and views, and their aggregates.
+def expansions(
+    grain: Grain, value: exp.Expr, path: SourcePath = (), *, conditions: bool = False
+) -> list[tuple[SourcePath, exp.Expr]]:
+    """A value, and what the steps and views under it compute for its columns, each with its place.
 
-    With `conditions`, also those that only choose between values, as in a CASE.
+    With `conditions`, also for the columns that only choose between values, as in a CASE.
     """
-    found, seen = [], set()
-    waiting: list[tuple[Block, SourcePath, exp.Expr]] = [(grain.block, (), value)]
-    for block, path, node in waiting:
-        for column in block.columns(node) if conditions else value_columns(block, node):
-            place = (*path, column.table)
-            source = grain.sources.get(place)
-            if source is None or (place, column.name) in seen:
-                continue
-            seen.add((place, column.name))
-            if source.inner and (output := source.output(column.name)):
-                if conditions or not isinstance(output, exp.Count):
-                    waiting.append((source.inner, place, output))
-            elif source.table and (stored := source.table.column(column.name)):
-                found.append(Ingredient(place, source.table, stored))
+    found = [(path, value)]
+    for place, node in found:
+        for source_path, column in _columns(grain, place, node, conditions):
+            output = grain.sources[source_path].output(column.name)
+            is_new = not any(p == source_path and known is output for p, known in found)
+            if output and is_new and (conditions or not isinstance(output, exp.Count)):
+                found.append((source_path, output))
     return found
+
+
+def ingredients(
+    grain: Grain, value: exp.Expr, path: SourcePath = (), *, conditions: bool = False
+) -> list[Ingredient]:
+    """The stored columns behind a value, through steps and views and their aggregates."""
+    found = {}
+    for place, node in expansions(grain, value, path, conditions=conditions):
+        for source_path, column in _columns(grain, place, node, conditions):
+            source = grain.sources[source_path]
+            stored = source.table.column(column.name) if source.table else None
+            if source.table and stored and not source.output(column.name):
+                found[source_path, stored.name] = Ingredient(source_path, source.table, stored)
+    return list(found.values())
+
+
+def _columns(
+    grain: Grain, path: SourcePath, node: exp.Expr, conditions: bool
+) -> Iterator[tuple[SourcePath, exp.Column]]:
+    block = (path and grain.sources[path].inner) or grain.block
+    for column in block.columns(node) if conditions else value_columns(block, node):
+        if (*path, column.table) in grain.sources:
+            yield (*path, column.table), column
 
 
 def visible(grain: Grain, path: SourcePath, name: str) -> exp.Column | None:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from bot.sql.checks.analysis.asked_periods import DAY, Span
 from bot.sql.checks.analysis.dates import day_beside
 from bot.sql.checks.analysis.expressions import COMPARISONS, function_name, parent_of, within
-from bot.sql.checks.analysis.lineage import defined, type_of
+from bot.sql.checks.analysis.lineage import defined, origin, type_of
 from bot.sql.checks.analysis.select_blocks import Block, Outline
 from bot.sql.checks.analysis.stored_columns import with_views
 from bot.sql.checks.fixes import both, operand
@@ -84,11 +84,18 @@ class QueryPeriods:
         self.is_unclear |= node.is_int and len(node.name) in (10, 13)  # seconds since 1970
         if isinstance(node, (*COMPARISONS, exp.Between, exp.In, exp.Like)):
             sides = [defined(block, side) for side in node.iter_expressions()]
-            are_stored = all(isinstance(side, exp.Column) for _, side in sides)
+            are_stored = all(_is_of_rows(*side) for side in sides)
             dated = any(date_part(s) or type_of(b, s) in ("date", "moment") for b, s in sides)
             is_join = isinstance(node, exp.EQ) and block.clause_of(node) == "joins"
             never = any(side.is_string and side.name.startswith("9999") for _, side in sides)
             self.is_unclear |= dated and not (are_stored or is_join or never)
+
+
+def _is_of_rows(block: Block, value: exp.Expr) -> bool:
+    """Whether a value is worked out from stored columns alone, row by row."""
+    found = [origin(block, column) for column in block.columns(value)]
+    is_stored = bool(found) and all(one and one.table for one in found)
+    return is_stored and not value.find(exp.AggFunc, exp.Query)
 
 
 def _is_parameter(block: Block, node: exp.Expr, periods: QueryPeriods) -> bool:

@@ -44,8 +44,8 @@ def value_test(node: exp.Expr) -> ValueTest | None:
     if isinstance(node, exp.In):
         side, constants = node.this, list(map(unparen, node.expressions))
     elif isinstance(node, exp.EQ | exp.NEQ | exp.Like | exp.ILike):
-        side, other = node.this, unparen(node.expression)
-        side, constants = (other, [side]) if isinstance(side, exp.Literal) else (side, [other])
+        sides = unparen(node.this), unparen(node.expression)
+        side, *constants = sorted(sides, key=lambda part: isinstance(part, exp.Literal))
     else:
         return None
     column = side

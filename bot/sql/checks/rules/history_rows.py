@@ -168,7 +168,7 @@ def _where(grain: Grain, path: SourcePath, name: str) -> tuple[Block, exp.Column
     if source.block.outline is grain.block.outline:
         return None if source.side else (source.block, column_of(source, name))
     column = visible(grain, path, name)
-    return column and (grain.block, column)
+    return (grain.block, column) if column else None
 
 
 def _current(grain: Grain, path: SourcePath, versions: Versions) -> Probing[Fix | None]:

@@ -45,6 +45,12 @@ def _contradicted(block: Block, condition: exp.Expr, a: ColumnOrigin, b: ColumnO
     left, right = (set(_references(catalogue, side, inferred=True)) for side in (a, b))
     if left & right:
         return None
+    if (
+        a.table is b.table
+        and (_is_key(a) or _is_key(b))
+        and not _refers(catalogue, b if _is_key(a) else a)
+    ):
+        return None  # a row may well refer to another of its table, without a key that says so
     sources = [block.sources.get(column.table) for column in block.columns(condition)]
     found: list[Link] = []
     declared = []
@@ -216,7 +222,8 @@ def _name(column: ColumnOrigin) -> Value:
 
 
 def _key_name(block: Block, link: Link) -> Value:
-    return [name_of(block, column_of(link.child, own)) for own, _ in link.pairs]
+    sides = (zip((link.child, link.parent), pair, strict=True) for pair in link.pairs)
+    return [name_of(block, column_of(source, name)) for side in sides for source, name in side]
 
 
 def _is_key(column: ColumnOrigin) -> bool:

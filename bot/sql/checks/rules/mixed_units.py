@@ -8,13 +8,14 @@ from sqlglot import exp
 
 from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Column, ForeignKey, Table
-from bot.sql.checks.analysis.dependencies import Grain
+from bot.sql.checks.analysis.dependencies import Grain, SourcePath
 from bot.sql.checks.analysis.expressions import unparen
 from bot.sql.checks.analysis.lineage import origin
 from bot.sql.checks.analysis.measures import (
     SAMPLE,
     Ingredient,
     Measure,
+    expansions,
     ingredients,
     measured_rows,
     measures,
@@ -108,16 +109,31 @@ def _is_converted(grain: Grain, value: exp.Expr, amount: Ingredient, unit: UnitC
             of_rates = other.path != amount.path and _RATE.search(_words(other.table.name))
             if of_rates or _RATE.search(words):
                 return True
-    for ratio in value.find_all(exp.Div):
-        if any(part.column.unit for part in ingredients(grain, ratio.expression)):
-            return True
-    # A step's or a subquery's factor cannot be told from a rate.
-    factors = (
-        c for product in value.find_all(exp.Mul, exp.Div) for c in product.iter_expressions()
-    )
     return any(
-        factor.find(exp.Query) or (grain.block.columns(factor) and not ingredients(grain, factor))
-        for factor in factors
+        _may_convert(grain, path, step, factor, amount, unit)
+        for path, node in expansions(grain, value)
+        for step in node.find_all(exp.Mul, exp.Div)
+        for factor in step.iter_expressions()
+    )
+
+
+def _may_convert(
+    grain: Grain,
+    path: SourcePath,
+    step: exp.Expr,
+    factor: exp.Expr,
+    amount: Ingredient,
+    unit: UnitColumn,
+) -> bool:
+    """Whether a factor is another amount to divide by, is listed by currency, or is unknown."""
+    parts = ingredients(grain, factor, path, conditions=True)
+    if factor.find(exp.Query) or (factor.find(exp.Column) and not parts):
+        return True
+    divides = isinstance(step, exp.Div) and factor is step.expression
+    return any(
+        (divides and _unit_column(grain.block, part) == unit)
+        or (part.table not in (amount.table, unit.table) and _currency(part.table))
+        for part in parts
     )
 
 
@@ -198,7 +214,7 @@ def _apart(grain: Grain, amount: Ingredient, unit: UnitColumn) -> Fix | None:
     return fix(block, label, edit)
 
 
-def _unlike_terms(block: Block, node: exp.Add | exp.Sub) -> Iterator[Inquiry]:
+def _unlike_terms(block: Block, node: exp.Binary) -> Iterator[Inquiry]:
     """Finds two columns with different fixed units that are added, such as cents and euros."""
     sides = [unparen(side) for side in (node.this, node.expression)]
     sides = [side.this if isinstance(side, exp.Sum | exp.Coalesce) else side for side in sides]

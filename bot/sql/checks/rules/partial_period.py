@@ -168,7 +168,8 @@ def _date_filters(block: Block, found: ColumnOrigin) -> Iterator[str]:
         for part in reader.conditions:
             own = reader.columns(part)
             reads_steps = any(not table.db for table in part.find_all(exp.Table))
-            if own and all(other == column for other in own) and not reads_steps:
+            picks_days = isinstance(part, exp.EQ) and len(own) > 1  # such as each month's last
+            if own and all(other == column for other in own) and not (reads_steps or picks_days):
                 yield reader.sql(substituted(part, column, found.node))
 
 

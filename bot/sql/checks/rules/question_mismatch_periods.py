@@ -47,7 +47,7 @@ def named_periods(outline: Outline) -> Iterator[Inquiry]:
         if then := asked.periods.get(period.words):
             period = replace(period, spans=(then, *period.spans))
         by_data = period.is_relative and asked.says(r"data|available|record|dati|disponibil\w")
-        if not asked.defines(period.words) and not by_data:
+        if not (asked.defines(period.words) or asked.negates(period.words) or by_data):
             yield from compare_period(outline, found, period, is_only=len(named) == 1)
 
 

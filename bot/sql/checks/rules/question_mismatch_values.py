@@ -100,6 +100,10 @@ def _holders(outline: Outline, value: NamedValue) -> list[Holder]:
 def _is_name(outline: Outline, value: NamedValue) -> bool:
     """Whether the question writes the words as a name: with a capital, or in quotes."""
     words = re.escape(value.words)
+    if re.search(
+        rf"\w [A-Z][a-z]+ {words} [A-Z][a-z]|\b{words} \([A-Z]+\)", outline.asked.question
+    ):
+        return False  # a part of a longer name, or one that is explained by a code
     pattern = rf"[\w,] +(?=[A-ZÀ-Þ]){words}\b|[\"'“«‘]{words}[\"'”»’]"
     return bool(re.search(pattern, outline.asked.question))
 
@@ -280,7 +284,10 @@ def _is_related(outline: Outline, holder: Holder, tests: list[tuple[Block, Value
     """Whether the query could reach an unread table, and has no filter that may stand for it."""
     own = {*name_stems(holder.column), *name_stems(holder.table.name), "id", "cod", "key"}
     if reads_table(outline, holder.table) or any(
-        test.keeps and own.intersection(name_stems(test.column.name)) for _, test in tests
+        own.intersection(name_stems(test.column.name))
+        or any(re.fullmatch("[A-Z]{2,4}", constant.name) for constant in test.constants)
+        for _, test in tests
+        if test.keeps
     ):
         return False
     tables = (source.table for source in table_sources(outline) if source.table)

@@ -61,7 +61,7 @@ def _stale(source: BlockSource, table: Table) -> Inquiry:
 def _last_day(block: Block, table: Table) -> Probing[date | None]:
     """The table's last date as it is now, since the catalogue's may be a day old."""
     if table.dates is None or not block.outline.may_probe:
-        return table.dates and table.dates.last
+        return table.dates.last if table.dates else None
     catalogue = block.outline.catalogue
     column = quoting.identifier(table.dates.column, catalogue.dialect)
     answer = yield Probe(f"SELECT MAX({column}) FROM {quoting.table_name(table, catalogue)}")
@@ -85,7 +85,8 @@ def _is_meant(block: Block, table: Table, successor: Table | None, last: date | 
         return True
     has_union = any(s.block.node.find_ancestor(exp.Union) for s in table_sources(outline))
     if successor and has_union and reads_table(outline, successor):
-        return True
+        overlaps = last and successor.dates and successor.dates.first < last
+        return not overlaps or any(kept.block is block for kept in QueryPeriods(outline).kept)
     kept = QueryPeriods(outline).kept if table.deprecated and not table.deprecated.stated else []
     return bool(kept and last) and all(one.span[1] <= (last or date.min) for one in kept)
 

@@ -156,7 +156,7 @@ def _alternatives(wanted: Wanted) -> list[exp.Expr]:
     return [
         text
         for test in root.find_all(exp.Predicate, exp.Case)
-        if wanted.side in test.iter_expressions()
+        if any(part == wanted.side for part in test.iter_expressions())
         for text in _texts(test)
         if not within(wanted.literal, text)
     ]

@@ -57,3 +57,12 @@ SELECT SUM(x * CASE currency WHEN 'EUR' THEN 1 ELSE 2 END) FROM own
 -- # a column in a currency of its own, and a count
 -- data: billing
 SELECT SUM(fee_usd), COUNT(amount_cents), SUM(CASE WHEN amount_cents > 0 THEN 1 ELSE 0 END) FROM invoices
+
+-- # converted by a factor from a list of rates
+-- data: billing
+WITH r AS (SELECT currency, usd_rate AS k FROM fx_rates WHERE month = '2025-01-01' UNION ALL SELECT 'XXX', 1),
+usd AS (SELECT i.amount_cents * r.k AS x FROM invoices i JOIN r ON r.currency = i.currency) SELECT SUM(x) FROM usd
+
+-- # a ratio of two amounts has no currency
+-- data: billing
+SELECT AVG(net_cents * 1.0 / amount_cents) FROM invoices

@@ -174,3 +174,13 @@ SELECT COUNT(*) FROM invoices WHERE amount_cents > 202000
 -- data: billing
 -- question: How many invoices in fiscal 2026?
 SELECT COUNT(*) FROM invoices WHERE issued_on >= '2025-01-01' AND issued_on < '2025-12-01'
+
+-- # a period that the question leaves out
+-- data: billing
+-- question: How many invoices in the last 2 months, not including the current month?
+SELECT COUNT(*) FROM invoices WHERE issued_on >= '2026-04-01' AND issued_on < '2026-06-01'
+
+-- # a part of a longer name
+-- data: billing
+-- question: What is our Monthly Paid Volume?
+SELECT SUM(fee_usd) FROM invoices
