@@ -3,12 +3,12 @@
 import asyncio
 import hashlib
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from bot.drafting.check_report import check_query, stored
 from bot.drafting.context import DraftContext
-from bot.drafting.unmet_assumptions import ignored
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.findings import Report
@@ -99,11 +99,12 @@ async def try_out(context: DraftContext, candidate: Candidate) -> None:
         await context.trial(candidate.text, "trial", 1, _TRIAL_SECONDS)
 
 
-async def checked(context: DraftContext, candidate: Candidate) -> Candidate:
-    """Runs the checks, and notes the agreed meanings that the query ignores."""
-    report = await check_query(context, candidate.query, probe=not candidate.held)
-    unmet = (f"It ignores this: {r.instruction}" for r in ignored(context.state, candidate.query))
-    return replace(candidate, report=report, hints=tuple(unmet))
+async def checked(
+    context: DraftContext, candidate: Candidate, defined: Sequence[str] = ()
+) -> Candidate:
+    """Runs the checks. `defined` are the terms that the query's own assumptions are about."""
+    report = await check_query(context, candidate.query, probe=not candidate.held, defined=defined)
+    return replace(candidate, report=report, hints=())
 
 
 async def _held(context: DraftContext, query: Query) -> Phrase | None:

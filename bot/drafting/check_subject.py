@@ -9,7 +9,7 @@ from bot.drafting.context import DraftContext
 from bot.sql.checks.asked import Agreed, Asked, NamedValue, StoredValue
 from bot.workflow import assumptions as typed
 from bot.workflow.assumptions import Assumption, instruction, join_of
-from bot.workflow.proposals import Meaning
+from bot.workflow.proposals import Meaning, Reading
 from bot.workflow.state import State
 
 SURE_MATCH = 0.95
@@ -37,7 +37,7 @@ async def asked_in(context: DraftContext, *, is_stored: bool) -> Asked:
         notes=" ".join([asked.notes, *typed_texts]),
         defined=(*asked.defined, *(one.term for one in redefined), *stated),
         periods={p.term: (p.first, p.after - _DAY) for p in state.facts("rewrite").periods},
-        meanings=tuple(_agreed(state, is_stored)),
+        meanings=tuple(_agreed(state, context.memories, is_stored)),
     )
 
 
@@ -60,7 +60,7 @@ def asked_by(snapshot: CatalogueSnapshot, matched: MatchedQuestion, description:
     )
 
 
-def _agreed(state: State, is_stored: bool) -> Iterator[Agreed]:
+def _agreed(state: State, in_prompt: Iterable[Reading], is_stored: bool) -> Iterator[Agreed]:
     draft, built_in = state.facts("draft"), set[Assumption]()
     rivals: dict[Assumption, list[str]] = {}
     for ambiguity in state.facts("clarify").ambiguities:
@@ -72,10 +72,11 @@ def _agreed(state: State, is_stored: bool) -> Iterator[Agreed]:
         is_edited = is_stored and draft.author == "model" and draft.model_draft is None
         if is_edited and ambiguity.stated and any(reading.edits for reading in ambiguity.readings):
             built_in.update(one for reading in chosen for one in reading.assumptions)
-    for meaning in (*state.clarified, *state.remembered):
-        for one in meaning.assumptions:
-            if one not in built_in:
-                yield from agreed_parts(meaning, one, rivals.get(one))
+    offered = (Meaning(term=m.id, label=m.label, assumptions=m.assumptions) for m in in_prompt)
+    meanings = (*state.clarified, *state.remembered, *offered)
+    for one, meaning in {one: m for m in reversed(meanings) for one in m.assumptions}.items():
+        if one not in built_in:
+            yield from agreed_parts(meaning, one, rivals.get(one))
 
 
 def agreed_parts(

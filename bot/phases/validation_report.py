@@ -21,12 +21,9 @@ def tally(context: WorkContext, checks: Checks) -> str:
 
 def report_view(context: WorkContext, checks: Checks) -> View:
     def said(severity: str) -> list[str]:
-        return [
-            f"{f.message} ({', '.join(filter(None, (f.kind, f.step)))})"
-            for f in checks.findings
-            if f.severity == severity
-        ]
+        return [finding.message for finding in checks.findings if finding.severity == severity]
 
+    kinds = dict.fromkeys(", ".join(filter(None, (f.kind, f.step))) for f in checks.findings)
     repairs = context.state.facts("draft").repairs
     return View(
         lead=tally(context, checks),
@@ -36,5 +33,6 @@ def report_view(context: WorkContext, checks: Checks) -> View:
             *context.bullets(phrase("Not run"), checks.not_run),
             *context.bullets(phrase("Looked for and not found"), (KINDS[k] for k in checks.passed)),
             *context.bullets(phrase("Slips of the model that were repaired"), repairs),
+            *context.bullets(phrase("The findings by kind and step"), kinds, folded=True),
         ),
     )

@@ -177,7 +177,8 @@ class Conversation:
             return replace(attempt, candidate=earlier.candidate) if more else earlier
         if self._in_background:
             return attempt
-        return replace(attempt, candidate=await checked(self._context, attempt.candidate))
+        terms = [assumption.term for assumption in attempt.reply.assumptions]
+        return replace(attempt, candidate=await checked(self._context, attempt.candidate, terms))
 
     async def _after_error(self, sql: str, error: SqlError) -> str:
         self._count_failure(error.message)

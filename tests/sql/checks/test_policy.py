@@ -51,3 +51,13 @@ async def test_findings_and_fixes_hold_no_personal_value_from_the_data(tmp_path)
     said = " ".join(f"{f.message} {f.hint} {f.fix and f.fix.sql}" for f in report.findings)
     assert "example.com" not in said
     assert "Byron" not in said
+
+
+async def test_a_persons_sql_is_compared_with_the_question(tmp_path):
+    workspace = make_workspace(tmp_path, url("billing", "sqlite"), language="it")
+    service = service_for(workspace)
+    sql = "SELECT COUNT(*) FROM accounts WHERE country = 'France'"
+    (finding,) = (await service.check_sql(sql, "Quanti account in Germania?")).findings
+    assert (finding.kind, finding.fix_label) == ("question_mismatch", "Usa «Germania»")
+    assert "'Germany'" in finding.fix_sql
+    assert (await service.check_sql(sql)).findings == ()

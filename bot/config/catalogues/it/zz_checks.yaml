@@ -62,3 +62,4 @@
 "{table} looks like an old copy.": "{table} sembra una vecchia copia."
 "{name} is text but is compared with a number, so the test has the same outcome for every row.": "{name} è un testo ma viene confrontato con un numero, quindi il confronto dà lo stesso esito per ogni riga."
 "{name} never has an entry called {key}. It has entries such as {keys}.": "{name} non ha mai una voce chiamata {key}. Ha voci come {keys}."
+"The findings by kind and step": "I rilievi per tipo e passaggio"
