@@ -62,6 +62,9 @@ async def with_mismatches(context: DraftContext, candidate: Candidate) -> Candid
         StoredFinding(kind=KIND, severity="warning", message=context.say(mismatch.message))
         for mismatch in found
     )
+    if found and (report := candidate.report):  # which would say the same in other words
+        others = tuple(finding for finding in report.findings if finding.kind != KIND)
+        candidate = replace(candidate, report=replace(report, findings=others))
     return replace(candidate, findings=findings, hints=(*candidate.hints, *(m.hint for m in found)))
 
 

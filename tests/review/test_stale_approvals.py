@@ -77,7 +77,7 @@ async def test_a_repeat_shows_and_carries_the_warning_and_the_query_is_no_exampl
 async def test_a_repeat_carries_a_warning_that_no_check_could_find_again(shop):
     first = await shop.settle(sql=shop.SQL.replace("net_", "gross_"))
     [warning] = first.result.warnings
-    assert "was agreed, but the query does not use" in warning
+    assert "was agreed, but the query uses order gross revenue instead" in warning
     repeat = await accept(shop.service, await shop.ask())
     assert repeat.state.repeating and repeat.result.warnings == (warning,)
 

@@ -65,7 +65,8 @@ async def test_a_warning_goes_back_once_with_its_evidence_and_the_query_may_stay
     shop.model.queue({"sql": NET.replace("'cancelled'", "NULL")})
     session = await accept(shop.service, await shop.ask())
     assert "null_comparison" in [finding.kind for finding in session.findings]
-    assert all(f.message in told(shop) for f in session.findings if f.kind == "null_comparison")
+    said = [f.message.lower() for f in session.findings if f.kind == "null_comparison"]
+    assert all(message in told(shop).lower() for message in said)
     assert len(shop.model.requests) == 2
 
 

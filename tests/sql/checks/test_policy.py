@@ -5,6 +5,7 @@ import pytest
 from bot.catalogue.service import CatalogueService
 from bot.drafting.check_subject import agreed_parts, asked_by
 from bot.drafting.run_checks import check
+from bot.review.service import ReviewService
 from bot.sql.checks.asked import Asked
 from bot.sql.query import prepare
 from bot.warehouse.adapters.registry import open_warehouse
@@ -12,6 +13,7 @@ from bot.workflow.assumptions import RowFilter
 from bot.workflow.proposals import Meaning
 from tests.drafting.test_run_checks import TODAY, Bench
 from tests.sql.checks.databases import url
+from tests.support.models import ScriptedModel
 from tests.support.servers import write_file
 from tests.support.workspaces import make_workspace
 
@@ -55,7 +57,7 @@ async def test_findings_and_fixes_hold_no_personal_value_from_the_data(tmp_path)
 
 async def test_a_persons_sql_is_compared_with_the_question(tmp_path):
     workspace = make_workspace(tmp_path, url("billing", "sqlite"), language="it")
-    service = service_for(workspace)
+    service = ReviewService(workspace, ScriptedModel())
     sql = "SELECT COUNT(*) FROM accounts WHERE country = 'France'"
     (finding,) = (await service.check_sql(sql, "Quanti account in Germania?")).findings
     assert (finding.kind, finding.fix_label) == ("question_mismatch", "Usa «Germania»")
