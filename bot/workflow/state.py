@@ -364,7 +364,9 @@ def _ends(hand_over: Record, record: Record) -> bool:
     until = hand_over.data.get("until")
     if until is None or record.type == "phase_reopened":
         return True
-    return record.type.endswith(until) and rank(record.phase) >= rank(hand_over.phase)
+    return record.type.endswith((until, "_approved")) and rank(record.phase) >= rank(
+        hand_over.phase
+    )
 
 
 def _reopen(state: State, phase: str) -> None:

@@ -35,16 +35,6 @@ def long_code(text: str, language: Language, scale: float) -> list[Json]:
     return code(shown) + ([_cut(language)] if len(shown) < len(text) else [])
 
 
-def changed(changes: Sequence[Change], language: Language, most: int, size: float) -> list[Json]:
-    items: list[list[Span]] = [
-        [language.say(phrase("Now: {text}", text=clip(change.text, size)))]
-        if change.added
-        else [styled(language.say(phrase("Was: {text}", text=clip(change.text, size))), "strike")]
-        for change in changes
-    ]
-    return listed(language.say(phrase("What changed")), items, most, language)
-
-
 def difference(changes: Sequence[Change]) -> str:
     return "\n".join(f"{'+' if change.added else '-'} {change.text}" for change in changes)
 
