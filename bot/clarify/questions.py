@@ -10,6 +10,7 @@ from bot.clarify import status_columns
 from bot.clarify.candidates import AmbiguityCandidate, ReadingCandidate
 from bot.clarify.probes import Evidence, kept_rows
 from bot.phrases import Language, Phrase, phrase
+from bot.sql.describe.labels import plural, table_words
 from bot.sql.dialects.quoting import column_name, literal, table_name
 from bot.text.tokens import name_words
 from bot.workflow.assumptions import (
@@ -61,26 +62,33 @@ def to_ambiguity(
                 0, _figure(kind, measured, kept[place], kept[rival], described[rival][0])
             )
         reading = Reading(
-            label=language.say(label),
-            detail=" · ".join(map(language.say, details)),
+            label=_capitalised(language.say(label)) if kind == "status" else language.say(label),
+            detail=" · ".join(filter(None, map(language.say, details))),
             assumptions=(assumption,),
             recommended=place == 0,
             columns=() if kind == "table" else (_labelled(snapshot, option),),
         )
         readings.append(reading)
-    question = language.say(_question(snapshot, candidate))
-    return Ambiguity.of(candidate.term, question, readings, multiple=kind == "table", kind=kind)
+    question = language.say(_question(candidate))
+    asked = Ambiguity.of(candidate.term, question, readings, multiple=kind == "table", kind=kind)
+    return asked.model_copy(update={"stated": kind == "status"})
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def which_meaning(term: str) -> Phrase:
     return phrase("What do you mean by “{term}”?", term=term)
 
 
-def _question(snapshot: CatalogueSnapshot, candidate: AmbiguityCandidate) -> Phrase:
-    term, table = candidate.term, snapshot.catalogue.label(candidate.options[0].table)
+def _question(candidate: AmbiguityCandidate) -> Phrase:
+    term, first = candidate.term, candidate.options[0]
     match candidate.kind:
         case "status":
-            return phrase("Some rows of {table} were called off. Should they count?", table=table)
+            return phrase(
+                "Should {state} {things} count?", state=_states(first)[0], things=_things(first)
+            )
         case "date":
             return phrase("Which date should “{term}” go by?", term=term)
         case "value":
@@ -104,11 +112,14 @@ def _describe(
     catalogue, table, term = snapshot.catalogue, option.table, candidate.term
     if candidate.kind == "table":
         label, included = catalogue.label(table), table_name(table, catalogue)
-        detail = short(table.description) or label
-        return short(label, LONGEST_LABEL), detail, IncludedTable(term=term, table=included)
+        return (
+            short(label, LONGEST_LABEL),
+            short(table.description),
+            IncludedTable(term=term, table=included),
+        )
     column = column_name(table, option.column.name, catalogue)
     if candidate.kind == "status":
-        return _describe_status(snapshot, option, column)
+        return _describe_status(snapshot, option, column, rivals[0])
     stored = (table.schema, table.name, option.column.name)
     other_paths = [r for r in rivals if r.table is table and r.route is not option.route]
     join = _join(snapshot, option) if other_paths else ""
@@ -131,7 +142,7 @@ def _describe(
     elif any(rival.table is not table for rival in rivals):
         words = f"{words} ({' '.join(name_words(table.name))})"
     label = short(words.capitalize() or option.column.name, LONGEST_LABEL)
-    return label, short(option.column.description) or _labelled(snapshot, option), assumption
+    return label, short(option.column.description), assumption
 
 
 def _join(snapshot: CatalogueSnapshot, option: ReadingCandidate) -> str:
@@ -143,32 +154,48 @@ def _join(snapshot: CatalogueSnapshot, option: ReadingCandidate) -> str:
     )
 
 
+def _things(option: ReadingCandidate) -> str:
+    return plural(table_words(option.table.name))
+
+
+def _states(option: ReadingCandidate) -> list[Phrase]:
+    """What the rows that an option leaves out are called. It quotes no stored value."""
+    said = {
+        **dict.fromkeys(("delet", "eliminat"), phrase("deleted")),
+        **dict.fromkeys(("reject", "declin"), phrase("rejected")),
+        **dict.fromkeys(("return", "restituit", "reso"), phrase("returned")),
+        **dict.fromkeys(("refund", "revers", "chargeback", "rimbors"), phrase("refunded")),
+        "fail": phrase("failed"),
+    }
+    markers = set(map(status_columns.marker, option.excluded or [option.column.name]))
+    in_order = (m for m in (*status_columns.CANCELLED, *status_columns.REFUNDED) if m in markers)
+    states = [said.get(marker, phrase("cancelled")) for marker in in_order] or [phrase("cancelled")]
+    return list({state.template: state for state in states}.values())
+
+
 def _describe_status(
-    snapshot: CatalogueSnapshot, option: ReadingCandidate, column: str
+    snapshot: CatalogueSnapshot, option: ReadingCandidate, column: str, first: ReadingCandidate
 ) -> _Described:
-    shown = _labelled(snapshot, option)
+    things = _things(option)
     if option.excluded is None:
-        detail = phrase("Every row counts, whatever {column} says.", column=shown)
-        return phrase("Count them all"), detail, AllRows(column=column)
+        label = phrase("{state} {things} count too", state=_states(first)[0], things=things)
+        return label, "", AllRows(column=column)
     condition = kept_rows(snapshot, option, column)
-    label = phrase("Leave them out")
-    if option.excluded and snapshot.gateway.may_list(option.table, option.column, option.excluded):
-        label = phrase("Leave out {values}", values=[f"“{short(v, 20)}”" for v in option.excluded])
-    elif option.excluded:
-        # Labels reach later prompts too, so neither label nor condition may quote a stored value.
+    if option.excluded and not snapshot.gateway.may_list(
+        option.table, option.column, option.excluded
+    ):
+        # Conditions reach later prompts too, so this one may quote no stored value.
         markers = dict.fromkeys(map(status_columns.marker, option.excluded))
         condition = " AND ".join(f"LOWER({column}) NOT LIKE '%{marker}%'" for marker in markers)
         if snapshot.profile(option.table, option.column).has_nulls:
             condition = f"({condition} OR {column} IS NULL)"
-        if any(marker in status_columns.REFUNDED for marker in markers):
-            label = phrase("Leave them out, and those that were given back")
-    detail = phrase("Rows that {column} marks this way do not count.", column=shown)
-    return label, detail, RowFilter(condition=condition)
+    label = phrase("{state} {things} don’t count", state=_states(option), things=things)
+    return label, "", RowFilter(condition=condition)
 
 
 def _figure(kind: str, measured: Measured, n: int, rival: int, other: Phrase | str) -> Phrase:
     """What option `n` gives on the data. It is shown to people and never sent to a model."""
-    evidence, table = measured.evidence, measured.table
+    evidence, table = measured.evidence, table_words(measured.table.rpartition(".")[2])
     figure = evidence.figures[n] or Decimal(0)
     if kind == "measure":
         amount = figure.quantize(Decimal("0.01")) if figure != int(figure) else int(figure)
@@ -178,11 +205,11 @@ def _figure(kind: str, measured: Measured, n: int, rival: int, other: Phrase | s
     if kind == "table":
         return phrase("Rows: {count}", count=int(figure))
     if kind == "date" and measured.in_period:
-        return phrase("Rows of {table} in the period: {count}", table=table, count=int(figure))
+        return phrase("{count} {table} in the period", table=table, count=int(figure))
     if kind in ("status", "value"):
-        return phrase("Rows of {table} in all the data: {count}", table=table, count=int(figure))
+        return phrase("{count} {table} in all the data", table=table, count=int(figure))
     return phrase(
-        "Rows of {table} where it differs from “{other}”: {count} of {total}",
+        "Differs from “{other}” for {count} of {total} {table}",
         table=table,
         other=other,
         count=evidence.differences[min(n, rival), max(n, rival)],

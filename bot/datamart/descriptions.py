@@ -7,24 +7,22 @@ from bot.datamart.spec import ModelColumn
 from bot.datamart.split_models import ModelQuery
 from bot.phrases import Language, phrase
 from bot.sql.catalogue import Table
-from bot.sql.describe.conditions import CONDITIONS
-from bot.sql.describe.query import describe
-from bot.sql.describe.renderer import Words
-from bot.sql.describe.values import VALUES
+from bot.sql.describe.query import explain_steps, explain_value
 from bot.sql.query import Query
 from bot.sql.syntax.navigate import unbracketed
 from bot.warehouse.failures import blanked
 
 
 def step_description(step: str, query: Query, language: Language) -> str:
-    return "\n".join(f"- {language.say(line)}" for line in describe(query, step))
+    told = explain_steps(query, language, numbered=False)[step]
+    return "\n".join(f"- {line}" for line in told.sentences)
 
 
 def fields(part: ModelQuery, query: Query, language: Language) -> tuple[ModelColumn, ...]:
     body = unbracketed(part.resolved)
     if not isinstance(body, exp.Select):
         return tuple(ModelColumn(name, "") for name in part.columns)
-    words, found = Words(query, VALUES | CONDITIONS), []
+    found = []
     for name, output in zip(part.columns, body.selects, strict=False):
         value = traced(output.unalias(), query)
         if stored := stored_column(value, query):
@@ -34,7 +32,7 @@ def fields(part: ModelQuery, query: Query, language: Language) -> tuple[ModelCol
             )
             text = f"{unless_revealing(column.description, table)} {language.say(place)}".strip()
         else:
-            text = language.say(phrase("“{name}” is {value}.", name=name, value=words.value(value)))
+            text = explain_value(query, value, language)
         found.append(ModelColumn(name, text))
     return tuple(found)
 

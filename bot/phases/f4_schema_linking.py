@@ -13,12 +13,13 @@ from bot.drafting.definition_warnings import with_departures
 from bot.errors import InputError
 from bot.memory.validity import dotted_names
 from bot.phases.context import WorkContext
+from bot.phases.explained import explanation
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phases.validation_report import report_view
 from bot.phrases import phrase
 from bot.sql import usage
 from bot.sql.catalogue import Catalogue
-from bot.sql.describe.query import summary
+from bot.sql.describe.labels import spoken, table_words
 from bot.workflow.answers import clean_text, table_correction
 from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Facts, Reading
@@ -66,14 +67,15 @@ async def link(context: WorkContext) -> Outcome:
     used = tuple(table.name for table in linked.tables)
     near = await context.services.catalogues.near_misses(brief.whole_question(context.state), used)
     others = [catalogue.label(table) for table in near]
-    lines = [f"{t.name}: {', '.join(t.columns)}" if t.columns else t.name for t in linked.tables]
-    instead = phrase("Similar, but not used: {tables}", tables=others)
+    told = await explanation(context, query)
+    instead = phrase("Similar, but not used: {tables}", tables=[_in_words(name) for name in others])
+    filters = told.statements("period", "condition", "filter", "match", "pick")
     view = View(
-        lead=context.say(summary(query)),
+        lead=told.summary,
         parts=(
-            *context.bullets(phrase("Tables and columns"), lines),
-            *context.bullets(phrase("Linked by"), linked.joins),
-            *context.bullets(phrase("Filters"), linked.filters),
+            *context.bullets(phrase("Data used"), map(_columns, linked.tables)),
+            *context.bullets(phrase("Filters"), filters),
+            *context.bullets(phrase("Linked"), told.statements("link"), folded=True),
             *([Text(text=context.say(instead), quiet=True)] if others else []),
             Code(title="SQL", text=query.text, folded=True),
         ),
@@ -83,6 +85,15 @@ async def link(context: WorkContext) -> Outcome:
     if context.state.facts("draft").author == "person":
         return Outcome(page)
     return Outcome(page, Facts(choices=_choices(catalogue, used, others)))
+
+
+def _in_words(label: str) -> str:
+    return " ".join(map(table_words, label.split(".")))
+
+
+def _columns(table: usage.UsedTable) -> str:
+    name, columns = _in_words(table.name), ", ".join(map(spoken, table.columns))
+    return name[:1].upper() + name[1:] + (f": {columns}" if columns else "")
 
 
 def _choices(catalogue: Catalogue, used: tuple[str, ...], near: list[str]) -> tuple[Reading, ...]:

@@ -1,9 +1,10 @@
 """F6: the draft as named steps, each run with those that it reads."""
 
 from bot.phases.context import WorkContext
+from bot.phases.explained import explanation, step_wordings
 from bot.phases.outcome import Outcome, json_page, markdown_page
-from bot.phrases import phrase
-from bot.sql.describe.query import describe
+from bot.phrases import Phrase, phrase
+from bot.sql.describe.sentences import sentence
 from bot.sql.query import Query
 from bot.sql.steps import Step, counting, steps
 from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text, View
@@ -13,16 +14,19 @@ from bot.workflow.tasks import findings
 
 async def plan(context: WorkContext) -> Outcome:
     query = await context.query()
-    found = steps(query)
-    names = [step.name for step in found]
-    lines = [f"{step.name}: {' '.join(_words(context, query, step)[:2])}" for step in found]
+    found, told = steps(query), await step_wordings(context, query)
+    lines = [
+        f"{number}. {_titled(context, step, told[step.name].brief)}"
+        for number, step in enumerate(found, 1)
+    ]
+    lines.append(context.say(phrase("Finally: {text}", text=told[None].brief)))
     unused = [
-        Text(text=context.say(phrase("Nothing uses the step “{name}”.", name=step.name)))
-        for step in found
+        Text(text=context.say(phrase("Nothing uses step {number}.", number=number)))
+        for number, step in enumerate(found, 1)
         if not step.used
     ]
     view = View(
-        lead=" → ".join([*names, context.say(phrase("result"))]),
+        lead=(await explanation(context, query)).summary,
         parts=(
             *context.bullets(phrase("Steps"), lines),
             *unused,
@@ -33,21 +37,24 @@ async def plan(context: WorkContext) -> Outcome:
         {"name": s.name, "reads": s.reads, "recursive": s.recursive, "used": s.used, "sql": s.sql}
         for s in found
     ]
-    return Outcome(json_page({"steps": content}, view, digest(names)))
+    return Outcome(json_page({"steps": content}, view, digest([step.name for step in found])))
 
 
 async def test(context: WorkContext) -> Outcome:
     query, held = await context.query(), context.held
     pages, reports, lines = {}, [], []
-    for step in steps(query):
+    told = await step_wordings(context, query)
+    for number, step in enumerate(steps(query), 1):
+        context.doing(phrase("Running step {number}", number=number))
         rows = None if held else await _run(context, query, step)
-        first, *rest = _words(context, query, step) or [step.name]
+        first, *rest = told[step.name].sentences
         parts: list[Part] = [Bullets(items=tuple(rest))] if rest else []
         parts += [
             rows or Text(text=held or "", quiet=True),
             Code(title="SQL", text=step.sql, folded=True),
         ]
-        pages[step.name] = markdown_page(View(lead=first, parts=tuple(parts)), step.digest)
+        view = View(lead=_titled(context, step, first), parts=tuple(parts))
+        pages[step.name] = markdown_page(view, step.digest)
         found = [f for f in findings(context.state) if f.step == step.name]
         reports.append(
             {
@@ -60,28 +67,30 @@ async def test(context: WorkContext) -> Outcome:
                 "findings": [f.model_dump(include={"kind", "severity", "message"}) for f in found],
             }
         )
-        lines.append(
-            phrase(
-                "{name}: rows {rows}, findings {findings}",
-                name=step.name,
-                rows=rows.total or 0,
-                findings=len(found),
-            )
-            if rows
-            else phrase("{name}: not run", name=step.name)
-        )
+        lines.append(_outcome(number, rows, len(found)))
     lead = context.say(phrase("Every step has been reviewed. The final query comes next."))
     view = View(lead=lead, parts=(*context.bullets(phrase("Steps"), lines),))
     hash = digest([(name, page.hash) for name, page in pages.items()])
     return Outcome(json_page({"steps": reports}, view, hash), parts=pages)
 
 
-def _words(context: WorkContext, query: Query, step: Step) -> list[str]:
-    return [context.say(line) for line in describe(query, step.name)]
+def _titled(context: WorkContext, step: Step, text: str) -> str:
+    title = context.state.facts("draft").labels.steps.get(step.name)
+    return f"{sentence(title)} {text}" if title else text
+
+
+def _outcome(number: int, rows: TablePart | None, findings: int) -> Phrase:
+    if rows is None:
+        return phrase("Step {number} has not run.", number=number)
+    size = phrase("one row") if rows.total == 1 else phrase("{count} rows", count=rows.total or 0)
+    if findings:
+        return phrase(
+            "Step {number} gives {rows}. See what the checks found.", number=number, rows=size
+        )
+    return phrase("Step {number} gives {rows}.", number=number, rows=size)
 
 
 async def _run(context: WorkContext, query: Query, step: Step) -> TablePart:
-    context.doing(phrase("Running the step “{name}”", name=step.name))
     rows = await context.first_rows(step.runnable, "step")
     if rows.total is not None:
         return rows

@@ -18,7 +18,7 @@ from bot.phases.context import WorkContext
 from bot.phases.followed_assumptions import followed_meanings
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Value, phrase
-from bot.sql.describe.query import synthesise
+from bot.sql.describe.query import explain
 from bot.sql.query import Query
 from bot.store.documents import Documents
 from bot.store.ledger import Ledger
@@ -109,15 +109,11 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
 
 def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFinding]) -> str:
     """Describes the datamart by the asker's words and by what can be read from the SQL."""
-    state, told, approval = (
-        context.state,
-        synthesise(query),
-        context.state.repeating or context.state.sql_approval,
-    )
+    state = context.state
+    approval = state.repeating or state.sql_approval
     assert approval, "the workflow puts the datamart after the SQL's gate"
     lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
-    lines += [*followed_meanings(state, query), told.grain, *told.measures, *told.filters]
-    lines += [*told.order, *told.assumptions]
+    lines += [*followed_meanings(state, query), *explain(query, context.services.language).whole]
     origin = phrase(
         "Query approved by {actor} on {day}, in Thoth's session {session}. Time zone: {zone}.",
         actor=approval.actor,

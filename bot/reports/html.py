@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import LiteralString, TypeAlias
 
 from bot.phrases import Language, phrase
-from bot.results.summary import cell
+from bot.results.cells import Cells
+from bot.results.guessed import display_of
 from bot.workflow.document_parts import Bullets, Code, Part, TablePart, Text
 
 ROWS_SHOWN = 50
@@ -65,16 +66,14 @@ def part(shown: Part, language: Language) -> Markup:
 
 def _rows(rows: TablePart, language: Language) -> Markup:
     shown, note = rows.rows[:ROWS_SHOWN], None
-    body = (
-        row(*(cell(v, name, language, _CELL) for v, name in zip(r, rows.columns, strict=True)))
-        for r in shown
-    )
+    cells = Cells(display_of(rows), shown, language)
+    body = (row(*cells.row(values, _CELL)) for values in shown)
     if rows.total is None:
         note = phrase("There are more rows.")
     elif rows.total > len(shown):
         note = phrase("The first {shown} of {total} rows.", shown=len(shown), total=rows.total)
     return tag(
         "div",
-        table(rows.columns, body),
+        table(cells.headings, body),
         tag("p", language.say(note), style="quiet") if note else None,
     )

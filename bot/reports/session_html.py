@@ -11,6 +11,7 @@ from bot.files.atomic import Damaged
 from bot.phrases import Phrase, Value, phrase
 from bot.reports import html
 from bot.reports.html import Child, Markup, listed, row, table, tag
+from bot.review.lookup_notes import lookup_parts, session_lookups
 from bot.review.nonblocking import nonblocking
 from bot.review.outbox_messages import notices, settlement
 from bot.review.repository import SessionRepository
@@ -19,7 +20,7 @@ from bot.review.session_service import SessionService
 from bot.store.folders import writable
 from bot.warehouse.audit import AuditLog
 from bot.workflow.answer_status import retraction
-from bot.workflow.document_parts import Code
+from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.permissions import Actor
 from bot.workflow.proposals import Proposal
 from bot.workflow.records import THOTH, Record
@@ -50,6 +51,8 @@ _EVENTS = {
     "work_failed": phrase("Something failed"),
     "phase_skipped": phrase("Phase skipped"),
     "asker_questioned": phrase("Question to the asker"),
+    "asker_answered": phrase("The asker's answer"),
+    "choice_assumed": phrase("Assumption noted"),
     "sharing_agreed": phrase("Shared with the team"),
     "session_flagged": phrase("Answer put in doubt"),
     "flag_cleared": phrase("Answer kept"),
@@ -97,8 +100,10 @@ class _Page:
             *self._alarms(faults),
             self._facts(),
             self._section(phrase("Result"), self._result),
+            self._section(phrase("How it is worked out"), self._explanation),
             self._section(phrase("SQL"), self._sql),
             self._section(phrase("Checks"), self._checks),
+            self._section(phrase("Look-ups"), self._lookups),
             self._section(phrase("Decisions"), self._decisions),
             self._section(phrase("Corrections"), self._corrections),
             self._section(phrase("Documents"), self._documents),
@@ -183,9 +188,24 @@ class _Page:
         if result := self.session.result:
             yield tag("p", result.sentence)
             yield from (tag("p", warning, style="alarm") for warning in result.warnings)
-            yield html.part(result.table(html.ROWS_SHOWN), self.repository.language)
+            if result.needs_table:
+                yield html.part(result.table(html.ROWS_SHOWN), self.repository.language)
             ran = phrase("Ran on {time}.", time=self._when(datetime.fromisoformat(result.ran_at)))
             yield self._quiet(" ".join(filter(None, (self._say(ran), result.reach))))
+
+    def _explanation(self) -> Iterator[Markup]:
+        """The query's explanation as its card gave it. The whole is among the documents."""
+        for view in (document.view for document in self.session.documents()):
+            if view.abridged:
+                short = [p.text for p in view.parts if isinstance(p, Text) and not p.folded]
+                lines = "\n".join([view.lead, *short]).split("\n")
+                yield from (tag("p", line) for line in lines if line)
+
+    def _lookups(self) -> Iterator[Markup]:
+        language = self.repository.language
+        parts = tuple(lookup_parts(session_lookups(self.session.records), language))
+        shown = self.session.redaction.view(View(lead="", parts=parts))
+        yield from (html.part(part, language) for part in shown.parts)
 
     def _sql(self) -> Iterator[Markup]:
         state = self.session.state
@@ -218,9 +238,11 @@ class _Page:
     def _documents(self) -> Iterator[Markup]:
         sql = self._shown(self.session.sql or "")
         for document in self.session.documents():
-            yield tag("h3", f"{document.phase} {document.phase_title} ", tag("code", document.name))
-            yield tag("p", document.view.lead)
-            for part in document.view.parts:
+            view = document.view
+            yield tag("h3", f"{document.phase_title} ", tag("code", document.name))
+            if view.lead and not view.abridged:
+                yield tag("p", view.lead)
+            for part in (part for part in view.parts if part.folded or not view.abridged):
                 # The statement has a section of its own.
                 if not (isinstance(part, Code) and part.text == sql):
                     yield html.part(part, self.repository.language)
@@ -269,6 +291,10 @@ class _Page:
         for warning in record.data.get("warnings", ()):
             shown = phrase("Shown with the warning: {text}", text=warning["message"])
             lines.append(tag("p", self._shown(self._say(shown))))
+        if record.data.get("assumed") or (record.type, record.actor) == ("choice_assumed", THOTH):
+            lines.append(self._quiet(phrase("Assumed: nobody chose this.")))
+        elif record.is_decision and record.data.get("switched"):
+            lines.append(self._quiet(phrase("Switched on a later card.")))
         if void := self._is_void(record):
             lines.append(tag("p", tag("strong", self._say(phrase("No longer counts.")))))
         subject = self._who(record.subject) if record.subject in self.names else record.subject

@@ -153,7 +153,12 @@ class _Totals:
         for batch in appends(records):
             own = [record for record in batch if record.actor != THOTH]
             last = own[-1] if own else batch[-1]
-            if last.type in ("gate_handed_over", "asker_questioned", "sharing_agreed"):
+            if last.type in (
+                "gate_handed_over",
+                "asker_questioned",
+                "asker_answered",
+                "sharing_agreed",
+            ):
                 continue
             answered = own and last.gate_id and not last.type.startswith("session_")
             if answered and shown and last.phase and self.covers(last.at):

@@ -13,11 +13,11 @@ from bot.catalogue import ddl
 from bot.catalogue.profiles import event_dates, is_key
 from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.sql.catalogue import Column, Table
-from bot.sql.describe.labels import singular
 from bot.sql.dialects import dialect_of
 from bot.sql.dialects.quoting import column_name, identifier, literal, table_name
 from bot.sql.join_graph import Hop, neighbours, parallel_hops
 from bot.text import vocabulary
+from bot.text.names import singular
 from bot.text.tokens import name_words
 
 S = TypeVar("S")

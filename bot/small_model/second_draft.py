@@ -12,7 +12,7 @@ from bot.phrases import Phrase, phrase
 from bot.results.compare import same_rows
 from bot.small_model.attempts import DraftAttempts
 from bot.sql.checks.findings import Severity
-from bot.sql.describe.query import summary, synthesise
+from bot.sql.describe.query import explain
 from bot.sql.syntax.navigate import clause
 from bot.warehouse.rows import Rows
 from bot.workflow.proposals import StoredFinding
@@ -102,16 +102,12 @@ async def _rows(context: DraftContext, candidate: Candidate) -> Rows:
 
 
 def _difference(context: DraftContext, draft: Candidate, other: Candidate) -> Phrase:
-    ours, theirs = (list(map(context.say, _description(c))) for c in (draft, other))
+    told = [explain(candidate.query, context.services.language) for candidate in (draft, other)]
+    ours, theirs = (explanation.statements() for explanation in told)
     if added := [line for line in theirs if line not in ours][:_MOST_DIFFERENCES]:
         return phrase("The other: {lines}", lines=" ".join(added))
     if dropped := [line for line in ours if line not in theirs][:_MOST_DIFFERENCES]:
         return phrase("The other lacks this: {lines}", lines=" ".join(dropped))
-    if (shown := summary(other.query)) != summary(draft.query):
-        return phrase("The other: {lines}", lines=shown)
+    if told[0].tables != told[1].tables:
+        return phrase("The other: {lines}", lines=phrase("From {tables}", tables=told[1].tables))
     return phrase("Only their SQL shows how they differ.")
-
-
-def _description(candidate: Candidate) -> list[Phrase]:
-    told = synthesise(candidate.query)
-    return [*told.filters, *told.measures, *told.order, told.grain]

@@ -23,7 +23,8 @@ def columns(ambiguity):
 
 
 def figures(ambiguity):
-    return re.findall(r": (\S+) · ", "\n".join(reading.detail for reading in ambiguity.readings))
+    details = "\n".join(reading.detail for reading in ambiguity.readings)
+    return re.findall(r"(?:^|: |” for )(\d[\d,.]*)(?: |$)", details, re.M)
 
 
 def assumed(ambiguity):
@@ -40,6 +41,11 @@ async def test_each_open_word_is_asked_with_what_its_readings_give(agency, on):
         AllRows(column="bookings.state"),
     ]
     assert figures(found["status"]) == ["50", "60"]
+    assert found["status"].question == "Should cancelled bookings count?"
+    assert [reading.label for reading in found["status"].readings] == [
+        "Cancelled bookings don’t count",
+        "Cancelled bookings count too",
+    ]
     assert columns(found["date"]) == ["bookings.booked_on", "bookings.travel_date"]
     assert figures(found["date"]) == ["40", "20"]
     # The passport's country is always the home country, so it is no third reading.

@@ -30,6 +30,6 @@ async def test_a_whole_review_is_in_italian(tmp_path):
     messages = [m.model_dump(mode="json") for m in service.repository.messages(session)]
     said = json.dumps(messages, ensure_ascii=False)
     said += "".join(path.read_text() for path in session.directory.glob("*.md"))
-    assert "Una riga per ogni" in said
+    assert "Somma di price" in said
     pieces = {piece.strip() for key in ITALIAN for piece, *_ in Formatter().parse(key)}
     assert [piece for piece in pieces if piece.count(" ") > 1 and piece in said] == []

@@ -73,7 +73,7 @@ async def test_only_meanings_that_the_sql_follows_are_described(tmp_path, sql, c
     await engine.edit_sql(session.id, sql, ME)
     said = description(await built(engine, await engine.advance(session.id)))
     assert ("“revenue” means: Net revenue" in said) == column
-    assert ("called off: Leave out “cancelled”" in said) == filtered
+    assert ("- Cancelled orders don’t count" in said) == filtered
 
 
 async def test_a_relative_period_is_kept_fixed_only_by_choice(tmp_path):

@@ -125,7 +125,8 @@ async def test_an_edit_returns_to_the_first_document_that_changed(tmp_path):
     await service.edit_sql(session.id, THREE_STEPS.replace("DESC", "ASC"), ME)
     session = await service.advance(session.id)
     assert (session.phase, session.result) == ("F5", None)
-    assert {change.added for change in session.card.changes} == {True, False}
+    [change] = session.card.changes
+    assert ("highest first" in change.was, "lowest first" in change.text) == (True, True)
     session = await give(service, session, "approve")
     assert session.gate.kind == "sql", "the steps did not change, so their approvals stand"
     assert (await accept(service, session)).result.rows == ROWS[::-1]
@@ -327,3 +328,16 @@ async def test_a_draft_that_ignores_an_agreed_meaning_is_sent_back(tmp_path, sec
     session = await accept(service, await begin(service), until="F4")
     assert "book.price" in service.services.model.requests[-1].turns[-1].text
     assert [finding.kind for finding in session.card.findings] == kinds
+
+
+async def test_an_approval_that_covers_an_older_wording_outlasts_the_same_sql(
+    tmp_path, monkeypatch
+):
+    service = make_service(tmp_path)
+    with monkeypatch.context() as older:
+        older.setattr("bot.phases.f5_synthesis.fingerprint", lambda query: "a" * 64)
+        session = await accept(service, await begin(service, sql=ONE_STEP), until="sql")
+    await service.edit_sql(session.id, ONE_STEP, ME)
+    assert (await service.advance(session.id)).gate.kind == "sql"
+    await service.edit_sql(session.id, ONE_STEP.replace("SUM", "MAX"), ME)
+    assert (await service.advance(session.id)).phase == "F5"

@@ -33,7 +33,7 @@ async def test_a_different_result_is_a_warning_up_to_the_end(club):
     ("first", "second", "said"),
     [
         (f"{BY_AGE} ORDER BY age", f"{BY_AGE} ORDER BY age DESC", "The other: "),
-        (f"{BY_AGE} AND salary > age / 4.0", BY_AGE, "The other lacks this: Only rows where sal"),
+        (f"{BY_AGE} AND salary > age / 4.0", BY_AGE, "The other lacks this: Only where sal"),
     ],
 )
 async def test_the_warning_says_how_they_differ(club, first, second, said):

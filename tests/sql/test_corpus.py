@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -12,15 +13,16 @@ import pytest
 from sqlglot import exp
 
 from bot.errors import SqlError
-from bot.sql.describe.query import describe, summary, synthesise
+from bot.sql.describe.fingerprint import fingerprint
+from bot.sql.describe.query import explain, explain_steps
 from bot.sql.guard.statement import guard
-from bot.sql.query import prepare
+from bot.sql.query import Query, prepare, resolve
 from bot.sql.repair.pipeline import advice, repair
 from bot.sql.steps import split, steps
 from bot.sql.syntax.generate import regenerate, write
 from bot.sql.syntax.parse import tokenise
 from bot.sql.usage import link
-from tests.support.catalogues import WRONG_SPIDER_GOLD, of_ddl, of_sqlite
+from tests.support.catalogues import WRONG_SPIDER_GOLD, guessed_from, of_ddl, of_sqlite
 from tests.support.data import public
 
 pytestmark = pytest.mark.corpus
@@ -54,17 +56,27 @@ def spider_rows(db, sql):
 
 
 def everything_said(query):
-    parts = [
-        line for name in (None, *(s.name for s in steps(query))) for line in describe(query, name)
-    ]
-    return [*map(str, parts), str(summary(query)), repr(synthesise(query)), repr(link(query))]
+    told, each = explain(query), explain_steps(query).values()
+    said = [*told.brief, *told.whole, told.summary, *(step.brief for step in each)]
+    assert told.brief
+    assert all(step.sentences for step in each)
+    assert link(query).tables or not told.tables
+    return [*said, *(line for step in each for line in step.sentences)]
+
+
+def sql_in(lines):
+    """Words of SQL, or names as only SQL writes them, outside quoted values."""
+    text = re.sub(r"“[^”]*”", "", " ".join(lines))
+    return re.findall(r"\b(?:SELECT|WHERE|JOIN|CASE|NULL|OVER)\b|[a-z]_[a-z]|\b[A-Z_]+\(", text)
 
 
 @pytest.mark.parametrize("corpus", ["spider_dev", "defog"])
 def test_gold_is_accepted_described_and_needs_no_repair(corpus):
     assert len(gold(corpus)) > 350
     for _, sql, query in gold(corpus):
-        assert all(everything_said(query)), sql
+        said = everything_said(query)
+        assert all(said), sql
+        assert sql_in(said) == [], sql
         assert repair(sql, query.catalogue).changes == (), sql
 
 
@@ -124,6 +136,23 @@ def test_real_analytics_queries_are_accepted_and_split():
     assert counted == 248
 
 
+def test_real_analytics_queries_are_explained():
+    """They come without their databases, so each gets a catalogue of the names that it uses."""
+    explained = 0
+    for line in lines("spider2_lite/queries.jsonl"):
+        try:
+            tree = guard(line["sql"], line["dialect"])
+            guessed = guessed_from(tree, line["dialect"])
+            query = Query(line["sql"], tree, resolve(tree.copy(), guessed).tree, guessed)
+        except SqlError:
+            continue
+        assert all(everything_said(query)), line["id"]
+        assert fingerprint(query)
+        explained += 1
+    print(f"{explained} explained")
+    assert explained > 150
+
+
 def mutants(query):
     """Copies of the query with one node changed."""
     swaps = {exp.GT: exp.GTE, exp.LT: exp.GT, exp.EQ: exp.NEQ, exp.And: exp.Or, exp.Max: exp.Min}
@@ -153,18 +182,20 @@ def mutants(query):
         yield write(tree, "sqlite")
 
 
-def test_a_mutant_with_other_rows_has_another_synthesis():
-    differing, missed = 0, []
+def test_a_mutant_with_other_rows_has_another_fingerprint_and_nearly_always_other_words():
+    differing, same_words = 0, []
     for db, sql, query in gold("spider_dev")[::3]:
-        rows, words = sorted(map(repr, spider_rows(db, sql))), synthesise(query)
+        rows, words = sorted(map(repr, spider_rows(db, sql))), explain(query).statements()
         for text in mutants(query):
             with suppress(sqlite3.Error):
                 if sorted(map(repr, spider_rows(db, text))) != rows:
                     differing += 1
-                    missed += [text] * (synthesise(prepare(text, query.catalogue)) == words)
-    print(f"{differing} mutants gave other rows")
+                    mutant = prepare(text, query.catalogue)
+                    assert fingerprint(mutant) != fingerprint(query), text
+                    same_words += [(sql, text)] * (explain(mutant).statements() == words)
+    print(f"{differing} mutants gave other rows, {len(same_words)} of them in the same words")
     assert differing > 500
-    assert missed == []
+    assert len(same_words) < differing / 50, same_words
 
 
 def test_garbled_gold_is_refused_or_described_and_never_crashes():

@@ -8,7 +8,7 @@ from bot.workflow.proposals import Ambiguity, Reading
     ("kind", "said"),
     [
         ("date", "The dates of orders go by: Ship date"),
-        ("status", "For orders that were called off: Ship date"),
+        ("status", "Cancelled orders: Ship date"),
         ("measure", "“last month” means: Ship date"),
     ],
 )

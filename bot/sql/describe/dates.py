@@ -1,78 +1,217 @@
-"""Wordings for dates, their parts and spans of time."""
+"""Wordings for dates, their parts and the time between two of them."""
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
+from datetime import date
+
 from sqlglot import exp
 
-from bot.phrases import Phrase, Value, phrase
-from bot.sql.describe.renderer import Wording, Words, only
-from bot.sql.syntax.source_text import spelling_of
+from bot.phrases import Phrase, Value, WrittenDate, phrase
+from bot.sql.describe.date_operations import Dated, Operation, is_now, unit_of, whole_number
+from bot.sql.describe.words import Words
 
-_TRUNCATIONS = (exp.DateTrunc, exp.TimestampTrunc)
-_FORMATS = {"%Y": "YEAR", "%Y-%m": "MONTH", "%Y-%m-%d": "DAY"}
+_ISO = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d)(?:[ T](\d\d:\d\d.*))?)?")
 
 
-def _period(words: Words, node: exp.Expr) -> Value | None:
-    """A date cut down to the period that it falls in."""
-    if not only(node, "this", "unit", "format"):
+def written_date(node: exp.Expr) -> tuple[date, str, str] | None:
+    """The day of a date literal, the unit that it names, and its time of day unless midnight."""
+    if node.is_string and (found := _ISO.fullmatch(node.name)):
+        with suppress(ValueError):
+            day = date(int(found[1]), int(found[2]), int(found[3] or 1))
+            time = found[4] or ""
+            return day, "day" if found[3] else "month", time if time.strip("0:.+Z") else ""
+    return None
+
+
+def is_open_end(words: Words, node: exp.Expr) -> bool:
+    """Whether a value is a date so late that it stands for “not yet”."""
+    found = written_date(words.outline.dated(node).base)
+    return found is not None and found[0].year >= 2999
+
+
+def date_literal(words: Words, node: exp.Expr) -> Value | None:
+    if not (found := written_date(node)):
         return None
-    unit = node.text("unit").upper() or _FORMATS.get(node.text("format"))
-    date = _as_written(node.this)
-    if isinstance(node, exp.TimeToStr) and isinstance(date, _TRUNCATIONS):
-        date = date.this if date.text("unit").upper() == unit else date
-    period = _period_of(unit or "", words.inner(date))
-    if (
-        period
-        and isinstance(node, _TRUNCATIONS)
-        and isinstance(node.parent, exp.Binary | exp.Between)
-    ):
-        return phrase("the start of {period}", period=period)
-    return period
+    day, unit, time = found
+    said = day if unit == "day" else WrittenDate(day, "MMMM y")
+    return phrase("{day} at {time}", day=said, time=time) if time else said
 
 
-def _period_of(unit: str, value: Value) -> Phrase | None:
+def unit_name(unit: str) -> Value:
     return {
-        "YEAR": phrase("the year of {value}", value=value),
-        "QUARTER": phrase("the quarter of {value}", value=value),
-        "MONTH": phrase("the month of {value}", value=value),
-        "WEEK": phrase("the week of {value}", value=value),
-        "DAY": phrase("the day of {value}", value=value),
-    }.get(unit)
+        "minute": phrase("minute"),
+        "hour": phrase("hour"),
+        "day": phrase("day"),
+        "week": phrase("week"),
+        "month": phrase("month"),
+        "quarter": phrase("quarter"),
+        "year": phrase("year"),
+    }.get(unit, unit)
 
 
-def _date_part(words: Words, node: exp.Expr) -> Value | None:
-    extract = isinstance(node, exp.Extract)
-    value = words.inner(_as_written(node.expression if extract else node.this))
+def units_name(unit: str) -> Value:
     return {
-        "YEAR": phrase("the year of {value}", value=value),
-        "QUARTER": phrase("the quarter number (1 to 4) of {value}", value=value),
-        "MONTH": phrase("the month number (1 to 12) of {value}", value=value),
-    }.get(node.name.upper() if extract else node.key.upper())
+        "second": phrase("seconds"),
+        "minute": phrase("minutes"),
+        "hour": phrase("hours"),
+        "day": phrase("days"),
+        "week": phrase("weeks"),
+        "month": phrase("months"),
+        "quarter": phrase("quarters"),
+        "year": phrase("years"),
+    }.get(unit, unit)
 
 
-def _as_written(node: exp.Expr) -> exp.Expr:
-    """Without the conversion that sqlglot puts around a date argument."""
-    added = isinstance(node, exp.TsOrDsToDate | exp.TsOrDsToTimestamp) and not spelling_of(node)
-    return node.this if added else node
+def length_of_time(count: int, unit: str) -> Phrase:
+    return phrase(
+        "{count} {units}", count=count, units=unit_name(unit) if count == 1 else units_name(unit)
+    )
 
 
-def _interval(words: Words, node: exp.Interval) -> Value | None:
-    if not isinstance(node.this, exp.Literal) or not node.name.isdigit():
+def _part_name(unit: str) -> Value:
+    if unit in ("dow", "isodow", "weekday"):
+        return phrase("day of the week")
+    return {
+        "month": phrase("calendar month"),
+        "quarter": phrase("quarter of the year"),
+        "week": phrase("week number"),
+        "day": phrase("day of the month"),
+        "hour": phrase("hour of the day"),
+    }.get(unit) or unit_name(unit)
+
+
+def part_value(words: Words, subject: exp.Expr, node: exp.Expr) -> str | None:
+    """The name of the month or weekday that a number stands for, beside such a part of a date."""
+    changes, number = words.outline.dated(subject).changes, whole_number(node)
+    if not changes or changes[-1].kind != "part" or number is None:
         return None
-    number = node.name
-    forms = {
-        "DAY": (phrase("1 day"), phrase("{number} days", number=number)),
-        "WEEK": (phrase("1 week"), phrase("{number} weeks", number=number)),
-        "MONTH": (phrase("1 month"), phrase("{number} months", number=number)),
-        "YEAR": (phrase("1 year"), phrase("{number} years", number=number)),
-    }.get(node.text("unit").upper().removesuffix("S"))
-    return forms[number != "1"] if forms else None
+    if changes[-1].unit == "month" and 1 <= number <= 12:
+        return words.say(WrittenDate(date(2001, number, 1), "MMMM"))
+    if changes[-1].unit in ("dow", "isodow") and 0 <= number <= 7:
+        return words.say(WrittenDate(date(2001, 1, 7 + number), "EEEE"))  # The 7th is a Sunday.
+    return None
 
 
-DATES: dict[type[exp.Expr], Wording] = {
-    exp.CurrentDate: lambda words, node: phrase("today") if only(node) else None,
-    exp.CurrentTimestamp: lambda words, node: phrase("now") if only(node) else None,
-    **dict.fromkeys((*_TRUNCATIONS, exp.TimeToStr), _period),
-    **dict.fromkeys((exp.Extract, exp.Year, exp.Quarter, exp.Month), _date_part),
-    exp.Interval: _interval,
-}
+def note_reading(words: Words, found: Dated) -> None:
+    """Notes how a date is read, where that is more than taking it as stored."""
+    for operation in () if is_now(found.base) else found.operations:
+        if operation.kind == "formats":
+            words.note(
+                phrase("{date} is written in several formats, and each is read as a date",
+                       date=words.value(found.base))
+            )  # fmt: skip
+        elif operation.kind == "zone":
+            words.note(phrase("times are taken in the time zone {zone}", zone=operation.unit))
+
+
+def date_value(words: Words, node: exp.Expr) -> Value | None:
+    """A date with something done to it. None if the node is nothing of the kind."""
+    found = words.outline.dated(node)
+    base, changes = found.base, found.changes
+    if base is node and not is_now(node):
+        return None
+    note_reading(words, found)
+    said = phrase("today") if is_now(base) else words.value(base)
+    if is_now(base) or written_date(base):
+        changes = tuple(c for c in changes if (c.kind, c.unit) != ("floor", "day"))
+    if is_now(base) and (moment := _from_today(changes, as_date=not _is_number(node))):
+        return moment
+    if len(changes) == 1 and changes[0].kind != "shift" and _goes_without_saying(words, node, base):
+        return (
+            unit_name(changes[0].unit)
+            if changes[0].kind == "floor"
+            else _part_name(changes[0].unit)
+        )
+    for change in changes:
+        said = _changed(said, change, as_date=is_now(base) and not _is_number(node))
+    return said
+
+
+def _from_today(changes: tuple[Operation, ...], *, as_date: bool) -> Value | None:
+    """As in “the start of the month 6 months ago”."""
+    floors = [unit_name(change.unit) for change in changes if change.kind == "floor"]
+    back = [length_of_time(-c.count, c.unit) for c in changes if c.kind == "shift" and c.count < 0]
+    if len(floors) > 1 or len(back) > 1 or len(floors) + len(back) != len(changes):
+        return None
+    ago = phrase("{length} ago", length=back[0]) if back else None
+    if not floors:
+        return ago
+    if changes[-1].kind == "shift" and changes[-1].unit not in (changes[0].unit, "year"):
+        return None
+    unit = (
+        phrase("the {unit} {ago}", unit=floors[0], ago=ago)
+        if ago
+        else phrase("the current {unit}", unit=floors[0])
+    )
+    return phrase("the start of {period}", period=unit) if as_date else unit
+
+
+def _is_number(node: exp.Expr) -> bool:
+    return bool(node.find(exp.Extract, exp.Year, exp.TimeToStr))
+
+
+def _goes_without_saying(words: Words, node: exp.Expr, base: exp.Expr) -> bool:
+    """Whether “month” needs no “of the order date”, because the period names that date."""
+    return not isinstance(node.parent, exp.Predicate) and any(
+        base == known for known in words.context.dates
+    )
+
+
+def _changed(date: Value, change: Operation, *, as_date: bool) -> Value:
+    if change.kind == "shift":
+        length = length_of_time(abs(change.count), change.unit)
+        if change.count < 0:
+            return phrase("{length} before {date}", length=length, date=date)
+        return phrase("{length} after {date}", length=length, date=date)
+    if change.kind == "part":
+        return phrase("{unit} of {date}", unit=_part_name(change.unit), date=date)
+    if as_date:
+        return phrase("the start of the {unit} of {date}", unit=unit_name(change.unit), date=date)
+    return phrase("{unit} of {date}", unit=unit_name(change.unit), date=date)
+
+
+def elapsed(words: Words, node: exp.Expr) -> tuple[str, exp.Expr, exp.Expr] | None:
+    """The unit, start and end of a difference between two dates."""
+    if isinstance(node, exp.DateDiff | exp.TimestampDiff):
+        return unit_of(node.text("unit")) or "day", node.expression, node.this
+    if isinstance(node, exp.Extract) and node.name.lower() in ("epoch", "day"):
+        inner = elapsed(words, words.core(node.expression))
+        return inner and ("second" if node.name.lower() == "epoch" else "day", *inner[1:])
+    if not isinstance(node, exp.Sub):
+        return None
+    end, start = words.core(node.left), words.core(node.right)
+    if isinstance(end, exp.Extract) and isinstance(start, exp.Extract):
+        in_seconds = end.name.lower() == start.name.lower() == "epoch"
+        return ("second", start.expression, end.expression) if in_seconds else None
+    if isinstance(end, exp.Anonymous) and isinstance(start, exp.Anonymous):
+        unit = {"julianday": "day", "unixepoch": "second"}.get(end.name.lower())
+        if unit and end.name.lower() == start.name.lower():
+            alone = len(start.expressions) == len(end.expressions) == 1
+            return (unit, start.expressions[0], end.expressions[0]) if alone else None
+    dates = (words.outline.dated(side) for side in (start, end))
+    if all(map(words.outline.is_date, (start, end))) and not any(d.changes[1:] for d in dates):
+        return None if _is_number(node) else ("day", start, end)
+    return None
+
+
+def time_between(words: Words, unit: str, start: exp.Expr, end: exp.Expr) -> Phrase:
+    first, last = (_moment(words, side) for side in (start, end))
+    return phrase("{units} from {start} to {end}", units=units_name(unit), start=first, end=last)
+
+
+def _moment(words: Words, node: exp.Expr) -> Value:
+    found = words.outline.dated(node)
+    if found.changes in ((), (Operation("floor", "day"),)):
+        note_reading(words, found)
+        return words.value(found.base)
+    return words.value(node)
+
+
+def interval(words: Words, node: exp.Interval) -> Value:
+    count, unit = whole_number(node.this), unit_of(node.text("unit"))
+    if count is not None and unit:
+        return length_of_time(count, unit)
+    amount = node.name if node.this.is_string else words.value(node.this)
+    return phrase("{count} {units}", count=amount, units=units_name(unit)) if unit else amount

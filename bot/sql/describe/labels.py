@@ -1,173 +1,138 @@
-"""What descriptions call the tables, columns and parts of one query."""
+"""Turns the names of tables and columns, and stored texts, into words."""
 
-import hashlib
 import re
 from functools import lru_cache
 
-from sqlglot import exp
-
 from bot.phrases import Phrase, Value, phrase
-from bot.sql.query import Query
-from bot.sql.resolve.scope import UNNAMED
-from bot.sql.syntax.generate import write
-from bot.sql.syntax.navigate import (
-    body_of,
-    clause,
-    definition,
-    output_names,
-    rewritten,
-    source_of,
-    sources,
-    unbracketed,
-)
+from bot.text.names import in_words, singular
+from bot.text.tokens import is_italian
 
-MOST_SQL = 160
 VAGUE = {"id", "name", "title", "code", "type", "date", "total", "description", "status", "value"}
 """Column names that say little without their table."""
 
+_SPELLED_OUT = {
+    "qty": "quantity",
+    "amt": "amount",
+    "pct": "percent",
+    "cnt": "count",
+    "avg": "average",
+    "dt": "date",
+    "ts": "time",
+    "st": "status",
+    "rec": "record",
+    "prev": "previous",
+    "num": "number",
+    "nbr": "number",
+    "rev": "revenue",
+    "cust": "customer",
+    "txn": "transaction",
+    **{
+        word: word.upper() for word in ("id", "eur", "usd", "gbp", "chf", "fx", "vat", "sku", "url")
+    },
+    **{word: word.upper() for word in ("gmv", "mrr", "arr", "aov", "ltv", "utm", "iva")},
+}
+_PLAIN_TEXT = re.compile(r"(?=.*[^\W\d])[\w@][\w@&/'.+-]*(?: [\w&/'-]+){0,3}(?<!\.)")
+_CONNECTIVES = re.compile(r"\b(and|or|not|is|e|o|non)\b")
+_SHORTEST_UNQUOTED = 4
+_LAYERS = re.compile(r"^(dim|fact|fct|stg|raw|tbl|vw|v) ")
+_EMPTY_NAMES = {"count", "number", "total", "sum", "average", "value", "val", "result", "diff"}
+_EMPTY_NAMES |= {"percent", "ratio", "share", "min", "max", "tot", "totale", "valore", "numero"}
+_UNCOUNTED = ("data", "inventory", "staff", "stock", "people", "history", "usage", "daily", "i")
+
 
 @lru_cache(maxsize=4096)
-def in_words(name: str) -> str:
-    """`InvoiceLine` and `invoice_line` both read “invoice line”; abbreviations keep their case."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_\s]+", " ", name).split()
-    keep = not name.isupper() or len(name) <= 3
-    words = (w if keep and w.isupper() and w != "ID" else w.lower() for w in spaced)
-    return " ".join(words) or name
+def spoken(name: str) -> str:
+    """A name in words, with common abbreviations spelled out: `order_qty` is “order quantity”."""
+    words = " ".join(_SPELLED_OUT.get(word.lower(), word) for word in in_words(name).split())
+    return re.sub(r"(?<! in)(?<! to)(?<! per) (EUR|USD|GBP|CHF)$", r" in \1", words) or name
 
 
-def singular(name: str) -> str:
-    """The English singular of a name, or the name itself when in doubt."""
-    if re.search(r"(ss|us|is|as|series|species|news)$", name, re.I) or len(name) < 4:
-        return name
-    for ending, replacement in ((r"(?<!mov)ies$", "y"), (r"(?<=ss|ch|sh|.x)es$|s$", "")):
-        if re.search(ending, name):
-            return re.sub(ending, replacement, name)
-    return name
+def table_words(name: str) -> str:
+    """A table's name in words, without a prefix that only tells its layer in the warehouse."""
+    return _LAYERS.sub("", spoken(name))
 
 
-class Naming:
-    def __init__(self, query: Query) -> None:
-        self.query, self.dialect = query, query.catalogue.dialect
-        self.mentioned: list[exp.Query] = []
-        """The parts that have been named, each of which therefore needs describing."""
-        self._numbered = 0
-        self._parts: dict[int, Phrase] = {}
-
-    def part(self, body: exp.Query) -> Phrase:
-        """The label of an inner query: a step's name, or else a number."""
-        body = unbracketed(body)
-        if id(body) not in self._parts:
-            self.mentioned.append(body)
-            if cte := step_of(body):
-                self._parts[id(body)] = phrase("step “{name}”", name=in_words(cte.alias))
-            else:
-                self._numbered += 1
-                self._parts[id(body)] = phrase("part {number}", number=self._numbered)
-        return self._parts[id(body)]
-
-    def source(self, source: exp.Expr) -> Value:
-        name = self._kind(source)
-        select = source.parent_select
-        same = [s for s in sources(select) if self._same(s, source)] if select else []
-        number = next((n for n, other in enumerate(same, 1) if other is source), 1)
-        if len(same) > 1:
-            return phrase("{table} #{number}", table=name, number=number)
-        return name
-
-    def row(self, source: exp.Expr, *, plural: bool = False) -> Phrase:
-        name = self.source(source)
-        if isinstance(name, str) and self.query.table_of(source):
-            if plural:
-                return phrase("{table} records", table=singular(name))
-            return phrase("{table} record", table=singular(name))
-        return (
-            phrase("rows of {table}", table=name)
-            if plural
-            else phrase("row of {table}", table=name)
-        )
-
-    def column(self, column: exp.Column) -> Value:
-        """The label of a column, with its source where the name alone could mislead."""
-        source, select, name = source_of(column), column.parent_select, self.bare(column)
-        if source is None or select is None:
-            return name
-        table = self.source(source)
-        if source.parent_select is not select:
-            return phrase("the {column} of that {row}", column=name, row=self.row(source))
-        others = [other for other in sources(select) if other is not source]
-        shared = any(name in map(in_words, self._columns(other)) for other in others)
-        if not (shared or (others and name in VAGUE and self.query.table_of(source))):
-            return name
-        # Beside `orders.customer_id`, “customer id” could not also mean `customer.id`.
-        taken = {in_words(known) for other in others for known in self._columns(other)}
-        if not isinstance(table, str) or f"{singular(table)} {name}" in taken:
-            return phrase("{column} in {table}", column=name, table=table)
-        if f"{name} ".startswith((f"{table} ", f"{singular(table)} ")):
-            return name
-        return phrase("{table} {column}", table=singular(table), column=name)
-
-    def bare(self, column: exp.Column) -> str:
-        behind = definition(column, self.dialect)
-        if behind and behind.parent and column.name.startswith("_col_"):
-            return self.sql(behind)
-        return in_words(column.name)
-
-    def output(self, output: exp.Expr) -> str:
-        """The name that the author gave an output, if any."""
-        if not isinstance(output, exp.Alias):
-            return ""
-        select = output.parent
-        cte = step_of(select) if select else None
-        holder = cte or (select.parent if select else None)
-        given = holder.alias_column_names if isinstance(holder, exp.CTE | exp.Subquery) else []
-        if (output.index or 0) < len(given):
-            return in_words(given[output.index or 0])
-        return "" if output.meta_get(UNNAMED) else in_words(output.alias)
-
-    def sql(self, node: exp.Expr) -> str:
-        """SQL for a node with no wording. A long one is cut, and ends in a hash of the whole."""
-        text = write(rewritten(node, self._without_aliases), self.dialect)
-        if len(text) <= MOST_SQL:
-            return text
-        return f"{text[:MOST_SQL]}… [{hashlib.sha256(text.encode()).hexdigest()[:6]}]"
-
-    def _without_aliases(self, original: exp.Expr, copied: exp.Expr) -> None:
-        if isinstance(original, exp.Column) and (source := source_of(original)):
-            select = original.parent_select
-            siblings = sources(source.parent_select or source)
-            others = [other for other in siblings if other is not source]
-            if source.parent_select is select and not any(
-                original.name in self._columns(other) for other in others
-            ):
-                copied.set("table", None)
-            elif self.query.table_of(source) and source.parent_select is select:
-                twice = any(self._same(other, source) for other in others)
-                copied.set("table", copied.args["table"] if twice else source.this.copy())
-        elif isinstance(original, exp.Alias) and original.meta_get(UNNAMED) is not None:
-            if original.meta_get(UNNAMED) or original.alias == original.this.name:
-                copied.replace(copied.this)
-        elif isinstance(original, exp.Table) and (body := body_of(original, self.dialect)):
-            self.part(body)
-
-    def _kind(self, source: exp.Expr) -> Value:
-        if table := self.query.table_of(source):
-            twice = len(self.query.catalogue.named(table.name)) > 1
-            return in_words(f"{table.schema} {table.name}" if twice else table.name)
-        if body := body_of(source, self.dialect):
-            return self.part(body)
-        return self.sql(source if isinstance(source, exp.UDTF | exp.Subquery) else source.this)
-
-    def _same(self, a: exp.Expr, b: exp.Expr) -> bool:
-        tables = isinstance(a, exp.Table) and isinstance(b, exp.Table)
-        return a is b or (tables and a.this == b.this and clause(a, "db") == clause(b, "db"))
-
-    def _columns(self, source: exp.Expr) -> list[str]:
-        table = self.query.table_of(source)
-        return [c.name for c in table.columns] if table else output_names(source, self.dialect)
+def plural(noun: str) -> str:
+    """The English plural of a noun, or the noun itself when in doubt."""
+    last = noun.rpartition(" ")[2]
+    if singular(noun) != noun or last.endswith((*_UNCOUNTED, "ed")) or not last.isalpha():
+        return noun
+    if not last.isascii() or (last[-1] in "aeo" and is_italian(last)):
+        return noun
+    if re.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
-def step_of(body: exp.Expr) -> exp.CTE | None:
-    parent = body.parent
-    while isinstance(parent, exp.Subquery) and unbracketed(parent) is body:
-        parent = parent.parent
-    return parent if isinstance(parent, exp.CTE) else None
+def telling(alias: str) -> str:
+    """An alias in words, or nothing if it would tell a reader nothing, as `n` or `total`."""
+    words = spoken(alias)
+    said = any(len(word) > 2 and re.search("[^b-df-hj-np-tv-z0-9]", word) for word in words.split())
+    return words if said and words not in _EMPTY_NAMES and not alias.startswith("_col_") else ""
+
+
+def identified(name: str) -> str:
+    """What a column such as `customer_id` or `id_cliente` identifies, if it is named so."""
+    found = re.fullmatch(r"(.+) (?:ID|key|uuid|sk)|ID (.+)", spoken(name))
+    return (found[1] or found[2]) if found else ""
+
+
+def names_table(column: str, table: str) -> bool:
+    """Whether a column is named as its table's key, as `id` or `order_id` in `orders`."""
+    thing = singular(table_words(table)).replace(" ", "")
+    return spoken(column).lower().replace(" ", "") in ("id", f"{thing}id")
+
+
+def event_of(name: str) -> str:
+    """The verb in the name of a date column: “placed” for `placed_at`."""
+    found = re.fullmatch(
+        r"(\w+ed(?: up| in| out)?|paid|sent|sold|written|seen|born|made|starts|ends)"
+        r" (?:at|on|date|time)",
+        spoken(name),
+    )
+    return {"starts": "started", "ends": "ended"}.get(found[1], found[1]) if found else ""
+
+
+def date_of_event(verb: str) -> Phrase:
+    return {
+        "placed": phrase("order date"),
+        "ordered": phrase("order date"),
+        "created": phrase("creation date"),
+        "updated": phrase("date of the last update"),
+        "shipped": phrase("shipping date"),
+        "delivered": phrase("delivery date"),
+        "paid": phrase("payment date"),
+        "opened": phrase("opening date"),
+        "closed": phrase("closing date"),
+        "started": phrase("start date"),
+        "ended": phrase("end date"),
+        "booked": phrase("booking date"),
+        "issued": phrase("issue date"),
+    }.get(verb) or phrase("date {verb}", verb=verb)
+
+
+def event_in(things: Value, verb: str, period: Value) -> Phrase:
+    """As in “orders placed in 2025”. The usual verbs have their own translations."""
+    values = {"things": things, "period": period}
+    return {
+        "placed": phrase("{things} placed {period}", **values),
+        "created": phrase("{things} created {period}", **values),
+        "shipped": phrase("{things} shipped {period}", **values),
+        "delivered": phrase("{things} delivered {period}", **values),
+        "paid": phrase("{things} paid {period}", **values),
+        "opened": phrase("{things} opened {period}", **values),
+        "closed": phrase("{things} closed {period}", **values),
+        "started": phrase("{things} started {period}", **values),
+        "booked": phrase("{things} booked {period}", **values),
+        "issued": phrase("{things} issued {period}", **values),
+    }.get(verb) or phrase("{things} {verb} {period}", verb=verb, **values)
+
+
+def text_value(text: str) -> Value:
+    """A stored text. It is quoted only if it is a short code or could be misread."""
+    if not text:
+        return phrase("empty text")
+    if re.fullmatch(r"[a-z]+(_[a-z]+)+", text):
+        text = text.replace("_", " ")
+    plain = _PLAIN_TEXT.fullmatch(text) and not _CONNECTIVES.search(text)
+    return text if plain and len(text) >= _SHORTEST_UNQUOTED else phrase("“{text}”", text=text)

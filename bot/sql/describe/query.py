@@ -1,151 +1,247 @@
-"""A query in plain words, derived from its syntax tree.
+"""Explains a query to people who read no SQL. Every fact comes from its syntax tree."""
 
-Every clause appears, as SQL if need be, so that any change to the query voids its approval.
-"""
-
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
 
-from bot.errors import InputError
-from bot.phrases import Phrase, Value, phrase
+from bot.phrases import ENGLISH, Language, Value, phrase
+from bot.sql.describe import sentences
+from bot.sql.describe.aggregates import AGGREGATES
+from bot.sql.describe.arithmetic import ARITHMETIC
 from bot.sql.describe.conditions import CONDITIONS
-from bot.sql.describe.labels import in_words, step_of
-from bot.sql.describe.renderer import Words
-from bot.sql.describe.select import SelectDescription, describe_select, row_limit
+from bot.sql.describe.labels import spoken
+from bot.sql.describe.outline import Outline
+from bot.sql.describe.sentences import ExplainedStep
+from bot.sql.describe.step import step_facts
+from bot.sql.describe.subqueries import SUBQUERIES
 from bot.sql.describe.values import VALUES
+from bot.sql.describe.windows import WINDOWS
+from bot.sql.describe.words import Fact, Kind, StepContext, Words
 from bot.sql.query import Query
-from bot.sql.steps import with_owner
-from bot.sql.syntax.ctes import cte_of
-from bot.sql.syntax.navigate import clause, unbracketed
+from bot.sql.steps import steps as planned
+from bot.sql.syntax.navigate import unbracketed
 
-MOST_SUMMARISED = 4
+_WORDINGS = VALUES | ARITHMETIC | AGGREGATES | WINDOWS | CONDITIONS | SUBQUERIES
+_LONGEST_SUMMARY = 45
 
 
 @dataclass(frozen=True)
-class Synthesis:
-    grain: Phrase
-    measures: tuple[Phrase, ...]
-    filters: tuple[Phrase, ...]
-    order: tuple[Phrase, ...]
-    assumptions: tuple[Phrase, ...]
+class Explanation:
+    steps: tuple[ExplainedStep, ...]
+    """From the first to the last, without those that only pass rows on."""
+    tables: tuple[str, ...]
+    """In words."""
+    language: Language
 
+    @property
+    def brief(self) -> list[str]:
+        """The lines for a card, numbered if there are several steps."""
+        return sentences.abridged(self.steps, self.language)
 
-def describe(query: Query, step: str | None) -> tuple[Phrase, ...]:
-    """Describes one step, or with None the final SELECT. Other steps are only named."""
-    words, ctes = _words(query), with_owner(query.resolved).ctes
-    body = query.resolved
-    if step is not None:
-        named = [cte for cte in ctes if cte.alias.casefold() == step.casefold()]
-        if not named:
-            raise InputError(phrase("The query has no step named {name}.", name=step))
-        body = max(named, key=lambda cte: cte.alias == step).this
-    main, parts = _describe_parts(
-        words, body, lambda part: not any(step_of(part) is c for c in ctes)
-    )
-    lines = _lines(main)
-    for name, about in parts:
-        lines += _within(name, _lines(about))
-    return tuple(lines)
-
-
-def synthesise(query: Query) -> Synthesis:
-    """Describes the whole query. Lines about a step or an inner part carry its name."""
-    main, parts = _describe_parts(_words(query), query.resolved, lambda part: True)
-    measures, filters, order = main.measures, main.filters, main.order
-    # With one step and nothing else to read, saying that it is read tells nobody anything.
-    obvious = len(parts) == 1 and list(main.reads) == [parts[0][0]]
-    assumptions = main.assumptions if obvious else _basis(main)
-    for name, about in parts:
-        measures += _within(name, [about.grain, *about.measures])
-        filters += _within(name, about.filters)
-        order += _within(name, about.order)
-        assumptions += _within(name, _basis(about))
-    return Synthesis(main.grain, tuple(measures), tuple(filters), tuple(order), tuple(assumptions))
-
-
-def summary(query: Query) -> Phrase:
-    """The query in one sentence, which counts the filters without listing them."""
-    words, body = _words(query), unbracketed(query.resolved)
-    values = _headings(words, body)
-    unit = words.result_row(body) if isinstance(body, exp.Select) else None
-    what: Value = values
-    if unit and clause(body, "group") and [unit] != values:
-        what = phrase("{values} for each {unit}", values=values, unit=unit)
-    found = (query.table_of(table) for table in query.resolved.find_all(exp.Table, bfs=False))
-    if tables := list(dict.fromkeys(in_words(table.name) for table in found if table)):
-        what = phrase("{values}, from {tables}", values=what, tables=tables)
-    if (filters := len(synthesise(query).filters)) == 1:
-        what = phrase("{values}, with one filter", values=what)
-    elif filters:
-        what = phrase("{values}, with {number} filters", values=what, number=filters)
-    limit = row_limit(body)
-    if limit == 1:
-        return phrase("Shows {values} (one row only).", values=what)
-    if limit is not None:
-        return phrase("Shows {values} (at most {number} rows).", values=what, number=limit)
-    return phrase("Shows {values}.", values=what)
-
-
-def _words(query: Query) -> Words:
-    return Words(query, VALUES | CONDITIONS)
-
-
-def _describe_parts(
-    words: Words, body: exp.Query, wanted: Callable[[exp.Query], bool]
-) -> tuple[SelectDescription, list[tuple[Phrase, SelectDescription]]]:
-    """The description of `body`, then of every wanted part that a description mentions."""
-    body = unbracketed(body)
-    main = _describe_part(words, body)
-    parts = [
-        (words.names.part(part), _describe_part(words, part))
-        for part in words.names.mentioned  # grows as it is read
-        if part is not body and wanted(part)
-    ]
-    return main, parts
-
-
-def _describe_part(words: Words, body: exp.Query) -> SelectDescription:
-    about, step = describe_select(words, body), step_of(body)
-    read = (cte_of(table, words.dialect.name) for table in body.find_all(exp.Table))
-    if step and any(cte is step for cte in read):
-        about.assumptions.append(
-            phrase("Repeats on the rows it has just found until it finds no more.")
+    @property
+    def whole(self) -> list[str]:
+        """A line for each step that says all there is to say, numbered if there are several."""
+        said = [sentences.in_full(step.facts, self.language) for step in self.steps]
+        if len(said) == 1:
+            return said[0]
+        titled = (
+            [sentences.sentence(step.title)] * bool(step.title) + lines
+            for step, lines in zip(self.steps, said, strict=True)
         )
-    return about
+        return [f"{number}. {' '.join(lines)}" for number, lines in enumerate(titled, 1)]
+
+    @property
+    def summary(self) -> str:
+        """One sentence on what is worked out, without the filters."""
+        parts = []
+        for step in self.steps:
+            parts.append(sentences.head(step.facts, self.language))
+            parts += [fact.text for fact in step.facts if fact.kind == "pick"]
+        said, *rest = list(filter(None, parts)) or [self.steps[0].facts[0].text]
+        first = said
+        for part in rest:
+            said = self.language.say(phrase("{first}; then {next}", first=said, next=part))
+        if len(said.split()) <= _LONGEST_SUMMARY:
+            return sentences.sentence(said)
+        if rest and len(first.split()) <= _LONGEST_SUMMARY:
+            return sentences.sentence(
+                self.language.say(phrase("{first}; then further steps", first=first))
+            )
+        return self.language.say(phrase("A calculation that is too long for one sentence."))
+
+    def statements(self, *kinds: Kind) -> list[str]:
+        """A sentence for each fact of these kinds, or of any kind, whatever its step."""
+        facts = dict.fromkeys(
+            fact for step in self.steps for fact in step.facts if not kinds or fact.kind in kinds
+        )
+        if kinds == ("link",):
+            return [sentences.sentence(fact.text) for fact in facts]
+        return [line for fact in facts for line in sentences.in_full([fact], self.language)]
 
 
-def _lines(about: SelectDescription) -> list[Phrase]:
-    rows = [*_reading(about), *about.filters, about.grain]
-    return [*rows, *about.measures, *about.order, *about.assumptions]
+@dataclass(frozen=True)
+class StepWording:
+    """One step as the SQL has it."""
+
+    brief: str
+    sentences: tuple[str, ...]
+    """All there is to say. The first tells what the step gives."""
 
 
-def _reading(about: SelectDescription) -> list[Phrase]:
-    return [phrase("Reads {sources}.", sources=about.reads)] if about.reads else []
+def explain(
+    query: Query,
+    language: Language = ENGLISH,
+    titles: Mapping[str, str] | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> Explanation:
+    """`titles` are by a step's name in the SQL, and `labels` by a result column's."""
+    explainer = _Explainer(query, language, titles or {}, labels or {}, keeps_steps=False)
+    used = {step.name.casefold() for step in planned(query) if step.used}
+    for body in explainer.outline.named:  # In order, so that a long chain needs no deep recursion.
+        is_read = _name_of(body).casefold() in used and explainer.outline.is_read(body)
+        if is_read and not explainer.outline.merges(body):
+            explainer.name(body)
+    explainer.finish()
+    tables = map(explainer.words.names.things, explainer.words.names.tables)
+    return Explanation(tuple(explainer.steps), tuple(tables), language)
 
 
-def _basis(about: SelectDescription) -> list[Phrase]:
-    """The assumptions, after the sources unless sentences about joins name those already."""
-    named = len(about.reads) > 1 and not any("sql" in line.values for line in about.assumptions)
-    return about.assumptions if named else _reading(about) + about.assumptions
+def explain_steps(
+    query: Query,
+    language: Language = ENGLISH,
+    labels: Mapping[str, str] | None = None,
+    *,
+    numbered: bool = True,
+) -> dict[str | None, StepWording]:
+    """Each step that the SQL names, and under None its last SELECT.
+
+    Unless `numbered`, steps call each other by their names, for readers who see no plan.
+    """
+    explainer = _Explainer(query, language, {}, labels or {}, keeps_steps=True)
+    order = [step.name for step in planned(query)]
+    named = explainer.outline.named
+    exact, folded = ({case(_name_of(body)): body for body in named} for case in (str, str.casefold))
+    bodies = {name: exact.get(name) or folded[name.casefold()] for name in order}
+    for number, name in enumerate(order, 1):
+        called = phrase("step {number}", number=number) if numbered else _by_name(name)
+        explainer.names[id(bodies[name])] = called
+    found: dict[str | None, StepWording] = {}
+    for key in (*order, None):
+        explainer.steps = []
+        facts = explainer.facts(bodies[key] if key else unbracketed(query.resolved), shown=True)
+        said = _described(facts, language)
+        for number, part in enumerate(explainer.steps, 1):
+            text = " ".join(_described(part.facts, language))
+            said.append(language.say(phrase("Part {number}: {text}", number=number, text=text)))
+        brief = " ".join(sentences.abridged([ExplainedStep("", tuple(facts))], language))
+        found[key] = StepWording(
+            brief if brief and not explainer.steps else " ".join(said), tuple(said)
+        )
+    return found
 
 
-def _within(name: Phrase, lines: Iterable[Phrase]) -> list[Phrase]:
-    return [phrase("In {part}: {line}", part=name, line=line) for line in lines]
+def explain_value(query: Query, value: exp.Expr, language: Language = ENGLISH) -> str:
+    """A sentence on one value of `query.resolved`, such as an output."""
+    explainer = _Explainer(query, language, {}, {}, keeps_steps=True)
+    for body in explainer.outline.named:
+        explainer.names[id(body)] = _by_name(_name_of(body))
+    return sentences.sentence(language.say(explainer.words.value(value)))
 
 
-def _headings(words: Words, body: exp.Query) -> list[Value]:
-    """The outputs by name, leaving out those that the rows are grouped by."""
-    group = clause(body, "group")
-    keys = group.expressions if group else []
-    outputs = [output for output in body.selects if output.unalias() not in keys] or body.selects
-    found: list[Value] = []
-    for output in outputs:
-        node = output.unalias()
-        plain = isinstance(node, exp.Column) and node.name == output.alias
-        found.append((not plain and words.names.output(output)) or words.inner(node))
-    if len(found) <= MOST_SUMMARISED:
-        return found
-    kept = found[: MOST_SUMMARISED - 1]
-    return [*kept, phrase("{number} more columns", number=len(found) - len(kept))]
+def summary(query: Query) -> str:
+    return explain(query).summary
+
+
+def describe(query: Query, step: str | None) -> tuple[str, ...]:
+    return explain_steps(query)[step].sentences
+
+
+def _described(facts: Sequence[Fact], language: Language) -> list[str]:
+    rest = [fact for fact in facts if fact.kind not in ("figure", "listing", "grouping")]
+    first = sentences.head(facts, language)
+    return [sentences.sentence(first)] * bool(first) + sentences.in_full(rest, language)
+
+
+def _by_name(step: str) -> Value:
+    return phrase("step “{name}”", name=spoken(step))
+
+
+def _name_of(body: exp.Expr) -> str:
+    holder = body.parent
+    while isinstance(holder, exp.Subquery):
+        holder = holder.parent
+    return holder.alias if isinstance(holder, exp.CTE) else ""
+
+
+class _Explainer:
+    """Explains each inner query when it is first needed, so that steps come in reading order."""
+
+    def __init__(
+        self,
+        query: Query,
+        language: Language,
+        titles: Mapping[str, str],
+        labels: Mapping[str, str],
+        *,
+        keeps_steps: bool,
+    ) -> None:
+        self.outline = Outline(query, keeps_steps=keeps_steps)
+        self.words = Words(self.outline, language, _WORDINGS, self.name)
+        self.steps: list[ExplainedStep] = []
+        self.names: dict[int, Value] = {}
+        self._last = unbracketed(query.resolved)
+        self._titles, self._labels = (
+            {k.casefold(): v for k, v in m.items()} for m in (titles, labels)
+        )
+        self._keeps_steps = keeps_steps
+
+    def facts(self, body: exp.Query, *, shown: bool) -> list[Fact]:
+        outer, self.words.context = self.words.context, StepContext()
+        labels = self._labels if body is self._last else {}
+        try:
+            return step_facts(self.words, body, labels, shown=shown)
+        finally:
+            self.words.context = outer
+
+    def name(self, body: exp.Query) -> Value:
+        if id(body) not in self.names:
+            self.names[id(body)] = phrase("the rows found so far")  # While a recursion reads it.
+            facts = self.facts(body, shown=not self.outline.is_read(body))
+            read = self._read_by(body)
+            if len(read) == 1 and all(fact.kind in ("note", "link") for fact in facts):
+                self.words.context.notes += [fact.text for fact in facts if fact.kind == "note"]
+                self.names[id(body)] = self.name(read[0])
+            else:
+                self._add(body, facts or self.facts(body, shown=True))
+        return self.names[id(body)]
+
+    def finish(self) -> None:
+        """Adds the last SELECT, or its details to the step whose rows it only shows."""
+        facts = self.facts(self._last, shown=True)
+        if self.steps and all(fact.kind in ("note", "link") for fact in facts):
+            last = self.steps.pop()
+            self.steps.append(
+                ExplainedStep(last.title, tuple(dict.fromkeys([*last.facts, *facts])))
+            )
+        else:
+            self._add(self._last, facts)
+
+    def _read_by(self, body: exp.Query) -> list[exp.Query]:
+        return list(filter(None, map(self.outline.body, self.outline.scope(body).sources)))
+
+    def _add(self, body: exp.Query, facts: list[Fact]) -> None:
+        read = self._read_by(body)
+        if len(read) == 1 == len(self.outline.scope(body).sources) and not self._keeps_steps:
+            source = self.name(read[0])
+            if source != phrase("step {number}", number=len(self.steps)):
+                facts.append(Fact("filter", self.words.say(phrase("based on {step}", step=source))))
+        self.steps.append(
+            ExplainedStep(self._titles.get(_name_of(body).casefold(), ""), tuple(facts))
+        )
+        number = len(self.steps)
+        self.names[id(body)] = (
+            phrase("part {number}", number=number)
+            if self._keeps_steps
+            else phrase("step {number}", number=number)
+        )

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from sqlglot import exp
 from sqlglot.optimizer.scope import find_all_in_scope
 
+from bot.sql.describe.labels import names_table
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import is_aggregate
 from bot.sql.syntax.navigate import (
     body_of,
     clause,
     conjuncts,
-    equated,
     joined_sources,
     output_names,
 )
@@ -30,8 +30,11 @@ class RowMeaning:
     """A join can fill in missing values."""
 
 
-def rows_of(select: exp.Expr, query: Query) -> RowMeaning:
-    """What one joined row is. A source that keys limit to one match for each row is left out."""
+def rows_of(select: exp.Expr, query: Query, *, guess_keys: bool = False) -> RowMeaning:
+    """What one joined row is. A source that keys limit to one match for each row is left out.
+
+    With `guess_keys`, a table without a known key is taken to have one that is named after it.
+    """
     joined = joined_sources(select)
     joins = [join for _, join in joined if join]
     outer = any(join.side or join.method for join in joins)
@@ -46,6 +49,10 @@ def rows_of(select: exp.Expr, query: Query) -> RowMeaning:
     }
     optional = {source.alias for source, join in joined if join and join.side}
     keys = {source.alias: _keys(source, query) for source in kept}
+    for source in kept if guess_keys else ():
+        if (table := query.table_of(source)) and not table.primary_key:
+            own = [column.name for column in table.columns if names_table(column.name, table.name)]
+            keys[source.alias] += [{name} for name in own]
     for source in kept[::-1]:
         rest = [other for other in kept if other is not source]
         # An optional source cannot stand for the others: some rows have no row of it.
@@ -88,9 +95,14 @@ def _reached(
     known = set(starts)
     while True:
         for alias in keys.keys() - known:
-            pairs = [pair for condition in conditions[alias] if (pair := equated(condition))]
-            both_ways = pairs + [(b, a) for a, b in pairs]
-            fixed = {a.name for a, b in both_ways if a.table == alias and b.table in known}
+            pairs = [
+                (c.left.unnest(), c.right.unnest()) for c in conditions[alias] if type(c) is exp.EQ
+            ]
+            fixed = {
+                a.name
+                for a, b in pairs + [(b, a) for a, b in pairs]
+                if isinstance(a, exp.Column) and a.table == alias and _follows_from(b, known)
+            }
             if any(key <= fixed for key in keys[alias]):
                 known.add(alias)
                 break
@@ -98,14 +110,24 @@ def _reached(
             return known
 
 
+def _follows_from(value: exp.Expr, known: set[str]) -> bool:
+    tables = {column.table for column in value.find_all(exp.Column)}
+    return bool(tables) and tables <= known and not value.find(exp.Query, exp.Rand)
+
+
 def _keys(source: exp.Expr, query: Query) -> list[set[str]]:
     """Sets of columns that no two rows share. An empty set means that there is only one row."""
     if table := query.table_of(source):
-        return [set(key) for key in (table.primary_key, *table.unique_keys) if key]
+        keys = (table.primary_key, *table.unique_keys, *table.unique_sets)
+        return [set(key) for key in keys if key]
     body = body_of(source, query.catalogue.dialect)
-    if not isinstance(body, exp.Select) or not aggregates(body) or multiplies(body):
+    if not isinstance(body, exp.Select) or multiplies(body):
         return []
+    if not aggregates(body):
+        distinct = clause(body, "distinct")
+        whole = distinct and not clause(distinct, "on") and not body.is_star
+        return [set(output_names(source, query.catalogue.dialect))] if whole else []
     values = (output.unalias() for output in body.selects)
     names = dict(zip(values, output_names(source, query.catalogue.dialect), strict=False))
-    keys = plain_keys(body)
-    return [{names[key] for key in keys}] if keys is not None and set(keys) <= names.keys() else []
+    by = plain_keys(body)
+    return [{names[key] for key in by}] if by is not None and set(by) <= names.keys() else []

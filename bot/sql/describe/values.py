@@ -1,221 +1,232 @@
-"""Wordings for constants, arithmetic, aggregates and subqueries, and the table of all values."""
+"""Wordings for constants, text, choices between values, and functions in general."""
 
 from __future__ import annotations
+
+import re
+from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
 from bot.phrases import Value, phrase
-from bot.sql.describe.dates import DATES
-from bot.sql.describe.renderer import Wording, Words, bracket, only, series
-from bot.sql.describe.row_meaning import aggregates, rows_of
-from bot.sql.describe.sorting import window
-from bot.sql.describe.value_types import is_whole
-from bot.sql.syntax.aggregates import window_of
-from bot.sql.syntax.navigate import clause, conjuncts, sources, unbracketed
+from bot.sql.describe.conditions import equals
+from bot.sql.describe.date_operations import whole_number
+from bot.sql.describe.dates import date_literal, date_value, elapsed, interval, time_between
+from bot.sql.describe.labels import spoken, text_value
+from bot.sql.describe.words import Wording, Words, bracket, either
+from bot.sql.syntax.navigate import alternatives, clause
+from bot.text.names import in_words
 
-_SYMBOLS = {exp.Add: "+", exp.Sub: "−", exp.Mul: "×", exp.Div: "÷"}
+_LONGEST_CHOICE = 30
+"""Words. The rules of a longer CASE go to a note."""
+_JSON = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
 
 
 def _literal(words: Words, node: exp.Literal) -> Value:
-    if not node.is_string:
+    if node.is_string:
+        return date_value(words, node) or date_literal(words, node) or text_value(node.name)
+    try:
+        number = Decimal(node.name)
+    except InvalidOperation:
         return node.name
-    return phrase("“{text}”", text=node.name) if node.name else phrase("empty text")
+    # Four digits are as likely a year as an amount.
+    return node.name if node.is_int and number < 10_000 else number
 
 
-def _arithmetic(words: Words, node: exp.Binary) -> Value:
-    def side(operand: exp.Expr) -> Value:
-        # The parser has already put tighter operators lower, so these need no brackets.
-        return words.value(operand) if type(operand) in _SYMBOLS else words.operand(operand)
-
-    left, right = side(node.left), side(node.right)
-    if isinstance(node, exp.Div) and is_whole(node, words.query):
-        return phrase("the whole part of ({left} ÷ {right})", left=left, right=right)
-    return phrase("{left} {symbol} {right}", left=left, symbol=_SYMBOLS[type(node)], right=right)
-
-
-def _count(words: Words, node: exp.Count) -> Value | None:
-    value = node.this
-    if not only(node, "this"):
+def _json_field(words: Words, node: exp.Expr) -> Value | None:
+    keys: list[str] = []
+    while isinstance(node, _JSON):
+        path = node.expression
+        if isinstance(path, exp.JSONPath):
+            keys[:0] = [str(part.this) for part in path.expressions if part.this is not None]
+        elif isinstance(path, exp.Literal):
+            keys[:0] = re.findall(r"[^{},$.]+", path.name)
+        else:
+            return None
+        node = words.core(node.this)
+    if not keys:
         return None
-    if isinstance(value, exp.Distinct):
-        values = [words.inner(inner) for inner in value.expressions]
-        return phrase("the number of different values of {values}", values=values)
-    rows = words.counted_rows(node)
-    if value is None or isinstance(value, exp.Star | exp.Literal) or never_missing(words, value):
-        return phrase("the number of {rows}", rows=rows)
-    return phrase(
-        "the number of {rows} that have a value for {value}", rows=rows, value=words.inner(value)
-    )
+    field = " ".join(map(spoken, keys))
+    words.note(phrase("{field} is read from {column}", field=field, column=words.value(node)))
+    return field
 
 
-def never_missing(words: Words, node: exp.Expr) -> bool:
-    column = words.query.column_of(node) if isinstance(node, exp.Column) else None
-    select = node.parent_select
-    return bool(
-        column and not column.nullable and select and not rows_of(select, words.query).outer
-    )
+def _cast(words: Words, node: exp.Cast) -> Value:
+    if said := date_value(words, node):
+        return said
+    value = words.value(node.this)
+    if node.to.is_type(*exp.DataType.INTEGER_TYPES):
+        words.note(phrase("{value} is taken as a whole number", value=value))
+    return value
 
 
-def _argument(words: Words, node: exp.Expr) -> Value:
-    if isinstance(node.this, exp.Distinct):
-        values = [words.inner(value) for value in node.this.expressions]
-        return phrase("the different values of {values}", values=values)
-    return words.inner(node.this)
+def _round(words: Words, node: exp.Round) -> Value:
+    places = clause(node, "decimals")
+    if places is None or whole_number(places) == 0:
+        words.note(phrase("rounded to a whole number"))
+    elif whole_number(places) == 1:
+        words.note(phrase("rounded to one decimal"))
+    else:
+        words.note(phrase("rounded to {places} decimals", places=words.value(places)))
+    return words.value(node.this)
 
 
-def _sum(words: Words, node: exp.Sum) -> Value | None:
-    return (
-        phrase("the sum of {value}", value=_argument(words, node)) if only(node, "this") else None
-    )
-
-
-def _average(words: Words, node: exp.Avg) -> Value | None:
-    select = node.parent_select
-    if not only(node, "this") or not select:
-        return None
-    value, unit = _argument(words, node), None
-    if not isinstance(node.this, exp.Distinct) and not (window_of(node) and aggregates(select)):
-        unit = words.input_row(select) if sources(select) else None
-    if unit is None:
-        return phrase("the average of {value}", value=value)
-    return phrase("the average of {value} per {unit}", value=value, unit=unit)
-
-
-def _extreme(words: Words, node: exp.Min | exp.Max) -> Value | None:
-    if not only(node, "this") or isinstance(node.this, exp.Distinct):
-        return None
-    value, top = words.inner(node.this), isinstance(node, exp.Max)
-    if not isinstance(node.this, exp.Column):
-        value = phrase("value of {value}", value=value)
-    lowest, highest = {
-        "time": (
-            phrase("the earliest {value}", value=value),
-            phrase("the latest {value}", value=value),
-        ),
-        "text": (
-            phrase("the alphabetically first {value}", value=value),
-            phrase("the alphabetically last {value}", value=value),
-        ),
-    }.get(words.kind(node.this), (None, None))
-    if top:
-        return highest or phrase("the highest {value}", value=value)
-    return lowest or phrase("the lowest {value}", value=value)
-
-
-def _filtered(words: Words, node: exp.Filter) -> Value:
-    value, condition = words.value(node.this), words.value(node.expression.this)
-    return phrase("{value}, taking only rows where {condition}", value=value, condition=condition)
-
-
-def _round(words: Words, node: exp.Round) -> Value | None:
-    places = clause(node, "decimals") or exp.Literal.number(0)
-    if not only(node, "this", "decimals") or not (
-        isinstance(places, exp.Literal) and places.is_int
-    ):
-        return None
-    value = words.inner(node.this)
-    if places.name == "0":
-        return phrase("{value}, rounded to a whole number", value=value)
-    if places.name == "1":
-        return phrase("{value}, rounded to one decimal", value=value)
-    return phrase("{value}, rounded to {places} decimals", value=value, places=places.name)
-
-
-def _cast(words: Words, node: exp.Cast) -> Value | None:
-    if not only(node, "this", "to") or node.to.expressions:
-        return None
-    value = words.operand(node.this)
-    if node.to.is_type("float", "double"):
-        return phrase("{value} as a decimal number", value=value)
-    if node.to.is_type("int", "bigint"):
-        return phrase("{value} as a whole number", value=value)
-    if node.to.is_type("date") and not words.dialect.dates_are_text:
-        return value if node.this.is_string else phrase("the day of {value}", value=value)
-    if node.to.is_type("decimal") and words.dialect.unbounded_decimals:
-        return phrase("{value} as an exact number", value=value)
-    return None
-
-
-def _coalesce(words: Words, node: exp.Coalesce) -> Value | None:
-    values = [words.inner(value) for value in (node.this, *node.expressions)]
-    if len(values) == 2:
-        return phrase("{value}, or {other} if that is missing", value=values[0], other=values[1])
-    return phrase("the first of {values} that is not missing", values=values)
+def _coalesce(words: Words, node: exp.Coalesce) -> Value:
+    if said := date_value(words, node):
+        return said
+    first, *others = map(words.value, alternatives(node))
+    if not others or all(words.say(other) == words.say(first) for other in others):
+        return first
+    other = either(words, others)
+    constant = not any(value.find(exp.Column) for value in node.expressions)
+    if constant and not isinstance(node.parent, exp.Avg | exp.Predicate):
+        words.note(phrase("where {value} is missing, {other} is used", value=first, other=other))
+        return first
+    return phrase("{value} ({other} if missing)", value=first, other=other)
 
 
 def _nullif(words: Words, node: exp.Nullif) -> Value:
-    value, other = words.inner(node.this), words.inner(node.expression)
-    return phrase("{value}, unless that is {other}", value=value, other=other)
+    value = words.value(node.this)
+    divides = isinstance(node.parent, exp.Div) and node.arg_key == "expression"
+    if divides and whole_number(node.expression) == 0:
+        return value
+    return phrase("{value} (ignoring {other})", value=value, other=words.value(node.expression))
 
 
-def _case(words: Words, node: exp.Case | exp.If) -> Value:
-    subject = node.this if isinstance(node, exp.Case) else None
-    branches = []
-    for branch in node.args["ifs"] if isinstance(node, exp.Case) else [node]:
-        condition = words.value(branch.this)
+def branches(node: exp.Expr) -> list[tuple[exp.Expr, exp.Expr]]:
+    """The conditions of a CASE or IF, each with its value."""
+    ifs = node.args["ifs"] if isinstance(node, exp.Case) else [node]
+    return [(branch.this, branch.args["true"]) for branch in ifs]
+
+
+def otherwise(node: exp.Expr) -> exp.Expr | None:
+    return clause(node, "default") or clause(node, "false")
+
+
+def _choice(words: Words, node: exp.Case | exp.If) -> Value:
+    if said := date_value(words, node):
+        return said
+    subject, rules = node.this if isinstance(node, exp.Case) else None, []
+    for condition, result in branches(node):
+        when = words.clause(condition)
         if subject:
-            condition = phrase("{left} is {right}", left=words.inner(subject), right=condition)
-        value = words.inner(branch.args["true"])
-        branches.append(phrase("{value} if {condition}", value=value, condition=condition))
-    rest = words.inner(clause(node, "default") or clause(node, "false") or exp.Null())
-    return phrase("{cases}, otherwise {rest}", cases=series(branches), rest=rest)
+            when = equals(words, subject, [condition], negated=False)
+        rules.append(phrase("{value} if {condition}", value=words.value(result), condition=when))
+    if rest := otherwise(node):
+        rules.append(phrase("otherwise {value}", value=words.value(rest)))
+    said = ", ".join(map(words.say, rules))
+    columns = list(dict.fromkeys(node.find_all(exp.Column)))
+    if len(columns) != 1 or not all(result.is_string for _, result in branches(node)):
+        return bracket(said)
+    column = words.value(columns[0])
+    if rest is not None and rest.find(exp.Column):
+        words.note(phrase("{column} reads {rules}", column=column, rules=said))
+        return phrase("{column} (spellings merged)", column=column)
+    if words.length(said) <= _LONGEST_CHOICE:
+        return bracket(said)
+    words.note(phrase("{column} reads {rules}", column=column, rules=said))
+    return phrase("group of {column}", column=column)
 
 
-def inline(words: Words, query: exp.Query, *, rows_only: bool = False) -> Value | None:
-    """A subquery over one source, if it is simple enough to word inside a sentence."""
-    select = unbracketed(query)
-    if not isinstance(select, exp.Select) or not only(select, "expressions", "from_", "where"):
+def _normalised(words: Words, node: exp.Expr) -> Value | None:
+    """Text whose letter case, spaces or punctuation are evened out."""
+    if isinstance(node, exp.Lower | exp.Upper | exp.Initcap):
+        value = words.value(node.this)
+        words.note(phrase("letter case makes no difference in {value}", value=value))
+        return value
+    dropped = node.expression.name if node.expression else " "
+    if isinstance(node, exp.Replace) and (node.text("replacement").strip() or dropped.isalnum()):
         return None
-    if len(sources(select)) != 1 or not only(sources(select)[0], "this", "db", "alias"):
-        return None
-    said = table = words.names.source(sources(select)[0])
-    if rows_only and aggregates(select):
-        return None
-    if not rows_only:
-        values = [output.unalias() for output in select.selects]
-        said = [words.inner(value) for value in values]
-        if not any(_names_its_rows(value) for value in values):
-            said = phrase("{values} in {table}", values=said, table=table)
-    if conditions := [
-        words.inner(c) if isinstance(c, exp.Or) else words.value(c)
-        for c in conjuncts(clause(select, "where"))
-    ]:
-        return phrase("{rows} where {conditions}", rows=said, conditions=conditions)
-    return said
+    value = words.value(node.this)
+    if dropped.isspace():
+        words.note(phrase("extra spaces make no difference in {value}", value=value))
+    else:
+        words.note(phrase("“{text}” makes no difference in {value}", text=dropped, value=value))
+    return value
 
 
-def _names_its_rows(node: exp.Expr) -> bool:
-    counts = isinstance(node, exp.Count | exp.Avg) and only(node, "this")
-    return counts and not isinstance(node.this, exp.Distinct)
+def _joined_text(words: Words, node: exp.Expr) -> Value:
+    parts = list(node.flatten()) if isinstance(node, exp.DPipe) else node.expressions
+    kept = [part for part in parts if not part.is_string or part.name.strip(" -_,/:")]
+    return phrase("{values} put together", values=[words.value(part) for part in kept or parts])
 
 
-def _subquery(words: Words, node: exp.Query) -> Value:
-    return inline(words, node) or phrase("the result of {part}", part=words.names.part(node))
+def _substring(words: Words, node: exp.Substring) -> Value | None:
+    start, length = (whole_number(clause(node, name)) for name in ("start", "length"))
+    if (said := date_value(words, node)) or not start or start < 0 or not length:
+        return said
+    return phrase(
+        "characters {first} to {last} of {value}",
+        first=start,
+        last=start + length - 1,
+        value=words.value(node.this),
+    )
+
+
+def _one_of(words: Words, node: exp.Greatest | exp.Least) -> Value:
+    values = [words.value(value) for value in (node.this, *node.expressions)]
+    if isinstance(node, exp.Greatest):
+        return phrase("the greater of {values}", values=values)
+    return phrase("the lesser of {values}", values=values)
+
+
+def _series(words: Words, node: exp.GenerateSeries) -> Value:
+    first, last = (words.value(clause(node, name) or exp.Null()) for name in ("start", "end"))
+    step = words.value(clause(node, "step") or exp.Literal.number(1))
+    return phrase("steps of {step} from {first} to {last}", step=step, first=first, last=last)
+
+
+def general(words: Words, node: exp.Expr) -> Value:
+    """Any node, by the name of its function and its arguments."""
+    if span := elapsed(words, node):
+        return time_between(words, *span)
+    if said := date_value(words, node):
+        return said
+    if isinstance(node, exp.Extract):
+        return phrase("{unit} of {date}", unit=spoken(node.name), date=words.value(node.expression))
+    if isinstance(node, exp.TimeToStr):
+        value = words.value(node.this)
+        words.note(
+            phrase(
+                "{value} is written in the layout “{text}”", value=value, text=node.text("format")
+            )
+        )
+        return value
+    name = in_words(node.name if isinstance(node, exp.Anonymous) else type(node).__name__)
+    skipped = (exp.DataType, exp.TableAlias)
+    values = [words.value(v) for v in node.iter_expressions() if not isinstance(v, skipped)]
+    if not values:
+        return spoken(node.name) if node.name and not isinstance(node, exp.Func) else name
+    return phrase("{function} of {values}", function=name, values=bracket(values))
 
 
 VALUES: dict[type[exp.Expr], Wording] = {
-    exp.Column: lambda words, node: None if node.is_star else words.names.column(node),
+    exp.Expr: general,
+    exp.Column: lambda words, node: words.value(node.this) if node.is_star else words.column(node),
+    exp.Star: lambda words, node: phrase("all columns"),
     exp.Literal: _literal,
     exp.Null: lambda words, node: phrase("no value"),
     exp.Boolean: lambda words, node: phrase("true") if node.this else phrase("false"),
-    exp.Paren: lambda words, node: bracket(words.value(node.this)),
-    exp.Neg: lambda words, node: phrase("−{value}", value=words.operand(node.this)),
-    **dict.fromkeys(_SYMBOLS, _arithmetic),
-    exp.Count: _count,
-    exp.Sum: _sum,
-    exp.Avg: _average,
-    exp.Min: _extreme,
-    exp.Max: _extreme,
-    exp.Filter: _filtered,
+    exp.Interval: interval,
+    **dict.fromkeys(_JSON, _json_field),
+    **dict.fromkeys((exp.Cast, exp.TryCast), _cast),
     exp.Round: _round,
-    exp.Cast: _cast,
+    exp.Floor: lambda words, node: phrase("{value}, rounded down", value=words.value(node.this)),
+    exp.Ceil: lambda words, node: phrase("{value}, rounded up", value=words.value(node.this)),
+    exp.Abs: lambda words, node: phrase("{value} without its sign", value=words.value(node.this)),
+    exp.Length: lambda words, node: phrase("length of {value}", value=words.value(node.this)),
     exp.Coalesce: _coalesce,
     exp.Nullif: _nullif,
-    exp.Case: _case,
-    exp.If: _case,
-    exp.Lower: lambda words, node: phrase("{value} in lower case", value=words.operand(node.this)),
-    exp.Upper: lambda words, node: phrase("{value} in capitals", value=words.operand(node.this)),
-    **DATES,
-    exp.Window: window,
-    exp.Subquery: _subquery,
+    **dict.fromkeys((exp.Case, exp.If), _choice),
+    **dict.fromkeys((exp.Lower, exp.Upper, exp.Initcap, exp.Trim, exp.Replace), _normalised),
+    **dict.fromkeys((exp.DPipe, exp.Concat, exp.ConcatWs), _joined_text),
+    exp.Substring: _substring,
+    **dict.fromkeys((exp.Greatest, exp.Least), _one_of),
+    **dict.fromkeys((exp.GenerateSeries, exp.ExplodingGenerateSeries), _series),
+    **dict.fromkeys(
+        (exp.Tuple, exp.Array), lambda words, node: [words.value(v) for v in node.expressions]
+    ),
+    **dict.fromkeys(
+        (exp.IgnoreNulls, exp.RespectNulls, exp.Collate, exp.Ordered),
+        lambda words, node: words.value(node.this),
+    ),
 }

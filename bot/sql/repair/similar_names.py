@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 from bot.sql.catalogue import Catalogue
-from bot.sql.describe.labels import singular
+from bot.text.names import singular
 
 
 def normalised(name: str) -> str:

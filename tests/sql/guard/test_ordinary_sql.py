@@ -7,7 +7,7 @@ import pytest
 
 from bot.errors import SqlError
 from bot.sql.catalogue import Function
-from bot.sql.describe.query import describe
+from bot.sql.describe.query import explain
 from bot.sql.guard.user_functions import called_definitions
 from bot.sql.query import load, prepare
 from bot.warehouse.adapters.registry import open_warehouse
@@ -125,7 +125,7 @@ async def value_of(engine, tmp_path):
 
     async def value_of(sql):
         query = load(prepare(sql.format(catalogue.default_schema), catalogue).text, catalogue)
-        assert describe(query, None)
+        assert explain(query).brief
         return (await warehouse.run(query, purpose="test")).rows[0][-1]
 
     yield value_of
