@@ -36,11 +36,11 @@ def filters(query: Query, question: str) -> Iterator[Change]:
         value = node.expression
         if value.is_int and int(value.name) in named:
             yield value, exp.Literal.number(int(value.name) * 2 + 1)
-        elif value.is_string and len(text := value.name.strip("%")) > 2:
-            if text[0].isalpha() and says(question, re.escape(text)):
-                yield node, exp.true()
-                if other := OTHER_OPERATORS.get(type(node)):
-                    yield node, other(this=node.this.copy(), expression=value.copy())
+        text = value.name.strip("%") if value.is_string else ""
+        if text[2:] and text[0].isalpha() and says(question, re.escape(text)):
+            yield node, exp.true()
+            if other := OTHER_OPERATORS.get(type(node)):
+                yield node, other(this=node.this.copy(), expression=value.copy())
     if says(question, r"not\b|no\b|never|without|n't"):
         for node in query.tree.find_all(exp.Not):
             if node.find(exp.Select):
@@ -76,7 +76,7 @@ def measures(query: Query, question: str) -> Iterator[Change]:
 
 
 def groupings(query: Query, question: str) -> Iterator[Change]:
-    """Groups by years for months, by another column than the one named, or ranks over all groups."""
+    """Groups by years for months or by a column that is not named, or ranks across groups."""
     if not says(question, r"each|per\b|by\b|every"):
         return
     for node in query.tree.find_all(exp.Literal):

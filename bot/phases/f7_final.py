@@ -4,11 +4,11 @@ from bot.drafting.check_report import check_query, stored
 from bot.drafting.definition_warnings import departures, with_departures
 from bot.files import atomic
 from bot.phases.context import WorkContext
+from bot.phases.explained import explanation, step_wordings
 from bot.phases.f7_answer import preview_answer, stored_result
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
 from bot.phases.validation_report import report_view, tally
 from bot.phrases import phrase
-from bot.sql.describe.query import describe, summary
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.document_parts import Code, Part, Text, View
 from bot.workflow.proposals import Checks, Facts
@@ -20,16 +20,18 @@ async def preview(context: WorkContext) -> Outcome:
     context.doing(phrase("Fetching the first rows"))
     lead, rows = "", list[Part]()
     if held:
-        rows += [Text(text=context.say(summary(query))), Text(text=held, quiet=True)]
+        told = await explanation(context, query)
+        rows += [Text(text=told.summary), Text(text=held, quiet=True)]
     else:
         lead, table = await preview_answer(context, query)
         rows += [table] if table else []
     has_steps = bool(context.state.facts("draft").steps)
+    last = (await step_wordings(context, query))[None].sentences if has_steps else ()
     view = View(
         lead=lead,
         parts=(
             *rows,
-            *context.bullets(phrase("The last step"), describe(query, None) if has_steps else ()),
+            *context.bullets(phrase("The last step"), last),
             Text(text=tally(context, _checks(context)), quiet=True),
             Code(title="SQL", text=query.text, folded=True),
         ),

@@ -4,6 +4,7 @@ import asyncio
 import json
 
 from bot.model.types import ModelError
+from bot.reports.session_html import export
 from bot.review.lookup_notes import session_lookups
 from tests.support.reviews import (
     CLEAR,
@@ -79,3 +80,5 @@ async def test_look_ups_are_on_record_also_if_their_work_is_stopped_or_fails(tmp
     assert "title = 'Odes'" in details
     stricter = make_service(tmp_path, database={"hidden_columns": ["book.title"]})
     assert "Odes" not in str((await stricter.content.card(await stricter.read(id))).parts)
+    assert b"Genres (rows seen: 2)" in await export(service, id, ME)
+    assert b"Odes" not in await export(stricter, id, ME)

@@ -153,10 +153,6 @@ def summary(query: Query) -> str:
     return explain(query).summary
 
 
-def describe(query: Query, step: str | None) -> tuple[str, ...]:
-    return explain_steps(query)[step].sentences
-
-
 def _described(facts: Sequence[Fact], language: Language) -> list[str]:
     rest = [fact for fact in facts if fact.kind not in ("figure", "listing", "grouping")]
     first = sentences.head(facts, language)
