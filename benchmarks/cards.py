@@ -39,6 +39,7 @@ from tests.support.models import ScriptedModel
 from tests.support.reviews import begin
 from tests.support.workspaces import make_workspace
 
+SCARCE = ("period", "grouping")
 SETS = ("marketplace", "defog", "spider_dev")
 """In the order in which their queries are used."""
 
@@ -127,6 +128,15 @@ class Cases:
         return None
 
 
+def due(counts, size):
+    """The kinds of fault to try next, the rarest first. Few queries allow the `SCARCE` ones."""
+    wrong = counts.total() - counts[None]
+    kinds = sorted(KINDS, key=counts.__getitem__) if wrong < size // 2 else []
+    if wrong <= counts[None]:
+        return kinds
+    return [kind for kind in kinds if kind in SCARCE and counts[kind] < size // 10]
+
+
 async def make(folder, size, seed):
     chance, made = random.Random(seed), []
     data = (folder / "data").resolve()
@@ -135,7 +145,7 @@ async def make(folder, size, seed):
         cases = Cases(data, Path(home))
         for case in questions(chance):
             counts = Counter(one["fault"] for one in made)
-            right, wrong = counts[None], len(made) - counts[None]
+
             if len(made) == size:
                 break
             with suppress(ThothError):
@@ -145,11 +155,9 @@ async def make(folder, size, seed):
                 )
                 if not (rows and card):
                     continue
-                planted = None
-                if wrong <= right and wrong < size // 2:
-                    kinds = sorted(KINDS, key=counts.__getitem__)
-                    planted = await cases.with_fault(case, rows, card[1], kinds, chance)
-                if planted or right < size - size // 2:
+                kinds = due(counts, size)
+                planted = await cases.with_fault(case, rows, card[1], kinds, chance)
+                if planted or counts[None] < size - size // 2:
                     made.append(planted or case | {"fault": None, "card": card[0]})
         for service in cases.services.values():
             await service.close()

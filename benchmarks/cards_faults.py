@@ -76,9 +76,7 @@ def measures(query: Query, question: str) -> Iterator[Change]:
 
 
 def groupings(query: Query, question: str) -> Iterator[Change]:
-    """Groups by years for months or by a column that is not named, or ranks across groups."""
-    if not says(question, r"each|per\b|by\b|every"):
-        return
+    """Groups by years for months, by another column or without one, or ranks across groups."""
     for node in query.tree.find_all(exp.Literal):
         coarser = {"%Y-%m": "%Y", "start of month": "start of year"}.get(node.name)
         if coarser and says(question, "month") and not node.find_ancestor(exp.Join):
@@ -89,6 +87,13 @@ def groupings(query: Query, question: str) -> Iterator[Change]:
             whole.set("partition_by", None)
             yield node, whole
     yield from other_keys(query, question)
+    for group in query.tree.find_all(exp.Group):
+        for key in group.expressions:
+            if is_named(key.name, question) and group.expressions[1:]:
+                yield (
+                    group,
+                    exp.Group(expressions=[k.copy() for k in group.expressions if k is not key]),
+                )
 
 
 def other_keys(query: Query, question: str) -> Iterator[Change]:
@@ -98,7 +103,9 @@ def other_keys(query: Query, question: str) -> Iterator[Change]:
             if table is None or not is_named(key.name, question):
                 continue
             for column in table.columns:
-                if "text" in column.type.lower() and not is_named(column.name, question):
+                if re.search("text|char", column.type, re.I) and not is_named(
+                    column.name, question
+                ):
                     yield query.tree, renamed(query.tree, key.name, column.name)
 
 

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _Model = TypeVar("_Model", bound=BaseModel)
 _QUOTED = re.compile(r"(?<!\w)'((?:[^']|'')+)'|“([^”]+)”")
 _DOTTED = re.compile(r"\b((?:[^\W\d]\w*\.)+)([^\W\d]\w*)")
+_EXPLAINING = ("link", "synthesise", "plan", "test", "preview", REPEAT)
 _SHORTEST_UNQUOTED = 4
 """A shorter value is taken out only between quotes: elsewhere it is likely an ordinary word."""
 
@@ -239,6 +240,8 @@ class _Collector:
             return
         found.files.update(dict.fromkeys(files, self._exposure))
         self._rows(proposal.document, self._exposure)
+        if work in _EXPLAINING:
+            self._reworded(proposal, self._exposure)
         if work == "test":
             self._steps(proposal)
         elif work in ("run", "preview"):
@@ -250,6 +253,17 @@ class _Collector:
                 texts = part.items if isinstance(part, Bullets) else ()
                 texts += (part.text,) if isinstance(part, Code) else ()
                 found.whole.update(dict.fromkeys(texts, MASK))
+
+    def _reworded(self, proposal: Proposal, exposure: Exposure) -> None:
+        """Removes an explanation's sentences unless every hidden value stands there as written.
+
+        A date becomes a period and a code its meaning, and no search for the value finds those.
+        """
+        views = [read_view(self._documents, document) for document in proposal.documents]
+        lines = [line for view in views for line in _prose(view)]
+        text = "\n".join(lines).casefold()
+        if any(value.strip("% ").casefold() not in text for value in exposure.literals):
+            self._found.passages.update(dict.fromkeys(lines, MASK))
 
     def _figures(self, facts: Facts) -> None:
         proposed = (r.figure for a in facts.ambiguities for r in a.readings if r.figure)
@@ -316,6 +330,15 @@ class _Collector:
         if hidden := any(self._visibility.hides(*place) for place in places):
             self._found.values.update(_quoted(f"{label} {instruction}"))
         return hidden
+
+
+def _prose(view: View) -> list[str]:
+    """The sentences of a document, without its SQL, its rows and its asides."""
+    texts = [view.lead]
+    for part in view.parts:
+        texts += part.items if isinstance(part, Bullets) else ()
+        texts += [part.text] if isinstance(part, Text) and not part.quiet else []
+    return [line for text in texts for line in text.split("\n") if " " in line]
 
 
 def _quoted(text: str) -> list[str]:

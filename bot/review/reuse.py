@@ -30,7 +30,7 @@ from bot.review.memory_sync import answered_question
 from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session
 from bot.review.store_proposal import proposed
-from bot.sql.describe.query import summary
+from bot.sql.describe.query import explain
 from bot.sql.query import Query, load
 from bot.store.folders import UnknownSession
 from bot.store.manifest import Thread
@@ -208,7 +208,7 @@ def _view(
         filter(None, (context.say(provenance(context, memory)), memory.source.link))
     )
     return View(
-        lead=context.say(summary(query)),
+        lead=explain(query, context.services.language).summary,
         parts=(
             Text(text=source),
             *context.bullets(phrase("Agreed meanings"), memory.agreed),

@@ -190,3 +190,15 @@ async def test_a_datamart_of_a_column_hidden_later_is_not_handed_over(lab, tmp_p
     shown = await everything_shown(strict, session.id, tmp_path)
     assert "shipped" not in shown and "cancelled" not in shown
     assert (await strict.read(session.id)).redaction.withholds(archive)
+
+
+async def test_a_hidden_date_is_not_shown_as_a_period_either(lab, tmp_path):
+    change(tmp_path, "ALTER TABLE project ADD born_on DATE DEFAULT '1987-03-04'")
+    sql = """WITH early AS (SELECT budget FROM project WHERE born_on >= '1987-03-01'
+        AND born_on < '1987-04-01') SELECT SUM(budget) AS budget FROM early"""
+    service = lab()
+    session = await accept(service, await begin(service, "What do they cost?", sql=sql))
+    assert "march 1987" in await everything_shown(service, session.id, tmp_path)
+    stricter = lab(hidden_columns=["project.born_on"])
+    shown = await everything_shown(stricter, session.id, tmp_path)
+    assert ("march 1987" in shown, "1987-03" in shown) == (False, False)

@@ -149,10 +149,6 @@ def explain_value(query: Query, value: exp.Expr, language: Language = ENGLISH) -
     return sentences.sentence(language.say(explainer.words.value(value)))
 
 
-def summary(query: Query) -> str:
-    return explain(query).summary
-
-
 def _described(facts: Sequence[Fact], language: Language) -> list[str]:
     rest = [fact for fact in facts if fact.kind not in ("figure", "listing", "grouping")]
     first = sentences.head(facts, language)
