@@ -116,7 +116,7 @@ async def test_an_open_card_and_its_fix_lose_the_values(lab, tmp_path):
 async def test_a_clarification_loses_the_values_that_it_quoted(lab, tmp_path):
     service = lab(CLEAR)
     session = await begin(service, "What is the total amount of orders?")
-    assert "cancelled" in session.card.model_dump_json()
+    assert "Cancelled orders" in session.card.model_dump_json()
     strict = lab(hidden_columns=["orders.status"])
     assert "cancelled" not in await everything_shown(strict, session.id, tmp_path)
     await give(service, session, session.gate.options[0].id)
@@ -143,9 +143,9 @@ async def test_the_dates_of_a_hidden_column_go_from_the_remark_on_a_result(lab, 
     change(tmp_path, "ALTER TABLE orders ADD order_date DATE DEFAULT '2021-07-19'")
     service = lab()
     session = await accept(service, await begin(service, sql="SELECT SUM(amount) AS n FROM orders"))
-    assert "2021-07-19" in session.result.reach
+    assert "19 July 2021" in session.result.reach
     strict = lab(hidden_columns=["orders.order_date"])
-    assert "2021-07-19" not in await everything_shown(strict, session.id, tmp_path)
+    assert "19 july 2021" not in await everything_shown(strict, session.id, tmp_path)
     assert (await strict.read(session.id)).result.rows == ((186,),)
 
 

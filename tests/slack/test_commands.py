@@ -69,7 +69,7 @@ async def test_show_gives_the_documents_to_read(team, ada):
     await team.review()
     await ada.command(team.channel, f"/thoth show {team.session.id}")
     await ada.click(await ada.modal("Read"), "document", value="schema_linking.json")
-    document = await ada.modal("Tables and columns")
+    document = await ada.modal("Data used")
     assert (document.actions, "submit" in document.fields) == ([], False)
 
 

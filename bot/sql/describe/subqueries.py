@@ -128,13 +128,13 @@ def _members(words: Words, node: exp.Expr) -> tuple[Value, str]:
     output, subject = words.see(select.selects[0]), words.see(node.this)
     if isinstance(output, exp.Column) and isinstance(subject, exp.Column):
         table, entity = words.query.table_of(output), words.names.entity(output)
-        if table and (
-            output.name == subject.name or (entity and entity == words.names.entity(subject))
-        ):
+        same = output.name == subject.name or (entity and entity == words.names.entity(subject))
+        if table and same:
+            things, owner = _things(words, subject), words.owner(output)
             if any(map(words.outline.body, words.outline.scope(select).sources)):
-                return _rows(words, select, _things(words, subject)), "is"
-            own = words.names.target(output) is table
-            return _rows(words, select, words.owner(output)), "is" if own else "has"
+                return _rows(words, select, things), "is"
+            own = things == owner or words.names.target(output) is table
+            return _rows(words, select, owner), "is" if own else "has"
     values = [words.value(value) for value in select.selects]
     return phrase("{values} of {rows}", values=values, rows=_rows(words, select)), relation
 

@@ -209,3 +209,7 @@ SELECT order_id FROM orders LIMIT 3
 -- Order ID of each order.
 -- Only where status is “{x} or y”.
 SELECT order_id FROM orders WHERE status = '{x} or y'
+
+-- Number of customers.
+-- Leaving out customers whose country is Italy.
+SELECT count(*) FROM customers WHERE name NOT IN (SELECT name FROM customers WHERE country = 'Italy')
