@@ -19,6 +19,7 @@ format_version: 1
 name: {name}
 language: en
 timezone: UTC
+# currency: EUR  # of amounts whose column names none
 database:
   url: {url}
   timeout_seconds: 30

@@ -3,21 +3,17 @@
 import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from pathlib import Path
 
-from bot.cli.output import aligned, emit
+from bot.cli.output import emit
+from bot.cli.results import result_text, table_text
 from bot.phrases import Language, phrase
-from bot.results.summary import cell
 from bot.review.card_assumptions import ASSUMED
 from bot.review.cards import Card
 from bot.review.json_forms import session_json
 from bot.review.session import Session
 from bot.workflow.document_parts import Bullets, Change, Code, Part, StoredResult, TablePart, Text
 from bot.workflow.proposals import StoredFinding
-
-_ROWS_SHOWN = 20
-_CELL_WIDTH = 40
 
 
 def show(session: Session, config: Path | None, as_json: bool) -> None:
@@ -49,7 +45,8 @@ def session_text(session: Session, seen: StoredResult | None = None) -> Iterator
     yield from (notice for notice in session.notices if not card or notice != card.lead)
     warned: Sequence[str] = ()
     if result and result != seen:
-        yield from _result_text(session, result)
+        warnings = [finding_text(f) for f in session.findings if f.message in result.warnings]
+        yield from result_text(session, result, warnings)
         warned = result.warnings
     if card:
         yield _title(card)
@@ -126,47 +123,8 @@ def part_text(part: Part, language: Language) -> str:
     elif isinstance(part, Code):
         body = part.text.rstrip()
     else:
-        body = _table(part, language)
+        body = table_text(part, language)
     return f"{part.title}\n{textwrap.indent(body, '  ')}" if part.title else body
-
-
-def _table(part: TablePart, language: Language) -> str:
-    shown = part.rows[:_ROWS_SHOWN]
-    cells = [
-        [cell(v, name, language, _CELL_WIDTH) for v, name in zip(row, part.columns, strict=True)]
-        for row in shown
-    ]
-    lines = [aligned(part.columns, cells)]
-    if part.title and not part.rows:
-        lines.append(language.say(phrase("No rows match.")))
-    elif part.total is None:
-        lines.append(language.say(phrase("There are more rows.")))
-    elif part.total > len(shown):
-        cut = phrase("The first {shown} of {total} rows.", shown=len(shown), total=part.total)
-        lines.append(language.say(cut))
-    return "\n".join(lines)
-
-
-def rows_text(result: StoredResult, language: Language) -> str:
-    return _table(result.table(_ROWS_SHOWN), language)
-
-
-def _result_text(session: Session, result: StoredResult) -> Iterator[str]:
-    yield result.sentence
-    yield from (finding_text(f) for f in session.findings if f.message in result.warnings)
-    yield rows_text(result, session.maker.language)
-    time = f"{datetime.fromisoformat(result.ran_at):%Y-%m-%d %H:%M %Z}"
-    actor, csv = result.approved_by, session.csv
-    if session.cautions():
-        origin = phrase("Ran on {time}.", time=time)
-    elif result.warnings:
-        origin = phrase(
-            "Approved by {actor}, with a warning. Ran at {time}.", actor=actor, time=time
-        )
-    else:
-        origin = phrase("Approved by {actor}. Ran at {time}.", actor=actor, time=time)
-    lines = [session.maker.language.say(origin), result.reach, f"CSV: {csv}" if csv else None]
-    yield "\n".join(filter(None, lines))
 
 
 def _change(change: Change) -> str:

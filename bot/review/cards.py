@@ -167,6 +167,7 @@ def _details(state: State, gate: Gate, documents: Documents) -> list[Part]:
     for work in gate.details[1:] if gate.kind == "quick" else gate.details:
         if proposal := current(state, work):
             view = read_view(documents, proposal.document)
+            parts += [Text(text=view.lead)] if work == "preview" and view.lead else []
             parts += [
                 part if isinstance(part, TablePart) else _folded(part)
                 for part in view.parts

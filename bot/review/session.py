@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from bot.phrases import Phrase, phrase
-from bot.results.summary import restated
+from bot.results.guessed import restated
 from bot.review.card_assumptions import ShownAssumption, shown_assumptions
 from bot.review.card_changes import read_view
 from bot.review.cards import Card, CardMaker

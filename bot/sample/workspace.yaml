@@ -2,6 +2,7 @@
 format_version: 1
 name: $name
 description: An online shop for outdoor gear. Amounts are in euros.
+currency: EUR
 database:
   url: duckdb:///../sample/shop.duckdb
   hidden_columns: [customers.email]

@@ -13,7 +13,6 @@ from bot.slack.api import SlackFault
 from bot.slack.delivery import results
 from bot.slack.delivery.asker_questions import post_exchange
 from bot.slack.delivery.context import SessionDelivery
-from bot.slack.delivery.files import file_stem
 from bot.slack.delivery.thread_posts import edit, place_of, send
 from bot.slack.delivery.thread_state import Live, Retiring, Upload
 from bot.slack.delivery.turn import Turn, whose_turn
@@ -222,8 +221,7 @@ class ThreadSync:
             words = phrase("The result cannot be shown: {damage}.", damage=str(error))
             await self._send(message, Content(self.delivery.say(words)))
             return
-        csv = {f"{file_stem(self.session.manifest.name)}.csv": message.files["result.csv"]}
-        upload = Upload(files=csv if result.total else {}, chart_of=message.files["result"])
+        upload = results.upload_of(self.session, message, result)
         # Noted first, so that a crash after the post cannot lose the files.
         if all(known.chart_of != upload.chart_of for known in self.delivery.record.uploads):
             self.delivery.record.uploads.append(upload)
