@@ -7,6 +7,7 @@ from datetime import timedelta
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.drafting.context import DraftContext
 from bot.sql.checks.asked import Agreed, Asked, NamedValue, StoredValue
+from bot.text.tokens import plain
 from bot.workflow import assumptions as typed
 from bot.workflow.assumptions import Assumption, instruction, join_of
 from bot.workflow.proposals import Meaning, Reading
@@ -45,7 +46,8 @@ def asked_by(snapshot: CatalogueSnapshot, matched: MatchedQuestion, description:
     """What a question asks by itself. `description` is the workspace's."""
     found: dict[str, list[StoredValue]] = {}
     for match in matched.matches:
-        if match.whole and match.score >= SURE_MATCH:
+        is_plural = plain(match.text) == f"{plain(match.value)}s"
+        if match.whole and (match.score >= SURE_MATCH or is_plural):
             may_write = match.value in matched.text or (
                 snapshot.gateway.may_send(match.place, match.value, matched.text)
             )

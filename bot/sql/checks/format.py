@@ -11,7 +11,7 @@ from bot.sql.checks.analysis.json_paths import json_read
 from bot.sql.checks.analysis.lineage import defined, origin
 from bot.sql.checks.analysis.select_blocks import Block, BlockSource
 from bot.sql.checks.probes import MOST_COUNTED
-from bot.sql.describe.labels import in_words, singular
+from bot.text.names import in_words, singular
 
 LONGEST = 80
 

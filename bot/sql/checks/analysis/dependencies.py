@@ -25,9 +25,12 @@ class Grain:
     filters is replaced by its own units.
     """
 
-    def __init__(self, block: Block, *, filtered: bool = True) -> None:
-        """`filtered=False` describes the rows before the block's own WHERE."""
-        self.block = block
+    def __init__(self, block: Block, *, filtered: bool = True, by_data: bool = True) -> None:
+        """`filtered=False` describes the rows before the block's own WHERE.
+
+        `by_data=False` leaves out the keys that only happen to hold in the data.
+        """
+        self.block, self._by_data = block, by_data
         self._ignored = set() if filtered else set(map(id, block.filters))
         self.units: list[SourcePath] = []
         self.sources: dict[SourcePath, BlockSource] = {}
@@ -83,7 +86,8 @@ class Grain:
                 self._rules.append((frozenset([(path, ROW)]), ((*path[:-1], alias), ROW)))
         if source.table:
             table = source.table
-            for key in filter(None, (table.primary_key, *table.unique_keys, *table.unique_sets)):
+            measured = table.unique_sets if self._by_data else ()
+            for key in filter(None, (table.primary_key, *table.unique_keys, *measured)):
                 self.learn_key(path, key)
         if inner is None:
             return

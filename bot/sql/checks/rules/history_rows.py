@@ -11,6 +11,7 @@ from bot.sql.catalogue import Table, Versions
 from bot.sql.checks.analysis.dates import day_beside, day_of
 from bot.sql.checks.analysis.dependencies import ROW, Grain, SourcePath
 from bot.sql.checks.analysis.expressions import parent_of, substituted
+from bot.sql.checks.analysis.lineage import origin
 from bot.sql.checks.analysis.measures import (
     Measure,
     ingredients,
@@ -44,7 +45,7 @@ _OF_VERSIONS = (
 
 
 def history_rows(block: Block) -> Iterator[Inquiry]:
-    found = list(measures(block))
+    found = [*measures(block), *_things_by_state(block)]
     grain = Grain(block) if found else None
     for measure in found:
         assert grain
@@ -52,6 +53,19 @@ def history_rows(block: Block) -> Iterator[Inquiry]:
             table = grain.sources[path].table
             if table and table.versions and not _is_meant(grain, measure, table, table.versions):
                 yield _across_versions(grain, measure, path, table, table.versions)
+
+
+def _things_by_state(block: Block) -> Iterator[Measure]:
+    """Distinct counts by something that changes, which count a thing under each state it had."""
+    for node in block.find(exp.Count) if not block.outline.asked.says("ever|mai") else ():
+        counted = node.this.expressions[0] if isinstance(node.this, exp.Distinct) else None
+        thing = origin(block, counted, views=True) if counted else None
+        versions = thing.table.versions if thing and thing.table else None
+        if not thing or not versions or not versions.end or thing.node.name not in versions.of:
+            continue
+        states = (origin(block, group, views=True) for group in block.groups)
+        if any(s and s.source is thing.source and s.node.name not in versions.of for s in states):
+            yield Measure(node, "count", counted, [])
 
 
 def _measured_tables(grain: Grain, measure: Measure) -> list[SourcePath]:

@@ -76,7 +76,7 @@ def _dropped(
     shown = [*block.outputs, *block.groups]
     if not any(block.aliases(node) & set(kept) for node in shown):
         return None
-    grain = Grain(block, filtered=False)
+    grain = Grain(block, filtered=False, by_data=False)
     others = [(unit, ROW) for unit in grain.units if unit[0] in kept]
     is_lookup = not any(unit[0] == source.alias for unit in grain.undetermined(others))
     movable = source.side == "LEFT" and all(

@@ -123,7 +123,7 @@ def _is_used(
                 return True
             if not isinstance(node, exp.Literal) and block.outline.query.table_of(node):
                 stems = name_stems(node.name)
-                if any(term.means(word) for term in said for word in stems):
+                if said and all(any(map(term.means, stems)) for term in said):
                     return True
     labels = (_label(block, test, one) for block, test in tests for one in test.constants)
     return any(mentions(label, value.words) for label in labels)
@@ -264,7 +264,8 @@ def _left_out(
 def _is_settled(outline: Outline, holder: Holder) -> bool:
     """Whether the query uses the column otherwise, or the value only names a unit."""
     is_unit = _UNITS.intersection(name_words(holder.column))
-    is_key = any(holder.column in key.columns for key in holder.table.foreign_keys)
+    keys = (holder.table.primary_key, *(key.columns for key in holder.table.foreign_keys))
+    is_key = any(holder.column in key for key in keys)
     used = uses(outline, holder.table, holder.column)
     return bool(is_unit) or any(not is_key or b.clause_of(c) != "joins" for b, c in used)
 

@@ -63,3 +63,10 @@ SELECT snapshot_date, SUM(balance) FROM balances GROUP BY snapshot_date
 -- # the balance of an average day
 -- data: billing
 SELECT SUM(balance) * 1.0 / COUNT(DISTINCT snapshot_date) FROM balances
+
+-- # each account counted under every plan that it has had
+-- data: billing
+-- warning: the count
+SELECT plan_name, COUNT(DISTINCT account_id) FROM plan_history GROUP BY plan_name
+-- fixed:
+SELECT 'Basic', 12
