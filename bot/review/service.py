@@ -316,14 +316,14 @@ class ReviewService(SessionService):
             return self.repository.commit(held, [note])
 
     def _named_by_draft(self, held: Session) -> Session:
-        """Gives the session the draft's name for it, unless it has been named already."""
-        name, manifest = " ".join(held.state.facts("draft").labels.name.split()), held.manifest
-        if 0 < len(name) <= LABEL_LIMIT and not held.damage:
-            automatic = session_name(held.state.opening, LABEL_LIMIT)
+        """Gives the session the draft's name for it, unless a person has named it."""
+        state = held.state
+        name, before = state.facts("draft").labels.name, state.replaced.get("draft")
+        automatic = session_name(state.opening, LABEL_LIMIT), before and before.facts.labels.name
+        if name and name != held.manifest.name and held.manifest.name in automatic:
             # The draft is committed, so a full disk must not turn it into a failure.
             with suppress(OutsideError):
-                if manifest.name == automatic:
-                    return self.repository.relabel(held, name=clean_text(name) or automatic)
+                return self.repository.relabel(held, name=name[:LABEL_LIMIT])
         return held
 
     def _notify(self, id: str) -> None:

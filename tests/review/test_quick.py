@@ -86,6 +86,17 @@ async def test_a_later_gate_of_any_route_switches_a_meaning(shop, route, at):
     assert [one.text for one in done.assumptions] == [NET, COUNTED]
 
 
+@pytest.mark.parametrize("labelled", [True, False], ids=["label", "alias"])
+async def test_the_answer_drops_the_name_of_the_reading_that_was_left(shop, labelled):
+    labels = [{"name": "net_total", "label": "Net revenue", "unit": "EUR"}] * labelled
+    sql = SQL.replace("AS revenue", "AS net_total")
+    session = await ask(shop, draft(WHICH_REVENUE, sql=sql, labels=labels, title="Net revenue"))
+    assert session.card.lead.startswith("Net") and session.manifest.name == "Net revenue"
+    session = await give(shop.service, session, option_for(session, GROSS))
+    assert session.card.lead.startswith("Revenue in" if labelled else "Total in")
+    assert session.manifest.name == "Revenue"
+
+
 async def test_picking_the_reading_that_holds_makes_it_a_decision(shop):
     session = await ask(shop)
     session = await give(shop.service, session, option_for(session, NET))

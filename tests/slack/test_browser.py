@@ -1,6 +1,7 @@
 """Whole sessions on the sample shop, in Chromium. `make screenshots` keeps the pictures."""
 
 import os
+import re
 from datetime import date
 from pathlib import Path
 
@@ -31,12 +32,59 @@ GROUP BY country ORDER BY revenue DESC LIMIT 5
 FANNED_OUT = """
 SELECT SUM(o.shipping_fee) AS fees FROM orders o JOIN order_lines l ON l.order_id = o.order_id
 """
+REVENUE = """
+SELECT SUM(l.net_revenue) AS revenue FROM orders o JOIN order_lines l ON l.order_id = o.order_id
+WHERE o.status <> 'cancelled' AND o.order_date >= '{0}-01-01' AND o.order_date < '{1}-01-01'
+"""
+GROWTH = """
+WITH yearly AS (
+  SELECT p.category_id,
+    SUM(l.net_revenue) FILTER (WHERE YEAR(o.order_date) = {0}) AS earlier,
+    SUM(l.net_revenue) FILTER (WHERE YEAR(o.order_date) = {1}) AS later
+  FROM orders o JOIN order_lines l ON l.order_id = o.order_id
+  JOIN products p ON p.product_id = l.product_id
+  WHERE o.status <> 'cancelled' GROUP BY p.category_id
+),
+grown AS (SELECT category_id, later / earlier - 1 AS growth FROM yearly),
+ranked AS (SELECT category_id, growth, RANK() OVER (ORDER BY growth DESC) AS place FROM grown)
+SELECT c.name AS category, r.growth FROM ranked r JOIN categories c USING (category_id)
+WHERE r.place <= 3 ORDER BY r.growth DESC
+"""
+NET_OR_GROSS = {
+    "term": "revenue",
+    "readings": [
+        {"label": "Revenue is net, after discounts", "columns": ["order_lines.net_revenue"]},
+        {
+            "label": "Revenue is gross",
+            "columns": ["order_lines.gross_revenue"],
+            "edits": [{"old": "net_revenue", "new": "gross_revenue"}],
+        },
+    ],
+}
+CANCELLED = {
+    "term": "revenue",
+    "kind": "rows",
+    "readings": [
+        {
+            "label": "Cancelled orders don't count",
+            "columns": ["orders.status"],
+            "rule": "orders.status <> 'cancelled'",
+        },
+        {"label": "They count", "edits": [{"old": "o.status <> 'cancelled' AND ", "new": ""}]},
+    ],
+}
+VISIBLE_TEXT = """(card) => {
+  const closed = [...card.querySelectorAll("option:not(:checked)")];
+  return closed.reduce((text, option) => text.replace(option.text, ""), card.innerText);
+}"""
+"""A card's words without the entries of its closed menus."""
 
 
 @pytest.fixture
 async def shop(team, slack):
     install_sample(team.home, date.today())  # noqa: DTZ011 (the sample's own clock)
-    slack.add_channel("shop", id="C0EXPRESS", topic="Ask about the shop")
+    slack.add_channel("shop", id="C0QUICK", topic="Ask about the shop")
+    slack.add_channel("shop-express", id="C0EXPRESS", topic="Three cards")
     slack.add_channel("shop-full", id="C0FULL", topic="Every phase, one by one")
     await team.start(timeouts={"files": 60})
     year = team.service.workspace.today().year
@@ -64,6 +112,7 @@ class Visit:
         await card.evaluate("element => element.scrollIntoView({block: 'end'})")
         await expect(card).to_be_in_viewport(ratio=0.99, timeout=5000)
         await self.look(picture, card)
+        return card
 
     async def look(self, picture, part=None):
         assert await self.screen.sideways() == []
@@ -78,6 +127,11 @@ class Visit:
     async def press(self, action):
         await self.screen.control(action).click()
 
+    async def pick(self, label):
+        """Picks an entry of the open card's menu."""
+        await self.screen.thread.get_by_label("More options").last.click()
+        await self.screen.page.get_by_role("menuitem", name=label).click()
+
     async def take_recommendation(self):
         await self.screen.thread.locator("button.primary:visible").last.click()
 
@@ -88,16 +142,47 @@ class Visit:
         await self.screen.dialog.get_by_role("button", name="Send").click()
 
 
+async def test_the_quick_card_fits_a_phone_and_takes_one_tap(team, slack, shop, pictures):
+    year = team.service.workspace.today().year
+    labels = [{"name": "revenue", "label": "Net revenue", "unit": "EUR"}]
+    sql = REVENUE.format(year - 1, year)
+    team.model.queue({"sql": sql, "assumptions": [NET_OR_GROSS, CANCELLED], "labels": labels})
+    team.model.seconds.append(sql)
+    async with open_screen(slack.url, PHONE, scale=2, timeout=60) as screen:
+        visit = Visit(screen, team, pictures)
+        await screen.open_channel("shop")
+        await screen.send("@thoth What was our revenue last year?")
+        card = await visit.card("Not yet approved", "quick")
+        assert len(re.findall(r"\S*\w\S*", await card.evaluate(VISIBLE_TEXT))) <= 90
+        await card.locator("select").first.select_option(label="Revenue is gross")
+        card = await visit.card("What changed", "switched")
+        await expect(card).to_contain_text(f"Revenue in {year - 1} was")
+        await visit.press("choice:approve")
+        await screen.sees("Approved by Ada Byron")
+        await team.idle()
+        await visit.look("answered")
+        assert team.session.status == "finalized" and "gross_revenue" in team.session.sql
+
+        titles = {"yearly": "Revenue by category", "grown": "Its growth", "ranked": "The ranking"}
+        labels = [{"name": name, "label": title} for name, title in titles.items()]
+        labels.append({"name": "growth", "label": "Growth", "unit": "ratio"})
+        team.model.queue({"sql": GROWTH.format(year - 2, year - 1), "labels": labels})
+        question = "Which three categories grew fastest last year?"
+        await team.ask(text=question, channel="C0QUICK")
+        await screen.open_thread(question)
+        await visit.card("Not yet approved", "quick-steps")
+
+
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
     phone = size is PHONE
     team.model.queue(CLEAR, {"question": RESTATED}, {"question": NARROWED}, shop)
     async with open_screen(slack.url, size, scale=2 if phone else 1.5, timeout=60) as screen:
         visit = Visit(screen, team, pictures, keep=phone)
-        await screen.open_channel("shop")
+        await screen.open_channel("shop-express")
         await screen.send(f"@thoth {QUESTION}")
         await visit.card("What do you mean by “revenue”?", "clarification")
-        for following in ("called off", "Which date", "“country”"):
+        for following in ("count?", "Which date", "“country”"):
             await visit.take_recommendation()
             await visit.card(following)
         await visit.take_recommendation()
@@ -110,18 +195,18 @@ async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
         await visit.card("What changed", "correction")
         await visit.press("choice:approve")
         await visit.card("Is this the right way to answer it?", "query")
-        await visit.press("details")
+        await visit.pick("Details and SQL")
         await screen.sees("GROUP BY")
         await visit.look("sql")
         await screen.click("Close")
 
         await visit.press("back")
-        await visit.card("Go back to which phase?", "back")
+        await visit.card("Go back to where?", "back")
         await visit.press("choice:F4")
         await visit.card("Is this the right way to answer it?")
-        await visit.press("choice:expand")
+        await visit.pick("Review step by step")
         await visit.card("Is this the right data to use?", "linking")
-        await visit.press("choice:tables")
+        await visit.pick("Change tables")
         await visit.card("Which tables should the query use?", "checklist")
         box = screen.thread.get_by_role("checkbox").first
         await box.uncheck()
@@ -159,7 +244,7 @@ async def test_the_express_route_on_a_desktop(team, slack, shop, pictures):
     size = {"width": 1280, "height": 1400}
     async with open_screen(slack.url, size, scale=1.25, timeout=60) as screen:
         visit = Visit(screen, team, pictures)
-        await screen.open_channel("shop")
+        await screen.open_channel("shop-express")
         await screen.open_thread(question)
         await visit.card("Is the result correct?")
         await visit.look("session", screen.thread)
@@ -171,7 +256,7 @@ async def test_status_failure_warning_and_home_on_a_phone(team, slack, ada, shop
     team.model.queue(down, CLEAR, thinking)
     async with open_screen(slack.url, PHONE, scale=2, timeout=60) as screen:
         visit = Visit(screen, team, pictures)
-        await screen.open_channel("shop")
+        await screen.open_channel("shop-express")
         await screen.send("@thoth How many customers are in each segment?")
         await visit.card("This did not work", "error")
         await visit.press("choice:retry")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.drafting.candidate import UNCONFIRMED, Candidate, checked
 from bot.drafting.context import DraftContext
 from bot.drafting.standard.assumptions import NOTE
+from bot.drafting.standard.labels import after_switch
 from bot.drafting.standard.trials import Trials
 from bot.errors import OutsideError, SqlError
 from bot.text.periods import relative_periods
@@ -105,8 +106,13 @@ async def _switched(
         for finding in (found.draft_checks or Checks()).findings
         if finding.kind in (NOTE, UNCONFIRMED)
     )
+    switched = [a for a in found.ambiguities if edits[a.key]]
+    left = [r for a in switched for r in a.readings if r.id in kept.follows.get(a.key, ())]
+    taken = [reading for a in switched for reading in context.state.chosen(a)]
     facts = Facts(
-        labels=kept.labels,
+        labels=after_switch(
+            kept.labels, candidate.query, context.state.opening.question, left, taken
+        ),
         figures={a.key: own for a, own in zip(found.ambiguities, figures, strict=True) if own},
     )
     return replace(await checked(context, candidate), findings=remarks, facts=facts)
