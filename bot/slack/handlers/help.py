@@ -24,7 +24,7 @@ from bot.slack.render.text import clip, length, line
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
 from bot.slack.session_lookup import admitted
-from bot.sql.describe.labels import in_words
+from bot.text.names import in_words
 from bot.text.period_words import period_name
 from bot.workflow.document_parts import Bullets
 
