@@ -11,6 +11,7 @@ from bot.drafting.drafter import Assessment
 from bot.drafting.retries import ignored_table_choice
 from bot.drafting.view_fingerprints import view_fingerprints
 from bot.phases import f1_clarify
+from bot.phases.code_meanings import code_meanings
 from bot.phases.context import WorkContext
 from bot.phases.outcome import DocumentVersion, Outcome
 from bot.phrases import phrase
@@ -77,7 +78,8 @@ async def _repeated(context: WorkContext) -> Outcome:
     query = await asyncio.to_thread(
         load, text, catalogue, context.services.workspace.database.functions
     )
-    return await _outcome(context, Candidate(query, None), "person")
+    labelled = Facts(labels=context.state.facts(REPEAT).labels)
+    return await _outcome(context, Candidate(query, None, facts=labelled), "person")
 
 
 async def _outcome(
@@ -92,6 +94,7 @@ async def _outcome(
         respelled={**redaction.respelled(context.state), **candidate.respelled},
         checks=candidate.checks(context),
         views=views,
+        code_meanings=await code_meanings(context.services, candidate.query),
         model_draft=candidate.facts.model_draft,
         lookups=candidate.facts.lookups,
         labels=candidate.facts.labels,

@@ -13,6 +13,7 @@ from bot.results.no_rows import DataSpan
 from bot.sql.output_scope import ScopePeriod
 from bot.sql.query import Query
 from bot.sql.usage import link
+from bot.text.names import in_words
 from bot.warehouse.rows import Export, decimal_columns
 from bot.workflow.document_parts import StoredResult, TablePart
 from bot.workflow.state import State
@@ -97,7 +98,7 @@ async def _reach(services: Services, query: Query, period: ScopePeriod | None) -
                 return None
             words = phrase(
                 "The data in {table} runs from {first} to {last}.",
-                table=span.table,
+                table=in_words(span.table),
                 first=span.first,
                 last=span.last,
             )

@@ -27,7 +27,17 @@ from bot.review.outbox_messages import OutboxMessage
 from bot.review.visibility import Visibility
 from bot.sql.checks.findings import KINDS
 from bot.store.documents import Documents
-from bot.workflow.document_parts import Bullets, Code, Part, StoredResult, TablePart, Text, View
+from bot.text.names import in_words
+from bot.workflow.document_parts import (
+    Bullets,
+    Code,
+    ColumnDisplay,
+    Part,
+    StoredResult,
+    TablePart,
+    Text,
+    View,
+)
 from bot.workflow.proposals import Document, Facts, Opening, Proposal, StoredFinding
 from bot.workflow.records import Record
 from bot.workflow.state import REPEAT
@@ -36,6 +46,7 @@ if TYPE_CHECKING:
     from bot.sql.guard.hidden_reads import Exposure
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_Table = TypeVar("_Table", TablePart, StoredResult)
 _QUOTED = re.compile(r"(?<!\w)'((?:[^']|'')+)'|“([^”]+)”")
 _DOTTED = re.compile(r"\b((?:[^\W\d]\w*\.)+)([^\W\d]\w*)")
 _EXPLAINING = ("link", "synthesise", "plan", "test", "preview", REPEAT)
@@ -59,6 +70,8 @@ class Redaction:
     passages: dict[str, str] = field(default_factory=dict)
     """Texts that are replaced wherever they occur."""
     values: set[str] = field(default_factory=set)
+    meanings: set[str] = field(default_factory=set)
+    """Of codes, read from a column that is hidden now. Tables show the codes again."""
     figures: set[str] = field(default_factory=set)
     """The figures of readings whose statements read something hidden."""
     narrowed: dict[str, list[str]] = field(default_factory=dict)
@@ -87,16 +100,23 @@ class Redaction:
         return self._texts(one, "text", "source").model_copy(update={"readings": readings})
 
     def _reading(self, reading: ShownReading) -> ShownReading:
-        hidden = reading.figure is not None and reading.figure.text in self.figures
+        hidden = reading.figure is not None and self._hides_figure(reading.figure.text)
         return self._texts(reading, "label").model_copy(update={"figure": None} if hidden else {})
 
     def _choice(self, choice: Choice) -> Choice:
-        update = {"figure": ""} if choice.figure in self.figures else {}
+        update = {"figure": ""} if self._hides_figure(choice.figure) else {}
         return self._texts(choice, "label", "detail").model_copy(update=update)
+
+    def _hides_figure(self, text: str) -> bool:
+        return text in self.figures or any(meaning in text for meaning in self.meanings)
 
     def result(self, file: str, result: StoredResult) -> StoredResult:
         result = result.model_copy(update={"warnings": tuple(map(self.text, result.warnings))})
-        if any(f" {table} " in (result.reach or "") for table in self.narrowed.get(file, ())):
+        if self.meanings:
+            result = self._texts(self._without_meanings(result), "sentence", "scope")
+        # Earlier versions gave the table's name as it is written.
+        names = [name for table in self.narrowed.get(file, ()) for name in (table, in_words(table))]
+        if any(f" {name} " in (result.reach or "") for name in names):
             result = result.model_copy(update={"reach": None})
         if file not in self.files:
             return result
@@ -129,11 +149,20 @@ class Redaction:
             elif not isinstance(part, TablePart):
                 yield self._texts(part, "title", "text")
             elif (readable := self.rows.get(_identity(part))) is None:
-                yield part
+                yield self._without_meanings(part)
             else:
                 if readable:
-                    yield part.model_copy(update={"rows": _masked(part.rows, readable)})
+                    yield self._without_meanings(part).model_copy(
+                        update={"rows": _masked(part.rows, readable)}
+                    )
                 yield Text(text=self.notice, quiet=True)
+
+    def _without_meanings(self, table: _Table) -> _Table:
+        def is_hidden(column: ColumnDisplay) -> bool:
+            return any(m in shown for shown in column.codes.values() for m in self.meanings)
+
+        display = (c.model_copy(update={"codes": {}}) if is_hidden(c) else c for c in table.display)
+        return table.model_copy(update={"display": tuple(display)})
 
     def _texts(self, model: _Model, *names: str) -> _Model:
         present = {name: text for name in names if (text := getattr(model, name))}
@@ -230,6 +259,10 @@ class _Collector:
                 found.values.update(example.literals if example else ())
         self._findings((*(facts.checks.findings if facts.checks else ()), *facts.warnings))
         self._figures(facts)
+        for place, meanings in facts.code_meanings.items():
+            if self._visibility.hides(*place.rpartition(".")[::2]):
+                found.meanings.update(meanings)
+                found.values.update(meanings)
         if work == "run":
             self._findings(
                 StoredFinding(kind="", severity="warning", message=n) for n in proposal.notices

@@ -20,6 +20,7 @@ from bot.memory.record import Mark, Memory
 from bot.memory.shift_dates import Followed, follow, said_in
 from bot.memory.validity import relies_on_withdrawn
 from bot.model.types import Usage
+from bot.phases.code_meanings import code_meanings
 from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import private_channel, provenance, with_names
 from bot.phases.outcome import DocumentVersion, Outcome
@@ -175,6 +176,8 @@ async def _proposal(context: WorkContext, memory: Memory, origin: Session) -> Ou
             w.model_copy(update={"fix_label": None, "fix_sql": None}) for w in inherited
         ),
         views=views,
+        labels=origin.state.facts("draft").labels,
+        code_meanings=await code_meanings(context.services, query),
     )
     view = _view(context, shown, query, list(_dates(followed)), warnings)
     return Outcome(_page(followed.sql, view), facts)

@@ -77,7 +77,3 @@ def _shortened(text: str, limit: int) -> str:
         if len(name) <= limit or len(kept) == 1:
             return name[:limit]
         kept.pop()
-
-
-def name_of(question: str, language: str, limit: int) -> str:
-    return _name(question, limit)

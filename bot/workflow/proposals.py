@@ -167,6 +167,8 @@ class Facts(Frozen):
     """A repeat's period changed while its card waited, and its dates could not be moved."""
     views: dict[str, str] | None = None
     """A fingerprint of each view that the query names, empty for a table. None if not recorded."""
+    code_meanings: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """What cards may show for the query's codes, by the `table.column` that they were read from."""
     model_draft: ModelDraft | None = None
     draft_checks: Checks | None = None
     """In F1, the checks of `model_draft`, which the draft takes over. They are not shown."""

@@ -266,7 +266,7 @@ def test_starting_loads_no_heavy_library(config, arguments):
     environ = {**os.environ, "THT_HOME": str(config.parents[1])}
     ran = subprocess.run(command, env=environ, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    heavy = "aiohttp dbt duckdb matplotlib numpy openai slack_bolt sqlalchemy sqlglot yake"
+    heavy = "aiohttp dbt duckdb matplotlib numpy openai slack_bolt sqlalchemy sqlglot"
     assert "typer" in loaded
     assert not loaded & set(heavy.split())
 

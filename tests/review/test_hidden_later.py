@@ -149,6 +149,25 @@ async def test_the_dates_of_a_hidden_column_go_from_the_remark_on_a_result(lab, 
     assert (await strict.read(session.id)).result.rows == ((186,),)
 
 
+async def test_the_meanings_of_codes_go_with_the_column_that_they_came_from(lab, tmp_path):
+    change(
+        tmp_path,
+        """
+        CREATE TABLE tier (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+        INSERT INTO tier VALUES (1, 'Bronze'), (2, 'Silver'), (3, 'Golden');
+        ALTER TABLE orders ADD tier_id INTEGER REFERENCES tier (id);
+        UPDATE orders SET tier_id = 1 + id % 3;
+        """,
+    )
+    service = lab()
+    sql = "SELECT tier_id, SUM(amount) AS n FROM orders WHERE tier_id <> 3 GROUP BY 1"
+    session = await accept(service, await begin(service, sql=sql))
+    assert session.result.sentence == "Highest N: Bronze, with 160."
+    for policy in ({"hidden_columns": ["tier.name"]}, {"tables": ["orders"]}):
+        shown = await everything_shown(lab(**policy), session.id, tmp_path)
+        assert "160" in shown and not any(name in shown for name in ("bronze", "silver", "golden"))
+
+
 async def test_without_the_warehouse_nothing_is_guessed(lab, tmp_path):
     service = lab()
     session = await accept(service, await begin(service, sql="SELECT title, tag FROM board"))
