@@ -282,7 +282,7 @@ def test_ask_says_each_thing_once_and_how_to_go_on(config, session):
     ran = tht("ask", "--session", session["id"], "-c", config, stdin="\n".join(keys) + "\n")
     assert QUESTION in ran.out
     assert ran.out.count("Is this the right data to use?") == 2
-    assert ran.out.count("Tables and columns") == ran.out.count("Approved by") == 1
+    assert ran.out.count("Data used") == ran.out.count("Approved by") == 1
     assert ran.err.endswith(f"tht ask --session {session['id']} -c {config}\n")
 
 

@@ -83,7 +83,7 @@ async def test_a_warning_is_on_the_result_and_on_the_finished_thread(team, ada):
     [warning] = [f.message for f in team.session.findings if f.severity == "warning"]
     assert warning in result.content
     await ada.click(card, "choice:skip")
-    assert warning in (await ada.sees("🏁", thread=result)).content
+    assert warning in (await ada.sees("Finished, with a warning.", thread=result)).content
     await team.idle()
     assert team.slack.latest(result).edited is None
 

@@ -212,10 +212,10 @@ async def test_a_thread_that_is_resumed_gets_no_column_that_was_hidden_since(tea
 
 
 async def test_a_scheduled_post_has_every_column_and_the_warning(team, ada):
-    sql = """SELECT g.name AS literary_genre, b.title AS title_of_the_book,
+    sql = """SELECT g.name AS literary_genre, MIN(b.title) AS title_of_the_first_book,
         SUM(b.price) AS total_list_price, COUNT(*) AS review_count
-        FROM genre g JOIN book b ON b.genre_id = g.id JOIN review r ON r.book_id = b.id
-        GROUP BY 1, 2 ORDER BY 3 DESC"""
+        FROM book b JOIN genre g ON b.genre_id = g.id JOIN review r ON r.book_id = b.id
+        GROUP BY 1 ORDER BY 3 DESC"""
     await team.start(review=EXPRESS)
     question, card = await team.ask(text=with_sql(sql))
     await team.click(card, "choice:approve")
@@ -225,6 +225,6 @@ async def test_a_scheduled_post_has_every_column_and_the_warning(team, ada):
     await ada.sees("Scheduled.", ephemeral=True)
     team.later = timedelta(days=8)
     post = await ada.sees("Scheduled by", where=lambda message: not message.only_for)
-    assert "Crime | Fog | 24 | 2" in post.content
-    assert "Highest total list price: Crime / Fog, with 24" in post.content
+    assert "Crime | Alibi | 42 | 3" in post.content
+    assert "Highest total list price: Crime / Alibi, with 42" in post.content
     assert team.session.warnings[0] in post.content and "with a warning" in post.content
