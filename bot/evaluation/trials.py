@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from bot.errors import InputError, OutsideError, SqlError
 from bot.evaluation.fixed_day import at_moment
 from bot.evaluation.questions import EvalQuestion
-from bot.results.compare import Table, same_rows
+from bot.evaluation.gold import GoldResult
+from bot.results.compare import Table
 from bot.review.service import ReviewService
 from bot.sql.syntax.parse import parse
 from bot.warehouse.guarded import GuardedSql
@@ -92,7 +93,7 @@ class Judge:
     """Knows the gold results, and tells only whether a query gives one of them."""
 
     service: ReviewService
-    gold: tuple[tuple[Table, bool], ...]
+    gold: tuple[GoldResult, ...]
     now: datetime | None = None
     """What a query gets when it reads the database's clock, if that is fixed."""
 
@@ -100,28 +101,32 @@ class Judge:
     async def of(
         cls, service: ReviewService, question: EvalQuestion, now: datetime | None = None
     ) -> Self:
+        dialect = service.services.warehouse.dialect
         try:
-            gold = [await _rows(service, sql, now) for sql in question.gold]
+            gold = [
+                GoldResult.of(parse(sql, dialect), await _rows(service, sql, now))
+                for sql in question.gold
+            ]
         except SqlError as error:
             raise InputError(f"The gold SQL of {question.id} does not run: {error}") from None
         return cls(service, tuple(gold), now)
 
     async def verdict(self, sql: str) -> Ending:
         try:
-            rows, _ = await _rows(self.service, sql, self.now)
+            rows = await _rows(self.service, sql, self.now)
         except (SqlError, OutsideError) as error:
             await self.service.ping()  # an outage is not the query's failure
             return Ending(verdict="failed", sql=sql, reason=str(error))
-        right = any(same_rows(gold, rows, ordered=ordered) for gold, ordered in self.gold)
+        right = any(gold.matches(rows) for gold in self.gold)
         return Ending(verdict="right" if right else "silent", sql=sql)
 
 
-async def _rows(service: ReviewService, sql: str, now: datetime | None) -> tuple[Table, bool]:
-    """A statement's rows, as it is written, and whether it asks for an order."""
+async def _rows(service: ReviewService, sql: str, now: datetime | None) -> Table:
+    """A statement's rows, as it is written."""
     warehouse, database = service.services.warehouse, service.workspace.database
     sql = at_moment(sql, warehouse.dialect, now) if now else sql
     guarded = GuardedSql(sql, await service.catalogues.catalogue(), database.functions)
     found = await warehouse.run(guarded, purpose="evaluation", max_rows=database.max_export_rows)
     if found.truncated:
         raise SqlError("The result is past the workspace's caps, and so cannot be compared.")
-    return found.rows, parse(sql, warehouse.dialect).args.get("order") is not None
+    return found.rows
