@@ -47,7 +47,7 @@ async def test_a_mention_leads_to_a_result_with_its_csv(team, ada, http):
         "✅ Meaning approved · <@U0ADA>",
         "✅ Query approved · <@U0ADA>",
     ]
-    assert not any(message.notifies for message in ada.messages(thread=question)[1:])
+    assert [m.ts for m in ada.messages(thread=question)[1:] if m.notifies] == [result.ts]
 
 
 async def test_a_direct_message_and_the_command_each_open_a_thread(team, slack, ada):
