@@ -9,7 +9,7 @@ from bot.evaluation.modes import CONTROLS
 from bot.evaluation.trials import Trial, by_variant, variant_name
 
 
-class Comparison(BaseModel):
+class PairedComparison(BaseModel):
     """Two ways of answering, on the questions that both were asked.
 
     Declining is right for a question that has no answer.
@@ -28,7 +28,7 @@ class Comparison(BaseModel):
     """Of McNemar's exact test, two-sided."""
 
 
-def comparisons(trials: Sequence[Trial]) -> list[Comparison]:
+def comparisons(trials: Sequence[Trial]) -> list[PairedComparison]:
     """Each of Thoth's variants against its control, and against each that lacks one more part."""
     groups, found = by_variant(trials), []
     for (model, mode, without), ours in groups.items():
@@ -49,12 +49,12 @@ def _question(trial: Trial) -> tuple[str, str]:
     return trial.db, trial.id
 
 
-def _compared(ours: Sequence[Trial], theirs: Sequence[Trial], name: str) -> Comparison:
+def _compared(ours: Sequence[Trial], theirs: Sequence[Trial], name: str) -> PairedComparison:
     others = {_question(trial): trial for trial in theirs}
     pairs = [(trial, others[_question(trial)]) for trial in ours if _question(trial) in others]
     gained = [a.id for a, b in pairs if a.is_correct and not b.is_correct]
     lost = [a.id for a, b in pairs if b.is_correct and not a.is_correct]
-    return Comparison(
+    return PairedComparison(
         model=ours[0].model,
         name=name,
         against=variant_name(theirs[0].mode, theirs[0].without),
@@ -74,7 +74,7 @@ def mcnemar(gained: int, lost: int) -> float:
     return min(2 * tail / (1 << differing), 1)
 
 
-def comparison_table(found: Iterable[Comparison]) -> tuple[list[str], list[list[str]]]:
+def comparison_table(found: Iterable[PairedComparison]) -> tuple[list[str], list[list[str]]]:
     listed = list(found)
     several = len({one.model for one in listed}) > 1
     rows = [

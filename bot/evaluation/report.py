@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from bot.evaluation.comparisons import Comparison, comparison_table
+from bot.evaluation.comparisons import PairedComparison, comparison_table
 from bot.evaluation.scores import Score, table
 from bot.evaluation.trials import Trial, variant_name
 from bot.files.text import write_text
@@ -42,7 +42,7 @@ both are <strong>upper bounds</strong>, and what that judge never accepts counts
 def write_reports(
     folder: Path,
     found: Sequence[Score],
-    compared: Sequence[Comparison],
+    compared: Sequence[PairedComparison],
     trials: Sequence[Trial],
     retries: int,
 ) -> dict[str, object]:

@@ -47,7 +47,7 @@ def _is_named_so(name: str) -> bool:
     return bool(_WRITTEN.search(" ".join(name_words(name))))
 
 
-class FreeText:
+class FreeTextColumns:
     """Classifies columns: by their sample, or their name if there is none, and by view sources."""
 
     def __init__(self, columns: PersonalColumns) -> None:

@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
-from bot.catalogue.privacy.free_text import FreeText
+from bot.catalogue.privacy.free_text import FreeTextColumns
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import Keys, Place
@@ -55,7 +55,7 @@ class Gateway:
         stored: StoredValues,
     ) -> None:
         self.personal = personal
-        self.free_text = FreeText(personal)
+        self.free_text = FreeTextColumns(personal)
         self.sends_values = sends_values(workspace)
         self._catalogue, self._stored = catalogue, stored
         self._traced = lru_cache(_KEPT_STATEMENTS)(partial(Provenance, catalogue=catalogue))

@@ -11,7 +11,7 @@ from bot.catalogue.privacy.gateway import is_named
 from bot.drafting import brief, redaction
 from bot.drafting.candidate import Candidate
 from bot.drafting.context import DraftContext
-from bot.drafting.standard.conversation import Attempt, Desk
+from bot.drafting.standard.conversation import ConversationResult, QuestionContext
 from bot.drafting.standard.reply import OfferedAssumption, OfferedReading
 from bot.phrases import phrase
 from bot.results.compare import same_rows
@@ -76,21 +76,23 @@ class Stated:
         )
 
 
-async def stated_assumptions(desk: Desk, attempt: Attempt, labels: Labels) -> list[Stated]:
+async def stated_assumptions(
+    shared: QuestionContext, attempt: ConversationResult, labels: Labels
+) -> list[Stated]:
     """Returns the attempt's assumptions, without the readings that change nothing."""
-    context = desk.context
+    context = shared.context
     if attempt.declines or not context.services.workspace.drafting.assumptions:
         return []
     if offered := attempt.reply.assumptions[:_MOST_ASSUMPTIONS]:
         context.doing(phrase("Working out the other readings"))
-    found = await asyncio.gather(*(_verified(desk, attempt, one, labels) for one in offered))
+    found = await asyncio.gather(*(_verified(shared, attempt, one, labels) for one in offered))
     return list({one.ambiguity.key: one for one in found if one}.values())
 
 
 async def _verified(
-    desk: Desk, attempt: Attempt, offered: OfferedAssumption, labels: Labels
+    shared: QuestionContext, attempt: ConversationResult, offered: OfferedAssumption, labels: Labels
 ) -> Stated | None:
-    context = desk.context
+    context = shared.context
     catalogue, hidden = await context.services.catalogues.catalogue(), await context.redaction()
     worded = hidden.into_words(offered)
     typed = _typed_term(context, worded)
@@ -106,14 +108,14 @@ async def _verified(
         )
         query = None if pairs else attempt.candidate
         if pairs and edits and attempt.candidate:
-            query = await desk.trials.variant(attempt.sql, edits)
+            query = await shared.trials.variant(attempt.sql, edits)
             reading = reading.model_copy(update={"edits": edits if query else ()})
-        if not pairs or await _is_worth_offering(desk, reading, query, pairs):
+        if not pairs or await _is_worth_offering(shared, reading, query, pairs):
             pairs.append((reading, query))
     if not (pairs and pairs[0][0].label) or (len(pairs) == 1 and len(offered.readings) > 1):
         return None
     queries = [query for _, query in pairs]
-    figures = await desk.trials.figures(queries, labels)
+    figures = await shared.trials.figures(queries, labels)
     readings = [
         reading.model_copy(update={"figure": figure, "recommended": not (n or offered.must_ask)})
         for n, ((reading, _), figure) in enumerate(zip(pairs, figures, strict=True))
@@ -128,7 +130,7 @@ async def _verified(
 
 
 async def _is_worth_offering(
-    desk: Desk,
+    shared: QuestionContext,
     reading: Reading,
     query: Candidate | None,
     earlier: Sequence[tuple[Reading, Candidate | None]],
@@ -136,8 +138,8 @@ async def _is_worth_offering(
     """Whether the reading is new, gives other rows, and reads no further deprecated table."""
     if not reading.label or any(reading.label == other.label for other, _ in earlier):
         return False
-    catalogue = await desk.context.services.catalogues.catalogue()
-    said = redaction.typed(desk.context.state)
+    catalogue = await shared.context.services.catalogues.catalogue()
+    said = redaction.typed(shared.context.state)
     for name in _tables(reading, query) - _tables(*earlier[0]):
         table = catalogue.labelled(name)
         if table and table.deprecated and not is_named(table.name, said):
@@ -145,7 +147,7 @@ async def _is_worth_offering(
     if query is None:
         return bool(reading.columns) or not earlier[0][0].columns
     for _, other in earlier:
-        if other and await _give_same_rows(desk, query, other):
+        if other and await _give_same_rows(shared, query, other):
             return False
     return True
 
@@ -155,10 +157,10 @@ def _tables(reading: Reading, query: Candidate | None) -> set[str]:
     return {*read, *(column.rpartition(".")[0] for column in reading.columns)}
 
 
-async def _give_same_rows(desk: Desk, one: Candidate, other: Candidate) -> bool:
+async def _give_same_rows(shared: QuestionContext, one: Candidate, other: Candidate) -> bool:
     if one.hash == other.hash:
         return True
-    ours, theirs = await desk.trials.rows(one), await desk.trials.rows(other)
+    ours, theirs = await shared.trials.rows(one), await shared.trials.rows(other)
     if not (ours and theirs) or ours.truncated or theirs.truncated:
         return False
     ordered = all(clause(candidate.query.tree, "order") for candidate in (one, other))

@@ -16,7 +16,7 @@ from bot.drafting.retries import (
     problems,
 )
 from bot.drafting.standard.reply import DraftReply
-from bot.drafting.standard.request import Opening
+from bot.drafting.standard.request import FirstPrompt
 from bot.drafting.standard.trials import Trials
 from bot.errors import SqlError
 from bot.model.types import ModelError, Turn
@@ -43,7 +43,7 @@ _KEEP_OR_CORRECT = (
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ConversationResult:
     """How a conversation ended: with a query that runs, or else with no query at all."""
 
     reply: DraftReply
@@ -58,7 +58,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Desk:
+class QuestionContext:
     """What all conversations about one question share."""
 
     context: DraftContext
@@ -74,20 +74,22 @@ class Conversation:
     One `in_background` shows nothing in the session's status, and its query is not checked.
     """
 
-    def __init__(self, desk: Desk, opening: Opening, *, in_background: bool = False) -> None:
-        self._desk, self._context, self._opening = desk, desk.context, opening
+    def __init__(
+        self, shared: QuestionContext, opening: FirstPrompt, *, in_background: bool = False
+    ) -> None:
+        self._shared, self._context, self._opening = shared, shared.context, opening
         self._in_background = in_background
-        self._budget = LookupBudget.of(desk.context.services.workspace)
+        self._budget = LookupBudget.of(shared.context.services.workspace)
         self._table_requests = 0 if opening.whole_schema else _MOST_TABLE_REQUESTS
         self._exchanges: list[tuple[str, str]] = []
         """Each earlier reply, with what the model was told next."""
         self._failures = 0
         self._objected = False
-        self._warned: Attempt | None = None
+        self._warned: ConversationResult | None = None
         self.seen: list[str] = []
         """The results of its look-ups, as the model got them."""
 
-    async def run(self) -> Attempt:
+    async def run(self) -> ConversationResult:
         """Returns the last query that ran, or no query. Raises `OutsideError`."""
         self._doing(phrase("Writing the query"))
         while True:
@@ -99,13 +101,13 @@ class Conversation:
                 if self._warned:
                     return self._warned
                 raise
-            if isinstance(outcome, Attempt):
+            if isinstance(outcome, ConversationResult):
                 return outcome
             if any(reply.as_turn() == earlier for earlier, _ in self._exchanges):
                 self._opening = replace(self._opening, temperature=SAMPLING_TEMPERATURE)
             self._exchanges.append((reply.as_turn(), outcome))
 
-    async def _respond(self, reply: DraftReply) -> Attempt | str:
+    async def _respond(self, reply: DraftReply) -> ConversationResult | str:
         """Returns the conversation's end, or what to tell the model next."""
         if found := await self._look(reply):
             self._doing(phrase("Writing the query"))
@@ -114,12 +116,12 @@ class Conversation:
             return await self._try(reply)
         overruled = bool(self._context.state.rejected("clarify"))
         if reply.cannot_answer.strip() and not overruled:
-            return Attempt(reply)
+            return ConversationResult(reply)
         if self._warned:
             return self._warned
         wanted_more = reply.lookups or reply.tables or self._exchanges
-        if not (self._desk.needs_draft or wanted_more):
-            return Attempt(reply.model_copy(update={"cannot_answer": ""}))
+        if not (self._shared.needs_draft or wanted_more):
+            return ConversationResult(reply.model_copy(update={"cannot_answer": ""}))
         self._count_failure(reply.cannot_answer or phrase("It wrote none."))
         return _DRAFT_NOW
 
@@ -137,14 +139,14 @@ class Conversation:
             wanted = reply.lookups[: room // _LEAST_ROOM_EACH]
             batch = [Lookup(purpose=one.purpose, sql=one.sql) for one in wanted]
             most = int(room * _CHARACTERS_A_TOKEN)
-            texts.append(await self._desk.lookups.run(batch, self._budget, most))
+            texts.append(await self._shared.lookups.run(batch, self._budget, most))
             self.seen.append(brief.paragraphs(*(one.sql for one in wanted), texts[-1]))
             if len(wanted) < len(reply.lookups):
                 texts.append("There was no room for the other look-ups.")
         return brief.paragraphs(*texts)
 
-    async def _try(self, reply: DraftReply) -> Attempt | str:
-        context, trials = self._context, self._desk.trials
+    async def _try(self, reply: DraftReply) -> ConversationResult | str:
+        context, trials = self._context, self._shared.trials
         sql = (await context.redaction()).into_sql(reply.sql)
         self._doing(phrase("Checking the query"))
         try:
@@ -156,10 +158,12 @@ class Conversation:
             return self._warned or await self._after_error(sql, error)
         if objected := objection(context.state, candidate):
             if self._warned or self._objected:
-                return self._warned or await self._checked(Attempt(reply, sql, candidate))
+                return self._warned or await self._checked(
+                    ConversationResult(reply, sql, candidate)
+                )
             self._objected = True
             return f"{objected}\n{_DRAFT_NOW}"
-        attempt = await self._checked(Attempt(reply, sql, candidate))
+        attempt = await self._checked(ConversationResult(reply, sql, candidate))
         if self._warned or not (attempt.candidate and attempt.candidate.warnings):
             return attempt
         self._warned = attempt
@@ -168,7 +172,7 @@ class Conversation:
         listed = brief.listed("The query runs, but checks doubt its result:", found)
         return f"{listed}\n{_KEEP_OR_CORRECT}"
 
-    async def _checked(self, attempt: Attempt) -> Attempt:
+    async def _checked(self, attempt: ConversationResult) -> ConversationResult:
         assert attempt.candidate
         earlier = self._warned
         if earlier and earlier.candidate and earlier.candidate.hash == attempt.candidate.hash:

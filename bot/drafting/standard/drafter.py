@@ -18,7 +18,7 @@ from bot.drafting.retries import NoWorkingQuery
 from bot.drafting.standard import request
 from bot.drafting.standard.analysis import Analysis, analyse
 from bot.drafting.standard.assumptions import Stated, one_line
-from bot.drafting.standard.conversation import Desk
+from bot.drafting.standard.conversation import QuestionContext
 from bot.drafting.standard.kept_draft import from_kept_draft
 from bot.drafting.standard.trials import Trials
 from bot.errors import OutsideError
@@ -133,8 +133,10 @@ async def _analysed(
     opening = await request.opening(context, guesses, assumed)
     await context.redaction()
     notes = [memory.instruction for memory in context.memories if memory.instruction]
-    desk = Desk(context, LookupGateway(context, notes=notes), Trials(context), needs_draft)
-    return await analyse(desk, opening)
+    shared = QuestionContext(
+        context, LookupGateway(context, notes=notes), Trials(context), needs_draft
+    )
+    return await analyse(shared, opening)
 
 
 def _is_decided(context: DraftContext, ambiguity: Ambiguity) -> bool:

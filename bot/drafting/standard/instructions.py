@@ -66,6 +66,9 @@ _QUERY_ADVICE = """\
 - Aggregate before you join tables that each have many rows for one key. Mind NULL in `<>`, \
 `NOT` and averages, whole-number division, things with no rows that still belong in the answer, \
 and what an average or a share is taken over.
+- Test and internal accounts, and all that they did, belong in no business figure. If the notes \
+or the data hint at any and no note says what to do, find them, leave out their rows in every \
+table that you count, and state that as an assumption.
 - Use a value or a name that the asker spells out as it is, unless the data stores it otherwise."""
 
 _ASSUMPTIONS = """\
@@ -95,7 +98,8 @@ If what is asked for is not recorded and cannot be worked out from what is, say 
 query. Never pass off something else that happens to be there as the thing asked for, and never \
 invent a rate, a threshold for a missing fact, or a column's meaning. But make sure first: it may \
 be under another name, in a code, in a JSON key or a few joins away. A vague word, a hard query \
-or an empty result is no reason to decline."""
+or an empty result is no reason to decline. Nor is a code that nobody has explained: work out \
+the likeliest meaning, and offer the others as readings."""
 
 _REPLY = """\
 # Your reply

@@ -26,7 +26,7 @@ _tokens_of_prefix = lru_cache(8)(count_tokens)
 
 
 @dataclass(frozen=True)
-class Opening:
+class FirstPrompt:
     """The start of a conversation about a question, which each draft frames in its own way."""
 
     system: str
@@ -47,7 +47,7 @@ class Opening:
     def text(self) -> str:
         return brief.paragraphs(self.facts, self.guesses, self.task)
 
-    def reframed(self, framing: str, temperature: float = 0) -> "Opening":
+    def reframed(self, framing: str, temperature: float = 0) -> "FirstPrompt":
         """The same question with a further instruction, and without code's guesses."""
         return replace(
             self,
@@ -66,7 +66,7 @@ async def prefix(services: Services) -> str:
 
 async def opening(
     context: DraftContext, guesses: Sequence[Ambiguity], assumed: Sequence[Ambiguity]
-) -> Opening:
+) -> FirstPrompt:
     """Gathers the prompt. `assumed` are the last draft's assumptions that nobody has settled."""
     services, state = context.services, context.state
     # Only people's own words: the brief may quote the personal values that this text names.
@@ -76,7 +76,7 @@ async def opening(
     known = await gather(context, about, tables, tokens=_brief_tokens(services))
     system = brief.paragraphs(known.system, instructions(services))
     remembered = (memory.instruction for memory in context.memories if not memory.example)
-    return Opening(
+    return FirstPrompt(
         system=system,
         facts=brief.paragraphs(
             known.background,
