@@ -61,9 +61,10 @@ class WorkContext(DraftContext):
         return self.shortened(answer.table)
 
     def shortened(self, table: TablePart) -> TablePart:
-        """The first rows of a table, with long values cut."""
+        """The first rows of a table, titled as such if it has more, with long values cut."""
         rows = tuple(tuple(map(_short, row)) for row in table.rows[:FIRST_ROWS])
-        return table.model_copy(update={"title": self.say(phrase("First rows")), "rows": rows})
+        title = "" if table.total == len(rows) else self.say(phrase("First rows"))
+        return table.model_copy(update={"title": title, "rows": rows})
 
 
 def _short(value: JsonValue) -> JsonValue:

@@ -77,7 +77,10 @@ class _Describer:
     def _move(self, before: Row, after: Row, index: int) -> Phrase:
         column, cells = self._display[index], Cells(self._display, [before, after], self._language)
         what = " · ".join(filter(None, (self._cells(after, self._labels), column.heading)))
-        old, new = (cells.with_unit(row, index, _CELL) for row in (before, after))
+        old, new = (
+            phrase("no value") if row[index] is None else cells.with_unit(row, index, _CELL)
+            for row in (before, after)
+        )
         start, end = number(before[index]), number(after[index])
         if start is None or end is None:
             return phrase("{what}: from {old} to {new}", what=what, old=old, new=new)

@@ -40,9 +40,10 @@ def answer(ok, session, *how, code=0):
 
 def test_a_review_by_commands(ok, session):
     assert list(session) == [
-        *("id", "name", "status", "phase", "directory", "gate", "findings", "notices", "result")
+        *("id", "name", "status", "phase", "directory", "gate", "findings", "notices"),
+        *("assumptions", "result"),
     ]
-    assert 3 <= len(session["name"].split()) <= 5
+    assert session["name"].casefold() in QUESTION.casefold()
     assert session["gate"] | {"id": ""} == {
         "id": "",
         "widget": "confirm",
@@ -350,7 +351,7 @@ def test_a_schema_linking_is_held_against_the_catalogue(ok, session, document, c
 def test_an_express_card_shows_its_filters_once(tmp_path):
     config = write_workspace(tmp_path, bookshop(tmp_path), review={"route": "express"})
     out = tht("session", "new", QUESTION, "--sql", "-", "-c", config, stdin=THREE_STEPS).out
-    assert (out.count("\nFilters\n"), out.count("\nSQL\n")) == (1, 1)
+    assert (out.count("price is more than 0"), out.count("\nSQL\n")) == (1, 1)
 
 
 def test_the_list_is_filtered_and_paged(ok, session):
@@ -374,4 +375,4 @@ def test_settings_are_shown_changed_and_checked(ok):
 
 
 def test_a_short_question_is_named_without_its_question_word(ok):
-    assert ok("session", "new", "What was our revenue last year?")["name"] == "revenue last year"
+    assert ok("session", "new", "What was our revenue last year?")["name"] == "Revenue last year"

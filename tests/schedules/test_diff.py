@@ -24,10 +24,10 @@ def test_changes_name_the_largest_moves_and_the_rows_that_came_and_went():
     after = result(("B", 5), ("A", 1250.5), ("C", 3), ("D", 1), ("F", 1), ("G", 2))
     assert told(before, after) == [
         "Rows: from 5 to 6",
-        "A · Total: from 1,000 to 1,250.50 (+250.50, +25.1%)",
+        "A · Total: from 1,000.0 to 1,250.5 (+250.5, +25.1%)",
         "B · Total: from 10 to 5 (-5, -50%)",
         "C · Total: from 0 to 3 (+3)",
-        "D · Total: from NULL to 1",
+        "D · Total: from no value to 1",
         "New: F and G",
         "No longer there: E",
     ]
@@ -36,7 +36,7 @@ def test_changes_name_the_largest_moves_and_the_rows_that_came_and_went():
 def test_other_shapes_of_change():
     one = ("n",)
     assert told(result((4,), columns=one), result((5,), columns=one)) == [
-        "n: from 4 to 5 (+1, +25%)"
+        "N: from 4 to 5 (+1, +25%)"
     ]
     [line] = told(result(("A", 1), ("A", 2)), result(("A", 1), ("A", 3)))
     assert line == "Rows that are new or different: 1. Rows that no longer appear: 1."

@@ -30,7 +30,7 @@ async def test_a_run_is_the_approved_text_at_its_time_with_the_change(shop):
     ran = await shop.run(seconds=1)
     assert ran.result.rows == (("Crime", 36), ("Poetry", 7))
     assert ran.post.text == "Changes since 2027-03-26 13:00"
-    assert (ran.post.changes, ran.post.notes) == (("Crime · total: from 30 to 36 (+6, +20%)",), ())
+    assert (ran.post.changes, ran.post.notes) == (("Crime · Total: from 30 to 36 (+6, +20%)",), ())
     assert (await shop.run()).outcome == "not_due"
     assert shop.statements() == [shop.session.sql] * 2
 
@@ -72,7 +72,7 @@ async def test_results_that_nobody_posts_do_not_pile_up(shop):
         shop.change("UPDATE book SET price = price + 1 WHERE id = 3")
         schedule = (await shop.run(days=7)).schedule
     [post] = schedule.outbox
-    assert post.changes == ("Poetry · total: from 7 to 10 (+3, +42.9%)",)
+    assert post.changes == ("Poetry · Total: from 7 to 10 (+3, +42.9%)",)
     assert len(list((shop.schedules.store.root / shop.id / "versions").iterdir())) == 3
 
 
