@@ -52,6 +52,7 @@ WHERE r.place <= 3 ORDER BY r.growth DESC
 """
 NET_OR_GROSS = {
     "term": "revenue",
+    "question": "Net or gross revenue?",
     "readings": [
         {"label": "Revenue is net, after discounts", "columns": ["order_lines.net_revenue"]},
         {
@@ -64,6 +65,7 @@ NET_OR_GROSS = {
 CANCELLED = {
     "term": "revenue",
     "kind": "rows",
+    "question": "Should cancelled orders count?",
     "readings": [
         {
             "label": "Cancelled orders don't count",
@@ -176,15 +178,15 @@ async def test_the_quick_card_fits_a_phone_and_takes_one_tap(team, slack, shop, 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
     phone = size is PHONE
-    team.model.queue(CLEAR, {"question": RESTATED}, {"question": NARROWED}, shop)
+    first = {"sql": shop, "assumptions": [NET_OR_GROSS, CANCELLED], "restated": RESTATED}
+    team.model.queue(first, {"question": NARROWED}, shop)
     async with open_screen(slack.url, size, scale=2 if phone else 1.5, timeout=60) as screen:
         visit = Visit(screen, team, pictures, keep=phone)
         await screen.open_channel("shop-express")
         await screen.send(f"@thoth {QUESTION}")
-        await visit.card("What do you mean by “revenue”?", "clarification")
-        for following in ("count?", "Which date", "“country”"):
-            await visit.take_recommendation()
-            await visit.card(following)
+        await visit.card("Net or gross revenue?", "clarification")
+        await visit.take_recommendation()
+        await visit.card("Should cancelled orders count?")
         await visit.take_recommendation()
         await visit.card(RESTATED, "meaning")
 
@@ -235,7 +237,7 @@ async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
 
 
 async def test_the_express_route_on_a_desktop(team, slack, shop, pictures):
-    team.model.queue(CLEAR, {"question": NARROWED}, shop)
+    team.model.queue({"sql": shop, "assumptions": [NET_OR_GROSS], "restated": NARROWED})
     question = "Which 5 countries brought the most revenue last year?"
     _, card = await team.ask(text=question, channel="C0EXPRESS")
     while "choice:skip" not in card.actions:

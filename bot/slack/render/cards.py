@@ -118,6 +118,7 @@ def details(card: Card, language: Language) -> list[Json]:
         for part in card.parts
         if not isinstance(part, Code) and (part.folded or not isinstance(part, repeated))
     ]
+    listed = _without_repeated_lists(listed)
     for title, kinds in (
         (phrase("Assumed"), ("reading", "memory", "finding")),
         (phrase("Earlier decisions not applied"), ("unused_memory",)),
@@ -142,6 +143,18 @@ def details(card: Card, language: Language) -> list[Json]:
         ] or [paragraph(card.title)]
 
     return fitted(draw, view=True)[: VIEW_BLOCKS - 1]
+
+
+def _without_repeated_lists(parts: Sequence[Part]) -> list[Part]:
+    """Leaves out a list that says nothing new, as a card's several documents may."""
+    kept: list[Part] = []
+    said: set[str] = set()
+    for part in parts:
+        items = set(part.items) if isinstance(part, Bullets) else set()
+        if not (items and items <= said):
+            kept.append(part)
+        said |= items
+    return kept
 
 
 def settled(text: str, who: Span | None, *, agreed: bool = False) -> Content:
