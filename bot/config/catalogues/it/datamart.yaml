@@ -2,7 +2,6 @@
 
 # bot/datamart/descriptions.py
 "From {column} of {table}.": "Da {column} di {table}."
-"“{name}” is {value}.": "«{name}» è {value}."
 
 # bot/datamart/install.py
 "The team's dbt project now has something else called {name}, so nothing was added. Go back to F8 and build the datamart again: it will get a free name.": "Il progetto dbt del team ora contiene altro con il nome {name}, quindi non è stato aggiunto nulla. Torna a F8 e ricrea il datamart: avrà un nome libero."

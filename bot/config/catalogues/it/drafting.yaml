@@ -1,14 +1,5 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
-# bot/drafting/assessment.py
-"Checking that the data can answer this": "Verifica che i dati possano rispondere"
-
-# bot/drafting/attempts.py
-"The model could not write a query that works. The last problem: {problem}": "Il modello non è riuscito a scrivere una query che funzioni. L’ultimo problema: {problem}"
-"Checking the query": "Controllo della query"
-"Correcting the query": "Correzione della query"
-"Writing the query": "Scrittura della query"
-
 # bot/drafting/brief.py
 "Looking through the tables": "Esame delle tabelle"
 
@@ -22,30 +13,53 @@
 "In this workspace no part of a query runs until its SQL is approved.": "In questo workspace nessuna parte di una query viene eseguita finché l’SQL non è approvato."
 
 # bot/drafting/definition_warnings.py
-"“{meaning}” was agreed, but the query does not use {columns}.": "Era stato concordato «{meaning}», ma la query non usa {columns}."
 "This is not the team's certified query for this question.": "Questa non è la query certificata dal team per questa domanda."
 "This departs from the team's definition: {text}": "Si discosta dalla definizione del team: {text}"
+
+# bot/drafting/lookups.py
+"It took too long. Read fewer rows.": "Ha impiegato troppo tempo. Leggi meno righe."
+"Looking at the data: {purposes}": "Consultazione dei dati: {purposes}"
+"Looking at the data": "Consultazione dei dati"
+"It is too long for a look-up. Ask for one thing at a time.": "È troppo lunga per una consultazione. Chiedi una cosa alla volta."
+"Only the final query can use a stand-in for a withheld value.": "Solo la query finale può usare un segnaposto per un valore riservato."
+"The warehouse was not available.": "Il warehouse non era disponibile."
+"Thoth could not follow this part of the query.": "Thoth non è riuscito a seguire questa parte della query."
+"It would handle too many rows. Filter it, or join less.": "Elaborerebbe troppe righe. Aggiungi un filtro o riduci i join."
 
 # bot/drafting/restatement.py
 "Restating the question": "Riformulazione della domanda"
 
+# bot/drafting/retries.py
+"The model could not write a query that works. The last problem: {problem}": "Il modello non è riuscito a scrivere una query che funzioni. L’ultimo problema: {problem}"
+
 # bot/drafting/run_checks.py
-"Thoth could not follow this part of the query.": "Thoth non è riuscito a seguire questa parte della query."
 "It needs the data, which is not read before approval.": "Servono i dati, che non vengono letti prima dell’approvazione."
 "The values that it needs are too large to read.": "I valori necessari sono troppo grandi da leggere."
 "It did not finish in the time allowed for checks.": "Non è terminato nel tempo concesso ai controlli."
 "The warehouse refused the query that would test it.": "Il warehouse ha rifiutato la query di controllo."
-"The warehouse was not available.": "Il warehouse non era disponibile."
 
-# bot/drafting/second_draft.py
-"The model is unsure: asked twice more, it did not arrive at this result.": "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
-"Asked twice, the model wrote two queries with different results. {difference}": "Interrogato due volte, il modello ha scritto due query con risultati diversi. {difference}"
-"Only their SQL shows how they differ.": "Solo il loro SQL mostra in che cosa differiscono."
-"Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
+# bot/drafting/standard/analysis.py
+"Two drafts disagree. Finding out why": "Due bozze non concordano. Cerco il motivo"
+"Asked a second time, the model found that the data cannot answer this: {reason}": "Interrogato una seconda volta, il modello ha concluso che i dati non possono rispondere: {reason}"
+"Comparing with a second draft": "Confronto con una seconda bozza"
+"Two drafts gave different results. This one: {this}. The other: {other}.": "Due bozze hanno dato risultati diversi. Questa: {this}. L'altra: {other}."
 "Use the other query": "Usa l’altra query"
-"The other: {lines}": "L’altra: {lines}"
-"The other lacks this: {lines}": "All’altra manca questo: {lines}"
-"No second draft was compared.": "Non è stata confrontata una seconda bozza."
+"A draft's result": "Il risultato di una bozza"
+
+# bot/drafting/standard/assumptions.py
+"Assumed: {reading}": "Ipotesi: {reading}"
+"Assumed: {reading}. Otherwise: {figure}": "Ipotesi: {reading}. Altrimenti: {figure}"
+"Working out the other readings": "Calcolo le altre interpretazioni"
+"What does “{term}” mean here?": "Che cosa significa qui «{term}»?"
+
+# bot/drafting/standard/conversation.py
+"Writing the query": "Scrittura della query"
+"Checking the query": "Controllo della query"
+"Correcting the query": "Correzione della query"
+"It wrote none.": "Non ne ha scritta nessuna."
+
+# bot/drafting/standard/drafter.py
+"The model found that the data cannot answer this: {reason}": "Il modello ha concluso che i dati non possono rispondere: {reason}"
 
 # bot/drafting/view_fingerprints.py
 "Thoth cannot read the definition of {views}, so it would not notice a change after the approval. Ask an admin to let its account read view definitions (on MySQL and MariaDB, GRANT SHOW VIEW).": "Thoth non può leggere la definizione di {views}, quindi non noterebbe una modifica dopo l'approvazione. Chiedi a un amministratore di permettere al suo account di leggere le definizioni delle viste (su MySQL e MariaDB, GRANT SHOW VIEW)."

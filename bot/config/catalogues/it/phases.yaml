@@ -8,11 +8,9 @@
 "The definition of {views} has changed since this query was drafted, or was not recorded then. The query needs a new review.": "La definizione di {views} è cambiata da quando la query è stata scritta, o allora non fu registrata. La query va rivista."
 
 # bot/phases/f1_clarify.py
-"Looking for words that could mean several things": "Ricerca delle parole con più significati"
-"What does “{term}” mean here?": "Che cosa significa qui «{term}»?"
+"{reason} The nearest that it can answer: “{question}”": "{reason} La domanda più vicina a cui possono rispondere: «{question}»"
 "Nothing in this data covers “{what}”.": "In questi dati non c’è nulla su «{what}»."
 "Nothing in this data matches the question.": "In questi dati nulla corrisponde alla domanda."
-"{reason} The nearest that it can answer: “{question}”": "{reason} La domanda più vicina a cui possono rispondere: «{question}»"
 "Agreed meanings": "Significati concordati"
 "Corrections": "Correzioni"
 "Nothing in it needs clarifying.": "Non c’è nulla da chiarire."
@@ -32,29 +30,35 @@
 
 # bot/phases/f4_schema_linking.py
 "Similar, but not used: {tables}": "Simili, ma non usate: {tables}"
-"Tables and columns": "Tabelle e colonne"
-"Linked by": "Collegate da"
+"Data used": "Dati usati"
 "Filters": "Filtri"
+"Linked": "Collegamenti"
 
 # bot/phases/f5_synthesis.py
+"How it is worked out": "Come si calcola"
+"Step {number}": "Passaggio {number}"
 "From {tables}": "Da {tables}"
-"Figures": "Misure"
-"Order": "Ordinamento"
-"Assumptions": "Ipotesi"
+"{name}: {value}": "{name}: {value}"
 
 # bot/phases/f6_steps.py
+"Step {number} gives {rows}.": "Il passaggio {number} dà {rows}."
 "Every step has been reviewed. The final query comes next.": "Tutti i passaggi sono stati revisionati. Segue la query finale."
-"Running the step “{name}”": "Esecuzione del passaggio «{name}»"
-"{name}: rows {rows}, findings {findings}": "{name}: righe {rows}, rilievi {findings}"
-"{name}: not run": "{name}: non eseguito"
-"Nothing uses the step “{name}”.": "Nulla usa il passaggio «{name}»."
-"result": "risultato"
+"Step {number} has not run.": "Il passaggio {number} non è stato eseguito."
+"one row": "una riga"
+"{count} rows": "{count} righe"
+"Step {number} gives {rows}. See what the checks found.": "Il passaggio {number} dà {rows}. Guarda che cosa hanno trovato i controlli."
+"Finally: {text}": "Infine: {text}"
+"Running step {number}": "Eseguo il passaggio {number}"
+"Nothing uses step {number}.": "Il passaggio {number} non viene usato."
 "Steps": "Passaggi"
+
+# bot/phases/f7_answer.py
+"More than {count} rows; the rest were cut off.": "Più di {count} righe; le altre sono state tagliate."
+"The data in {table} runs from {first} to {last}.": "I dati di {table} vanno dal {first} al {last}."
 
 # bot/phases/f7_final.py
 "Fetching the first rows": "Lettura delle prime righe"
 "Running the query": "Esecuzione della query"
-"The data in {table} runs from {first} to {last}.": "I dati di {table} vanno dal {first} al {last}."
 "The last step": "L’ultimo passaggio"
 
 # bot/phases/f8_datamart.py
@@ -67,7 +71,7 @@
 "Warning: {warning}": "Attenzione: {warning}"
 "Asked as: {question}": "Domanda posta: {question}"
 "The datamart did not pass its verification.": "Il datamart non ha superato la verifica."
-"The workspace no longer names a dbt project. Go back to F8 and build the datamart again.": "Il workspace non indica più un progetto dbt. Torna a F8 e ricrea il datamart."
+"The workspace no longer names a dbt project. Go back to the result and build the datamart again.": "Il workspace non indica più un progetto dbt. Torna al risultato e crea di nuovo il datamart."
 
 # bot/phases/memory_lookup.py
 "Approved by {who} on {day}": "Approvata da {who} il {day}"
@@ -87,3 +91,4 @@
 "Not run": "Non eseguiti"
 "Looked for and not found": "Cercati e non trovati"
 "Slips of the model that were repaired": "Sviste del modello che sono state corrette"
+"The findings by kind and step": "I rilievi per tipo e passaggio"

@@ -1,5 +1,14 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
+# bot/review/cards.py
+"a second draft agrees": "una seconda bozza concorda"
+"a second draft differed": "una seconda bozza era diversa"
+"1 check passed": "1 controllo superato"
+"{count} checks passed": "{count} controlli superati"
+"1 check not run": "1 controllo non eseguito"
+"{count} checks not run": "{count} controlli non eseguiti"
+"Understood as": "Intesa come"
+
 # bot/review/content.py
 "Corrections and choices": "Correzioni e scelte"
 
@@ -12,16 +21,28 @@
 "A doubt about the query": "Un dubbio sulla query"
 "{kind}. The details are left out.": "{kind}. I dettagli sono omessi."
 
+# bot/review/linked_datamart.py
+"This workflow builds no datamarts.": "Questo flusso di lavoro non crea datamart."
+"A datamart needs a finished answer. Finish this review first.": "Un datamart richiede una risposta conclusa. Prima concludi questa revisione."
+
+# bot/review/lookup_notes.py
+"{purpose}: failed. {reason}": "{purpose}: non riuscita. {reason}"
+"No purpose given": "Scopo non indicato"
+"{purpose} (rows seen: {rows})": "{purpose} (righe viste: {rows})"
+"{purpose}: refused. {reason}": "{purpose}: rifiutata. {reason}"
+"What the model looked at": "Che cosa ha consultato il modello"
+"The SQL of those look-ups": "L’SQL di quelle consultazioni"
+
 # bot/review/memory_actions.py
 "The memory is empty. Write it as a fact, in one sentence.": "La memory è vuota. Scrivila come un fatto, in una frase."
 "That names a hidden column, so it cannot be remembered.": "Cita una colonna nascosta, quindi non può essere ricordata."
 "Only an admin can certify a memory.": "Solo un admin può certificare una memory."
 "That memory is retired, so it cannot be certified.": "Quella memory è stata ritirata, quindi non può essere certificata."
 "That memory is private. Its owner must share it first.": "Quella memory è privata. Prima deve condividerla chi l’ha creata."
-"Only the person who asked can share this with the team.": "Solo chi ha fatto la domanda può condividerla con il team."
-"It conflicts with the team definition {id}: {text}. Retire that first.": "È in conflitto con la definizione del team {id}: {text}. Prima ritira quella."
 "Only an admin can retire a team definition.": "Solo un admin può ritirare una definizione del team."
 "Only whoever settled it, a reviewer or an admin can retire this.": "Può ritirarla solo chi l’ha stabilita, un revisore o un admin."
+"Only the person who asked can share this with the team.": "Solo chi ha fatto la domanda può condividerla con il team."
+"It conflicts with the team definition {id}: {text}. Retire that first.": "È in conflitto con la definizione del team {id}: {text}. Prima ritira quella."
 
 # bot/review/outbox_messages.py
 "The question came with its SQL, so the review starts with the query.": "La domanda include il suo SQL, quindi la revisione parte dalla query."
@@ -29,17 +50,22 @@
 "This query needs no separate steps.": "Questa query non richiede passaggi separati."
 "Finished. The answer and who approved it are on record.": "Fatto. La risposta e chi l’ha approvata sono agli atti."
 "Ended without an answer: this data does not hold it.": "Conclusa senza risposta: questi dati non la contengono."
+"{phase}: approved": "{phase}: fase approvata"
 "This answer was looked at again and kept. Its schedules go on.": "Questa risposta è stata riesaminata e mantenuta. Le sue pianificazioni riprendono."
-"Running the approved query again": "Nuova esecuzione della query approvata"
 "Applied: {memories}": "Applicate: {memories}"
+"Taken off: {memories}": "Tolta: {memories}"
+"Running the approved query again": "Nuova esecuzione della query approvata"
 "Meaning approved": "Significato approvato"
 "Approved": "Approvato"
-"{phase} {title}": "{phase} {title}"
-"{phase}: approved": "{phase}: fase approvata"
+"Went back": "Si torna indietro"
+"{first}; {rest}": "{first}; {rest}"
+"Agreed": "D'accordo"
+"Confirmed as correct": "Confermato come corretto"
+"Result approved": "Risultato approvato"
 "Rejected: {reason}": "Rifiutato: {reason}"
 "Rejected": "Rifiutato"
 "Steps agreed": "Passaggi concordati"
-"Step “{name}” approved": "Passaggio «{name}» approvato"
+"Step {number} approved": "Passaggio {number} approvato"
 "Query approved": "Query approvata"
 "Datamart requested": "Datamart richiesto"
 "Another meaning: {text}": "Un altro significato: {text}"
@@ -52,8 +78,7 @@
 "Reviewing step by step": "Revisione passo per passo"
 "Handed over": "Passata a un’altra persona"
 "Resumed": "Ripresa"
-"Went back to {phase}": "Ritorno a {phase}"
-"Confirmed as correct": "Confermato come corretto"
+"Approved, with: {assumptions}": "Approvato, con: {assumptions}"
 "Going back": "Ritorno indietro"
 "Changing the tables": "Cambio delle tabelle"
 "Stopped": "Interrotta"
@@ -94,10 +119,13 @@
 "This session was declined, and so is read-only. Ask a new question.": "Questa sessione si è conclusa senza risposta, quindi è in sola lettura. Fai una nuova domanda."
 
 # bot/review/session_service.py
+"Only the person who asked can answer this question.": "Può rispondere solo chi ha fatto la domanda iniziale."
+"Only an admin can delete a damaged session.": "Solo un admin può eliminare una sessione danneggiata."
 "This session is closed. Resume it first.": "Questa sessione è chiusa. Prima riprendila."
 "There is no query yet. Agree on the question first.": "Non c’è ancora una query. Prima va concordata la domanda."
+"The answer is empty. Write what the reviewer should know.": "La risposta è vuota. Scrivi ciò che il revisore deve sapere."
+"Nobody has asked you anything here.": "Qui nessuno ti ha chiesto nulla."
 "The name is empty. Give the session a few words.": "Il nome è vuoto. Descrivi la sessione in poche parole."
 "Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
 "The query changed meanwhile. Look at it again first.": "Nel frattempo la query è cambiata. Prima riguardala."
-"Only an admin can delete a damaged session.": "Solo un admin può eliminare una sessione danneggiata."
 "That person cannot approve this. Pick a reviewer.": "Quella persona non può approvare. Scegli un revisore."

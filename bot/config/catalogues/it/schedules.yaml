@@ -47,6 +47,7 @@
 "New: {rows}": "Nuove: {rows}"
 "No longer there: {rows}": "Non più presenti: {rows}"
 "{what}: from {old} to {new}": "{what}: da {old} a {new}"
+"{change} points": "{change} punti"
 "{count} more": "altre {count}"
 "Further figures that changed: {count}": "Altri valori cambiati: {count}"
 

@@ -5,6 +5,9 @@
 "The query uses {what}, but the question does not ask for that.": "La query usa {what}, ma la domanda non lo chiede."
 "Made the query follow “{words}” in the question.": "La query è stata adeguata a «{words}» nella domanda."
 
+# bot/small_model/drafter.py
+"Looking for words that could mean several things": "Ricerca delle parole con più significati"
+
 # bot/small_model/improve.py
 "Applied the fix “{fix}”.": "È stata applicata la correzione «{fix}»."
 
@@ -25,3 +28,12 @@
 # bot/small_model/rewrite/find.py
 "Left out {name}, which the question does not ask for.": "È stato tolto {name}, che la domanda non chiede."
 "Kept rows of {table} that share a name apart.": "Le righe di {table} con lo stesso nome sono state tenute distinte."
+
+# bot/small_model/second_draft.py
+"The model is unsure: asked twice more, it did not arrive at this result.": "Il modello è incerto: interrogato altre due volte, non è arrivato a questo risultato."
+"Asked twice, the model wrote two queries with different results. {difference}": "Interrogato due volte, il modello ha scritto due query con risultati diversi. {difference}"
+"Only their SQL shows how they differ.": "Solo il loro SQL mostra in che cosa differiscono."
+"Writing a second draft to compare": "Scrivo una seconda bozza da confrontare"
+"The other: {lines}": "L’altra: {lines}"
+"The other lacks this: {lines}": "All’altra manca questo: {lines}"
+"No second draft was compared.": "Non è stata confrontata una seconda bozza."

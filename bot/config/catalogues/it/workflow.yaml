@@ -17,9 +17,8 @@
 
 # bot/workflow/gate_builders.py
 "This did not work. What next?": "Non ha funzionato. Come procedere?"
-"Go back to which phase? What was decided from there on is asked again.": "A quale fase vuoi tornare? Ciò che è stato deciso da lì in poi viene chiesto di nuovo."
 "Which tables should the query use?": "Quali tabelle deve usare la query?"
-"Is step {number} of {count}, “{name}”, right?": "Il passaggio {number} di {count}, «{name}», è corretto?"
+"Is step {number} of {count} right?": "Il passaggio {number} di {count} è corretto?"
 "This data does not seem to hold the answer. End here?": "Questi dati non sembrano contenere la risposta. Chiudere qui?"
 "Retry": "Riprova"
 "memories to apply": "memory da applicare"
@@ -27,35 +26,38 @@
 "Approve": "Conferma e prosegui"
 "Reject": "Rifiuta"
 "Correct, finish": "È corretto, concludi"
-"Stay here": "Resta qui"
 "Agree and end": "D’accordo, chiudi"
 "Try anyway": "Prova comunque"
 "Redraft to follow the calendar": "Riscrivi per seguire il calendario"
 "Change tables": "Cambia tabelle"
 "Review step by step": "Rivedi passo per passo"
-"Build a datamart": "Crea un datamart"
 "Approve with fixed dates": "Conferma con date fisse"
 
 # bot/workflow/gates.py
 "selected": "selezionate"
 "Confirm": "Conferma"
 
+# bot/workflow/going_back.py
+"Stay here": "Resta qui"
+"Go back to where? What was decided from there on is undone.": "Dove vuoi tornare? Ciò che è stato deciso da lì in poi viene annullato."
+"The start, to review it afresh": "L'inizio, per rivederla da capo"
+
 # bot/workflow/meanings.py
 "“{term}” means: {meaning}": "«{term}» significa: {meaning}"
-"For {table} that were called off: {choice}": "Per le righe annullate di {table}: {choice}"
+"{statement}": "{statement}"
+"Cancelled {table}: {choice}": "Righe annullate di {table}: {choice}"
 "The dates of {table} go by: {choice}": "Per le date di {table} vale: {choice}"
 
 # bot/workflow/permissions.py
 "Only the person who asked and the reviewers can answer here.": "Qui possono rispondere solo chi ha fatto la domanda e i revisori."
 "Guests can use Thoth only if an admin has named them.": "Gli ospiti possono usare Thoth solo se un admin li ha indicati."
 "You are not among those who may ask here. Ask an admin.": "Non sei tra le persone che possono fare domande qui. Rivolgiti a un admin."
+"Part of this has other reviewers. Choose “Review step by step”.": "Una parte spetta ad altri revisori. Scegli «Rivedi passo per passo»."
+"Only a reviewer can approve this.": "Può approvare solo un revisore."
 "Someone other than the asker must approve the SQL.": "L’SQL deve essere approvato da una persona diversa da chi ha fatto la domanda."
 "You edited this SQL, so someone else must approve it.": "Hai modificato questo SQL, quindi deve approvarlo qualcun altro."
 "Only whoever approved this query, or an admin, can keep it.": "Solo chi ha approvato questa query, o un amministratore, può mantenerla."
-"Only the person who asked or an admin can delete a session.": "Solo chi ha fatto la domanda o un admin può eliminare una sessione."
 "Someone else has approved part of this, so only an admin can delete it.": "Un’altra persona ne ha approvato una parte, quindi può eliminarla solo un admin."
-"Only a reviewer of {phase} can approve it.": "Solo un revisore di {phase} può approvare questa fase."
-"{phase} has other reviewers. Choose “Review step by step”.": "{phase} ha altri revisori. Scegli «Rivedi passo per passo»."
 
 # bot/workflow/reuse.py
 "Time has passed, and this query's dates cannot follow the calendar. Run it with its old dates, or have it drafted again?": "È passato del tempo e le date di questa query non possono seguire il calendario. Eseguirla con le vecchie date o farla riscrivere?"
@@ -63,24 +65,38 @@
 "Run it again": "Eseguila di nuovo"
 "Review it afresh": "Rivedi da capo"
 
+# bot/workflow/switches.py
+"Apply it": "Applicala"
+"Take it off": "Toglila"
+
 # workflow.yaml
 "This question was answered before. Run the same query again?": "Questa domanda ha già avuto risposta. Eseguire di nuovo la stessa query?"
 "Clarify": "Chiarimento"
+"What the words mean": "Il significato delle parole"
 "Has the question been understood?": "La domanda è stata capita?"
 "Memory": "Memory"
+"Earlier decisions": "Le decisioni precedenti"
 "Which of these earlier decisions apply here?": "Quali di queste decisioni precedenti valgono qui?"
 "Rewrite": "Riformulazione"
+"The restated question": "La domanda riformulata"
 "Is this exactly what you want to know?": "È proprio questo che vuoi sapere?"
 "Schema linking": "Scelta dei dati"
+"The data to use": "I dati da usare"
 "Is this the right data to use?": "Sono questi i dati giusti da usare?"
 "Synthesis": "Sintesi"
+"The calculation": "Il calcolo"
 "Is this the right calculation?": "È questo il calcolo giusto?"
+"The steps": "I passaggi"
 "Are these the right steps?": "Sono questi i passaggi giusti?"
 "Do the steps add up?": "I passaggi tornano?"
 "Final SQL": "SQL finale"
+"The query": "La query"
 "May this query run in full?": "Si può eseguire questa query per intero?"
 "Does the result answer the question?": "Il risultato risponde alla domanda?"
 "Datamart": "Datamart"
+"The result and its datamart": "Il risultato e il suo datamart"
 "Is the result correct?": "Il risultato è corretto?"
 "Is this datamart ready to keep?": "Questo datamart è pronto per essere tenuto?"
 "Is this the right way to answer it?": "È questo il modo giusto di rispondere?"
+"The answer": "La risposta"
+"Is this the answer to your question?": "È questa la risposta alla tua domanda?"

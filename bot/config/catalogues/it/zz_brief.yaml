@@ -1,1 +1,0 @@
-"Measuring what the tables hold": "Misura del contenuto delle tabelle"
