@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
+from itertools import groupby
 
 import sqlglot
 from sqlglot import exp
@@ -10,6 +12,8 @@ from bot.errors import ConfigError
 from bot.phrases import phrase
 from bot.sql.guard.user_functions import called_definitions
 from bot.sql.query import Query
+from bot.sql.routines import bodies, called, names_in
+from bot.warehouse.reflection import Definitions
 from bot.warehouse.warehouse import Warehouse
 from bot.workflow.records import digest
 
@@ -19,21 +23,52 @@ Views = Mapping[tuple[str, str], str]
 async def view_fingerprints(warehouse: Warehouse, query: Query) -> dict[str, str]:
     """Returns a fingerprint of each table or view that the query names, as it is defined now.
 
-    A view's fingerprint covers its definition and those of the views under it. A table's is empty.
-    The database's own functions that the query calls are there too, as `name()`.
+    A view's fingerprint covers its definition and those of the listed views under it. A table's is
+    empty. The database's own functions that the query calls are there too, as `name()`. So is
+    whatever else a view rests on, as `view → name`: an approval that did not record those stands.
     Raises `ConfigError` for a view whose definition cannot be read.
     """
-    views = await warehouse.view_definitions()
+    known, dialect = await warehouse.definitions(), warehouse.dialect
     tables = filter(None, map(query.table_of, query.resolved.find_all(exp.Table)))
     places = {query.catalogue.label(table): (table.schema, table.name) for table in tables}
 
     def fingerprints() -> dict[str, str]:
-        return called_definitions(query.text, query.catalogue) | {
-            label: _fingerprint(place, views, warehouse.dialect) if place in views else ""
-            for label, place in sorted(places.items())
-        }
+        found = called_definitions(query.text, query.catalogue)
+        checked = {(f.schema, f.name) for f in query.catalogue.functions if f.body}
+        if any((r.schema, r.name) not in checked for r in called(query.text, known.routines)):
+            found = _beneath(query.text, known, dialect) | found
+        for label, place in sorted(places.items()):
+            found[label] = ""
+            if place in known.views:
+                found[label] = _fingerprint(place, known.views, dialect)
+                under = _beneath(known.views[place], known, dialect)
+                found |= {f"{label} → {name}": value for name, value in under.items()}
+        return found
 
     return await asyncio.to_thread(fingerprints)
+
+
+def _beneath(text: str, known: Definitions, dialect: str) -> dict[str, str]:
+    """Fingerprints the routines and unlisted relations under a text, and all that those read."""
+    found: dict[str, str] = {}
+    waiting = [(text, False)] if known.routines or known.unlisted else []
+    seen: set[tuple[tuple[str, str], bool]] = set()
+    while waiting:
+        text, is_beneath = waiting.pop()
+        calls = sorted(called(text, known.routines), key=astuple)
+        for name, overloads in groupby(calls, lambda r: f"{r.schema}.{r.name}()"):
+            found[name] = digest([astuple(routine) for routine in overloads])[:16]
+        words = names_in(bodies(calls))
+        read = {(at, True) for at in known.relations if at[1].casefold() in words}
+        for at in _views_in(text, known.relations, dialect):
+            read.add((at, is_beneath or at in known.unlisted))
+        for at, counts in read - seen:
+            if counts:
+                found[".".join(at)] = digest(known.relations[at])[:16]
+            if known.relations[at]:
+                waiting.append((known.relations[at], counts))
+        seen |= read
+    return dict(sorted(found.items()))
 
 
 def _fingerprint(place: tuple[str, str], views: Views, dialect: str) -> str:

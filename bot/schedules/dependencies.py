@@ -50,6 +50,10 @@ async def approved_views(
     changed = session.state.redefined(views)
     if changed and schedule and not session.state.views:
         changed = await _redefined_since_scheduled(service, query, schedule, views)
+    elif schedule and schedule.views:
+        # The schedule may have recorded more of what lies under a view than the approval did.
+        later = {name: now for name, now in views.items() if name not in session.state.views}
+        changed += [name for name, now in later.items() if schedule.views.get(name, now) != now]
     if changed:
         raise InputError(
             phrase(
@@ -69,4 +73,4 @@ async def _redefined_since_scheduled(
     if then is None:
         await service.catalogues.reindex()
         then, now = schedule.reads, reads(await guarded(service, query.text))
-    return [name for name in views if then.get(name) != now.get(name)]
+    return [name for name in views if name in then and then[name] != now.get(name)]

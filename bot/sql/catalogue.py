@@ -1,6 +1,6 @@
 """What a warehouse holds, as plain data: tables, columns, keys and what is known of their rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -69,6 +69,18 @@ class Function:
     language: str
     body: str
     """With the defaults of its arguments. Empty unless it is immutable SQL or PL/pgSQL."""
+
+
+@dataclass(frozen=True)
+class Routine:
+    """One overload of a function or macro of the team's, whether or not a query may call it."""
+
+    schema: str
+    name: str
+    body: str
+    """Empty if the account cannot read it."""
+    signature: str = ""
+    """Its parameters."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +174,14 @@ class Catalogue:
     database: str = ""
     """The connected database, if a table's name may begin with it."""
     functions: tuple[Function, ...] = ()
+    unlisted: tuple[Table, ...] = ()
+    """Tables and views that views read but no query may. They serve only to trace values."""
+    routines: tuple[Routine, ...] = ()
+
+    @cached_property
+    def with_unlisted(self) -> "Catalogue":
+        """The catalogue in which to trace a view's definition. Never guard a query by it."""
+        return replace(self, tables=(*self.tables, *self.unlisted), unlisted=())
 
     def find(self, name: str, schema: str | None = None) -> Table | None:
         """Look a table up, preferring exact letter case. No schema means the default one."""

@@ -4,6 +4,7 @@ It reads any statement, also a view's definition or one that the guard refuses t
 cannot tell, it names every column that may be involved.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -13,6 +14,7 @@ from sqlglot import exp
 
 from bot.sql.catalogue import Catalogue
 from bot.sql.dialects import dialect_of
+from bot.sql.routines import bodies, called, names_in
 from bot.sql.syntax.ctes import cte_of
 from bot.sql.syntax.navigate import joined_sources
 
@@ -20,6 +22,7 @@ ANY = "*"
 """Stands for every column of a table that is not in the catalogue."""
 
 _MOST_ROUNDS = 50
+_ONE_QUERY = re.compile(r"[\s(]*(?:select|with|from)\b[^;]*;?\s*", re.I)
 _EXTRACTIONS = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
 _CONDITIONS = (exp.Predicate, exp.Case, exp.If, exp.Nullif)
 
@@ -152,6 +155,8 @@ class Provenance:
             node = waiting.pop()
             if self._opaque(node):
                 continue
+            if routine := self._routine(node):
+                found.append(routine.whole)
             if isinstance(node, exp.Query):
                 found.append(self._all_read(node) if self._strict else self._relation(node).whole)
             elif isinstance(node, exp.Exists) and not self._strict:
@@ -199,9 +204,27 @@ class Provenance:
         raise sqlglot.errors.OptimizeError("The statement cannot be followed.")
 
     def _mentioned(self) -> Origins:
-        text = self._sql.casefold()
+        text = f"{self._sql} {bodies(called(self._sql, self._catalogue.routines))}".casefold()
         tables = (t for t in self._catalogue.tables if t.name.casefold() in text)
         return _union(self._stored(table.name, table.schema).whole for table in tables)
+
+    def _routine(self, node: exp.Expr) -> _Relation | None:
+        """What a call of one of the team's routines reads, besides its arguments."""
+        catalogue = self._catalogue
+        if not (catalogue.routines and isinstance(node, exp.Func)):
+            return None
+        name = node.name if isinstance(node, exp.Anonymous) else node.sql_name()
+        calls = called(f'"{name}"(', catalogue.routines)
+        if self._strict and not all(routine.body for routine in calls):
+            return _unknown(_UNTRACED)
+        tables = [table for word in names_in(bodies(calls)) for table in catalogue.named(word)]
+        if not tables:
+            return None
+        own = [routine for routine in calls if routine.name.casefold() == name.casefold()]
+        if not self._strict and calls == own[:1] and _ONE_QUERY.fullmatch(own[0].body):
+            inner = replace(catalogue, routines=())
+            return Provenance(own[0].body, inner, own[0].schema)._result
+        return _unknown(_union(self._stored(table.name, table.schema).whole for table in tables))
 
     def _relation(self, node: exp.Expr) -> _Relation:
         if id(node) in self._known:
@@ -246,6 +269,10 @@ class Provenance:
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             cte = cte_of(node, self._catalogue.dialect)
             return self._relation(cte) if cte else self._stored(node.name, node.db)
+        rows = self._routine(node.this) if isinstance(node, exp.Table) else None
+        if rows and not node.this.find(exp.Column, exp.Query):
+            # The routine may declare other names for its columns.
+            return replace(rows, rest=rows.whole)
         parts = (p for p in node.iter_expressions() if p.arg_key not in ("alias", "joins"))
         return _unknown(_union(map(self.of, parts)))
 

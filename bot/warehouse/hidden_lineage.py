@@ -2,6 +2,7 @@
 
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.lineage import Provenance, ValueOrigin
+from bot.sql.routines import bodies, called
 
 Hidden = dict[tuple[str, str], set[str]]
 
@@ -14,9 +15,13 @@ def revealing_columns(catalogue: Catalogue, hidden: Hidden) -> Hidden:
     found = {key: set(names) for key, names in hidden.items()}
     views = [table for table in catalogue.tables if table.is_view]
     news = {name for _, name in found}
+    unseen = [view for view in views if _reads_the_unknown(view, catalogue)]
+    # If only such views have hidden columns, the account sees none of the tables that hold them.
+    if found.keys() <= {(view.schema, view.name) for view in unseen}:
+        unseen = []
     while news:  # views read views
-        suspects = [view for view in views if _may_read(view, news)]
-        news = set()
+        suspects = [*unseen, *(view for view in views if _may_read(view, news, catalogue))]
+        news, unseen = set(), []
         for view in suspects:
             known = found.get((view.schema, view.name), set())
             if more := _revealed(view, catalogue, found) - known:
@@ -25,9 +30,19 @@ def revealing_columns(catalogue: Catalogue, hidden: Hidden) -> Hidden:
     return found
 
 
-def _may_read(view: Table, names: set[str]) -> bool:
-    text = _unquoted(view.view_sql or "")
-    return not text or any(_unquoted(name) in text for name in names)
+def _may_read(view: Table, names: set[str], catalogue: Catalogue) -> bool:
+    own = view.view_sql or ""
+    text = _unquoted(f"{own} {bodies(called(own, catalogue.routines))}")
+    return not own or any(_unquoted(name) in text for name in names)
+
+
+def _reads_the_unknown(view: Table, catalogue: Catalogue) -> bool:
+    """Whether it reads a table or calls a routine whose definition the account cannot see."""
+    text = view.view_sql or ""
+    if not all(routine.body for routine in called(text, catalogue.routines)):
+        return True
+    read = Provenance(text, catalogue, view.schema).read() if text else ()
+    return any(catalogue.find(origin.table, origin.schema) is None for origin in read)
 
 
 def _unquoted(text: str) -> str:

@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from bot.config.workspace import Database
 from bot.errors import ConfigError
 from bot.phrases import phrase
-from bot.sql.catalogue import Catalogue, Table
+from bot.sql.catalogue import Catalogue, Routine, Table
+from bot.sql.routines import bodies, called, names_in
 from bot.warehouse.hidden_lineage import revealing_columns
 
 
@@ -24,7 +25,29 @@ def restrict(catalogue: Catalogue, database: Database) -> Catalogue:
         if schemas.fullmatch(table.schema) and any(map(tables.fullmatch, _names(table)))
     ]
     visible = replace(catalogue, tables=tuple(table for table in allowed if table.columns))
-    return replace(visible, tables=tuple(_usable_keys(visible, t) for t in visible.tables))
+    visible = replace(visible, tables=tuple(_usable_keys(visible, t) for t in visible.tables))
+    return _with_sources(visible, catalogue.with_unlisted)
+
+
+def _with_sources(visible: Catalogue, whole: Catalogue) -> Catalogue:
+    """Keeps the other tables, views and routines that the visible views may read, at any depth."""
+    listed = {(table.schema, table.name) for table in visible.tables}
+    sources: dict[tuple[str, str], Table] = {}
+    routines: set[Routine] = set()
+    waiting = list(visible.tables)
+    while waiting:
+        text = waiting.pop().view_sql or ""
+        calls = called(text, whole.routines)
+        routines.update(calls)
+        for table in (t for name in names_in(f"{text} {bodies(calls)}") for t in whole.named(name)):
+            if (at := (table.schema, table.name)) not in listed and at not in sources:
+                sources[at] = table
+                waiting.append(table)
+    return replace(
+        visible,
+        unlisted=tuple(sources[at] for at in sorted(sources)),
+        routines=tuple(routine for routine in whole.routines if routine in routines),
+    )
 
 
 def _hidden(catalogue: Catalogue, entries: tuple[str, ...]) -> dict[tuple[str, str], set[str]]:
@@ -42,7 +65,7 @@ def _hidden(catalogue: Catalogue, entries: tuple[str, ...]) -> dict[tuple[str, s
     for (schema, table, column), names in spellings.items():
         if any(map(pattern.fullmatch, names)):
             hidden.setdefault((schema, table), set()).add(column)
-    return revealing_columns(catalogue, hidden)
+    return revealing_columns(catalogue.with_unlisted, hidden)
 
 
 def _names(table: Table) -> tuple[str, str]:

@@ -2,13 +2,25 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.sql.catalogue import Catalogue, Column, ForeignKey, Function, Table
+from bot.sql.catalogue import Catalogue, Column, ForeignKey, Function, Routine, Table
 
 Records = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """All that can be redefined under a query. Tables and views go by their schema and name."""
+
+    views: Mapping[tuple[str, str], str]
+    """The SQL of each view that the account can list; empty if unreadable."""
+    relations: Mapping[tuple[str, str], str]
+    """Every known table and view, listed or not, with its SQL if it has any."""
+    unlisted: frozenset[tuple[str, str]]
+    routines: tuple[Routine, ...]
 
 
 @dataclass(frozen=True)
@@ -27,13 +39,29 @@ class Schema:
     """as the fields of `Function`"""
     fields: Records = ()
     """schema, table, column, the path to a field of its composite type"""
+    unlisted: Records = ()
+    """schema, table, the view's SQL, column names: of what views read but the account cannot"""
+    routines: Records = ()
+    """as the fields of `Routine`"""
 
     def fingerprint(self) -> str:
         """A hash of the structure and the comments, without the row counts."""
         tables = [row[:5] for row in self.tables]
-        parts = (tables, self.columns, self.keys, self.functions, self.fields)
+        parts = [tables, self.columns, self.keys, self.functions, self.fields]
+        parts += [self.unlisted, self.routines]
         text = repr([self.default, self.database, *(list(map(tuple, part)) for part in parts)])
         return hashlib.sha256(text.encode()).hexdigest()
+
+    def definitions(self) -> Definitions:
+        views = {(row[0], row[1]): row[3] or "" for row in self.tables if row[2]}
+        relations = {(row[0], row[1]): row[3] or "" for row in self.tables}
+        unlisted = {(row[0], row[1]): row[2] or "" for row in self.unlisted}
+        return Definitions(
+            views,
+            relations | unlisted,
+            frozenset(unlisted.keys() - relations.keys()),
+            tuple(Routine(*row) for row in self.routines),
+        )
 
     def catalogue(self, dialect: str) -> Catalogue:
         paths: dict[tuple[str, str, str], list[tuple[str, ...]]] = defaultdict(list)
@@ -53,8 +81,17 @@ class Schema:
             if columns[row[0], row[1]]
         )
         functions = tuple(Function(*row) for row in self.functions)
-        declared = Catalogue(dialect, self.default, tables, self.database, functions)
+        unlisted = tuple(_unlisted(*row) for row in self.unlisted)
+        routines = tuple(Routine(*row) for row in self.routines)
+        declared = Catalogue(
+            dialect, self.default, tables, self.database, functions, unlisted, routines
+        )
         return replace(declared, tables=tuple(_resolved(declared, table) for table in tables))
+
+
+def _unlisted(schema: str, name: str, view_sql: str | None, names: Sequence[str]) -> Table:
+    columns = tuple(Column(column, "") for column in names)
+    return Table(schema, name, columns, is_view=view_sql is not None, view_sql=view_sql)
 
 
 def _table(

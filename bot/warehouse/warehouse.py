@@ -22,6 +22,7 @@ from bot.warehouse.audit import AuditLog
 from bot.warehouse.failures import Failures
 from bot.warehouse.guarded import Guarded
 from bot.warehouse.policy import restrict
+from bot.warehouse.reflection import Definitions
 from bot.warehouse.rows import Export, Plan, Rows
 from bot.warehouse.timeouts import Deadline, Job, Stopped
 
@@ -54,7 +55,7 @@ class Warehouse:
         self._failures = Failures(workspace.database)
         self._slots = ThreadPoolExecutor(self._database.max_concurrent_queries, "warehouse")
         self._fingerprint: tuple[object, str] = (None, "")
-        self._views: tuple[object, dict[tuple[str, str], str]] = (None, {})
+        self._definitions: tuple[object, Definitions] | None = None
 
     async def run(
         self,
@@ -119,17 +120,15 @@ class Warehouse:
             self._fingerprint = stamp, hashlib.sha256((structure + policy).encode()).hexdigest()
         return self._fingerprint[1]
 
-    async def view_definitions(self) -> dict[tuple[str, str], str]:
-        """The present SQL of every view, whatever the policy allows. Empty if unreadable."""
-
-        def work(connection: Connection, _: Deadline) -> dict[tuple[str, str], str]:
-            tables = connection.schema(counts=False).tables
-            return {(row[0], row[1]): row[3] or "" for row in tables if row[2]}
-
-        stamp = self._adapter.stamp()
-        if stamp is None or stamp != self._views[0]:
-            self._views = stamp, await self._perform(work, self._catalogue_seconds)
-        return dict(self._views[1])
+    async def definitions(self) -> Definitions:
+        """The present definition of every view and routine, whatever the policy allows."""
+        stamp, known = self._adapter.stamp(), self._definitions
+        if known is None or stamp is None or stamp != known[0]:
+            schema = await self._perform(
+                lambda connection, _: connection.schema(counts=False), self._catalogue_seconds
+            )
+            known = self._definitions = stamp, schema.definitions()
+        return known[1]
 
     async def setup_faults(self) -> list[str]:
         """What the server or the account lacks for some queries to run, in words for an admin."""

@@ -118,9 +118,9 @@ async def test_an_open_file_can_be_written_and_replaced(connect, tmp_path):
 async def test_a_views_definition_is_read_afresh(connect, tmp_path):
     path = tmp_path / "a.db"
     warehouse = connect(database(path, ORDERS + "CREATE VIEW v AS SELECT 1"), tables=["orders"])
-    assert await warehouse.view_definitions() == {("main", "v"): "CREATE VIEW v AS SELECT 1"}
+    assert (await warehouse.definitions()).views == {("main", "v"): "CREATE VIEW v AS SELECT 1"}
     database(path, "DROP VIEW v; CREATE VIEW v AS SELECT 2")
-    assert await warehouse.view_definitions() == {("main", "v"): "CREATE VIEW v AS SELECT 2"}
+    assert (await warehouse.definitions()).views == {("main", "v"): "CREATE VIEW v AS SELECT 2"}
 
 
 def bytes_read():

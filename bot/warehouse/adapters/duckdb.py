@@ -49,6 +49,10 @@ SELECT schema_name, table_name, constraint_name, constraint_type[1], constraint_
 FROM duckdb_constraints() {_OURS} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
 ORDER BY 1, 2, constraint_index
 """
+_MACROS = f"""
+SELECT schema_name, function_name, macro_definition, parameters::VARCHAR
+FROM duckdb_functions() {_OURS} AND NOT internal AND macro_definition IS NOT NULL ORDER BY ALL
+"""
 
 
 class DuckdbAdapter(Adapter):
@@ -140,7 +144,8 @@ class _Connection(Connection):
             for n, column in enumerate(own)
         ]
         ((database,),) = self._cursor.execute("SELECT current_database()").fetchall()
-        return Schema("main", tables, columns, keys, database)
+        macros = self._cursor.execute(_MACROS).fetchall()
+        return Schema("main", tables, columns, keys, database, routines=macros)
 
     def _require_query(self, sql: str) -> None:
         """Allows one SELECT. A read-only connection would run several, or make temporary tables."""

@@ -49,6 +49,11 @@ SELECT table_schema, table_name, column_name, column_type, is_nullable = 'YES', 
 FROM information_schema.columns WHERE {_OURS} AND privileges LIKE '%select%'
 ORDER BY 1, 2, ordinal_position
 """
+_ROUTINES = f"""
+SELECT routine_schema, routine_name, COALESCE(routine_definition, '')
+FROM information_schema.routines
+WHERE routine_type = 'FUNCTION' AND {_OURS.replace("table_", "routine_")} ORDER BY 1, 2
+"""
 _KEYS = f"""
 SELECT table_schema, table_name, constraint_name,
     IF(referenced_table_name IS NOT NULL, 'F', IF(constraint_name = 'PRIMARY', 'P', 'U')),
@@ -181,7 +186,8 @@ class _Connection(Connection):
         found = self._ask(_TABLES.format(count="NULLIF(table_rows, 0)" if counts else "NULL"))
         tables = [(*row[:3], views.get(row[:2]), *row[3:]) for row in found]
         ((default,),) = self._ask("SELECT DATABASE()")
-        return Schema(default or "", tables, self._ask(_COLUMNS), self._ask(_KEYS))
+        columns, keys, routines = map(self._ask, (_COLUMNS, _KEYS, _ROUTINES))
+        return Schema(default or "", tables, columns, keys, routines=routines)
 
     def write_access(self) -> str | None:
         for (grant,) in self._ask("SHOW GRANTS"):

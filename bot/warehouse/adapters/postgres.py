@@ -76,6 +76,26 @@ WHERE p.proname IN (SELECT proname FROM pg_proc WHERE pronamespace
     NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace))
 ORDER BY 1, 2, p.oid
 """
+_UNLISTED = """
+SELECT n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END,
+    ARRAY(SELECT attname::text FROM pg_attribute
+        WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+    AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+    AND NOT (has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'))
+    AND c.oid IN (SELECT refobjid FROM pg_depend
+        WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass)
+ORDER BY 1, 2
+"""
+_ROUTINES = """
+SELECT n.nspname, p.proname, {body}, pg_get_function_arguments(p.oid)
+FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+WHERE n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+    AND l.lanname NOT IN ('c', 'internal') AND p.oid NOT IN (
+        SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
+ORDER BY 1, 2, 4
+"""
 _FIELDS = f"""
 WITH RECURSIVE inside(nspname, relname, attname, type, path) AS (
     SELECT n.nspname, c.relname, a.attname, a.atttypid, ARRAY[]::text[] COLLATE "C"
@@ -190,6 +210,8 @@ class _Connection(Connection):
             database,
             self._db.execute(_FUNCTIONS.format(body=body), [path]).fetchall(),
             self._db.execute(_FIELDS).fetchall(),
+            self._db.execute(_UNLISTED).fetchall(),
+            self._db.execute(_ROUTINES.format(body=body)).fetchall(),
         )
 
     def write_access(self) -> str | None:
