@@ -24,7 +24,7 @@ from bot.warehouse.adapters.registry import Warehouse
 
 log = logging.getLogger(__name__)
 
-FORMAT = 3
+FORMAT = 4
 
 
 class TableFacts(BaseModel):

@@ -11,6 +11,7 @@ from bot.catalogue.descriptions import annotate
 from bot.catalogue.index import CatalogueIndex
 from bot.catalogue.knowledge.enrich import enriched
 from bot.catalogue.knowledge.keys import with_revised_keys
+from bot.catalogue.privacy.datamart_columns import datamart_tags
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import ColumnProfile, profile_of, with_sampled_dates
@@ -54,7 +55,8 @@ class CatalogueSnapshot:
         keyed = with_revised_keys(self._described, self.stats, dbt.keys)
         self._keys_differ = keyed != self._described
         self._values = StoredValues(index.db)
-        personal = PersonalColumns(keyed, self.profiles, workspace.database, dbt.tables)
+        tagged = [*dbt.tables, *datamart_tags(workspace)]
+        personal = PersonalColumns(keyed, self.profiles, workspace.database, tagged)
         self.gateway = Gateway(workspace, keyed, personal, self._values)
         catalogue, self.codes = enriched(keyed, self.stats, self.profiles, self.gateway)
         self._search_in(catalogue)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from bot.catalogue.privacy.gateway import Gateway
 from bot.config.workspace import Workspace
 from bot.datamart import descriptions
 from bot.datamart.infer_tests import expectations
@@ -11,6 +12,7 @@ from bot.datamart.names import LONGEST_DATAMART, LONGEST_MODEL, free_name, slug
 from bot.datamart.spec import Datamart, DbtModel
 from bot.datamart.split_models import ModelQuery, Splitter
 from bot.datamart.try_tests import probe
+from bot.dbt.descriptions import WHOLE_TABLE
 from bot.dbt.project import Relation, TeamProject
 from bot.phrases import ENGLISH, Language
 from bot.sql.catalogue import Catalogue, Table
@@ -29,6 +31,8 @@ class DatamartRequest:
     language: Language = ENGLISH
     team: TeamProject | None = None
     session: str = ""
+    gateway: Gateway | None = None
+    """Tells which columns to tag as personal."""
 
 
 async def design(
@@ -79,6 +83,8 @@ def _model(part: ModelQuery, splitter: Splitter, query: Query, naming: "_Naming"
     language, description = naming.request.language, naming.request.description
     if part.step is not None:
         description = descriptions.step_description(part.step, query, language)
+    gateway, rows = naming.request.gateway, splitter.counting(part, "SELECT * FROM {}".format)
+    personal = gateway.personal_outputs(rows, part.columns or [WHOLE_TABLE]) if gateway else []
     return DbtModel(
         name=naming.model(part.step),
         step=part.step,
@@ -86,6 +92,7 @@ def _model(part: ModelQuery, splitter: Splitter, query: Query, naming: "_Naming"
         description=description,
         fields=descriptions.fields(part, query, language),
         untried=tuple(expectations(part, query)),
+        personal=tuple(personal),
     )
 
 

@@ -10,6 +10,7 @@ from bot.datamart.descriptions import unless_revealing
 from bot.datamart.jinja_escape import escape_jinja
 from bot.datamart.spec import Datamart, DbtModel, Expectation
 from bot.datamart.try_tests import failing_rows
+from bot.dbt.descriptions import WHOLE_TABLE
 from bot.dbt.project import Relation
 from bot.sql.dialects import dialect_of
 
@@ -78,18 +79,24 @@ def _model(model: DbtModel, datamart: Datamart) -> Node:
             "name": escape_jinja(field.name),
             "description": escape_jinja(field.description),
             "quote": dialect_of(datamart.dialect).identifier(field.name).quoted,
+            "config": _tags(field.name, model),
             "tests": list(_tests(field.name, model)),
         }
         for field in model.fields
     ]
+    kind = "table" if model.step is None else "view"
     return _filled(
         {
             "name": model.name,
             "description": escape_jinja(model.description),
-            "config": {"materialized": "table" if model.step is None else "view"},
+            "config": {"materialized": kind, **_tags(WHOLE_TABLE, model)},
             "columns": [_filled(column) for column in columns],
         }
     )
+
+
+def _tags(column: str, model: DbtModel) -> Node:
+    return {"tags": ["pii"]} if column in model.personal else {}
 
 
 def _is_generic(test: Expectation) -> bool:

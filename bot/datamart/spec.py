@@ -36,6 +36,8 @@ class DbtModel:
     tests: tuple[Expectation, ...] = ()
     refuted: tuple[Expectation, ...] = ()
     untried: tuple[Expectation, ...] = ()
+    personal: tuple[str, ...] = ()
+    """The columns computed from personal data; `WHOLE_TABLE` if they cannot be named."""
 
     def test_name(self, test: Expectation) -> str:
         return f"{self.name}_{test.kind}_{self.tests.index(test) + 1}"

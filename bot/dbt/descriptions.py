@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from bot.files.text import read_text
 from bot.sql.catalogue import Catalogue, Table
 
 WHOLE_TABLE = "*"
+Settings = list[dict[str, Any]]
+"""A `dbt_project.yml`, then that of the project which installed it, if any."""
 
 _DOC_BLOCK = re.compile(r"{%-?\s*docs\s+(\w+)\s*-?%}(.*?){%-?\s*enddocs\s*-?%}", re.DOTALL)
 _DOC_CALL = re.compile(r"""{{-?\s*doc\([^)]*?['"](\w+)['"]\s*\)\s*-?}}""")
+_QUOTES = re.compile(r'["`]')
 _JINJA = re.compile(r"{{.*?}}|{%.*?%}|{#.*?#}", re.DOTALL)
 _PERSONAL = re.compile(r"(?:contains[_-]|is[_-]|has[_-])?pii(?:[_:=-].*)?", re.IGNORECASE)
 _DENIALS = ("false", "no", "off", "0", "none", "null", "~", "")
@@ -35,7 +39,7 @@ class Described:
     description: str
     columns: dict[str, str]
     personal: frozenset[str] = frozenset()
-    """The columns that are tagged as personal, case-folded; `WHOLE_TABLE` if the whole table is."""
+    """The columns and `column.key` paths tagged as personal, case-folded, or `WHOLE_TABLE`."""
 
 
 @dataclass
@@ -51,7 +55,7 @@ def read_dbt(path: Path) -> DbtNotes:
     if path.is_file():
         return _from_manifest(path)
     if (path / PROJECT_FILE).is_file():
-        return _from_project(path)
+        return _with_packages(path)
     if (path / "manifest.json").is_file():
         return _from_manifest(path / "manifest.json")
     raise ConfigError(
@@ -84,8 +88,25 @@ def _from_manifest(path: Path) -> DbtNotes:
     return notes
 
 
-def _from_project(folder: Path) -> DbtNotes:
+def tags_only(tables: Iterable[Described]) -> list[Described]:
+    """The entries that tag something as personal, without their descriptions."""
+    return [replace(table, description="", columns={}) for table in tables if table.personal]
+
+
+def _with_packages(folder: Path) -> DbtNotes:
+    """A project's notes, and the tags of its installed packages, which it may set as well."""
     project = read_yaml(folder / PROJECT_FILE)
+    notes = _from_project(folder, [project])
+    installed = folder / (text_at(project, "packages-install-path") or "dbt_packages")
+    for path in sorted(installed.glob(f"*/{PROJECT_FILE}")):
+        package = read_yaml(path)
+        settings = [package, {**project, "name": text_at(package, "name")}]
+        notes.tables += tags_only(_from_project(path.parent, settings).tables)
+    return notes
+
+
+def _from_project(folder: Path, settings: Settings) -> DbtNotes:
+    project = settings[0]
     kinds = ("model", "seed", "snapshot", "docs", "macro")
     roots: dict[Path, Path] = {}
     for root, path in files.paths(folder, project, *kinds):
@@ -100,7 +121,7 @@ def _from_project(folder: Path) -> DbtNotes:
     built = {
         node.name: (
             [*_CONFIG_ALIAS.findall(node.config), node.name][0],
-            _is_tagged_node(node, project),
+            _is_tagged_node(node, settings),
         )
         for node in files.nodes(folder, project)
     }
@@ -122,24 +143,24 @@ def _from_project(folder: Path) -> DbtNotes:
             schema = text_at(source, "schema") or text_at(source, "name")
             way = [*path.parent.relative_to(roots[path]).parts, text_at(source, "name")]
             for node in entries(source, "tables"):
-                by_folder = _is_tagged_along(project, "sources", [*way, text_at(node, "name")])
+                by_folder = _is_tagged_along(settings, "sources", [*way, text_at(node, "name")])
                 notes.tables.append(_described(node, schema, docs, by_folder or _is_tagged(source)))
         _add_metrics(notes, content, docs)
     return notes
 
 
-def _is_tagged_node(node: DbtNode, project: dict[str, Any]) -> bool:
+def _is_tagged_node(node: DbtNode, settings: Settings) -> bool:
     """Whether its own file, or the project's settings for its folder, tag it as personal."""
     tags = re.findall(r"[\w:=-]+", " ".join(_CONFIG_TAGS.findall(node.config)))
     by_file = _is_tagged({"tags": tags, "meta": dict(_CONFIG_META.findall(node.config))})
-    return by_file or _is_tagged_along(project, f"{node.kind}s", [*node.folders, node.name])
+    return by_file or _is_tagged_along(settings, f"{node.kind}s", [*node.folders, node.name])
 
 
-def _is_tagged_along(project: dict[str, Any], section: str, way: list[str]) -> bool:
+def _is_tagged_along(settings: Settings, section: str, way: list[str]) -> bool:
     """Whether `dbt_project.yml` tags a node, or any folder on the way to it, as personal."""
-    top = project.get(section)
-    for level, names in ((top, way), (top, [text_at(project, "name"), *way])):
-        for name in [*names, ""]:
+    starts = ((p.get(section), top) for p in settings for top in ([], [text_at(p, "name")]))
+    for level, top in starts:
+        for name in [*top, *way, ""]:
             if not isinstance(level, dict):
                 break
             if _is_tagged({key.removeprefix("+"): value for key, value in level.items()}):
@@ -165,7 +186,9 @@ def _description(node: dict[str, Any], docs: dict[str, str]) -> str:
 
 def _described(node: dict[str, Any], schema: str, docs: dict[str, str], tagged: bool) -> Described:
     columns = {text_at(c, "name"): _description(c, docs) for c in entries(node, "columns")}
-    personal = [text_at(c, "name").strip('"`') for c in entries(node, "columns") if _is_tagged(c)]
+    personal = [
+        _QUOTES.sub("", text_at(c, "name")) for c in entries(node, "columns") if _is_tagged(c)
+    ]
     personal += [WHOLE_TABLE] if tagged or _is_tagged(node) else []
     return Described(
         schema,

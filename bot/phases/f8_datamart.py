@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections.abc import Mapping, Sequence
 
+from bot.catalogue.privacy.datamart_columns import record_personal
 from bot.datamart.design import DatamartRequest, design
 from bot.datamart.install import add_files
 from bot.datamart.render import model_files
@@ -38,10 +39,14 @@ async def build(context: WorkContext) -> Outcome:
     team = await asyncio.to_thread(read_project, folder) if folder else None
     title = read_manifest(context.folder).name
     warnings = [*standing_warnings(context.state), *await _fixed_dates(context, query)]
-    brief = DatamartRequest(
-        title, _description(context, query, warnings), services.language, team, context.session
+    description, gateway = (
+        _description(context, query, warnings),
+        await services.catalogues.gateway(),
     )
+    brief = DatamartRequest(title, description, services.language, team, context.session, gateway)
     datamart = await design(query, brief, services.warehouse, workspace)
+    personal = {model.name: model.personal for model in datamart.models}
+    await asyncio.to_thread(record_personal, workspace, personal)
     if team:
         files = model_files(datamart, models=team.model_path, tests=team.test_path)
     else:
@@ -98,12 +103,14 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
         drafted = cited.at
     then = drafted.astimezone(context.services.workspace.zone).date()
     found = follow(query.text, query.catalogue.dialect, said_in(context.state), then, then)
-    if found.kind in ("none", "clock") or not found.periods:
+    if found.kind in ("none", "clock") or (context.state.opening.own_sql and not found.periods):
         return []
-    message = phrase(
-        "The dates are fixed, and will not follow the calendar: {periods}.",
-        periods=[period.spelled_out for period in found.periods],
-    )
+    message = phrase("The dates written in this query will not move with the calendar.")
+    if found.periods:
+        message = phrase(
+            "The dates are fixed, and will not follow the calendar: {periods}.",
+            periods=[period.spelled_out for period in found.periods],
+        )
     return [StoredFinding(kind=FIXED_DATES, severity="warning", message=context.say(message))]
 
 

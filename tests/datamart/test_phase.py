@@ -5,7 +5,9 @@ import zipfile
 import pytest
 
 from bot.datamart.verify import Verification
+from bot.dbt.descriptions import read_dbt
 from tests.support.datamarts import contents, write_files
+from tests.support.orders import Shop
 from tests.support.reviews import ME, ONE_STEP, THREE_STEPS, accept, begin, give, make_service
 
 TEAM = {"dbt_project.yml": "name: team\n", "models/genre.sql": "select 1"}
@@ -99,3 +101,21 @@ async def test_approving_a_failed_verification_records_the_warning(tmp_path, mon
     session = await give(engine, session, "approve")
     approval = [record for record in session.records if record.type == "phase_approved"][-1]
     assert [warning["kind"] for warning in approval.data["warnings"]] == ["datamart"]
+
+
+async def test_personal_columns_are_tagged_and_stay_personal_in_the_built_table(tmp_path):
+    shop = Shop(tmp_path)
+    shop.alter("CREATE TABLE visit (diagnosis TEXT, ward TEXT, cost INT)")
+    sql = (
+        "WITH s AS (SELECT diagnosis AS grp, ward, cost FROM visit) "
+        "SELECT grp, ward, SUM(cost) AS total FROM s GROUP BY 1, 2"
+    )
+    shop.alter("INSERT INTO visit VALUES ('Gout', 'A', 1)")
+    session = await accept(shop.service, await shop.ask("Cost", sql=sql), until="datamart")
+    session = await give(shop.service, session, "build")
+    [step, mart] = read_dbt(session.directory / "datamart").tables[:2]
+    assert step.personal == mart.personal == {"grp"}
+    shop.alter(f"CREATE TABLE {mart.table} AS {sql}")
+    await shop.service.catalogues.catalogue()
+    listed = (await shop.service.catalogues.gateway()).personal.listing()
+    assert {found.name for found in listed} == {"visit.diagnosis", "mart_cost.grp"}

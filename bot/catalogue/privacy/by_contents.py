@@ -5,7 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from bot.catalogue.privacy.by_name import BELIEFS, CONTACT, HEALTH, IDENTIFIER, NAME
+from bot.catalogue.privacy.by_name import BELIEFS, CONTACT, HEALTH, IDENTIFIER, NAME, SURNAMES
+from bot.catalogue.privacy.common_names import ALSO_THINGS, FAMILY_NAMES, GIVEN_NAMES
 from bot.catalogue.profiles import Keys
 from bot.text.tokens import plain
 
@@ -15,12 +16,16 @@ _LONGEST_JUDGED = 2_000
 _DEEPEST = 20
 _SHARE_WITH_A_PATTERN = 0.02
 _SHARE_WITH_A_WORD = 0.4
+_SHARE_OF_PHONES = 0.8
+_MANY_SURNAMES, _SHARE_OF_MANY_SURNAMES = 6, 0.04
+"""Most surnames are rare, so the common ones are a small share of a long list."""
 
 _PATTERNS = {
     CONTACT: re.compile(
         r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g)[^\W\d_]{2,}"
         r"|(?<![\w:.])\+\d(?:[ ()-]{0,2}\d){8,14}(?![\d.])"
         r"|(?<![\w-])(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}(?![\w-])"
+        r"|(?<![\w.,-])(?<!\d )3[2-9]\d (?:\d{7}|\d{3} \d{4})(?![\w-])"  # an Italian mobile
     ),
     IDENTIFIER: re.compile(
         r"\b[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]\b"  # an Italian tax code
@@ -45,29 +50,13 @@ _WORDS = {
         r"|^(?:via|viale|piazza|corso|vicolo) (?:\w+ ){1,4}\d+\b"
     ),
 }
-_COMMON_NAMES = """
-aaron adam adrian ahmed aisha alan albert alberto alessandra alessandro alessia alex alexander ali
-alice amanda amy ana andrea andrew angela angelo ann anna anne anthony antonella antonio arthur
-ashley barbara beatrice ben benjamin betty bob brian bruno camilla carl carla carlo carlos carmen
-carol caroline caterina catherine charles charlie chiara chloe chris christine christopher claire
-clara claudia claudio cristina daniel daniela daniele dario dave david davide deborah dennis diana
-diego domenico donald donna dorothy edoardo edward elena eleonora elisa elisabetta elizabeth
-emanuele emily emma enrico eric eva eve fabio fatima federica federico filippo francesca francesco
-franco frank gabriel gabriele gary george giacomo gianni giorgia giorgio giovanna giovanni giulia
-giulio giuseppe grace greg hannah hans harry helen henry hugo ian ilaria irene isabel isabella ivan
-jack jacob james jan jane janet jason jean jeff jennifer jessica jim joao joe john jonathan jorge
-jose joseph joshua juan julia julie karen kate katherine kelly kenneth kevin kimberly larry laura
-lauren leo leonardo liam linda lisa lorenzo luca lucas lucia lucy luigi luis luisa luke manuel marco
-margaret maria marie mario mark marta martha martin martina mary massimo matteo matthew mattia
-maurizio melissa mia michael michele michelle miguel mike mohamed mohammed monica muhammad nancy
-natalia nicholas nicola nicole nina noah olga oliver olivia omar oscar pablo paola paolo patricia
-patrick patrizia paul pedro peter philip pierre pietro priya rachel raj rebecca riccardo richard
-rita robert roberta roberto ronald rosa ruth ryan salvatore sam samantha samuel sandra sara sarah
-scott sean sergio sharon silvia simon simona simone sofia sophia sophie stefania stefano stephanie
-stephen steve steven susan teresa thomas tim timothy tom tommaso tony valentina valeria victor
-vincenzo walter wei william yuki zoe
-"""
-_GIVEN_NAMES = frozenset(_COMMON_NAMES.split())
+_TITLED = re.compile(
+    r"(?:M(?:rs?|s|iss)|Dr|Prof|Sig|Dott|Avv|Ing)\.?(?:ra|na|ssa)?\.? [A-ZÀ-Þ][^\d,]*"
+    r"|[A-ZÀ-Þ][^\W\d_]+(?:[' -][^\W\d_]+){0,2}, [A-Z]\.(?: ?[A-Z]\.)?"
+)
+"""A name with a title before it, or with a comma and initials after it."""
+_INITIAL = re.compile(r"\b[A-Z](?:\.|$)")
+_NATIONAL_PHONE = re.compile(r"3[2-9]\d[ ./-]?\d{3}[ .-]?\d{3,4}|0\d{1,4}[ /]\d{3,4} ?\d{3,4}")
 
 
 def category_of_value(text: str) -> str | None:
@@ -90,7 +79,25 @@ def category_by_contents(cells: Iterable[object]) -> str | None:
     for category, count in likely.most_common(1):
         if count >= max(min(2, len(texts)), _SHARE_WITH_A_WORD * len(texts)):
             return category
-    return None
+    return CONTACT if _are_phones(texts) else SURNAMES if _are_surnames(texts) else None
+
+
+def _are_phones(texts: list[str]) -> bool:
+    """Whether they are national phone numbers. Serial numbers have no gaps, and start alike."""
+    phones = [text for text in texts if _NATIONAL_PHONE.fullmatch(text.strip())]
+    are_serial = all(map(str.isdigit, phones)) and len({phone[:2] for phone in phones}) < 2
+    return not are_serial and len(phones) >= _SHARE_OF_PHONES * len(texts)
+
+
+def _are_surnames(texts: list[str]) -> bool:
+    """A surname that is also a colour, a place or a brand counts only beside others."""
+    names = [plain(_INITIAL.sub("", text[:200])).replace(" ", "") for text in texts]
+    pairs = list(zip(texts, names, strict=True))
+    sure = sum(name in FAMILY_NAMES or bool(_TITLED.fullmatch(text)) for text, name in pairs)
+    if sure >= max(_MANY_SURNAMES, _SHARE_OF_MANY_SURNAMES * len(texts)):
+        return True
+    possible = sure + sum(name in ALSO_THINGS for name in names)
+    return sure >= 2 and possible >= _SHARE_WITH_A_WORD * len(texts)
 
 
 def _category_by_words(text: str) -> str | None:
@@ -99,7 +106,7 @@ def _category_by_words(text: str) -> str | None:
         return found
     parts = words.split()
     is_short = 0 < len(parts) <= 3 and all(map(str.isalpha, parts))
-    return NAME if is_short and not _GIVEN_NAMES.isdisjoint([parts[0], parts[-1]]) else None
+    return NAME if is_short and not GIVEN_NAMES.isdisjoint([parts[0], parts[-1]]) else None
 
 
 def document(cell: object) -> object | None:

@@ -12,7 +12,7 @@ from bot.text.tokens import name_words
 
 NAME, CONTACT, IDENTIFIER = "people's names", "contact details", "identifiers"
 HEALTH, BELIEFS, PAY = "health", "religion, origin or beliefs", "pay"
-NOTES = "notes on a person"
+NOTES, SURNAMES = "notes on a person", "surnames"
 
 
 def _any(choices: str, before: str = "", after: str = "") -> re.Pattern[str]:
@@ -56,6 +56,17 @@ _PLACES = _any(
     before=r"\b",
     after="s?$",
 )
+_THINGS = _any(
+    """
+    colou?r, color[ei], countr(y|ie), paes[ei], nazion[ei], cit(y|ie), citta, town, count(y|ie)
+    comun[ei], localita, district, quartier[ei], provinc[ei]a?, region[ei]?, state, brand, make
+    marc(a|he), marchi[o]?, manufacturer, produttor[ei], product, prodott[oi], model(l[oi])?
+    compan(y|ie), aziend[ae], retailer, chain, insegn[ae], team, categor(y|ie|ia), universit(y|ie)
+    """,
+    before=r"\b",
+    after="s?$",
+)
+_A_LABEL = re.compile(r"\b(?:name|nome|label|title|code|desc|description|descrizione)\b")
 _MEDICAL = _any(
     """
     patient, pazient, diagnos[ei], prescri[pz], medication, treatment, allergi, admission, ricover
@@ -168,6 +179,12 @@ def category_by_name(owner: str, name: str, kind: Kind) -> str | None:
             if category in (HEALTH, BELIEFS) or not is_detail:
                 return category
     return NAME if kind == "text" and _names_a_person(table, words) else None
+
+
+def names_things(owner: str, name: str) -> bool:
+    """Whether a column is of places, brands, colours or the like, which share people's surnames."""
+    words = _A_LABEL.sub("", " ".join(name_words(name))).strip() or _subject(owner)
+    return bool(_THINGS.search(words) or _PLACES.search(words))
 
 
 def _names_a_person(table: str, words: str) -> bool:

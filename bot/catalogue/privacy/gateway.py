@@ -90,6 +90,11 @@ class Gateway:
         """Whether any clause of the statement reads a personal column."""
         return any(map(self.personal.holds_any, self._traced(sql).read()))
 
+    def personal_outputs(self, sql: str, columns: Sequence[str]) -> list[str]:
+        """Those of a statement's columns that are computed from personal data."""
+        pairs = zip(columns, self._traced(sql).outputs(columns), strict=True)
+        return [name for name, origins in pairs if any(map(self.personal.holds_any, origins))]
+
     def masked(
         self, sql: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> list[tuple[object, ...]]:

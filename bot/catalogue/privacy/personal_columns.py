@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.catalogue.privacy.by_name import category_by_name
+from bot.catalogue.privacy.by_name import SURNAMES, category_by_name, names_things
 from bot.catalogue.profiles import ColumnProfile, Keys, Place, Profiles, profile_of
 from bot.config.workspace import Database
 from bot.dbt.descriptions import WHOLE_TABLE, Described, described_tables
@@ -32,10 +32,12 @@ class PersonalColumns:
         self, catalogue: Catalogue, profiles: Profiles, database: Database, dbt: Iterable[Described]
     ) -> None:
         self._catalogue, self._profiles, self._database = catalogue, profiles, database
+        self._whole = catalogue.with_unlisted
         self._tagged: dict[tuple[str, str], set[str]] = {}
         for entry in dbt:
             # A table that cannot be read here may still be what a view reads.
-            for schema in [table.schema for table in described_tables(entry, catalogue)] or [""]:
+            tables = [*described_tables(entry, catalogue), *described_tables(entry, self._whole)]
+            for schema in [table.schema for table in tables] or [""]:
                 at = (schema, entry.table.casefold())
                 self._tagged.setdefault(at, set()).update(entry.personal)
         self._views: dict[tuple[str, str], dict[str, Origins]] = {}
@@ -79,13 +81,16 @@ class PersonalColumns:
                 yield inner
 
     def _known_keys(self, origin: ValueOrigin) -> Iterator[Keys]:
-        """A column's JSON keys: those sampled, and those that the workspace marks as personal."""
+        """A column's JSON keys: those sampled, and those that the workspace or dbt marks."""
         yield from self.profile(origin.place).keys
         for entry in self._database.personal_columns:
             parts = entry.casefold().split(".")
             for cut in range(2, len(parts)):
                 if _matches(".".join(parts[:cut]), _spellings(origin.place, ())):
                     yield tuple(parts[cut:])
+        prefix = f"{origin.column.casefold()}."
+        for name in sorted(name for name in self._tags(origin.place) if name.startswith(prefix)):
+            yield tuple(name.removeprefix(prefix).split("."))
         for source in self.sources(origin.place):
             if source.copied and not source.keys:
                 yield from self._known_keys(source)
@@ -96,7 +101,7 @@ class PersonalColumns:
                 return ruling
         if keys and (above := self.reason(ValueOrigin(*place, keys[:-1]))):
             return above
-        if self._is_tagged(place):
+        if {WHOLE_TABLE, ".".join([place[2].casefold(), *keys])} & self._tags(place):
             return "tagged in dbt"
         sources = [
             ValueOrigin(*source.place, (*source.keys, *keys)) if source.copied else source
@@ -122,6 +127,8 @@ class PersonalColumns:
         if category := next(filter(None, (category_by_name(o, name, kind) for o in owners)), None):
             return f"{category}, by its name"
         category = profile.keys.get(keys) or (None if keys else profile.category)
+        if category == SURNAMES and names_things(owner, name):
+            return None
         return f"{category}, by its contents" if category else None
 
     def _by_settings(self, place: Place, keys: Keys) -> str | None:
@@ -138,10 +145,11 @@ class PersonalColumns:
         ]
         return max(rulings)[1] if rulings else None
 
-    def _is_tagged(self, place: Place) -> bool:
-        schema, table, column = place
+    def _tags(self, place: Place) -> set[str]:
+        """The columns and `column.key` paths that are tagged in a column's table."""
+        schema, table, _ = place
         tagged = (self._tagged.get((where, table.casefold()), ()) for where in (schema, ""))
-        return any(WHOLE_TABLE in columns or column.casefold() in columns for columns in tagged)
+        return set[str]().union(*tagged)
 
     def profile(self, place: Place) -> ColumnProfile:
         table = self._catalogue.find(place[1], place[0])
@@ -152,7 +160,7 @@ class PersonalColumns:
 
     def sources(self, place: Place) -> Origins:
         """What a view's column is computed from."""
-        view = self._catalogue.find(place[1], place[0])
+        view = self._whole.find(place[1], place[0])
         with self._lock:
             return self._traced(view).get(place[2], frozenset()) if view else frozenset()
 
@@ -161,7 +169,7 @@ class PersonalColumns:
         if view.view_sql and at not in self._views:
             self._views[at] = {}
             names = [column.name for column in view.columns]
-            provenance = Provenance(view.view_sql, self._catalogue, view.schema)
+            provenance = Provenance(view.view_sql, self._whole, view.schema)
             for name, origins in zip(names, provenance.outputs(names), strict=True):
                 # A definition that cannot be followed may seem to read its own view.
                 self._views[at][name] = frozenset(o for o in origins if o.place[:2] != at)

@@ -19,6 +19,7 @@ from bot.config.workspace import Database
 from bot.errors import ConfigError
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.lineage import ValueOrigin
+from tests.support.datamarts import write_files
 from tests.support.servers import create_database, write_file
 from tests.support.workspaces import make_workspace
 
@@ -58,6 +59,19 @@ def test_names(names, expected):
         (["Type 2 diabetes", "Asthma", "None"], "health"),
         (["cattolica", "ateo", "altro"], "religion, origin or beliefs"),
         (["2026-01-01 10:00:00+01:00", "1.2.3.4", "logo@2x.png", "ORD-123-456-7890"], None),
+        (["Smith", "Jones", "Williams", "Brown", "Taylor", "Johnson"], "surnames"),
+        (["Rossi", "Russo", "Ferrari", "Esposito", "Bianchi", "Romano"], "surnames"),
+        (["Quill, J.", "Rossi, M."], "surnames"),
+        (["Mrs Oddbody", "Dott.ssa Zanni"], "surnames"),
+        (["D'Angelo", "De Santis", "O'Brien"], "surnames"),
+        (["333 1234567"], "contact details"),
+        (["3331234567", "3477654321", "06 12345678"], "contact details"),
+        (["3300000001", "3300000002"], None),
+        (["Brown", "White", "Green", "Black", "Gray"], None),
+        (["Rossi", "Bianchi", "Neri", "Verdi"], None),
+        (["Ferrari", "Ford", "Martini", "Wilson", "Dr Pepper"], None),
+        (["Jackson", "Orlando", "Messina", "Ferrara", "Washington, D.C."], None),
+        (["Jordan", "Chad", "Italy", "Peru"], None),
         (["Virginia", "Georgia", "Florence", "Victoria"], None),
         (["Alice Mutton", "Chai", "Tofu", "Konbu"], None),
     ],
@@ -95,6 +109,24 @@ async def test_a_view_inherits_from_a_table_that_cannot_be_read(made):
     assert found.keys() == {"a.label", "a.e", "a.tier", "a.p.to"}
 
 
+async def test_a_view_inherits_through_a_view_that_cannot_be_read(made):
+    found = await reasons(made(*SHOP, database={"tables": ["b"]}))
+    assert found == {"b.last": "read from a.e"}
+
+
+async def test_brands_and_shops_may_have_surnames(made):
+    rows = ", ".join(f"('{name}', '{name}', '{name}')" for name in ("Smith", "Jones", "Barbieri"))
+    shops = "CREATE TABLE shops (name TEXT, brand TEXT, f17 TEXT)"
+    found = await reasons(made(shops, f"INSERT INTO shops VALUES {rows}"))
+    assert found == {"shops.f17": "surnames, by its contents"}
+
+
+async def test_tags_in_the_project_for_datamarts(made, tmp_path):
+    files = {"dbt_project.yml": "name: p", "models/t1.sql": "{{ config(tags=['pii']) }} select 1"}
+    project = write_files(tmp_path / "dbt", files)
+    assert (await reasons(made(*TABLES, datamart={"project": project}))).keys() == {"t1.a", "t1.b"}
+
+
 async def test_the_workspace_overrules_either_way(made):
     database = {
         "personal_columns": ["Customers.Tier", "customers.props.rare"],
@@ -120,7 +152,7 @@ async def test_a_misspelt_entry_is_an_error(made, setting):
 PROJECT = {
     "dbt_project.yml": """
 name: shop
-models: {shop: {hr: {+tags: pii}, open: {+meta: {contains_pii: false}}}}
+models: {shop: {hr: {+tags: pii}, open: {+meta: {contains_pii: false}}}, crm: {t9: {+tags: pii}}}
 seeds: {shop: {t6: {+meta: {pii: true}}}}
 """,
     "models/hr/deep/t1.sql": "select 1",
@@ -128,6 +160,9 @@ seeds: {shop: {t6: {+meta: {pii: true}}}}
     "models/open/other.sql": "{{ config(alias='t3', tags=['daily', 'pii']) }} select 1",
     "models/open/t4.sql": "{{ config(meta={'contains_pii': true}) }} select 1",
     "seeds/t6.csv": "a,b",
+    "dbt_packages/crm/dbt_project.yml": "name: crm",
+    "dbt_packages/crm/models/t9.sql": "select 1",
+    "dbt_packages/crm/models/s.yml": "models: [{name: t10, columns: [{name: a.k, tags: [pii]}]}]",
     "models/schema.yml": """
 models:
   - name: t2
@@ -138,7 +173,7 @@ sources:
   - {name: crm, meta: {contains_pii: true}, tables: [{name: leads, identifier: t8}]}
 """,
 }
-TABLES = [f"CREATE TABLE t{n} (a TEXT, b TEXT)" for n in range(1, 9)]
+TABLES = [f"CREATE TABLE t{n} (a TEXT, b TEXT)" for n in range(1, 11)]
 
 
 async def test_tags_in_a_dbt_project(made, tmp_path):
@@ -147,8 +182,8 @@ async def test_tags_in_a_dbt_project(made, tmp_path):
         (tmp_path / "dbt" / name).write_text(text)
     database = {"not_personal_columns": ["t1.b"]}
     found = await reasons(made(*TABLES, dbt_project=tmp_path / "dbt", database=database))
-    whole = {f"t{n}.{column}" for n in (3, 4, 5, 6, 8) for column in "ab"}
-    assert found == dict.fromkeys({"t1.a", "t2.a", "t7.b", *whole}, "tagged in dbt")
+    whole = {f"t{n}.{column}" for n in (3, 4, 5, 6, 8, 9) for column in "ab"}
+    assert found == dict.fromkeys({"t1.a", "t2.a", "t7.b", "t10.a.k", *whole}, "tagged in dbt")
 
 
 async def test_tags_in_a_manifest(made, tmp_path):
@@ -198,7 +233,10 @@ async def test_clarifications_hold_no_personal_value_or_total(made):
     )
     by_kind = {ambiguity.kind: ambiguity.readings for ambiguity in found}
     assert "Marchetti" not in repr(by_kind["value"])
-    assert {r.detail for r in by_kind["measure"]} == {"staff.gross_salary", "staff.net_salary"}
+    assert {(*r.columns, r.detail) for r in by_kind["measure"]} == {
+        ("staff.gross_salary", ""),
+        ("staff.net_salary", ""),
+    }
 
 
 async def test_the_doctor_lists_each_with_its_reason(tmp_path, monkeypatch):
