@@ -17,6 +17,9 @@ Precision = Literal["day", "month", "year"]
 _DATED = re.compile(rf"(?<!\d){YEAR}(?:[-/.]?\d\d){{0,2}}(?!\d)")
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _ISO = re.compile(r"\d{4}-\d\d(?:-\d\d(?=$|[ T]\d\d:|%$)|(?=-?%$|$))")
+_TIME = re.compile(r"[ T](\d\d):(\d\d)[\d:.]*\s*(?P<zone>.*)")
+_FIXED_OFFSET = re.compile(r"(?:UTC|GMT)?[+-][0:]*[1-9].*|(?!UTC|GMT)[A-Z]{3,4}")
+"""An offset that may be right for only a part of the year."""
 _CLOCK_WORDS = {"current_date", "current_timestamp", "localtimestamp", "sysdate"}
 _CLOCK_CALLS = {"now", "today", "curdate", "getdate", "utc_date", "utc_timestamp"}
 _YEAR_OF = re.compile(r"(?<![a-z])(?:year|yr|anno|yyyy)(?![a-z])|'%Y'|, 1, 4\)", re.I)
@@ -51,6 +54,8 @@ class DateLiteral:
     """How a column is compared with it."""
     stands_for: str | None = None
     """The unit that it equals as a whole: its precision, or what the column is truncated to."""
+    hour: int = 0
+    """Of its time of day. 0 at either end of the day."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,10 @@ class Calendar:
     """It picks a month, a week or the like by its number or name, as `month(d) = 1` does."""
     compares_numbers: bool
     labels: tuple[str, ...]
-    """The words and numbers in its aliases."""
+    """The words and numbers in its names and strings."""
+    divisors: frozenset[float]
+    factors: frozenset[float]
+    """The numbers that it multiplies or divides, or gives a name to."""
 
 
 def calendar_of(sql: str, dialect: str) -> Calendar:
@@ -78,14 +86,27 @@ def calendar_of(sql: str, dialect: str) -> Calendar:
         {node.name: node for node in nodes},
         {str(_MARK + n) for n in range(len(dated))},
     )
-    aliases = " ".join(alias.alias for alias in tree.find_all(exp.Alias))
+    own = [node for node in nodes if node.name not in marks]
+    texts = [*tree.find_all(exp.Identifier), *(node for node in own if node.is_string)]
+    labels = " ".join(text.name for text in texts)
+    numbers = [(float(n.name), _operation(n)) for n in own if re.fullmatch(r"\d+\.?\d*", n.name)]
     return Calendar(
         tuple(_literal(t, by_text.get(str(_MARK + n)), dialect) for n, t in enumerate(dated)),
         any(map(_reads_clock, tokens, [*tokens[1:], tokens[0]])),
-        any(_fixes_a_part(node, dialect) for node in nodes if node.name not in marks),
+        any(_fixes_a_part(node, dialect) for node in own),
         any(node.is_number and isinstance(node.parent, exp.Predicate) for node in nodes),
-        tuple(re.findall(r"q[1-4]|[^\W\d_]+|\d+", aliases.casefold())),
+        tuple(re.findall(r"q[1-4]|[^\W\d_]+|\d+", labels.casefold())),
+        frozenset(number for number, use in numbers if use == "divisor"),
+        frozenset(number for number, use in numbers if use),
     )
+
+
+def _operation(node: exp.Expr) -> Literal["divisor", "factor", ""]:
+    while isinstance(node.parent, exp.Paren | exp.Cast):
+        node = node.parent
+    if isinstance(node.parent, exp.Div | exp.IntDiv | exp.SafeDivide):
+        return "divisor" if node.arg_key == "expression" else "factor"
+    return "factor" if isinstance(node.parent, exp.Mul | exp.Alias) else ""
 
 
 def _is_dated(token: Token) -> bool:
@@ -103,12 +124,17 @@ def _reads_clock(token: Token, following: Token) -> bool:
 
 def _literal(token: Token, node: exp.Expr | None, dialect: str) -> DateLiteral:
     role, other = _comparison(node) if node else ("other", None)
+    time = _TIME.match(token.text, 10)
+    if time and _FIXED_OFFSET.fullmatch(time["zone"]):
+        return DateLiteral(token, token.text, None, role)
     if found := _ISO.match(token.text):
         if role == "<" and token.text[found.end() + 1 :].startswith("23:59"):
             role = "<="
         precision: Precision = "day" if len(found[0]) == 10 else "month"
         cut = _TRUNCATED.search(other.sql(dialect)) if other and role == "=" else None
-        return DateLiteral(token, found[0], precision, role, cut[1].lower() if cut else precision)
+        unit = cut[1].lower() if cut else precision
+        hour = int(time[1]) if time and time.group(1, 2) != ("23", "59") else 0
+        return DateLiteral(token, found[0], precision, role, unit, hour)
     # A bare 2025 could as well be a price, so it is a year only beside one.
     if re.fullmatch(YEAR, token.text) and other and _YEAR_OF.search(other.sql(dialect)):
         return DateLiteral(token, token.text, "year", role, "year")

@@ -7,16 +7,11 @@ from datetime import date, timedelta
 from typing import Literal
 
 from bot.memory.date_literals import Calendar, DateLiteral, Role, calendar_of
-from bot.text.periods import Period, Rule, relative_periods
+from bot.memory.said import MONTH_NAMES, Said
+from bot.text.periods import Period, Rule, possible_periods, relative_periods
 from bot.text.time_words import YEAR
-from bot.workflow.assumptions import instruction
 from bot.workflow.state import State
 
-_MONTHS = (
-    "jan(?:uary)?|gennaio feb(?:ruary)?|febbraio mar(?:ch)?|marzo apr(?:il)?|aprile may|maggio "
-    "june?|giugno july?|luglio aug(?:ust)?|agosto sep(?:t|tember)?|settembre oct(?:ober)?|ottobre "
-    "nov(?:ember)?|novembre dec(?:ember)?|dicembre"
-)
 _Bound = Literal["before", "first", "last", "after", "unit_last", "unit_after", "all"]
 _MEANT: dict[Role, tuple[_Bound, ...]] = {
     ">=": ("first", "after", "last"),
@@ -32,8 +27,8 @@ _LENGTH = {"day": 10, "month": 7, "year": 4}
 _ALIGNED = {"month": ("month", "quarter", "year"), "year": ("year",)}
 _TODAY = Rule(kind="current", unit="day")
 _NO_DATE = ("1900-01-01", "1970-01-01")
-_LATER = (1, 45, 400, 800)
-"""Offsets in days that between them cross the end of every calendar unit."""
+_LATER = (1, 45, 76, 200, 400, 800)
+"""Offsets in days that between them reach another unit of every kind, and of another length."""
 
 
 @dataclass(frozen=True)
@@ -56,43 +51,61 @@ class Followed:
     """It reads the clock or leaves a period's end open, so it is right only if run on that day."""
 
 
-def said_in(state: State) -> str:
-    """The question, corrections and agreed meanings, without the model's restatement."""
+def said_in(state: State) -> Said:
     earlier = state.opening.inherited
-    return "\n".join(
-        [
-            earlier.question if earlier else "",
-            state.opening.question,
-            *(record.detail or "" for record in state.corrections),
-            instruction(*state.assumptions),
-        ]
+    meanings = [*state.clarified, *state.remembered]
+    own = {text for texts in state.typed.values() for text in texts}
+    typed = [
+        earlier.question if earlier else "",
+        state.opening.question,
+        *(record.detail or "" for record in state.corrections),
+        *(meaning.label for meaning in meanings if meaning.label in own),
+    ]
+    by_code = (a for a in state.facts("clarify").ambiguities if a.kind and not a.stated)
+    standing = [*state.applied_memories, *(r for a in by_code for r in state.chosen(a))]
+    return Said(
+        "\n".join(typed),
+        "\n".join(f"{meaning.label}.\n{meaning.instruction}" for meaning in meanings),
+        "\n".join(reading.instruction for reading in standing),
     )
 
 
-def follow(sql: str, dialect: str, said: str, then: date, day: date) -> Followed:
+def follow(sql: str, dialect: str, said: Said, then: date, day: date) -> Followed:
     """Moves to `day` the periods of a query that was drafted on `then` for the words `said`."""
-    calendar, named = calendar_of(sql, dialect), _distinct(relative_periods(said, then))
+    calendar, named = calendar_of(sql, dialect), _distinct(relative_periods(said.typed, then))
     literals = [one for one in calendar.literals if not _is_timeless(one, then)]
     calendar = replace(calendar, literals=tuple(literals))
-    for reading in _readings(named, then):
+    # These count only where the query's own dates bear them out.
+    hinted = possible_periods(f"{said.agreed}\n{said.typed}", then)
+    possible = _distinct([*(p for p in hinted if not said.fixes(str(p.first), then)), *named])
+    for reading in (*_readings(named, then), *_readings(possible, then)):
         if moved := _moved(sql, calendar, said, reading, then, day):
             return moved
-    if all(_is_fixed(one.value, said) for one in literals):
-        if calendar.reads_clock and not (named and calendar.fixes_a_part):
+    if all(said.fixes(one.value, then) for one in literals):
+        # "How many have we today?" needs no date. Other periods may hide in any number or name.
+        spans = [period for period in named if period.rule != _TODAY]
+        unfixed = named or (possible and not (literals or any(map(said.has_month, range(1, 13)))))
+        if (unfixed and calendar.fixes_a_part) or _is_labelled(calendar, spans, day):
+            return Followed("stuck", sql, tuple(named))
+        if calendar.reads_clock:
             return Followed("clock", sql, tuple(p.on(day) for p in named), ends_now=True)
-        # "How many have we today?" needs no date. Other periods may hide in any number.
-        hidden = calendar.compares_numbers and any(p.rule != _TODAY for p in named)
-        if not (named and (calendar.fixes_a_part or literals or hidden)):
+        if not ((named and literals) or (spans and calendar.compares_numbers)):
             return Followed("none", sql)
     return Followed("stuck", sql, tuple(named))
 
 
-def follow_always(sql: str, dialect: str, said: str, then: date, day: date) -> Followed:
+def follow_always(sql: str, dialect: str, said: Said, then: date, day: date) -> Followed:
     """As `follow`, but stuck unless the query can be followed into later months and years too."""
     for ahead in _LATER:
         if (later := follow(sql, dialect, said, then, day + timedelta(ahead))).kind == "stuck":
             return later
     return follow(sql, dialect, said, then, day)
+
+
+def has_both_ends(sql: str, dialect: str, period: Period) -> bool:
+    """Whether the query's dates hold the start and the end of the period."""
+    own = _uses(calendar_of(sql, dialect).literals, [period]).get(period, {})
+    return bool(_count(own, _STARTS) and _count(own, _ENDS))
 
 
 def without_dates(sql: str) -> list[str]:
@@ -165,7 +178,7 @@ def _count(own: dict[int, _Bound], bounds: Sequence[str]) -> int:
     return sum(bound in bounds for bound in own.values())
 
 
-def _has_both_ends(period: Period, uses: _Uses, then: date) -> bool:
+def _is_bounded(period: Period, uses: _Uses, then: date) -> bool:
     """Whether the query holds both ends of the period, or as much of it as it needs."""
     starts, ends = _count(uses[period], _STARTS), _count(uses[period], _ENDS)
     if not ends:
@@ -175,21 +188,23 @@ def _has_both_ends(period: Period, uses: _Uses, then: date) -> bool:
 
 
 def _moved(
-    sql: str, calendar: Calendar, said: str, periods: Sequence[Period], then: date, day: date
+    sql: str, calendar: Calendar, said: Said, periods: Sequence[Period], then: date, day: date
 ) -> Followed | None:
     literals = calendar.literals
     uses = _uses(literals, periods)
-    if not uses or not all(_has_both_ends(period, uses, then) for period in uses):
+    if not uses or not all(_is_bounded(period, uses, then) for period in uses):
         return None
     if calendar.fixes_a_part or _is_labelled(calendar, list(uses), day):
+        return None
+    if any(_counts_its_length(calendar, period, day) for period in uses):
         return None
     dates = {}
     for n, one in reversed(list(enumerate(literals))):
         new_values = {_written(p.on(day), own[n], one) or "" for p, own in uses.items() if n in own}
-        if not new_values and not _is_fixed(one.value, said):
+        if not new_values and not said.fixes(one.value, then):
             return None
         if new_values - {one.value}:
-            if len(new_values) > 1 or _is_named(one.value, said):
+            if len(new_values) > 1 or _is_named(one, said, then) or _is_shifted(one, said):
                 return None
             (dates[one.value],) = new_values
             start, end = one.token.start, one.token.end + 1
@@ -206,14 +221,33 @@ def _moved(
 
 
 def _is_labelled(calendar: Calendar, periods: Sequence[Period], day: date) -> bool:
-    """Whether an alias names a period that would move, as `revenue_2025` does."""
+    """Whether a name or a string names a period that would move, as `sales_2025` does."""
     for old in periods:
         if old.on(day).first != old.first:
-            quarter, month = (old.first.month + 2) // 3, _MONTHS.split()[old.first.month - 1]
-            names = re.compile(f"{old.first.year}|q{quarter}|{month}")
+            quarter, month = (old.first.month + 2) // 3, MONTH_NAMES[old.first.month - 1]
+            names = re.compile(rf"{old.first.year}(?:\d\d){{0,2}}|q{quarter}|{month}")
             if any(map(names.fullmatch, calendar.labels)):
                 return True
     return False
+
+
+def _counts_its_length(calendar: Calendar, period: Period, day: date) -> bool:
+    """Whether it computes with the period's length, as `/ 30.0` may, and that would change."""
+    for old, new in zip(_lengths(period), _lengths(period.on(day)), strict=True):
+        # As a factor, a small number or 100 is far more often something else.
+        is_factor = old in calendar.factors and old >= 28 and old != 100
+        if old != new and (old in calendar.divisors or is_factor):
+            return True
+    return False
+
+
+def _lengths(period: Period) -> list[int]:
+    """Its length in days and hours. Of one under way, also its whole unit's, and its months."""
+    days, whole = (period.after - period.first).days, (period.completed().after - period.first).days
+    months = period.last.month - period.first.month + 1
+    is_under_way = period.rule.kind == "current"
+    so_far = [days - 1, months, months - 1] if is_under_way else []
+    return [days, whole, days * 24, *so_far]
 
 
 def _is_timeless(literal: DateLiteral, then: date) -> bool:
@@ -222,16 +256,12 @@ def _is_timeless(literal: DateLiteral, then: date) -> bool:
     return abs(int(literal.value) - then.year) > 10 if is_bare else literal.value in _NO_DATE
 
 
-def _is_fixed(literal: str, said: str) -> bool:
-    """Whether a person wrote its year, or the year before if it is 1 January."""
-    found = re.search(rf"(?<!\d){YEAR}", literal)
-    if found is None:
-        return literal in said
-    year = int(found[0])
-    return str(year) in said or (literal == f"{year}-01-01" and str(year - 1) in said)
-
-
-def _is_named(literal: str, said: str) -> bool:
+def _is_named(literal: DateLiteral, said: Said, then: date) -> bool:
     """Whether a person may have meant this exact date, rather than a period's bound."""
-    month = _MONTHS.split()[int(literal[5:7]) - 1] if literal[5:7] else None
-    return literal[:4] in said or bool(month and re.search(rf"\b(?:{month})\b", said, re.I))
+    month = literal.value[5:7]
+    return said.fixes(literal.value, then) or bool(month and said.has_month(int(month)))
+
+
+def _is_shifted(literal: DateLiteral, said: Said) -> bool:
+    """Whether it has an hour that nobody asked for, as local midnight has when written in UTC."""
+    return bool(literal.hour) and not any(map(said.has_number, (literal.hour, literal.hour % 12)))

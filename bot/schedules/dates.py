@@ -7,7 +7,8 @@ from datetime import date, datetime
 from functools import partial
 
 from bot.errors import InputError
-from bot.memory.shift_dates import Followed, follow, follow_always, said_in
+from bot.memory.said import Said
+from bot.memory.shift_dates import Followed, follow, follow_always, has_both_ends, said_in
 from bot.phrases import Phrase, phrase
 from bot.review.reuse import drafted_on
 from bot.review.service import ReviewService
@@ -46,7 +47,7 @@ def as_approved(service: ReviewService, session: Session) -> Followed:
     """Analyses the approved dates. The kind is `stuck` if some later day cannot be followed."""
     said, then = _said(session), drafted_on(session, service.workspace)
     found = follow_always(session.sql or "", service.dialect, said, then, then)
-    return _with_named_period(found, session, then)
+    return _with_named_period(found, session, service.dialect, then)
 
 
 def for_run(service: ReviewService, session: Session, due: date, now: datetime) -> Followed:
@@ -59,7 +60,7 @@ def for_run(service: ReviewService, session: Session, due: date, now: datetime) 
         found = on(today)
     if found.kind == "stuck":
         raise CannotFollow(found.periods)
-    return _with_named_period(found, session, then)
+    return _with_named_period(found, session, service.dialect, then)
 
 
 def covers(followed: Followed) -> Phrase | None:
@@ -98,17 +99,17 @@ def _spelled_out(periods: Sequence[Period]) -> list[Phrase]:
     return [period.spelled_out for period in periods[:_MOST_PERIODS]]
 
 
-def _said(session: Session) -> str:
+def _said(session: Session) -> Said:
     """Dates in a person's own SQL are meant as written, unless their words bring in time."""
     said = said_in(session.state)
-    is_own = session.state.opening.own_sql and not time_words(said)
-    return "\n".join([said, *re.findall(r"\d{4,}", session.sql or "")]) if is_own else said
+    is_own = session.state.opening.own_sql and not time_words(f"{said.typed}\n{said.agreed}")
+    written = re.findall(r"[\d/.-]{4,}", session.sql or "") if is_own else []
+    return replace(said, typed="\n".join([said.typed, *written]))
 
 
-def _with_named_period(followed: Followed, session: Session, then: date) -> Followed:
+def _with_named_period(followed: Followed, session: Session, dialect: str, then: date) -> Followed:
     """Adds a fixed period that the question names, such as February 2027, for posts to show."""
-    named = only_period(said_in(session.state), then) if followed.kind == "none" else None
-    if named is None or named.is_relative:
+    named = only_period(said_in(session.state).typed, then) if followed.kind == "none" else None
+    if named is None or named.is_relative or not has_both_ends(followed.sql, dialect, named):
         return followed
-    start = named.first.isoformat()[: 4 if named.rule.unit == "year" else 7]
-    return replace(followed, periods=(named,)) if start in followed.sql else followed
+    return replace(followed, periods=(named,))

@@ -115,6 +115,10 @@ _RELATIVE: tuple[tuple[Kind, Unit | None, str], ...] = (
     ("whole", "day", "yesterday|ieri"),
     ("current", "day", r"(?<!to\s)(?<!until\s)(?<!of\s)(?<!a\s)(?<!ad\s)(?:today|oggi)"),
 )
+_PREVIOUS = (
+    rf"(?:previous|prior|preceding)\s+(?:{_COUNT}\s+)?(?:{_FULL}\s+){{0,2}}{_UNIT}{_UNANCHORED}",
+    rf"(?:{_COUNT}\s+)?{_UNIT}\s+precedent[ei]",
+)
 _NAMED = rf"\b(?:(?P<month>{'|'.join(MONTHS)})(?:\s+(?P<of>{YEAR}))?|(?P<year>{YEAR}))\b"
 _EACH = r"(?:by|per|each|every|ogni|ciascun[oa]?|al|alla)\s+(?:calendar\s+)?"
 _ADJECTIVES: dict[Unit, str] = {
@@ -129,6 +133,16 @@ _ADJECTIVES: dict[Unit, str] = {
 def relative_periods(text: str, today: date) -> list[Period]:
     """The periods in a text that depend on today's date, in order."""
     return [period for period in periods(text, today) if period.is_relative]
+
+
+def possible_periods(text: str, today: date) -> list[Period]:
+    """The relative periods, and those such as "the previous month" that may or may not be."""
+    found = relative_periods(text, today)
+    for pattern in _PREVIOUS:
+        for match in re.finditer(rf"\b{pattern}\b", text, re.I):
+            rule = Rule(kind="whole", unit=_unit(match["unit"]), count=_count(match))
+            found.append(Period.of(match[0], rule, today))
+    return found
 
 
 def only_period(text: str, today: date) -> Period | None:
@@ -149,9 +163,7 @@ def periods(text: str, today: date) -> list[Period]:
 def _relative(text: str, today: date) -> Iterator[tuple[re.Match[str], Rule, date]]:
     for kind, unit, pattern in _RELATIVE:
         for match in re.finditer(rf"\b(?:{pattern})\b", text, re.I):
-            word = (match.groupdict().get("count") or "1").casefold()
-            count = int(word) if word.isdecimal() else _NUMBERS.get(word, 1)
-            rule = Rule(kind=kind, unit=unit or _unit(match["unit"]), count=max(count, 1))
+            rule = Rule(kind=kind, unit=unit or _unit(match["unit"]), count=_count(match))
             yield match, _in_whole_groups(rule, text) if kind == "rolling" else rule, today
 
 
@@ -165,6 +177,11 @@ def _named(text: str, today: date) -> Iterator[tuple[re.Match[str], Rule, date]]
         month = next(n for n, name in names if re.compile(name, re.I).match(text, match.start()))
         year = int(match["of"] or today.year - (month > today.month))
         yield match, Rule(kind="fixed", unit="month"), date(year, month, 1)
+
+
+def _count(match: re.Match[str]) -> int:
+    word = (match.groupdict().get("count") or "1").casefold()
+    return max(int(word) if word.isdecimal() else _NUMBERS.get(word, 1), 1)
 
 
 def _unit(word: str) -> Unit:

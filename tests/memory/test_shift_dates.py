@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from bot.memory.said import Said
 from bot.memory.shift_dates import follow, follow_always
 
 THEN, LATER = date(2026, 2, 10), date(2026, 3, 5)
@@ -10,7 +11,7 @@ FEBRUARY = "d >= '2026-02-01' AND d < '2026-03-01'"
 
 
 def moved(said, condition, then=THEN, today=LATER):
-    found = follow(f"SELECT 1 FROM t WHERE {condition}", "duckdb", said, then, today)
+    found = follow(f"SELECT 1 FROM t WHERE {condition}", "duckdb", Said(said), then, today)
     return None if found.kind == "stuck" else found.sql.removeprefix("SELECT 1 FROM t WHERE ")
 
 
@@ -151,4 +152,79 @@ def test_a_period_is_followed_into_the_next_year(said, before, after):
     ],
 )
 def test_whether_a_query_can_be_followed_is_known_on_its_first_day(said, sql, kind):
-    assert follow_always(sql, "duckdb", said, THEN, THEN).kind == kind
+    assert follow_always(sql, "duckdb", Said(said), THEN, THEN).kind == kind
+
+
+def kind_of(said, sql):
+    return follow_always(sql, "duckdb", said, THEN, THEN).kind
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        (Said("the previous month", "January 2026"), "moved"),
+        (Said("il mese precedente"), "moved"),
+        (Said("last month", f"January.\nKeep only rows where {JANUARY}."), "moved"),
+        (Said("recent sales", f"The last full month.\nKeep only rows where {JANUARY}."), "moved"),
+        (Said("recent sales", f"January 2026.\nKeep only rows where {JANUARY}."), "stuck"),
+        (Said("recent sales", remembered=JANUARY), "stuck"),
+        (Said("January 2026", "Last month"), "none"),
+        (Said("January 2026, with growth on the previous month"), "none"),
+    ],
+)
+def test_a_models_words_can_name_a_period_but_fix_no_date(said, kind):
+    assert kind_of(said, f"SELECT 1 FROM t WHERE {JANUARY}") == kind
+
+
+def test_an_old_date_from_a_memory_stays_while_the_period_moves():
+    rule = "joined >= '2020-03-17'"
+    sql = f"SELECT 1 FROM t WHERE {JANUARY} AND {rule}"
+    assert kind_of(Said("last month", remembered=rule), sql) == "moved"
+
+
+@pytest.mark.parametrize(
+    ("said", "condition", "kind"),
+    [
+        ("since 1 January 2026", "d >= '2026-01-01'", "none"),
+        ("since 1 January 2026", "d >= '2026-01-01' AND d < '2026-02-11'", "stuck"),
+        ("so far in 2026", "d >= '2026-01-01' AND d <= '2026-02-10'", "stuck"),
+        ("of 2026, overdue", "year(d) = 2026 AND due < '2026-02-10'", "stuck"),
+        ("of 2026, a month overdue", "year(d) = 2026 AND due < '2026-01-10'", "stuck"),
+        ("so far in 2026", "m BETWEEN '2026-01' AND '2026-02'", "stuck"),
+        ("up to 10 February 2026", "d < '2026-02-11'", "none"),
+        ("Q2 and Q3 2025", "d >= '2025-04-01' AND d < '2025-10-01'", "none"),
+        ("3 to 9 March 2025", "d >= '2025-03-03' AND d < '2025-03-10'", "none"),
+        ("dal 03/03/2025", "d >= 20250303", "none"),
+        ("in 03/2025", "d >= '2025-03-01' AND d <= '2025-03-31 23:59:59+01'", "none"),
+        ("the summer sale", "campaign = 'Summer Sale 2025'", "none"),
+    ],
+)
+def test_a_date_is_fixed_only_if_a_person_named_it(said, condition, kind):
+    assert kind_of(Said(said), f"SELECT 1 FROM t WHERE {condition}") == kind
+
+
+@pytest.mark.parametrize(
+    ("said", "sql", "kind"),
+    [
+        ("last month", f"SELECT sum(a) / 31.0 FROM t WHERE {JANUARY}", "stuck"),
+        ("last month", f"SELECT sum(a) / (31 * 24) FROM t WHERE {JANUARY}", "stuck"),
+        ("last month", f"SELECT round(100.0 * a / 12, 2) FROM t WHERE {JANUARY}", "moved"),
+        ("this month", "SELECT sum(a) / 10 FROM t WHERE d >= '2026-02-01'", "stuck"),
+        ("the last 30 days", "SELECT sum(a) / 30 FROM t WHERE d >= '2026-01-12'", "moved"),
+        ("last month", f"SELECT 1 FROM sales_2026 WHERE {JANUARY}", "stuck"),
+        ("last month", "SELECT 1 FROM sales_202601", "stuck"),
+        ("last month", f"SELECT 'Jan 26' AS m FROM t WHERE {JANUARY}", "stuck"),
+        ("last month", f"SELECT margin FROM t WHERE {JANUARY} AND shop = 'Janus'", "moved"),
+    ],
+)
+def test_dates_do_not_move_without_what_depends_on_them(said, sql, kind):
+    assert kind_of(Said(said), sql) == kind
+
+
+@pytest.mark.parametrize(
+    ("time", "kind"),
+    [("00:00:00+01", "stuck"), ("05:00:00", "stuck"), ("00:00:00+00:00", "moved")],
+)
+def test_a_bound_that_summer_time_would_shift_does_not_move(time, kind):
+    sql = f"SELECT 1 FROM t WHERE d >= '2026-01-01 {time}' AND d < '2026-02-01 {time}'"
+    assert kind_of(Said("last month"), sql) == kind

@@ -7,7 +7,7 @@ import pytest
 from bot.errors import InputError
 from bot.schedules.dates import CannotFollow
 from tests.support.data import ROOT
-from tests.support.reviews import ME
+from tests.support.reviews import ME, accept, begin
 from tests.support.schedules import BY_NUMBER, DECEMBER_15, MONTHLY, NOVEMBER, REVENUE, SALES, Shop
 
 
@@ -153,3 +153,32 @@ async def test_a_stored_schedule_stops_at_a_redefined_view(shop, stored, view, r
     assert (await shop.run(days=31)).outcome == "stopped"
     with pytest.raises(InputError, match="does not cover these views"):
         await shop.schedules.resume(shop.id, ME)
+
+
+async def drafted(shop, question, label):
+    shop.restart(review={"route": "quick"})
+    other = {"label": "Since the 15th", "edits": [{"old": "2026-11-01", "new": "2026-11-15"}]}
+    assumption = {"term": "month", "kind": "date", "readings": [{"label": label}, other]}
+    shop.service.services.model.queue({"sql": NOVEMBER, "assumptions": [assumption]})
+    shop.session = await accept(shop.service, await begin(shop.service, question))
+
+
+@pytest.mark.parametrize("period", ["last month", "for the previous month"])
+async def test_a_models_label_does_not_freeze_the_period(shop, period):
+    await drafted(shop, f"Revenue {period}", "November 2026")
+    await shop.add(MONTHLY)
+    assert (await run_at(shop, "2027-02-01T08:00Z")).result.rows == ((4000,),)
+    repeat = await accept(shop.service, await begin(shop.service, f"Revenue {period}"))
+    assert repeat.state.repeating and repeat.result.rows == ((4000,),)
+
+
+async def test_dates_that_only_the_model_chose_need_a_choice(shop):
+    await drafted(shop, "Revenue in the latest closed month", "November 2026")
+    with pytest.raises(CannotFollow):
+        await shop.add(MONTHLY)
+
+
+async def test_a_post_names_a_fixed_period_only_if_the_query_has_both_its_ends(shop):
+    await shop.approve("Revenue in 2026", REVENUE + "sold_on >= '2026-01-01'")
+    await shop.add(MONTHLY)
+    assert not (await run_at(shop, "2027-02-01T08:00Z")).post.covers
