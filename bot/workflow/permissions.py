@@ -112,7 +112,7 @@ class Rules:
         reviewers = self.reviewers.get(approval.phase or "")
         if reviewers and not (by_reviewer or approval.actor in reviewers):
             return False
-        return not (self.four_eyes and approval.actor in (origin.asker, *origin.authors))
+        return not (self.four_eyes and approval.actor in (origin.asker, *origin.writers))
 
     def check_manage(self, actor: Actor, state: State) -> None:
         """Checks that the actor may stop, resume, name, group and archive the session."""
@@ -182,7 +182,7 @@ class Rules:
     def _excluded(self, state: State, entries: Sequence[Entry]) -> tuple[str, ...]:
         if not (self.four_eyes and any(e.type == "sql_approved" for e in _approvals(entries))):
             return ()
-        return (state.asker, *sorted(state.authors - {state.asker}))
+        return (state.asker, *sorted(state.writers - {state.asker}))
 
 
 def _in_all(teams: Sequence[Sequence[str]]) -> tuple[str, ...]:

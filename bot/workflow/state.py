@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from bot.workflow.assumptions import Assumptions, FreeText
+from bot.workflow.dictated_sql import holds_sql
 from bot.workflow.drafts import LookupNote
 from bot.workflow.proposals import (
     FILTERS,
@@ -43,6 +44,7 @@ _KEEP_THE_GATE = {
 }
 _KEEP_A_FAILURE = {"picker_opened", "picker_closed", "route_changed"}
 _FEEDBACK = {"correction_given", "proposal_rejected", "fix_requested"}
+_TOLD_TO_THE_MODEL = {"correction_given", "proposal_rejected", "repeat_declined", "meaning_typed"}
 
 
 def rank(phase: str | None) -> int:
@@ -105,6 +107,9 @@ class State:
     editors: frozenset[str] = frozenset()
     written_by: dict[str, frozenset[str]] = field(default_factory=dict)
     """For each draft's hash, who had edited the SQL when that draft first appeared."""
+    dictating: frozenset[str] = frozenset()
+    dictated_by: dict[str, frozenset[str]] = field(default_factory=dict)
+    """Likewise, who had given SQL in a correction or a typed meaning."""
 
     def copy(self) -> "State":
         """Copies the containers. Records and proposals are immutable, so they are shared."""
@@ -155,6 +160,11 @@ class State:
     def authors(self) -> frozenset[str]:
         """Who edited this draft or one before it, since a redraft starts from the last."""
         return self.written_by.get(self.hash_of("draft") or "", frozenset())
+
+    @property
+    def writers(self) -> frozenset[str]:
+        """The authors, and whoever gave the model SQL for this draft or one before it."""
+        return self.authors | self.dictated_by.get(self.hash_of("draft") or "", frozenset())
 
     @property
     def flagged(self) -> Record | None:
@@ -292,6 +302,8 @@ def fold(records: Iterable[Record], state: State | None = None) -> State:
 def _apply(state: State, record: Record) -> None:
     if record.type not in _KEEP_THE_GATE:
         _move(state, record)
+    if record.type in _TOLD_TO_THE_MODEL and holds_sql(record.detail or ""):
+        state.dictating |= {record.actor}
     if record.type in _STATUS_AFTER:
         state.status = _STATUS_AFTER[record.type]
     elif record.type == "phase_reopened":
@@ -387,6 +399,7 @@ def _propose(state: State, record: Record) -> None:
         state.views |= views
     if work == "draft":
         state.written_by.setdefault(proposal.document.hash, state.editors)
+        state.dictated_by.setdefault(proposal.document.hash, state.dictating)
     if work in state.proposals:
         state.replaced[work] = state.proposals[work]
     state.proposals[work] = proposal

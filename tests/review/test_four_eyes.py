@@ -56,3 +56,22 @@ async def test_an_editors_own_approval_is_not_repeated_under_four_eyes(shop):
     assert (await shop.ask()).gate.kind == "repeat"
     shop.configure(slack={"reviewers": [BOB.id]}, review={"four_eyes": True})
     assert (await shop.ask()).gate.kind != "repeat"
+
+
+@pytest.mark.parametrize(
+    ("text", "wrote"),
+    [
+        ("Use exactly ```{sql}```", True),
+        ("run select sum(net_revenue) from orders", True),
+        ("Make it `SUM(net_revenue) * 2`", True),
+        ("Select only the orders from January (not the cancelled ones)", False),
+    ],
+)
+async def test_sql_in_a_correction_counts_as_an_edit(shop, text, wrote):
+    shop.configure(slack={"reviewers": [BOB.id, CY.id]}, review={"four_eyes": True})
+    session = await shop.go_on(await shop.ask(actor=ADA), actor=ADA, until="F4")
+    shop.model.sql = shop.SQL + " AND id > 1"
+    said = text.format(sql=shop.model.sql)
+    session = await give(shop.service, session, control="freetext", text=said, actor=BOB)
+    assert "id > 1" in session.sql
+    assert session.card.waits_for == ((CY.id,) if wrote else (BOB.id, CY.id))

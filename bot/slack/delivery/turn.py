@@ -66,7 +66,7 @@ async def _line(
     state, say, rules = session.state, delivery.say, delivery.service.rules
     assert session.gate
     if not waits_for:
-        if state.authors:
+        if state.writers:
             return [
                 say(
                     phrase(
