@@ -201,11 +201,17 @@ def list_(
 
 
 def _entry(listed: Listed) -> dict[str, object]:
-    return {key: getattr(listed, key) for key in ("id", "name", "status", "group", "archived")}
+    keys = ("id", "name", "status", "group", "archived", "retracted")
+    return {key: getattr(listed, key) for key in keys} | {"flagged": bool(listed.flag_waits_for)}
 
 
 def _status(listed: Listed) -> str:
-    marks = {"damaged": listed.damaged, "retracted": listed.retracted, "archived": listed.archived}
+    marks = {
+        "damaged": listed.damaged,
+        "retracted": listed.retracted,
+        "in doubt": listed.flag_waits_for,
+        "archived": listed.archived,
+    }
     return ", ".join(mark for mark, holds in marks.items() if holds) or listed.status
 
 
