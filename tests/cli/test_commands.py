@@ -117,6 +117,8 @@ def test_sessions_are_named_grouped_archived_and_deleted(ok, session):
         "status": "open",
         "group": "Città",
         "archived": False,
+        "retracted": False,
+        "flagged": False,
     }
     assert ok("session", "list", "--group", "CITTÀ", "--text", "books", "--mine") == [entry]
     assert ok("session", "list", "--text", "%") == []

@@ -7,6 +7,7 @@ from bot.review.retract import keep, retract
 from bot.workflow.answer_status import result_standing
 from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.reviews import ME, accept, give
+from tests.support.terminal import tht
 
 ADA, BOB, CY = Actor("U0ADA"), Actor("U0BOB"), Actor("U0CYY")
 COUNT = "SELECT COUNT(*) AS n FROM orders"
@@ -110,3 +111,13 @@ async def test_a_datamart_that_was_built_from_it_is_named(shop):
     named = f"The datamart “{archive.removesuffix('.zip')}” was built from it"
     assert named in shop.repository.messages(session)[-1].text
     assert named in session.cautions()[0]
+
+
+async def test_the_terminals_list_shows_what_is_retracted_and_what_is_in_doubt(shop):
+    original = await shop.settle()
+    repeat = await shop.settle()
+    await shop.service.retract(repeat.id, ME, "Wrong")
+    listing = ("session", "list", "-c", shop.home / "workspaces/test.yaml")
+    found = {s["id"]: (s["retracted"], s["flagged"]) for s in tht(*listing, "--json").json}
+    assert found == {original.id: (False, True), repeat.id: (True, False)}
+    assert "in doubt" in tht(*listing).out
