@@ -41,7 +41,7 @@ test-browser: $(INSTALLED) chromium ## Whole sessions in Chromium
 test-corpus: $(INSTALLED) ## The guard and the checks on whole public data sets
 	$(PYTEST) -m corpus -n auto
 
-test-dbt: $(INSTALLED) $(OLD_DBT) ## Datamarts under real dbt, on DuckDB and a throwaway PostgreSQL
+test-dbt: $(INSTALLED) $(OLD_DBT) ## Datamarts and metrics under real dbt, on DuckDB and a throwaway PostgreSQL
 	scripts/install-servers.sh
 	$(PYTEST) -m dbt -n 2
 
