@@ -30,8 +30,9 @@ async def test_a_finalized_session_leaves_what_it_settled_and_by_whom(shop):
     await accept(shop.service, session, actor=ADA)
     assert shop.kinds() == ["filter", "meaning", "query"]
     meaning = shop.one("meaning")
-    assert (meaning.text, meaning.columns) == (
-        "“revenue” means: Net revenue",
+    assert (meaning.term, meaning.text, meaning.columns) == (
+        "revenue",
+        "Net revenue",
         ("orders.net_revenue",),
     )
     assert (meaning.approved.by, meaning.approved.at) == ("U0ADA", shop.now)

@@ -28,7 +28,7 @@ async def test_a_careless_draft_reaches_the_right_result(tmp_path):
         while (gate := team.session.gate).kind != "datamart":
             [recommended] = [option.id for option in gate.options if option.recommended]
             card = await team.click(card, f"choice:{recommended}")
-        await team.ada.sees(f"{revenue:,}", thread=question)
+        await team.ada.sees(f"€{revenue:,.0f}", thread=question)
         assert team.session.findings == ()
         first, second = team.model.requests
         assert first.examples and (first.temperature, second.temperature) == (0, 1)

@@ -110,31 +110,6 @@ REWRITTEN = [
         [("wing",)],
     ),
     (
-        "How many teams are from Leeds or Bath, with a budget over 10?",
-        "SELECT COUNT(*) FROM team WHERE city = 'Leeds' AND budget > 10 AND city = 'Bath'",
-        [(2,)],
-    ),
-    (
-        "How many players have an age over 32 or under 22?",
-        "SELECT COUNT(*) FROM player WHERE age > 32 AND age < 22",
-        [(2,)],
-    ),
-    (
-        "What are the names of teams with players in both the wing and the back position?",
-        f"SELECT team.name FROM {JOINED} WHERE position = 'wing' AND position = 'back'",
-        [("Otters",)],
-    ),
-    (
-        "Which position has both a player with an age under 22 and one over 28?",
-        "SELECT position FROM player WHERE age < 22 AND age > 28",
-        [("wing",)],
-    ),
-    (
-        "Which teams have no players?",
-        "SELECT team.name FROM team INNER JOIN player ON team.id = team_id WHERE team_id IS NULL",
-        [("Voles",)],
-    ),
-    (
         "How many players with an age under 28 does each team have?",
         f"SELECT team.name, COUNT(*) FROM {JOINED} JOIN goal ON player_id = player.id "
         "WHERE age < 28 GROUP BY team.id",

@@ -11,7 +11,7 @@ from bot.small_model import cue_words
 from bot.small_model.comparison import Comparison, Rewrite, following
 from bot.small_model.mismatch.columns import LABELS, missing_outputs, unasked_outputs, words_in_name
 from bot.small_model.question import as_text, key_stems, sole_key
-from bot.small_model.rewrite import contradictions, counts, filters
+from bot.small_model.rewrite import counts, filters
 from bot.sql.join_graph import neighbours
 from bot.sql.repair.aggregates import totals
 from bot.sql.syntax.navigate import clause
@@ -161,6 +161,6 @@ def _count_once(tree: exp.Query) -> None:
 IN_ANY_LANGUAGE = (filters.stored_elsewhere,)
 IN_ENGLISH = (
     *(filters.other_column, filters.ranked_by, filters.edges, filters.direction),
-    *(contradictions.pair, contradictions.unmatched, _outputs, _groups, counts.meant_rows),
+    *(_outputs, _groups, counts.meant_rows),
     *(_group_by_key, _needless_tables, _distinct),
 )

@@ -29,6 +29,10 @@ _THING_SOLD = stems(
     "product plan item sku listing tier package service track article part variant book "
     "prodotto piano articolo listino tariffa servizio"
 )
+_SALE = stems(
+    "sale order line item invoice purchase subscription booking transaction shipment "
+    "vendita ordine riga fattura acquisto abbonamento prenotazione spedizione"
+)
 
 
 def fan_out(block: Block) -> Iterator[Inquiry]:
@@ -154,9 +158,10 @@ def _repeated(
         )
     )
     repeating = sorted({grain.sources[unit].label for unit in others} - {table}) or [table]
+    by_sales = all(_SALE.intersection(name_stems(name)) for name in repeating)
     return Finding(
         "fan_out",
-        "note" if _is_looked_up(grain, measure, found) else "warning",
+        "note" if by_sales and _is_looked_up(grain, measure, found) else "warning",
         _message(
             measure, evidence, name or (name_of(block, measure.value) if measure.value else things)
         ),

@@ -203,6 +203,12 @@ SELECT SUM(l.UnitPrice - t.UnitPrice) FROM InvoiceLine l JOIN Track t ON t.Track
 -- note: track unit price
 SELECT SUM(t.UnitPrice), SUM(l.Quantity) FROM InvoiceLine l JOIN Track t ON t.TrackId = l.TrackId
 
+-- # a price that something other than sales repeats
+-- warning: track unit price
+SELECT t.Name, SUM(t.UnitPrice) FROM Track t JOIN PlaylistTrack p ON p.TrackId = t.TrackId GROUP BY t.TrackId, t.Name
+-- fixed:
+SELECT Name, UnitPrice FROM Track WHERE TrackId IN (SELECT TrackId FROM PlaylistTrack)
+
 -- # a self-join on the primary key
 SELECT SUM(a.Total), COUNT(*) FROM Invoice a JOIN Invoice b ON b.InvoiceId = a.InvoiceId
 
