@@ -146,6 +146,28 @@ class TableNotes(Section):
         return {"description": notes or ""} if notes is None or isinstance(notes, str) else notes
 
 
+class TeamRule(Section):
+    """Says which rows of a table count, and so which of the rows that belong to them."""
+
+    table: str = Field(description="The table that it is about.")
+    where: str = Field(description="The SQL condition that the rows which count meet.")
+    why: str = Field("", description="The rule in a sentence, which cards show.")
+    still_count: fields.Names = Field(
+        (), description="Tables whose rows count even if they belong to a removed row."
+    )
+
+    @field_validator("table", "where")
+    @classmethod
+    def _not_blank(cls, text: str) -> str:
+        if not text.strip():
+            raise ValueError("this is empty")
+        return text.strip()
+
+    @property
+    def reason(self) -> str:
+        return " ".join((self.why.strip() or f"{self.table}: {self.where}").split())
+
+
 class Workspace(Section):
     format_version: int = Field(
         1, ge=1, le=FORMAT_VERSION, description="The version of this file's format."
@@ -167,6 +189,8 @@ class Workspace(Section):
     datamart: Datamarts = Datamarts()
     tables: dict[str, TableNotes] = Field(default_factory=dict, description="Descriptions.")
     glossary: dict[str, str] = Field(default_factory=dict, description="Terms and their meanings.")
+    instructions: str = Field("", description="What the model is told with every question.")
+    rules: tuple[TeamRule, ...] = Field((), description="Applied to every query, and checked.")
     dbt_project: Path | None = Field(
         None, description="A dbt project folder or `manifest.json` to take descriptions from."
     )

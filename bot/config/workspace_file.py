@@ -11,7 +11,15 @@ from bot.config.yaml_file import Data, Loc, error_at, read_model
 
 WORKSPACES = "workspaces"
 # Variables may hold secrets, so they are not expanded in text that reaches prompts and Slack.
-_PROSE = {("description",), ("tables",), ("glossary",), ("questions",)}
+_PROSE = {
+    ("description",),
+    ("tables",),
+    ("glossary",),
+    ("questions",),
+    ("instructions",),
+    ("rules",),
+    ("answers",),
+}
 _PATHS = {
     *(("dbt_project",), ("database", "ca_file"), ("datamart", "project")),
     *(("paths", name) for name in Paths.model_fields),

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from bot.drafting.check_subject import asked_in
 from bot.drafting.context import DraftContext
+from bot.drafting.rule_report import rule_report
 from bot.drafting.run_checks import check
 from bot.phrases import phrase
 from bot.sql.checks.asked import Asked
-from bot.sql.checks.findings import KINDS, Report
+from bot.sql.checks.findings import KINDS, RULE_IGNORED, TITLES, Report
 from bot.sql.query import Query
 from bot.workflow.proposals import Checks, StoredFinding
 
@@ -19,22 +20,50 @@ async def check_query(
     """`defined` are terms that the query's author has said how it reads, as in an assumption."""
     asked = await asked_in(context, is_stored=False)
     asked = replace(asked, defined=(*asked.defined, *defined))
-    return await _check(context, query, asked, probe, KINDS)
+    report, ruled = (
+        await _check(context, query, asked, probe, KINDS),
+        await rule_report(context, query, asked, probe),
+    )
+    return Report(
+        (*ruled.findings, *report.findings),
+        (*report.passed, *ruled.passed),
+        (*report.not_run, *ruled.not_run),
+        ruled.rules,
+    )
+
+
+async def with_rules_checked(context: DraftContext, checks: Checks) -> Checks:
+    """Checks the stored draft anew if the team's rules have changed. Else returns `checks`."""
+    if checks.rules.keys() == {rule.id for rule in await context.services.team_rules.bound()}:
+        return checks
+    query, asked = await context.query(), await asked_in(context, is_stored=True)
+    new = stored(context, await rule_report(context, query, asked, may_probe(context)))
+    return _renewed(context, checks, RULE_IGNORED, new).model_copy(update={"rules": new.rules})
+
+
+def may_probe(context: DraftContext) -> bool:
+    """Whether statements about the stored draft may run."""
+    is_held = context.state.facts("draft").held or context.held_by_policy
+    return not is_held or context.state.sql_approval is not None
 
 
 async def with_meanings_checked(context: DraftContext, checks: Checks) -> Checks:
     """Checks the stored draft anew against what is agreed, which may be more than it was."""
-    state, kind = context.state, "meaning_ignored"
-    is_held = state.facts("draft").held or context.held_by_policy
-    probe = not is_held or state.sql_approval is not None
+    kind, probe = "meaning_ignored", may_probe(context)
     asked, new = await asked_in(context, is_stored=True), Checks()
     if asked.meanings:
         new = stored(context, await _check(context, await context.query(), asked, probe, [kind]))
-    title = context.say(KINDS[kind])
+    return _renewed(context, checks, kind, new)
+
+
+def _renewed(context: DraftContext, checks: Checks, kind: str, new: Checks) -> Checks:
+    """Replaces what one kind of check found."""
+    title = context.say(TITLES[kind])
     return Checks(
         findings=(*new.findings, *(finding for finding in checks.findings if finding.kind != kind)),
         passed=(*(other for other in checks.passed if other != kind), *new.passed),
         not_run=(*(line for line in checks.not_run if not line.startswith(title)), *new.not_run),
+        rules=checks.rules,
     )
 
 
@@ -68,8 +97,13 @@ def stored(context: DraftContext, report: Report) -> Checks:
         )
         for finding in report.findings
     )
-    not_run = (f"{context.say(KINDS[n.kind])}: {context.say(n.reason)}" for n in report.not_run)
-    return Checks(findings=findings, passed=report.passed, not_run=tuple(dict.fromkeys(not_run)))
+    not_run = (f"{context.say(TITLES[n.kind])}: {context.say(n.reason)}" for n in report.not_run)
+    return Checks(
+        findings=findings,
+        passed=report.passed,
+        not_run=tuple(dict.fromkeys(not_run)),
+        rules={id: context.say(line) for id, line in report.rules.items()},
+    )
 
 
 def _capitalised(sentence: str) -> str:

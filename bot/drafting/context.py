@@ -7,11 +7,14 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 
+from bot.catalogue.privacy.gateway import sends_values
 from bot.catalogue.service import CatalogueService
 from bot.config.workspace import Workspace
 from bot.drafting.redaction import PromptRedaction, withheld
 from bot.errors import SqlError
 from bot.memory.recall import Recall
+from bot.memory.rule_book import RuleBook
+from bot.memory.validity import missing_names
 from bot.model.structured_output import field_so_far
 from bot.model.types import Model, ModelError, ModelRequest, T, Usage
 from bot.phrases import Language, Phrase, Value, phrase
@@ -45,6 +48,10 @@ class Services:
     @cached_property
     def memory(self) -> Recall:
         return Recall(self.workspace)
+
+    @cached_property
+    def team_rules(self) -> RuleBook:
+        return RuleBook(self.catalogues)
 
 
 @dataclass
@@ -92,6 +99,23 @@ class DraftContext:
             return phrase("In this workspace no part of a query runs until its SQL is approved.")
         return None
 
+    async def certified(self) -> list[Reading]:
+        """The certified memories that the checklist does not hold, and so nobody has unticked."""
+        known = await asyncio.to_thread(self.services.memory.view, self.state.asker, None)
+        listed = {memory.id for memory in (*self.memories, *self.state.facts("recall").choices)}
+        rest = [m for m in known.memories if m.certified and not m.sql and m.id not in listed]
+        if not rest:
+            return []
+        catalogue, may_quote = (
+            await self.services.catalogues.catalogue(),
+            sends_values(self.services.workspace),
+        )
+        return [
+            Reading(id=memory.id, label=memory.text, assumptions=memory.assumed)
+            for memory in rest
+            if (may_quote or not memory.stored_values) and not missing_names(memory, catalogue)
+        ]
+
     def say(self, value: Value) -> str:
         return self.services.language.say(value)
 
@@ -137,8 +161,9 @@ class DraftContext:
             gateway = await self.services.catalogues.gateway()
             dialect = self.services.warehouse.dialect
             draft = self.statement() if "draft" in self.state.proposals else ""
+            memories = [*self.memories, *await self.certified()]
             self._redaction = await asyncio.to_thread(
-                withheld, self.state, gateway, draft, dialect, self.memories
+                withheld, self.state, gateway, draft, dialect, memories
             )
         return self._redaction
 

@@ -5,7 +5,7 @@ import asyncio
 from sqlglot import exp
 
 from bot.drafting import brief, unmet_assumptions
-from bot.drafting.check_report import with_meanings_checked
+from bot.drafting.check_report import with_meanings_checked, with_rules_checked
 from bot.drafting.context import DraftContext
 from bot.memory.conflicts import names_other_reading, topic, topic_of
 from bot.memory.equivalence import senses, usage
@@ -13,7 +13,7 @@ from bot.memory.record import Memory
 from bot.memory.shift_dates import without_dates
 from bot.memory.validity import missing_names
 from bot.phrases import Phrase, phrase
-from bot.sql.checks.findings import KINDS
+from bot.sql.checks.findings import TITLES
 from bot.sql.query import Query
 from bot.sql.usage import link
 from bot.text.tokens import EQUIVALENT
@@ -48,10 +48,10 @@ async def with_departures(context: DraftContext, checks: Checks) -> Checks:
     """Adds what goes against a certified definition, or against what is agreed by now."""
     query = await context.query()
     found = list(await departures(context, query))
-    checks = await with_meanings_checked(context, checks)
+    checks = await with_rules_checked(context, await with_meanings_checked(context, checks))
     drafted = context.state.facts("draft").checks or Checks()
     # What was found while drafting, other than by the checks, cannot be looked for again.
-    redone = KINDS.keys() - {"question_mismatch"} | {finding.kind for finding in checks.findings}
+    redone = TITLES.keys() - {"question_mismatch"} | {finding.kind for finding in checks.findings}
     found += [finding for finding in drafted.findings if finding.kind not in redone]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
 

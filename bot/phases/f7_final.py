@@ -1,6 +1,6 @@
 """F7: the whole statement, its validation report and, once it is approved, its result."""
 
-from bot.drafting.check_report import check_query, stored
+from bot.drafting.check_report import check_query, stored, with_rules_checked
 from bot.drafting.definition_warnings import departures, with_departures
 from bot.files import atomic
 from bot.phases.context import WorkContext
@@ -12,7 +12,7 @@ from bot.phrases import phrase
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.document_parts import Code, Part, Text, View
 from bot.workflow.proposals import Checks, Facts
-from bot.workflow.tasks import current
+from bot.workflow.tasks import current, latest_checks
 
 
 async def preview(context: WorkContext) -> Outcome:
@@ -62,6 +62,9 @@ async def run(context: WorkContext) -> Outcome:
         checks = await with_departures(
             context, stored(context, await check_query(context, query, probe=True))
         )
+    earlier = checks or latest_checks(context.state) or Checks()
+    if (ruled := await with_rules_checked(context, earlier)) is not earlier:
+        checks = ruled
     departed = tuple(finding.message for finding in await departures(context, query))
     standing = (finding.message for finding in standing_warnings(context.state, checks))
     warnings = tuple(dict.fromkeys([*standing, *departed]))

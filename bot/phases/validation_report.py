@@ -2,7 +2,7 @@
 
 from bot.phases.context import WorkContext
 from bot.phrases import phrase
-from bot.sql.checks.findings import KINDS
+from bot.sql.checks.findings import TITLES
 from bot.workflow.document_parts import View
 from bot.workflow.proposals import Checks
 
@@ -30,8 +30,11 @@ def report_view(context: WorkContext, checks: Checks) -> View:
         parts=(
             *context.bullets(phrase("Warnings"), said("warning")),
             *context.bullets(phrase("Notes"), said("note")),
+            *context.bullets(phrase("Team rules"), filter(None, checks.rules.values())),
             *context.bullets(phrase("Not run"), checks.not_run),
-            *context.bullets(phrase("Looked for and not found"), (KINDS[k] for k in checks.passed)),
+            *context.bullets(
+                phrase("Looked for and not found"), (TITLES[k] for k in checks.passed)
+            ),
             *context.bullets(phrase("Slips of the model that were repaired"), repairs),
             *context.bullets(phrase("The findings by kind and step"), kinds, folded=True),
         ),

@@ -10,7 +10,7 @@ from bot.review.lookup_notes import lookup_parts
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
-from bot.workflow.document_parts import Change, Code, Part, TablePart, Text, View
+from bot.workflow.document_parts import Bullets, Change, Code, Part, TablePart, Text, View
 from bot.workflow.gate_builders import REDRAFT
 from bot.workflow.gates import Gate, Widget
 from bot.workflow.permissions import Rules
@@ -104,7 +104,12 @@ class CardMaker:
             subject=gate.subject,
             title=say(gate.title),
             lead=view.lead,
-            parts=(*view.parts, *_details(state, gate, documents), *self._lookups(state, gate)),
+            parts=(
+                *view.parts,
+                *self._team_rules(state, gate),
+                *_details(state, gate, documents),
+                *self._lookups(state, gate),
+            ),
             changes=word_changes(state, gate, documents, self.language),
             sql_changes=sql_changes(state, gate, documents),
             findings=gate.findings,
@@ -142,6 +147,13 @@ class CardMaker:
             parts.append(Text(title=say(phrase("Understood as")), text=question, folded=True))
         parts += [_folded(part) for part in answer.parts if isinstance(part, Code)]
         return View(lead=answer.lead, parts=tuple(parts), abridged=explained.abridged)
+
+    def _team_rules(self, state: State, gate: Gate) -> list[Part]:
+        """Whether each rule was followed, for the cards that show the query or its figure."""
+        shows_query = gate.shows in ("link", "preview", "run") or "preview" in gate.details
+        lines = tuple(filter(None, (latest_checks(state) or Checks()).rules.values()))
+        title = self.language.say(phrase("Team rules"))
+        return [Bullets(title=title, items=lines)] if lines and shows_query else []
 
     def _lookups(self, state: State, gate: Gate) -> list[Part]:
         """What the model looked at, for the cards on which its conclusion is judged."""

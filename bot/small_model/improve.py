@@ -35,6 +35,7 @@ _SAFE_FIXES = {
     "not_in_null",
     "integer_division",
     "text_as_number",
+    "rule_ignored",
 }
 """The findings whose fixes do not change what the query sets out to do."""
 

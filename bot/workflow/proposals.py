@@ -121,6 +121,8 @@ class Checks(Frozen):
     passed: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()
     """A sentence for each."""
+    rules: dict[str, str] = Field(default_factory=dict)
+    """What a card says of each team rule that was in force, by its id. It may be empty."""
 
 
 class Citation(Frozen):

@@ -1,7 +1,7 @@
 """The findings that checks report, and the fixes that they offer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from bot.phrases import Phrase, phrase
@@ -31,6 +31,9 @@ KINDS: Mapping[str, Phrase] = {
     "question_mismatch": phrase("Not what the question asks"),
     "meaning_ignored": phrase("An agreed meaning not followed"),
 }
+RULE_IGNORED = "rule_ignored"
+TITLES: Mapping[str, Phrase] = {**KINDS, RULE_IGNORED: phrase("A team rule not followed")}
+"""Also for the finding that comes from comparing whole results, rather than from a check."""
 
 
 @dataclass(frozen=True)
@@ -67,3 +70,5 @@ class Report:
     passed: tuple[str, ...] = ()
     """The kinds that ran everywhere and found nothing."""
     not_run: tuple[NotRun, ...] = ()
+    rules: Mapping[str, Phrase | str] = field(default_factory=dict)
+    """What a card says of each team rule, by its id. Empty where there is nothing to say."""
