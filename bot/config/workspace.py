@@ -126,6 +126,14 @@ class Slack(Section):
     admins: fields.People = Field((), description="Who may change settings and delete sessions.")
 
 
+class VerifiedAnswer(Section):
+    """A question with the SQL that the team vouches for."""
+
+    question: str = Field(pattern=r"\S", description="As people ask it.")
+    sql: str = Field(pattern=r"\S", description="The query that answers it.")
+    open: fields.Columns = Field((), description="Columns whose value needs no reviewer to change.")
+
+
 class Datamarts(Section):
     project: Path | None = Field(
         None, description="The dbt project that approved datamarts join; else each is its own."
@@ -195,6 +203,7 @@ class Workspace(Section):
         None, description="A dbt project folder or `manifest.json` to take descriptions from."
     )
     questions: tuple[str, ...] = Field((), description="Example questions to suggest.")
+    answers: tuple[VerifiedAnswer, ...] = Field((), description="Verified questions and their SQL.")
 
     @property
     def zone(self) -> ZoneInfo:

@@ -125,8 +125,22 @@ class Checks(Frozen):
     """What a card says of each team rule that was in force, by its id. It may be empty."""
 
 
+WORKSPACE = "workspace"
+"""The actor of a citation whose answer the workspace file lists."""
+
+
+class ChangedParameter(Frozen):
+    column: str = ""
+    """As `table.column`. Empty for the period, whose `old` and `new` are people's words."""
+    old: str
+    new: str
+
+
 class Citation(Frozen):
-    """The approval, in another session's ledger, that a repeat relies on."""
+    """The approval, in another session's ledger, that a repeat relies on.
+
+    For an answer of the workspace, `memory` and `session` are the answer's id.
+    """
 
     memory: str
     session: str
@@ -137,6 +151,11 @@ class Citation(Frozen):
     at: AwareDatetime
     moved: dict[str, str] = Field(default_factory=dict)
     """Each date literal that was moved to the current period, with its new value."""
+    changed: tuple[ChangedParameter, ...] = ()
+    needs_approval: bool = False
+    """A value changed that was not opened to everyone, so whoever takes the repeat approves it."""
+    openable: tuple[str, ...] = ()
+    """The columns that this approver may open."""
 
 
 class Facts(Frozen):
