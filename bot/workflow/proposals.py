@@ -166,6 +166,8 @@ class Facts(Frozen):
     """Why the warehouse cannot answer."""
     choices: tuple[Reading, ...] = ()
     """Memories to apply, or tables to use."""
+    settling: tuple[str, ...] = ()
+    """In F1, the ids of the memories that settle a meaning, which is therefore not asked."""
     question: str | None = None
     assumptions: Assumptions = ()
     """The agreed meanings and periods, which the draft must follow."""
