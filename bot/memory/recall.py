@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.config.workspace import Workspace
 from bot.memory.conflicts import Topic, agree, conflict, names_other_reading, same_subject, topic
 from bot.memory.equivalence import senses, usage, wording
-from bot.memory.record import Memory
+from bot.memory.record import Memory, answer_id, as_memory
 from bot.memory.search import Search
 from bot.memory.store import Contents, MemoryStore
 from bot.memory.validity import is_withheld
@@ -125,26 +125,35 @@ class Recall:
     def __init__(self, workspace: Workspace) -> None:
         self.store = MemoryStore(workspace)
         self._policy = workspace.database
-        self._last: tuple[Contents, VisibleMemories] | None = None
+        self._last: dict[bool, tuple[Contents, VisibleMemories]] = {}
+        self.listed = {answer_id(answer): answer for answer in workspace.answers}
+        """The workspace's own answers, by the id that each has as a memory."""
 
-    def everything(self) -> VisibleMemories:
-        """The memories that are neither retired nor withheld, private ones included."""
-        contents, last = self.store.read(), self._last
+    def everything(self, *, with_answers: bool = False) -> VisibleMemories:
+        """The memories that are neither retired nor withheld, private ones included.
+
+        `with_answers` puts the workspace's answers before them.
+        """
+        with_answers = with_answers and bool(self.listed)
+        contents, last = self.store.read(), self._last.get(with_answers)
         if last is None or last[0] is not contents:
+            listed = map(as_memory, self.listed.values() if with_answers else ())
             live = [
                 memory
-                for memory in contents.memories
+                for memory in (*listed, *contents.memories)
                 if not memory.retired and not is_withheld(memory, self._policy)
             ]
-            live.sort(key=_authority)
-            last = self._last = (
+            live.sort(key=lambda memory: (memory.id not in self.listed, _authority(memory)))
+            last = self._last[with_answers] = (
                 contents,
                 VisibleMemories(tuple(live), Search(live), contents.faults),
             )
         return last[1]
 
-    def view(self, person: str, private_channel: str | None) -> VisibleMemories:
-        known = self.everything()
+    def view(
+        self, person: str, private_channel: str | None, *, with_answers: bool = False
+    ) -> VisibleMemories:
+        known = self.everything(with_answers=with_answers)
         reached = tuple(m for m in known.memories if m.reaches(person, private_channel))
         return replace(known, memories=reached)
 

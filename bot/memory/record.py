@@ -14,8 +14,9 @@ from pydantic import (
     model_validator,
 )
 
+from bot.config.workspace import VerifiedAnswer
 from bot.workflow.assumptions import Assumptions, instruction
-from bot.workflow.records import Frozen
+from bot.workflow.records import Frozen, digest
 from bot.workflow.upcast import from_sentences
 
 VERSION: Literal[2] = 2
@@ -141,3 +142,13 @@ def defined_term(text: str) -> str:
     found = _DEFINITION.match(text)
     term = _ARTICLE.sub("", found["term"]).strip(" \"“”«»'‘’") if found else ""
     return term if term[:1].isalpha() and len(term.split()) <= _LONGEST_TERM else ""
+
+
+def answer_id(answer: VerifiedAnswer) -> str:
+    """Changes with the question or the SQL, so that an edited answer is another answer."""
+    return "answer-" + digest(answer.question.split(), answer.sql.split())[:10]
+
+
+def as_memory(answer: VerifiedAnswer) -> Memory:
+    text = answer.question[:TEXT_LIMIT]
+    return Memory(id=answer_id(answer), kind="query", text=text, sql=answer.sql)

@@ -21,4 +21,4 @@ async def step_wordings(context: WorkContext, query: Query) -> dict[str | None, 
 
 def _labels(context: WorkContext) -> dict[str, str]:
     columns = context.state.facts("draft").labels.columns
-    return {name: column.label for name, column in columns.items()}
+    return {name: column.label for name, column in columns.items() if column.label}

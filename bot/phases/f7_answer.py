@@ -16,6 +16,7 @@ from bot.sql.usage import link
 from bot.text.names import in_words
 from bot.warehouse.rows import Export, decimal_columns
 from bot.workflow.document_parts import StoredResult, TablePart
+from bot.workflow.drafts import Labels
 from bot.workflow.state import State
 
 PREVIEW_ROWS = 500
@@ -30,14 +31,19 @@ async def preview_answer(context: WorkContext, query: Query) -> tuple[str, Table
 
 
 async def stored_result(
-    services: Services, state: State, query: Query, export: Export, warnings: tuple[str, ...]
+    services: Services,
+    state: State,
+    query: Query,
+    export: Export,
+    warnings: tuple[str, ...],
+    labels: Labels | None = None,
 ) -> StoredResult:
-    """The result of an approved query, with its sentence and its display."""
-    approval = state.repeating or state.sql_approval
+    """The result of an approved query, with its sentence and display. `labels` replace its own."""
+    approval = state.vouching
     assert approval, "only an approved query runs in full"
     table = await asyncio.to_thread(table_of, export.rows)
     table = table.model_copy(update={"total": None if export.truncated else export.total})
-    answer, summary = await _answered(services, state, query, table)
+    answer, summary = await _answered(services, state, query, table, labels)
     sentence = summary.sentence
     if export.truncated:
         cut = phrase("More than {count} rows; the rest were cut off.", count=export.total)
@@ -63,9 +69,9 @@ async def stored_result(
 
 
 async def _answered(
-    services: Services, state: State, query: Query, table: TablePart
+    services: Services, state: State, query: Query, table: TablePart, labels: Labels | None = None
 ) -> tuple[Answer, Summary]:
-    today, labels = services.now().date(), state.facts("draft").labels
+    today, labels = services.now().date(), labels or state.facts("draft").labels
     about = ResultContext(services.workspace, state.opening.question, today, labels)
     answer = await asyncio.to_thread(Answer, query, table, about)
     span = await _span(services, answer.period) if answer.is_empty else None

@@ -99,7 +99,7 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
     chain = await asyncio.to_thread(Ledger(context.folder).read)
     cited = context.state.repeating
     drafted = chain.records[context.state.proposed_at.get("rewrite", 1) - 1].at
-    if cited and not cited.moved:
+    if cited and not (cited.moved or cited.changed):
         drafted = cited.at
     then = drafted.astimezone(context.services.workspace.zone).date()
     found = follow(query.text, query.catalogue.dialect, said_in(context.state), then, then)
@@ -117,7 +117,7 @@ async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding
 def _description(context: WorkContext, query: Query, warnings: Sequence[StoredFinding]) -> str:
     """Describes the datamart by the asker's words and by what can be read from the SQL."""
     state = context.state
-    approval = state.repeating or state.sql_approval
+    approval = state.vouching
     assert approval, "the workflow puts the datamart after the SQL's gate"
     lines: list[Value] = [phrase("Warning: {warning}", warning=w.message) for w in warnings]
     lines += [*followed_meanings(state, query), *explain(query, context.services.language).whole]

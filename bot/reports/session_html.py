@@ -55,6 +55,7 @@ _EVENTS = {
     "choice_assumed": phrase("Assumption noted"),
     "sharing_agreed": phrase("Shared with the team"),
     "session_flagged": phrase("Answer put in doubt"),
+    "parameters_opened": phrase("Values opened to everyone"),
     "flag_cleared": phrase("Answer kept"),
 }
 
@@ -157,7 +158,7 @@ class _Page:
 
     def _facts(self) -> Markup:
         session, state = self.session, self.session.state
-        approval, cited = state.repeating or state.sql_approval, state.repeating
+        approval, cited = state.vouching, state.repeating
         facts: list[tuple[Phrase, Value | None]] = [
             (phrase("Asked by"), self._by(state.asker, session.manifest.created_at)),
             (

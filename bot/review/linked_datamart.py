@@ -11,13 +11,14 @@ from bot.phrases import phrase
 from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session
 from bot.review.store_proposal import proposed
+from bot.review.verified import by_id
 from bot.sql.query import load
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.answers import signed
 from bot.workflow.document_parts import Code, View
 from bot.workflow.gate_builders import decision
 from bot.workflow.planner import Task
-from bot.workflow.proposals import Citation, Facts
+from bot.workflow.proposals import WORKSPACE, Citation, Facts
 from bot.workflow.records import Entry
 from bot.workflow.reuse import cited_approvals
 from bot.workflow.state import REPEAT, rank
@@ -50,7 +51,7 @@ async def cited_request(
     if state.redefined(views) or not await asyncio.to_thread(_still_enough, repository, source):
         return None
     statement = approval.document_hash or ""
-    citation = state.repeating or Citation(
+    citation = (None if approval.approves else state.repeating) or Citation(
         memory="",
         session=source.id,
         seq=approval.seq,
@@ -78,7 +79,9 @@ async def cited_request(
 
 def _still_enough(repository: SessionRepository, source: Session) -> bool:
     """Whether today's rules accept the approval, which for a repeat is in the session it cites."""
-    if cited := source.state.repeating:
+    if (cited := source.state.repeating) and not cited.needs_approval:
+        if cited.actor == WORKSPACE:
+            return by_id(repository, cited.memory) is not None
         if not repository.folders.exists(cited.session):
             return False
         source = repository.read(cited.session)

@@ -13,6 +13,7 @@ from bot.workflow.definition import Workflow
 from bot.workflow.meanings import statement
 from bot.workflow.planner import plan
 from bot.workflow.records import THOTH, Frozen, Record
+from bot.workflow.reuse import OPENS
 from bot.workflow.state import State, fold
 from bot.workflow.switches import is_switch, switchable
 
@@ -112,7 +113,7 @@ def _messages(
     say = maker.language.say
     own = [record for record in batch if record.actor != THOTH]
     first = own[0] if own else batch[0]
-    if first.type == "work_dropped":
+    if first.type in ("work_dropped", "parameters_opened"):
         return
     if first.type in ("session_flagged", "flag_cleared"):
         yield _flag(maker.language, state, first)
@@ -175,6 +176,10 @@ def settlement(workflow: Workflow, state: State, own: Sequence[Record]) -> Phras
         text = own[-1].detail or ""
         applied = own[-1].data["applied"]
         return phrase("Applied: {memories}" if applied else "Taken off: {memories}", memories=text)
+    if OPENS in first.data:
+        return phrase("Approved. From now on anyone may change these values")
+    if first.repeats and first.approves:
+        return phrase("Query approved")
     if first.repeats:
         return phrase("Running the approved query again")
     if workflow.route(state.route).is_quick and len(own) > 1 and own[-1].type == "phase_approved":

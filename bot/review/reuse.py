@@ -1,67 +1,68 @@
-"""Offers the approved query of a question that was asked before, and checks it again when taken.
-
-People may edit a memory's file, so it only names the session. The statement and its approval are
-read from that session's ledger.
-"""
+"""Offers a verified answer that fits a question, and checks it again when it is taken."""
 
 import asyncio
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
+from itertools import islice
 
-from bot.config.workspace import Workspace
+from bot.drafting.check_report import check_query, stored
 from bot.drafting.definition_warnings import departures
 from bot.drafting.view_fingerprints import view_fingerprints
 from bot.errors import InputError, ThothError
-from bot.memory.equivalence import wording
-from bot.memory.record import Mark, Memory
-from bot.memory.shift_dates import Followed, follow, said_in
-from bot.memory.validity import relies_on_withdrawn
+from bot.memory.shift_dates import Followed
 from bot.model.types import Usage
 from bot.phases.code_meanings import code_meanings
 from bot.phases.context import WorkContext
-from bot.phases.memory_lookup import private_channel, provenance, with_names
+from bot.phases.memory_lookup import private_channel
 from bot.phases.outcome import DocumentVersion, Outcome
-from bot.phases.source_session import answers_its_question
-from bot.phrases import Phrase, phrase
+from bot.phrases import phrase
 from bot.review.card_changes import read_view
-from bot.review.memory_sync import answered_question
+from bot.review.parameters import BoundAnswer, bind, dates_of, on_day
+from bot.review.repeat_card import outdated_by, repeat_view
 from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session
 from bot.review.store_proposal import proposed
-from bot.sql.describe.query import explain
-from bot.sql.query import Query, load
-from bot.store.folders import UnknownSession
+from bot.review.verified import Verified, by_id, candidates, drafted_on
 from bot.store.manifest import Thread
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answer_status import standing_warnings
-from bot.workflow.document_parts import Code, Text, View
+from bot.workflow.answers import signed
+from bot.workflow.document_parts import Code, View
 from bot.workflow.planner import Task
-from bot.workflow.proposals import Citation, Facts
+from bot.workflow.proposals import WORKSPACE, Checks, Citation, Facts, StoredFinding
 from bot.workflow.records import Entry
-from bot.workflow.reuse import cited_anew
-from bot.workflow.state import REPEAT, State
+from bot.workflow.reuse import OPENS, cited_anew
+from bot.workflow.state import REPEAT
 
 log = logging.getLogger(__name__)
+
+_MOST_TRIED = 5
+_MISFITS = {"question_mismatch", "unknown_value", "rule_ignored"}
+"""The warnings which say that a query does not answer this question, whoever verified it."""
 
 
 async def offer(
     repository: SessionRepository, context: WorkContext, thread: Thread | None
 ) -> tuple[Entry, Files] | None:
-    """Proposes an earlier approved query. Returns None in any doubt, for an ordinary review."""
+    """Proposes a verified answer. Returns None in any doubt, for an ordinary review."""
+    state, place = context.state, private_channel(thread)
     try:
-        found = await asyncio.to_thread(_approved, repository, context.state, thread)
-        outcome = found and await _proposal(context, *found)
+        found = candidates(repository, state.opening.question, state.asker, place)
+        for verified in await asyncio.to_thread(lambda: list(islice(found, _MOST_TRIED))):
+            known = await asyncio.to_thread(repository.memory.view, state.asker, place)
+            bound = await bind(context, verified, known.memories)
+            if outcome := bound and await _proposal(repository, context, verified, bound):
+                return _entry(repository, outcome)
     except ThothError as error:
         log.info("No repeat was offered (%s).", type(error).__name__)
-        return None
-    return _entry(repository, outcome) if outcome else None
+    return None
 
 
 def take(
-    repository: SessionRepository, held: Session, entries: Sequence[Entry]
+    repository: SessionRepository, held: Session, entries: Sequence[Entry], actor: str
 ) -> tuple[list[Entry], Files]:
     """Builds the entries for approving a repeat, which may be long after its card was drawn.
 
@@ -70,13 +71,18 @@ def take(
     offered, workspace = held.state.proposals[REPEAT], repository.workspace
     citation = offered.facts.citation
     assert citation
-    origin = _still_offered(repository, citation)
+    if (verified := by_id(repository, citation.memory)) is None:
+        raise InputError(
+            phrase("That earlier answer has been withdrawn since. Choose “Review it afresh”.")
+        )
+    if any(OPENS in entry.data for entry in entries):
+        _open_parameters(repository, citation, actor)
     today = repository.clock().astimezone(workspace.zone).date()
     if offered.facts.dates_fixed or today == drafted_on(held, workspace):
         return list(entries), {}
-    followed = _followed(origin, workspace, open_warehouse(workspace).dialect, today)
+    sql = held.files.read(offered.document.file).decode()
+    followed = _followed(repository, held, verified, sql, today)
     if followed.kind == "stuck":
-        sql = held.files.read(offered.document.file).decode()
         facts = offered.facts.model_copy(update={"dates_fixed": True})
         view = read_view(held.files, offered.document)
         entry, files = _entry(repository, Outcome(_page(sql, view), facts))
@@ -89,103 +95,105 @@ def take(
         "The calendar has moved since this was offered, and the dates with it: {periods}",
         periods=[period.spelled_out for period in followed.periods],
     )
-    facts = offered.facts.model_copy(update={"citation": citation})
+    labels = outdated_by(citation).removed_from(offered.facts.labels)
+    facts = offered.facts.model_copy(update={"citation": citation, "labels": labels})
     entry, files = _entry(
         repository, Outcome(page, facts, notices=(repository.language.say(notice),))
     )
     return [entry, *(cited_anew(e, citation, page.hash) for e in entries)], files
 
 
-def drafted_on(session: Session, workspace: Workspace) -> date:
-    """Finds the day on which the session's relative dates were worked out."""
-    state = session.state
-    offered = 1 if state.facts(REPEAT).dates_fixed else state.proposed_at.get(REPEAT, 1)
-    record = session.records[state.proposed_at.get("rewrite", offered) - 1]
-    return record.at.astimezone(workspace.zone).date()
+def _followed(
+    repository: SessionRepository, held: Session, verified: Verified, sql: str, today: date
+) -> Followed:
+    """Moves the offered statement to today. Its `dates` lead from the verified ones."""
+    workspace, citation = repository.workspace, held.state.facts(REPEAT).citation
+    dialect, asked = open_warehouse(workspace).dialect, held.state.opening.question
+    assert citation
+    if (written := dates_of(verified, verified.memory.sql, workspace, dialect, today)) is None:
+        return Followed("stuck", sql)
+    said, then = written
+    if verified.origin and not citation.changed:
+        return on_day(verified.origin.sql or "", dialect, asked, said, then, today)
+    if any(not one.column for one in citation.changed):
+        said = replace(said, typed=asked, agreed="")
+    followed = on_day(sql, dialect, asked, said, drafted_on(held, workspace), today)
+    first = {new: old for old, new in citation.moved.items()}
+    since = {first.get(old, old): new for old, new in followed.dates.items()}
+    return replace(followed, dates=citation.moved | since)
 
 
-def _approved(
-    repository: SessionRepository, state: State, thread: Thread | None
-) -> tuple[Memory, Session] | None:
-    question = state.opening.question
-    known = repository.memory.view(state.asker, private_channel(thread))
-    answers = (m for m in known.answers(question) if answers_its_question(repository.workspace, m))
-    if (memory := next(answers, None)) is None:
-        return None
-    origin = repository.read(memory.source.session)
-    if not _stands(repository, memory, origin) or (origin.sql or "").split() != memory.sql.split():
-        return None
-    same = wording(answered_question(origin.state)) == wording(question)
-    return (memory, origin) if same else None
-
-
-def _still_offered(repository: SessionRepository, citation: Citation) -> Session:
-    memories = repository.memory.everything().memories
-    memory = next((memory for memory in memories if memory.id == citation.memory), None)
-    with suppress(UnknownSession):
-        origin = repository.read(citation.session)
-        stands = memory and _stands(repository, memory, origin)
-        if memory and stands and answers_its_question(repository.workspace, memory):
-            return origin
-    raise InputError(
-        phrase("That earlier answer has been withdrawn since. Choose “Review it afresh”.")
+def _open_parameters(repository: SessionRepository, citation: Citation, actor: str) -> None:
+    """Notes in the verified answer's own ledger that anyone may change these values."""
+    note = Entry(
+        type="parameters_opened",
+        detail=", ".join(citation.openable),
+        data={"columns": list(citation.openable), "by_reviewer": bool(repository.rules.reviewers)},
     )
+    with repository.holding(citation.session) as origin:
+        repository.commit(origin, signed([note], actor, None))
 
 
-def _stands(repository: SessionRepository, memory: Memory, origin: Session) -> bool:
-    state = origin.state
-    if origin.damage or origin.status != "finalized" or state.retracted or state.flagged:
-        return False
-    enough = repository.rules.would_accept(state, memory.source.by_reviewer)
-    return enough and not relies_on_withdrawn(state, repository.memory.store.read().memories)
-
-
-async def _proposal(context: WorkContext, memory: Memory, origin: Session) -> Outcome | None:
-    services, approval = context.services, origin.state.sql_approval
-    assert approval
-    followed = _followed(origin, services.workspace, services.warehouse.dialect, context.today)
-    if followed.kind == "stuck" and drafted_on(origin, services.workspace) != context.today:
-        return None
-    catalogue, functions = (
-        await services.catalogues.catalogue(),
-        services.workspace.database.functions,
-    )
-    query = await asyncio.to_thread(load, followed.sql, catalogue, functions)
+async def _proposal(
+    repository: SessionRepository, context: WorkContext, verified: Verified, bound: BoundAnswer
+) -> Outcome | None:
+    services, query, origin = context.services, bound.query, verified.origin
     views = await view_fingerprints(services.warehouse, query)
-    if origin.state.redefined(views):
+    if origin and origin.state.redefined(views):
         return None
-    await services.warehouse.plan(query, session=context.session)
-    citation = Citation(
-        memory=memory.id,
-        session=origin.id,
-        seq=approval.seq,
-        record_hash=approval.hash,
-        statement_hash=approval.document_hash or "",
-        actor=approval.actor,
-        at=approval.at,
-        moved=followed.dates,
-    )
-    inherited = standing_warnings(origin.state)
-    warnings = [finding.message for finding in (*inherited, *await departures(context, query))]
-    approved = Mark(by=approval.actor, at=approval.at)
-    shown = await with_names(context, memory.model_copy(update={"approved": approved}))
+    plan = await services.warehouse.plan(query, session=context.session)
+    inherited, checks = list(standing_warnings(origin.state) if origin else ()), None
+    if bound.changed or not origin:
+        probe = not (plan.heavy or context.held_by_policy)
+        checks = stored(context, await check_query(context, query, probe=probe))
+        found = [_unfixable(one) for one in checks.findings if one.severity == "warning"]
+        misfits = _MISFITS if bound.changed else {"rule_ignored"}
+        if misfits & {one.kind for one in found} - {one.kind for one in inherited}:
+            return None
+        checked = {*checks.passed, *(one.kind for one in found)}
+        inherited = [one for one in inherited if one.kind not in checked]
+        checks = Checks(findings=tuple(found), passed=checks.passed, not_run=checks.not_run)
+    citation = _citation(repository, context, verified, bound)
+    drafted = origin.state.facts("draft") if origin else Facts()
     facts = Facts(
         citation=citation,
-        respelled=origin.state.facts("draft").respelled,
-        warnings=tuple(
-            w.model_copy(update={"fix_label": None, "fix_sql": None}) for w in inherited
-        ),
+        checks=checks,
+        respelled=drafted.respelled,
+        warnings=tuple(map(_unfixable, inherited)),
         views=views,
-        labels=origin.state.facts("draft").labels,
-        code_meanings=await code_meanings(context.services, query),
+        labels=outdated_by(citation).removed_from(drafted.labels),
+        code_meanings=await code_meanings(services, query),
     )
-    view = _view(context, shown, query, list(_dates(followed)), warnings)
-    return Outcome(_page(followed.sql, view), facts)
+    warnings = [finding.message for finding in (*inherited, *await departures(context, query))]
+    view = await repeat_view(context, verified, bound, citation, warnings)
+    return Outcome(_page(query.text, view), facts)
 
 
-def _followed(origin: Session, workspace: Workspace, dialect: str, today: date) -> Followed:
-    then = drafted_on(origin, workspace)
-    return follow(origin.sql or "", dialect, said_in(origin.state), then, today)
+def _citation(
+    repository: SessionRepository, context: WorkContext, verified: Verified, bound: BoundAnswer
+) -> Citation:
+    origin, rules, id = verified.origin, repository.rules, verified.memory.id
+    approval = origin.state.sql_approval if origin else None
+    columns = dict.fromkeys(one.column for one in bound.changed if one.column)
+    closed = tuple(column for column in columns if column.casefold() not in verified.opened)
+    listed = hashlib.sha256(verified.memory.sql.encode()).hexdigest()
+    return Citation(
+        memory=id,
+        session=origin.id if origin else id,
+        seq=approval.seq if approval else 0,
+        record_hash=approval.hash if approval else "",
+        statement_hash=(approval.document_hash or "") if approval else listed,
+        actor=approval.actor if approval else WORKSPACE,
+        at=approval.at if approval else context.services.clock().replace(microsecond=0),
+        moved=bound.dates.dates,
+        changed=bound.changed,
+        needs_approval=bool(closed),
+        openable=closed if origin and (rules.reviewers or rules.four_eyes) else (),
+    )
+
+
+def _unfixable(finding: StoredFinding) -> StoredFinding:
+    return finding.model_copy(update={"fix_label": None, "fix_sql": None})
 
 
 def _page(sql: str, view: View) -> DocumentVersion:
@@ -194,29 +202,3 @@ def _page(sql: str, view: View) -> DocumentVersion:
 
 def _entry(repository: SessionRepository, outcome: Outcome) -> tuple[Entry, Files]:
     return proposed(Task(REPEAT, repository.workflow.phases[0].id), "", outcome, Usage())
-
-
-def _dates(followed: Followed) -> Iterator[Phrase]:
-    yield from (period.spelled_out for period in followed.periods)
-    for old, new in followed.dates.items():
-        yield phrase("In the query, {old} became {new}", old=old, new=new)
-    if followed.dates:
-        yield phrase("Nothing else in the query has changed.")
-
-
-def _view(
-    context: WorkContext, memory: Memory, query: Query, dates: list[Phrase], warnings: list[str]
-) -> View:
-    source = " · ".join(
-        filter(None, (context.say(provenance(context, memory)), memory.source.link))
-    )
-    return View(
-        lead=explain(query, context.services.language).summary,
-        parts=(
-            Text(text=source),
-            *context.bullets(phrase("Agreed meanings"), memory.agreed),
-            *context.bullets(phrase("Dates"), dates),
-            *context.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
-            Code(title="SQL", text=query.text, folded=True),
-        ),
-    )

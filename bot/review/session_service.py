@@ -310,7 +310,7 @@ class SessionService:
         if any(entry.repeats for entry in entries):
             from bot.review import reuse
 
-            entries, files = reuse.take(self.repository, held, entries)
+            entries, files = reuse.take(self.repository, held, entries, actor.id)
         return self.repository.commit(held, answers.signed(entries, actor.id, held.gate), files)
 
     def _note(self, held: Session, actor: Actor, entry: Entry) -> Session:

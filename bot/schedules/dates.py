@@ -10,9 +10,9 @@ from bot.errors import InputError
 from bot.memory.said import Said
 from bot.memory.shift_dates import Followed, follow, follow_always, has_both_ends, said_in
 from bot.phrases import Phrase, phrase
-from bot.review.reuse import drafted_on
 from bot.review.service import ReviewService
 from bot.review.session import Session
+from bot.review.verified import drafted_on
 from bot.text.periods import Period, only_period
 from bot.text.time_words import time_words
 

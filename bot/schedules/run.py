@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from bot.errors import InputError, OutsideError, ThothError
 from bot.files import atomic
+from bot.memory.outdated_words import OutdatedWords
 from bot.memory.shift_dates import Followed
 from bot.phases.f7_answer import stored_result
 from bot.phrases import Phrase, phrase
@@ -131,17 +132,23 @@ async def _fetch(
     views = await approved_views(service, session, query, schedule)
     check_schema(schedule.reads, reads(query))
     return _Fetched(
-        schedule, await _result(service, session, query, csv), csv, followed, approved, views
+        schedule,
+        await _result(service, session, query, followed, csv),
+        csv,
+        followed,
+        approved,
+        views,
     )
 
 
 async def _result(
-    service: ReviewService, session: Session, query: Query, csv: Path
+    service: ReviewService, session: Session, query: Query, followed: Followed, csv: Path
 ) -> StoredResult:
     services, keep = service.services, service.workspace.database.max_rows
     export = await services.warehouse.export(query, csv, keep=keep, session=session.id)
     warnings = await service.content.warnings(session)
-    return await stored_result(services, session.state, query, export, warnings)
+    labels = OutdatedWords(followed.dates).removed_from(session.state.facts("draft").labels)
+    return await stored_result(services, session.state, query, export, warnings, labels)
 
 
 @nonblocking

@@ -150,7 +150,10 @@ class Rules:
 
     def teams(self, entries: Sequence[Entry]) -> list[tuple[str, ...]]:
         """The reviewers of each phase that the entries approve. An approver must be in all."""
-        phases = (entry.phase or "" for entry in _approvals(entries))
+        phases = [entry.phase or "" for entry in _approvals(entries)]
+        if phases and any(entry.repeats for entry in entries):
+            # A repeat's only approval falls to the last reviewers that the query would meet.
+            phases = [max((p for p in self.reviewers if p <= phases[0]), default="")]
         return list(dict.fromkeys(self.reviewers[p] for p in phases if p in self.reviewers))
 
     def waits_for(self, state: State, gate: Gate) -> tuple[str, ...]:
@@ -196,4 +199,4 @@ def _reviewed(state: State) -> bool:
 
 
 def _approvals(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.type.endswith("_approved") and not entry.repeats]
+    return [entry for entry in entries if entry.approves]

@@ -54,6 +54,7 @@ NoteType = Literal[
     "session_flagged",
     "flag_cleared",
     "sharing_agreed",
+    "parameters_opened",
 ]
 DECISION_TYPES: tuple[str, ...] = get_args(DecisionType)
 
@@ -83,6 +84,12 @@ class Entry(Frozen):
     def repeats(self) -> bool:
         """Whether it only cites an approval that was given in another session."""
         return "repeats" in self.data
+
+    @property
+    def approves(self) -> bool:
+        """Whether it is its actor's own approval. A repeat is, if it changes a closed parameter."""
+        is_own = not self.repeats or self.data["repeats"].get("needs_approval", False)
+        return self.type.endswith("_approved") and is_own
 
 
 class Record(Entry):

@@ -39,6 +39,7 @@ _KEEP_THE_GATE = {
     "asker_questioned",
     "asker_answered",
     "sharing_agreed",
+    "parameters_opened",
     "session_flagged",
     "flag_cleared",
 }
@@ -151,10 +152,14 @@ class State:
         return self.facts(REPEAT).citation if approvals and approvals[-1].repeats else None
 
     @property
+    def vouching(self) -> Citation | Record | None:
+        """The approval that answers for the query: this session's own, or else the cited one."""
+        own = self.sql_approval
+        return own if own and own.approves else self.repeating
+
+    @property
     def approver(self) -> str | None:
-        """Who approved the query: in a repeat, whoever approved the original."""
-        approval = self.repeating or self.sql_approval
-        return approval.actor if approval else None
+        return approval.actor if (approval := self.vouching) else None
 
     @property
     def authors(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from bot.errors import InputError
-from bot.review.reuse import drafted_on
+from bot.review.verified import drafted_on
 from bot.workflow.answer_status import result_standing
 from bot.workflow.permissions import Actor
 from tests.support.reviews import ME, accept, decisions, give
