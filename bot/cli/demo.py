@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +14,7 @@ from typer import Option
 from bot.cli.context import all_workspaces, open_deployment
 from bot.cli.options import Config, Json
 from bot.cli.output import emit, remark
-from bot.errors import OutsideError, ThothError
+from bot.errors import OutsideError
 
 if TYPE_CHECKING:
     from bot.config.deployment import Deployment
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
     from bot.sandbox.server import Sandbox
 
 _PEOPLE = {"U0ASKER": "Asker", "U0REVIEWER": "Reviewer", "U0ADMIN": "Admin"}
+
+
+@dataclass(frozen=True)
+class _Page:
+    port: int
+    browser: bool
+    as_json: bool
+    is_sample: bool
 
 
 def demo(
@@ -44,14 +52,15 @@ def demo(
 
     if config is None:
         remark(f"Preparing the sample shop in {home.resolve()}")
-        install_sample(home, datetime.now(UTC).date())
+        install_sample(home, datetime.now(UTC).date(), knowledge=True)
     deployment = open_deployment(config) if config else Deployment.open(home)
     found = all_workspaces(deployment, config)
     channels = asyncio.run(demo_channels(found))
     workspaces = _for_demo(found, channels)
     start_logging(deployment.environ, logging.WARNING)
     with history_folder(deployment.home, workspaces) as history:
-        asyncio.run(until_signal(_run(deployment, workspaces, history, port, browser, as_json)))
+        page = _Page(port, browser, as_json, is_sample=config is None)
+        asyncio.run(until_signal(_run(deployment, workspaces, history, page)))
 
 
 def _for_demo(workspaces: Sequence[Workspace], channels: Mapping[str, str]) -> list[Workspace]:
@@ -71,37 +80,36 @@ async def _run(
     deployment: Deployment,
     workspaces: Sequence[Workspace],
     history: Path,
-    port: int,
-    browser: bool,
-    as_json: bool,
+    page: _Page,
 ) -> None:
     import asyncio
     import webbrowser
 
     from bot.cli.demo_history import restore
+    from bot.cli.demo_model import SAMPLE, ModelStatus
     from bot.review.workspaces import ServiceRegistry
     from bot.server.lifecycle import hosting
 
-    slack = await demo_slack(workspaces, port)
+    slack = await demo_slack(workspaces, page.port)
     try:
         await slack.start()
     except OSError:
-        raise OutsideError(f"Port {port} is taken. Choose another with --port.") from None
+        raise OutsideError(f"Port {page.port} is taken. Choose another with --port.") from None
     try:
         restore(slack, history)
         # The sandbox's address and tokens replace any real ones.
         local = replace(deployment, environ={**deployment.environ, **slack.environ})
-        registry = ServiceRegistry(local, workspaces, progress=remark)
+        has_samples = page.is_sample and any(workspace.answers for workspace in workspaces)
+        status = ModelStatus(slack.show_banner, SAMPLE if has_samples else "")
+        registry = ServiceRegistry(local, workspaces, progress=status.progress)
         async with hosting(registry):
             await slack.connected()
-            try:
-                await registry.model.check()
-                remark(f"The model is {registry.model.name}.")
-            except ThothError as error:
-                remark(f"Only questions that bring their SQL will work. {error}")
-            emit(as_json, {"url": slack.url}, f"Thoth is ready at {slack.url} (Ctrl-C ends it).")
-            if browser:
+            emit(
+                page.as_json, {"url": slack.url}, f"Thoth is ready at {slack.url} (Ctrl-C ends it)."
+            )
+            if page.browser:
                 asyncio.get_running_loop().run_in_executor(None, webbrowser.open, slack.url)
+            await status.start(registry.model)
             await asyncio.Event().wait()
     finally:
         await slack.stop()

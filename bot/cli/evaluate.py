@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from bot.cli.context import light_service, open_deployment, wait
+from bot.cli.context import light_service, open_deployment, wait, with_service
 from bot.cli.options import Config, Json
 from bot.cli.output import aligned, emit, remark
 from bot.errors import InputError
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from bot.config.settings import Settings
     from bot.evaluation.trials import Trial
     from bot.model.types import Model
+    from bot.review.rerun import Rerun
 
 _USUAL_MODES = ["one-shot", "one-shot-retried", "unattended", "reviewed"]
 
@@ -53,10 +55,13 @@ def evaluate(
     jobs: Annotated[int, Option(min=1, help="Questions to answer side by side.")] = 1,
     out: Annotated[Path, Option(help="For the reports. The same again resumes.")] = Path("eval"),
     cache: Annotated[Path | None, Option(help="Model replies. Default: OUT/cache.")] = None,
+    answers_only: Annotated[
+        bool, Option("--answers-only", help="Only rerun the verified answers, with no model.")
+    ] = False,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy on a question set, through the real review."""
+    """Measure accuracy through the real review. Without a file, rerun verified answers first."""
     import asyncio
 
     from bot.evaluation import questions as sets
@@ -65,12 +70,19 @@ def evaluate(
     from bot.evaluation.variants import variants
 
     ways, day = variants(mode or _USUAL_MODES, without or (), each_part=each_part), _day(today)
+    if questions and answers_only:
+        raise InputError("--answers-only reruns a workspace's own answers. Leave out the file.")
     deployment = open_deployment(config)
     found = (
         sets.read_questions(questions)
         if questions
         else wait(sets.from_sessions(light_service(config)))
     )
+    reruns = [] if questions else with_service(config, lambda service: service.rerun_answers())
+    measures = found and not answers_only and (model or not _is_off(deployment))
+    if answers_only or any(one.fault for one in reruns) or (reruns and not measures):
+        emit(as_json, {"answers": [*map(asdict, reruns)]}, _rerun_text(reruns))
+        raise Exit(int(any(one.fault for one in reruns)))
     chosen = sets.choose(
         found, databases=db or (), ids=id or (), unanswerable=unanswerable, sample=sample, seed=seed
     )
@@ -94,7 +106,17 @@ def evaluate(
             for each in opened:
                 await each.close()
 
-    _report(asyncio.run(measure()), out, retries, as_json)
+    _report(asyncio.run(measure()), out, retries, reruns, as_json)
+
+
+def _is_off(deployment: Deployment) -> bool:
+    name = deployment.environ.get("THT_MODEL", "").strip() or deployment.settings().model or ""
+    return name.strip().lower() == "none"
+
+
+def _rerun_text(reruns: list[Rerun]) -> str:
+    broken = [f"Broken: {one.question} ({one.id})\n  {one.fault}" for one in reruns if one.fault]
+    return "\n".join([*broken, f"Verified answers rerun: {len(reruns)}. Broken: {len(broken)}."])
 
 
 def _day(text: str | None) -> date | None:
@@ -104,7 +126,9 @@ def _day(text: str | None) -> date | None:
         raise InputError(f"--today {text} is not a date. Write it like 2026-06-30.") from None
 
 
-def _report(trials: list[Trial], out: Path, retries: int, as_json: bool) -> None:
+def _report(
+    trials: list[Trial], out: Path, retries: int, reruns: list[Rerun], as_json: bool
+) -> None:
     from bot.evaluation.comparisons import comparison_table, comparisons
     from bot.evaluation.report import write_reports
     from bot.evaluation.scores import scores, table
@@ -113,6 +137,11 @@ def _report(trials: list[Trial], out: Path, retries: int, as_json: bool) -> None
     summary = write_reports(out, found, compared, trials, retries)
     tables = [table(found), *([comparison_table(compared)] if compared else [])]
     text = "\n\n".join(aligned(*one) for one in tables)
+    if reruns:
+        summary, text = (
+            {**summary, "answers": [*map(asdict, reruns)]},
+            f"{_rerun_text(reruns)}\n\n{text}",
+        )
     emit(as_json, summary, f"{text}\n\nReport: {out / 'report.html'}")
 
 

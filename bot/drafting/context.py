@@ -143,10 +143,16 @@ class DraftContext:
             self.activity.place = place
             self.changed()
 
-        redaction = await self.redaction()
+        def starting(stage: str) -> None:
+            waits = phrase(
+                "Waiting for the built-in model, which this question needs. {stage}", stage=stage
+            )
+            self.doing(waits if stage else before)
+
+        redaction, before = await self.redaction(), self.activity.text
         request = replace(redaction.from_request(request), owner=self.state.asker)
         if shown:
-            request = replace(request, on_text=writing, on_queue=waiting)
+            request = replace(request, on_text=writing, on_queue=waiting, on_starting=starting)
         try:
             reply = await self.services.model.ask(request)
         except ModelError as error:

@@ -49,7 +49,7 @@ def with_period(sql: str, dialect: str, question: str, old: Period, new: Period)
         return None
     if moves and _size(old) != _size(new) and _depends_on_unit(tree, words):
         return None
-    dates, rest = {}, sql
+    dates, rest = dict[str, str](), sql
     for one in reversed(calendar.literals):
         if one.value not in _bounds(old, one) or not (values := _bounds(new, one)):
             return None

@@ -43,6 +43,8 @@ class ModelRequest(Generic[T]):
     """Gets all of the answer so far, without reasoning. A further attempt starts it afresh."""
     on_queue: Callable[[int], None] | None = None
     """Gets the place in the queue whenever that changes, and 0 when the call is served."""
+    on_starting: Callable[[str], None] | None = None
+    """Gets how far a model is that must first be fetched or loaded, and "" once it is ready."""
     plain: bool = False
     """Ask for bare text: no schema in the prompt and no JSON mode."""
     examples: tuple[Turn, ...] = ()

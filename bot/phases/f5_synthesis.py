@@ -5,6 +5,7 @@ from dataclasses import replace
 from bot.phases.context import WorkContext
 from bot.phases.explained import explanation
 from bot.phases.outcome import Outcome, markdown_page
+from bot.phases.paraphrase import paraphrased
 from bot.phrases import phrase
 from bot.sql.describe.fingerprint import fingerprint
 from bot.sql.describe.query import Explanation
@@ -22,8 +23,11 @@ async def synthesise(context: WorkContext) -> Outcome:
     lines, whole = told.brief, _whole(context, told)
     lead = lines.pop(0) if len(told.steps) == 1 and len(lines[0]) <= _LONGEST_LEAD else ""
     brief = [Text(text="\n".join(lines))] if lines else []
+    verified = await paraphrased(context, query)
     page = markdown_page(View(lead="", parts=whole), _hash(context.state, query))
-    return Outcome(replace(page, view=View(lead=lead, parts=(*brief, *whole), abridged=True)))
+    return Outcome(
+        replace(page, view=View(lead=lead, parts=(*brief, *verified, *whole), abridged=True))
+    )
 
 
 def _whole(context: WorkContext, told: Explanation) -> tuple[Part, ...]:

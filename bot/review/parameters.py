@@ -104,7 +104,7 @@ def dates_of(
 
 def _team_words(workspace: Workspace, notes: Sequence[Memory]) -> str:
     said = (f"{note.text} {instruction(*note.assumptions)}" for note in notes if not note.sql)
-    return "\n".join([getattr(workspace, "instructions", ""), *said])
+    return "\n".join([workspace.instructions, *said])
 
 
 def _dates(
@@ -130,7 +130,7 @@ def _dates(
         return None
     moved = with_period(sql, dialect, verified.question, old[0], new[0])
     change = ChangedParameter(old=old[0].words, new=new[0].words)
-    return moved and (moved, (change,))
+    return (moved, (change,)) if moved else None
 
 
 def _is_in_any_calendar(period: Period) -> bool:
@@ -141,11 +141,12 @@ async def _values(
     context: WorkContext, verified: Verified, approved: Query, way: Filling, team: str
 ) -> list[ChangedParameter] | None:
     changed: list[ChangedParameter] = []
-    asked = context.state.opening.question
+    asked, rules = context.state.opening.question, context.services.workspace.rules
+    said = "\n".join([verified.question, *(rule.where for rule in rules)])
     for old, words in way.items():
         if is_named(old, verified.assumed) or is_plain_word(old, verified.question):
             return None
-        place = await asyncio.to_thread(compared_column, approved, old, verified.question)
+        place = await asyncio.to_thread(compared_column, approved, old, said)
         if place is None or (new := await _held(context, *place, words)) is None:
             return None
         table, column = place

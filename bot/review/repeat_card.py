@@ -11,7 +11,7 @@ from bot.review.parameters import BoundAnswer
 from bot.review.verified import Verified
 from bot.sql.describe.query import explain
 from bot.workflow.document_parts import Code, Text, View
-from bot.workflow.proposals import Citation
+from bot.workflow.proposals import Checks, Citation
 
 
 def outdated_by(citation: Citation) -> OutdatedWords:
@@ -24,6 +24,7 @@ async def repeat_view(
     bound: BoundAnswer,
     citation: Citation,
     warnings: Sequence[str],
+    checks: Checks | None,
 ) -> View:
     outdated = outdated_by(citation)
     agreed = [line for line in verified.memory.agreed if not outdated.appear_in(line)]
@@ -39,6 +40,9 @@ async def repeat_view(
             Text(text=source),
             *context.bullets(phrase("What is different"), _changes(bound)),
             *context.bullets(phrase("Agreed meanings"), agreed),
+            *context.bullets(
+                phrase("Team rules"), filter(None, (checks or Checks()).rules.values())
+            ),
             *context.bullets(phrase("Dates"), () if citation.changed else _dates(bound)),
             *context.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
             Code(title="SQL", text=bound.query.text, folded=True),

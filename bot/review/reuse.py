@@ -19,6 +19,7 @@ from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import private_channel
 from bot.phases.outcome import DocumentVersion, Outcome
 from bot.phrases import phrase
+from bot.review import rule_flags
 from bot.review.card_changes import read_view
 from bot.review.parameters import BoundAnswer, bind, dates_of, on_day
 from bot.review.repeat_card import outdated_by, repeat_view
@@ -32,7 +33,7 @@ from bot.workflow.answer_status import standing_warnings
 from bot.workflow.answers import signed
 from bot.workflow.document_parts import Code, View
 from bot.workflow.planner import Task
-from bot.workflow.proposals import WORKSPACE, Checks, Citation, Facts, StoredFinding
+from bot.workflow.proposals import WORKSPACE, Citation, Facts, StoredFinding
 from bot.workflow.records import Entry
 from bot.workflow.reuse import OPENS, cited_anew
 from bot.workflow.state import REPEAT
@@ -142,9 +143,12 @@ async def _proposal(
     if origin and origin.state.redefined(views):
         return None
     plan = await services.warehouse.plan(query, session=context.session)
+    probe = not (plan.heavy or context.held_by_policy)
+    same = None if bound.changed else origin
+    if same and await rule_flags.flag(repository, services, same, query, probe=probe):
+        return None
     inherited, checks = list(standing_warnings(origin.state) if origin else ()), None
     if bound.changed or not origin:
-        probe = not (plan.heavy or context.held_by_policy)
         checks = stored(context, await check_query(context, query, probe=probe))
         found = [_unfixable(one) for one in checks.findings if one.severity == "warning"]
         misfits = _MISFITS if bound.changed else {"rule_ignored"}
@@ -152,7 +156,7 @@ async def _proposal(
             return None
         checked = {*checks.passed, *(one.kind for one in found)}
         inherited = [one for one in inherited if one.kind not in checked]
-        checks = Checks(findings=tuple(found), passed=checks.passed, not_run=checks.not_run)
+        checks = checks.model_copy(update={"findings": tuple(found)})
     citation = _citation(repository, context, verified, bound)
     drafted = origin.state.facts("draft") if origin else Facts()
     facts = Facts(
@@ -165,7 +169,7 @@ async def _proposal(
         code_meanings=await code_meanings(services, query),
     )
     warnings = [finding.message for finding in (*inherited, *await departures(context, query))]
-    view = await repeat_view(context, verified, bound, citation, warnings)
+    view = await repeat_view(context, verified, bound, citation, warnings, checks)
     return Outcome(_page(query.text, view), facts)
 
 

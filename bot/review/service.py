@@ -23,7 +23,7 @@ from bot.phases.draft import check_own, over_redefined_views, own_draft
 from bot.phases.drafters import drafter_for
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
-from bot.review import linked_datamart, reuse
+from bot.review import linked_datamart, rerun, reuse, rule_flags
 from bot.review.faults import internal_fault
 from bot.review.memory_actions import Added
 from bot.review.nonblocking import nonblocking
@@ -202,9 +202,19 @@ class ReviewService(SessionService):
 
     async def check_sql(self, sql: str, question: str = "") -> Checks:
         """Runs the guard and the checks, outside any session. Raises `SqlError`."""
-        opening = Opening(question=question, route="full", own_sql=True).model_dump()
-        state = fold(seal([Entry(type="session_opened", data=opening)], None, self.clock()))
-        return await check_own(self._context("", state), sql)
+        return await check_own(self._without_session(question), sql)
+
+    async def rerun_answers(self) -> list[rerun.Rerun]:
+        """Runs every verified answer on today's data, without a model."""
+        await self.flag_rule_breakers()
+        return await rerun.rerun_all(self.repository, self._without_session)
+
+    async def flag_rule_breakers(self) -> list[str]:
+        """Flags the answers that break a new rule, and so pauses their schedules. Gives ids."""
+        flagged = await rule_flags.flag_all(self.repository, self.services)
+        for id in flagged:
+            self._notify(id)
+        return flagged
 
     async def remember(self, text: str, actor: Actor, thread: Thread | None = None) -> Added:
         """Adds a memory, noting the columns that it names if the warehouse can be reached."""
@@ -236,6 +246,7 @@ class ReviewService(SessionService):
     async def warm(self) -> None:
         """Loads the catalogue and the model's prompt prefix before the first question."""
         await self.complete_retractions()
+        await self.flag_rule_breakers()
         await drafter_for(self.services.model).warm(self.services)
 
     async def close(self) -> None:
@@ -250,6 +261,11 @@ class ReviewService(SessionService):
     def _task_of(self, work: str) -> Task:
         phase = self.workflow.phase_of(work)
         return Task(work, phase.id if phase else "")
+
+    def _without_session(self, question: str) -> WorkContext:
+        opening = Opening(question=question, route="full", own_sql=True).model_dump()
+        state = fold(seal([Entry(type="session_opened", data=opening)], None, self.clock()))
+        return self._context("", state)
 
     def _context(self, id: str, state: State) -> WorkContext:
         folder = self.folder(id)

@@ -78,7 +78,7 @@ def candidates(
 def by_id(repository: SessionRepository, id: str) -> Verified | None:
     memories = repository.memory.everything(with_answers=True).memories
     memory = next((memory for memory in memories if memory.id == id), None)
-    return memory and standing(repository, memory)
+    return standing(repository, memory) if memory else None
 
 
 def standing(repository: SessionRepository, memory: Memory) -> Verified | None:

@@ -15,19 +15,23 @@ _WORKSPACES = (
     ("shop-express", "express", "C0EXPRESS"),
     ("shop-full", "full", "C0FULL"),
 )
+_TERMS = "\n  revenue: The sum of order_lines.net_revenue, by order date and billing country."
 
 
-def workspace_text(name: str, route: str, channel: str) -> str:
+def workspace_text(name: str, route: str, channel: str, *, knowledge: bool = False) -> str:
+    """With `knowledge`, the quick workspace also gets a rule, more terms and verified answers."""
     template = Template(Path(__file__).with_name("workspace.yaml").read_text(encoding="utf-8"))
-    return template.substitute(name=name, route=route, channel=channel)
+    has_more = knowledge and route == "quick"
+    text = template.substitute(name=name, route=route, channel=channel, terms=_TERMS * has_more)
+    return text + Path(__file__).with_name("knowledge.yaml").read_text(encoding="utf-8") * has_more
 
 
 def workspace_texts() -> dict[str, str]:
     """The content of each workspace file, by file name."""
-    return {f"{fields[0]}.yaml": workspace_text(*fields) for fields in _WORKSPACES}
+    return {f"{fields[0]}.yaml": workspace_text(*fields, knowledge=True) for fields in _WORKSPACES}
 
 
-def install_sample(home: Path, today: date) -> None:
+def install_sample(home: Path, today: date, *, knowledge: bool = False) -> None:
     """Write the sample's missing files, and rebuild its data unless that ends `today`."""
     data, stamp = home / "sample" / "shop.duckdb", home / "sample" / "shop.built"
     # The build date is kept in its own file, because a running bot may have the database open.
@@ -44,7 +48,7 @@ def install_sample(home: Path, today: date) -> None:
     for name, route, channel in _WORKSPACES:
         # A file that was edited, or written by an earlier version, may have taken the channel.
         if channel not in served and not (path := home / WORKSPACES / f"{name}.yaml").exists():
-            write_text(path, workspace_text(name, route, channel))
+            write_text(path, workspace_text(name, route, channel, knowledge=knowledge))
     only_sample = {path.name for path in deployment.workspace_files()} <= workspace_texts().keys()
     if only_sample and not deployment.settings_file.exists():
         deployment.change_settings(

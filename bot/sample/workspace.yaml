@@ -38,7 +38,7 @@ tables:
 glossary:
   repeat customer: A customer with more than one order.
   margin: order_lines.net_revenue minus order_lines.quantity times products.unit_cost.
-  DACH: Germany, Austria and Switzerland.
+  DACH: Germany, Austria and Switzerland.$terms
 
 questions:
   - How many customers are in each segment?

@@ -166,6 +166,7 @@ def _screen(team: SlackWorkspace, person: Person) -> Json:
     return {
         "version": team.call_log.version,
         "me": person.id,
+        "banner": dict(zip(("lines", "percent"), team.banner, strict=True)),
         "app": {
             "id": team.bot.id,
             "name": app.name,

@@ -164,6 +164,11 @@ class Sandbox:
         self.team.call_log.touch()
         return channel
 
+    def show_banner(self, lines: list[str], percent: int | None = None) -> None:
+        """Show lines above the page, with a progress bar after the last if `percent` is given."""
+        self.team.banner = lines, percent
+        self.team.call_log.touch()
+
     def add_group(self, handle: str, members: Iterable[Person], *, id: str | None = None) -> Group:
         group = Group(
             _unused_id(id, "S", handle, self.team.groups), handle, [p.id for p in members]

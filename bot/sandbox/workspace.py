@@ -35,6 +35,8 @@ class SlackWorkspace:
     def __init__(self, app: Installation) -> None:
         self.app = app
         self.url = ""
+        self.banner: tuple[list[str], int | None] = [], None
+        """Lines above the page, and the percentage of a progress bar."""
         self.clock = Clock()
         self.call_log = CallLog()
         self.deliveries = EventDelivery(self.call_log, self.clock)

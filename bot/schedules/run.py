@@ -16,6 +16,7 @@ from bot.memory.outdated_words import OutdatedWords
 from bot.memory.shift_dates import Followed
 from bot.phases.f7_answer import stored_result
 from bot.phrases import Phrase, phrase
+from bot.review import rule_flags
 from bot.review.faults import internal_fault
 from bot.review.nonblocking import nonblocking
 from bot.review.service import ReviewService
@@ -131,6 +132,8 @@ async def _fetch(
         ) from None
     views = await approved_views(service, session, query, schedule)
     check_schema(schedule.reads, reads(query))
+    if await rule_flags.flag(service.repository, service.services, session, query):
+        schedules.check_runnable(await service.read(session.id), schedule.statement, None)
     return _Fetched(
         schedule,
         await _result(service, session, query, followed, csv),

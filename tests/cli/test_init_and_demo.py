@@ -61,7 +61,7 @@ def add_workspace(tmp_path):
 def run_demo(tmp_path, monkeypatch):
     """Runs the real command on the deployment until `visit(slack)` returns."""
     monkeypatch.setenv("THT_MODEL", "none")
-    monkeypatch.setattr("bot.sample.install.install_sample", lambda *_: None)
+    monkeypatch.setattr("bot.sample.install.install_sample", lambda *_, **__: None)
     monkeypatch.setattr("bot.server.logging.start_logging", lambda *_: None)
     demo_slack, sandboxes, ready = demo.demo_slack, [], []
 

@@ -45,6 +45,8 @@ class EmbeddedModel:
         self._settings, self._thinking = settings, thinking or "off"
         self._environ = {**os.environ, **environ}
         self._progress = progress or log.info
+        self._stage = "Starting"
+        self._waiting: list[Progress] = []
         self._queue = FairQueue(1)
         self._name = settings.path.stem if settings.path else "embedded"
         self._starting: asyncio.Task[_Running] | None = None
@@ -75,6 +77,8 @@ class EmbeddedModel:
             reply = await running.model.ask(replace(request, on_queue=None))
             return Reply(reply.value, replace(reply.usage, seconds=clock() - started))
 
+        if request.on_starting and self._running is None:
+            await self._wait_for_start(request.on_starting)
         async with self._queue.turn(request.owner, request.on_queue):
             return await self._with_process(asked)
 
@@ -96,6 +100,20 @@ class EmbeddedModel:
             starting.cancel()
             await asyncio.wait([starting])
         await self._stop()
+
+    async def _wait_for_start(self, tell: Progress) -> None:
+        self._waiting.append(tell)
+        try:
+            tell(self._stage)
+            await self._started()
+        finally:
+            self._waiting.remove(tell)
+        tell("")
+
+    def _report(self, stage: str) -> None:
+        self._stage = stage
+        for tell in (self._progress, *self._waiting):
+            tell(stage)
 
     async def _with_process(self, work: Callable[[_Running], Awaitable[R]]) -> R:
         """Runs `work` on the server, which is restarted once if it crashes."""
@@ -133,7 +151,7 @@ class EmbeddedModel:
         try:
             # The client library loads while the model does.
             loading = asyncio.to_thread(importlib.import_module, "bot.model.openai.http")
-            await asyncio.gather(process.ready(self._progress), loading)
+            await asyncio.gather(process.ready(self._report), loading)
             profile = PROFILES["llamacpp"].model_copy(
                 update={
                     "context_tokens": self._settings.context_tokens,

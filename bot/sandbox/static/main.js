@@ -186,6 +186,13 @@ function threadPane(place) {
   );
 }
 
+function banner({ lines, percent }) {
+  if (!lines.length) return null;
+  const bar = percent !== null && h("progress", { max: 100, value: percent, "aria-label": "Model" });
+  const rows = lines.map((line, n) => h("p", null, line, n === lines.length - 1 && bar));
+  return h("div.demo-banner", null, rows);
+}
+
 function page() {
   if (!store.screen) return h("p.closed", null, store.problem);
   const shown = current();
@@ -193,6 +200,7 @@ function page() {
   const nowhere = h("main.pane", null, h("p.closed", null, "You are not in any channel."));
   return [
     topBar(),
+    banner(store.screen.banner),
     h(
       "div.workspace",
       { "data-person": store.screen.me },

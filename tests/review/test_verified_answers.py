@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support.countries import CountryShop
+from tests.support.reviews import ME, accept
+from tests.support.terminal import tht
+from tests.support.workspaces import write_workspace
+
+QUESTION, SQL = CountryShop.QUESTION, CountryShop.SQL
+LISTED = {"question": QUESTION, "sql": SQL}
+RULE = {"table": "sales", "where": "amount <> 16", "why": "Test sales do not count."}
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return CountryShop(tmp_path)
+
+
+async def test_a_new_rule_flags_only_the_answers_that_break_it_until_they_are_kept(shop):
+    broken = await shop.verify()
+    await shop.verify("Sales in France last month", SQL.replace("Germany", "France"))
+    shop.configure(rules=[RULE])
+    assert await shop.service.flag_rule_breakers() == [broken.id]
+    assert "Test sales do not count" in (await shop.service.read(broken.id)).state.flagged.detail
+    assert [
+        bool(one.fault) for one in await shop.service.rerun_answers() if one.id == broken.id
+    ] == [True]
+    assert not await shop.offered(QUESTION)
+    await shop.service.keep(broken.id, ME)
+    assert await shop.offered(QUESTION)
+
+
+async def test_an_answer_that_breaks_a_new_rule_is_flagged_when_it_is_asked_for(shop):
+    first = await shop.verify()
+    shop.configure(rules=[RULE])
+    assert not await shop.offered(QUESTION)
+    assert (await shop.service.read(first.id)).state.flagged
+
+
+async def test_a_workspaces_answer_that_breaks_a_rule_is_reported_and_not_offered(shop):
+    shop.configure(answers=[LISTED], rules=[RULE])
+    assert not await shop.offered(QUESTION)
+    assert "Test sales do not count" in (await shop.service.rerun_answers())[0].fault
+
+
+async def test_the_card_of_a_paraphrase_shows_both_questions(shop):
+    shop.configure(review={"route": "quick"})
+    await shop.verify()
+    shop.model.sql = SQL.replace("Germany", "France")
+    card = (await shop.ask("Total sales for France last month")).card
+    assert card.kind == "quick"
+    for said in (QUESTION, "Total sales for France last month", "“France” instead of “Germany”"):
+        assert said in str([part for part in card.parts if not part.folded])
+
+
+async def test_a_datamart_of_a_variation_has_its_values(shop):
+    shop.configure(answers=[LISTED])
+    session = await accept(shop.service, await shop.offered("Sales in France in March"))
+    linked = await shop.service.start_datamart(session.id, ME)
+    assert linked.state.hash_of("repeat") == session.state.hash_of("draft")
+    assert linked.state.decided("datamart_requested", session.state.hash_of("draft"))
+
+
+def test_eval_reruns_the_answers_and_fails_if_one_has_broken(shop, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = write_workspace(tmp_path, f"sqlite:///{tmp_path / 'shop.sqlite'}", answers=[LISTED])
+    ran = tht("eval", "-c", config, "--json")
+    assert (ran.code, [one["fault"] for one in ran.json["answers"]]) == (0, [None])
+    for change, named in (
+        ("UPDATE sales SET country = 'Deutschland' WHERE country = 'Germany'", "Germany"),
+        ("ALTER TABLE sales DROP COLUMN amount", "amount"),
+    ):
+        shop.alter(change)
+        ran = tht("eval", "-c", config, "--json")
+        assert (ran.code, named in ran.json["answers"][0]["fault"]) == (1, True)
