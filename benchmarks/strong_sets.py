@@ -37,12 +37,17 @@ def generated(source, out, *, table_notes=True, settings=None):
         _write_workspace(out, file.stem, f"sqlite:///{file.name}", notes, settings)
 
 
-def defog(source, out, server, today, *, size=60, seed=0, settings=None):
-    """A sample of which a fifth has no answer, loaded into `server` as if on the day `today`."""
+def defog(source, out, server, today, *, size=60, seed=0, sample=1, settings=None):
+    """A sample of which a fifth has no answer, loaded into `server` as if on the day `today`.
+
+    Samples of one seed share no question.
+    """
     lines = (source / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     questions, draw = [json.loads(line) for line in lines if line], random.Random(seed)
-    chosen = draw.sample([q for q in questions if not q["gold"]], size // 5)
-    chosen += draw.sample([q for q in questions if q["gold"]], size - size // 5)
+    for _ in range(sample):
+        chosen = draw.sample([q for q in questions if not q["gold"]], size // 5)
+        chosen += draw.sample([q for q in questions if q["gold"]], size - size // 5)
+        questions = [question for question in questions if question not in chosen]
     (out / "databases").mkdir(parents=True, exist_ok=True)
     (out / "questions.jsonl").write_text("".join(f"{json.dumps(q)}\n" for q in chosen))
     for name in sorted({question["db"] for question in chosen}):
@@ -87,12 +92,13 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--no-table-notes", action="store_true")
     parser.add_argument("--today", type=date.fromisoformat, default="2026-06-30")
+    parser.add_argument("--sample", type=int, default=1, choices=range(1, 5))
     given = parser.parse_args()
     if given.kind == "generated":
         generated(given.source, given.out, table_notes=not given.no_table_notes)
         return
     with Postgres() as server:
-        defog(given.source, given.out, server, given.today)
+        defog(given.source, given.out, server, given.today, sample=given.sample)
         input("PostgreSQL is running. Press Enter to stop it. ")
 
 

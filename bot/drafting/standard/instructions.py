@@ -53,7 +53,7 @@ them. Add no filter that neither the asker, the team nor plain \
 evidence in the data calls for. Do handle what is plainly a fault of the data, such as a row \
 loaded twice or a second spelling.
 - Return the columns asked for and no others, one row for each thing asked about. Show a thing by \
-its name, not its code or id, unless that is asked for, and group by its key. A breakdown or a \
+its name, or by its code or id if the question speaks of that, and group by its key. A breakdown or a \
 ranking shows the thing and its figure. Sort where an order is asked for or natural.
 - Do not round unless asked. Give money in the currency's main unit (dollars, not cents), and a \
 percentage from 0 to 100.
@@ -64,8 +64,8 @@ correction asks for that.
 
 _QUERY_ADVICE = """\
 - Aggregate before you join tables that each have many rows for one key. Mind NULL in `<>`, \
-`NOT` and averages, whole-number division, things with no rows that still belong in the answer, \
-and what an average or a share is taken over.
+`NOT` and averages, whole-number division, and what an average or a share is taken over. List \
+things that have no matching rows only if the question asks for those too.
 - Test and internal accounts, and all that they did, belong in no business figure. If the notes \
 or the data hint at any and no note says what to do, find them, leave out their rows in every \
 table that you count, and state that as an assumption.

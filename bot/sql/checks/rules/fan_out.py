@@ -9,7 +9,7 @@ from sqlglot import exp
 from bot.phrases import Phrase, Value, phrase
 from bot.sql.checks.analysis.dependencies import ROW, Grain, SourcePath
 from bot.sql.checks.analysis.expressions import function_name
-from bot.sql.checks.analysis.lineage import type_of
+from bot.sql.checks.analysis.lineage import is_optional, type_of
 from bot.sql.checks.analysis.measures import STATISTICS, Ingredient, Measure, ingredients, measures
 from bot.sql.checks.analysis.row_identity import RowIdentity, identities, own_identity
 from bot.sql.checks.analysis.select_blocks import Block
@@ -41,6 +41,8 @@ def fan_out(block: Block) -> Iterator[Inquiry]:
         return
     grain = Grain(block)
     for measure in found_measures:
+        if _counts_matches(block, measure, found_measures):
+            continue
         found = identities(grain, measure.value) if measure.value else []
         if found:
             yield _first(_doubts(grain, measure, found))
@@ -50,6 +52,13 @@ def fan_out(block: Block) -> Iterator[Inquiry]:
                 yield _repeated(grain, counted, [own_identity(grain, unit)])
             else:
                 yield counted_rows(grain, measure)
+
+
+def _counts_matches(block: Block, measure: Measure, others: list[Measure]) -> bool:
+    """Whether it counts the rows that an outer join matched, to set them beside COUNT(*)."""
+    source = block.source_of(measure.value) if isinstance(measure.value, exp.Column) else None
+    has_all_rows = any(other.kind == "count" and other.value is None for other in others)
+    return measure.kind == "count" and has_all_rows and source is not None and is_optional(source)
 
 
 def _first(inquiries: Iterator[Inquiry]) -> Inquiry:

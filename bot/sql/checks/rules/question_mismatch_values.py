@@ -28,6 +28,9 @@ from bot.sql.join_graph import join_path
 from bot.text.tokens import STOP_WORDS, name_stems, name_words, plain, stem, terms
 
 _UNITS = {"currency", "ccy", "valuta", "divisa", "unit", "uom"}
+_EXAMPLES = re.compile(
+    r"(?<!\w)(e\.?g\.?|for example|for instance|such as|(ad|per) es(empio|\.))(?!\w)[^().?;]*", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,13 @@ def named_values(outline: Outline) -> Iterator[Inquiry]:
 
 
 def values_asked(outline: Outline) -> list[NamedValue]:
-    """The stored values that the question names, and the codes whose labels it names."""
+    """The stored values that the question names, and the codes whose labels it names.
+
+    A value that it gives only as an example is not asked for.
+    """
     asked = outline.asked
+    examples = " ".join(example[0] for example in _EXAMPLES.finditer(asked.question))
+    rest = _EXAMPLES.sub(" ", asked.question)
     found = {plain(value.words): value for value in asked.values}
     sources = table_sources(outline) if asked.question else []
     for table in {id(s.table): s.table for s in sources if s.table}.values():
@@ -83,6 +91,7 @@ def values_asked(outline: Outline) -> list[NamedValue]:
         for words, value in found.items()
         if words and not any(f" {words} " in f" {other} " for other in found.keys() - {words})
         if value.words.isupper() or words not in STOP_WORDS
+        if mentions(rest, value.words) or not mentions(examples, value.words)
     ]
 
 

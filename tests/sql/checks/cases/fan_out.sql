@@ -247,3 +247,6 @@ SELECT SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.cur
 -- # the total at each month's rate
 -- data: billing
 SELECT f.month, SUM(i.amount_cents * f.usd_rate) FROM invoices i JOIN fx_rates f ON f.currency = i.currency GROUP BY f.month
+
+-- # the share of rows that an outer join matches
+SELECT 100.0 * COUNT(m.EmployeeId) / COUNT(*) FROM Employee e LEFT JOIN Employee m ON m.EmployeeId = e.ReportsTo

@@ -184,3 +184,13 @@ SELECT COUNT(*) FROM invoices WHERE issued_on >= '2026-04-01' AND issued_on < '2
 -- data: billing
 -- question: What is our Monthly Paid Volume?
 SELECT SUM(fee_usd) FROM invoices
+
+-- # a value that is only an example
+-- data: billing
+-- question: How many accounts does each country (e.g. Germany) have, counting all together?
+SELECT COUNT(*) FROM accounts
+
+-- # an example in Italian
+-- data: billing
+-- question: Quanti account abbiamo in tutti i paesi, ad esempio Germany?
+SELECT COUNT(*) FROM accounts
