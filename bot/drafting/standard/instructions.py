@@ -53,8 +53,8 @@ them. Add no filter that neither the asker, the team nor plain \
 evidence in the data calls for. Do handle what is plainly a fault of the data, such as a row \
 loaded twice or a second spelling.
 - Return the columns asked for and no others, one row for each thing asked about. Show a thing by \
-its name, or by its code or id if the question speaks of that, and group by its key. A breakdown or a \
-ranking shows the thing and its figure. Sort where an order is asked for or natural.
+its name, or by its code or id if the question speaks of that, and group by its key. A breakdown \
+or a ranking shows the thing and its figure. Sort where an order is asked for or natural.
 - Do not round unless asked. Give money in the currency's main unit (dollars, not cents), and a \
 percentage from 0 to 100.
 - Write periods as literal dates, from the first day up to but not including the day after the \
