@@ -134,6 +134,11 @@ def _choice(context: WorkContext, row: RecalledMemory) -> Reading:
 
 def _example(context: WorkContext, memory: Memory) -> str:
     sql = example_sql(context.services.workspace, memory.sql.strip())
+    if memory.id in context.services.memory.listed:
+        return (
+            f'The verified query for "{memory.text}". If the question asks the same in other '
+            f"words, copy it and change only dates and values. Otherwise it is an example:\n{sql}"
+        )
     return f'An approved query for another question, "{memory.text}", as an example:\n{sql}'
 
 

@@ -29,7 +29,7 @@ async def visible_memories(context: WorkContext) -> VisibleMemories:
 
     def look() -> VisibleMemories:
         place = private_channel(read_manifest(context.folder).thread)
-        return context.services.memory.view(context.state.asker, place)
+        return context.services.memory.view(context.state.asker, place, with_answers=True)
 
     known = await asyncio.to_thread(look)
     if sends_values(context.services.workspace):

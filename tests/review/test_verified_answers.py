@@ -42,14 +42,23 @@ async def test_a_workspaces_answer_that_breaks_a_rule_is_reported_and_not_offere
     assert "Test sales do not count" in (await shop.service.rerun_answers())[0].fault
 
 
-async def test_the_card_of_a_paraphrase_shows_both_questions(shop):
-    shop.configure(review={"route": "quick"})
-    await shop.verify()
+@pytest.mark.parametrize("answers", [[], [LISTED]])
+async def test_the_card_of_a_paraphrase_shows_both_questions(shop, answers):
+    shop.configure(review={"route": "quick"}, answers=answers, slack={"reviewers": ["U0CYY"]})
+    if not answers:
+        await shop.verify()
     shop.model.sql = SQL.replace("Germany", "France")
     card = (await shop.ask("Total sales for France last month")).card
-    assert card.kind == "quick"
+    assert (card.kind, card.waits_for) == ("quick", ("U0CYY",))
     for said in (QUESTION, "Total sales for France last month", "“France” instead of “Germany”"):
         assert said in str([part for part in card.parts if not part.folded])
+
+
+async def test_the_model_is_shown_a_workspaces_answer_to_a_like_question(shop):
+    shop.configure(review={"route": "quick"}, answers=[LISTED])
+    shop.model.sql = SQL
+    await shop.ask("Germany's sales last month")
+    assert any(f'The verified query for "{QUESTION}"' in prompt for prompt in shop.model.prompts)
 
 
 async def test_a_datamart_of_a_variation_has_its_values(shop):
