@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.gateway import sends_values
 from bot.config.workspace import Workspace
+from bot.text.masking import MASK
 from bot.warehouse.rows import to_text
 
 WITHHELD = "<withheld>"

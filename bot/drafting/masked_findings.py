@@ -9,12 +9,12 @@ from decimal import Decimal
 import sqlglot
 from sqlglot import exp
 
-from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.gateway import Gateway
 from bot.phrases import Phrase, Value, WrittenDate
 from bot.sql.checks.findings import Finding
 from bot.sql.checks.format import quoted
 from bot.sql.query import Query
+from bot.text.masking import MASK
 from bot.text.tokens import plain
 from bot.warehouse.rows import Rows
 

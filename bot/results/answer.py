@@ -126,7 +126,8 @@ class Answer:
         if not period.dates_the_figure:
             column = re.sub(" (at|on|il)$", "", lowered(name_in_words(period.name)))
             words = f"({column} {words})"
-        return Subject(lowered(name), values, words, bool(period.last and period.last < today))
+        is_past = bool(period.last and period.last < today)
+        return Subject(lowered(name), values, words, is_past, (period.first, period.last))
 
     def _named_values(self, scope: Scope, heading: str) -> str:
         """The values that the query keeps and the question names, unless the heading has them."""

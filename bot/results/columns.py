@@ -11,10 +11,11 @@ from bot.config.languages import load_language
 from bot.config.workspace import Workspace
 from bot.phrases import Language
 from bot.results.guessed import label_display
-from bot.results.headings import derived_heading
+from bot.results.headings import computed_heading, derived_heading, misnames_median
 from bot.results.units import PERCENT_WORDS, UnitClues, is_currency, unit_of
 from bot.results.values import is_figure, is_identifier, is_numeric, plain_text
 from bot.sql.date_values import date_part
+from bot.sql.describe.labels import key_in_words
 from bot.sql.output_roles import Output, behind, outputs, stored_column
 from bot.sql.output_scope import Scope, scope_of
 from bot.sql.output_units import measure_of
@@ -169,7 +170,11 @@ class _Reader:
 
     def _heading(self, place: int) -> str:
         label = " ".join(self._given(place).label.split())
-        return capitalised(label) if 0 < len(label) <= _LONGEST_HEADING else self._own_name(place)
+        fits, values = 0 < len(label) <= _LONGEST_HEADING, self._outputs[place].values
+        heading = capitalised(label) if fits else self._own_name(place)
+        if values and misnames_median(heading, values[0], self._query):
+            return computed_heading(values[0], self._query, self._context.language)
+        return heading
 
     def _own_name(self, place: int) -> str:
         name, values, stored = self._names[place], self._outputs[place].values, self._stored[place]
@@ -178,6 +183,8 @@ class _Reader:
         ):
             return own
         heading = name_in_words(name, self._context.question)
+        if stored and name == stored[1].name and (key := key_in_words(name, stored[0].name)):
+            return capitalised(key)
         if stored and ((heading in _VAGUE and self._names.count(name) > 1) or heading == "ID"):
             return name_in_words(f"{singular(in_words(stored[0].name))} {name}")
         return heading

@@ -7,14 +7,20 @@ from sqlglot import exp
 from bot.phrases import Language, Value, phrase
 from bot.sql.catalogue import Table
 from bot.sql.date_values import date_part
+from bot.sql.describe.labels import telling
+from bot.sql.describe.query import is_median, name_value
 from bot.sql.output_roles import behind, stored_column
+from bot.sql.output_units import measure_of
 from bot.sql.query import Query
 from bot.sql.resolve.scope import UNNAMED
 from bot.sql.syntax.navigate import body_of, clause, conjuncts, equated, joined_sources
 from bot.text import vocabulary
 from bot.text.names import capitalised, in_words, is_plural, lowered, name_in_words
+from bot.text.tokens import plain
 
 _ONLY_COUNTS = {"n", "c", "cnt", "count", "num", "total"}
+_AVERAGE = {"average", "mean", "media", "medio", "medi", "medie"}
+_MEDIAN = {"median", "mediana", "mediano"}
 _UNITS = {
     "day": phrase("Day"),
     "week": phrase("Week"),
@@ -33,20 +39,48 @@ def derived_heading(name: str, value: exp.Expr, query: Query, language: Language
     is_vague = isinstance(inner, exp.Count) and name.lower() in _ONLY_COUNTS
     if (named or stored_column(value, query)) and not is_vague:
         return None
-    return capitalised(language.say(_computed(inner, query) or phrase("Value")))
+    return computed_heading(value, query, language)
+
+
+def computed_heading(value: exp.Expr, query: Query, language: Language) -> str:
+    """Words an output by what it computes: in the shortest way that is true and tells something."""
+    inner = behind(value, query)
+    if is_median(query, value):
+        return capitalised(name_value(query, value, language) or language.say(phrase("Median")))
+    said = _computed(value, query) or name_value(query, value, language)
+    return capitalised(language.say(said or _kind_of_figure(inner, query)))
+
+
+def misnames_median(heading: str, value: exp.Expr, query: Query) -> bool:
+    words = set(plain(heading).split())
+    return bool(words & _AVERAGE) and not words & _MEDIAN and is_median(query, value)
+
+
+def _kind_of_figure(node: exp.Expr, query: Query) -> Value:
+    measure = measure_of([node], query)
+    if measure and measure.is_quotient:
+        return phrase("Percentage") if measure.factor == 100 else phrase("Ratio")
+    if measure and measure.is_count:
+        return phrase("Count")
+    return phrase("Amount") if measure and measure.has_money else phrase("Value")
 
 
 def _computed(node: exp.Expr, query: Query) -> Value | None:
+    if isinstance(node, exp.Column) and telling(node.name):
+        return name_in_words(node.name)
+    node = behind(node, query)
     if part := date_part(node):
         return _UNITS[part.unit]
     if isinstance(node, exp.Round | exp.Cast | exp.Paren | exp.Coalesce | exp.Filter):
         return _computed(node.this, query)
     if isinstance(node, exp.Count):
         table = _counted(node, query)
-        return phrase("number of {things}", things=things(table)) if table else phrase("Count")
+        return phrase("number of {things}", things=things(table)) if table else None
     columns = list(node.find_all(exp.Column))
     if len(columns) != 1 or node.this is not columns[0]:
-        return phrase("Total") if isinstance(node, exp.Sum) else None
+        return None
+    if not (query.table_of(columns[0]) or telling(columns[0].name)):
+        return None
     name = lowered(name_in_words(columns[0].name))
     return {
         "sum": name if name.startswith("total") else phrase("total {measure}", measure=name),

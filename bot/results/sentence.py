@@ -27,6 +27,7 @@ class Subject:
     """What it is limited to, such as "(Spain)"."""
     period: str = ""
     is_past: bool = False
+    span: shape.Span = (None, None)
 
     @property
     def scope(self) -> str:
@@ -69,7 +70,9 @@ class _Writer:
         [row], wording = self._rows, self._wording
         stated = list(wording.figures)[: 1 if len(wording.figures) > _MOST_FIGURES else None]
         named = self._dimensions[:_MOST_VALUES]
-        if wording.leads and wording.keeps == "first" and named and (said := self._ranking(named)):
+        is_masked = any(shape.is_masked(self._rows, n) for n in range(len(row)))
+        is_top = wording.leads and wording.keeps == "first" and (named or is_masked)
+        if is_top and (said := self._ranking(named)):
             stated = stated[:1]
         else:
             said = capitalised("; ".join(self._clauses(row, stated, named))) + "."
@@ -85,13 +88,30 @@ class _Writer:
             empty = phrase("{measure} has no value in any row.", measure=_titled(subject))
             return capitalised(self._say(empty))
         is_series = [each.is_time for each in self._dimensions] == [True]
-        if is_series and self._has_all and not self._wording.leads and (said := self._series()):
+        is_series = is_series and self._has_all and not self._are_records()
+        if is_series and not self._wording.leads and (said := self._series()):
             return said
         return self._ranking(self._dimensions[:_MOST_VALUES])
+
+    def _are_records(self) -> bool:
+        """Whether the rows are separate things with a date each, such as orders or people."""
+        return any(
+            (column.kind == "identifier" and len({repr(row[n]) for row in self._rows}) > 1)
+            or shape.is_masked(self._rows, n)
+            for n, column in enumerate(self._table.display)
+        )
 
     def listing(self) -> tuple[str, bool]:
         table, rows, about = self._table, self._rows, self._wording.rows
         places = range(len(table.columns))
+        if masked := [n for n in places if shape.is_masked(rows, n)]:
+            if len(masked) == len(places):
+                said = phrase(
+                    "{rows} The values are personal, so they are masked here.", rows=self._counted()
+                )
+                return self._say(said), True
+            if table.total == 1:
+                return self._counted(), False
         if table.total == 1 and len(places) <= _MOST_VALUES:
             pairs = [
                 (self._cells.headings[n], self._cells.cell(rows[0], n, _LONGEST_VALUE))
@@ -144,7 +164,9 @@ class _Writer:
     def _with_labels(self, subject: Subject, row: Row, named: Sequence[shape.Dimension]) -> Subject:
         """Puts the labels of a single row into the subject, a date as its period."""
         time = next((each for each in named if each.is_time), None)
-        period = self._say(shape.when(time, row, self._cells)) if time else subject.period
+        period = subject.period
+        if time and not shape.overhangs(time, row, self._table.display, subject.span):
+            period = self._say(shape.when(time, row, self._cells))
         others = shape.label([each for each in named if each is not time], row, self._cells)
         if others and subject.values.strip("()") not in others:
             others = f"{subject.values.strip('()')}, {others}"
@@ -168,10 +190,15 @@ class _Writer:
             "month_number",
             "quarter_number",
         )
-        keeps_period = lacks_year or subject.period.startswith("(")
+        display, span = self._table.display, subject.span
+        is_cut = any(shape.overhangs(time, row, display, span) for row in (rows[0], rows[-1]))
+        keeps_period = lacks_year or is_cut or subject.period.startswith("(")
         measure = _titled(subject if keeps_period else Subject(subject.name, subject.values))
         ends = {"measure": measure, "first": first, "last": last}
-        if peak is rows[0] or peak is rows[-1]:
+        if len({size(row[place]) for row in rows}) == 1:
+            value = cells.with_unit(peak, place)
+            said = phrase("{measure}: {value} in every row.", measure=_titled(subject), value=value)
+        elif peak is rows[0] or peak is rows[-1]:
             said = phrase("{measure} went from {first} to {last}.", **ends)
         else:
             said = phrase(

@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import TypeAlias
 
 from bot.phrases import Value, phrase
 from bot.results.cells import Cells
 from bot.results.values import Row, has_time, number, plain_text, start_time
+from bot.text.masking import MASK
 from bot.text.names import lowered
 from bot.text.period_words import during
 from bot.text.periods import shifted
 from bot.workflow.document_parts import ColumnDisplay
+
+Span: TypeAlias = tuple[date | None, date | None]
+"""A first and a last day."""
 
 LONGEST_LABEL = 60
 _PARTS_OF_A_YEAR = {"month_number": 1, "quarter_number": 3}
@@ -29,9 +34,10 @@ class Dimension:
 
 
 def dimensions(display: Sequence[ColumnDisplay], rows: Sequence[Row]) -> list[Dimension]:
-    """The labels that differ between rows, without ids that a name makes redundant."""
+    """The labels that differ between rows, without masked ones and redundant ids."""
     currencies = {column.currency_at for column in display}
-    places = [n for n, column in enumerate(display) if column.kind != "figure"]
+    labels = (n for n, column in enumerate(display) if column.kind != "figure")
+    places = [n for n in labels if not is_masked(rows, n)]
     units = {display[n].calendar: n for n in places}
     part = next((units[unit] for unit in units if unit in _PARTS_OF_A_YEAR), None)
     dated = (part, units["year"]) if part is not None and "year" in units else ()
@@ -46,6 +52,10 @@ def dimensions(display: Sequence[ColumnDisplay], rows: Sequence[Row]) -> list[Di
         found = [each for each in found if each.places[0] not in currencies]
     named = [each for each in found if display[each.places[0]].kind != "identifier"]
     return named if named and count_keys(named, rows) == count_keys(found, rows) else found
+
+
+def is_masked(rows: Sequence[Row], place: int) -> bool:
+    return any(row[place] == MASK for row in rows)
 
 
 def count_keys(chosen: Sequence[Dimension], rows: Sequence[Row]) -> int:
@@ -97,5 +107,22 @@ def when(time: Dimension, row: Row, cells: Cells) -> Value:
         return phrase("in {month}", month=name) if unit == "month_number" else f"({name})"
     if unit == "week":
         return phrase("in the week of {day}", day=day)
+    return during(day, _last_day(day, unit))
+
+
+def overhangs(time: Dimension, row: Row, display: Sequence[ColumnDisplay], span: Span) -> bool:
+    """Whether a row's period has days outside the span that the query keeps."""
+    unit, moment = display[time.places[0]].calendar, start(time, row, display)
+    lacks_year = unit in _PARTS_OF_A_YEAR and not time.places[1:]
+    if moment is None or lacks_year or moment.year == date.max.year:
+        return False
+    first, last = span
+    day = moment.date()
+    return bool((first and day < first) or (last and _last_day(day, unit) > last))
+
+
+def _last_day(first: date, unit: str | None) -> date:
     months = {"month": 1, "quarter": 3, "year": 12, **_PARTS_OF_A_YEAR}.get(unit or "")
-    return during(day, shifted(day, months, "month") - timedelta(days=1) if months else day)
+    if months:
+        return shifted(first, months, "month") - timedelta(days=1)
+    return first + timedelta(days=6) if unit == "week" else first

@@ -63,6 +63,9 @@ def is_figure(name: str, values: Sequence[JsonValue]) -> bool:
     present = [as_number(value) for value in values if value is not None]
     if None in present or is_identifier(name):
         return False
+    is_year = "year" in map(_UNIT_WORDS.get, name_words(name)) and not _OF_A_PERIOD.search(name)
+    if is_year and all(_SHORT["year"].fullmatch(str(n).removesuffix(".0")) for n in present):
+        return False
     if not _PERIOD.search(name) or _OF_A_PERIOD.search(name):
         return bool(present)
     return any(not _CALENDAR_NUMBER.fullmatch(str(found).removesuffix(".0")) for found in present)

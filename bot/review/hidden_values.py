@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel, JsonValue
 
-from bot.catalogue.privacy import MASK
 from bot.files.atomic import Damaged
 from bot.phrases import Language, phrase
 from bot.review.card_assumptions import ShownAssumption, ShownReading
@@ -27,6 +26,7 @@ from bot.review.outbox_messages import OutboxMessage
 from bot.review.visibility import Visibility
 from bot.sql.checks.findings import KINDS
 from bot.store.documents import Documents
+from bot.text.masking import MASK
 from bot.text.names import in_words
 from bot.workflow.document_parts import (
     Bullets,

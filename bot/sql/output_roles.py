@@ -61,7 +61,36 @@ def keeps_only_some(query: Query) -> Literal["first", "other"] | None:
     cuts = [cut for cut in cuts if not _is_shown_rank(cut, top)]
     if not cuts:
         return None
-    return "first" if len(cuts) == 1 and cuts[0] is clause(top, "limit") else "other"
+    is_first = cuts[0] is clause(top, "limit") or _keeps_top_ranks(cuts[0], top, query)
+    return "first" if len(cuts) == 1 and is_first else "other"
+
+
+def _keeps_top_ranks(rank: exp.Expr, top: exp.Query, query: Query) -> bool:
+    """Whether an overall rank is only capped, and goes by the first key of the result's order."""
+    window, order = rank.parent, clause(top, "order")
+    own = window and clause(window, "order")
+    if not (order and own and isinstance(window, exp.Window)) or window.args.get("partition_by"):
+        return False
+    tests = [
+        test
+        for test in top.find_all(exp.Predicate)
+        if any(behind(side, query) is window for side in test.iter_expressions())
+    ]
+    capped = all(
+        isinstance(test, exp.LT | exp.LTE)
+        and test.expression.is_int
+        and isinstance(test.parent, exp.Where | exp.Qualify | exp.And)
+        for test in tests
+    )
+    ranked, key = own.expressions[0], order.expressions[0]
+    shown = next((each.unalias() for each in top.selects if _stands_for(key.this, each)), None)
+    same = shown is not None and behind(shown, query) == behind(ranked.this, query)
+    return (
+        bool(tests)
+        and capped
+        and same
+        and bool(key.args.get("desc")) == bool(ranked.args.get("desc"))
+    )
 
 
 def behind(value: exp.Expr, query: Query) -> exp.Expr:

@@ -12,7 +12,6 @@ from functools import lru_cache, partial
 
 from sqlglot import exp
 
-from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
 from bot.catalogue.privacy.free_text import FreeTextColumns
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
@@ -23,6 +22,7 @@ from bot.config.workspace import Workspace
 from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.lineage import Origins, Provenance, ValueOrigin
+from bot.text.masking import MASK
 from bot.text.tokens import plain
 from bot.warehouse.failures import RefusedStatement
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from bot.catalogue.privacy import MASK
 from bot.catalogue.privacy.by_contents import certain_values, document
 from bot.catalogue.privacy.free_text import is_prose
 from bot.catalogue.privacy.gateway import Gateway
@@ -18,6 +17,7 @@ from bot.sql.lineage import Origins, Provenance, ValueOrigin
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import is_aggregate
 from bot.sql.syntax.generate import write
+from bot.text.masking import MASK
 from bot.text.tokens import name_words
 from bot.warehouse.failures import RefusedStatement
 

@@ -16,7 +16,7 @@ from bot.sql.describe.periods import periods
 from bot.sql.describe.row_meaning import aggregates
 from bot.sql.describe.value_types import kind_of
 from bot.sql.describe.values import branches, general, otherwise
-from bot.sql.describe.windows import is_median
+from bot.sql.describe.windows import averages_middle
 from bot.sql.describe.words import Wording, Words
 from bot.sql.syntax.aggregates import window_of
 from bot.sql.syntax.navigate import conjuncts, joined_sources, source_of
@@ -174,7 +174,7 @@ def _average(words: Words, call: exp.Avg) -> Value:
         return share_of_rows(words, call, condition, percent=False)
     condition, value = _only_some(words, call.this, zero_is_none=False)
     said, unit = _argument(words, value), _rows(words, call, plural=False)
-    if is_median(words, call):
+    if averages_middle(words, call):
         return phrase("median {value} per {unit}", value=said, unit=unit)
     if isinstance(value, exp.Distinct):
         return phrase("average of {value}", value=said)

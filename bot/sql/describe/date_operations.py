@@ -57,18 +57,31 @@ class Dated:
 
     @property
     def changes(self) -> tuple[Operation, ...]:
-        """The operations that give another date. A finer floor before a floor or part does not."""
+        """The operations that give another date. A floor beside a coarser one does not."""
         found: list[Operation] = []
         for operation in self.operations:
             if operation.kind in ("zone", "formats"):
                 continue
             last = found[-1] if found and found[-1].kind == "floor" else None
-            if last and operation.kind == "floor" and operation.unit == "day":
+            if operation.kind == "floor" and _is_start_of(found, operation.unit):
                 continue
             if last and operation.kind != "shift" and last.unit in ("day", operation.unit):
                 found.pop()
             found.append(operation)
         return tuple(found)
+
+
+def _is_start_of(done: list[Operation], unit: str) -> bool:
+    """Whether these operations give the start of a `unit` already, as a year's is a month's."""
+    floors = [at for at, operation in enumerate(done) if operation.kind == "floor"]
+    if not floors:
+        return False
+    if unit == "day" and floors[-1] == len(done) - 1:
+        return True
+    coarser = {"day": CALENDAR[1:], "month": ("quarter", "year"), "quarter": ("year",)}
+    floor, *later = done[floors[-1] :]
+    whole = (unit, *coarser.get(unit, ()))
+    return floor.unit in whole[1:] and all(o.kind == "shift" and o.unit in whole for o in later)
 
 
 def dated(node: exp.Expr, see: See, is_date: Callable[[exp.Expr], bool]) -> Dated:

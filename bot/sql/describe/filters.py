@@ -23,7 +23,7 @@ from bot.sql.describe.subqueries import (
     with_conditions,
     with_or_without,
 )
-from bot.sql.describe.windows import is_median, keeps_middle, rank_filter, sort_keys
+from bot.sql.describe.windows import averages_middle, keeps_middle, rank_filter, sort_keys
 from bot.sql.describe.words import Fact, Kind, Words, either
 from bot.sql.syntax.navigate import clause, conjuncts, in_join, source_of, sources
 
@@ -85,7 +85,7 @@ def _condition(words: Words, node: exp.Expr) -> Fact | None:
     if window := keeps_middle(words, node):
         keys = sort_keys(words, window.args["order"].expressions)
         averages = (node.parent_select or node).find_all(exp.Avg)
-        kind: Kind = "note" if any(is_median(words, call) for call in averages) else "pick"
+        kind: Kind = "note" if any(averages_middle(words, call) for call in averages) else "pick"
         return _fact(words, kind, phrase("the middle one or two by {keys}", keys=keys))
     if is_plain_link(words, node):
         return _link(words, node)

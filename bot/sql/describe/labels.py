@@ -77,6 +77,13 @@ def identified(name: str) -> str:
     return (found[1] or found[2]) if found else ""
 
 
+def key_in_words(column: str, table: str) -> str:
+    """A table's key that is named in short, as `mid` or `merchantid`, in words. Else nothing."""
+    thing, name = singular(table_words(table)), column.lower()
+    is_short = name in (f"{thing[:1]}id", f"{thing[:1]}_id", f"{thing.replace(' ', '')}id")
+    return f"{thing} ID" if is_short and column in (name, name.upper()) else ""
+
+
 def names_table(column: str, table: str) -> bool:
     """Whether a column is named as its table's key, as `id` or `order_id` in `orders`."""
     thing = singular(table_words(table)).replace(" ", "")

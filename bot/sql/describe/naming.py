@@ -11,6 +11,7 @@ from bot.sql.describe.labels import (
     date_of_event,
     event_of,
     identified,
+    key_in_words,
     names_table,
     plural,
     spoken,
@@ -34,15 +35,26 @@ class Naming:
 
     def things(self, table: Table) -> str:
         """A table's rows, in the plural."""
+        if pair := self._paired(table):
+            return self.language.say(phrase("{pair} pairs", pair=pair))
         twice = sum(other.name == table.name for other in self.tables) > 1
         name = self.plural(table_words(table.name))
         return f"{spoken(table.schema)} {name}" if twice else name
 
     def thing(self, table: Table) -> str:
         """One row of a table. Its key tells the singular where English rules do not."""
+        if pair := self._paired(table):
+            return self.language.say(phrase("{pair} pair", pair=pair))
         name = table_words(table.name)
         keyed = identified(table.primary_key[0]) if len(table.primary_key) == 1 else ""
         return keyed if keyed and keyed[:-1] == name[:-1] else singular(name)
+
+    def _paired(self, table: Table) -> str:
+        """For a table that only links two others, what a row of each is."""
+        targets = dict.fromkeys(key.target_table for key in table.foreign_keys)
+        keyed = {column for key in table.foreign_keys for column in key.columns}
+        only_links = len(targets) == 2 and all(column.name in keyed for column in table.columns)
+        return "–".join(singular(table_words(name)) for name in targets) if only_links else ""
 
     def target(self, column: exp.Column) -> Table | None:
         """The table whose rows a column identifies."""
@@ -94,6 +106,9 @@ class Naming:
         """A column without its table."""
         if verb := event_of(column.name):
             return self.language.say(date_of_event(verb))
+        table = self.target(column) or self.query.table_of(column)
+        if table and (key := key_in_words(column.name, table.name)):
+            return key
         if (name := spoken(column.name)).endswith((" at", " on")):
             return self.language.say(phrase("date {verb}", verb=name[:-3]))
         return name

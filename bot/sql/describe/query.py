@@ -16,14 +16,14 @@ from bot.sql.describe.sentences import ExplainedStep
 from bot.sql.describe.step import step_facts
 from bot.sql.describe.subqueries import SUBQUERIES
 from bot.sql.describe.values import VALUES
-from bot.sql.describe.windows import WINDOWS
+from bot.sql.describe.windows import WINDOWS, averages_middle
 from bot.sql.describe.words import Fact, Kind, StepContext, Words
 from bot.sql.query import Query
 from bot.sql.steps import steps as planned
 from bot.sql.syntax.navigate import unbracketed
 
 _WORDINGS = VALUES | ARITHMETIC | AGGREGATES | WINDOWS | CONDITIONS | SUBQUERIES
-_LONGEST_SUMMARY = 45
+_LONGEST_SUMMARY, _LONGEST_NAME = 45, 12
 
 
 @dataclass(frozen=True)
@@ -97,12 +97,7 @@ def explain(
 ) -> Explanation:
     """`titles` are by a step's name in the SQL, and `labels` by a result column's."""
     explainer = _Explainer(query, language, titles or {}, labels or {}, keeps_steps=False)
-    used = {step.name.casefold() for step in planned(query) if step.used}
-    for body in explainer.outline.named:  # In order, so that a long chain needs no deep recursion.
-        is_read = _name_of(body).casefold() in used and explainer.outline.is_read(body)
-        if is_read and not explainer.outline.merges(body):
-            explainer.name(body)
-    explainer.finish()
+    explainer.explain_all()
     tables = map(explainer.words.names.things, explainer.words.names.tables)
     return Explanation(tuple(explainer.steps), tuple(tables), language)
 
@@ -147,6 +142,27 @@ def explain_value(query: Query, value: exp.Expr, language: Language = ENGLISH) -
     for body in explainer.outline.named:
         explainer.names[id(body)] = _by_name(_name_of(body))
     return sentences.sentence(language.say(explainer.words.value(value)))
+
+
+def name_value(query: Query, value: exp.Expr, language: Language) -> str:
+    """A few words for an output that has no name. Empty if it takes more, or needs the steps."""
+    explainer = _Explainer(query, language, {}, {}, keeps_steps=False)
+    explainer.explain_all()
+    said = language.say(explainer.words.value(value))
+    said = said.removesuffix(
+        language.say(phrase("{value}, converted at the exchange rate", value=""))
+    )
+    needs_steps = any(language.say(step) in said for step in explainer.names.values())
+    return "" if needs_steps or len(said.split()) > _LONGEST_NAME else said
+
+
+def is_median(query: Query, value: exp.Expr) -> bool:
+    """Whether an output is a median, be it by a function or as the average of the middle rows."""
+    words = _Explainer(query, ENGLISH, {}, {}, keeps_steps=False).words
+    core = words.core(value)
+    if isinstance(core, exp.Avg):
+        return averages_middle(words, core)
+    return words.say(words.value(core)).startswith("median ")
 
 
 def _described(facts: Sequence[Fact], language: Language) -> list[str]:
@@ -208,7 +224,15 @@ class _Explainer:
                 self._add(body, facts or self.facts(body, shown=True))
         return self.names[id(body)]
 
-    def finish(self) -> None:
+    def explain_all(self) -> None:
+        used = {step.name.casefold() for step in planned(self.outline.query) if step.used}
+        for body in self.outline.named:  # In order, so that a long chain needs no deep recursion.
+            is_read = _name_of(body).casefold() in used and self.outline.is_read(body)
+            if is_read and not self.outline.merges(body):
+                self.name(body)
+        self._finish()
+
+    def _finish(self) -> None:
         """Adds the last SELECT, or its details to the step whose rows it only shows."""
         facts = self.facts(self._last, shown=True)
         if self.steps and all(fact.kind in ("note", "link") for fact in facts):

@@ -8,7 +8,9 @@ from bot.phrases import Language, Value, phrase
 from bot.sql.describe.words import Fact
 
 MOST_WORDS = 70
-"""Of an explanation on a card. A typical one has half as many."""
+"""Of an explanation of one step on a card. A typical one has half as many."""
+_WORDS_PER_STEP, _MOST_STEPS = 20, 6
+"""Each further step gets more room, and keeps its line, unless there are too many to follow."""
 _LONGEST_FACT = 40
 _HEAD = ("figure", "listing", "grouping")
 _ON_CARD = (*_HEAD, "period", "condition", "filter", "pick", "match")
@@ -102,11 +104,14 @@ def abridged(steps: Sequence[ExplainedStep], language: Language) -> list[str]:
             -len(found[1].text),
         ),
     )
-    dropped = 0
+    dropped, are_few = 0, len(steps) <= _MOST_STEPS
+    room = MOST_WORDS + _WORDS_PER_STEP * (len(steps) - 1) * are_few
     for number, fact in candidates:
-        if size <= MOST_WORDS:
+        if size <= room:
             break
         before = kept[number]
+        if are_few and len(before.facts) == 1 and len(fact.text.split()) <= _LONGEST_FACT:
+            continue
         kept[number] = replace(before, facts=tuple(f for f in before.facts if f is not fact))
         size -= _size(before, language) - _size(kept[number], language)
         dropped += 1

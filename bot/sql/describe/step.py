@@ -1,5 +1,7 @@
 """The facts about one step: its figures, its grouping, the rows that it keeps and their order."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 
 from sqlglot import exp
@@ -15,7 +17,7 @@ from bot.sql.describe.windows import first_of_each, first_rows, sort_keys
 from bot.sql.describe.words import THAT_FIGURE, Fact, Words, result_keys
 from bot.sql.resolve.scope import UNNAMED
 from bot.sql.syntax.navigate import branches, clause, conjuncts, group_keys, unbracketed
-from bot.text.names import in_words, singular
+from bot.text.names import in_words, lowered, singular
 
 _DESCRIBED = {"with_", "this", "expression", "expressions", "from_", "joins", "where", "group"}
 _DESCRIBED |= {"having", "qualify", "distinct", "order", "limit", "offset", "alias"}
@@ -116,7 +118,7 @@ def _figures(
     for output in worked_out:
         node = output.unalias()
         said = words.say(words.value(node))
-        name = labels.get(output.alias.casefold()) or _alias(output)
+        name = lowered(labels.get(output.alias.casefold(), "")) or _alias(output)
         short = len(said.split()) <= _SHORT
         if node in keys:
             words.figures[id(node)] = said if short or not name else name
@@ -201,11 +203,30 @@ def _listing(
         if len(said) > _SHORT:
             yield Fact("note", words.say(phrase("shows {values}", values=said)))
             said = [words.say(phrase("{count} columns", count=len(said)))]
-        listing = phrase("{values} of each {thing}", values=said, thing=thing)
+        listing: Value = phrase("{values} of each {thing}", values=said, thing=thing)
         if words.rows(select) not in [words.owner(words.see(output)) for output in plain]:
             words.note(phrase("one row for each {keys}", keys=thing))
-            listing = phrase("list of {value}", value=said)
+            listing = _of_matched(words, select, plain) or phrase("list of {value}", value=said)
         yield Fact("listing", words.say(listing))
+
+
+def _of_matched(words: Words, select: exp.Select, outputs: list[exp.Expr]) -> Value | None:
+    """Lists one table's columns for only the rows that a join matches, and says with what."""
+    seen = [words.see(output) for output in outputs]
+    stored = [c for c in seen if isinstance(c, exp.Column) and words.query.table_of(c)]
+    owners = {words.say(words.owner(column)) for column in stored}
+    scope = words.outline.scope(select)
+    is_plain = not any(map(words.outline.body, scope.sources)) and len(stored) == len(seen)
+    if len(owners) != 1 or not is_plain or any(is_outer(join) for _, join in scope.joins):
+        return None
+    if len(stored) > _SHORT or words.say(words.rows(select)).startswith(f"{min(owners)} "):
+        return None
+    return phrase(
+        "{values} of the {things} that have {others}",
+        values=[words.names.bare(column) for column in stored],
+        things=min(owners),
+        others=words.rows(select),
+    )
 
 
 def _shown(words: Words, output: exp.Expr) -> Value:

@@ -143,7 +143,7 @@ def keeps_middle(words: Words, condition: exp.Expr) -> exp.Expr | None:
     return window if added == {1, 2} and _order(window) else None
 
 
-def is_median(words: Words, average: exp.Avg) -> bool:
+def averages_middle(words: Words, average: exp.Avg) -> bool:
     """Whether an average is over the middle rows of its own value."""
     for condition in words.outline.scope(average.parent_select or average).conditions:
         if window := keeps_middle(words, condition):

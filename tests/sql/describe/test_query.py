@@ -50,7 +50,7 @@ def test_a_title_adds_to_a_step_and_replaces_nothing():
 def test_a_label_names_a_figure_beside_its_definition():
     sql = "SELECT sum(quantity) AS a, count(*) AS b FROM orders"
     assert explain(query(sql), labels={"a": "Items", "b": "Sales"}).brief == [
-        "Items: sum of quantity; Sales: number of orders."
+        "Items: sum of quantity; sales: number of orders."
     ]
 
 

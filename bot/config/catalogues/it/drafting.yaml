@@ -48,7 +48,6 @@
 
 # bot/drafting/standard/assumptions.py
 "Assumed: {reading}": "Ipotesi: {reading}"
-"Assumed: {reading}. Otherwise: {figure}": "Ipotesi: {reading}. Altrimenti: {figure}"
 "Working out the other readings": "Calcolo le altre interpretazioni"
 "What does “{term}” mean here?": "Che cosa significa qui «{term}»?"
 

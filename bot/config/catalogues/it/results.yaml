@@ -26,7 +26,6 @@
 "Year": "Anno"
 "{name} records": "record di {name}"
 "Count": "Conteggio"
-"Total": "Totale"
 "Value": "Valore"
 "average {measure}": "media di {measure}"
 "minimum {measure}": "minimo di {measure}"
@@ -65,7 +64,7 @@
 "{who}, with {value}": "{who}, con {value}"
 "Highest {measure}: {found}.": "Al primo posto per {measure}: {found}."
 "{measure}: no value": "{measure}: nessun valore"
-"Lowest {measure}: {found}.": "All’ultimo posto per {measure}: {found}."
+"Lowest {measure}: {found}.": "Valore più basso di {measure}: {found}."
 "rows": "righe"
 
 # bot/results/shape.py
