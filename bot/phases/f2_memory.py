@@ -21,6 +21,7 @@ from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.query import load
 from bot.workflow.assumptions import claims, instruction
+from bot.workflow.definition import QUICK_ROUTE
 from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Ambiguity, Facts, Reading
 from bot.workflow.records import digest
@@ -45,13 +46,14 @@ async def recall(context: WorkContext) -> Outcome:
 async def memories_to_tick(context: WorkContext, guesses: Sequence[Ambiguity]) -> list[Reading]:
     """Returns what the checklist will recommend, and the memories that settle these guesses."""
     known = await visible_memories(context)
-    settling = []
+    settling, is_unasked = [], context.state.route == QUICK_ROUTE
     for guess in guesses:
         about = known.about(topic_of(guess))
-        undisputed = about if len(about) == 1 else [memory for memory in about if memory.certified]
+        undisputed = about if len(about) == 1 or is_unasked else [m for m in about if m.certified]
         settling += [memory.id for memory in undisputed if len(undisputed) == 1]
     rows = await _rows(context, known, (), settling)
-    return [_choice(context, row) for row in rows if row.recommended]
+    ticked = (row for row in rows if row.recommended and not (is_unasked and row.conflicts))
+    return [_choice(context, row) for row in ticked]
 
 
 async def _rows(

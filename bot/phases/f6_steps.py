@@ -1,7 +1,7 @@
 """F6: the draft as named steps, each run with those that it reads."""
 
 from bot.phases.context import WorkContext
-from bot.phases.explained import explanation, step_wordings
+from bot.phases.explained import step_wordings
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phrases import Phrase, phrase
 from bot.sql.describe.sentences import sentence
@@ -26,9 +26,9 @@ async def plan(context: WorkContext) -> Outcome:
         if not step.used
     ]
     view = View(
-        lead=(await explanation(context, query)).summary,
+        lead="",
         parts=(
-            *context.bullets(phrase("Steps"), lines),
+            Text(text="\n".join(lines)),
             *unused,
             Code(title="SQL", text=query.text, folded=True),
         ),

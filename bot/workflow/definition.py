@@ -23,6 +23,9 @@ _MUST_SHOW = {
 _HAVE_OWN_QUESTION = ("clarification", "cte_result")
 _CLOSING = ("phase", "memory", "datamart")
 
+QUICK_ROUTE = "quick"
+"""The route on which what is likely is assumed, and listed on the card."""
+
 
 class PhaseStep(Frozen):
     work: str | None = None

@@ -1,4 +1,4 @@
-"""The list behind Go back: the cards that people have seen, each by the phase that it reopens."""
+"""The list behind Go back: the cards that this person saw, each by the phase that it reopens."""
 
 from collections.abc import Iterator
 
@@ -34,10 +34,16 @@ def picker(workflow: Workflow, state: State, under: Gate) -> Gate:
 
 
 def _seen(workflow: Workflow, state: State, under: Gate) -> Iterator[tuple[str, Phrase]]:
-    """Yields a phase and a label for each card that was answered, and for the open one."""
-    route = workflow.route(state.route)
+    """Yields a phase and a label for the open card, and for each earlier one that they saw.
+
+    The asker has followed the whole thread. Anyone else was called in for the cards they answered.
+    """
+    route, person = workflow.route(state.route), state.moved.actor
     answered = [
-        r for r in state.standing if r.actor != THOTH and rank(r.phase) <= rank(under.place)
+        record
+        for record in state.standing
+        if record.actor != THOTH and rank(record.phase) <= rank(under.place)
+        if person in (state.asker, record.actor)
     ]
     if under.kind == "repeat" or any(record.repeats for record in answered):
         yield workflow.phases[0].id, phrase("The start, to review it afresh")

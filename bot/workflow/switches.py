@@ -19,7 +19,8 @@ MEMORIES = "memories"
 
 def likely_readings(state: State, ambiguity: Ambiguity) -> list[Reading]:
     """The readings to assume. Empty if a person must be asked."""
-    if ambiguity.disputed or ambiguity.key in state.typed:
+    remembered = {reading.memory for reading in ambiguity.readings if reading.memory}
+    if ambiguity.disputed or len(remembered) > 1 or ambiguity.key in state.typed:
         return []
     likely = [reading for reading in ambiguity.readings if reading.recommended]
     return likely if ambiguity.multiple else likely[:1]
@@ -36,13 +37,14 @@ def assume_readings(ambiguity: Ambiguity, readings: Sequence[Reading], phase: st
 
 
 def assume_memories(state: State, phase: str, **changed: bool) -> Entry:
-    """Applies the suggested memories, except where a person has put one on or taken it off.
+    """Applies the suggested memories that have no rival, and those that a person has put on.
 
     What people switched is carried from note to note, since the list may be proposed again.
     """
     notes = [note for note in state.assumed.values() if "switched" in note.data]
     switched = (max(notes, key=lambda note: note.seq).data["switched"] if notes else {}) | changed
-    ids = [m.id for m in state.facts("recall").choices if switched.get(m.id, m.recommended)]
+    choices = state.facts("recall").choices
+    ids = [m.id for m in choices if switched.get(m.id, m.recommended and not m.excludes)]
     return Entry(
         type="choice_assumed",
         subject=MEMORIES,
@@ -133,6 +135,8 @@ def _memories(state: State, phase: str) -> Iterator[Switchable]:
         on = option(f"memory{number}-on", phrase("Apply it"), memory, True)
         off = option(f"memory{number}-off", phrase("Take it off"), memory, False)
         holds = memory.id in applied
+        if memory.example and not (holds or memory.recommended):
+            continue  # The query of a loosely related question settles nothing about this one.
         yield Switchable(
             memory.label,
             (on, off),

@@ -300,3 +300,73 @@ async def test_the_terminal_lists_the_switches_and_takes_one(shop, monkeypatch):
     said = tht("ask", "--session", session.id, *config, stdin="d\nswitch2-r2\n1\n").out
     assert "Looked for and not found" in said
     assert (await light.read(session.id)).result.rows == ((136,),)
+
+
+async def test_a_certified_memory_with_a_rival_is_not_applied_unasked(shop):
+    for text in ("Revenue means orders.net_revenue", "Revenue means orders.gross_revenue"):
+        added = await shop.service.remember(text, ME)
+    await shop.memories.certify(added.memory.id, ME)
+    session = await ask(shop, draft())
+    assert [one.kind for one in session.card.assumptions] == ["unused_memory"] * 2
+    assert "The team has decided" not in shop.model.requests[0].turns[0].text
+    asked = await ask(shop, draft(WHICH_REVENUE))
+    assert asked.gate.kind == "clarification"
+    assert ["certified" in o.detail for o in asked.card.options if o.recommended] == [True]
+
+
+async def test_an_assumption_about_a_word_that_was_not_said_is_switched_like_any_other(shop):
+    session = await ask(shop, draft(WHICH_REVENUE, {**WHICH_ORDERS, "term": "orders"}))
+    assert [one.kind for one in session.card.assumptions] == ["reading"] * 2
+    session = await give(shop.service, session, option_for(session, COUNTED))
+    assert (figures(session)[COUNTED], figures(session)[GROSS]) == ((120, True), (136, False))
+
+
+@pytest.mark.parametrize("picked", [GROSS, COUNTED])
+async def test_a_chosen_reading_keeps_its_figures_after_a_correction(shop, picked):
+    session = await ask(shop, draft(WHICH_REVENUE if picked == GROSS else WHICH_ORDERS))
+    session = await give(shop.service, session, option_for(session, picked))
+    shop.model.queue(draft(sql=session.sql.replace("SUM(", "2 * SUM(")))
+    session = await give(shop.service, session, control="freetext", text="Double it")
+    other, figure = (NET, 74) if picked == GROSS else (LEFT_OUT, 240)
+    assert figures(session) == {picked: (figure, True), other: (60, False)}
+    session = await give(shop.service, session, option_for(session, other))
+    assert "60" in session.card.lead and len(shop.model.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("label", "after"),
+    [
+        ("Revenue excluding cancelled orders", "Revenue in"),
+        ("Non-cancelled revenue", "Revenue in"),
+        ("Completed revenue", "Revenue in"),
+        ("Total completed revenue", "Total revenue in"),
+        ("Net revenue", "Net revenue in"),
+    ],
+)
+async def test_a_label_is_still_true_after_other_rows_are_counted(shop, label, after):
+    labels = [{"name": "revenue", "label": label, "unit": "EUR"}]
+    counted = {**WHICH_ORDERS["readings"][1], "label": "Cancelled orders count"}
+    assumed = {**WHICH_ORDERS, "readings": [WHICH_ORDERS["readings"][0], counted]}
+    session = await ask(shop, draft(assumed, labels=labels))
+    session = await give(shop.service, session, option_for(session, counted["label"]))
+    assert session.card.lead.startswith(after)
+
+
+async def test_going_back_offers_a_reviewer_only_the_cards_that_were_theirs(shop):
+    asked = draft({**WHICH_REVENUE, "must_ask": True})
+    session = await ask(shop, asked, actor=ADA, slack={"reviewers": [BOB.id]})
+    session = await give(shop.service, session, "r1", actor=ADA)
+    for actor, labels in ((BOB, ["The answer"]), (ADA, ["What the words mean", "The answer"])):
+        picker = await give(shop.service, session, control="back", actor=actor)
+        assert [option.label for option in picker.card.options[:-1]] == labels
+        session = await give(shop.service, picker, "cancel", actor=actor)
+
+
+async def test_the_restated_question_drops_a_reading_that_was_left(shop):
+    restated = "What was our net revenue last month?"
+    session = await ask(
+        shop, draft(WHICH_REVENUE, restated=restated), question="What was our revenue last month?"
+    )
+    assert session.state.facts("rewrite").question == restated
+    session = await give(shop.service, session, option_for(session, GROSS))
+    assert "37" in session.card.lead and "net" not in session.state.facts("rewrite").question

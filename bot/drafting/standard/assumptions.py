@@ -30,6 +30,7 @@ from bot.workflow.assumptions import (
     FreeText,
     RowFilter,
 )
+from bot.workflow.definition import QUICK_ROUTE
 from bot.workflow.drafts import Labels, SqlEdit
 from bot.workflow.proposals import Ambiguity, Reading, StoredFinding
 
@@ -52,26 +53,22 @@ class Stated:
     is_typed: bool
     """Whether its term is in the asker's own words."""
 
-    @property
-    def can_be_asked(self) -> bool:
-        return self.is_typed and len(self.ambiguity.readings) > 1
+    def is_open(self, context: DraftContext) -> bool:
+        """Whether people get to choose. A quick card lists it even if they never used its term."""
+        is_listed = context.state.route == QUICK_ROUTE and self.ambiguity.readings[0].recommended
+        return (self.is_typed or is_listed) and len(self.ambiguity.readings) > 1
 
     def as_note(self, context: DraftContext) -> StoredFinding:
         """Returns it as a note on the draft, whose fix is the second reading."""
         first, *others = self.ambiguity.readings
-        message = phrase("Assumed: {reading}", reading=first.label)
+        other, offer = (self.queries[1], others[0].label) if others else (None, "")
         if others and others[0].figure:
-            message = phrase(
-                "Assumed: {reading}. Otherwise: {figure}",
-                reading=first.label,
-                figure=others[0].figure.text,
-            )
-        other = self.queries[1] if others else None
+            offer = f"{offer} → {others[0].figure.text}"
         return StoredFinding(
             kind=NOTE,
             severity="note",
-            message=context.say(message),
-            fix_label=others[0].label if other else None,
+            message=context.say(phrase("Assumed: {reading}", reading=first.label)),
+            fix_label=offer if other else None,
             fix_sql=other.query.text if other else None,
         )
 

@@ -18,12 +18,14 @@ from bot.drafting.retries import NoWorkingQuery
 from bot.drafting.standard import request
 from bot.drafting.standard.analysis import Analysis, analyse
 from bot.drafting.standard.assumptions import Stated, one_line
+from bot.drafting.standard.carried import carried_over
 from bot.drafting.standard.conversation import QuestionContext
 from bot.drafting.standard.kept_draft import from_kept_draft
 from bot.drafting.standard.trials import Trials
 from bot.errors import OutsideError
 from bot.memory.conflicts import Topic, topic_of
 from bot.phrases import phrase
+from bot.text.tokens import text_stems
 from bot.workflow.answers import TEXT_LIMIT
 from bot.workflow.assumptions import Assumption, claims
 from bot.workflow.drafts import ModelDraft
@@ -62,7 +64,7 @@ class StandardDrafter:
         state = context.state
         kept, since = state.facts("clarify").model_draft, state.proposed_at.get("clarify", 0)
         revised = any(r.seq > since and r.subject == "rewrite" for r in state.corrections)
-        if kept and kept.question and not revised:
+        if kept and kept.question and not revised and not _words_a_left_reading(state, kept):
             return kept.question
         return await restate_with_model(context) if must_restate(state) else state.opening.question
 
@@ -101,6 +103,18 @@ def _settled(state: State, *, chosen_too: bool = False) -> list[Ambiguity]:
         if state.decided("concept_clarified", ambiguity.key)
         or (chosen_too and _ids(state.chosen(ambiguity)) not in ((), follows.get(ambiguity.key)))
     ]
+
+
+def _words_a_left_reading(state: State, kept: ModelDraft) -> bool:
+    """Whether the restated question has words from a reading that no longer holds."""
+    added = text_stems(kept.question) - text_stems(brief.whole_question(state))
+    return any(
+        added & text_stems(reading.label)
+        for ambiguity in state.facts("clarify").ambiguities
+        if (chosen := state.chosen(ambiguity))
+        for reading in ambiguity.readings
+        if reading.id in kept.follows.get(ambiguity.key, ()) and reading not in chosen
+    )
 
 
 def _ids(readings: Sequence[Reading]) -> tuple[str, ...]:
@@ -180,9 +194,9 @@ async def _assessment(
             facts=Facts(lookups=lookups),
         )
     stated = _unsettled(context, analysis, settled)
-    asked = [one for one in stated if one.can_be_asked][:_MOST_ASKED]
+    asked = [one for one in stated if one.is_open(context)][:_MOST_ASKED]
     new = tuple(one.ambiguity for one in asked)
-    carried = tuple(map(_without_edits, settled))
+    carried = tuple([await carried_over(context, analysis, ambiguity) for ambiguity in settled])
     if attempt.candidate is None:
         return Assessment(ambiguities=new, settled=carried, facts=Facts(lookups=lookups))
     drafted = _with_notes(context, analysis, [one for one in stated if one not in asked])
@@ -229,12 +243,6 @@ def _with_notes(context: DraftContext, analysis: Analysis, noted: Sequence[State
 
 def _kept(context: DraftContext, sql: str) -> ModelDraft:
     return ModelDraft(sql=sql, day=context.today, memories=tuple(m.id for m in context.memories))
-
-
-def _without_edits(ambiguity: Ambiguity) -> Ambiguity:
-    """Drops what was worked out for an earlier draft."""
-    readings = (r.model_copy(update={"edits": (), "figure": None}) for r in ambiguity.readings)
-    return ambiguity.model_copy(update={"readings": tuple(readings)})
 
 
 def _restated(state: State, offered: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from itertools import pairwise, takewhile
 
 from sqlglot import exp
@@ -11,6 +12,7 @@ from bot.sql.syntax.generate import regenerate
 from bot.workflow.drafts import SqlEdit
 
 _TOKEN = re.compile(r"'(?:[^']|'')*'|\w+|\S")
+_MOST_CONTEXT = 6
 
 _Change = tuple[int, int, str]
 """The start and end of a passage, and the text that replaces it."""
@@ -52,6 +54,45 @@ def _changes(sql: str, edit: SqlEdit) -> Iterator[_Change]:
         start = tokens[at + head - 1].end() if head else tokens[at].start()
         at += len(old)
         yield start, tokens[at - tail].start() if tail else tokens[at - 1].end(), text
+
+
+def same_change(before: str, after: str, sql: str) -> tuple[SqlEdit, ...]:
+    """Returns the edits that do to `sql` what turns `before` into `after`. Empty if in doubt."""
+    old, new = list(_TOKEN.finditer(before)), list(_TOKEN.finditer(after))
+    ours, theirs, target = (list(map(_folded, _TOKEN.findall(t))) for t in (before, after, sql))
+    if ours.count("select") != target.count("select"):
+        return ()
+    edits = []
+    for tag, i, j, k, m in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        if tag == "equal":
+            continue
+        # A use of the passage that is new in `sql` would be left as it is.
+        if i < j and _count(ours[i:j], ours) != _count(ours[i:j], target):
+            return ()
+        spans = ((max(i - n, 0), min(j + n, len(ours))) for n in range(i == j, _MOST_CONTEXT))
+        start, end = next(((a, b) for a, b in spans if _count(ours[a:b], ours) == 1), (0, 0))
+        if start == end or _count(ours[start:end], target) != 1:
+            return ()
+        parts = _passage(old[start:i]), _passage(new[k:m]), _passage(old[j:end])
+        edits.append(SqlEdit(old=_passage(old[start:end]), new=_joined(parts, new, k, m)))
+    return tuple(edits)
+
+
+def _passage(tokens: list[re.Match[str]]) -> str:
+    return tokens[0].string[tokens[0].start() : tokens[-1].end()] if tokens else ""
+
+
+def _joined(parts: tuple[str, str, str], tokens: list[re.Match[str]], first: int, end: int) -> str:
+    """Puts a new passage between its neighbours, spaced as it was, so that `>=` stays whole."""
+    left, right = (
+        " " * (not 0 < at < len(tokens) or tokens[at - 1].end() < tokens[at].start())
+        for at in (first, end)
+    )
+    return f"{parts[0]}{left}{parts[1]}{right}{parts[2]}".strip()
+
+
+def _count(passage: list[str], tokens: list[str]) -> int:
+    return sum(tokens[at : at + len(passage)] == passage for at in range(len(tokens)))
 
 
 def _shared(one: list[str], other: list[str]) -> int:

@@ -71,7 +71,7 @@ async def test_nobody_is_asked_about_a_word_that_they_did_not_type(shop):
     assert [(one.term, one.kind) for one in asked(session)] == [("revenue", "rows")]
     session = await give(shop.service, await give(shop.service, session, "r1"), "approve")
     [note] = [finding for finding in session.findings if finding.kind == "assumed"]
-    assert (note.severity, note.fix_label) == ("note", "Revenue is gross")
+    assert (note.severity, note.fix_label) == ("note", "Revenue is gross → €37")
     assert "37" in note.message
 
 

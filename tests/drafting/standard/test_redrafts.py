@@ -52,7 +52,7 @@ async def test_a_correction_keeps_what_a_person_chose(shop, card):
     session = await give(shop.service, card, "switch1-r2")
     session = await give(shop.service, session, control="freetext", text="Not the first order")
     assert "orders.gross_revenue" in shop.model.prompts[-1].partition("Agreed meanings, ")[2]
-    assert shown(session) == [[(False, None), (True, None)], [(True, 25), (False, 124)]]
+    assert shown(session) == [[(False, 20), (True, 25)], [(True, 25), (False, 124)]]
 
 
 async def test_a_rejected_query_that_comes_again_is_an_error_and_retry_asks_anew(shop, card):
