@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from bot.cli.context import light_service, me, wait, with_service
-from bot.cli.options import Config, Json, SessionId
-from bot.cli.output import aligned, emit, remark
+from bot.cli.options import Config, Json, SessionId, Yes
+from bot.cli.output import aligned, ask_first, emit, remark
 
 if TYPE_CHECKING:
     from bot.memory.record import Memory
@@ -69,8 +69,15 @@ def add(
     emit(as_json, {**_entry(added.memory), "conflicts": conflicts}, "\n".join(lines))
 
 
-def retire(id: MemoryId, reason: Reason = "", config: Config = None, as_json: Json = False) -> None:
+def retire(
+    id: MemoryId,
+    reason: Reason = "",
+    yes: Yes = False,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
     """Withdraw a memory. Its file stays, marked as retired."""
+    ask_first(f"Retire {id}?", skip=yes or as_json)
     memory = wait(light_service(config).memories.retire(id, me(), reason))
     emit(as_json, _entry(memory), f"{memory.id} is retired.")
 
@@ -88,11 +95,16 @@ def certify(
 
 
 def retract(
-    id: SessionId, reason: Reason = "", config: Config = None, as_json: Json = False
+    id: SessionId,
+    reason: Reason = "",
+    yes: Yes = False,
+    config: Config = None,
+    as_json: Json = False,
 ) -> None:
     """Mark an answer as wrong: withdraw its memories, repeats and schedules, and flag the rest."""
     from bot.workflow.answer_status import datamart_of
 
+    ask_first(f"Retract {id}, with its memories, repeats and schedules?", skip=yes or as_json)
     done = wait(light_service(config).retract(id, me(), reason))
     found = {
         "repeats": [session.id for session in done.retracted[1:]],
@@ -108,8 +120,9 @@ def retract(
     emit(as_json, {"id": id, "retracted": True, **found}, " ".join([f"{id} is retracted.", *said]))
 
 
-def keep(id: SessionId, config: Config = None, as_json: Json = False) -> None:
+def keep(id: SessionId, yes: Yes = False, config: Config = None, as_json: Json = False) -> None:
     """Decide that a flagged answer is right, so that its schedules go on."""
+    ask_first(f"Take the doubt off {id} and its follow-ups?", skip=yes or as_json)
     wait(light_service(config).keep(id, me()))
     emit(as_json, {"id": id, "kept": True}, f"{id} is kept. Its schedules go on.")
 

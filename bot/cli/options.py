@@ -17,3 +17,4 @@ OwnSql = Annotated[
     str | None,
     Option("--sql", metavar="FILE", help="Review this query instead of drafting one (`-`: stdin)."),
 ]
+Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]

@@ -5,6 +5,9 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import simplejson  # unlike json, it writes a Decimal as a number with every digit
+import typer
+
+from bot.errors import InputError
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -29,6 +32,14 @@ def complain(message: str, as_json: bool) -> None:
         print(simplejson.dumps({"error": message}))
     else:
         remark(f"Error: {message}")
+
+
+def ask_first(question: str, *, skip: bool) -> None:
+    """Asks a person at a terminal before what cannot be undone. A script is not asked."""
+    if skip or not sys.stdin.isatty():
+        return
+    if not typer.confirm(f"{question} This cannot be undone.", err=True):
+        raise InputError("Nothing was changed.")
 
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

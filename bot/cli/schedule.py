@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from bot.cli.context import light_service, me, wait, with_service
-from bot.cli.options import Config, Json, SessionOption
-from bot.cli.output import aligned, emit, remark
+from bot.cli.options import Config, Json, SessionOption, Yes
+from bot.cli.output import aligned, ask_first, emit, remark
 from bot.errors import InputError, ThothError
 
 if TYPE_CHECKING:
@@ -173,8 +173,9 @@ def list_(config: Config = None, as_json: Json = False) -> None:
     emit(as_json, [_entry(schedule, workspace) for schedule in found], text)
 
 
-def remove(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
+def remove(id: ScheduleId, yes: Yes = False, config: Config = None, as_json: Json = False) -> None:
     """Remove a schedule and its stored results."""
+    ask_first(f"Remove {id} and its stored results?", skip=yes or as_json)
     wait(_open(config).remove(id, me()))
     emit(as_json, {"id": id, "removed": True}, f"{id} is removed.")
 
@@ -189,7 +190,11 @@ def pause(id: ScheduleId, config: Config = None, as_json: Json = False) -> None:
 
 
 def resume(
-    id: ScheduleId, dates: DatesOption = None, config: Config = None, as_json: Json = False
+    id: ScheduleId,
+    dates: DatesOption = None,
+    yes: Yes = False,
+    config: Config = None,
+    as_json: Json = False,
 ) -> None:
     """Take up a paused schedule, accepting its columns' types as they are now."""
     from bot.schedules.dates import CannotFollow
@@ -197,6 +202,8 @@ def resume(
     if dates == Dates.REDRAFT:
         _redraft(wait(_open(config).current(id)).session, config, as_json)
         return
+    if dates == Dates.FIXED:
+        ask_first(f"Have every run of {id} cover the same dates?", skip=yes or as_json)
 
     async def act(service: ReviewService) -> None:
         try:

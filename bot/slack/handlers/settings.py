@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
+from bot.config.default_workspace import check_default
 from bot.config.providers import Thinking
 from bot.errors import InputError
 from bot.phrases import Phrase, Value, phrase
@@ -75,22 +76,7 @@ async def save(request: SlackRequest) -> None:
 
 
 def _check_workspace(registry: ServiceRegistry, chosen: object) -> None:
-    """Refuses a default workspace that would leave without data a conversation that has some."""
     if chosen is not None and chosen not in registry.by_name:
         raise InputError(phrase("Thoth no longer serves that workspace. Open the settings again."))
-    if chosen is None and len(registry.by_name) > 1 and registry.default():
-        raise InputError(
-            phrase(
-                "There are several workspaces, so direct messages would stop working without "
-                "one. Choose one of them."
-            )
-        )
-    anywhere = [service for service in registry if not service.workspace.slack.channels]
-    names = [service.workspace.name for service in anywhere]
-    if len(names) > 1 and chosen not in names and registry.default(anywhere):
-        raise InputError(
-            phrase(
-                "Channels that no workspace lists would stop working. Choose one of: {names}.",
-                names=", ".join(names),
-            )
-        )
+    workspaces = [service.workspace for service in registry]
+    check_default(workspaces, registry.settings.workspace, str(chosen) if chosen else None)
