@@ -1,6 +1,7 @@
 """Cached look-ups of users, groups and channels. A failed look-up denies access."""
 
 import asyncio
+import logging
 from dataclasses import dataclass
 
 from async_lru import alru_cache
@@ -8,10 +9,13 @@ from async_lru import alru_cache
 from bot.phrases import phrase
 from bot.slack.api import Api, SlackFault
 from bot.slack.channels import is_direct
+from bot.slack.fault_words import reason_for
 from bot.slack.render.blocks import Json
 from bot.slack.render.text import is_group, is_person
 from bot.store.manifest import Thread
 from bot.workflow.permissions import Actor, PermissionDenied, Rules
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,12 @@ class Directory:
                 raise PermissionDenied(phrase("Only people of this organisation can use Thoth."))
             own = await self.groups_of(user, rules)
         except SlackFault as fault:
+            log.warning("Slack did not tell who %s is: %s", user, fault.code)
             raise PermissionDenied(
                 phrase(
                     "Slack did not let Thoth check who you are ({code}), so nothing was done. "
                     "Try again, or tell an admin.",
-                    code=fault.code.replace("_", " "),
+                    code=reason_for(fault.code),
                 )
             ) from None
         actor = Actor(user, own, profile.guest)

@@ -17,6 +17,7 @@ from bot.slack.audience import REASONS, Reason
 from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct, service_for
 from bot.slack.context import BotContext
+from bot.slack.fault_words import reason_for
 from bot.slack.inbound.message_text import unescape
 from bot.slack.render.blocks import Content, Json, input_block, modal, option, text_box
 from bot.slack.render.card_assumptions import SWITCH
@@ -213,10 +214,11 @@ class SlackRequest:
         try:
             await self.context.api.once(method, trigger_id=self.payload["trigger_id"], view=view)
         except SlackFault as fault:
+            log.warning("A window for %s did not open: %s", self.user, fault.code)
             raise InputError(
                 phrase(
                     "Slack did not open the window ({code}). Try again.",
-                    code=fault.code.replace("_", " "),
+                    code=reason_for(fault.code),
                 )
             ) from None
 

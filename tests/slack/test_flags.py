@@ -40,6 +40,9 @@ async def test_the_approver_keeps_or_retracts_a_flagged_original(team, ada, bob,
         await ada.click(flagged, "keep")
     else:
         await ada.command(team.channel, f"/thoth keep {id}")
+    await ada.modal("cannot be undone")
+    assert team.sessions()[0].state.flagged
+    await ada.submit()
     await ada.sees("looked at again and kept", thread=result)
     kept = await ada.sees("Approved by Ada Byron", thread=result)
     assert kept.ts == result.ts and "keep" not in kept.actions

@@ -48,7 +48,7 @@ async def test_a_switch_redraws_the_card_and_one_tap_finishes(team, ada, start):
     _, status, settled, last = [m for m in ada.messages(thread=question) if not m.only_for]
     assert status.content.startswith("Finished.") and last.ts == result.ts
     assert settled.content == f"✅ Approved, with: {GROSS}; {LEFT_OUT} · <@U0ADA>"
-    assert "37" in result.content
+    assert "37" in result.content and "Approved by Ada" in result.content
 
     await ada.click(result, "build_datamart", times=2)
     built = await ada.sees("Is this datamart ready to keep?")
@@ -99,3 +99,24 @@ async def test_while_a_warning_stands_its_fix_is_the_primary_button(team):
     assert len(buttons(card)) == 6
     assert [action for action, style in buttons(card).items() if style] == ["choice:fix1"]
     assert buttons(await team.click(card, "choice:fix1"))["choice:approve"] == "primary"
+
+
+async def test_a_warning_is_worded_once_in_its_thread(team, ada):
+    await team.start(review={"route": "express"})
+    question, card = await team.ask(text=with_sql(MULTIPLIED))
+    card = await team.click(card, "choice:approve")
+    [warning] = team.session.warnings
+    assert "warning on the result above" in card.content and len(team.said(warning)) == 1
+    await ada.click(card, "choice:skip")
+    await ada.sees("Finished, with a warning", thread=question)
+    await team.idle()
+    assert len(team.said(warning)) == 1
+
+
+async def test_a_heavy_query_runs_only_after_its_one_tap(team, ada, start):
+    question, card = await start(database={"cost_warning_rows": 1})
+    assert "The figure comes with the approval" in card.content and "€" not in card.content
+    assert card.content.count(team.session.state.facts("draft").held) == 1
+    await ada.choose(card, "switch", "choice:switch1-r2")
+    await ada.click(await ada.sees("What changed", action="choice:approve"), "choice:approve")
+    assert "€37" in (await ada.sees("Approved by Ada", thread=question)).content

@@ -78,12 +78,12 @@ async def test_among_guests_the_edit_holds_neither_rows_nor_reason(team, slack, 
     await ada.sees("The reason: Crime is 31", channel=ada.direct)
 
 
-async def test_a_warning_is_on_the_result_and_on_the_finished_thread(team, ada):
+async def test_a_warning_is_on_the_result_and_the_status_only_points_to_it(team, ada):
     result, card = await answered(team, MULTIPLIED)
     [warning] = [f.message for f in team.session.findings if f.severity == "warning"]
     assert warning in result.content
     await ada.click(card, "choice:skip")
-    assert warning in (await ada.sees("Finished, with a warning.", thread=result)).content
+    assert warning not in (await ada.sees("Finished, with a warning.", thread=result)).content
     await team.idle()
     assert team.slack.latest(result).edited is None
 
@@ -105,5 +105,6 @@ async def test_a_flag_shows_on_the_result_until_its_approver_keeps_it(team, slac
     assert (await ada.sees("keep it or retract it", thread=question)).notifies == {ada.id}
     assert not any("private reason" in message.content for message in ada.messages())
     await ada.click(flagged, "keep")
+    await ada.submit()
     await team.idle()
     assert slack.latest(result).content == result.content

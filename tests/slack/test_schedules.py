@@ -143,7 +143,7 @@ async def test_a_result_that_slack_refuses_is_made_up_for_on_resuming(team, slac
     await team.idle()
     slack.fail("chat.postMessage", "not_in_channel")
     team.later = timedelta(days=3)
-    notice = await ada.sees("not_in_channel", channel=ada.direct)
+    notice = await ada.sees("Thoth is not in the channel", channel=ada.direct)
     await ada.click(notice, "schedule_resume")
     await ada.sees("Resumed.")
     assert len(await posts(team)) == 1

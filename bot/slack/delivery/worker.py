@@ -20,6 +20,7 @@ from bot.slack.delivery.thread_posts import place_of
 from bot.slack.delivery.thread_state import ThreadRecord, read_record
 from bot.slack.delivery.thread_sync import ThreadSync
 from bot.slack.delivery.turn import remind
+from bot.slack.fault_words import reason_for
 from bot.slack.jobs import RetryingJob
 from bot.slack.render.blocks import Content
 from bot.slack.render.cards import settled_by
@@ -194,7 +195,7 @@ class DeliveryWorker:
                 "Thoth can no longer post in the thread of “{name}” ({code}). "
                 "Send “/thoth resume {id}” wherever you want to go on.",
                 name=session.manifest.name,
-                code=code.replace("_", " "),
+                code=reason_for(code),
                 id=self._id,
             )
             with suppress(SlackFault):

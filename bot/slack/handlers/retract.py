@@ -3,6 +3,7 @@
 from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.session import Session
+from bot.slack.handlers.sessions import done
 from bot.slack.render.blocks import paragraph
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
@@ -48,16 +49,34 @@ async def retraction_form(request: SlackRequest) -> None:
 @routes.on("submission", "retract", durable=True)
 async def withdraw(request: SlackRequest) -> None:
     session, actor = await _answer(request)
-    done = await request.service.retract(session.id, actor, request.entered("text") or "")
-    for changed in (*done.retracted, *done.flagged):
+    outcome = await request.service.retract(session.id, actor, request.entered("text") or "")
+    for changed in (*outcome.retracted, *outcome.flagged):
         request.proceed(changed.id)
 
 
-@routes.on("click", "keep", durable=True)
-@routes.command("keep ID", phrase("Keep a flagged answer"), names_session, durable=True)
+@routes.on("click", "keep")
+@routes.command("keep ID", phrase("Keep a flagged answer"), names_session)
+async def keeping_form(request: SlackRequest) -> None:
+    session, actor = await _answer(request)
+    request.service.rules.check_keep(actor, session.state)
+    if session.state.retracted:
+        raise InputError(phrase("This answer is retracted already."))
+    if not (session.state.flags or session.state.cleared):
+        raise InputError(phrase("This answer is not flagged, so there is nothing to decide."))
+    effect = phrase(
+        "This takes the doubt off the answer and its follow-ups, and their schedules go on. "
+        "It cannot be undone, though you can still retract the answer."
+    )
+    blocks = [paragraph(request.say(effect))]
+    await request.open_form("keep", phrase("Keep this answer"), blocks, phrase("Keep"))
+
+
+@routes.on("submission", "keep", durable=True)
 async def keep_answer(request: SlackRequest) -> None:
     session, actor = await _answer(request)
     for kept in await request.service.keep(session.id, actor):
         request.proceed(kept.id)
-    if request.kind == "command":
-        await request.tell(phrase("This answer was looked at again and kept. Its schedules go on."))
+    if not request.gate_id:
+        await done(
+            request, phrase("This answer was looked at again and kept. Its schedules go on.")
+        )

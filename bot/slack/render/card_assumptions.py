@@ -24,7 +24,9 @@ def assumptions(card: Card, ref: Ref, language: Language, scale: float) -> list[
         a for a in card.assumptions if a.kind == "finding" or (quick and a.kind != "unused_memory")
     ]
     listed = listed[: int(_MOST_ROWS * scale)]
-    drawn = [paragraph(bold(say(phrase("Assumed"))))] if listed and quick else []
+    # A finding says by itself that it is assumed.
+    needs_title = quick and any(one.kind != "finding" for one in listed)
+    drawn = [paragraph(bold(say(phrase("Assumed"))))] if needs_title else []
     for number, one in enumerate(listed):
         entries = [(_entry(one, reading, language), reading) for reading in one.switches]
         drawn.append(

@@ -7,7 +7,7 @@ from bot.phrases import Language, phrase
 from bot.slack.render import tables
 from bot.slack.render.blocks import TEXT, Json, Span, bold, bullets, code, paragraph, styled
 from bot.slack.render.documents import text_part
-from bot.slack.render.text import clip, length
+from bot.slack.render.text import clip, head, length
 from bot.workflow.document_parts import Bullets, Part, TablePart, Text
 
 _LINE = 40
@@ -44,7 +44,7 @@ def summarize(
         elif not isinstance(part, Bullets):
             drawn.cut |= length(part.text) > size
             if isinstance(part, Text):
-                drawn.blocks.append(text_part(part, size))
+                drawn.blocks.append(text_part(_to_whole_words(part, size), size))
             else:
                 drawn.blocks += code(clip(part.text, size))
         elif part.items and dense:
@@ -53,6 +53,12 @@ def summarize(
             title = part.title and clip(part.title, 100)
             drawn.blocks.append(bullets(title, [[item] for item in part.items]))
     return drawn
+
+
+def _to_whole_words(part: Text, size: float) -> Text:
+    start = head(part.text, max(int(size) - 2, 0)).rpartition(" ")[0]
+    is_cut = length(part.text) > size and start
+    return part.model_copy(update={"text": f"{start} …"}) if is_cut else part
 
 
 def _lines(part: Part) -> int:

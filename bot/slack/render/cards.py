@@ -28,6 +28,7 @@ from bot.slack.render.card_controls import controls
 from bot.slack.render.card_summary import summarize
 from bot.slack.render.text import clip, length, line
 from bot.workflow.document_parts import Bullets, Code, Part, Text
+from bot.workflow.proposals import StoredFinding
 
 _LEAD, _FINDINGS, _FINDING, _CHANGES = 700, 3, 400, 4
 
@@ -49,14 +50,15 @@ def gate(card: Card, ref: Ref, language: Language, extras: CardExtras) -> Conten
     question = "" if extras.question in ("", card.lead) else line(extras.question, 200)
     asked = phrase("Question: {question}", question=question)
     quick = card.kind == "quick"
-    found = [finding for finding in card.findings if finding.kind != ASSUMED]
+    found = _unsaid_findings(card, language)
+    notes = [note for note in extras.notes if all(note != f.message for f in card.findings)]
 
     def draw(scale: float) -> list[Json]:
         size = max(_FINDING * scale, 60)
         body = summarize(card.parts, language, scale, whole=card.abridged or quick)
         doubts = documents.findings(found, language, max(int(_FINDINGS * scale), 1), size)
         changes = _changes(card, language, scale)
-        remarks = " ".join(extras.notes), card.checked
+        remarks = " ".join(notes), card.checked
         cut = body.cut or scale < 1 or _is_cut(card)
         return [
             _answer(card, extras, language, scale) if quick else _heading(card, scale),
@@ -73,6 +75,17 @@ def gate(card: Card, ref: Ref, language: Language, extras: CardExtras) -> Conten
     summary = ["⚠️" * warned, line(card.title, 150), lead and line(lead, 200)]
     summary.append(question and language.say(asked))
     return Content(" ".join(filter(None, summary)), fitted(draw))
+
+
+def _unsaid_findings(card: Card, language: Language) -> list[StoredFinding]:
+    """Assumptions have rows of their own, and a result above the card gives its own warnings."""
+    found = [finding for finding in card.findings if finding.kind != ASSUMED]
+    warnings = [finding for finding in found if finding.severity == "warning"]
+    if not (card.follows_result and warnings):
+        return found
+    pointer = language.say(phrase("Read the warning on the result above before you decide."))
+    notes = [finding for finding in found if finding not in warnings]
+    return [warnings[0].model_copy(update={"message": pointer}), *notes]
 
 
 def _heading(card: Card, scale: float) -> Json:

@@ -20,6 +20,7 @@ from bot.slack.render.blocks import (
 )
 from bot.slack.render.text import line
 from bot.workflow.permissions import TERMINAL
+from bot.workflow.tasks import current
 
 _DOTS = {"done": "🟢", "running": "🟠", "failed": "🔴", "pending": "⚪"}
 _LINES, _LINE_WIDTH = 5, 80
@@ -64,11 +65,11 @@ def last_lines(output: str) -> str:
 
 
 def _warnings(session: Session) -> list[str]:
-    """Lists the status message's warnings. A card or a quick result shows them instead."""
+    """Lists the status message's warnings. A card or a result shows them instead."""
     if session.state.retracted:
         return []
     flag = session.cautions() if session.state.flagged else []
-    said_below = session.status == "open" or (session.is_quick and session.status == "finalized")
+    said_below = session.status == "open" or current(session.state, "run")
     return [*flag, *(() if said_below else session.warnings)]
 
 

@@ -7,6 +7,7 @@ from bot.results.cells import Cells
 from bot.results.guessed import display_of
 from bot.slack.render.blocks import Json, aside, code
 from bot.slack.render.text import clip, line
+from bot.text.masking import MASK
 from bot.workflow.document_parts import TablePart
 
 _PHONE_WIDTH = 40
@@ -35,7 +36,9 @@ def table(
         numbers = [display[i].kind != "label" for i in shown]
         block = _block([[row[i] for i in shown] for row in grid], numbers)
     left = [name for i, name in enumerate(grid[0]) if i not in shown]
-    return [block, *_note(rows, count, left, language)]
+    masked = any(MASK in row for row in grid)
+    legend = aside(language.say(phrase("{mask} stands for personal data.", mask=MASK)))
+    return [block, *_note(rows, count, left, language), *[legend] * masked]
 
 
 def listing(rows: TablePart, language: Language, most: int) -> list[Json]:

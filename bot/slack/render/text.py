@@ -27,7 +27,8 @@ def clip(text: str, most: float) -> str:
 
 
 def line(text: str, most: float) -> str:
-    return clip(" ".join(text.split()), most)
+    """Puts text on one line. A no-break space, as between an amount and its sign, is kept."""
+    return clip(re.sub(r"[^\S\xa0]+", " ", text).strip(), most)
 
 
 def escape(text: str) -> str:

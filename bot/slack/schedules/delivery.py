@@ -16,6 +16,7 @@ from bot.slack.audience import AudienceNotCleared
 from bot.slack.context import BotContext
 from bot.slack.delivery import files
 from bot.slack.delivery.post_once import Attempt, post_once
+from bot.slack.fault_words import reason_for
 from bot.slack.render.blocks import Content
 from bot.slack.render.text import is_person
 from bot.slack.schedules import render
@@ -94,7 +95,10 @@ class ScheduleDelivery:
                 await self._update(post, failures=failures)
                 raise
             # The table has arrived, so the schedule is still worth keeping.
-            words = phrase("The chart and the CSV could not be shared ({code}).", code=fault.code)
+            log.warning("The files of the schedule %s were not shared: %s", self.id, fault.code)
+            words = phrase(
+                "The chart and the CSV could not be shared ({code}).", code=reason_for(fault.code)
+            )
             await self._report_failure(schedule.channel, words)
 
     async def _files(
@@ -157,5 +161,5 @@ def _refused(fault: SlackFault) -> Phrase:
     return phrase(
         "Slack would not take its result ({code}). "
         "Check that the channel is still open and that Thoth is in it.",
-        code=fault.code,
+        code=reason_for(fault.code),
     )
