@@ -13,6 +13,7 @@ from bot.model.types import ModelError
 from bot.sample.install import install_sample
 from tests.support.browser import DESKTOP, PHONE, open_screen
 from tests.support.reviews import CLEAR
+from tests.support.shop_drafts import CANCELLED, NET_OR_GROSS, SHAPES, growth, said
 from tests.support.slack import Thinking
 
 pytestmark = [pytest.mark.browser, pytest.mark.timeout(600)]
@@ -32,49 +33,7 @@ GROUP BY country ORDER BY revenue DESC LIMIT 5
 FANNED_OUT = """
 SELECT SUM(o.shipping_fee) AS fees FROM orders o JOIN order_lines l ON l.order_id = o.order_id
 """
-REVENUE = """
-SELECT SUM(l.net_revenue) AS revenue FROM orders o JOIN order_lines l ON l.order_id = o.order_id
-WHERE o.status <> 'cancelled' AND o.order_date >= '{0}-01-01' AND o.order_date < '{1}-01-01'
-"""
-GROWTH = """
-WITH yearly AS (
-  SELECT p.category_id,
-    SUM(l.net_revenue) FILTER (WHERE YEAR(o.order_date) = {0}) AS earlier,
-    SUM(l.net_revenue) FILTER (WHERE YEAR(o.order_date) = {1}) AS later
-  FROM orders o JOIN order_lines l ON l.order_id = o.order_id
-  JOIN products p ON p.product_id = l.product_id
-  WHERE o.status <> 'cancelled' GROUP BY p.category_id
-),
-grown AS (SELECT category_id, later / earlier - 1 AS growth FROM yearly),
-ranked AS (SELECT category_id, growth, RANK() OVER (ORDER BY growth DESC) AS place FROM grown)
-SELECT c.name AS category, r.growth FROM ranked r JOIN categories c USING (category_id)
-WHERE r.place <= 3 ORDER BY r.growth DESC
-"""
-NET_OR_GROSS = {
-    "term": "revenue",
-    "question": "Net or gross revenue?",
-    "readings": [
-        {"label": "Revenue is net, after discounts", "columns": ["order_lines.net_revenue"]},
-        {
-            "label": "Revenue is gross",
-            "columns": ["order_lines.gross_revenue"],
-            "edits": [{"old": "net_revenue", "new": "gross_revenue"}],
-        },
-    ],
-}
-CANCELLED = {
-    "term": "revenue",
-    "kind": "rows",
-    "question": "Should cancelled orders count?",
-    "readings": [
-        {
-            "label": "Cancelled orders don't count",
-            "columns": ["orders.status"],
-            "rule": "orders.status <> 'cancelled'",
-        },
-        {"label": "They count", "edits": [{"old": "o.status <> 'cancelled' AND ", "new": ""}]},
-    ],
-}
+ASSUMED = [said(NET_OR_GROSS), said({**CANCELLED, "term": "revenue"})]
 VISIBLE_TEXT = """(card) => {
   const closed = [...card.querySelectorAll("option:not(:checked)")];
   return closed.reduce((text, option) => text.replace(option.text, ""), card.innerText);
@@ -146,15 +105,19 @@ class Visit:
 
 async def test_the_quick_card_fits_a_phone_and_takes_one_tap(team, slack, shop, pictures):
     year = team.service.workspace.today().year
-    labels = [{"name": "revenue", "label": "Net revenue", "unit": "EUR"}]
-    sql = REVENUE.format(year - 1, year)
-    team.model.queue({"sql": sql, "assumptions": [NET_OR_GROSS, CANCELLED], "labels": labels})
-    team.model.seconds.append(sql)
+
+    def script(shape):
+        question, reply = said(shape(year - 1))
+        team.model.queue(reply)
+        team.model.seconds.append(reply["sql"])
+        return question
+
     async with open_screen(slack.url, PHONE, scale=2, timeout=60) as screen:
         visit = Visit(screen, team, pictures)
         await screen.open_channel("shop")
-        await screen.send("@thoth What was our revenue last year?")
-        card = await visit.card("Not yet approved", "quick")
+        await screen.send(f"@thoth {script(SHAPES['figure'])}")
+        card = await visit.card("Not yet approved")
+        await visit.look("quick")
         assert len(re.findall(r"\S*\w\S*", await card.evaluate(VISIBLE_TEXT))) <= 90
         await card.locator("select").first.select_option(label="Revenue is gross")
         card = await visit.card("What changed", "switched")
@@ -162,23 +125,24 @@ async def test_the_quick_card_fits_a_phone_and_takes_one_tap(team, slack, shop, 
         await visit.press("choice:approve")
         await screen.sees("Approved by Ada Byron")
         await team.idle()
-        await visit.look("answered")
         assert team.session.status == "finalized" and "gross_revenue" in team.session.sql
 
-        titles = {"yearly": "Revenue by category", "grown": "Its growth", "ranked": "The ranking"}
-        labels = [{"name": name, "label": title} for name, title in titles.items()]
-        labels.append({"name": "growth", "label": "Growth", "unit": "ratio"})
-        team.model.queue({"sql": GROWTH.format(year - 2, year - 1), "labels": labels})
-        question = "Which three categories grew fastest last year?"
+        question = script(growth)
         await team.ask(text=question, channel="C0QUICK")
         await screen.open_thread(question)
         await visit.card("Not yet approved", "quick-steps")
+        await visit.press("choice:approve")
+        await expect(screen.thread.locator("img[src^='/files/']")).to_be_visible()
+        await team.idle()
+        result = screen.thread.locator(".message", has_text="Approved by Ada Byron")
+        await result.evaluate("element => element.scrollIntoView({block: 'start'})")
+        await visit.look("result")
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
     phone = size is PHONE
-    first = {"sql": shop, "assumptions": [NET_OR_GROSS, CANCELLED], "restated": RESTATED}
+    first = {"sql": shop, "assumptions": ASSUMED, "restated": RESTATED}
     team.model.queue(first, {"question": NARROWED}, shop)
     async with open_screen(slack.url, size, scale=2 if phone else 1.5, timeout=60) as screen:
         visit = Visit(screen, team, pictures, keep=phone)
@@ -228,28 +192,9 @@ async def test_from_a_mention_to_a_result(team, slack, shop, pictures, size):
             await visit.press("choice:approve")
         await visit.card("Is the result correct?", "finish")
         await expect(screen.thread.locator("img[src^='/files/']")).to_be_visible()
-        result = screen.thread.locator(".message", has_text="Approved by Ada Byron")
-        await result.evaluate("element => element.scrollIntoView({block: 'start'})")
-        await visit.look("result")
         await visit.press("choice:skip")
         await screen.sees("Finished. The answer")
     assert (team.session.status, len(team.session.result.rows)) == ("finalized", 5)
-
-
-async def test_the_express_route_on_a_desktop(team, slack, shop, pictures):
-    team.model.queue({"sql": shop, "assumptions": [NET_OR_GROSS], "restated": NARROWED})
-    question = "Which 5 countries brought the most revenue last year?"
-    _, card = await team.ask(text=question, channel="C0EXPRESS")
-    while "choice:skip" not in card.actions:
-        [recommended] = [c for c in card.controls if c.element.get("style") == "primary"]
-        card = await team.click(card, recommended.action_id)
-    size = {"width": 1280, "height": 1400}
-    async with open_screen(slack.url, size, scale=1.25, timeout=60) as screen:
-        visit = Visit(screen, team, pictures)
-        await screen.open_channel("shop-express")
-        await screen.open_thread(question)
-        await visit.card("Is the result correct?")
-        await visit.look("session", screen.thread)
 
 
 async def test_status_failure_warning_and_home_on_a_phone(team, slack, ada, shop, pictures):
