@@ -77,7 +77,9 @@ async def _warehouse(service: ReviewService) -> Verdict:
     catalogue = await service.catalogues.catalogue()
     if not catalogue.tables:
         return "failed", "No table can be read. Check the account's grants, `schemas` and `tables`."
-    return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}"
+    rules = await service.services.team_rules.bound()
+    ruled = f"; rules: {len(rules)}" if rules else ""
+    return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}{ruled}"
 
 
 async def _account(service: ReviewService) -> Verdict:

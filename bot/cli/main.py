@@ -17,6 +17,7 @@ from bot.cli import (
     init,
     ledger,
     memory,
+    rule,
     schedule,
     schema,
     serve,
@@ -46,6 +47,7 @@ def build() -> typer.Typer:
         ("sql", "Check a query without opening a session.", sql.COMMANDS),
         ("schema", "The catalogue of the warehouse.", schema.COMMANDS),
         ("memory", "What the team has settled.", memory.COMMANDS),
+        ("rule", "The rules that every answer follows.", rule.COMMANDS),
         ("schedule", "Approved queries that run by the clock.", schedule.COMMANDS),
     ):
         group = _group(help)

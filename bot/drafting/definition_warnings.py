@@ -7,6 +7,7 @@ from sqlglot import exp
 from bot.drafting import brief, unmet_assumptions
 from bot.drafting.check_report import with_meanings_checked, with_rules_checked
 from bot.drafting.context import DraftContext
+from bot.drafting.definition_sql import how_it_departs
 from bot.memory.conflicts import names_other_reading, topic, topic_of
 from bot.memory.equivalence import senses, usage
 from bot.memory.record import Memory
@@ -35,10 +36,16 @@ async def departures(context: DraftContext, query: Query) -> tuple[StoredFinding
             differs = without_dates(memory.sql) != without_dates(query.text)
             if differs and memory in known.answers(question):
                 found.append(phrase("This is not the team's certified query for this question."))
-        elif not names_other_reading(memory, said) and _departs(context.state, query, memory, said):
+        elif names_other_reading(memory, said):
+            continue
+        elif _departs(context.state, query, memory, said):
             found.append(
                 phrase("This departs from the team's definition: {text}", text=memory.text)
             )
+        elif _applies(context.state, memory, said) and (
+            how := await how_it_departs(context, query, memory)
+        ):
+            found.append(phrase("{how} The team's definition: {text}", how=how, text=memory.text))
     return tuple(
         StoredFinding(kind=KIND, severity="warning", message=context.say(f)) for f in found
     )
@@ -54,6 +61,14 @@ async def with_departures(context: DraftContext, checks: Checks) -> Checks:
     redone = TITLES.keys() - {"question_mismatch"} | {finding.kind for finding in checks.findings}
     found += [finding for finding in drafted.findings if finding.kind not in redone]
     return checks.model_copy(update={"findings": (*found, *checks.findings)})
+
+
+def _applies(state: State, memory: Memory, said: dict[str, float]) -> bool:
+    """Whether the question uses the memory's term. One without a term must have been suggested."""
+    if memory.subject:
+        return usage(memory.subject, said) >= EQUIVALENT
+    suggested = (choice.id for choice in state.facts("recall").choices if choice.recommended)
+    return memory.kind == "filter" or memory.id in suggested
 
 
 def _departs(state: State, query: Query, memory: Memory, said: dict[str, float]) -> bool:

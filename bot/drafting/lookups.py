@@ -23,9 +23,11 @@ from bot.drafting.lookup_text import (
     rows_text,
 )
 from bot.drafting.redaction import PLACEHOLDER, typed
+from bot.drafting.team_knowledge import rule_instruction
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.query import prepare
+from bot.sql.team_rules.bind import BoundRule
 from bot.warehouse.failures import QueryTimeout
 from bot.warehouse.guarded import GuardedSql
 from bot.workflow.drafts import LookupNote
@@ -129,7 +131,8 @@ class LookupGateway:
         self._context.activity.output = ""
         self._context.doing(_status(batch))
         snapshot = await self._context.services.catalogues.snapshot()
-        known, clock = self._known_values(snapshot), asyncio.get_running_loop().time
+        rules = await self._context.services.team_rules.bound()
+        known, clock = self._known_values(snapshot, rules), asyncio.get_running_loop().time
         started = clock()
         async with asyncio.TaskGroup() as group:
             tasks = [
@@ -139,9 +142,10 @@ class LookupGateway:
         budget.seconds -= clock() - started
         return [task.result() for task in tasks]
 
-    def _known_values(self, snapshot: CatalogueSnapshot) -> KnownValues:
+    def _known_values(self, snapshot: CatalogueSnapshot, rules: Sequence[BoundRule]) -> KnownValues:
         state, earlier = self._context.state, self._context.state.opening.inherited
-        notes = [self._workspace.description, *self._team_notes]
+        notes = [self._workspace.description, self._workspace.instructions, *self._team_notes]
+        notes += [rule_instruction(rule) for rule in rules]
         notes += [f"{term} {meaning}" for term, meaning in snapshot.glossary.items()]
         notes += [meaning.instruction for meaning in state.remembered]
         for table in snapshot.catalogue.tables:

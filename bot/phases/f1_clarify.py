@@ -1,7 +1,6 @@
 """F1: finds what in the question could mean several things, or why this data cannot answer it."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from bot.drafting import brief
 from bot.drafting.drafter import Assessment
@@ -9,30 +8,42 @@ from bot.phases import memory_lookup
 from bot.phases.context import WorkContext
 from bot.phases.f2_memory import memories_to_tick
 from bot.phases.outcome import DocumentVersion, Outcome, markdown_page
+from bot.phases.settled_meanings import without_settled
 from bot.phrases import Phrase, phrase
 from bot.workflow.document_parts import Bullets, Text, View
 from bot.workflow.meanings import agreed_meanings
-from bot.workflow.proposals import Ambiguity
+from bot.workflow.proposals import Ambiguity, Reading
 from bot.workflow.records import digest
 
 MOST_AMBIGUITIES = 4
 
 
 async def clarify(context: WorkContext) -> Outcome:
-    assessment = await context.drafter.assess(context, partial(memories_to_tick, context))
-    return await proposal(context, assessment)
+    told: list[Reading] = []
+
+    async def recall(guesses: Sequence[Ambiguity]) -> list[Reading]:
+        told.extend(await memories_to_tick(context, guesses))
+        return told
+
+    return await proposal(context, await context.drafter.assess(context, recall), told)
 
 
-async def proposal(context: WorkContext, assessment: Assessment) -> Outcome:
-    """Makes F1's proposal from what the drafter found."""
+async def proposal(
+    context: WorkContext, assessment: Assessment, told: Sequence[Reading] = ()
+) -> Outcome:
+    """Makes F1's proposal from what the drafter found. `told` are the memories in its prompt."""
     state, declined = context.state, await _declined(context, assessment)
     found = await memory_lookup.with_memories(context, _unsettled(context, assessment.ambiguities))
-    ambiguities = () if declined else (*assessment.settled, *found)
+    still_open, settling = await without_settled(context, found)
+    ambiguities = () if declined else (*assessment.settled, *still_open)
     pages = {ambiguity.key: _page(ambiguity) for ambiguity in ambiguities}
     corrections = brief.corrections(state, "clarify")
     view = View(lead=declined or state.opening.question)
     hash = digest(declined, [ambiguity.key for ambiguity in ambiguities], corrections)
-    facts = assessment.facts.model_copy(update={"ambiguities": ambiguities, "declined": declined})
+    memories = tuple(dict.fromkeys([*(memory.id for memory in told), *settling]))
+    facts = assessment.facts.model_copy(
+        update={"ambiguities": ambiguities, "declined": declined, "settling": memories}
+    )
     return Outcome(markdown_page(view, hash), facts, pages, work="clarify")
 
 

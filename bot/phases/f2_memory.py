@@ -9,6 +9,7 @@ from bot.catalogue.privacy.gateway import example_sql
 from bot.config.workspace import Workspace
 from bot.drafting import brief
 from bot.errors import SqlError
+from bot.memory.certified import bearing_on
 from bot.memory.conflicts import topic, topic_of
 from bot.memory.recall import RecalledMemory, VisibleMemories
 from bot.memory.record import Memory
@@ -32,7 +33,7 @@ async def recall(context: WorkContext) -> Outcome:
     found, known = context.state.facts("clarify"), await visible_memories(context)
     context.doing(phrase("Looking for earlier decisions"))
     followed = found.model_draft.memories if found.model_draft else ()
-    rows = await _rows(context, known, found.ambiguities, followed)
+    rows = await _rows(context, known, found.ambiguities, (*followed, *found.settling))
     choices = tuple(_choice(context, row) for row in rows)
     hash = digest([(c.id, c.label, c.instruction, c.example) for c in choices])
     unread = phrase("Some memory files cannot be read. `tht memory list` tells an admin which.")
@@ -74,9 +75,11 @@ async def _rows(
         is_asked = any(topic(memory).matches(subject) for subject in settled)
         return (memory.id in also or not is_asked) and claims(memory.assumed) not in inherited
 
+    question = " ".join([brief.whole_question(state), *brief.corrections(state, "clarify")])
+    certified = await asyncio.to_thread(bearing_on, question, known.memories, catalogue)
     rows = await asyncio.to_thread(
         known.relevant,
-        " ".join([brief.whole_question(state), *brief.corrections(state, "clarify")]),
+        question,
         wanted=wanted,
         missing=lambda memory: _missing(context, memory, catalogue),
         sound=partial(is_sound, workspace),
@@ -85,7 +88,8 @@ async def _rows(
     listed = {row.memory.id: row for row in rows}
     for memory in known.memories:
         row = listed.get(memory.id, RecalledMemory(memory, recommended=False))
-        added = memory.id in also and not (memory.sql or row.conflicts) and wanted(memory)
+        is_due = memory.id in also or memory in certified
+        added = is_due and not (memory.sql or row.conflicts) and wanted(memory)
         if added and not _missing(context, memory, catalogue):
             listed[memory.id] = replace(row, recommended=True)
     return [replace(row, memory=await with_names(context, row.memory)) for row in listed.values()]

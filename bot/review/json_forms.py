@@ -7,11 +7,13 @@ from bot.review.cards import Card
 from bot.review.session import Session
 from bot.warehouse.rows import with_decimals
 from bot.workflow.document_parts import StoredResult
-from bot.workflow.proposals import StoredFinding
+from bot.workflow.proposals import Checks, StoredFinding
+from bot.workflow.tasks import latest_checks
 
 
 def session_json(session: Session) -> dict[str, object]:
     card, result = session.card, session.result
+    rules = (latest_checks(session.state) or Checks()).rules
     return {
         "id": session.id,
         "name": session.manifest.name,
@@ -22,7 +24,8 @@ def session_json(session: Session) -> dict[str, object]:
         "findings": findings_json(session.findings),
         "notices": [*session.notices, *filter(None, [session.withheld])],
         "assumptions": [
-            _assumption_json(one) for one in session.assumptions if one.kind != "unused_memory"
+            *(_assumption_json(a) for a in session.assumptions if a.kind != "unused_memory"),
+            *({"text": line, "readings": []} for line in rules.values() if line),
         ],
         "result": result_json(result),
     }

@@ -32,6 +32,7 @@ ITALIAN = _by_word(
         "help": "aiuto",
         "remember": "ricorda",
         "memories": "memorie",
+        "rules": "regole",
         "retire": "ritira",
         "certify": "certifica",
         "schedules": "pianificazioni",
@@ -54,6 +55,7 @@ _SIMILAR = _by_word(
         "settings": "config configure setup preferences configura opzioni",
         "help": "commands start hello hi hey info version ciao guida comandi aiutami versione",
         "memories": "memory memoria ricordi",
+        "rules": "rule regola",
         "retire": "forget dimentica",
         "certify": "uncertify decertify decertifica",
         "schedules": "schedule unschedule pianifica pianificazione",
@@ -85,7 +87,7 @@ _OPENERS = _set(
 _NO_TYPOS = _set(
     "last lost lift how shop shoe slow snow shown date dates dato expert exports groups gruppi "
     "held deep deleted retired resumed renamed archived remembered mostre ritiri liste elenchi "
-    "certificati scheduled"
+    "certificati scheduled roles ruled regale"
 )
 _DETERMINERS = _set(
     "the a an my our all every each this that these those me us it of "

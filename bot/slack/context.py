@@ -10,6 +10,7 @@ from async_lru import alru_cache
 
 from bot.errors import OutsideError
 from bot.phrases import ENGLISH, Language
+from bot.review.rule_actions import RuleActions
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.review.workspaces import ServiceRegistry
@@ -48,6 +49,7 @@ class BotContext:
         )
         self.deliveries = DeliveryManager(context)
         self.schedules = {service: ScheduleService(service, may_post_in) for service in registry}
+        self.team_rules = {service: RuleActions(service) for service in registry}
         self.thread_locks = ThreadLocks()
         self._permalinks = alru_cache(1000, ttl=600)(api.permalink)
         self.tasks: set[asyncio.Task[None]] = set()

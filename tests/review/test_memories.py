@@ -70,31 +70,29 @@ async def test_memories_wait_for_a_folder_that_cannot_be_written(shop):
     assert shop.kinds() == ["filter", "meaning", "query"]
 
 
-async def test_with_a_small_model_f1_recommends_what_was_settled_and_f2_omits_it(shop):
+async def test_with_a_small_model_what_was_settled_is_suggested_and_not_asked_again(shop):
     shop.model.small = True
     first = await shop.ask()
     await shop.go_on(await give(shop.service, first, option(first, "Gross").id), GROSS)
     session = await shop.ask(OTHER, BOB)
-    gross = option(session, "Gross")
-    assert [o for o in session.card.options if o.recommended] == [gross]
-    assert gross.detail.startswith("Remembered. Approved by cli:me on 2026-02-10")
+    assert session.state.facts("clarify").ambiguities == ()
     session = await shop.go_on(session, actor=BOB, until="memory")
-    assert [o.id for o in session.card.options] == [shop.one("query").id]
-    cited = [r.data["memory"] for r in session.records if r.type == "concept_clarified"]
-    assert cited == [shop.one("meaning").id, shop.one("filter").id]
-    await shop.go_on(session, actor=BOB)
+    ticked = {o.id for o in session.card.options if o.recommended}
+    assert {shop.one("meaning").id, shop.one("filter").id} <= ticked
+    assert option(session, "Gross").detail == "Approved by cli:me on 2026-02-10"
+    await shop.go_on(session, GROSS, actor=BOB)
     assert shop.kinds() == ["filter", "meaning", "query", "query"]
 
 
-async def test_a_typed_meaning_comes_back_and_a_contrary_one_is_a_conflict(shop):
+async def test_a_typed_meaning_is_settled_until_a_contrary_one_conflicts_with_it(shop):
     shop.model.small = True
     first = await give(shop.service, await shop.ask(), control="freetext", text="Net, in cents")
     await shop.go_on(first)
-    second = await shop.ask(OTHER)
+    second = await shop.go_on(await shop.ask(OTHER), until="memory")
     assert option(second, "Net, in cents").recommended
-    await shop.go_on(await give(shop.service, second, option(second, "Gross").id))
+    await shop.memories.add("Revenue means everything billed", ME)
     third = await shop.ask("Revenue in all")
-    for words in ("Gross", "in cents"):
+    for words in ("billed", "in cents"):
         assert option(third, words).detail.startswith("Conflicts with another memory")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.memory.rule_store import RuleFile
 from tests.support.accounts import BILLED, NO_TESTS, accounts_service
-from tests.support.reviews import accept, begin, give
+from tests.support.reviews import ME, accept, begin, give
 
 QUESTION = "What did we bill in all?"
 FOLLOWED = "Followed: Test accounts don't count."
@@ -75,3 +75,64 @@ async def test_a_rule_that_came_while_the_card_waited_is_checked_with_the_result
 async def test_a_faulty_rule_stops_the_review_with_its_cause(tmp_path):
     card = await begin(accounts_service(tmp_path, rules=[{**NO_TESTS, "where": "tst"}]), QUESTION)
     assert card.gate.kind == "error" and "rule on accounts cannot be applied" in card.gate.reason
+
+
+async def test_what_a_rule_settles_is_not_asked(tmp_path):
+    void = {"table": "invoices", "where": "status <> 'void'"}
+    service = accounts_service(tmp_path, small=True, review={"route": "full"}, rules=[void])
+    question = "What is the total amount of invoices?"
+    assert (await begin(service, question)).state.facts("clarify").ambiguities == ()
+    service = accounts_service(tmp_path, small=True, review={"route": "full"}, rules=[], name="b")
+    assert (await begin(service, question)).gate.kind == "clarification"
+
+
+async def certified(tmp_path, texts, *replies, **keys):
+    service = accounts_service(tmp_path, *replies, rules=[], **keys)
+    for text in texts:
+        await service.memories.certify((await service.remember(text, ME)).memory.id, ME)
+    return service
+
+
+async def test_certified_memories_reach_the_model_and_those_that_bear_on_it_the_card(tmp_path):
+    tests, void = "Never count test accounts", "never count void invoices in revenue"
+    other, counted = "Our week starts on Sunday", "SELECT COUNT(*) AS n FROM subscriptions"
+    service = await certified(tmp_path, [tests, void, other], counted, BILLED, BILLED)
+    for question, listed in {
+        "How many subscriptions do we have?": [tests],
+        "What was our revenue?": [void],
+    }.items():
+        card = await begin(service, question)
+        assert [one.text for one in card.assumptions if one.kind == "memory"] == listed
+        assert all(text in service.services.model.prompts[-1] for text in (tests, void, other))
+    await give(service, card, "memory1-off")
+    assert void not in service.services.model.prompts[-1]
+
+
+@pytest.mark.parametrize("preview", ["always", "after_approval"])
+async def test_a_certified_definition_is_checked_by_formula_and_filter_values(tmp_path, preview):
+    text = "Revenue means invoices.amount minus invoices.discount, "
+    text += "where invoices.status IN ('paid', 'open')"
+    service = await certified(tmp_path, [text], database={"preview": preview})
+    kept, net = (
+        "FROM invoices WHERE status IN ('open', 'paid')",
+        "SELECT SUM(amount - discount) AS r",
+    )
+    right = [
+        f"{net} {kept}",
+        f"SELECT ROUND(SUM(amount) - SUM(COALESCE(discount, 0)), 2) AS r {kept}",
+        f"WITH i AS (SELECT -discount + amount AS net {kept}) SELECT SUM(net) AS r FROM i",
+        "SELECT SUM(CASE WHEN status IN ('paid', 'open') THEN amount - discount END) AS r, "
+        "COUNT(*) AS n FROM invoices",
+        *[f"{net} FROM invoices WHERE status <> 'void'"] * (preview == "always"),
+    ]
+    wrong = {
+        f"SELECT SUM(amount + discount) AS r {kept}": "another formula",
+        f"SELECT SUM(amount - discount) - SUM(discount) AS r {kept}": "another formula",
+        f"{net} FROM invoices WHERE status = 'paid'": "same values of invoice status",
+        f"{net} FROM invoices WHERE status IN ('paid', 'open') OR status = 'void'": "same values",
+        f"{net}, MIN(status) AS s FROM invoices": "same values",
+    }
+    for sql in [*right, *wrong]:
+        card = await begin(service, "What was our revenue?", sql=sql)
+        found = [f.message for f in card.findings if f.kind == "departs_from_definition"]
+        assert [wrong.get(sql, "") in message for message in found] == [True] * (sql in wrong), sql

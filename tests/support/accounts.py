@@ -35,8 +35,12 @@ _STATEMENTS = [
 ]
 
 
-@cache
 def accounts_url(engine="sqlite"):
+    return _created(engine)
+
+
+@cache
+def _created(engine):
     return create_database(engine, "ruled_accounts", _STATEMENTS)
 
 

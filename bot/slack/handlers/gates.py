@@ -4,6 +4,7 @@ from bot.errors import InputError
 from bot.phrases import phrase
 from bot.review.cards import Card
 from bot.review.session import Session
+from bot.slack.handlers.rules import offer_rule
 from bot.slack.render.blocks import aside
 from bot.slack.render.card_controls import MOST_TICKS, ticks_block
 from bot.slack.render.text import line
@@ -38,6 +39,7 @@ async def _answer(request: SlackRequest, answer: GateAnswer) -> None:
         request.context.deliveries.deliver(service, id)
         raise
     request.proceed(id, session)
+    offer_rule(request, answer.text)
 
 
 @routes.on("click", "choice", durable=True)

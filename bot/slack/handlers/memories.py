@@ -10,6 +10,7 @@ from bot.phrases import Phrase, phrase
 from bot.review.session import Session
 from bot.slack.block_ids import Ref
 from bot.slack.command_words import states_a_fact
+from bot.slack.handlers.rules import offer_rule
 from bot.slack.render import lists
 from bot.slack.render.blocks import (
     PEOPLE,
@@ -72,6 +73,7 @@ async def remember(request: SlackRequest) -> None:
         said.append(phrase("It conflicts with what follows it here. Retire whichever is wrong."))
     shown = [added.memory, *added.conflicts[: _PAGE - 1]]
     await request.tell_data(_chosen(request, actor, said, shown))
+    offer_rule(request, request.text, is_correction=False)
 
 
 @routes.command("memories [WORDS]", phrase("List what the team has settled"), anything)

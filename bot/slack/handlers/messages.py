@@ -10,6 +10,7 @@ from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct
 from bot.slack.command_words import meant_command
 from bot.slack.handlers.questions import ask, follow_up, held_back
+from bot.slack.handlers.rules import offer_rule
 from bot.slack.inbound.message_text import decode, split_sql, without_mention
 from bot.slack.render.blocks import Content, Json, actions, button, quote
 from bot.slack.render.text import clip
@@ -25,7 +26,7 @@ routes = Router()
 
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 _ADDRESSEES = re.compile(r"(?:<[@!][^<>]*>[\s,:]*)*")
-_WITHOUT_WINDOW = ("help", "data", "list", "memories", "schedules")
+_WITHOUT_WINDOW = ("help", "data", "list", "memories", "rules", "schedules")
 """The subcommands that a message can run, since it cannot open a form."""
 
 
@@ -205,5 +206,6 @@ async def take_reply(request: SlackRequest) -> None:
         await service.edit_sql(session.id, split_sql(text)[1] or "", actor)
     else:
         await service.answer(session.id, GateAnswer(request.gate_id, None, "freetext", text), actor)
+        offer_rule(request, text)
     request.proceed(session.id)
     await request.tell(phrase("Done."), replace=True)

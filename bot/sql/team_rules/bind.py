@@ -106,7 +106,7 @@ def bind(
     for column in kept.resolved.find_all(exp.Column):
         column.meta[_OWN] = source_of(column) is source
     exempt = frozenset(place(_table(catalogue, name)) for name in still_count) - {place(ruled)}
-    rule = BoundRule(id, why, ruled, kept, _owners(catalogue, ruled, exempt), exempt)
+    rule = BoundRule(id, why, ruled, kept, owners_under(catalogue, ruled, exempt), exempt)
     if not rule.columns:
         raise SqlError(phrase("The condition must use a column of {table}.", table=table))
     return rule
@@ -125,8 +125,8 @@ def _table(catalogue: Catalogue, written: str) -> Table:
     raise SqlError(phrase("There is no table “{name}” that may be read.", name=label))
 
 
-def _owners(
-    catalogue: Catalogue, ruled: Table, exempt: frozenset[Place]
+def owners_under(
+    catalogue: Catalogue, ruled: Table, exempt: frozenset[Place] = frozenset()
 ) -> dict[Place, tuple[Owner, ...]]:
     """Follows keys outwards from the table. Each other table belongs by its shortest paths."""
     found: dict[Place, tuple[Owner, ...]] = {place(ruled): ()}
