@@ -12,11 +12,13 @@ from bot.catalogue.brief.full import FullBrief, full_brief, make_prefix, more_ta
 from bot.catalogue.date_ranges import Coverage, measure_coverage
 from bot.catalogue.find_tables import find_tables
 from bot.catalogue.index import FORMAT, CatalogueIndex, build_index, load_index, save_index
+from bot.catalogue.metrics import TeamMetrics
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.prompt_context import PromptContext, build_context, whole_schema
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.config.languages import load_language
 from bot.config.workspace import Workspace
+from bot.dbt.artifacts import stamp
 from bot.phrases import Phrase
 from bot.sql.catalogue import Catalogue, Table
 from bot.sql.dialects import dialect_of
@@ -56,6 +58,15 @@ class CatalogueService:
 
     async def gateway(self) -> Gateway:
         return (await self._current()).gateway
+
+    async def metrics(self) -> TeamMetrics:
+        """The team's metrics. The dbt project is read again if it has changed."""
+        snapshot, project = await self._current(), self.workspace.dbt_project
+        if project and await asyncio.to_thread(stamp, project) != snapshot.dbt_stamp:
+            async with self._lock:
+                if self._snapshot is snapshot:
+                    await self._adopt(snapshot.index)
+        return (await self._current()).metrics
 
     async def search(self, question: str, limit: int = 10) -> tuple[Table, ...]:
         """The tables for a question, best first, with those needed to join them."""

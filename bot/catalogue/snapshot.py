@@ -11,6 +11,7 @@ from bot.catalogue.descriptions import annotate
 from bot.catalogue.index import CatalogueIndex
 from bot.catalogue.knowledge.enrich import enriched
 from bot.catalogue.knowledge.keys import with_revised_keys
+from bot.catalogue.metrics import TeamMetrics
 from bot.catalogue.privacy.datamart_columns import datamart_tags
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.personal_columns import PersonalColumns
@@ -18,6 +19,7 @@ from bot.catalogue.profiles import ColumnProfile, profile_of, with_sampled_dates
 from bot.catalogue.table_search import Ranking, TableSearch
 from bot.catalogue.value_search import Match, StoredValues
 from bot.config.workspace import Workspace
+from bot.dbt.artifacts import stamp
 from bot.dbt.descriptions import DbtNotes, read_dbt
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.text.tokens import STOP_WORDS, Term, meanings, name_words, stem, terms
@@ -48,6 +50,7 @@ class CatalogueSnapshot:
 
     def __init__(self, index: CatalogueIndex, workspace: Workspace) -> None:
         self.index = index
+        self.dbt_stamp = workspace.dbt_project and stamp(workspace.dbt_project)
         dbt = read_dbt(workspace.dbt_project) if workspace.dbt_project else DbtNotes()
         self.profiles, self.stats = dict(index.facts.profiles), dict(index.facts.stats)
         sampled = with_sampled_dates(index.facts.catalogue, self.profiles)
@@ -59,6 +62,7 @@ class CatalogueSnapshot:
         personal = PersonalColumns(keyed, self.profiles, workspace.database, tagged)
         self.gateway = Gateway(workspace, keyed, personal, self._values)
         catalogue, self.codes = enriched(keyed, self.stats, self.profiles, self.gateway)
+        self.metrics = TeamMetrics(dbt, catalogue, workspace.database.functions, self.gateway)
         self._search_in(catalogue)
 
     def _search_in(self, catalogue: Catalogue) -> None:

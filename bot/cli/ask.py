@@ -16,7 +16,7 @@ from typer import Argument, Option
 
 from bot.cli.context import me, read_input, running_service
 from bot.cli.options import Config, Json, OwnSql
-from bot.cli.output import printable, remark
+from bot.cli.output import emit, printable, remark
 from bot.cli.session import start_session
 from bot.errors import InputError, ThothError
 
@@ -33,6 +33,9 @@ def ask(
     question: Annotated[str | None, Argument()] = None,
     sql: OwnSql = None,
     session: Annotated[str | None, Option(metavar="ID", help="Go on with this session.")] = None,
+    as_data: Annotated[
+        bool, Option("--as-data", help="Never take it for a question about the data.")
+    ] = False,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
@@ -45,6 +48,10 @@ def ask(
         raise typer.BadParameter("--sql goes with a new question. Use `tht session set-sql`.")
     own = None if sql is None else read_input(sql, "SQL file")
     with running_service(config) as (service, runner):
+        if question is not None and own is None and not as_data:
+            question = _data_question(service, runner, question, as_json)
+            if question is None:
+                return
         if session is not None:
             current = runner.run(service.resume(session, me()))
         else:
@@ -55,6 +62,37 @@ def ask(
         remark("\nGo on with: " + command(f"ask --session {current.id}", config))
     if as_json:
         show(current, config, as_json)
+
+
+def _data_question(
+    service: ReviewService, runner: asyncio.Runner, question: str, as_json: bool
+) -> str | None:
+    """Answers a question about the data, and returns the question to review next, if any."""
+    from bot.cli.render import part_text
+    from bot.phrases import phrase
+    from bot.review.about_data import answer_about
+    from bot.workflow.document_parts import Bullets
+
+    if (answer := runner.run(answer_about(service, question, me()))) is None:
+        return question
+    language, offered = service.language, {str(n): q for n, q in enumerate(answer.questions, 1)}
+    texts = [answer.view.lead, *(part_text(part, language) for part in answer.view.parts)]
+    if offered:
+        title = language.say(phrase("Questions to try"))
+        texts.append("\n  ".join([title, *(f"{n}  {text}" for n, text in offered.items())]))
+    sections = [
+        {"title": p.title, "items": p.items} for p in answer.view.parts if isinstance(p, Bullets)
+    ]
+    about = {"lead": answer.view.lead, "sections": sections, "questions": answer.questions}
+    emit(as_json, {"about": about}, "\n\n".join(texts))
+    if as_json:
+        return None
+    try:
+        word = _line(f"\n{'A number · ' * bool(offered)}a Ask it as a data question · Enter ends>")
+    except EOFError:
+        remark("")
+        return None
+    return {**offered, "a": question}.get(word.lower())
 
 
 def _converse(service: ReviewService, runner: asyncio.Runner, id: str, as_json: bool) -> Session:

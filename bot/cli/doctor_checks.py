@@ -56,6 +56,8 @@ async def diagnose(deployment: Deployment, workspaces: Sequence[Workspace]) -> l
                 checks.append(await _check(f"{name}: server", _server(service)))
                 checks.append(await _check(f"{name}: personal data", _personal(service)))
                 checks.append(await _check(f"{name}: datamarts", _datamarts(service)))
+                if service.workspace.dbt_project:
+                    checks.append(await _check(f"{name}: metrics", _metrics(service)))
             checks.append(await _check(f"{name}: sessions", _store(service)))
         checks.append(await _check("model", _model(registry.model)))
         checks.append(await _check("charts", _charts()))
@@ -141,6 +143,23 @@ async def _datamarts(service: ReviewService) -> Verdict:
         return "ok", "dbt is installed. Without `datamart.scratch_url` it only compiles."
     await try_scratch_account(workspace, workspace.datamart.scratch_url)
     return "ok", "dbt is installed, and the scratch account can sign in."
+
+
+async def _metrics(service: ReviewService) -> Verdict:
+    metrics = await service.catalogues.metrics()
+    if not metrics.by_name:
+        return "ok", "The dbt project defines none."
+    if fault := await asyncio.to_thread(metrics.fault):
+        return "warning", str(fault)
+    faults = []
+    for metric in metrics.by_name.values():
+        try:
+            await asyncio.to_thread(metrics.plain_query, metric)
+        except ThothError as error:
+            faults.append(f"{metric.name}: {error}")
+    return (
+        ("warning", "\n".join(faults)) if faults else ("ok", f"Compiled: {len(metrics.by_name)}.")
+    )
 
 
 async def _charts() -> Verdict:

@@ -1,17 +1,17 @@
 """Descriptions, keys, personal-data tags and metrics from dbt's files. No Jinja is run."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from bot.dbt import files
+from bot.dbt import artifacts, files
 from bot.dbt.files import PROJECT_FILE, DbtNode, built_name, entries, read_yaml, text_at
 from bot.dbt.keys import TableName, TestedKey, keys_in_manifest, keys_in_project
+from bot.dbt.metrics import Metric, read_metrics
 from bot.errors import ConfigError
-from bot.files.text import read_text
+from bot.phrases import Phrase, phrase
 from bot.sql.catalogue import Catalogue, Table
 
 WHOLE_TABLE = "*"
@@ -45,19 +45,28 @@ class Described:
 @dataclass
 class DbtNotes:
     tables: list[Described] = field(default_factory=list)
-    glossary: dict[str, str] = field(default_factory=dict)
+    """Where two describe one table, the later one holds."""
     keys: list[TestedKey] = field(default_factory=list)
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    semantic_manifest: Path | None = None
+    """The file to compile the metrics from, if there is one that is up to date."""
+    semantic_fault: Phrase | None = None
+    """Why there is none."""
+
+    @property
+    def glossary(self) -> dict[str, str]:
+        return {metric.label: metric.meaning for metric in self.metrics.values() if metric.meaning}
 
 
 def read_dbt(path: Path) -> DbtNotes:
     if path.name == PROJECT_FILE:
         path = path.parent
     if path.is_file():
-        return _from_manifest(path)
+        return _from_manifest_file(path)
     if (path / PROJECT_FILE).is_file():
-        return _with_packages(path)
+        return _with_artifacts(_with_packages(path), path)
     if (path / "manifest.json").is_file():
-        return _from_manifest(path / "manifest.json")
+        return _from_manifest_file(path / "manifest.json")
     raise ConfigError(
         f"The workspace's dbt_project is {path}, which is neither a folder with a "
         "dbt_project.yml nor a manifest.json. Correct the path or remove the setting."
@@ -70,22 +79,56 @@ def described_tables(entry: Described | TableName, catalogue: Catalogue) -> list
     return [exact] if exact else catalogue.named(entry.table)
 
 
-def _from_manifest(path: Path) -> DbtNotes:
-    try:
-        manifest = json.loads(read_text(path, "dbt manifest", files.LARGEST_MANIFEST))
-    except json.JSONDecodeError as error:
-        raise ConfigError(
-            f"{path}, line {error.lineno}: not valid JSON. Run `dbt parse` to write it again."
-        ) from None
-    if not isinstance(manifest, dict) or "nodes" not in manifest:
+def _from_manifest_file(path: Path) -> DbtNotes:
+    manifest = artifacts.read_manifest(path)
+    if "nodes" not in manifest:
         raise ConfigError(f"{path} is not a dbt manifest. Name target/manifest.json instead.")
-    notes = DbtNotes(keys=keys_in_manifest(manifest))
+    notes = _from_manifest(manifest)
+    _take_semantic_manifest(notes, path.parent)
+    return notes
+
+
+def _from_manifest(manifest: dict[str, Any]) -> DbtNotes:
+    notes = DbtNotes(keys=keys_in_manifest(manifest), metrics=read_metrics([manifest]))
     for node in entries(manifest, "nodes", "sources"):
         if node.get("resource_type") in ("model", "seed", "snapshot", "source"):
             tagged = _is_tagged({"meta": node.get("source_meta")})
             notes.tables.append(_described(node, text_at(node, "schema"), {}, tagged))
-    _add_metrics(notes, manifest, {})
     return notes
+
+
+def _with_artifacts(own: DbtNotes, folder: Path) -> DbtNotes:
+    """Adds what dbt itself made of the files. It overrides them, unless they are newer.
+
+    Both are kept, so that a tag for personal data counts wherever it is found.
+    """
+    target = artifacts.target_folder(folder)
+    manifest = artifacts.manifest_if_any(target / artifacts.MANIFEST)
+    built = _from_manifest(manifest)
+    if manifest and artifacts.is_current(folder):
+        notes = DbtNotes([*own.tables, *built.tables], built.keys, built.metrics)
+    else:
+        notes = replace(own, tables=[*built.tables, *own.tables])
+    if changed := artifacts.changed_metric_file(folder, manifest):
+        notes.semantic_fault = phrase(
+            "The dbt project's {file} has changed since its metrics were last parsed. "
+            "Ask an admin to run “dbt parse”.",
+            file=changed.name,
+        )
+    else:
+        _take_semantic_manifest(notes, target)
+    return notes
+
+
+def _take_semantic_manifest(notes: DbtNotes, target: Path) -> None:
+    path = target / artifacts.SEMANTIC_MANIFEST
+    if metrics := read_metrics([artifacts.manifest_if_any(path)]):
+        notes.metrics, notes.semantic_manifest = metrics, path
+    elif notes.metrics:
+        notes.semantic_fault = phrase(
+            "The dbt project has no readable semantic_manifest.json with its metrics. "
+            "Ask an admin to run “dbt parse”."
+        )
 
 
 def tags_only(tables: Iterable[Described]) -> list[Described]:
@@ -137,7 +180,8 @@ def _from_project(folder: Path, settings: Settings) -> DbtNotes:
             for version in entries(node, "versions"):
                 name = f"{text_at(node, 'name')}_v{text_at(version, 'v')}"
                 columns = [*entries(node, "columns"), *entries(version, "columns")]
-                own = {"name": name, **version, "columns": columns}
+                own = {"name": name, "description": node.get("description")}
+                own |= {**version, "columns": columns}
                 notes.tables.append(_described(own, "", docs, tagged or _is_tagged(node)))
         for source in entries(content, "sources"):
             schema = text_at(source, "schema") or text_at(source, "name")
@@ -145,7 +189,10 @@ def _from_project(folder: Path, settings: Settings) -> DbtNotes:
             for node in entries(source, "tables"):
                 by_folder = _is_tagged_along(settings, "sources", [*way, text_at(node, "name")])
                 notes.tables.append(_described(node, schema, docs, by_folder or _is_tagged(source)))
-        _add_metrics(notes, content, docs)
+    notes.metrics = {
+        name: replace(metric, description=_description(vars(metric), docs))
+        for name, metric in read_metrics(contents.values()).items()
+    }
     return notes
 
 
@@ -197,9 +244,3 @@ def _described(node: dict[str, Any], schema: str, docs: dict[str, str], tagged: 
         columns,
         frozenset(map(str.casefold, personal)),
     )
-
-
-def _add_metrics(notes: DbtNotes, content: dict[str, Any], docs: dict[str, str]) -> None:
-    for metric in entries(content, "metrics"):
-        if meaning := _description(metric, docs):
-            notes.glossary[text_at(metric, "label") or text_at(metric, "name")] = meaning

@@ -33,6 +33,14 @@ class DbtNode:
     """The arguments of its `config` calls."""
 
 
+class _TextLoader(yaml.SafeLoader):
+    """Merges `<<:` keys, and keeps every scalar as text: a column may be called `no` or `on`."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        "<": [("tag:yaml.org,2002:merge", re.compile("^<<$"))]
+    }
+
+
 def nodes(folder: Path, settings: dict[str, Any]) -> Iterator[DbtNode]:
     for kind, suffixes in _NODE_SUFFIXES.items():
         for root, path in paths(folder, settings, kind):
@@ -55,8 +63,7 @@ def read_file(path: Path) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        # The base loader keeps every scalar as text: a column may be called `no` or `on`.
-        content = yaml.load(read_file(path), yaml.BaseLoader)
+        content = yaml.load(read_file(path), _TextLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ConfigError(

@@ -8,6 +8,7 @@ from typing import Any
 from bot.dbt.files import built_name, entries, text_at
 
 _CALL = re.compile(r"\b(ref|source)\s*\(([^)]*)\)")
+_VERSION = re.compile(r"""\b(?:v|version)\s*=\s*['"]?([\w.]+)""")
 _POSITIONAL = re.compile(r"""(?:^|,)\s*['"]([^'"]+)['"]""")
 
 
@@ -32,13 +33,18 @@ _Names = Mapping[tuple[str, str], TableName]
 
 
 def keys_in_manifest(manifest: dict[str, Any]) -> list[TestedKey]:
-    names = {
-        (text_at(node, "source_name"), text_at(node, "name")): TableName(
-            text_at(node, "schema"), built_name(node)
-        )
-        for node in entries(manifest, "nodes", "sources")
-        if node.get("resource_type") in ("model", "seed", "snapshot", "source")
-    }
+    names = {}
+    for node in entries(manifest, "nodes", "sources"):
+        if node.get("resource_type") in ("model", "seed", "snapshot", "source"):
+            source, name = text_at(node, "source_name"), text_at(node, "name")
+            built, version = (
+                TableName(text_at(node, "schema"), built_name(node)),
+                node.get("version"),
+            )
+            if version is not None:
+                names[source, f"{name}_v{version}"] = built
+            if str(version) == str(node.get("latest_version")):
+                names[source, name] = built
     found: list[TestedKey] = []
     for node in entries(manifest, "nodes"):
         test = node.get("test_metadata")
@@ -107,8 +113,9 @@ def _called(text: str, names: _Names) -> TableName | None:
     call = _CALL.search(text)
     if not call or not (given := _POSITIONAL.findall(call[2])):
         return None
-    at = (given[0] if call[1] == "source" else "", given[-1])
-    return names.get(at, TableName("", given[-1]))
+    version = _VERSION.search(call[2])
+    name = f"{given[-1]}_v{version[1]}" if version else given[-1]
+    return names.get((given[0] if call[1] == "source" else "", name), TableName("", name))
 
 
 def _unquoted(name: str) -> str:

@@ -8,12 +8,13 @@ from bot.drafting import brief, unmet_assumptions
 from bot.drafting.check_report import with_meanings_checked, with_rules_checked
 from bot.drafting.context import DraftContext
 from bot.drafting.definition_sql import how_it_departs
+from bot.drafting.metric_checks import metric_departures, uncompiled_notes
 from bot.memory.conflicts import names_other_reading, topic, topic_of
 from bot.memory.equivalence import senses, usage
 from bot.memory.record import Memory
 from bot.memory.shift_dates import without_dates
 from bot.memory.validity import missing_names
-from bot.phrases import Phrase, phrase
+from bot.phrases import phrase
 from bot.sql.checks.findings import TITLES
 from bot.sql.query import Query
 from bot.sql.usage import link
@@ -28,7 +29,7 @@ KIND = "departs_from_definition"
 async def departures(context: DraftContext, query: Query) -> tuple[StoredFinding, ...]:
     known = await asyncio.to_thread(context.services.memory.view, context.state.asker, None)
     question = brief.whole_question(context.state)
-    said, found = senses(question), list[Phrase]()
+    said, found = senses(question), await metric_departures(context, query)
     for memory in known.memories:
         if not memory.certified or missing_names(memory, query.catalogue):
             continue
@@ -54,7 +55,7 @@ async def departures(context: DraftContext, query: Query) -> tuple[StoredFinding
 async def with_departures(context: DraftContext, checks: Checks) -> Checks:
     """Adds what goes against a certified definition, or against what is agreed by now."""
     query = await context.query()
-    found = list(await departures(context, query))
+    found = [*await departures(context, query), *await uncompiled_notes(context, query)]
     checks = await with_rules_checked(context, await with_meanings_checked(context, checks))
     drafted = context.state.facts("draft").checks or Checks()
     # What was found while drafting, other than by the checks, cannot be looked for again.

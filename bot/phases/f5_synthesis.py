@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.phases.context import WorkContext
 from bot.phases.explained import explanation
+from bot.phases.metric_lines import card_lines
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phases.paraphrase import paraphrased
 from bot.phrases import phrase
@@ -20,7 +21,7 @@ _LONGEST_LEAD = 200
 async def synthesise(context: WorkContext) -> Outcome:
     query = await context.query()
     told = await explanation(context, query)
-    lines, whole = told.brief, _whole(context, told)
+    lines, whole = await card_lines(context, query, told), _whole(context, told)
     lead = lines.pop(0) if len(told.steps) == 1 and len(lines[0]) <= _LONGEST_LEAD else ""
     brief = [Text(text="\n".join(lines))] if lines else []
     verified = await paraphrased(context, query)

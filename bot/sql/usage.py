@@ -60,6 +60,11 @@ def link(query: Query) -> QueryUsage:
     return QueryUsage(_tables(query), tuple(sorted(joins)), tuple(sorted(filters)))
 
 
+def in_catalogue_names(query: Query, node: exp.Expr) -> str:
+    """A value or a condition of `query.resolved`, with steps' columns traced to their tables."""
+    return _ConditionWriter(query).condition(node)
+
+
 def _special(join: exp.Join) -> str:
     return join.kind if join.is_semi_or_anti_join else join.method
 

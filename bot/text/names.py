@@ -57,6 +57,8 @@ def without_periods(heading: str, today: date) -> str:
     text = heading
     for period in periods(heading, today):
         text = re.sub(rf"(?:\b(?:in|for|of|nel|del) )?{re.escape(period.words)}", "", text)
+    if text.rstrip().endswith(" the"):  # "Sales of the last 7 days" is a figure's name.
+        return heading
     return capitalised(" ".join(text.replace("()", "").split()).strip(",")) or heading
 
 

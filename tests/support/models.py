@@ -116,7 +116,7 @@ def is_second_draft(request):
 
 
 def _answers(reply, request):
-    drafting = request.reply is DraftReply
+    drafting = issubclass(request.reply, DraftReply)
     if isinstance(reply, dict):
         fields = request.reply.model_fields
         if drafting:

@@ -8,6 +8,7 @@ from bot.drafting import brief
 from bot.drafting.candidate import Candidate, checked
 from bot.drafting.context import DraftContext
 from bot.drafting.lookups import Lookup, LookupBudget, LookupGateway
+from bot.drafting.metric_checks import metric_hints
 from bot.drafting.retries import (
     MOST_RETRIES,
     SAMPLING_TEMPERATURE,
@@ -15,10 +16,11 @@ from bot.drafting.retries import (
     objection,
     problems,
 )
+from bot.drafting.standard.metric_picks import with_compiled_picks
 from bot.drafting.standard.reply import DraftReply
 from bot.drafting.standard.request import FirstPrompt
 from bot.drafting.standard.trials import Trials
-from bot.errors import SqlError
+from bot.errors import InputError, SqlError
 from bot.model.types import ModelError, Turn
 from bot.phrases import Phrase, phrase
 from bot.sql.repair.pipeline import advice
@@ -112,6 +114,13 @@ class Conversation:
         if found := await self._look(reply):
             self._doing(phrase("Writing the query"))
             return found
+        try:
+            reply = await with_compiled_picks(self._context, reply)
+        except InputError as error:
+            if self._warned:
+                return self._warned
+            self._count_failure(error.message)
+            return f"{error}\nCorrect `metric`. Write `sql` only if no pick can answer."
         if reply.sql.strip():
             return await self._try(reply)
         overruled = bool(self._context.state.rejected("clarify"))
@@ -182,7 +191,9 @@ class Conversation:
         if self._in_background:
             return attempt
         terms = [assumption.term for assumption in attempt.reply.assumptions]
-        return replace(attempt, candidate=await checked(self._context, attempt.candidate, terms))
+        candidate = await checked(self._context, attempt.candidate, terms)
+        hints = await metric_hints(self._context, candidate.query)
+        return replace(attempt, candidate=replace(candidate, hints=hints))
 
     async def _after_error(self, sql: str, error: SqlError) -> str:
         self._count_failure(error.message)

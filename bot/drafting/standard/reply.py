@@ -16,7 +16,7 @@ Kind = Literal["meaning", "rows", "date"]
 _STATEMENT = re.compile(r"[(\s]*(?:SELECT|WITH)\b|\s*(?:--|/\*)", re.IGNORECASE)
 
 
-class _Lenient(BaseModel):
+class Lenient(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -32,24 +32,24 @@ class _Lenient(BaseModel):
         return kept
 
 
-class WantedLookup(_Lenient):
+class WantedLookup(Lenient):
     purpose: str = ""
     sql: str
 
 
-class Replacement(_Lenient):
+class Replacement(Lenient):
     old: str = ""
     new: str = ""
 
 
-class OfferedReading(_Lenient):
+class OfferedReading(Lenient):
     label: str = ""
     columns: list[str] = []
     rule: str = ""
     edits: list[Replacement] = []
 
 
-class OfferedAssumption(_Lenient):
+class OfferedAssumption(Lenient):
     term: str = ""
     kind: Kind = "meaning"
     question: str = ""
@@ -63,13 +63,13 @@ class OfferedAssumption(_Lenient):
         return lower if (lower := str(kind).lower()) in get_args(Kind) else "meaning"
 
 
-class OfferedLabel(_Lenient):
+class OfferedLabel(Lenient):
     name: str = ""
     label: str = ""
     unit: str = ""
 
 
-class DraftReply(_Lenient):
+class DraftReply(Lenient):
     plan: str = ""
     lookups: list[WantedLookup] = []
     tables: list[str] = []

@@ -9,6 +9,7 @@ from bot.catalogue.ddl import count_tokens
 from bot.drafting import brief, prompts
 from bot.drafting.context import DraftContext, Services
 from bot.drafting.standard.instructions import instructions
+from bot.drafting.standard.metric_picks import MetricDraftReply, metrics_offer
 from bot.drafting.standard.reply import DraftReply
 from bot.model.structured_output import shape_instruction
 from bot.model.types import ModelRequest, Turn
@@ -18,6 +19,7 @@ from bot.workflow.proposals import Ambiguity, Reading
 
 _REPLY_TOKENS = (700, 6000)
 _MOST_BRIEF_TOKENS = 40_000
+_MOST_METRIC_TOKENS = 6000
 _BRIEF_SHARE = 2 / 3
 """Of the room beside the instructions and the reply. The rest is for the question and look-ups."""
 _MOST_TABLES_IN_USE = 8
@@ -39,9 +41,10 @@ class FirstPrompt:
     reply_tokens: int
     room: int
     """The tokens that all turns may have together."""
+    reply: type[DraftReply] = DraftReply
 
     def request(self, *turns: Turn) -> ModelRequest[DraftReply]:
-        return ModelRequest(self.system, turns, DraftReply, self.reply_tokens, self.temperature)
+        return ModelRequest(self.system, turns, self.reply, self.reply_tokens, self.temperature)
 
     @property
     def text(self) -> str:
@@ -73,6 +76,9 @@ async def opening(
     about = " ".join([brief.whole_question(state), *prompts.corrections(state)])
     tables = [*prompts.chosen_tables(state), *await _tables_in_use(context)]
     gather = brief.gather_full if services.workspace.drafting.full_brief else brief.gather
+    await services.catalogues.catalogue(context.doing)
+    metrics = await metrics_offer(context, about, _metric_tokens(services))
+    shape = MetricDraftReply if metrics else DraftReply
     known = await gather(context, about, tables, tokens=_brief_tokens(services))
     system = brief.paragraphs(known.system, instructions(services))
     remembered = (memory.instruction for memory in context.memories if not memory.example)
@@ -80,6 +86,7 @@ async def opening(
         system=system,
         facts=brief.paragraphs(
             known.background,
+            metrics,
             *(memory.example for memory in context.memories),
             brief.listed("The team has decided:", remembered),
         ),
@@ -88,7 +95,8 @@ async def opening(
         whole_schema=known.whole,
         temperature=_RETRY_TEMPERATURE if prompts.wants_another(state) else 0,
         reply_tokens=_reply_tokens(services),
-        room=_room(services) - _tokens_of_prefix(system),
+        room=_room(services, shape) - _tokens_of_prefix(system),
+        reply=shape,
     )
 
 
@@ -109,14 +117,19 @@ def _reply_tokens(services: Services) -> int:
     return max(least, min(services.model.context_tokens // 6, most))
 
 
-def _room(services: Services) -> int:
-    shape = _tokens_of_prefix(shape_instruction(DraftReply))
+def _room(services: Services, reply: type[DraftReply] = DraftReply) -> int:
+    shape = _tokens_of_prefix(shape_instruction(reply))
     return services.model.context_tokens - _reply_tokens(services) - shape
 
 
 def _brief_tokens(services: Services) -> int:
     free = _room(services) - _tokens_of_prefix(instructions(services))
     return max(0, min(int(free * _BRIEF_SHARE), _MOST_BRIEF_TOKENS))
+
+
+def _metric_tokens(services: Services) -> int:
+    free = _room(services, MetricDraftReply) - _tokens_of_prefix(instructions(services))
+    return min((free - _brief_tokens(services)) * 2 // 3, _MOST_METRIC_TOKENS)
 
 
 def _guesses(context: DraftContext, guesses: Sequence[Ambiguity]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from bot.review.session_service import has_answer_from
 from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct
 from bot.slack.command_words import meant_command
+from bot.slack.handlers.about_data import answered_about
 from bot.slack.handlers.questions import ask, follow_up, held_back
 from bot.slack.handlers.rules import offer_rule
 from bot.slack.inbound.message_text import decode, split_sql, without_mention
@@ -26,7 +27,7 @@ routes = Router()
 
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 _ADDRESSEES = re.compile(r"(?:<[@!][^<>]*>[\s,:]*)*")
-_WITHOUT_WINDOW = ("help", "data", "list", "memories", "rules", "schedules")
+_WITHOUT_WINDOW = ("help", "data", "metrics", "list", "memories", "rules", "schedules")
 """The subcommands that a message can run, since it cannot open a form."""
 
 
@@ -93,7 +94,7 @@ async def _is_command(request: SlackRequest, text: str) -> bool:
 
 
 async def _question(request: SlackRequest, text: str, root: str, origin: str) -> None:
-    if await _is_command(request, text):
+    if await _is_command(request, text) or await answered_about(request, text):
         return
     await request.actor()
     if kind := request.payload["event"].get("channel_type"):

@@ -6,6 +6,7 @@ from bot.review.session import Session
 from bot.slack import command_words
 from bot.slack.block_ids import Ref
 from bot.slack.channels import is_direct
+from bot.slack.handlers.about_data import answered_about
 from bot.slack.inbound.message_text import split_sql
 from bot.slack.render.blocks import (
     VALUE,
@@ -108,7 +109,7 @@ async def question_command(request: SlackRequest) -> None:
         await held_back(request, request.text, meant)
     elif usage := await _with_id_for_name(request):
         await _hint(request, phrase("Did you mean “/thoth {usage}”?", usage=usage), request.text)
-    else:
+    elif not await answered_about(request, request.text):
         await ask_typed(request, request.text)
 
 

@@ -1,0 +1,136 @@
+"""Finds which of the team's metrics a query gives, and which it claims to give but does not.
+
+Both are read off the SQL, so they hold whoever wrote it: MetricFlow, a model or a person.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bot.catalogue.metrics import TeamMetrics, name_of
+from bot.dbt.metrics import Metric
+from bot.drafting import brief
+from bot.drafting.context import DraftContext
+from bot.errors import InputError
+from bot.phrases import Phrase, phrase
+from bot.sql.query import Query
+from bot.sql.traced_figures import Aggregate, Formula, aggregates, figures, follows, formula
+from bot.sql.usage import link
+from bot.text.tokens import meanings, terms
+from bot.workflow.proposals import StoredFinding
+
+_FILLERS = frozenset(name_of("total sum overall totale"))
+
+
+async def metrics_given(context: DraftContext, query: Query) -> dict[str, Metric]:
+    """By a result column's name, the metric that it is called after and works out as defined."""
+    metrics = await context.services.catalogues.metrics()
+    return await asyncio.to_thread(_given, metrics, query) if metrics.by_name else {}
+
+
+async def metric_departures(context: DraftContext, query: Query) -> list[Phrase]:
+    return [_departure(metric) for metric, why in await _unmet(context, query) if not why]
+
+
+async def uncompiled_notes(context: DraftContext, query: Query) -> list[StoredFinding]:
+    """A note for each metric that the query may be meant to give, but that cannot be compiled."""
+    said = (_unchecked(metric, why) for metric, why in await _unmet(context, query) if why)
+    return [
+        StoredFinding(kind="metric_not_compiled", severity="note", message=context.say(text))
+        for text in said
+    ]
+
+
+async def metric_hints(context: DraftContext, query: Query) -> tuple[str, ...]:
+    """Each departure, in words for the model."""
+    return tuple(
+        f"It does not work out the team's metric {metric.name} as defined. Unless the asker wants "
+        "something else, pick that metric, or else follow its definition to the letter."
+        for metric, why in await _unmet(context, query)
+        if not why
+    )
+
+
+async def _unmet(context: DraftContext, query: Query) -> list[tuple[Metric, Phrase | str]]:
+    metrics = await context.services.catalogues.metrics()
+    judged = _judged(metrics, query, brief.whole_question(context.state))
+    return await asyncio.to_thread(lambda: list(judged)) if metrics.by_name else []
+
+
+def _departure(metric: Metric) -> Phrase:
+    if text := " ".join(metric.description.split()):
+        return phrase(
+            "This is not worked out as the team's metric “{name}” is: {text}",
+            name=metric.label,
+            text=text,
+        )
+    return phrase("This is not worked out as the team's metric “{name}” is.", name=metric.label)
+
+
+def _unchecked(metric: Metric, why: Phrase | str) -> Phrase:
+    return phrase(
+        "This was not checked against the team's metric “{name}”. {why}", name=metric.label, why=why
+    )
+
+
+def _called_after(metrics: TeamMetrics, column: str) -> list[Metric]:
+    words = set(name_of(column))
+    names = (
+        (m, set(name_of(text))) for m in metrics.by_name.values() for text in (m.name, m.label)
+    )
+    alike = [(m, own) for m, own in names if own and own <= words <= own | _FILLERS]
+    return list(dict.fromkeys(m for m, own in alike if not any(own < other for _, other in alike)))
+
+
+def _given(metrics: TeamMetrics, query: Query) -> dict[str, Metric]:
+    found = {}
+    for output in query.resolved.selects if query.resolved.key == "select" else ():
+        for metric in _called_after(metrics, output.alias_or_name):
+            with suppress(InputError):
+                if any(follows(formula(output, query), own) for own in metrics.formulas(metric)):
+                    found[output.alias_or_name] = metric
+    return found
+
+
+def _judged(
+    metrics: TeamMetrics, query: Query, question: str
+) -> Iterator[tuple[Metric, Phrase | str]]:
+    """Each metric that is departed from, and each that cannot be compiled, with the reason."""
+    called = [m for name in query.resolved.named_selects for m in _called_after(metrics, name)]
+    named = [m for m in metrics.named_in(question) if not _is_in_a_name(m, query, question)]
+    if not (called or named) or not (found := figures(query)):
+        return
+    unmet, explained = list[tuple[Metric, list[Formula]]](), set[Aggregate]()
+    for metric in dict.fromkeys([*called, *named]):
+        try:
+            defined = metrics.formulas(metric)
+        except InputError as error:
+            yield metric, error.message
+            continue
+        following = [one for one in found if any(follows(one, own) for own in defined)]
+        if not following:
+            unmet.append((metric, defined))
+        elif metric in named:
+            explained.update(part for one in following for part in aggregates(one))
+    others = {part for one in found for part in aggregates(one)} - explained
+    for metric, defined in unmet:
+        if metric in called or any(_may_stand_for(part, defined[0]) for part in others):
+            yield metric, ""
+
+
+def _may_stand_for(found: Aggregate, defined: Formula) -> bool:
+    """Whether it is the same sort of figure: "the number of orders" is no sum of their amounts."""
+    if not isinstance(defined, Aggregate):
+        return True
+    if defined.function.startswith("count"):
+        return found.function.startswith("count") and (
+            found.value == defined.value and bool(found.tables & defined.tables)
+        )
+    return found.function == defined.function
+
+
+def _is_in_a_name(metric: Metric, query: Query, question: str) -> bool:
+    """Whether its words only begin or end a column that is asked for, as in "shipping cost"."""
+    said, own = meanings(terms(question)), set(name_of(metric.name))
+    columns = (name for table in link(query).tables for name in table.columns)
+    return any(own < set(name_of(name)) <= said for name in columns)
