@@ -10,7 +10,7 @@ from bot.model.types import Model
 
 SAMPLE = (
     "This shop is invented. The rule, glossary and verified answers of #shop are samples, written "
-    "in advance: its suggested questions need no model, for any country, category or period."
+    "in advance: its suggested questions need no model, nor do other countries and periods in them."
 )
 _STRONGER = (
     "The built-in model is small, slow and often wrong. For a stronger one, put THT_MODEL_URL, "

@@ -1,6 +1,7 @@
 """Designs a datamart from an approved query, without a language model."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -33,6 +34,8 @@ class DatamartRequest:
     session: str = ""
     gateway: Gateway | None = None
     """Tells which columns to tag as personal."""
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    """A name for each literal that becomes a dbt variable, by the literal's text."""
 
 
 async def design(
@@ -88,7 +91,7 @@ def _model(part: ModelQuery, splitter: Splitter, query: Query, naming: "_Naming"
     return DbtModel(
         name=naming.model(part.step),
         step=part.step,
-        sql=splitter.template(part, naming.call),
+        sql=splitter.template(part, naming.call, naming.variables),
         description=description,
         fields=descriptions.fields(part, query, language),
         untried=tuple(expectations(part, query)),
@@ -111,6 +114,8 @@ class _Naming:
         self.datamart = free_name(title, used, LONGEST_DATAMART)
         self._models: dict[str | None, str] = {None: f"mart_{self.datamart}"}
         self._sources: dict[str, str] = {}
+        named = self.request.parameters.items()
+        self.variables = {text: f"{self.datamart}_{name}" for text, name in named}
 
     def model(self, step: str | None) -> str:
         if step is not None and step not in self._models:

@@ -13,5 +13,12 @@ def escape_jinja(text: str) -> str:
     return _ACTIVE.sub(lambda found: "{{ " + repr(found[0]) + " }}", text)
 
 
+def variable(name: str, default: str, *, is_text: bool) -> str:
+    """A template for a SQL literal that the dbt variable `name` can replace."""
+    if not is_text:
+        return f"{{{{ var({name!r}, {int(default)}) | int }}}}"
+    return f"""'{{{{ var({name!r}, {default!r}) | replace("'", "''") }}}}'"""
+
+
 def relation(schema: str, name: str, dialect: str) -> str:
     return ".".join(dialect_of(dialect).quoted(part) for part in (schema, name) if part)

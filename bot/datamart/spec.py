@@ -30,7 +30,7 @@ class DbtModel:
     step: str | None
     """None for the mart."""
     sql: str
-    """A Jinja template, in which only `ref` and `source` do anything."""
+    """A Jinja template, in which only `ref`, `source` and `var` do anything."""
     description: str
     fields: tuple[ModelColumn, ...]
     tests: tuple[Expectation, ...] = ()

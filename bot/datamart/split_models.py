@@ -2,12 +2,14 @@
 
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import sqlglot
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
-from bot.datamart.jinja_escape import escape_jinja
+from bot.datamart.jinja_escape import escape_jinja, variable
 from bot.datamart.names import free_name
 from bot.datamart.outputs import alias_outputs, listed_names, output_names
 from bot.sql.catalogue import Table
@@ -53,17 +55,28 @@ class Splitter:
         ]
         self.parts.append(self._part(None, query.resolved))
 
-    def template(self, part: ModelQuery, call: Callable[[Table | str], str]) -> str:
-        """A model's SQL. `call` gives the `ref` or `source` of a table, or of a step by name."""
+    def template(
+        self, part: ModelQuery, call: Callable[[Table | str], str], variables: Mapping[str, str]
+    ) -> str:
+        """A model's SQL. `call` gives the `ref` or `source` of a table, or of a step by name.
+
+        `variables` names the dbt variable for each literal that has one, by the literal's text.
+        """
         body, mark = self._body(part), f"x{secrets.token_hex(4)}_"
         calls: list[str] = []
         for node in list(body.find_all(exp.Table, bfs=False)):
             reads = node.meta[_READS].what if _READS in node.meta else None
             if reads is not None and reads != part.step:
-                calls.append(call(reads))
+                calls.append("{{ " + call(reads) + " }}")
                 _redirect(node, f"{mark}{len(calls) - 1}", body)
-        text = escape_jinja(regenerate(body, self.dialect))
-        return re.sub(rf"{mark}(\d+)", lambda n: "{{ " + calls[int(n[1])] + " }}", text) + "\n"
+        text = regenerate(body, self.dialect)
+        for token in reversed(sqlglot.tokenize(text, self.dialect) if variables else []):
+            is_text = token.token_type == TokenType.STRING
+            is_literal = is_text or token.token_type == TokenType.NUMBER
+            if is_literal and token.text in variables and _PLAIN.fullmatch(token.text):
+                calls.append(variable(variables[token.text], token.text, is_text=is_text))
+                text = f"{text[: token.start]}{mark}{len(calls) - 1}{text[token.end + 1 :]}"
+        return re.sub(rf"{mark}(\d+)", lambda n: calls[int(n[1])], escape_jinja(text)) + "\n"
 
     def counting(self, part: ModelQuery, select: Callable[[str], str]) -> str:
         """A statement over a model's rows. `select` writes its SELECT, given their name."""
@@ -120,6 +133,8 @@ class Splitter:
 
 
 _READS = "reads"
+_PLAIN = re.compile(r"[\w '&.,:%/()+-]+")
+"""Text that means the same in Jinja and, with its quotes doubled, in every engine."""
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,28 @@ from datetime import date
 from functools import lru_cache
 
 from bot.memory.equivalence import wording
-from bot.text.periods import periods
+from bot.text.periods import Period, Rule, periods
+from bot.text.time_words import YEAR
 
 PERIOD = "\ue000"
 """The token that stands for a question's only period, with its preposition."""
 
-_PREPOSITION = re.compile(
-    r"(?<!\w)(?:(?:(?:in|during|for|over(?=\s+the))\s+)?(?:the\s+)?"
-    r"|(?:durante\s+)?(?:(?:il|lo|la|gli|a|ad|di|(?:ne|de)(?:l|llo|lla|gli|lle))\s+"
-    r"|(?:nel|del)?l['’]\s*))$",
-    re.I,
+_LEADING = (
+    (r"\d{4}|q\d.*", r"in|during|for|nel|del|durante il"),
+    (
+        r"(?:\w+(?:aio|zo|gio|gno|lio|sto|bre)|aprile)(?: \d{4})?",
+        r"a|ad|di|in|durante",
+    ),
+    (
+        r".*\b(?:giorn[oi]|settiman[ae]|mes[ei]|trimestr[ei]|ann[oi]|ieri|oggi)\b.*",
+        r"(?:durante )?(?:il|lo|la|gli|l['’])|di|in|(?:ne|de)(?:l|llo|lla|gli|lle|ll['’])",
+    ),
+    (r"\w+(?: \d{4})?", r"in|during|for"),
+    (r".*", r"(?:(?:in|during|for|over) )?the|during|for"),
 )
+"""The words that may lead each kind of period: a year, an Italian month, any other Italian period,
+an English month, and the rest. Elsewhere they may be a value, as “IL” and “A” are."""
+_QUARTER = re.compile(rf"\bq(?P<number>[1-4])\s+(?P<year>{YEAR})\b", re.I)
 _STRING = re.compile(r"'((?:[^']|'')*)'")
 _ANY_DAY = date(2000, 1, 1)
 _LONGEST_VALUE = 12
@@ -38,17 +49,39 @@ Filling = dict[str, Words]
 """For each value that a question replaces, the words in its place."""
 
 
+def periods_in(question: str, day: date) -> list[Period]:
+    """The periods of a question, where "Q3 2025" is one too."""
+    found, quarter = periods(question, day), _QUARTER.search(question)
+    if quarter and [period.words for period in found] == [quarter["year"]]:
+        within = date(int(quarter["year"]), int(quarter["number"]) * 3, 1)
+        return [Period.of(quarter[0], Rule(kind="fixed", unit="quarter"), within)]
+    return found
+
+
+def named_values(question: str, sql: str) -> list[str]:
+    """The texts of the SQL that the question names."""
+    return [part.value for part in _template(question, sql) if isinstance(part, Slot)]
+
+
 @lru_cache(maxsize=_CACHED)
 def shape(question: str) -> Words:
     """A question's tokens, with `PERIOD` for its period if it has exactly one."""
-    found = periods(question, _ANY_DAY)
+    found = periods_in(question, _ANY_DAY)
     places = [*re.finditer(rf"\b{re.escape(found[0].words)}\b", question)] if found else []
     if len(found) != 1 or len(places) != 1 or PERIOD in question:
         return wording(question.replace(PERIOD, PERIOD * 2))
     start, end = places[0].span()
-    before = _PREPOSITION.sub("", question[:start], count=1)
+    before = _without_preposition(question[:start], found[0].words)
     tokens = wording(f"{before} {PERIOD} {question[end:]}")
     return tokens if PERIOD in tokens else wording(question)
+
+
+def _without_preposition(before: str, period: str) -> str:
+    leading = next(words for kind, words in _LEADING if re.fullmatch(kind, period, re.I | re.S))
+    before = " ".join(before.split())
+    if re.fullmatch(leading, before, re.I):
+        return ""
+    return re.sub(rf"(?<!\w)(?:{leading})$", "", before)
 
 
 def fillings(approved: str, sql: str, asked: str) -> list[Filling]:
@@ -106,8 +139,7 @@ def _filled(template: tuple[str | Slot, ...], asked: Words) -> Iterator[Filling]
                 if PERIOD in (words := asked[at:end]):
                     break
                 for rest in _filled(template[at + 1 :], asked[end:]):
-                    same = unwrapped(words) == unwrapped(part.words)
-                    yield rest if same else {part.value: words, **rest}
+                    yield rest if words == part.words else {part.value: words, **rest}
             return
         if asked[at : at + 1] != (part,):
             return

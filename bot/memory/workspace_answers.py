@@ -8,7 +8,8 @@ from bot.memory.date_literals import DateLiteral, calendar_of
 from bot.memory.period_parameter import with_period
 from bot.memory.said import Said
 from bot.memory.shift_dates import follow
-from bot.text.periods import Period, periods, shifted
+from bot.memory.templates import periods_in
+from bot.text.periods import Period, shifted
 from bot.text.time_words import UNITS, YEAR
 
 
@@ -18,10 +19,10 @@ def written_for(question: str, sql: str, dialect: str, today: date) -> tuple[Sai
     None if the question's period depends on the day, and the dates fit it on no day.
     """
     literals = calendar_of(sql, dialect).literals
-    if not (literals and any(map(_depends_on_day, periods(question, today)))):
+    if not (literals and any(map(_depends_on_day, periods_in(question, today)))):
         return Said("\n".join([question, *(literal.value for literal in literals)])), today
     for day in sorted({day for literal in literals for day in _days_around(literal)}):
-        first, *others = periods(question, day)
+        first, *others = periods_in(question, day)
         if not others and with_period(sql, dialect, question, first, first):
             return Said(question), day
         if follow(sql, dialect, Said(question), day, day).kind == "moved":

@@ -4,6 +4,7 @@ import asyncio
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 from bot.catalogue.privacy.datamart_columns import record_personal
 from bot.datamart.design import DatamartRequest, design
@@ -16,6 +17,7 @@ from bot.dbt.project import read_project
 from bot.errors import ConfigError
 from bot.memory.shift_dates import follow, said_in
 from bot.phases.context import WorkContext
+from bot.phases.datamart_parameters import parameter_names
 from bot.phases.followed_assumptions import followed_meanings
 from bot.phases.outcome import Outcome, markdown_page
 from bot.phrases import Value, phrase
@@ -38,12 +40,16 @@ async def build(context: WorkContext) -> Outcome:
     query, folder = await context.query(), workspace.datamart.project
     team = await asyncio.to_thread(read_project, folder) if folder else None
     title = read_manifest(context.folder).name
-    warnings = [*standing_warnings(context.state), *await _fixed_dates(context, query)]
+    then, question = await _drafted_on(context), context.state.opening.question
+    warnings = [*standing_warnings(context.state), *_fixed_dates(context, query, then)]
     description, gateway = (
         _description(context, query, warnings),
         await services.catalogues.gateway(),
     )
-    brief = DatamartRequest(title, description, services.language, team, context.session, gateway)
+    names = await asyncio.to_thread(parameter_names, query, question, then, gateway)
+    brief = DatamartRequest(
+        title, description, services.language, team, context.session, gateway, names
+    )
     datamart = await design(query, brief, services.warehouse, workspace)
     personal = {model.name: model.personal for model in datamart.models}
     await asyncio.to_thread(record_personal, workspace, personal)
@@ -94,14 +100,17 @@ async def deliver(context: WorkContext) -> Outcome:
     return Outcome(markdown_page(view), notices=(said,))
 
 
-async def _fixed_dates(context: WorkContext, query: Query) -> list[StoredFinding]:
-    """Warns of literal dates, which stay the same however often the datamart is rebuilt."""
+async def _drafted_on(context: WorkContext) -> date:
     chain = await asyncio.to_thread(Ledger(context.folder).read)
     cited = context.state.repeating
     drafted = chain.records[context.state.proposed_at.get("rewrite", 1) - 1].at
     if cited and not (cited.moved or cited.changed):
         drafted = cited.at
-    then = drafted.astimezone(context.services.workspace.zone).date()
+    return drafted.astimezone(context.services.workspace.zone).date()
+
+
+def _fixed_dates(context: WorkContext, query: Query, then: date) -> list[StoredFinding]:
+    """Warns of literal dates, which stay the same however often the datamart is rebuilt."""
     found = follow(query.text, query.catalogue.dialect, said_in(context.state), then, then)
     if found.kind in ("none", "clock") or (context.state.opening.own_sql and not found.periods):
         return []

@@ -14,7 +14,7 @@ from bot.memory.period_parameter import with_period
 from bot.memory.record import Memory
 from bot.memory.said import Said
 from bot.memory.shift_dates import Followed, follow, said_in
-from bot.memory.templates import Filling, Words, fillings, unwrapped, value_words
+from bot.memory.templates import Filling, Words, fillings, periods_in, unwrapped, value_words
 from bot.memory.value_parameter import (
     compared_column,
     echoes,
@@ -29,7 +29,7 @@ from bot.sql.catalogue import Column, Table
 from bot.sql.dialects.quoting import identifier, table_name
 from bot.sql.query import Query, load, prepare
 from bot.sql.usage import link
-from bot.text.periods import Period, periods
+from bot.text.periods import Period
 from bot.text.tokens import name_words
 from bot.warehouse.guarded import GuardedSql
 from bot.workflow.assumptions import instruction
@@ -86,9 +86,9 @@ async def bind(
 
 def on_day(sql: str, dialect: str, question: str, said: Said, then: date, day: date) -> Followed:
     """Moves a query's dates to what its question means on `day`, "March" as well."""
-    followed, named = follow(sql, dialect, said, then, day), periods(question, then)
+    followed, named = follow(sql, dialect, said, then, day), periods_in(question, then)
     if followed.kind == "stuck" and len(named) == 1 and not named[0].is_relative:
-        now = periods(question, day)[0]
+        now = periods_in(question, day)[0]
         return with_period(sql, dialect, question, named[0], now) or followed
     return followed
 
@@ -114,8 +114,8 @@ def _dates(
     if (written := dates_of(verified, sql, workspace, dialect, context.today)) is None:
         return None
     said, then = written
-    old = periods(verified.question, then)
-    new = periods(context.state.opening.question, context.today)
+    old = periods_in(verified.question, then)
+    new = periods_in(context.state.opening.question, context.today)
     if [(wording(p.words), p.rule) for p in old] == [(wording(p.words), p.rule) for p in new]:
         followed = on_day(sql, dialect, verified.question, said, then, context.today)
         is_fresh = verified.origin is not None and then == context.today
@@ -149,6 +149,8 @@ async def _values(
         place = await asyncio.to_thread(compared_column, approved, old, said)
         if place is None or (new := await _held(context, *place, words)) is None:
             return None
+        if new == old:
+            continue
         table, column = place
         if is_plain_word(new, asked) or is_named(new, f"{team}\n{verified.assumed}"):
             return None
@@ -190,8 +192,11 @@ async def _held(context: WorkContext, table: Table, column: Column, words: Words
 async def _is_held_elsewhere(
     context: WorkContext, query: Query, column: Column, old: str, new: str
 ) -> bool:
-    """Whether the new value may be meant for another kind of column, as a city and a country."""
-    snapshot = await context.services.catalogues.snapshot()
+    """Whether the new value may be meant for another kind of column, or be part of a longer one."""
+    snapshot, asked = await context.services.catalogues.read(context.state.opening.question)
+    named = (match.value for match in asked.matches if match.whole and match.score == 1)
+    if any(is_named(new, value) and not is_named(value, new) for value in named):
+        return True
 
     def holders(value: str) -> set[tuple[str, str, str]]:
         matches = snapshot.read(value).matches

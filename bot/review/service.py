@@ -34,6 +34,7 @@ from bot.review.session import Session
 from bot.review.session_service import LABEL_LIMIT, SessionService
 from bot.review.store_proposal import proposed
 from bot.review.title import session_name
+from bot.review.verified import read_templates
 from bot.store.manifest import Manifest, Thread
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answers import TEXT_LIMIT, clean_text
@@ -247,6 +248,7 @@ class ReviewService(SessionService):
         """Loads the catalogue and the model's prompt prefix before the first question."""
         await self.complete_retractions()
         await self.flag_rule_breakers()
+        await asyncio.to_thread(read_templates, self.repository)
         await drafter_for(self.services.model).warm(self.services)
 
     async def close(self) -> None:

@@ -12,7 +12,7 @@ from datetime import date
 from bot.config.workspace import Workspace
 from bot.memory.equivalence import wording
 from bot.memory.record import Memory
-from bot.memory.templates import fillings
+from bot.memory.templates import fillings, named_values
 from bot.memory.validity import relies_on_withdrawn
 from bot.phases.source_session import answers_its_question
 from bot.review.memory_sync import answered_question
@@ -73,6 +73,14 @@ def candidates(
         fits = memory.sql and fillings(memory.text, memory.sql, question)
         if fits and (found := standing(repository, memory)):
             yield found
+
+
+def read_templates(repository: SessionRepository) -> None:
+    """Fills the caches that matching uses, so that the first question need not."""
+    for memory in repository.memory.everything(with_answers=True).memories:
+        if memory.sql:
+            wording(memory.text)
+            named_values(memory.text, memory.sql)
 
 
 def by_id(repository: SessionRepository, id: str) -> Verified | None:

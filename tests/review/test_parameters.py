@@ -24,6 +24,7 @@ async def test_other_values_and_periods_take_one_tap_and_no_model(shop):
     for question, total in {
         "sales in france in March?": 4,
         "Sales in Germany in 2025": 3,
+        "Sales in France in Q2 2025": 8,
         'Sales in "France" last month': 32,
         "Sales in Côte d'Ivoire last month": 64,
         "Sales in France this year": 4128,
@@ -52,7 +53,7 @@ async def test_any_other_difference_gets_a_full_review(shop):
         "Sales in France last month by city",
         "Sales in France and Germany last month",
         "Sales in France",
-        "Sales in France in Q1 2025",
+        "Sales in France in the first half of 2025",
         "Sales in France in March and April",
         "Sales in Peru last month",
         "Sales in Spain last month",  # also stored as 'SPAIN '

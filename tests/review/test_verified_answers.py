@@ -1,4 +1,8 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
+from jinja2 import Template
 
 from tests.support.countries import CountryShop
 from tests.support.reviews import ME, accept
@@ -61,12 +65,25 @@ async def test_the_model_is_shown_a_workspaces_answer_to_a_like_question(shop):
     assert any(f'The verified query for "{QUESTION}"' in prompt for prompt in shop.model.prompts)
 
 
-async def test_a_datamart_of_a_variation_has_its_values(shop):
+async def test_a_datamart_has_the_parameters_as_dbt_variables(shop):
     shop.configure(answers=[LISTED])
-    session = await accept(shop.service, await shop.offered("Sales in France in March"))
-    linked = await shop.service.start_datamart(session.id, ME)
-    assert linked.state.hash_of("repeat") == session.state.hash_of("draft")
-    assert linked.state.decided("datamart_requested", session.state.hash_of("draft"))
+    session = await accept(shop.service, await shop.offered("Sales in Côte d'Ivoire in January"))
+    linked = await shop.service.advance((await shop.service.start_datamart(session.id, ME)).id)
+    [mart] = (linked.directory / "datamart").rglob("models/*/mart_*.sql")
+
+    def total(**given):
+        def var(name, default):
+            return given.get(name.rpartition("_")[2], default)
+
+        sql = Template(mart.read_text()).render(var=var, source=lambda _, table: table)
+        with closing(sqlite3.connect(shop.home / "shop.sqlite")) as db:
+            return db.execute(sql).fetchone()[0]
+
+    assert (total(), total(country="France"), total(country="France", before="2027-01-01")) == (
+        64,
+        32,
+        4128,
+    )
 
 
 def test_eval_reruns_the_answers_and_fails_if_one_has_broken(shop, tmp_path, monkeypatch):
