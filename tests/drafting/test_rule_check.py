@@ -5,9 +5,12 @@ import pytest
 from bot.drafting import rule_check
 from bot.drafting.rule_check import judge_rules
 from bot.errors import ConfigError
+from bot.review.service import ReviewService
 from bot.sql.query import prepare
 from tests.support.accounts import BILLED, NO_TESTS, accounts_service
-from tests.support.servers import engine  # noqa: F401
+from tests.support.models import ScriptedModel
+from tests.support.servers import create_database, engine  # noqa: F401
+from tests.support.workspaces import make_workspace
 
 JOINED = (
     "FROM invoices i JOIN subscriptions s ON s.id = i.subscription_id "
@@ -141,3 +144,26 @@ async def test_a_rule_that_does_not_fit_the_warehouse_is_refused(judged, wrong, 
     with pytest.raises(ConfigError, match=cause) as refusal:
         await judged(BILLED, rule={**NO_TESTS, **wrong})
     assert "under `rules` in the workspace file" in str(refusal.value)
+
+
+async def test_keys_without_an_index_or_of_two_columns_and_missing_keys(tmp_path):
+    statements = [
+        "CREATE TABLE shops (id INTEGER PRIMARY KEY, code TEXT UNIQUE, closed INTEGER NOT NULL)",
+        "CREATE TABLE tills (shop TEXT REFERENCES shops (code), n INTEGER, PRIMARY KEY (shop, n))",
+        "CREATE TABLE sales (shop TEXT, n INTEGER, FOREIGN KEY (shop, n) REFERENCES tills)",
+        "INSERT INTO shops VALUES (1, 'a', 0), (2, 'b', 1), (3, NULL, 1)",
+        "INSERT INTO tills VALUES ('a', 1), ('b', 1), (NULL, 2)",
+        "INSERT INTO sales VALUES ('a', 1), ('b', 1), ('b', 1), ('b', 9)",
+    ]
+    url, rule = (
+        create_database("sqlite", "tills", statements),
+        {"table": "shops", "where": "closed = 0"},
+    )
+    service = ReviewService(make_workspace(tmp_path, url, rules=[rule]), ScriptedModel())
+    for table in ("tills", "sales"):
+        query = prepare(f"SELECT COUNT(*) FROM {table}", await service.catalogues.catalogue())
+        [verdict] = await judge_rules(service.services, query)
+        assert str(verdict.detail).endswith("would be 2")
+        [again] = await judge_rules(service.services, verdict.fixed, probe=False)
+        assert again.outcome == "followed"
+    await service.close()

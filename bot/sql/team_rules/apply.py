@@ -10,13 +10,13 @@ from bot.phrases import phrase
 from bot.sql.catalogue import Table
 from bot.sql.checks.analysis.lineage import is_optional
 from bot.sql.checks.analysis.select_blocks import BlockSource, Outline
-from bot.sql.checks.fixes import EditableQuery, NoFix, both
+from bot.sql.checks.fixes import EditableQuery, NoFix, both, is_missing, is_present
 from bot.sql.dialects import dialect_of
 from bot.sql.dialects.quoting import table_name
 from bot.sql.query import Query, prepare
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.navigate import conjuncts
-from bot.sql.team_rules.bind import BoundRule, place
+from bot.sql.team_rules.bind import BoundRule, Owner, place
 from bot.sql.team_rules.reads import to_filter
 
 _Locate = Callable[[exp.Expr], exp.Expr]
@@ -55,7 +55,8 @@ def counting_sql(rule: BoundRule, table: Table) -> str:
 class _Filter:
     def __init__(self, rule: BoundRule, outline: Outline | None = None, nested: bool = False):
         self._rule, self._outline, self._catalogue = rule, outline, rule.kept.catalogue
-        self._name = dialect_of(self._catalogue.dialect).identifier
+        self._dialect = dialect_of(self._catalogue.dialect)
+        self._name = self._dialect.identifier
         # A step could have a table's name.
         self._in_full = nested or bool(outline and outline.root.find(exp.CTE))
 
@@ -111,25 +112,45 @@ class _Filter:
         """Holds for the rows that count. A row whose key leads nowhere does."""
         if table is self._rule.table:
             return self._rule.condition_on(alias)
-        return both(*(exp.Not(this=test) for test in self._removed_owners(table, alias)))
+        return both(*(self._owner_kept(alias, o) for o in self._rule.owners[place(table)]))
 
-    def _removed_owners(self, table: Table, alias: str) -> list[exp.Expr]:
-        """For each key of the table, whether it leads to a row that is removed."""
-        tests: list[exp.Expr] = []
-        for owner in self._rule.owners[place(table)]:
-            parent, key = owner.table, owner.key
-            above = f"its_{alias}" if parent.name.casefold() == alias.casefold() else parent.name
-            links = [
-                exp.EQ(this=self._column(above, target), expression=self._column(alias, own))
-                for own, target in zip(key.columns, key.target_columns, strict=True)
-            ]
-            if parent is self._rule.table:
-                removed = _untrue(self._rule.condition_on(above), parent)
-            else:
-                removed = exp.or_(*self._removed_owners(parent, above), copy=False)
-            select = self._select([exp.Literal.number(1)], parent, above, both(*links, removed))
-            tests.append(exp.Exists(this=select))
-        return tests
+    def _owner_kept(self, alias: str, owner: Owner) -> exp.Expr:
+        parent, key = owner.table, owner.key
+        is_indexed = not parent.primary_key_inferred and key.target_columns == parent.primary_key
+        if is_indexed or len(key.columns) > 1 or not self._dialect.is_file:
+            return exp.Not(this=self._exists_removed(alias, owner))
+        # Servers run NOT EXISTS as a join, but SQLite would scan the other table for each row.
+        # NOT IN reads it once, and needs guards against NULL on both sides.
+        listed = self._among_removed(alias, owner)
+        select = listed.args["query"].this
+        where = both(select.args["where"].this, is_present(select.expressions[0]))
+        select.set("where", exp.Where(this=where))
+        return exp.Or(this=is_missing(listed.this), expression=exp.Not(this=listed))
+
+    def _exists_removed(self, alias: str, owner: Owner) -> exp.Expr:
+        above, key = _alias_above(alias, owner), owner.key
+        links = [
+            exp.EQ(this=self._column(above, target), expression=self._column(alias, own))
+            for own, target in zip(key.columns, key.target_columns, strict=True)
+        ]
+        where = both(*links, self._removed(owner.table, above))
+        return exp.Exists(this=self._select([exp.Literal.number(1)], owner.table, above, where))
+
+    def _among_removed(self, alias: str, owner: Owner) -> exp.Expr:
+        above, key = _alias_above(alias, owner), owner.key
+        target = self._column(above, key.target_columns[0])
+        select = self._select([target], owner.table, above, self._removed(owner.table, above))
+        return exp.In(this=self._column(alias, key.columns[0]), query=exp.Subquery(this=select))
+
+    def _removed(self, table: Table, alias: str) -> exp.Expr:
+        """Holds for the rows that do not count."""
+        if table is self._rule.table:
+            return _untrue(self._rule.condition_on(alias), table)
+        tests = (
+            (self._exists_removed if len(o.key.columns) > 1 else self._among_removed)(alias, o)
+            for o in self._rule.owners[place(table)]
+        )
+        return exp.or_(*tests, copy=False)
 
     def _select(
         self, outputs: Sequence[exp.Expr], table: Table, alias: str, where: exp.Expr
@@ -158,6 +179,11 @@ class _Filter:
         for name in copy.find_all(exp.Identifier):
             name.set("quoted", False)
         return write(copy, self._catalogue.dialect).replace("EXISTS (", "EXISTS(")
+
+
+def _alias_above(alias: str, owner: Owner) -> str:
+    name = owner.table.name
+    return f"its_{alias}" if name.casefold() == alias.casefold() else name
 
 
 def _opposite(test: exp.Expr) -> exp.Expr:

@@ -122,7 +122,11 @@ def _looks_up_owner(source: BlockSource, outer: BlockSource, rule: BoundRule) ->
     block = source.block
     is_around = outer.block is block.parent and outer.alias not in block.sources
     owners = _owners_of(outer, rule) if is_around else ()
-    return any(_are_linked(outer, owner, source, block.filters) for owner in owners)
+    tests, listed = list(block.filters), block.node.parent and block.node.parent.parent
+    is_plain = len(block.outputs) == 1 and not (block.aggregated or block.node.args.get("limit"))
+    if isinstance(listed, exp.In) and is_plain:
+        tests.append(exp.EQ(this=listed.this.copy(), expression=block.outputs[0].copy()))
+    return any(_are_linked(outer, owner, source, tests) for owner in owners)
 
 
 def _owners_of(source: BlockSource, rule: BoundRule) -> tuple[Owner, ...]:
