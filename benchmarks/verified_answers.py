@@ -147,7 +147,7 @@ async def on_the_shop(folder: Path) -> None:
 
 
 async def on_public_pairs(folder: Path, questions: list[EvalQuestion]) -> None:
-    """Only pairs whose words match need a database. Defog's are listed, as it has no file."""
+    """Only pairs whose words match need a database. Those without a shared file are only listed."""
     pairs = [
         (one, other)
         for one in questions
