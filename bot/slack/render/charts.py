@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import SubFigure
 
-_WIDTH, _LINE = 4.4, 0.17
+WIDTH, _LINE = 4.4, 0.17
 """In inches: the picture, and a line of text."""
 _TITLE, _LABEL, _GRID_LABEL, _GRID_ROW, _AXIS = 38, 20, 14, 40, 40
 """In characters: a line of the title and of labels, a grid's row of values, and an axis."""
 _MARKED_POINTS = 24
-_INK, _QUIET, _GRID = "#1d1c1d", "#616061", "#e3e3e3"
+INK, QUIET, _GRID = "#1d1c1d", "#616061", "#e3e3e3"
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 """Okabe and Ito's, which people with colour blindness can tell apart."""
 
@@ -38,16 +38,16 @@ def picture(chart: Chart, language: Language) -> bytes:
     chart = _with_texts(chart, lettering.drawable)
     if lettering.lacks_letters:
         return b""
-    style = {"text.parse_math": False, "font.size": 10, "text.color": _INK}
+    style = {"text.parse_math": False, "font.size": 10, "text.color": INK}
     with rc_context(style | {"font.family": lettering.families}):  # type: ignore[arg-type]
-        title = _wrapped(chart.title, _TITLE, 3)
+        title = wrapped(chart.title, _TITLE, 3)
         heights = [_height(chart, panel) for panel in chart.panels]
         size = sum(heights) + 0.25 * (title.count("\n") + 1 + bool(chart.note))
-        figure = Figure(figsize=(_WIDTH, size), dpi=200)
+        figure = Figure(figsize=(WIDTH, size), dpi=200)
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
         figure.suptitle(title, x=0.025, ha="left", fontsize=11.5, fontweight="bold")
         if chart.note:
-            figure.supxlabel(chart.note, x=0.025, ha="left", fontsize=9, color=_QUIET)
+            figure.supxlabel(chart.note, x=0.025, ha="left", fontsize=9, color=QUIET)
         frames = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
         for frame, panel in zip(frames, chart.panels, strict=True):
             _draw(frame, chart, panel, language)
@@ -75,7 +75,7 @@ def _with_texts(chart: Chart, change: Callable[[str], str]) -> Chart:
     return replace(chart, title=change(chart.title), labels=labels, panels=tuple(panels))
 
 
-def _wrapped(text: str, width: int, lines: int = 6) -> str:
+def wrapped(text: str, width: int, lines: int = 6) -> str:
     """Wraps by the room that the letters take: those of Chinese take two places."""
     letters = max(width * len(text) // max(cell_len(text), 1), 2)
     return textwrap.fill(text, letters, max_lines=lines, placeholder="…")
@@ -88,13 +88,13 @@ def _legend_columns(panel: Panel) -> int:
 def _height(chart: Chart, panel: Panel) -> float:
     count, extra = len(panel.plots), 0.3 * bool(panel.title)
     if chart.kind == "grid":
-        lines = max(_wrapped(label, _GRID_LABEL).count("\n") for label in chart.labels) + 1
+        lines = max(wrapped(label, _GRID_LABEL).count("\n") for label in chart.labels) + 1
         return extra + 0.9 + (0.14 + _LINE * lines) * len(chart.labels)
     if count > 1:
         extra += 0.1 + 0.2 * math.ceil(count / _legend_columns(panel))
     if chart.kind == "lines":
         return extra + (2.5 if len(chart.panels) == 1 else 1.8)
-    lines = max(_wrapped(label, _LABEL).count("\n") for label in chart.labels) + 1
+    lines = max(wrapped(label, _LABEL).count("\n") for label in chart.labels) + 1
     return extra + 0.2 + (0.09 + _LINE * max(lines, count)) * len(chart.labels)
 
 
@@ -102,7 +102,7 @@ def _draw(frame: "SubFigure", chart: Chart, panel: Panel, language: Language) ->
     axes = frame.subplots()
     {"lines": _lines, "bars": _bars, "grid": _grid}[chart.kind](axes, chart, panel, language)
     if panel.title:
-        frame.suptitle(_wrapped(panel.title, _AXIS, 1), x=0.025, ha="left", fontsize=10)
+        frame.suptitle(wrapped(panel.title, _AXIS, 1), x=0.025, ha="left", fontsize=10)
     if len(panel.plots) > 1 and chart.kind != "grid":
         frame.legend(
             [bars[0] for bars in axes.containers] or axes.get_lines(),
@@ -114,7 +114,7 @@ def _draw(frame: "SubFigure", chart: Chart, panel: Panel, language: Language) ->
             handlelength=1,
             columnspacing=1.2,
         )
-    axes.tick_params(length=0, colors=_INK)
+    axes.tick_params(length=0, colors=INK)
     for spine in axes.spines.values():
         spine.set_visible(False)
 
@@ -167,7 +167,7 @@ def _bars(axes: "Axes", chart: Chart, panel: Panel, language: Language) -> None:
         for middle, value, text in zip(middles, plot.values, plot.texts, strict=True):
             end = max(float(value or 0), 0), middle
             axes.annotate(text, end, (3, 0), textcoords="offset points", va="center", fontsize=9)
-    axes.set_yticks(places, [_wrapped(label, _LABEL) for label in chart.labels])
+    axes.set_yticks(places, [wrapped(label, _LABEL) for label in chart.labels])
     axes.set_ylim(len(places) - 0.5, -0.5)
     axes.set_xticks([])
 
@@ -187,13 +187,13 @@ def _grid(axes: "Axes", chart: Chart, panel: Panel, language: Language) -> None:
     if (max(map(len, texts), default=0) + 1) * len(columns) > _GRID_ROW and not panel.display.share:
         texts = [compact(value, panel.display, language) for _, _, value, _ in cells]
     for (x, y, value, _), text in zip(cells, texts, strict=True):
-        colour = "white" if 10 * (value - low) > 6 * (high - low) else _INK
+        colour = "white" if 10 * (value - low) > 6 * (high - low) else INK
         axes.text(x, y, text, ha="center", va="center", fontsize=8, color=colour)
-    names = [_wrapped(plot.name, _GRID_LABEL, 2) for plot in panel.plots]
+    names = [wrapped(plot.name, _GRID_LABEL, 2) for plot in panel.plots]
     axes.xaxis.tick_top()
     axes.set_xticks(range(len(names)), names, fontsize=8)
     if max(map(cell_len, names)) * len(names) > _GRID_ROW:
         for name in axes.get_xticklabels():
             name.set(rotation=40, ha="left", rotation_mode="anchor")
-    labels = [_wrapped(label, _GRID_LABEL) for label in chart.labels]
+    labels = [wrapped(label, _GRID_LABEL) for label in chart.labels]
     axes.set_yticks(range(len(labels)), labels, fontsize=9)
