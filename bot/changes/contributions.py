@@ -80,7 +80,9 @@ class Change:
             old, new = (self._figure(parts) for parts in pair)
             score, stands_out = self._score(float(change), own, float(share))
             contribution = self._decimal(change)
-            found.append(Segment(value, old, new, contribution, self._decimal(mix), score, stands_out))
+            found.append(
+                Segment(value, old, new, contribution, self._decimal(mix), score, stands_out)
+            )
         found.sort(key=lambda segment: -abs(segment.change))
         # The largest takes what rounding to `_DIGITS` has left over.
         rest = EXACT.subtract(self.change, _sum([segment.change for segment in found[1:]]))

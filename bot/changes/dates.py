@@ -45,7 +45,7 @@ class PeriodPlace:
 
 @dataclass(frozen=True)
 class Dating:
-    """A date column, and the days that the query keeps of it. Open ends are `date.min` and `max`."""
+    """A date column, and the days that are kept of it. Open ends are `date.min` and `max`."""
 
     origin: exp.Expr
     first: date
@@ -93,7 +93,7 @@ class DateReader:
         return stored_column(dating.origin, self._query)
 
     def keeps_other_dates(self, dating: Dating, places: Iterable[PeriodPlace]) -> bool:
-        """Whether fixed dates remain beside `places`. Raises if they bear on the period's column."""
+        """Whether fixed dates remain beside `places`. Raises if they narrow the period."""
         replaced = {id(condition) for place in places for condition in place.conditions}
         outer = (c for select in self._total.above for c in conjuncts(clause(select, "where")))
         if any(id(c) not in replaced and not c.find(exp.Null) for c in outer):

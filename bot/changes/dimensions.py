@@ -64,12 +64,19 @@ class Dimension:
 def dimensions_of(
     sources: Sequence[RowSource], query: Query, snapshot: CatalogueSnapshot
 ) -> list[Dimension]:
-    """The nearest first. Hidden columns are not in the catalogue, and personal ones are left out."""
+    """The nearest first. Personal columns are left out, as hidden ones are."""
     found = [
         Dimension(_label(reach, column), reach, column)
         for reach in _reaches(sources, query)
         for column in reach.table.columns
         if reach.has(column.name) and _is_dimension(reach, column, snapshot)
+    ]
+    # A key's labels would repeat the column that they come from.
+    places = [(one.reach.table.schema, one.reach.table.name, one.column.name) for one in found]
+    found = [
+        one
+        for one, place in zip(found, places, strict=True)
+        if not ((codes := snapshot.codes.get(place)) and codes.source in places)
     ][:MOST_DIMENSIONS]
     for depth in (1, 2):
         counts = Counter(one.label for one in found)
@@ -113,9 +120,9 @@ def _joined_columns(query: Query) -> Iterator[tuple[str, str, str, str]]:
 
 def _is_dimension(reach: Reach, column: Column, snapshot: CatalogueSnapshot) -> bool:
     table, gateway = reach.table, snapshot.gateway
-    if reach.parent and reach.parent.table is table and reach.pairs[0][0] == reach.pairs[0][1]:
-        if reach.parent.has(column.name):
-            return False
+    is_same_row = reach.parent and reach.parent.table is table and len({*reach.pairs[0]}) == 1
+    if is_same_row and reach.parent and reach.parent.has(column.name):
+        return False
     profile, measured = snapshot.profile(table, column), stats_of(snapshot.stats, table)
     stats = measured.of(column)
     values = stats.values or profile.values

@@ -8,7 +8,7 @@ from typing import Literal
 from sqlglot import exp
 
 from bot.errors import InputError
-from bot.phrases import Phrase, phrase
+from bot.phrases import phrase
 from bot.sql.query import Query
 from bot.sql.syntax.aggregates import is_aggregate, with_options
 from bot.sql.syntax.navigate import (

@@ -38,7 +38,9 @@ class _Finder:
         self._query, self._dialect = query, query.catalogue.dialect
         self._name = dialect_of(self._dialect).identifier
 
-    def under(self, select: exp.Select, calls: Sequence[exp.Expr], depth: int) -> Iterator[RowSource]:
+    def under(
+        self, select: exp.Select, calls: Sequence[exp.Expr], depth: int
+    ) -> Iterator[RowSource]:
         for source, join in joined_sources(select):
             if join and join.is_semi_or_anti_join:
                 continue

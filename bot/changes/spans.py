@@ -38,7 +38,7 @@ class Lag:
     def before(self, span: Span) -> Span:
         """The same part of the earlier period. A month's last day stands for the other's last."""
         first = shifted(span.first, -self.count, self.unit)
-        if (span.last + DAY).day == 1:
+        if (span.last + DAY).day == 1 and span.first.day == 1:
             return Span(first, shifted(span.last + DAY, -self.count, self.unit) - DAY)
         return Span(first, shifted(span.last, -self.count, self.unit))
 

@@ -25,6 +25,8 @@ from bot.sql.syntax.navigate import clause
 
 WHOLE = -1
 """In the first column, marks the row of the totals over all segments."""
+_BOUND = "period_bound"
+"""The key, in a literal's `meta`, of the end of the span that it stands for."""
 
 
 class Breakdown:
@@ -50,7 +52,6 @@ class Breakdown:
         self.dimensions = dimensions_of(sources, self._query, snapshot)
         self._outputs: dict[tuple[Reach, str], exp.Expr] = {}
         self._joins: dict[Reach, tuple[str, str]] = {}
-        self._bounds: list[tuple[exp.Literal, bool]] = []
         self._steps: list[exp.CTE] = []
         self._grouping = ""
 
@@ -72,8 +73,11 @@ class Breakdown:
 
     def sql(self, first: date, end: date) -> str:
         """The statement for the days from `first` up to, but without, `end`."""
-        for literal, is_first in self._bounds:
-            literal.set("this", (first if is_first else end).isoformat())
+        days = {"first": first, "end": end}
+        for node in (self._select, *self._steps):
+            for literal in node.find_all(exp.Literal):
+                if bound := literal.meta_get(_BOUND):
+                    literal.set("this", days[bound].isoformat())
         name, rows = self._dialect.name, self._select.copy()
         rows.set("with_", None)
         steps = [*(write(cte, name) for cte in self._steps), f"thoth_rows AS ({write(rows, name)})"]
@@ -104,9 +108,11 @@ class Breakdown:
             one if as_text else exp.Cast(this=one, to=exp.DataType.build("DATE"))
             for one in literals
         )
-        self._bounds += [(literals[0], True), (literals[1], False)]
+        literals[0].meta[_BOUND], literals[1].meta[_BOUND] = "first", "end"
         since = exp.GTE(this=value.copy(), expression=first)
-        return exp.Paren(this=exp.And(this=since, expression=exp.LT(this=value.copy(), expression=end)))
+        return exp.Paren(
+            this=exp.And(this=since, expression=exp.LT(this=value.copy(), expression=end))
+        )
 
     def _value(self, reach: Reach, name: str) -> str:
         """Names a column outside `thoth_rows`, and adds the outputs and joins that this takes."""
@@ -126,7 +132,10 @@ class Breakdown:
         """The table; or, if nothing enforces its key, only the rows whose key is theirs alone."""
         table, key = reach.table, [theirs for _, theirs in reach.pairs]
         name = table_name(table, self._query.catalogue)
-        declared = [*table.unique_keys, *([] if table.primary_key_inferred else [table.primary_key])]
+        declared = [
+            *table.unique_keys,
+            *([] if table.primary_key_inferred else [table.primary_key]),
+        ]
         if not table.is_view and any(one and {*one} <= {*key} for one in declared):
             return name
         paths = (step for one in self.dimensions for step in one.reach.path)
@@ -134,7 +143,8 @@ class Breakdown:
         needed += [one.column.name for one in self.dimensions if one.reach is reach]
         columns = ", ".join(map(self._name, dict.fromkeys(needed)))
         copies = f"COUNT(*) OVER (PARTITION BY {', '.join(map(self._name, key))}) AS thoth_copies"
-        return f"(SELECT {columns} FROM (SELECT {columns}, {copies} FROM {name}) AS c WHERE thoth_copies = 1)"
+        counted = f"SELECT {columns}, {copies} FROM {name}"
+        return f"(SELECT {columns} FROM ({counted}) AS c WHERE thoth_copies = 1)"
 
     def _grouped(self, values: Sequence[str]) -> str:
         """The rest of the statement: the rows with their dimensions, and the totals of those."""
@@ -161,7 +171,8 @@ class Breakdown:
             for n, name in [*enumerate(names), (WHOLE, "")]
         ]
         outputs = ", ".join([*named, "COUNT(*) AS n", *cells])
-        return f"thoth_cells AS (SELECT {outputs} FROM {source}{grouping}) {' UNION ALL '.join(branches)}"
+        step = f"thoth_cells AS (SELECT {outputs} FROM {source}{grouping})"
+        return f"{step} {' UNION ALL '.join(branches)}"
 
     def _name(self, name: str) -> str:
         return identifier(name, self._dialect.name)

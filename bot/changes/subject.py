@@ -76,7 +76,9 @@ class ChangeSubject:
         """Whether the query's rows give this figure for the span, but for their rounding."""
         if steps := self.steps:
             starts = [(steps.start(row), row) for row in rows]
-            rows = [r for s, r in starts if s and s <= self.span.last <= Span.of(s, steps.unit).last]
+            rows = [
+                r for s, r in starts if s and s <= self.span.last <= Span.of(s, steps.unit).last
+            ]
         shown = [found for row in rows if (found := number(row[self.column])) is not None]
         rounds = self.query.resolved.find(exp.Round, exp.Div, exp.Avg, exp.Cast)
         slack = [_last_place(one) if rounds else Fraction() for one in shown]

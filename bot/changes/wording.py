@@ -117,9 +117,13 @@ class _Writer:
         if measured.before > 0 and measured.after >= 0 and not self._display.share:
             values["size"] = self._percent(abs(measured.change) / measured.before)
         if measured.change > 0:
-            said = phrase("{measure} rose {size} {later}, to {after} from {before} {earlier}.", **values)
+            said = phrase(
+                "{measure} rose {size} {later}, to {after} from {before} {earlier}.", **values
+            )
             return [phrase("It did not fall."), said] if assumed < 0 else [said]
-        said = phrase("{measure} fell {size} {later}, to {after} from {before} {earlier}.", **values)
+        said = phrase(
+            "{measure} fell {size} {later}, to {after} from {before} {earlier}.", **values
+        )
         return [phrase("It did not rise."), said] if assumed > 0 else [said]
 
     def findings(self) -> list[Phrase]:
@@ -166,7 +170,9 @@ class _Writer:
                 phrase(
                     "By {dimension}, movements cancel out: {segments}.",
                     dimension=split.dimension,
-                    segments=[self._with_amount(one) for one in split.segments[:_NAMED] if one.change],
+                    segments=[
+                        self._with_amount(one) for one in split.segments[:_NAMED] if one.change
+                    ],
                 )
             ]
         share = sum(one.change for one in named) / total
@@ -182,7 +188,7 @@ class _Writer:
         ]
         if against and (leading in against or abs(against[0].change / total) >= 1 - _MOST):
             other = self._with_amount(leading if leading in against else against[0])
-            found.append(phrase("Against it went {segment}.", segment=other))
+            found.append(phrase("{segment} moved the other way.", segment=other))
         return found
 
     def notes(self) -> list[Phrase]:
@@ -211,11 +217,16 @@ class _Writer:
             Bar(capitalised(say(period_name(s.first, s.last))), float(v), self._format.write(v))
             for s, v in ((measured.earlier, measured.before), (measured.later, measured.after))
         )
-        title = phrase("{measure}: change by {dimension}", measure=self._name, dimension=best.dimension)
+        title = phrase(
+            "{measure}: change by {dimension}", measure=self._name, dimension=best.dimension
+        )
         return Waterfall(
             capitalised(say(title)),
             before,
-            tuple(Bar(label, float(change), self._signed(change, unit=False)) for label, change in steps),
+            tuple(
+                Bar(label, float(change), self._signed(change, unit=False))
+                for label, change in steps
+            ),
             after,
             say(phrase("The axis does not start at zero.")),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from bot.cli.context import me, with_service
 from bot.cli.options import Config, Json, SessionId
@@ -15,16 +15,21 @@ if TYPE_CHECKING:
     from bot.review.session import Session
 
 
+class Why(NamedTuple):
+    """An explanation, or the reason why there is none."""
+
+    as_json: dict[str, object]
+    text: str
+
+
 def explain(id: SessionId, config: Config = None, as_json: Json = False) -> None:
     """Say which segments account for the change of an approved figure since the period before."""
     report = with_service(config, lambda service: service.changes.explain(id, me()))
     emit(as_json, report.as_json(), _text(report))
 
 
-async def advance_and_explain(
-    service: ReviewService, id: str
-) -> tuple[Session, tuple[dict[str, object], str] | None]:
-    """Works up to the next gate. If that answers a why, also explains: as JSON and as text."""
+async def advance_and_explain(service: ReviewService, id: str) -> tuple[Session, Why | None]:
+    """Works up to the next gate. If that answers a why, it also explains."""
     from bot.review.changes import wants_explanation
 
     ran = (await service.read(id)).state.proposed_at.get("run")
@@ -35,8 +40,8 @@ async def advance_and_explain(
         report = await service.changes.explain(id)
     except ThothError as error:
         reason = service.language.say(error.message)
-        return session, ({"error": reason}, reason)
-    return session, (report.as_json(), _text(report))
+        return session, Why({"error": reason}, reason)
+    return session, Why(report.as_json(), _text(report))
 
 
 def _text(report: ChangeReport) -> str:

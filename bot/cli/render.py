@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from bot.cli.explain import Why
 from bot.cli.output import emit
 from bot.cli.results import result_text, table_text
 from bot.phrases import Language, phrase
@@ -16,11 +17,12 @@ from bot.workflow.document_parts import Bullets, Change, Code, Part, StoredResul
 from bot.workflow.proposals import StoredFinding
 
 
-def show(session: Session, config: Path | None, as_json: bool) -> None:
+def show(session: Session, config: Path | None, as_json: bool, why: Why | None = None) -> None:
     if as_json:
-        emit(True, session_json(session), "")
+        emit(True, session_json(session) | ({"explanation": why.as_json} if why else {}), "")
     else:
-        texts = [heading(session), *session_text(session), *_next_step(session, config)]
+        body = session_text(session, explanation=why.text if why else "")
+        texts = [heading(session), *body, *_next_step(session, config)]
         emit(False, None, "\n\n".join(texts))
 
 
@@ -39,7 +41,9 @@ def heading(session: Session) -> str:
     return f"{session.id}  {session.manifest.name}  ({status})\n{session.manifest.question}"
 
 
-def session_text(session: Session, seen: StoredResult | None = None) -> Iterator[str]:
+def session_text(
+    session: Session, seen: StoredResult | None = None, explanation: str = ""
+) -> Iterator[str]:
     """Yields a session's paragraphs, without the result if that is `seen`."""
     card, result, language = session.card, session.result, session.maker.language
     yield from (notice for notice in session.notices if not card or notice != card.lead)
@@ -47,6 +51,7 @@ def session_text(session: Session, seen: StoredResult | None = None) -> Iterator
     if result and result != seen:
         warnings = [finding_text(f) for f in session.findings if f.message in result.warnings]
         yield from result_text(session, result, warnings)
+        yield from filter(None, [explanation])
         warned = result.warnings
     if card:
         yield _title(card)

@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from bot.cli.context import light_service, me, read_input, wait, with_service
+from bot.cli.explain import advance_and_explain, explain
 from bot.cli.options import Config, File, Json, OwnSql, SessionId
 from bot.cli.output import aligned, emit
 from bot.errors import InputError
@@ -29,10 +30,12 @@ def _show(session: Session, config: Path | None, as_json: bool) -> None:
 
 def advance_and_show(session: Session, config: Path | None, as_json: bool) -> None:
     """Works up to the next gate and prints the session. The model is loaded only if needed."""
-    id = session.id
-    _show(
-        with_service(config, lambda s: s.advance(id)) if session.task else session, config, as_json
-    )
+    from bot.cli.render import show
+
+    id, why = session.id, None
+    if session.task:
+        session, why = with_service(config, lambda service: advance_and_explain(service, id))
+    show(session, config, as_json, why)
 
 
 async def start_session(
@@ -272,6 +275,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "new": new,
     "show": show,
     "documents": documents,
+    "explain": explain,
     "answer": answer,
     "resume": resume,
     "stop": stop,

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from bot.drafting import brief
 from bot.drafting.context import DraftContext
-from bot.drafting.prompts import SqlReply, chosen_tables, corrections, reply_tokens, wants_another
+from bot.drafting.prompts import (
+    SqlReply,
+    chosen_tables,
+    corrections,
+    if_asked_why,
+    reply_tokens,
+    wants_another,
+)
 from bot.model.types import ModelRequest, Turn
 from bot.workflow.state import State
 
@@ -20,6 +27,7 @@ async def draft_request(context: DraftContext) -> ModelRequest[SqlReply]:
         query_to_replace(context) or query_to_build_on(state),
         f"Question: {question(state)}",
         requirements(state),
+        if_asked_why(state),
         f"Write one {dialect} query that answers the question. Reply with the SQL only.",
     )
     return ModelRequest(

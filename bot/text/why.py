@@ -11,7 +11,7 @@ _WHY = (
     r"|explain (?:the|this|that)|cosa (?:spiega|ha causato)|a cosa (?:e|si) (?:dovut[oa]|deve)"
 )
 _FELL = re.compile(
-    r"\b(?:drop\w{0,4}|f[ae]ll(?:s|en|ing)?|declin(?:e|es|ing)|(?<!was )(?<!were )declined"
+    r"\b(?:drop\w{0,4}|f[ae]ll(?:s|en|ing)?|declin(?:e|es|ing)|(?<=has )declined"
     r"|decreas\w+|down|dip(?:ped)?|lower|low|less|fewer|shr[aiu]nk|slump\w*|plung\w+"
     r"|cal(?:o|at[oaie]|a|ano)|sces[oaie]|scend\w+|diminu\w+|croll\w+|bass[oaie]|meno)\b"
 )

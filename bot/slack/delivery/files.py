@@ -7,8 +7,9 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from bot.changes.waterfall import Waterfall
 from bot.phrases import Language
-from bot.results.chart_data import chart_for
+from bot.results.chart_data import Chart, chart_for
 from bot.slack.api import Api, Check, SlackFault
 from bot.slack.render.chart_process import CHART_PROCESS
 from bot.workflow.document_parts import StoredResult
@@ -29,13 +30,17 @@ def file_stem(name: str) -> str:
 
 async def chart_of(result: StoredResult, language: Language) -> list[Outgoing]:
     """Draws a chart if the rows suit one, and the fonts have its letters."""
-    chart = await asyncio.to_thread(chart_for, result, language)
+    return await drawn(await asyncio.to_thread(chart_for, result, language), language)
+
+
+async def drawn(chart: Chart | Waterfall | None, language: Language) -> list[Outgoing]:
+    """The chart as a file, or nothing if it cannot be drawn."""
     if chart is None:
         return []
     try:
         picture = await CHART_PROCESS.draw(chart, language)
     except Exception:
-        log.exception("A chart could not be drawn; the CSV goes without it")
+        log.exception("A chart could not be drawn, and is left out")
         return []
     if not picture:
         log.warning("A chart was left out: no installed font has the letters of its labels")

@@ -36,6 +36,8 @@ async def draw(delivery: SessionDelivery, session: Session, message: OutboxMessa
     ]
     if result_standing(session.state, seq) in ("replaced", "retracted"):
         buttons = [drawn for drawn in buttons if drawn["action_id"] in _ONLY_READING]
+    elif not await service.changes.applies(session):
+        buttons = [drawn for drawn in buttons if drawn["action_id"] != "why"]
     return await asyncio.to_thread(
         results.answer,
         result,

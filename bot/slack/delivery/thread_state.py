@@ -69,6 +69,10 @@ class Upload(BaseModel):
     files: dict[str, str]
     """The session's hash-named files, by the name that people get them under."""
     chart_of: str | None = None
+    explains: bool = False
+    """It is the explanation of the result's change: a message, and then its chart."""
+    attempt: Attempt | None = None
+    """Of that message."""
     sent: dict[str, str] = {}
     """Titles by Slack's file id, once all the bytes are there and only sharing is left."""
     failures: int = 0

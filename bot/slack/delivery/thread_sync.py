@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bot.files.atomic import Damaged
 from bot.phrases import phrase
 from bot.review.cards import Card
+from bot.review.changes import wants_explanation
 from bot.review.outbox_messages import OutboxMessage
 from bot.review.session import Session
 from bot.slack.api import SlackFault
@@ -225,6 +226,8 @@ class ThreadSync:
         # Noted first, so that a crash after the post cannot lose the files.
         if all(known.chart_of != upload.chart_of for known in self.delivery.record.uploads):
             self.delivery.record.uploads.append(upload)
+            if wants_explanation(self.session):
+                self.delivery.record.uploads.append(Upload(files={}, explains=True))
         await self._send(message, content)
         results.note_posted(self.delivery, self.session, message.seq)
 

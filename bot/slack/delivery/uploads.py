@@ -9,6 +9,7 @@ from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS
 from bot.slack.delivery import files
 from bot.slack.delivery.context import SessionDelivery
+from bot.slack.delivery.explanation import post_explanation
 from bot.slack.delivery.thread_state import Upload
 from bot.slack.render.blocks import Content
 
@@ -35,7 +36,7 @@ async def share_all(delivery: SessionDelivery) -> None:
 async def _share(delivery: SessionDelivery, upload: Upload) -> None:
     api, record, repeated = delivery.context.api, delivery.record, bool(upload.sent)
     if not repeated:
-        outgoing = await _gather(delivery, upload)
+        outgoing = await (post_explanation if upload.explains else _gather)(delivery, upload)
         upload.sent = await files.stage(api, outgoing)
         await delivery.save()
     check = delivery.check(record.channel)

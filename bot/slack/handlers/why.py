@@ -35,7 +35,9 @@ async def why(request: SlackRequest) -> None:
         async def post(channel: str, thread: str = "", check: Check | None = None) -> None:
             content = explanation(report, service.language)
             await context.api.post(channel, content, thread, check=check)
-            staged = await files.stage(context.api, await files.drawn(report.waterfall, service.language))
+            staged = await files.stage(
+                context.api, await files.drawn(report.waterfall, service.language)
+            )
             await files.share(context.api, staged, channel, thread, check=check)
 
         thread = session.manifest.thread

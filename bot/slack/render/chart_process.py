@@ -15,8 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from bot.changes.waterfall import Waterfall
 from bot.phrases import Language
 from bot.results.chart_data import Chart
+from bot.slack.render.chart_waterfall import waterfall_picture
 from bot.slack.render.charts import picture
 
 _LAUNCH = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
@@ -31,7 +33,7 @@ class ChartProcess:
         self._process: subprocess.Popen[bytes] | None = None
         atexit.register(self._end)
 
-    async def draw(self, chart: Chart, language: Language) -> bytes:
+    async def draw(self, chart: Chart | Waterfall, language: Language) -> bytes:
         """Draws a PNG. It is empty if no font has the chart's letters."""
         request = pickle.dumps((chart, language))
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._draw, request)
@@ -67,7 +69,11 @@ def serve() -> None:
     requests, pictures, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:
-            pickle.dump(picture(*pickle.load(requests)), pictures)
+            chart, language = pickle.load(requests)
+            drawn = (
+                picture(chart, language) if isinstance(chart, Chart) else waterfall_picture(chart)
+            )
+            pickle.dump(drawn, pictures)
             pictures.flush()
             gc.collect()  # A figure is full of cycles, and holds its pixels until then.
 

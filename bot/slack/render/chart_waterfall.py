@@ -1,4 +1,4 @@
-"""Draws a waterfall that can be read on a phone: a row for each bar, with its value at the right."""
+"""Draws a waterfall that can be read on a phone: a row for each bar, with its value."""
 
 import io
 from itertools import accumulate

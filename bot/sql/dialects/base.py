@@ -61,6 +61,7 @@ class Dialect:
     double_quotes_are_text = False
     executable_comments = False
     has_ilike = True
+    has_grouping_sets = True
     in_takes_list = False
     """In `x IN y`, `y` is a list value and never a table."""
 

@@ -23,6 +23,7 @@ class MySQL(Dialect):
     double_quotes_are_text = True
     executable_comments = True
     has_ilike = False
+    has_grouping_sets = False
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())
     using_columns_first = True
     having_prefers_outputs = True

@@ -21,6 +21,7 @@ class SQLite(Dialect):
     quoted_text = rf"{PLAIN_QUOTES}|\[[^\[\]]*\]"
     accepts_foreign_quotes = True
     has_ilike = False
+    has_grouping_sets = False
     functions = STANDARD_FUNCTIONS.union(_FUNCTIONS.split())
     table_functions = frozenset({"json_each", "json_tree"})
     optional_recursive = True
