@@ -110,18 +110,18 @@ async def test_a_file_that_is_not_ready_holds_nothing_up(team, slack, ada):
 
 
 @pytest.mark.parametrize(
-    ("step", "fault", "code"),
+    ("step", "fault", "why"),
     [
-        ("files.getUploadURLExternal", "file_uploads_disabled", "file_uploads_disabled"),
-        ("upload", "server_error", "no_answer"),
-        ("files.completeUploadExternal", "access_denied", "access_denied"),
+        ("files.getUploadURLExternal", "file_uploads_disabled", "file uploads are turned off"),
+        ("upload", "server_error", "Slack did not answer"),
+        ("files.completeUploadExternal", "access_denied", "a Slack setting forbids it"),
     ],
 )
-async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, step, fault, code):
+async def test_refused_uploads_leave_the_answer_and_a_remark(team, slack, step, fault, why):
     await team.start(review=EXPRESS, timeouts={"longest_retry": 0.02})
     slack.fail(step, fault, times=99)
     await through_to_result(team)
-    assert len(team.said(f"could not be shared here ({code})")) == 1
+    assert len(team.said(f"could not be shared here ({why})")) == 1
     assert len(team.said("Crime | 30")) == 1
 
 

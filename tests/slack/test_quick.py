@@ -47,7 +47,7 @@ async def test_a_switch_redraws_the_card_and_one_tap_finishes(team, ada, start):
     await team.idle()
     _, status, settled, last = [m for m in ada.messages(thread=question) if not m.only_for]
     assert status.content.startswith("Finished.") and last.ts == result.ts
-    assert settled.content == f"✅ Approved, with: {GROSS}; {LEFT_OUT} · <@U0ADA>"
+    assert settled.content == f"✅ Approved, with: {GROSS}; {LEFT_OUT}"
     assert "37" in result.content and "Approved by Ada" in result.content
 
     await ada.click(result, "build_datamart", times=2)

@@ -45,7 +45,7 @@ async def test_a_mention_leads_to_a_result_with_its_csv(team, ada, http):
     assert team.live_gates(question) == [card]
     assert [m.content for m in team.said(" approved")] == [
         "✅ Meaning approved · <@U0ADA>",
-        "✅ Query approved · <@U0ADA>",
+        "✅ Query approved",
     ]
     assert [m.ts for m in ada.messages(thread=question)[1:] if m.notifies] == [result.ts]
 

@@ -175,7 +175,10 @@ class ThreadSync:
             )
             record.live = Live(ts=record.live.ts, shows=SWITCHING, said=message.text)
         elif record.live:
-            self._retire(message.text, message.actor, agreed=agreed)
+            # The result of an approved query names its approver.
+            approval = self.session.state.sql_approval
+            is_named_below = agreed and approval and approval.gate_id == message.gate_id
+            self._retire(message.text, None if is_named_below else message.actor, agreed=agreed)
         else:
             name = await self.delivery.context.directory.name(message.actor or "")
             await self._send(message, cards.settled(message.text, name, agreed=agreed))

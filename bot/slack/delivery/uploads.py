@@ -11,6 +11,7 @@ from bot.slack.delivery import files
 from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.explanation import post_explanation
 from bot.slack.delivery.thread_state import Upload
+from bot.slack.fault_words import reason_for
 from bot.slack.render.blocks import Content
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ async def _report_failure(delivery: SessionDelivery, code: str) -> None:
     log.warning("The files of session %s could not be shared: %s", delivery.id, code)
     text = phrase(
         "The files could not be shared here ({code}). An admin finds them in session {id}.",
-        code=code,
+        code=reason_for(code),
         id=delivery.id,
     )
     content = Content(delivery.say(text))
