@@ -14,7 +14,7 @@ EXACT = Context(prec=120)
 _NOTHING: Parts = (Fraction(), Fraction())
 _DIGITS = 13
 """A float's further digits depend on the order in which rows were added up."""
-_AGAINST = 0.5
+_AGAINST = 0.8
 """The weight of a segment that moved against the total."""
 _STANDS_OUT = 0.2
 """The least share of the change that a segment's own movement must make up."""
@@ -97,7 +97,7 @@ class Change:
         if not self._is_ratio:
             return after[0] - before[0], Fraction()
         (_, old), (_, new) = self._wholes
-        grown, usual = after[1] / new - before[1] / old, sum(self._figures) / 2
+        grown, usual = after[1] / new - before[1] / old, sum(self._figures, Fraction()) / 2
         rates = [n / d for n, d in (before, after) if d]
         mix = grown * (sum(rates) / len(rates) - usual) if rates else Fraction()
         return after[0] / new - before[0] / old - grown * usual, Fraction(mix)

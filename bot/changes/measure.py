@@ -71,7 +71,7 @@ class ChangeMeasurer:
         end = _NO_END if subject.is_open else subject.span.last + DAY
         bounds = ((earlier.first, earlier.last + DAY), (later.first, end))
         statements = await asyncio.to_thread(self._statements, breakdowns, bounds)
-        periods = [await self._totals(breakdowns, each) for each in statements]
+        periods = await asyncio.gather(*(self._totals(breakdowns, each) for each in statements))
         wholes = [subject.formula.parts(period.totals[WHOLE][None]) for period in periods]
         is_ratio = bool(subject.formula.denominator)
         for span, period, (_, denominator) in zip((earlier, later), periods, wholes, strict=True):
