@@ -15,6 +15,7 @@ import typer
 from typer import Argument, Option
 
 from bot.cli.context import me, read_input, running_service
+from bot.cli.explain import advance_and_explain
 from bot.cli.options import Config, Json, OwnSql
 from bot.cli.output import emit, printable, remark
 from bot.cli.session import start_session
@@ -100,9 +101,12 @@ def _converse(service: ReviewService, runner: asyncio.Runner, id: str, as_json: 
     from bot.cli.render import choices_text, heading, session_text
 
     seen_gate = seen_result = None
-    while card := (current := runner.run(service.advance(id))).card:
-        again = card.id == seen_gate
-        _say(choices_text(card) if again else session_text(current, seen_result), as_json)
+    while True:
+        current, why = runner.run(advance_and_explain(service, id))
+        texts = session_text(current, seen_result, why.text if why else "")
+        if not (card := current.card):
+            break
+        _say(choices_text(card) if card.id == seen_gate else texts, as_json)
         seen_gate, seen_result = card.id, current.result
         try:
             if (answer := _answer(card, partial(_details, current, card, as_json))) is None:
@@ -114,7 +118,7 @@ def _converse(service: ReviewService, runner: asyncio.Runner, id: str, as_json: 
         except EOFError:
             remark("\nNo more input.")
             return current
-    _say([*session_text(current, seen_result), heading(current)], as_json)
+    _say([*texts, heading(current)], as_json)
     return current
 
 

@@ -24,6 +24,7 @@ from bot.phases.drafters import drafter_for
 from bot.phases.registry import perform
 from bot.phrases import Phrase, phrase
 from bot.review import linked_datamart, rerun, reuse, rule_flags
+from bot.review.changes import ChangeExplainer
 from bot.review.faults import internal_fault
 from bot.review.memory_actions import Added
 from bot.review.nonblocking import nonblocking
@@ -72,6 +73,7 @@ class ReviewService(SessionService):
         self.dialect = warehouse.dialect
         self.catalogues = catalogues = CatalogueService(workspace, warehouse)
         self.services = Services(workspace, self.language, warehouse, catalogues, model, clock)
+        self.changes = ChangeExplainer(self.services, self.read, self.rules.check_ask)
         self.listeners: list[Callable[[str], None]] = []
         """Called with a session's id when its work reports or commits. They must not block."""
         self.watch_seconds: float | None = _WATCH_SECONDS

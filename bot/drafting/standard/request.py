@@ -151,6 +151,7 @@ def _task(context: DraftContext, assumed: Sequence[Ambiguity]) -> str:
         f"Today is {now:%A}, {now.date()} ({context.services.workspace.timezone}).",
         f"Earlier question: {earlier.question}\nIts query:\n{earlier.sql}" if earlier else "",
         f"{'Follow-up' if earlier else 'Question'}: {state.opening.question}",
+        prompts.if_asked_why(state),
         brief.listed(
             "Agreed meanings, which are no longer assumptions:",
             (meaning.instruction for meaning in state.clarified),

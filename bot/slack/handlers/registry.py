@@ -20,6 +20,7 @@ from bot.slack.handlers import (
     session_list,
     sessions,
     settings,
+    why,
 )
 from bot.slack.router import Router
 from bot.slack.schedules import form as scheduling
@@ -27,6 +28,7 @@ from bot.slack.schedules import handlers as schedules
 
 # In the order of the help and of a result's buttons.
 _MODULES = (
+    why,
     questions,
     messages,
     gates,
