@@ -24,7 +24,8 @@ from bot.sql.flatten import flattened
 from bot.sql.query import Query, prepare
 from bot.sql.syntax.generate import regenerate
 from bot.sql.syntax.parse import parse
-from bot.text.periods import Unit, start_of
+from bot.text.periods import start_of
+from bot.text.time_words import Unit
 
 _MARK = "thoth_filter_value_"
 _NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)

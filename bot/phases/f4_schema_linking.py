@@ -14,6 +14,7 @@ from bot.errors import InputError
 from bot.memory.validity import dotted_names
 from bot.phases.context import WorkContext
 from bot.phases.explained import explanation
+from bot.phases.metric_lines import summary_line
 from bot.phases.outcome import Outcome, json_page, markdown_page
 from bot.phases.validation_report import report_view
 from bot.phrases import phrase
@@ -71,7 +72,7 @@ async def link(context: WorkContext) -> Outcome:
     instead = phrase("Similar, but not used: {tables}", tables=[_in_words(name) for name in others])
     filters = told.statements("period", "condition", "filter", "match", "pick")
     view = View(
-        lead=told.summary,
+        lead=await summary_line(context, query) or told.summary,
         parts=(
             *context.bullets(phrase("Data used"), map(_columns, linked.tables)),
             *context.bullets(phrase("Filters"), filters),

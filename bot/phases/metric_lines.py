@@ -29,6 +29,15 @@ _PERIOD_VALUES = {
 }
 
 
+async def summary_line(context: WorkContext, query: Query) -> str:
+    """Names the team's metrics that a query gives. Empty if it gives none."""
+    given, metrics = (
+        await metrics_given(context, query),
+        await context.services.catalogues.metrics(),
+    )
+    return " ".join(_named(m, metrics.by_name, context.services.language) for m in given.values())
+
+
 async def card_lines(context: WorkContext, query: Query, told: Explanation) -> list[str]:
     """The explanation's lines for a card, after one for each of the team's metrics."""
     given = await metrics_given(context, query)

@@ -34,6 +34,7 @@ _MOST_COLUMNS = 12
 _MOST_QUESTIONS = 4
 _LONGEST_NOTE = 400
 _SURE_VALUE = 0.9
+_RULE_WORDS = ("rules", "regole")
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ class _Search:
             ),
             (phrase("The team's rules"), applying),
         ]
+        if self._asked.noun in _RULE_WORDS:
+            sections = sections[-1:]
         parts = tuple(self._bullets(title, items) for title, items in sections if items)
         lead = self._language.say(self._lead(bool(parts), is_defined))
         questions = dict.fromkeys(self._questions(metrics, tables))
@@ -225,6 +228,8 @@ class _Search:
         topic = self._asked.topic
         if not topic:
             return self._workspace.description or phrase("This is what you can ask about.")
+        if self._asked.noun in _RULE_WORDS and not has_parts:
+            return phrase("None of the team's rules applies to “{topic}”.", topic=topic)
         if self._asked.kind == "subject":
             return phrase("This is what the data has on “{topic}”.", topic=topic)
         if is_defined:

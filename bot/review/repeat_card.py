@@ -6,6 +6,7 @@ from bot.memory.outdated_words import OutdatedWords
 from bot.memory.record import Mark
 from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import provenance, with_names
+from bot.phases.metric_lines import summary_line
 from bot.phrases import Phrase, phrase
 from bot.review.parameters import BoundAnswer
 from bot.review.verified import Verified
@@ -35,7 +36,8 @@ async def repeat_view(
             phrase("For “{question}” · {source}", question=question, source=source)
         )
     return View(
-        lead=explain(bound.query, context.services.language).summary,
+        lead=await summary_line(context, bound.query)
+        or explain(bound.query, context.services.language).summary,
         parts=(
             Text(text=source),
             *context.bullets(phrase("What is different"), _changes(bound)),

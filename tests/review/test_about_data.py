@@ -89,6 +89,7 @@ async def test_where_tables_are_rows_asking_for_them_is_a_data_question(tmp_path
     url = create_database("sqlite", "diner", ["CREATE TABLE dining_tables (id INT, seats INT)"])
     service = ReviewService(make_workspace(tmp_path, url), ScriptedModel())
     assert await answer_about(service, "Which tables are available?", ME) is None
+    assert "None of the team's rules" in await told(service, "Which rules apply to seats?")
     assert "Dining tables" in await told(service, "What can I ask?")
     await service.close()
 

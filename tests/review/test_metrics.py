@@ -76,6 +76,7 @@ async def test_a_picked_metric_is_compiled_named_and_repeated_for_a_later_month(
     service.clock = service.services.clock = lambda: datetime(2025, 5, 3, tzinfo=UTC)
     repeat = await begin(service, "Revenue last month")
     assert repeat.gate.kind == "repeat"
+    assert repeat.card.lead.startswith("The team's metric “Revenue”")
     assert "'2025-05-01'" in (await accept(service, repeat)).sql
 
 

@@ -49,3 +49,4 @@
 "Each period shows the value on its first day.": "Ogni periodo mostra il valore del suo primo giorno."
 "Each period shows the value on its last day.": "Ogni periodo mostra il valore del suo ultimo giorno."
 "Each period shows the average of its days.": "Ogni periodo mostra la media dei suoi giorni."
+"None of the team's rules applies to “{topic}”.": "Nessuna regola del team vale per «{topic}»."
