@@ -29,6 +29,7 @@ ITALIAN = _by_word(
         "delete": "elimina",
         "settings": "impostazioni",
         "data": "dati",
+        "metrics": "metriche",
         "help": "aiuto",
         "remember": "ricorda",
         "memories": "memorie",

@@ -1,6 +1,7 @@
 """The list of handler modules. A new one has its own `routes`, and is added here."""
 
 from bot.slack.handlers import (
+    about_data,
     datamart,
     details,
     edit_sql,
@@ -42,6 +43,7 @@ _MODULES = (
     membership,
     sessions,
     settings,
+    about_data,
     help,
     memories,
     rules,
