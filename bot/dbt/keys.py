@@ -114,8 +114,9 @@ def _called(text: str, names: _Names) -> TableName | None:
     if not call or not (given := _POSITIONAL.findall(call[2])):
         return None
     version = _VERSION.search(call[2])
-    name = f"{given[-1]}_v{version[1]}" if version else given[-1]
-    return names.get((given[0] if call[1] == "source" else "", name), TableName("", name))
+    source, name = given[0] if call[1] == "source" else "", given[-1]
+    versioned = names.get((source, f"{name}_v{version[1]}")) if version else None
+    return versioned or names.get((source, name), TableName("", name))
 
 
 def _unquoted(name: str) -> str:
