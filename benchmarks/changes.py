@@ -114,7 +114,7 @@ def figure(aggregate, first, end):
     return f"SELECT {aggregate} AS figure FROM orders WHERE {period}"
 
 
-async def causes(folder, trials=100):
+async def causes(folder, trials=60):
     planted = plant(folder / "causes.duckdb", trials)
     service = sales_service(folder, f"duckdb:///{folder / 'causes.duckdb'}")
     counts = {name: Counter() for name in ("trials", "leading", "first driver", "largest", "exact")}
@@ -163,6 +163,13 @@ async def speed(folder, rows=10_000_000):
         "a year, with joins": year.replace("FROM orders WHERE", joined),
     }.items():
         print(f"{name}: {await timed(service, sql)}", flush=True)
+    await service.close()
+    hidden = ["orders.payment", "orders.device", "orders.plan", "orders.carrier"]
+    hidden += ["customers.tier", "countries.region"]
+    url = f"duckdb:///{folder / 'speed.duckdb'}"
+    service = sales_service(folder / "few", url, database={"hidden_columns": hidden})
+    for name, sql in (("a month", month), ("a year", year)):
+        print(f"{name}, three dimensions: {await timed(service, sql)}", flush=True)
     await service.close()
 
 

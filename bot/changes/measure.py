@@ -15,7 +15,7 @@ from bot.changes.contributions import Change, Parts, SegmentValue, Split, ranked
 from bot.changes.dimensions import MOST_DIMENSIONS, MOST_SEGMENTS, Dimension
 from bot.changes.formula import Total, Unexplainable
 from bot.changes.spans import DAY, Span
-from bot.changes.statements import WHOLE, Breakdown
+from bot.changes.statements import Breakdown, Days
 from bot.changes.subject import ChangeSubject
 from bot.config.workspace import Workspace
 from bot.errors import SqlError
@@ -31,6 +31,7 @@ from bot.warehouse.warehouse import Warehouse
 _MOST_ROWS = 5 * MOST_DIMENSIONS * MOST_SEGMENTS
 _MISSED_ROWS = 5
 """Days without data cut a period short only if they would usually hold this many rows."""
+_WHOLE = -1
 _NO_END = date(9999, 1, 1)
 
 
@@ -53,7 +54,7 @@ class _PeriodTotals:
     totals: dict[int, dict[SegmentValue, dict[Total, Fraction]]] = field(
         default_factory=lambda: defaultdict(lambda: defaultdict(dict))
     )
-    """By the number of a dimension or `WHOLE`, and then by segment."""
+    """By the number of a dimension or `_WHOLE`, and then by segment."""
 
 
 @dataclass
@@ -67,19 +68,20 @@ class ChangeMeasurer:
     async def measure(self, subject: ChangeSubject, shown: Sequence[Row]) -> MeasuredChange:
         """`shown` are the rows of the approved result. Raises `Unexplainable`."""
         earlier, later, notes = await self._spans(subject)
-        breakdowns = await asyncio.to_thread(self._breakdowns, subject)
         end = _NO_END if subject.is_open else subject.span.last + DAY
-        bounds = ((earlier.first, earlier.last + DAY), (later.first, end))
-        statements = await asyncio.to_thread(self._statements, breakdowns, bounds)
-        periods = await asyncio.gather(*(self._totals(breakdowns, each) for each in statements))
-        wholes = [subject.formula.parts(period.totals[WHOLE][None]) for period in periods]
+        days = (earlier.first, earlier.last + DAY), (later.first, end)
+        statements = await asyncio.to_thread(self._statements, subject, *days)
+        periods = _PeriodTotals(), _PeriodTotals()
+        for breakdown, statement in statements:
+            _add(periods, breakdown, await self._run(statement, _MOST_ROWS))
+        wholes = [subject.formula.parts(period.totals[_WHOLE][None]) for period in periods]
         is_ratio = bool(subject.formula.denominator)
         for span, period, (_, denominator) in zip((earlier, later), periods, wholes, strict=True):
             if not denominator if is_ratio else not period.rows and span is earlier:
                 raise _nothing_in(span)
         change = Change(*wholes, is_ratio=is_ratio)
         notes += await self._verified(subject, Fraction(change.after), shown)
-        dimensions = breakdowns[0].dimensions
+        dimensions = statements[0][0].dimensions
         splits = await asyncio.to_thread(self._splits, subject, change, dimensions, periods)
         return MeasuredChange(
             subject, earlier, later, change.before, change.after, change.change, splits, (*notes,)
@@ -132,44 +134,25 @@ class ChangeMeasurer:
             return None, 0
         return known, (table.row_count or known.days) / known.days
 
-    def _breakdowns(self, subject: ChangeSubject) -> list[Breakdown]:
-        """One for each SELECT, all split by the dimensions that they have in common."""
+    def _statements(
+        self, subject: ChangeSubject, earlier: Days, later: Days
+    ) -> list[tuple[Breakdown, GuardedSql]]:
+        """Those of each SELECT, all split by the dimensions that they have in common."""
         by_select: dict[int, list[Total]] = defaultdict(list)
         for total in subject.formula.totals:
             by_select[id(total.select)].append(total)
         found = [Breakdown(subject, totals, self.snapshot) for totals in by_select.values()]
-        if len(found) == 1:
-            found[0].split_by(found[0].dimensions)
-            return found
-        keyed = [{one.key: one for one in reversed(each.dimensions)} for each in found]
-        shared = [key for key in reversed(keyed[0]) if all(key in other for other in keyed)]
-        for breakdown, own in zip(found, keyed, strict=True):
-            breakdown.split_by([own[key] for key in shared])
-        return found
-
-    def _statements(
-        self, breakdowns: Sequence[Breakdown], bounds: Sequence[tuple[date, date]]
-    ) -> list[list[GuardedSql]]:
+        chosen = [found[0].dimensions]
+        if found[1:]:
+            keyed = [{one.key: one for one in reversed(each.dimensions)} for each in found]
+            shared = [key for key in reversed(keyed[0]) if all(key in other for other in keyed)]
+            chosen = [[own[key] for key in shared] for own in keyed]
         catalogue, functions = self.snapshot.catalogue, self.workspace.database.functions
         return [
-            [GuardedSql(breakdown.sql(*days), catalogue, functions) for breakdown in breakdowns]
-            for days in bounds
+            (breakdown, GuardedSql(text, catalogue, functions))
+            for breakdown, dimensions in zip(found, chosen, strict=True)
+            for text in breakdown.statements(dimensions, earlier, later)
         ]
-
-    async def _totals(
-        self, breakdowns: Sequence[Breakdown], statements: Sequence[GuardedSql]
-    ) -> _PeriodTotals:
-        found = _PeriodTotals()
-        for breakdown, statement in zip(breakdowns, statements, strict=True):
-            width = len(breakdown.dimensions)
-            for row in (await self._run(statement, _MOST_ROWS)).rows:
-                which = int(str(row[0]))
-                segment = None if which == WHOLE else _segment(row[1 + which])
-                found.rows += int(_number(row[1 + width])) if which == WHOLE else 0
-                totals = found.totals[which][segment]
-                for total, value in zip(breakdown.totals, row[2 + width :], strict=True):
-                    totals[total] = totals.get(total, 0) + _number(value)
-        return found
 
     async def _run(self, statement: Guarded, most: int | None = None) -> Rows:
         try:
@@ -232,6 +215,20 @@ class ChangeMeasurer:
             name = f"{self.snapshot.catalogue.label(table)}.{column.name}"
             found.append(Split(dimension.label, name, change.segments(*parts)))
         return ranked(found)
+
+
+def _add(periods: Sequence[_PeriodTotals], breakdown: Breakdown, found: Rows) -> None:
+    """Adds a statement's rows. The first dimension's segments also make up the whole."""
+    width = len(breakdown.dimensions)
+    for number, dimension, *cells in found.rows:
+        period, which = periods[int(str(number))], int(str(dimension))
+        places = [period.totals[which][_segment(cells[which])]] if width else []
+        if which == 0:
+            period.rows += int(_number(cells[width]))
+            places.append(period.totals[_WHOLE][None])
+        for totals in places:
+            for total, value in zip(breakdown.totals, cells[width + 1 :], strict=True):
+                totals[total] = totals.get(total, 0) + _number(value)
 
 
 def _labels(dimension: Dimension, values: set[SegmentValue]) -> dict[SegmentValue, SegmentValue]:

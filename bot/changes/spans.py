@@ -46,10 +46,11 @@ class Lag:
 def usual_lag(span: Span, asked: Sequence[Period]) -> Lag:
     """The step to the period before. `asked` tells "this year" from "this month" in January."""
     for period in asked:
-        if period.first == span.first and period.rule.kind == "current":
-            return Lag(1, period.rule.unit)
-        if period.first == span.first and period.rule.kind == "rolling":
-            return Lag(period.rule.count, period.rule.unit)
+        rule = period.rule
+        if period.first == span.first and rule.kind in ("current", "rolling"):
+            lag = Lag(rule.count, rule.unit)
+            if lag.before(span).last < span.first:
+                return lag
     if span.is_months:
         return Lag(_months(span.first, span.last) + 1, "month")
     units: tuple[Unit, ...] = ("month", "quarter", "year")

@@ -1,10 +1,10 @@
-"""Writes the statement that gives a SELECT's totals by each dimension, for any span of days.
+"""Writes the statements that give a SELECT's totals by each dimension, in two periods.
 
-It keeps the approved query's own tables, joins, steps and filters. Dimensions come in by left
+They keep the approved query's own tables, joins, steps and filters. Dimensions come in by left
 joins on keys, after the rows are made, so no row is lost or counted twice.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from bot.catalogue.profiles import kind_of
 from bot.catalogue.snapshot import CatalogueSnapshot
-from bot.changes.dates import PeriodPlace, steps_read
+from bot.changes.dates import steps_read
 from bot.changes.dimensions import Dimension, Reach, dimensions_of
 from bot.changes.formula import Total, row_value
 from bot.changes.row_sources import row_sources
@@ -23,8 +23,8 @@ from bot.sql.output_roles import stored_column
 from bot.sql.syntax.generate import write
 from bot.sql.syntax.navigate import clause
 
-WHOLE = -1
-"""In the first column, marks the row of the totals over all segments."""
+Days = tuple[date, date]
+"""The first day, and the one after the last."""
 _BOUND = "period_bound"
 """The key, in a literal's `meta`, of the end of the span that it stands for."""
 
@@ -32,8 +32,8 @@ _BOUND = "period_bound"
 class Breakdown:
     """The totals of one SELECT.
 
-    A row of its statement has the number of a dimension or `WHOLE`, a column for each dimension,
-    the count of rows and the totals.
+    A row of its statements has the period (0 or 1), the number of a dimension (0 if there is
+    none), a column for each dimension, the count of rows and the totals.
     """
 
     def __init__(
@@ -52,67 +52,92 @@ class Breakdown:
         self.dimensions = dimensions_of(sources, self._query, snapshot)
         self._outputs: dict[tuple[Reach, str], exp.Expr] = {}
         self._joins: dict[Reach, tuple[str, str]] = {}
-        self._steps: list[exp.CTE] = []
-        self._grouping = ""
 
-    def split_by(self, dimensions: Sequence[Dimension]) -> None:
-        """Prepares the statement. Call it once, with some of `self.dimensions`."""
-        self.dimensions = list(dimensions)
+    def statements(self, dimensions: Sequence[Dimension], earlier: Days, later: Days) -> list[str]:
+        """Call it once, with some of `self.dimensions`.
+
+        One statement reads both periods if the SELECT's own WHERE sets the period. If a step or a
+        join does, other rows may depend on it, and each period has a statement.
+        """
+        self.dimensions, select = list(dimensions), self._select
         values = [self._value(one.reach, one.column.name) for one in dimensions]
-        self._set_period(self._places)
-        select = self._select
+        period = self._set_both(earlier, later) if self._is_dated_by_where() else None
+        if period is None:
+            self._set_either()
         outputs = [exp.alias_(v, f"k{n}") for n, v in enumerate(self._outputs.values())]
         outputs += [exp.alias_(row_value(call), f"m{n}") for n, call in enumerate(self._calls)]
         select.set("expressions", outputs)
         for name in ("group", "order", "limit", "offset", "distinct", "windows"):
             select.set(name, None)
-        steps = steps_read(select, self._dialect.name)
+        grouping = self._grouped(values)
+        if period:
+            return [self._written(period, later, grouping)]
+        return [
+            self._written(exp.Literal.number(n), days, grouping)
+            for n, days in enumerate((earlier, later))
+        ]
+
+    def _written(self, period: exp.Expr, days: Days, grouping: str) -> str:
+        name, select = self._dialect.name, self._select
         holders = {id(node) for node in (select, *_ancestors(select))}
-        self._steps = [cte for cte in steps if cte.parent and id(cte.parent.parent) in holders]
-        self._grouping = self._grouped(values)
-
-    def sql(self, first: date, end: date) -> str:
-        """The statement for the days from `first` up to, but without, `end`."""
-        days = {"first": first, "end": end}
-        for node in (self._select, *self._steps):
-            for literal in node.find_all(exp.Literal):
-                if bound := literal.meta_get(_BOUND):
-                    literal.set("this", days[bound].isoformat())
-        name, rows = self._dialect.name, self._select.copy()
+        steps = [c for c in steps_read(select, name) if c.parent and id(c.parent.parent) in holders]
+        for literal in (one for node in (select, *steps) for one in node.find_all(exp.Literal)):
+            if (bound := literal.meta_get(_BOUND)) is not None:
+                literal.set("this", days[bound].isoformat())
+        rows = select.copy()
         rows.set("with_", None)
-        steps = [*(write(cte, name) for cte in self._steps), f"thoth_rows AS ({write(rows, name)})"]
-        recursive = any(cte.parent and cte.parent.args.get("recursive") for cte in self._steps)
-        return f"WITH {'RECURSIVE ' * recursive}{', '.join(steps)}, {self._grouping}"
+        rows.append("expressions", exp.alias_(period, "p"))
+        texts = [*(write(cte, name) for cte in steps), f"thoth_rows AS ({write(rows, name)})"]
+        recursive = any(cte.parent and cte.parent.args.get("recursive") for cte in steps)
+        return f"WITH {'RECURSIVE ' * recursive}{', '.join(texts)}, {grouping}"
 
-    def _set_period(self, places: Iterable[PeriodPlace]) -> None:
-        for place in {(id(p.value), *map(id, p.conditions)): p for p in places}.values():
+    def _is_dated_by_where(self) -> bool:
+        first = self._places[0].value
+        select = self.totals[0].select
+        return all(
+            place.value == first
+            and place.value.parent_select is select
+            and all(c.find_ancestor(exp.Where) is clause(select, "where") for c in place.conditions)
+            and all(c.find_ancestor(exp.Where) for c in place.conditions)
+            for place in self._places
+        )
+
+    def _set_both(self, earlier: Days, later: Days) -> exp.Expr:
+        """Keeps the rows of both periods, and returns the expression that tells them apart."""
+        value = self._copies[id(self._places[0].value)]
+        first, end, start, last = (self._day(value, day) for day in (*earlier, *later))
+        is_later = value.copy() >= start
+        tests = [value.copy() >= first, value.copy() < last]
+        if earlier[1] < later[0]:
+            tests.append(exp.or_(value.copy() < end, is_later))
+        for key in {id(condition) for place in self._places for condition in place.conditions}:
+            self._copies[key].replace(_always())
+        self._select.where(*tests, copy=False)
+        return exp.case().when(is_later, exp.Literal.number(1)).else_(exp.Literal.number(0))
+
+    def _set_either(self) -> None:
+        """Puts a range wherever the period is set, whose ends `_written` fills in."""
+        for place in {(id(p.value), *map(id, p.conditions)): p for p in self._places}.values():
             value = self._copies[id(place.value)]
-            owner, test = value.parent_select, self._within(value)
+            first, end = (self._day(value, date.min, bound) for bound in (0, 1))
+            owner = value.parent_select
+            test = exp.paren(exp.and_(value.copy() >= first, value.copy() < end))
             conditions = [self._copies[id(condition)] for condition in place.conditions]
             if conditions and conditions[0].parent_select is owner:
                 conditions.pop(0).replace(test)
             elif owner:
-                kept = clause(owner, "where")
-                both = exp.And(this=exp.Paren(this=kept.this), expression=test) if kept else test
-                owner.set("where", exp.Where(this=both))
+                owner.where(test, copy=False)
             for condition in conditions:
-                condition.replace(exp.Literal.number(1).eq(1))
+                condition.replace(_always())
 
-    def _within(self, value: exp.Expr) -> exp.Expr:
+    def _day(self, value: exp.Expr, day: date, bound: int | None = None) -> exp.Expr:
+        """A day to compare `value` with."""
+        literal = exp.Literal.string(day.isoformat())
+        literal.meta[_BOUND] = bound
         stored = stored_column(value, self._query)
-        as_text = self._dialect.compares_dates_with_text or (
-            stored and kind_of(stored[1].type) == "text"
-        )
-        literals = [exp.Literal.string(""), exp.Literal.string("")]
-        first, end = (
-            one if as_text else exp.Cast(this=one, to=exp.DataType.build("DATE"))
-            for one in literals
-        )
-        literals[0].meta[_BOUND], literals[1].meta[_BOUND] = "first", "end"
-        since = exp.GTE(this=value.copy(), expression=first)
-        return exp.Paren(
-            this=exp.And(this=since, expression=exp.LT(this=value.copy(), expression=end))
-        )
+        if self._dialect.compares_dates_with_text or (stored and kind_of(stored[1].type) == "text"):
+            return literal
+        return exp.Cast(this=literal, to=exp.DataType.build("DATE"))
 
     def _value(self, reach: Reach, name: str) -> str:
         """Names a column outside `thoth_rows`, and adds the outputs and joins that this takes."""
@@ -153,29 +178,33 @@ class Breakdown:
         source = "thoth_rows AS r" + "".join(join for _, join in self._joins.values())
         places = range(len(self.totals))
         if values and self._dialect.has_grouping_sets:
-            outputs = ", ".join([*named, *(f"r.m{n}" for n in places)])
+            outputs = ", ".join(["r.p", *named, *(f"r.m{n}" for n in places)])
             which = " ".join(f"WHEN GROUPING({name}) = 0 THEN {n}" for n, name in enumerate(names))
             sums = ", ".join(f"{total.function}(m{n})" for n, total in enumerate(self.totals))
-            sets = ", ".join(f"({name})" for name in [*names, ""])
+            sets = ", ".join(f"(p, {name})" for name in names)
             return (
                 f"thoth_cells AS (SELECT {outputs} FROM {source}) "
-                f"SELECT CASE {which} ELSE {WHOLE} END, {', '.join(names)}, COUNT(*), {sums} "
+                f"SELECT p, CASE {which} END, {', '.join(names)}, COUNT(*), {sums} "
                 f"FROM thoth_cells GROUP BY GROUPING SETS ({sets})"
             )
         cells = [f"{total.function}(r.m{n}) AS m{n}" for n, total in enumerate(self.totals)]
-        grouping = f" GROUP BY {', '.join(values)}" if values else ""
+        outputs = ", ".join(["r.p", *named, "COUNT(*) AS n", *cells])
+        step = f"SELECT {outputs} FROM {source} GROUP BY {', '.join(['r.p', *values])}"
         sums = ", ".join(["SUM(n)", *(f"SUM(m{n})" for n in places)])
         branches = [
-            f"SELECT {', '.join([str(n), *(d if d == name else 'NULL' for d in names), sums])} "
-            f"FROM thoth_cells{f' GROUP BY {name}' if name else ''}"
-            for n, name in [*enumerate(names), (WHOLE, "")]
+            f"SELECT p, {n}, {', '.join(d if d == name else 'NULL' for d in names)}, {sums} "
+            f"FROM thoth_cells GROUP BY p, {name}"
+            for n, name in enumerate(names)
         ]
-        outputs = ", ".join([*named, "COUNT(*) AS n", *cells])
-        step = f"thoth_cells AS (SELECT {outputs} FROM {source}{grouping})"
-        return f"{step} {' UNION ALL '.join(branches)}"
+        rest = " UNION ALL ".join(branches) or f"SELECT p, 0, {sums} FROM thoth_cells GROUP BY p"
+        return f"thoth_cells AS ({step}) {rest}"
 
     def _name(self, name: str) -> str:
         return identifier(name, self._dialect.name)
+
+
+def _always() -> exp.Expr:
+    return exp.Literal.number(1).eq(1)
 
 
 def _ancestors(node: exp.Expr) -> list[exp.Expr]:

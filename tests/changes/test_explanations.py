@@ -157,7 +157,7 @@ async def test_hidden_and_personal_columns_are_never_read_and_all_is_audited(ope
     log = (service.workspace.paths.artifacts / "audit.jsonl").read_text().splitlines()
     lines = [json.loads(line) for line in log]
     run = [line["sql"] for line in lines if line.get("purpose") == "explain"]
-    assert len(run) == 2 and not any(w in sql for sql in run for w in ("email", "gender", "name"))
+    assert len(run) == 1 and not any(w in sql for sql in run for w in ("email", "gender", "name"))
     assert [line["actor"] for line in lines if line["event"] == "explanation"] == [ME.id]
 
 
