@@ -1,6 +1,7 @@
 """Explains why a session's approved figure changed, under the workspace's policy."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 
 from bot.catalogue.snapshot import CatalogueSnapshot
@@ -12,6 +13,7 @@ from bot.drafting.context import Services
 from bot.drafting.view_fingerprints import view_fingerprints
 from bot.errors import InputError, ThothError
 from bot.phrases import phrase
+from bot.review.faults import internal_fault
 from bot.review.rate_limit import RateLimit, too_many_questions
 from bot.review.session import Session
 from bot.sql.query import load
@@ -22,6 +24,8 @@ from bot.workflow.document_parts import StoredResult
 from bot.workflow.permissions import Actor
 from bot.workflow.records import THOTH
 from bot.workflow.tasks import current
+
+log = logging.getLogger(__name__)
 
 
 def wants_explanation(session: Session) -> bool:
@@ -47,10 +51,23 @@ class ChangeExplainer:
             await self._subject(session)
         except ThothError:
             return False
+        except Exception:
+            # This only decides on a button, so a fault here must not cost the result.
+            log.exception("The figure of session %s could not be read", session.id)
+            return False
         return True
 
     async def explain(self, id: str, actor: Actor | None = None) -> ChangeReport:
-        """`actor` is None where the question itself asked why. Raises `InputError` if it cannot."""
+        """`actor` is None where the question itself asked why. Raises only `ThothError`."""
+        try:
+            return await self._explain(id, actor)
+        except ThothError:
+            raise
+        except Exception as error:
+            log.exception("The change of session %s could not be explained", id)
+            raise ThothError(internal_fault(error)) from error
+
+    async def _explain(self, id: str, actor: Actor | None) -> ChangeReport:
         services, session = self._services, await self._read(id)
         if actor:
             self._check_ask(actor)
