@@ -107,7 +107,7 @@ class Breakdown:
         value = self._copies[id(self._places[0].value)]
         first, end, start, last = (self._day(value, day) for day in (*earlier, *later))
         is_later = value.copy() >= start
-        tests = [value.copy() >= first, value.copy() < last]
+        tests: list[exp.Expr] = [value.copy() >= first, value.copy() < last]
         if earlier[1] < later[0]:
             tests.append(exp.or_(value.copy() < end, is_later))
         for key in {id(condition) for place in self._places for condition in place.conditions}:
