@@ -6,7 +6,8 @@ Code lists the agreed meanings and dates under it, so the model cannot leave one
 from bot.drafting import brief
 from bot.phases.context import WorkContext
 from bot.phases.outcome import Outcome, markdown_page
-from bot.phrases import Phrase, phrase
+from bot.phrases import Value, phrase
+from bot.text.period_words import spelled_out
 from bot.text.periods import relative_periods
 from bot.workflow.assumptions import DateRange
 from bot.workflow.document_parts import View
@@ -21,10 +22,10 @@ async def rewrite(context: WorkContext) -> Outcome:
     # A correction may have taken a period away, so the first wording cannot bring it back.
     said = " ".join(corrections) or state.opening.question
     dates = relative_periods(question, context.today) or relative_periods(said, context.today)
-    agreed: list[Phrase | str] = [
+    agreed: list[Value] = [
         *agreed_meanings(state),
         *(meaning.label for meaning in state.remembered),
-        *(period.spelled_out for period in dates),
+        *(spelled_out(period) for period in dates),
     ]
     parts = (
         *context.bullets(phrase("Agreed meanings"), agreed),

@@ -26,6 +26,7 @@ from bot.sql.query import Query
 from bot.store.documents import Documents
 from bot.store.ledger import Ledger
 from bot.store.manifest import read_manifest
+from bot.text.period_words import spelled_out
 from bot.warehouse.audit import AuditLog
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.document_parts import View
@@ -118,7 +119,7 @@ def _fixed_dates(context: WorkContext, query: Query, then: date) -> list[StoredF
     if found.periods:
         message = phrase(
             "The dates are fixed, and will not follow the calendar: {periods}.",
-            periods=[period.spelled_out for period in found.periods],
+            periods=[spelled_out(period) for period in found.periods],
         )
     return [StoredFinding(kind=FIXED_DATES, severity="warning", message=context.say(message))]
 

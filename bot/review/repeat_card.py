@@ -7,10 +7,11 @@ from bot.memory.record import Mark
 from bot.phases.context import WorkContext
 from bot.phases.memory_lookup import provenance, with_names
 from bot.phases.metric_lines import summary_line
-from bot.phrases import Phrase, phrase
+from bot.phrases import Value, phrase
 from bot.review.parameters import BoundAnswer
 from bot.review.verified import Verified
 from bot.sql.describe.query import explain
+from bot.text.period_words import spelled_out
 from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Checks, Citation
 
@@ -60,16 +61,16 @@ async def _source(context: WorkContext, verified: Verified, citation: Citation) 
     return " · ".join(filter(None, (context.say(provenance(context, memory)), memory.source.link)))
 
 
-def _changes(bound: BoundAnswer) -> Iterator[Phrase]:
+def _changes(bound: BoundAnswer) -> Iterator[Value]:
     for one in bound.changed:
         yield phrase("“{new}” instead of “{old}”", old=one.old, new=one.new)
     if bound.changed:
-        yield from (period.spelled_out for period in bound.dates.periods)
+        yield from (spelled_out(period) for period in bound.dates.periods)
         yield phrase("Nothing else in the query has changed.")
 
 
-def _dates(bound: BoundAnswer) -> Iterator[Phrase]:
-    yield from (period.spelled_out for period in bound.dates.periods)
+def _dates(bound: BoundAnswer) -> Iterator[Value]:
+    yield from (spelled_out(period) for period in bound.dates.periods)
     for old, new in bound.dates.dates.items():
         yield phrase("In the query, {old} became {new}", old=old, new=new)
     if bound.dates.dates:

@@ -28,6 +28,7 @@ from bot.review.session import Session
 from bot.review.store_proposal import proposed
 from bot.review.verified import Verified, by_id, candidates, drafted_on
 from bot.store.manifest import Thread
+from bot.text.period_words import spelled_out
 from bot.warehouse.adapters.registry import open_warehouse
 from bot.workflow.answer_status import standing_warnings
 from bot.workflow.answers import signed
@@ -94,7 +95,7 @@ def take(
     citation = citation.model_copy(update={"moved": followed.dates})
     notice = phrase(
         "The calendar has moved since this was offered, and the dates with it: {periods}",
-        periods=[period.spelled_out for period in followed.periods],
+        periods=[spelled_out(period) for period in followed.periods],
     )
     labels = outdated_by(citation).removed_from(offered.facts.labels)
     facts = offered.facts.model_copy(update={"citation": citation, "labels": labels})

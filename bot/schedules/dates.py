@@ -9,10 +9,11 @@ from functools import partial
 from bot.errors import InputError
 from bot.memory.said import Said
 from bot.memory.shift_dates import Followed, follow, follow_always, has_both_ends, said_in
-from bot.phrases import Phrase, phrase
+from bot.phrases import Phrase, Value, phrase
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.review.verified import drafted_on
+from bot.text.period_words import period_name, spelled_out
 from bot.text.periods import Period, only_period
 from bot.text.time_words import time_words
 
@@ -86,17 +87,12 @@ def caveat(followed: Followed, *, fixed: bool) -> Phrase | None:
     return None
 
 
-def days(periods: Sequence[Period]) -> list[Phrase | str]:
-    return [
-        str(p.first)
-        if p.first == p.last
-        else phrase("{first} to {last}", first=str(p.first), last=str(p.last))
-        for p in periods[:_MOST_PERIODS]
-    ]
+def days(periods: Sequence[Period]) -> list[Value]:
+    return [period_name(period.first, period.last) for period in periods[:_MOST_PERIODS]]
 
 
-def _spelled_out(periods: Sequence[Period]) -> list[Phrase]:
-    return [period.spelled_out for period in periods[:_MOST_PERIODS]]
+def _spelled_out(periods: Sequence[Period]) -> list[Value]:
+    return [spelled_out(period) for period in periods[:_MOST_PERIODS]]
 
 
 def _said(session: Session) -> Said:

@@ -4,7 +4,7 @@ import calendar
 from datetime import date, timedelta
 
 from bot.phrases import Phrase, Value, WrittenDate, phrase
-from bot.text.periods import start_of
+from bot.text.periods import Period, start_of
 from bot.text.time_words import Unit
 
 
@@ -15,6 +15,14 @@ def period_name(first: date, last: date) -> Value:
         return unit_name(first, unit)
     start, end = _ends(first, last, unit)
     return phrase("{start} to {end}", start=start, end=end)
+
+
+def spelled_out(period: Period) -> Value:
+    """Says which days a question's words mean: “last month” is December 2026."""
+    name = period_name(period.first, period.last)
+    if str(period.first.year) in period.words:
+        return name
+    return phrase("“{words}” is {period}", words=period.words, period=name)
 
 
 def unit_name(day: date, unit: Unit) -> Value:

@@ -8,7 +8,6 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.phrases import Phrase, phrase
 from bot.text.time_words import MONTHS, UNITS, YEAR, Unit, is_open_ended
 
 Kind = Literal["whole", "current", "rolling", "fixed"]
@@ -75,13 +74,6 @@ class Period(BaseModel):
         if self.rule.kind != "current":
             return self
         return self.model_copy(update={"last": shifted(self.first, 1, self.rule.unit) - _DAY})
-
-    @property
-    def spelled_out(self) -> Phrase:
-        first, last = self.first.isoformat(), self.last.isoformat()
-        if first == last:
-            return phrase("“{words}” is {day}", words=self.words, day=first)
-        return phrase("“{words}” is {first} to {last}", words=self.words, first=first, last=last)
 
 
 _NUMBERS = {

@@ -94,4 +94,4 @@ def test_the_terminal_names_the_period_and_asks_where_it_cannot_follow(session, 
     assert "Review the new query" in tht(*adding, "--dates", "redraft").err
     assert len(tht("schedule", "list", "--json").json) == 1
     id = tht(*adding, "--dates", "fixed", "--json").json["id"]
-    assert "is 2024-11-01 to 2024-11-30" in tht("schedule", "run", id).out
+    assert "is November 2024" in tht("schedule", "run", id).out

@@ -83,7 +83,7 @@ async def test_a_relative_period_is_kept_fixed_only_by_choice(tmp_path):
         ("approve", "Approve with fixed dates"),
         ("redraft", "Redraft to follow the calendar"),
     ]
-    assert "“last month” is 2025-05-01 to 2025-05-31" in description(session)
+    assert "“last month” is May 2025" in description(session)
     engine.services.model.queue(BY_THE_CLOCK, BY_THE_CLOCK)
     session = await built(engine, await give(engine, session, "redraft"))
     assert "'now'" in session.sql and "2025-05" not in description(session)

@@ -33,7 +33,7 @@ async def test_other_values_and_periods_take_one_tap_and_no_model(shop):
         session = await give(shop.service, await shop.offered(question), "approve")
         assert (session.status, session.result.rows) == ("finalized", ((total,),)), question
     offer = await shop.offered("Sales in France in March")
-    for said in (QUESTION, "“France” instead of “Germany”", "“March” is 2025-03-01 to 2025-03-31"):
+    for said in (QUESTION, "“France” instead of “Germany”", "“March” is March 2025"):
         assert said in str(offer.card.parts)
     session = await give(shop.service, offer, "approve")
     assert "sales.country from Germany to France" in session.state.sql_approval.detail

@@ -30,8 +30,8 @@ async def test_last_month_is_followed_and_set_beside_the_month_before(shop):
     assert (await shop.add(MONTHLY)).caveat is None
     ran = await run_at(shop, "2027-01-01T08:00Z")
     assert ran.result.rows == ((300,),)
-    assert ran.post.covers == "Period: “last month” is 2026-12-01 to 2026-12-31."
-    assert ran.post.text == "Compared with 2026-11-01 to 2026-11-30"
+    assert ran.post.covers == "Period: “last month” is December 2026."
+    assert ran.post.text == "Compared with November 2026"
     assert (await run_at(shop, "2027-02-01T08:00Z")).result.rows == ((4000,),)
 
 
@@ -44,8 +44,8 @@ async def test_the_day_is_the_workspaces(shop):
 @pytest.mark.parametrize(
     ("end", "rows", "days"),
     [
-        (" AND sold_on < '2026-12-16'", ((300,),), "2026-12-01 to 2026-12-31"),
-        ("", ((4000,),), "2027-01-01"),
+        (" AND sold_on < '2026-12-16'", ((300,),), "December 2026"),
+        ("", ((4000,),), "1 January 2027"),
     ],
     ids=["the day it was due", "an open end can only be today's"],
 )
@@ -60,7 +60,7 @@ async def test_of_missed_runs_the_latest_period_is_sent_and_the_gap_is_told(shop
     await shop.approve("Revenue last month?", NOVEMBER)
     await shop.add(MONTHLY)
     ran = await run_at(shop, "2027-03-01T07:00Z")
-    assert "2027-01-01 to 2027-01-31" in ran.post.covers
+    assert "January 2027" in ran.post.covers
     assert "Earlier periods that were missed are not in it" in ran.post.notes[0]
 
 
@@ -79,19 +79,19 @@ async def test_a_change_is_a_change_of_the_rows(shop):
 
 async def test_dates_that_cannot_be_followed_are_fixed_only_by_choice(shop):
     await shop.approve("Revenue last month?", BY_NUMBER)
-    with pytest.raises(CannotFollow, match="2026-11-01 to 2026-11-30"):
+    with pytest.raises(CannotFollow, match="November 2026"):
         await shop.add(MONTHLY)
     await shop.add(MONTHLY, fixed=True)
     ran = await run_at(shop, "2027-01-01T08:00Z")
     assert ran.result.rows == ((20,),) and "will not move" in ran.schedule.caveat
-    assert "2026-11-01 to 2026-11-30" in ran.post.covers
+    assert "November 2026" in ran.post.covers
 
 
 @pytest.mark.parametrize(
     ("question", "sql", "covers"),
     [
-        ("Revenue in November 2026?", NOVEMBER, "“November 2026” is 2026-11-01 to 2026-11-30"),
-        ("Revenue this year?", REVENUE + "sold_on >= date('now', 'start of year')", "2027-01-01"),
+        ("Revenue in November 2026?", NOVEMBER, "Period: November 2026"),
+        ("Revenue this year?", REVENUE + "sold_on >= date('now', 'start of year')", "1 January 2027"),
         ("Review this query.", NOVEMBER, ""),
     ],
 )
@@ -117,17 +117,17 @@ async def stored(shop):
 async def test_stored_schedules_follow_their_period_and_carry_their_warning(shop, stored):
     runs = {question: await shop.schedules.run(id) for question, id in stored.items()}
     for question, rows, days in (
-        ("Revenue last month?", ((300,),), "2026-12-01 to 2026-12-31"),
-        ("Revenue last year?", ((320,),), "2026-01-01 to 2026-12-31"),
+        ("Revenue last month?", ((300,),), "December 2026"),
+        ("Revenue last year?", ((320,),), "is 2026"),
         (
             "Revenue in the last 8 weeks by week?",
             (("2026-45", 20), ("2026-49", 300)),
-            "2026-11-07 to 2027-01-01",
+            "7 Nov 2026 to 1 Jan 2027",
         ),
     ):
         ran = runs[question]
         assert (ran.result.rows, ran.schedule.caveat) == (rows, None) and days in ran.post.covers
-    assert runs["Revenue last month?"].post.text == "Compared with 2026-11-01 to 2026-11-30"
+    assert runs["Revenue last month?"].post.text == "Compared with November 2026"
     assert runs["Reported revenue?"].result.rows == ((4320,),)
     assert runs["What do reviewed books cost?"].result.warnings
     files = [path for path in shop.schedules.store.root.glob("r*/**/*") if path.is_file()]

@@ -241,7 +241,7 @@ async def test_a_post_names_the_period_that_it_followed(team, ada):
     await ada.sees("Scheduled.", ephemeral=True)
     team.now = datetime(2027, 1, 1, 9, tzinfo=UTC)
     [post] = await posts(team)
-    assert "“last month” is 2026-12-01 to 2026-12-31" in post.content and "was 300" in post.content
+    assert "“last month” is December 2026" in post.content and "was 300" in post.content
 
 
 async def test_the_form_offers_a_redraft_where_the_period_cannot_be_followed(team, ada):
@@ -270,7 +270,7 @@ async def test_the_owner_of_a_stored_schedule_chooses_its_dates(team, ada):
     await ada.click(notice, "schedule_fix")
     await ada.sees("Resumed.")
     [post] = await posts(team)
-    assert "2026-11-01 to 2026-11-30" in post.content and "will not move" in post.content
+    assert "November 2026" in post.content and "will not move" in post.content
 
 
 async def test_pause_and_resume(team, ada):

@@ -2,6 +2,8 @@ from datetime import date
 
 import pytest
 
+from bot.phrases import ENGLISH
+from bot.text.period_words import spelled_out
 from bot.text.periods import Period, only_period, periods, relative_periods
 
 
@@ -71,7 +73,7 @@ def test_clarifying_and_restating_agree_and_groups_are_whole(question, first, la
 def test_a_stored_period_is_worked_out_again_for_another_day():
     stored = [p.model_dump_json() for p in periods("last month against May 2024", MARCH_18)]
     later = [Period.model_validate_json(text).on(date(2027, 1, 1)) for text in stored]
-    assert [str(period.spelled_out) for period in later] == [
-        "“last month” is 2026-12-01 to 2026-12-31",
-        "“May 2024” is 2024-05-01 to 2024-05-31",
+    assert [ENGLISH.say(spelled_out(period)) for period in later] == [
+        "“last month” is December 2026",
+        "May 2024",
     ]

@@ -1,0 +1,1 @@
+"“{words}” is {period}": "«{words}» indica: {period}"
