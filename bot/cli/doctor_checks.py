@@ -25,6 +25,7 @@ from bot.files import atomic
 from bot.model.types import Model, ModelOff
 from bot.phrases import ENGLISH
 from bot.results.chart_data import Chart, Panel, Plot
+from bot.review.rule_actions import RuleActions
 from bot.review.service import ReviewService
 from bot.review.workspaces import ServiceRegistry
 from bot.slack.render.chart_process import CHART_PROCESS
@@ -79,8 +80,8 @@ async def _warehouse(service: ReviewService) -> Verdict:
     catalogue = await service.catalogues.catalogue()
     if not catalogue.tables:
         return "failed", "No table can be read. Check the account's grants, `schemas` and `tables`."
-    rules = await service.services.team_rules.bound()
-    ruled = f"; rules: {len(rules)}" if rules else ""
+    rules = await RuleActions(service).validate()
+    ruled = f"; rules: {rules}" if rules else ""
     return "ok", f"{catalogue.dialect}; tables: {len(catalogue.tables)}{ruled}"
 
 

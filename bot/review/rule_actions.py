@@ -73,6 +73,10 @@ class RuleActions:
         self._permissions.check_ask(actor)
         return await asyncio.to_thread(self._store.in_force)
 
+    async def validate(self) -> int:
+        """Checks every rule against the catalogue, and returns how many there are."""
+        return len(await self._services.team_rules.bound())
+
     async def waiting(self, actor: Actor) -> list[StoredRule]:
         """The proposals that wait for an admin. Nobody else sees any."""
         is_admin = self._permissions.is_admin(actor)

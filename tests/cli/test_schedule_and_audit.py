@@ -1,5 +1,5 @@
 import asyncio
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -86,7 +86,8 @@ def test_the_terminal_names_the_period_and_asks_where_it_cannot_follow(session, 
     [period] = tht("schedule", "run", id, "--json").json["periods"]
     today = datetime.now(ZoneInfo("Europe/Rome")).date()
     assert period["last"] == str(today.replace(day=1) - timedelta(days=1))
-    assert f"Period: “last month” is {period['first']} to" in tht("schedule", "run", id).out
+    month = date.fromisoformat(period["first"])
+    assert f"Period: “last month” is {month:%B %Y}." in tht("schedule", "run", id).out
 
     adding = asyncio.run(approve(BY_NUMBER))
     refused = tht(*adding)

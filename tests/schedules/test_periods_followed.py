@@ -91,7 +91,11 @@ async def test_dates_that_cannot_be_followed_are_fixed_only_by_choice(shop):
     ("question", "sql", "covers"),
     [
         ("Revenue in November 2026?", NOVEMBER, "Period: November 2026"),
-        ("Revenue this year?", REVENUE + "sold_on >= date('now', 'start of year')", "1 January 2027"),
+        (
+            "Revenue this year?",
+            REVENUE + "sold_on >= date('now', 'start of year')",
+            "1 January 2027",
+        ),
         ("Review this query.", NOVEMBER, ""),
     ],
 )
