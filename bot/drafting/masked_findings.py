@@ -1,4 +1,4 @@
-"""Masks the personal values in a finding that its probes read."""
+"""Masks the personal values in a finding, and marks one that a model must not read."""
 
 import re
 from collections.abc import Sequence
@@ -31,6 +31,9 @@ def masked_finding(
 
     `probed` is each statement that the check ran, with its rows.
     """
+    said = str(finding.message)
+    unsent = (t for sql, got in probed for t in gateway.only_for_people(sql, got.columns, got.rows))
+    finding = replace(finding, only_for_people=any(str(quoted(text)) in said for text in unsent))
     harmless, personal = set[str](), set[str]()
     for sql, answer in probed:
         for row, shown in zip(

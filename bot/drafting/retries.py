@@ -64,5 +64,6 @@ async def problems(
     return found + [
         str(finding.message)
         for finding in candidate.report.findings
+        if not finding.only_for_people
         if finding.kind == "unknown_value" or (whole and finding.severity == "warning")
     ]

@@ -11,6 +11,7 @@ from bot.catalogue.snapshot import CatalogueSnapshot
 from bot.catalogue.stats.types import Format, Scalar, stats_of
 from bot.sql.catalogue import ELEMENT, Column, JsonKey, Table
 from bot.sql.dialects.quoting import table_name
+from bot.sql.lineage import ValueOrigin
 
 MOST_NUMBERS = 12
 MOST_LABELS = 30
@@ -119,7 +120,8 @@ class ColumnFacts:
             examples = [v for v in (*stats.examples, *stats.values[:3]) if is_label(v)]
             if stats.distinct and 2 * stats.distinct <= (self._rows.rows or 0):
                 yield f"{stats.distinct} values"
-            if examples and self._may_show(examples):
+            origin = ValueOrigin(self._table.schema, self._table.name, self._column.name)
+            if examples and self._may_show(examples) and not self._gateway.is_secret(origin):
                 yield f"e.g. {sql_values(examples[: 1 if self._is_id else 3], self._dialect)}"
         if stats.negatives and not listed:
             yield f"{percent(stats.negatives)} negative"
@@ -152,8 +154,7 @@ class ColumnFacts:
         if stats.is_date or (not repeats and (self._is_id or len(values) > MOST_LABELS)):
             return ()
         values = [value for value in values if is_label(value)]
-        is_free = self._gateway.is_free_text(self._table, self._column)
-        return values if not is_free and self._may_show(values) else ()
+        return values if self._may_show(values) else ()
 
     def _codes(self) -> Codes | None:
         """The labels from a code table, if they may be shown. A description is shown anyway."""
@@ -167,7 +168,6 @@ class ColumnFacts:
         texts = [*(str(part) for pair in codes.labels for part in pair), *(codes.domain or ())]
         label = source.column(codes.source[2])
         is_open = label and self._gateway.may_list(source, label, texts) and self._may_show([])
-        is_open = is_open and label and not self._gateway.is_free_text(source, label)
         return (
             codes
             if is_open and len(codes.labels) <= MOST_LABELS and all(map(is_label, texts))
@@ -212,7 +212,6 @@ class ColumnFacts:
             key.values
             and all(map(is_label, key.values))
             and self._gateway.may_list(self._table, self._column, key.values, keys)
-            and not self._gateway.is_free_text(self._table, self._column, keys)
         ):
             values = sorted(key.values, key=lambda value: (value.casefold(), value))
             quoted = "text" in key.type

@@ -14,6 +14,7 @@ _WORDS_IN_PROSE = 12
 _LONGEST_LABEL = 200
 _SHARE_OF_PROSE = 0.25
 _LEAST_REPEATS = 3
+_QUOTED = re.compile(r"""['"].*['"]""")
 _WRITTEN = re.compile(
     r"\b(?:comments?|notes?|remarks?|messages?|msg|body|feedback|subject|transcript|bio|free text"
     r"|(?:review|ticket|chat) (?:text|content)|comment[oi]|nota|annotazion[ei]|messaggio?|oggetto"
@@ -24,6 +25,11 @@ _WRITTEN = re.compile(
 def is_prose(text: str) -> bool:
     """Whether a value is too long to be a name, a code or a label."""
     return len(text) > _LONGEST_LABEL or len(text.split()) >= _WORDS_IN_PROSE
+
+
+def quotes_prose(message: str) -> bool:
+    """Whether a warehouse's message has such a value in quotes."""
+    return any(map(is_prose, _QUOTED.findall(message)))
 
 
 def prose_paths(column: str, cells: Sequence[object]) -> tuple[Keys, ...]:

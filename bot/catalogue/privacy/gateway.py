@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from sqlglot import exp
 
 from bot.catalogue.privacy.by_contents import category_of_value, certain_values, document
-from bot.catalogue.privacy.free_text import FreeTextColumns
+from bot.catalogue.privacy.free_text import FreeTextColumns, quotes_prose
 from bot.catalogue.privacy.literals import compared_in_sql, compared_in_text, without_values
 from bot.catalogue.privacy.personal_columns import PersonalColumns
 from bot.catalogue.profiles import Keys, Place
@@ -23,10 +23,11 @@ from bot.errors import SqlError
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.lineage import Origins, Provenance, ValueOrigin
 from bot.text.masking import MASK
-from bot.text.tokens import plain
+from bot.text.tokens import name_words, plain
 from bot.warehouse.failures import RefusedStatement
 
 _LABELS = re.compile(r"\(\s*'(?:[^']|'')*'(?:\s*,\s*'(?:[^']|'')*')*\s*\)")
+_SECRET = re.compile(r"\b(pass(word|wd|phrase)|pwd|secret|token|hash|salt|api key)$")
 _KEPT_STATEMENTS = 32
 _DEEPEST = 20
 
@@ -67,11 +68,19 @@ class Gateway:
     def is_free_text(self, table: Table, column: Column, keys: Keys = ()) -> bool:
         return self.free_text.covers(ValueOrigin(table.schema, table.name, column.name, keys))
 
+    def is_secret(self, origin: ValueOrigin) -> bool:
+        """Whether it is named like a secret, and the workspace has not cleared it."""
+        sources = self.personal.sources(origin.place)
+        names = [name for o in (origin, *sources) for name in (o.column, *o.keys)]
+        is_named_so = any(_SECRET.search(" ".join(name_words(name))) for name in names)
+        return is_named_so and not self.personal.is_cleared(origin)
+
     def may_send(self, place: Place, value: str, said: str = "") -> bool:
-        """Whether a model may see the value. It may see a personal one that the asker `said`."""
+        """Whether a model may see the value. It may see a withheld one that the asker `said`."""
         origin = ValueOrigin(*place)
         is_personal = self.personal.holds_any(origin) or self._looks_personal(value, [origin])
-        return self.sends_values and (not is_personal or is_named(value, said))
+        is_withheld = is_personal or self._is_only_for_people(value, frozenset([origin]))
+        return self.sends_values and (not is_withheld or is_named(value, said))
 
     def may_list(
         self, table: Table, column: Column, values: Iterable[str], keys: Keys = ()
@@ -79,6 +88,7 @@ class Gateway:
         """Whether a model may see these values of a column, or of a path into its JSON."""
         origin = ValueOrigin(table.schema, table.name, column.name, keys)
         is_open = self.sends_values and not self.personal.holds_any(origin)
+        is_open = is_open and not self.free_text.covers(origin)
         return is_open and not any(self._looks_personal(value, [origin]) for value in values)
 
     def column_type(self, table: Table, column: Column) -> str:
@@ -102,11 +112,22 @@ class Gateway:
         origins = self._traced(sql).outputs(columns)
         return [tuple(map(self.masked_value, row, origins)) for row in rows]
 
+    def only_for_people(
+        self, sql: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> set[str]:
+        """The free text and the secrets in a statement's rows. A card may show them, no prompt."""
+        origins = self._traced(sql).outputs(columns)
+        cells = (pair for row in rows for pair in zip(row, origins, strict=True))
+        texts = {(cell, own) for cell, own in cells if isinstance(cell, str)}
+        return {text for text, own in texts if self._is_only_for_people(text, own)}
+
     def refusal(self, error: SqlError) -> SqlError:
         """The error without the values that the warehouse quotes, if those must not be seen."""
         if not isinstance(error, RefusedStatement):
             return error
         is_open = self.sends_values and not self.reads_personal(error.sql)
+        is_open = is_open and not quotes_prose(str(error))
+        is_open = is_open and not any(map(self._holds_unsent, self._traced(error.sql).read()))
         quoted = (value for value in certain_values(str(error)) if value not in error.sql)
         return error if is_open and not any(quoted) else error.without_values()
 
@@ -138,6 +159,12 @@ class Gateway:
             if all(self.personal.holds_any(ValueOrigin(*place)) for place in holders):
                 found.append(value)
         return [*found, *certain_values(text)]
+
+    def _holds_unsent(self, origin: ValueOrigin) -> bool:
+        return self.free_text.holds_any(origin) or self.is_secret(origin)
+
+    def _is_only_for_people(self, text: str, origins: Origins) -> bool:
+        return any(map(self._holds_unsent, origins)) or self.free_text.is_value_free(text, origins)
 
     def _looks_personal(self, value: object, origins: Iterable[ValueOrigin]) -> bool:
         """Whether the value itself looks personal, unless the workspace has cleared its column."""

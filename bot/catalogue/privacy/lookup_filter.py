@@ -1,13 +1,12 @@
 """Decides whether a model's look-up may run, and which of its values the model may see."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
 
 from bot.catalogue.privacy.by_contents import certain_values, document
-from bot.catalogue.privacy.free_text import is_prose
+from bot.catalogue.privacy.free_text import quotes_prose
 from bot.catalogue.privacy.gateway import Gateway
 from bot.catalogue.privacy.known_values import KnownValues
 from bot.catalogue.privacy.personal_uses import PersonalUses, tells_no_value
@@ -18,11 +17,8 @@ from bot.sql.query import Query
 from bot.sql.syntax.aggregates import is_aggregate
 from bot.sql.syntax.generate import write
 from bot.text.masking import MASK
-from bot.text.tokens import name_words
 from bot.warehouse.failures import RefusedStatement
 
-_SECRET = re.compile(r"\b(pass(word|wd|phrase)|pwd|secret|token|hash|salt|api key)$")
-_QUOTED = re.compile(r"""['"].*['"]""")
 _DEEPEST = 20
 
 
@@ -68,8 +64,7 @@ class LookupFilter:
         """The warehouse's error, without any value that the rows would not have shown."""
         if not isinstance(error, RefusedStatement):
             return error
-        quoted = _QUOTED.search(str(error))
-        if ran and (self._reads_withheld or (quoted and is_prose(quoted[0]))):
+        if ran and (self._reads_withheld or quotes_prose(str(error))):
             return SqlError(
                 phrase(
                     "It failed on a stored value, perhaps in a cast. The warehouse’s message is "
@@ -84,12 +79,7 @@ class LookupFilter:
         personal = self._gateway.personal
         if not self._gateway.sends_values or personal.reason(origin):
             return True
-        return self._is_secret(origin) and not personal.is_cleared(origin)
-
-    def _is_secret(self, origin: ValueOrigin) -> bool:
-        sources = self._gateway.personal.sources(origin.place)
-        names = [name for o in (origin, *sources) for name in (o.column, *o.keys)]
-        return any(_SECRET.search(" ".join(name_words(name))) for name in names)
+        return self._gateway.is_secret(origin)
 
     def _label(self, origin: ValueOrigin) -> str | None:
         """The name of a column that holds anything personal."""

@@ -12,6 +12,7 @@ from bot.drafting import brief, redaction
 from bot.drafting.candidate import Candidate
 from bot.drafting.context import DraftContext
 from bot.drafting.standard.conversation import ConversationResult, QuestionContext
+from bot.drafting.standard.edits import followed_first
 from bot.drafting.standard.reply import OfferedAssumption, OfferedReading
 from bot.phrases import phrase
 from bot.results.compare import same_rows
@@ -91,6 +92,7 @@ async def _verified(
 ) -> Stated | None:
     context = shared.context
     catalogue, hidden = await context.services.catalogues.catalogue(), await context.redaction()
+    offered = offered.model_copy(update={"readings": followed_first(offered, attempt.reply.sql)})
     worded = hidden.into_words(offered)
     typed = _typed_term(context, worded)
     term = typed or one_line(worded.term, _LONGEST_LABEL)

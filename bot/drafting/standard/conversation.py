@@ -16,6 +16,7 @@ from bot.drafting.retries import (
     objection,
     problems,
 )
+from bot.drafting.standard.edits import followed_first
 from bot.drafting.standard.metric_picks import with_compiled_picks
 from bot.drafting.standard.reply import DraftReply
 from bot.drafting.standard.request import FirstPrompt
@@ -38,6 +39,10 @@ _MAY_ASK_FOR_TABLES = (
     "Do that before you conclude that the data cannot answer."
 )
 _DRAFT_NOW = "Reply with the whole draft, including its `sql`."
+_READINGS_OUT_OF_ORDER = (
+    "An assumption's first reading has `edits`. The first must be the one that your `sql` follows, "
+    "and only the others have `edits`."
+)
 _KEEP_OR_CORRECT = (
     "A check can be mistaken. If it has found a real fault, correct the query. If the query is "
     "what the question asks for, keep it as it is. Either way, reply with the whole draft."
@@ -87,6 +92,7 @@ class Conversation:
         """Each earlier reply, with what the model was told next."""
         self._failures = 0
         self._objected = False
+        self._asked_for_order = False
         self._warned: ConversationResult | None = None
         self.seen: list[str] = []
         """The results of its look-ups, as the model got them."""
@@ -122,6 +128,8 @@ class Conversation:
             self._count_failure(error.message)
             return f"{error}\nCorrect `metric`. Write `sql` only if no pick can answer."
         if reply.sql.strip():
+            if self._asks_for_order(reply):
+                return f"{_READINGS_OUT_OF_ORDER}\n{_DRAFT_NOW}"
             return await self._try(reply)
         overruled = bool(self._context.state.rejected("clarify"))
         if reply.cannot_answer.strip() and not overruled:
@@ -133,6 +141,15 @@ class Conversation:
             return ConversationResult(reply.model_copy(update={"cannot_answer": ""}))
         self._count_failure(reply.cannot_answer or phrase("It wrote none."))
         return _DRAFT_NOW
+
+    def _asks_for_order(self, reply: DraftReply) -> bool:
+        """Whether to ask, once, which reading the query follows: a card could name the other."""
+        if self._asked_for_order or self._in_background:
+            return False
+        self._asked_for_order = any(
+            followed_first(one, reply.sql) != one.readings for one in reply.assumptions
+        )
+        return self._asked_for_order
 
     async def _look(self, reply: DraftReply) -> str:
         """Returns the tables and the results that the reply asks for, as far as they may be had."""

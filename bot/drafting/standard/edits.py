@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 
 from sqlglot import exp
 
+from bot.drafting.standard.reply import OfferedAssumption, OfferedReading
 from bot.sql.query import Query
 from bot.sql.syntax.generate import regenerate
 from bot.workflow.drafts import SqlEdit
@@ -31,6 +32,18 @@ def edited(sql: str, edits: Iterable[SqlEdit]) -> str | None:
     for start, end, text in reversed(ordered):
         sql = sql[:start] + text + sql[end:]
     return sql
+
+
+def followed_first(offered: OfferedAssumption, sql: str) -> list[OfferedReading]:
+    """Returns the readings, led by one that needs no edits if the first one's change the SQL."""
+    readings = offered.readings
+    unedited = next((reading for reading in readings if not reading.edits), None)
+    if unedited is None:
+        return readings
+    changed = edited(sql, (SqlEdit(old=edit.old, new=edit.new) for edit in readings[0].edits))
+    if not changed or _TOKEN.findall(changed) == _TOKEN.findall(sql):
+        return readings
+    return [unedited, *(reading for reading in readings if reading is not unedited)]
 
 
 def _changes(sql: str, edit: SqlEdit) -> Iterator[_Change]:

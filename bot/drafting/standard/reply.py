@@ -22,14 +22,23 @@ class Lenient(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _tidied(cls, given: object) -> object:
-        """Takes null and false as a missing field, and a single item as a list of one."""
+        """Drops what is null, false or empty, and reads an item as a list, and lines as a text."""
         if not isinstance(given, dict):
             return given
-        kept = {key: v for key, v in given.items() if v is not None and v is not False and v != ""}
-        for name, field in cls.model_fields.items():
-            if get_origin(field.annotation) is list and not isinstance(kept.get(name, []), list):
-                kept[name] = [kept[name]]
+        kept = {key: value for key, value in given.items() if not _is_blank(value)}
+        for name in kept.keys() & cls.model_fields.keys():
+            items = kept[name] if isinstance(kept[name], list) else [kept[name]]
+            if get_origin(cls.model_fields[name].annotation) is list:
+                kept[name] = [item for item in items if not _is_blank(item)]
+            elif all(isinstance(item, str) for item in items):
+                kept[name] = "\n".join(items)
         return kept
+
+
+def _is_blank(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    return value is None or value is False or value == ""
 
 
 class WantedLookup(Lenient):
@@ -84,7 +93,12 @@ class DraftReply(Lenient):
     @field_validator("lookups", mode="before")
     @classmethod
     def _bare_statements(cls, lookups: list[object]) -> list[object]:
-        return [{"sql": item} if isinstance(item, str) else item for item in lookups]
+        """Reads a statement without a purpose, and leaves out a purpose without a statement."""
+        return [
+            {"sql": item} if isinstance(item, str) else item
+            for item in lookups
+            if not (isinstance(item, dict) and _is_blank({**item, "purpose": None}))
+        ]
 
     @field_validator("labels", mode="before")
     @classmethod
@@ -96,7 +110,15 @@ class DraftReply(Lenient):
         return [
             {"name": name, **(said if isinstance(said, dict) else {"label": str(said)})}
             for name, said in found[0].items()
+            if not _is_blank(said)
         ]
+
+    @model_validator(mode="after")
+    def _no_query_beside_a_decline(self) -> Self:
+        """Drops a filler such as "N/A" in place of the query."""
+        if self.cannot_answer and not re.search(r"\b(?:select|from)\b", self.sql, re.IGNORECASE):
+            self.sql = ""
+        return self
 
     @classmethod
     def from_text(cls, text: str) -> Self:

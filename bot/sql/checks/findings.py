@@ -55,6 +55,8 @@ class Finding:
     fix: Fix | None = None
     hint: str = ""
     """An instruction for the model, in English, free of stored values and figures."""
+    only_for_people: bool = False
+    """The message quotes free text or a secret, so the model gets only the hint."""
 
 
 @dataclass(frozen=True)

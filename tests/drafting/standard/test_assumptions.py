@@ -149,3 +149,15 @@ async def test_assumptions_can_be_switched_off(shop):
     shop.model.queue(BOTH)
     assert asked(await shop.ask()) == ()
     assert "may be open" not in shop.model.prompts[0]
+
+
+@pytest.mark.parametrize("corrects", [True, False])
+async def test_a_reading_with_edits_is_not_shown_as_the_one_that_holds(shop, corrects):
+    swapped = draft({**WHICH_REVENUE, "readings": WHICH_REVENUE["readings"][::-1]})
+    shop.model.queue(swapped, draft(WHICH_REVENUE) if corrects else swapped)
+    [revenue] = asked(await shop.ask())
+    assert [(r.label, r.figure.value, r.recommended) for r in revenue.readings] == [
+        ("Revenue is net", 30, True),
+        ("Revenue is gross", 37, False),
+    ]
+    assert len(shop.model.requests) == 2

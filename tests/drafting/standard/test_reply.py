@@ -46,3 +46,17 @@ def test_people_see_only_the_sql_of_a_reply_that_is_being_written():
     shown = [field_so_far(text[:end], "sql") for end in range(len(text) + 1)]
     assert all(reply["sql"].startswith(part) for part in shown)
     assert shown[-1] == reply["sql"]
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ({"lookups": [{"purpose": "none needed", "sql": ""}, None, {}], "tables": [None]}, {}),
+        ({"assumptions": [None, {"term": "", "readings": [], "must_ask": False}]}, {}),
+        ({"labels": {"total": None, "n": "N"}}, {"labels": [{"name": "n", "label": "N"}]}),
+        ({"plan": ["a", "b"], "sql": ["SELECT", "1"]}, {"plan": "a\nb", "sql": "SELECT\n1"}),
+        ({"sql": "N/A", "cannot_answer": "No costs."}, {"cannot_answer": "No costs."}),
+    ],
+)
+def test_fillers_are_left_out_and_lines_are_joined(said, meant):
+    assert json.loads(read_reply(json.dumps(said), DraftReply).as_turn()) == meant
