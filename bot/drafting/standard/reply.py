@@ -25,12 +25,15 @@ class Lenient(BaseModel):
         """Drops what is null, false or empty, and reads an item as a list, and lines as a text."""
         if not isinstance(given, dict):
             return given
-        kept = {key: value for key, value in given.items() if not _is_blank(value)}
+        kept = {key: v for key, v in given.items() if v is not None and v is not False and v != ""}
         for name in kept.keys() & cls.model_fields.keys():
             items = kept[name] if isinstance(kept[name], list) else [kept[name]]
-            if get_origin(cls.model_fields[name].annotation) is list:
+            wanted = cls.model_fields[name].annotation
+            if wanted == list[str]:
+                kept[name] = items  # a filter's value may well be false or empty
+            elif get_origin(wanted) is list:
                 kept[name] = [item for item in items if not _is_blank(item)]
-            elif all(isinstance(item, str) for item in items):
+            elif wanted is str and all(isinstance(item, str) for item in items):
                 kept[name] = "\n".join(items)
         return kept
 

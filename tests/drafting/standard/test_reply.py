@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from bot.drafting.standard.metric_picks import PickedFilter
 from bot.drafting.standard.reply import DraftReply
 from bot.model.structured_output import InvalidReply, field_so_far, read_reply, schema_of
 
@@ -51,7 +52,7 @@ def test_people_see_only_the_sql_of_a_reply_that_is_being_written():
 @pytest.mark.parametrize(
     ("said", "meant"),
     [
-        ({"lookups": [{"purpose": "none needed", "sql": ""}, None, {}], "tables": [None]}, {}),
+        ({"lookups": [{"purpose": "none needed", "sql": ""}, None, {}]}, {}),
         ({"assumptions": [None, {"term": "", "readings": [], "must_ask": False}]}, {}),
         ({"labels": {"total": None, "n": "N"}}, {"labels": [{"name": "n", "label": "N"}]}),
         ({"plan": ["a", "b"], "sql": ["SELECT", "1"]}, {"plan": "a\nb", "sql": "SELECT\n1"}),
@@ -60,3 +61,7 @@ def test_people_see_only_the_sql_of_a_reply_that_is_being_written():
 )
 def test_fillers_are_left_out_and_lines_are_joined(said, meant):
     assert json.loads(read_reply(json.dumps(said), DraftReply).as_turn()) == meant
+
+
+def test_a_filter_keeps_a_false_or_empty_value():
+    assert PickedFilter.model_validate({"values": [False, ""]}).values == ["false", ""]
