@@ -72,7 +72,7 @@ async def test_nobody_is_asked_about_a_word_that_they_did_not_type(shop):
     session = await give(shop.service, await give(shop.service, session, "r1"), "approve")
     [note] = [finding for finding in session.findings if finding.kind == "assumed"]
     assert (note.severity, note.fix_label) == ("note", "Revenue is gross → €37")
-    assert "37" in note.message
+    assert note.message == "Assumed: Revenue is net"
 
 
 async def test_a_deprecated_table_is_never_offered(shop):
