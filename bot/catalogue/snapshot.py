@@ -94,6 +94,10 @@ class CatalogueSnapshot:
     def profile(self, table: Table, column: Column) -> ColumnProfile:
         return profile_of(self.profiles, table, column)
 
+    def values_of(self, table: Table, column: Column) -> list[str]:
+        """The column's values that the index holds, personal ones included."""
+        return self._values.of((table.schema, table.name, column.name))
+
     def terms_in(self, text: str) -> dict[str, str]:
         """The entries of the glossary whose term a text uses."""
         asked = terms(text) if self.glossary else ()

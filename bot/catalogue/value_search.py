@@ -80,6 +80,10 @@ class StoredValues:
         matches = self.find(text, lambda _: False)
         return [(m.place, m.value) for m in matches if m.whole and m.value in text]
 
+    def of(self, place: Place) -> list[str]:
+        sql = "SELECT value FROM stored WHERE schema = ? AND tab = ? AND col = ?"
+        return [value for (value,) in self._rows(sql, *place)]
+
     def holding(self, phrase: str) -> list[_Row]:
         return self._rows(_FIND, f'"{phrase}"')
 

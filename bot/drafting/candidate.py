@@ -11,7 +11,7 @@ from bot.drafting.check_report import check_query, stored
 from bot.drafting.context import DraftContext
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
-from bot.sql.checks.findings import Report
+from bot.sql.checks.findings import RULE_SET_ASIDE, Report
 from bot.sql.query import Query, prepare
 from bot.sql.repair.pipeline import Repaired, SelectRepair, repair
 from bot.workflow.proposals import Checks, Facts, StoredFinding
@@ -52,7 +52,8 @@ class Candidate:
     def warnings(self) -> list[str]:
         """Every problem, in words for the model."""
         found = self.report.findings if self.report else ()
-        return [*self.hints, *(f.hint or f.kind for f in found if f.severity == "warning")]
+        faults = (f for f in found if f.severity == "warning" and f.kind != RULE_SET_ASIDE)
+        return [*self.hints, *(f.hint or f.kind for f in faults)]
 
     def checks(self, context: DraftContext) -> Checks | None:
         """Returns all findings in the form that the ledger keeps, or None if it is unchecked."""

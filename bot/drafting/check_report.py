@@ -9,7 +9,7 @@ from bot.drafting.rule_report import rule_report
 from bot.drafting.run_checks import check
 from bot.phrases import phrase
 from bot.sql.checks.asked import Asked
-from bot.sql.checks.findings import KINDS, RULE_IGNORED, TITLES, Report
+from bot.sql.checks.findings import KINDS, RULE_IGNORED, RULE_SET_ASIDE, TITLES, Report
 from bot.sql.query import Query
 from bot.workflow.proposals import Checks, StoredFinding
 
@@ -38,6 +38,7 @@ async def with_rules_checked(context: DraftContext, checks: Checks) -> Checks:
         return checks
     query, asked = await context.query(), await asked_in(context, is_stored=True)
     new = stored(context, await rule_report(context, query, asked, may_probe(context)))
+    checks = _renewed(context, checks, RULE_SET_ASIDE, Checks())
     return _renewed(context, checks, RULE_IGNORED, new).model_copy(update={"rules": new.rules})
 
 

@@ -16,7 +16,7 @@ from bot.sql.query import Query
 from bot.sql.syntax.generate import write
 from bot.sql.team_rules.apply import apply_rules, outline_of
 from bot.sql.team_rules.bind import BoundRule
-from bot.sql.team_rules.exceptions import asked_otherwise
+from bot.sql.team_rules.exceptions import Mention, asked_otherwise
 from bot.sql.team_rules.reads import covered, tests_columns, unreadable_views
 from bot.warehouse.guarded import GuardedSql
 from bot.warehouse.rows import Rows
@@ -30,9 +30,16 @@ class RuleVerdict:
     rule: BoundRule
     outcome: Literal["unrelated", "followed", "asked_otherwise", "broken", "unknown"]
     detail: Phrase | str = ""
-    """The evidence, the words that ask otherwise, or why it is unknown."""
+    """The evidence, or why it is unknown."""
     fixed: Query | None = None
-    """The query with the rule, if it is broken."""
+    """The query with the rule, if that changes its result."""
+    mention: Mention | None = None
+    """The words that ask otherwise."""
+
+    @property
+    def needs_warning(self) -> bool:
+        """Whether the rule changes the result, and nobody plainly asked to set it aside."""
+        return self.outcome == "broken" or bool(self.mention and not self.mention.is_plain)
 
     @property
     def message(self) -> Phrase:
@@ -83,16 +90,16 @@ class _Judge:
             return RuleVerdict(rule, "unrelated")
         is_tested, fixed = tests_columns(outline, rule), None
         evidence: Phrase | None = None
-        words = asked_otherwise(rule, said, values, is_tested=is_tested)
+        mention = asked_otherwise(rule, said, values, is_tested=is_tested)
         try:
             fixed = await self._with_rule(rule)
             evidence = None if fixed is self._query else await self._difference(fixed)
         except _Undecided as undecided:
-            if not words and (is_tested or views):
+            if not (mention and mention.is_plain) and (is_tested or views):
                 return RuleVerdict(rule, "unknown", undecided.reason)
             evidence = phrase("nothing in the query leaves those rows out")
-        if evidence and words:
-            return RuleVerdict(rule, "asked_otherwise", words)
+        if evidence and mention:
+            return RuleVerdict(rule, "asked_otherwise", evidence, fixed, mention)
         if evidence:
             return RuleVerdict(rule, "broken", evidence, fixed)
         if views:

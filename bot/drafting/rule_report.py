@@ -9,7 +9,7 @@ from bot.drafting.team_knowledge import rule_instruction
 from bot.errors import OutsideError, SqlError
 from bot.phrases import Phrase, phrase
 from bot.sql.checks.asked import Asked
-from bot.sql.checks.findings import RULE_IGNORED, Finding, Fix, NotRun, Report
+from bot.sql.checks.findings import RULE_IGNORED, RULE_SET_ASIDE, Finding, Fix, NotRun, Report
 from bot.sql.query import Query
 from bot.sql.team_rules.apply import apply_rules
 from bot.workflow.state import State
@@ -45,8 +45,27 @@ async def rule_report(context: DraftContext, query: Query, asked: Asked, probe: 
         for v in verdicts
         if v.outcome == "unknown"
     )
-    passed = (RULE_IGNORED,) if verdicts and not (findings or not_run) else ()
-    return Report(findings, passed, not_run, {v.rule.id: _line(v) for v in verdicts})
+    passed = (
+        (RULE_IGNORED,)
+        if verdicts and not (findings or not_run or any(v.mention for v in verdicts))
+        else ()
+    )
+    aside = [await _set_aside(context, query, v) for v in verdicts if v.mention]
+    return Report((*findings, *aside), passed, not_run, {v.rule.id: _line(v) for v in verdicts})
+
+
+async def _set_aside(context: DraftContext, query: Query, verdict: RuleVerdict) -> Finding:
+    """What the rule would change. It is a warning unless the question plainly asks for the rows."""
+    assert verdict.mention
+    fix = await _fix(context, query, [verdict])
+    if not verdict.needs_warning:
+        return Finding(RULE_SET_ASIDE, "note", verdict.message, fix=fix)
+    message = phrase(
+        "{warning} That is right only if “{words}” in the question asks for those rows.",
+        warning=verdict.message,
+        words=verdict.mention.words,
+    )
+    return Finding(RULE_SET_ASIDE, "warning", message, fix=fix)
 
 
 async def _fix(context: DraftContext, query: Query, broken: list[RuleVerdict]) -> Fix | None:
@@ -65,8 +84,7 @@ def _line(verdict: RuleVerdict) -> Phrase | str:
     why = verdict.rule.why
     if verdict.outcome == "followed":
         return phrase("Followed: {why}", why=why)
-    if verdict.outcome == "asked_otherwise":
-        return phrase(
-            "Not applied, since the question says “{words}”: {why}", words=verdict.detail, why=why
-        )
+    if verdict.mention and verdict.mention.is_plain:
+        words = verdict.mention.words
+        return phrase("Not applied, since the question says “{words}”: {why}", words=words, why=why)
     return phrase("Could not be checked: {why}", why=why) if verdict.outcome == "unknown" else ""

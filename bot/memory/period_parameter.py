@@ -25,6 +25,11 @@ _NOT_THE_WHOLE_PERIOD = re.compile(
     rf"{PERIOD}|{PERIOD} (?:on|or|o|scors\w|prossim\w)\b"
 )
 _UNIT = re.compile(rf"\b(?:{'|'.join(UNITS.values())})\b")
+_OWN_GRAIN = re.compile(
+    r"\b(?:(?:week|month|quarter|year)(?:ly|s)?|annual|mes[ei]|mensil[ei]|settiman\w+|trimestr\w+"
+    r"|ann[oi]|annual[ei]|snapshots?|balances?|stock|inventory|headcount|[am]rr|sald[oi]|giacenz\w)\b"
+)
+"""Names of data that is kept by the month or the like, or of levels, which do not add up."""
 _SHIFTING = (exp.Interval, exp.DateAdd, exp.DateSub, exp.TimestampAdd, exp.TimestampSub)
 _MODIFIER = re.compile(r"[+-]?\d+ (?:day|month|year)s?|start of \w+|weekday \d", re.I)
 _RELATIVE_WORDS = {"last", "past", "this", "current", "previous", "prev", "ytd", "mtd", "qtd"}
@@ -147,7 +152,8 @@ def _depends_on_unit(tree: exp.Expr, words: str) -> bool:
     names = {column.name.casefold() for column in columns if id(column) in inside}
     reused = any(c.name.casefold() in names for c in columns if id(c) not in inside)
     said = " ".join([words, *_alias_words(tree)])
-    return reused or bool(time_words(said) or _UNIT.search(said))
+    stored = " ".join(w for name in tree.find_all(exp.Identifier) for w in name_words(name.name))
+    return reused or bool(time_words(said) or _UNIT.search(said) or _OWN_GRAIN.search(stored))
 
 
 def _alias_words(tree: exp.Expr) -> list[str]:

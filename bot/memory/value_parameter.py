@@ -22,6 +22,7 @@ from bot.text.tokens import STOP_WORDS, name_words, plain
 _STATUS = re.compile(r"status|stato|stage|outcome|esito", re.I)
 _NO_VALUE = {"all", "any", "each", "every", "total", "overall", "other", "others", "none", "both"}
 _NO_VALUE |= {"tutti", "tutte", "tutto", "ogni", "totale", "altro", "altri", "altre", "nessuno"}
+_LEGAL_FORM = re.compile(r" (?:inc|ltd|limited|llc|plc|corp|co|gmbh|ag|bv|sa|s ?p ?a|s ?r ?l)$")
 _PREFIX = 4
 
 
@@ -69,6 +70,10 @@ def is_plain_word(value: str, question: str) -> bool:
     return not words or words in _NO_VALUE or (words in STOP_WORDS and not is_code)
 
 
+def is_status(column: str) -> bool:
+    return bool(_STATUS.search(column))
+
+
 def echoes(value: str, names: Iterable[str]) -> bool:
     """Whether a name is about the value, as `ship_date` is about “shipped”."""
     wanted = plain(value).split()
@@ -111,7 +116,7 @@ def _is_independent(query: Query, test: exp.Expr, place: tuple[Table, Column], s
         return all(_tested_column(node) and is_named(node.name, said) for node in literals)
     if not isinstance(test, exp.EQ | exp.In | exp.Like | exp.ILike):
         return True
-    if any(_STATUS.search(column.name) for column in columns):
+    if any(is_status(column.name) for column in columns):
         return True
     compared = [node for node in literals if node.parent is test or _is_cast(node, test)]
     return all(
@@ -130,10 +135,22 @@ def _is_variant(value: str, other: str) -> bool:
     words, others = plain(value), plain(other)
     if words.replace(" ", "") == others.replace(" ", "") or others in _other_names(value):
         return True
-    if re.match(rf"{re.escape(value)}\s*(?:[,(/]|- )", other, re.I):
+    if others.startswith(f"{words} ") or _bare(words) == _bare(others):
+        return True
+    if _abbreviates(value, others) or _abbreviates(other, words):
         return True
     is_word = len(words) >= 5 and not re.search(r"\d|\b\w\b", words)
     return is_word and OSA.distance(words, others, score_cutoff=1) <= 1
+
+
+def _bare(words: str) -> str:
+    """A name without its legal form or plural."""
+    return re.sub(r"(?<=\w{3})s$", "", _LEGAL_FORM.sub("", words))
+
+
+def _abbreviates(short: str, words: str) -> bool:
+    initials = "".join(word[0] for word in words.split() if word not in ("of", "and", "the"))
+    return short.isupper() and len(initials) > 1 and plain(short).replace(" ", "") == initials
 
 
 @cache

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from sqlglot import exp
+
 from bot.catalogue.privacy.gateway import is_named
 from bot.catalogue.profiles import kind_of
 from bot.config.workspace import Workspace
@@ -15,10 +17,12 @@ from bot.memory.record import Memory
 from bot.memory.said import Said
 from bot.memory.shift_dates import Followed, follow, said_in
 from bot.memory.templates import Filling, Words, fillings, periods_in, unwrapped, value_words
+from bot.memory.value_meanings import Settled, singles_out_period, singles_out_value
 from bot.memory.value_parameter import (
     compared_column,
     echoes,
     is_plain_word,
+    is_status,
     stored_as,
     with_values,
 )
@@ -32,7 +36,6 @@ from bot.sql.usage import link
 from bot.text.periods import Period
 from bot.text.tokens import name_words
 from bot.warehouse.guarded import GuardedSql
-from bot.workflow.assumptions import instruction
 from bot.workflow.proposals import ChangedParameter
 
 MOST_VALUES = 20_000
@@ -102,13 +105,13 @@ def dates_of(
     return written_for(verified.question, sql, dialect, today)
 
 
-def _team_words(workspace: Workspace, notes: Sequence[Memory]) -> str:
-    said = (f"{note.text} {instruction(*note.assumptions)}" for note in notes if not note.sql)
-    return "\n".join([workspace.instructions, *said])
+def _team_words(workspace: Workspace, notes: Sequence[Memory]) -> list[Settled]:
+    said = (Settled(note.text, note.assumptions) for note in notes if not note.sql)
+    return [Settled(workspace.instructions), *said]
 
 
 def _dates(
-    context: WorkContext, verified: Verified, sql: str, team: str
+    context: WorkContext, verified: Verified, sql: str, team: Sequence[Settled]
 ) -> tuple[Followed, tuple[ChangedParameter, ...]] | None:
     workspace, dialect = context.services.workspace, context.services.warehouse.dialect
     if (written := dates_of(verified, sql, workspace, dialect, context.today)) is None:
@@ -122,11 +125,11 @@ def _dates(
         return (followed, ()) if followed.kind != "stuck" or is_fresh else None
     if len(old) != 1 or len(new) != 1:
         return None
-    team = "\n".join([team, workspace.description, *workspace.glossary, verified.assumed])
-    calendar = "\n".join([team, *workspace.glossary.values()])
+    team = [*team, *map(Settled, (workspace.description, *workspace.glossary)), *verified.assumed]
+    calendar = "\n".join([*(one.text for one in team), *workspace.glossary.values()])
     if _OWN_CALENDAR.search(calendar) and not all(map(_is_in_any_calendar, (*old, *new))):
         return None
-    if is_named(old[0].words, verified.assumed) or is_named(new[0].words, team):
+    if singles_out_period(verified.assumed, old[0].words) or singles_out_period(team, new[0].words):
         return None
     moved = with_period(sql, dialect, verified.question, old[0], new[0])
     change = ChangedParameter(old=old[0].words, new=new[0].words)
@@ -138,13 +141,14 @@ def _is_in_any_calendar(period: Period) -> bool:
 
 
 async def _values(
-    context: WorkContext, verified: Verified, approved: Query, way: Filling, team: str
+    context: WorkContext, verified: Verified, approved: Query, way: Filling, team: Sequence[Settled]
 ) -> list[ChangedParameter] | None:
     changed: list[ChangedParameter] = []
-    asked, rules = context.state.opening.question, context.services.workspace.rules
-    said = "\n".join([verified.question, *(rule.where for rule in rules)])
+    asked, rules = context.state.opening.question, await context.services.team_rules.bound()
+    said = "\n".join([verified.question, *(rule.condition.sql() for rule in rules)])
+    settled = [*team, *verified.assumed]
     for old, words in way.items():
-        if is_named(old, verified.assumed) or is_plain_word(old, verified.question):
+        if is_plain_word(old, verified.question):
             return None
         place = await asyncio.to_thread(compared_column, approved, old, said)
         if place is None or (new := await _held(context, *place, words)) is None:
@@ -152,7 +156,9 @@ async def _values(
         if new == old:
             continue
         table, column = place
-        if is_plain_word(new, asked) or is_named(new, f"{team}\n{verified.assumed}"):
+        if any(singles_out_value(settled, value, column.name) for value in (old, new)):
+            return None
+        if is_plain_word(new, asked) or await _needs_its_status(context, approved, table, column):
             return None
         # A value that the query has already, or that a column is named after, has a second role.
         if is_named(new, approved.text) or echoes(new, (one.name for one in table.columns)):
@@ -164,15 +170,26 @@ async def _values(
     return changed if len({one.new for one in changed}) == len(changed) else None
 
 
-async def _held(context: WorkContext, table: Table, column: Column, words: Words) -> str | None:
-    """Reads the value that the words name from the column, unless that is personal or costly."""
+async def _needs_its_status(
+    context: WorkContext, query: Query, table: Table, column: Column
+) -> bool:
+    """Whether it tests a column that may be empty in another status, as a shipping date is."""
+    if not is_status(column.name):
+        return False
+    snapshot = await context.services.catalogues.snapshot()
+    tested = (n for n in query.resolved.find_all(exp.Column) if n.find_ancestor(exp.Predicate))
+    own = (query.column_of(node) for node in tested if query.table_of(node) is table)
+    return any(one and one != column and snapshot.profile(table, one).has_nulls for one in own)
+
+
+async def _values_of(context: WorkContext, table: Table, column: Column) -> list[str]:
+    """A column's values, from the index if nothing may run yet. Empty if it has too many."""
     services = context.services
     snapshot, database = await services.catalogues.snapshot(), services.workspace.database
-    gateway, catalogue = snapshot.gateway, snapshot.catalogue
-    if kind_of(column.type) != "text" or (table.row_count or 0) > database.cost_warning_rows:
-        return None
-    if gateway.is_personal(table, column):
-        return None
+    if context.held_by_policy:
+        indexed = await asyncio.to_thread(snapshot.values_of, table, column)
+        return indexed if len(indexed) <= MOST_VALUES else []
+    catalogue = snapshot.catalogue
     name = identifier(column.name, catalogue.dialect)
     sql = f"SELECT DISTINCT {name} FROM {table_name(table, catalogue)}"
     found = await services.warehouse.run(
@@ -182,8 +199,18 @@ async def _held(context: WorkContext, table: Table, column: Column, words: Words
         max_rows=MOST_VALUES,
         timeout=database.check_seconds,
     )
-    held = [value for (value,) in found.rows if isinstance(value, str)]
-    new = None if found.truncated else await asyncio.to_thread(stored_as, words, held)
+    return [] if found.truncated else [value for (value,) in found.rows if isinstance(value, str)]
+
+
+async def _held(context: WorkContext, table: Table, column: Column, words: Words) -> str | None:
+    """Finds the value that the words name in the column, unless that is personal or costly."""
+    services = context.services
+    gateway, database = await services.catalogues.gateway(), services.workspace.database
+    if kind_of(column.type) != "text" or (table.row_count or 0) > database.cost_warning_rows:
+        return None
+    if gateway.is_personal(table, column):
+        return None
+    new = await asyncio.to_thread(stored_as, words, await _values_of(context, table, column))
     # The words may also be the meaning of another code.
     meant = (code for code, label in column.labels if value_words(label) == unwrapped(words))
     return new if all(code == new for code in meant) else None

@@ -1,6 +1,7 @@
 """The document on a repeat's card: where the answer comes from, and what changed in it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 
 from bot.memory.outdated_words import OutdatedWords
 from bot.memory.record import Mark
@@ -14,6 +15,7 @@ from bot.sql.describe.query import explain
 from bot.text.period_words import spelled_out
 from bot.workflow.document_parts import Code, Text, View
 from bot.workflow.proposals import Checks, Citation
+from bot.workflow.tasks import latest_checks
 
 
 def outdated_by(citation: Citation) -> OutdatedWords:
@@ -29,7 +31,10 @@ async def repeat_view(
     checks: Checks | None,
 ) -> View:
     outdated = outdated_by(citation)
-    agreed = [line for line in verified.memory.agreed if not outdated.appear_in(line)]
+    reworded = (_with_new_values(line, citation) for line in verified.memory.agreed)
+    agreed = [line for line in reworded if not outdated.appear_in(line)]
+    judged = checks or (verified.origin and latest_checks(verified.origin.state)) or Checks()
+    in_force = {rule.id for rule in await context.services.team_rules.bound()}
     source = await _source(context, verified, citation)
     if citation.changed:
         question = verified.question
@@ -43,14 +48,23 @@ async def repeat_view(
             Text(text=source),
             *context.bullets(phrase("What is different"), _changes(bound)),
             *context.bullets(phrase("Agreed meanings"), agreed),
-            *context.bullets(
-                phrase("Team rules"), filter(None, (checks or Checks()).rules.values())
-            ),
+            *context.bullets(phrase("Team rules"), _rule_lines(judged, in_force)),
             *context.bullets(phrase("Dates"), () if citation.changed else _dates(bound)),
             *context.bullets(phrase("Warnings"), dict.fromkeys(warnings)),
             Code(title="SQL", text=bound.query.text, folded=True),
         ),
     )
+
+
+def _with_new_values(line: str, citation: Citation) -> str:
+    for one in citation.changed:
+        if one.column:
+            line = one.new.join(re.split(rf"(?<!\w){re.escape(one.old)}(?!\w)", line))
+    return line
+
+
+def _rule_lines(checks: Checks, in_force: Collection[str]) -> list[str]:
+    return [line for id, line in checks.rules.items() if line and id in in_force]
 
 
 async def _source(context: WorkContext, verified: Verified, citation: Citation) -> str:

@@ -80,8 +80,10 @@ async def _fault(context: WorkContext, verified: Verified) -> Phrase | str | Non
         await services.warehouse.run(query, purpose="rerun")
     except SqlError as error:
         return (await services.catalogues.gateway()).refusal(error).message
-    # A session's rules are judged by its flags, which a person may have cleared.
-    kinds = {"unknown_value"} if origin else {"unknown_value", "rule_ignored"}
+    # Whoever kept a flagged answer has accepted that it breaks the rule.
+    kinds = (
+        {"unknown_value"} if origin and origin.state.cleared else {"unknown_value", "rule_ignored"}
+    )
     kinds -= {one.kind for one in standing_warnings(origin.state)} if origin else set()
     findings = stored(context, await check_query(context, query, probe=True)).findings
     return next((f.message for f in findings if f.kind in kinds and f.severity == "warning"), None)

@@ -27,6 +27,7 @@ from bot.review.repository import Files, SessionRepository
 from bot.review.session import Session
 from bot.review.store_proposal import proposed
 from bot.review.verified import Verified, by_id, candidates, drafted_on
+from bot.sql.checks.findings import RULE_SET_ASIDE
 from bot.store.manifest import Thread
 from bot.text.period_words import spelled_out
 from bot.warehouse.adapters.registry import open_warehouse
@@ -157,7 +158,8 @@ async def _proposal(
             return None
         checked = {*checks.passed, *(one.kind for one in found)}
         inherited = [one for one in inherited if one.kind not in checked]
-        checks = checks.model_copy(update={"findings": tuple(found)})
+        aside = (f for f in checks.findings if (f.kind, f.severity) == (RULE_SET_ASIDE, "note"))
+        checks = checks.model_copy(update={"findings": (*found, *map(_unfixable, aside))})
     citation = _citation(repository, context, verified, bound)
     drafted = origin.state.facts("draft") if origin else Facts()
     facts = Facts(

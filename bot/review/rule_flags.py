@@ -1,4 +1,4 @@
-"""Flags the approved answers that break a rule which is newer than their approval."""
+"""Flags the approved answers that break a rule of which their review gave no warning."""
 
 import asyncio
 import logging
@@ -59,32 +59,42 @@ async def flag(
     *,
     probe: bool = True,
 ) -> bool:
-    """Flags the session if `query`, which is its own on some day, breaks a newer rule."""
-    rules = _unjudged(session, await services.team_rules.bound())
+    """Flags the session if `query`, which is its own on some day, breaks a rule unseen.
+
+    A rule that the review found followed is judged again, since other days have other rows.
+    """
+    rules = _unjudged(session, await services.team_rules.bound(), again=probe)
     said = said_in(session.state)
     verdicts = await judge_rules(
         services, query, said, session=session.id, probe=probe, rules=rules
     )
-    if broken := [verdict.rule for verdict in verdicts if verdict.outcome == "broken"]:
+    if broken := [verdict.rule for verdict in verdicts if verdict.needs_warning]:
         await asyncio.to_thread(_note, repository, session.id, broken)
     return bool(broken)
 
 
-def _unjudged(session: Session, rules: Sequence[BoundRule]) -> list[BoundRule]:
-    """The rules that nobody has weighed this answer against, in its review or after a flag."""
+def _unjudged(
+    session: Session, rules: Sequence[BoundRule], *, again: bool = False
+) -> list[BoundRule]:
+    """The rules that nobody has weighed this answer against, in its review or after a flag.
+
+    `again` adds those that its review did not warn of.
+    """
     state = session.state
     if session.damage or state.retracted or not current(state, "run"):
         return []
-    known = {*(latest_checks(state) or Checks()).rules, *state.flags, *state.cleared}
+    lines = (latest_checks(state) or Checks()).rules
+    # A rule has no line if it was warned of, or has nothing to do with the query.
+    known = {*(id for id in lines if not (again and lines[id])), *state.flags, *state.cleared}
     return [rule for rule in rules if rule.id not in known]
 
 
 def _note(repository: SessionRepository, id: str, broken: Sequence[BoundRule]) -> None:
     with repository.holding(id) as held:
         notes = []
-        for rule in _unjudged(held, broken):
+        for rule in _unjudged(held, broken, again=True):
             text = phrase(
-                "This answer breaks the team's new rule “{why}”. Do not rely on it. Its schedules "
+                "This answer breaks the team's rule “{why}”. Do not rely on it. Its schedules "
                 "are paused until whoever approved it, or an admin, keeps or retracts it.",
                 why=rule.why.rstrip("."),
             )

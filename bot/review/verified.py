@@ -14,6 +14,7 @@ from bot.memory.equivalence import wording
 from bot.memory.record import Memory
 from bot.memory.templates import fillings, named_values
 from bot.memory.validity import relies_on_withdrawn
+from bot.memory.value_meanings import Settled
 from bot.phases.source_session import answers_its_question
 from bot.review.memory_sync import answered_question
 from bot.review.repository import SessionRepository
@@ -21,7 +22,6 @@ from bot.review.session import Session
 from bot.review.session_list import fresh_index
 from bot.store.folders import UnknownSession
 from bot.store.index import Filter
-from bot.workflow.assumptions import DateRange
 from bot.workflow.permissions import TERMINAL
 from bot.workflow.state import REPEAT
 
@@ -39,18 +39,16 @@ class Verified:
         return self.memory.text
 
     @property
-    def assumed(self) -> str:
-        """What was agreed or corrected besides the question, except for a period's plain days."""
+    def assumed(self) -> list[Settled]:
+        """What was agreed or corrected besides the question."""
         if self.origin is None:
-            return ""
+            return []
         state = self.origin.state
-        said = [
-            f"{meaning.term} {meaning.label} {meaning.instruction}"
-            for meaning in (*state.clarified, *state.remembered)
-            if not meaning.assumptions
-            or not all(isinstance(one, DateRange) for one in meaning.assumptions)
+        meanings = (*state.clarified, *state.remembered)
+        return [
+            *(Settled(f"{one.term} {one.label}", one.assumptions) for one in meanings),
+            *(Settled(record.detail or "") for record in state.corrections),
         ]
-        return "\n".join([*said, *(record.detail or "" for record in state.corrections)])
 
 
 def candidates(

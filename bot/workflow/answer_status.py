@@ -28,6 +28,7 @@ def standing_warnings(state: State, checks: Checks | None = None) -> tuple[Store
     if state.repeating:
         earlier += state.facts(REPEAT).warnings
     checked = {*checks.passed, *(finding.kind for finding in found)}
+    checked |= {"rule_set_aside"} if "rule_ignored" in checks.passed else set()
     found += [finding for finding in earlier if finding.kind not in checked]
     if run := current(state, "run"):
         # A run's notices are the warnings that it found against the team's definitions.

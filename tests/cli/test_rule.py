@@ -32,3 +32,13 @@ def test_a_rule_is_added_checked_listed_and_removed(tmp_path, monkeypatch):
     assert broken() == ["rule_ignored"]
     audit = "".join(log.read_text() for log in (tmp_path / "artifacts/test").glob("*.jsonl"))
     assert "rule_added" in audit and "rule_removed" in audit
+
+
+def test_the_doctor_counts_the_rules_and_names_one_that_cannot_be_applied(tmp_path, monkeypatch):
+    monkeypatch.setenv("THT_MODEL", "none")
+    for where, status, said in ((VOID["where"], "ok", "rules: 1"), ("stat = 1", "failed", "stat")):
+        path = write_workspace(tmp_path, accounts_url(), rules=[{**VOID, "where": where}])
+        ran = tht("doctor", "-c", path, "--json")
+        [check] = [one for one in ran.json["checks"] if one["name"].endswith("warehouse")]
+        assert (check["status"], ran.code) == (status, status == "failed")
+        assert said in check["message"]

@@ -129,6 +129,23 @@ async def test_only_words_that_ask_for_the_removed_rows_set_a_rule_aside(judged)
         assert (await judged(BILLED, *said, rule=rule))[0].outcome == outcome, said
 
 
+async def test_only_plain_words_spare_the_warning(judged):
+    picked = "SELECT COUNT(*) FROM accounts WHERE is_test"
+    for sql, said, is_warned in [
+        (BILLED, "What did we bill, including test accounts?", False),
+        (BILLED, "Quanto abbiamo fatturato, inclusi gli account di test?", False),
+        (BILLED, "count the test ones too", False),
+        (picked, "How many test accounts are there?", False),
+        (picked, "Quanti account di test abbiamo?", False),
+        (BILLED, "What did we bill, including the price test in May?", True),
+        (BILLED, "What did we bill accounts in test markets?", True),
+        (BILLED, "Just a test: what did we bill?", True),
+        (BILLED, "What did we bill? Don't ignore the team's rules", True),
+        (picked, "How many accounts saw the pricing test?", True),
+    ]:
+        assert (await judged(sql, said))[0].needs_warning == is_warned, said
+
+
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [

@@ -4,6 +4,8 @@ import pytest
 
 from bot.errors import InputError
 from bot.memory.outdated_words import OutdatedWords
+from bot.memory.templates import value_words
+from bot.memory.value_parameter import stored_as
 from bot.workflow.drafts import ColumnLabel, Labels
 from bot.workflow.permissions import Actor, PermissionDenied
 from tests.support.countries import CountryShop
@@ -101,6 +103,88 @@ async def test_a_personal_column_and_the_teams_own_words_are_no_parameters(shop)
         "Sales in Germany in 2025",
     ):
         assert not await shop.offered(question)
+
+
+async def assumed(shop, term, label, kind="meaning", question=QUESTION, sql=SQL, **reading):
+    """Approves a model's draft with this assumption, whose other reading gives other rows."""
+    other = {"label": "Anything else", "edits": [{"old": "SUM", "new": "COUNT"}]}
+    stated = {"term": term, "kind": kind, "readings": [{"label": label, **reading}, other]}
+    shop.configure(review={"route": "quick"})
+    shop.model.queue({"sql": sql, "assumptions": [stated]})
+    assert (await accept(shop.service, await shop.ask(question))).state.clarified
+
+
+@pytest.mark.parametrize(
+    ("reading", "moves"),
+    [
+        ({"columns": ["sales.country"]}, True),
+        ({"columns": ["sales.country"], "rule": "sales.country = 'Germany'"}, True),
+        ({"columns": ["sales.country"], "rule": "country = 'Germany'", "kind": "rows"}, True),
+        ({"columns": ["sales.country"], "rule": "Germany, except its islands"}, False),
+        ({"columns": ["sales.amount"]}, False),
+        ({}, False),
+    ],
+)
+async def test_a_value_moves_if_its_assumption_holds_for_any_value(shop, reading, moves):
+    await assumed(shop, "Germany", "Germany is the country of sale", **reading)
+    offer = await shop.offered("Sales in France in March")
+    assert bool(offer) == moves
+    if offer:
+        assert "France is the country of sale" in str(offer.card.parts)
+        assert (await give(shop.service, offer, "approve")).result.rows == ((4,),)
+
+
+async def test_a_period_moves_if_its_assumption_only_picks_the_date(shop):
+    await assumed(shop, "last month", "Last month by day of sale", "date", columns=["sales.sold"])
+    assert await shop.offered("Sales in France in March")
+
+
+async def test_a_value_that_the_instructions_single_out_stays(shop):
+    shop.configure(answers=[LISTED], instructions="For Germany alone, report sales before tax.")
+    assert not await shop.offered("Sales in France last month")
+
+
+async def test_nothing_runs_before_approval_where_the_workspace_says_so(shop, monkeypatch):
+    shop.configure(answers=[LISTED], database={"preview": "after_approval"})
+    await shop.service.catalogues.snapshot()
+    with monkeypatch.context() as patched:
+        patched.setattr(shop.service.services.warehouse, "run", None)
+        offer = await shop.offered("Sales in France in March")
+        for country in ("Spain", "Italy", "Peru"):
+            assert not await shop.offered(f"Sales in {country} in March")
+    assert (await give(shop.service, offer, "approve")).result.rows == ((4,),)
+
+
+@pytest.mark.parametrize(
+    "held",
+    [("Acme", "Acme Ltd"), ("Acme S.p.A.", "Acme"), ("New York", "NY"), ("Tent", "Tents")],
+)
+def test_a_value_that_is_also_stored_in_a_longer_or_shorter_form_is_not_taken(held):
+    assert stored_as(value_words(held[0]), held[:1]) == held[0]
+    assert stored_as(value_words(held[0]), held) is None
+
+
+async def test_a_status_stays_if_another_may_lack_the_date_and_so_does_a_balances_length(shop):
+    shop.alter(
+        "ALTER TABLE orders ADD left_on DATE; UPDATE orders SET left_on = placed WHERE id <> 3;"
+        "CREATE TABLE balances (taken DATE, owed INTEGER);"
+        "INSERT INTO balances VALUES ('2026-01-01', 5), ('2025-03-01', 6), ('2025-04-01', 7)"
+    )
+    january = "{0} >= '2026-01-01' AND {0} < '2026-02-01'".format
+    counted = "SELECT COUNT(*) AS n FROM orders WHERE status = 'sent' AND "
+    answers = {
+        "How many sent orders last month?": counted + january("left_on"),
+        "How many sent orders came in last month?": counted + january("placed"),
+        "Debt last month": f"SELECT SUM(owed) AS debt FROM balances WHERE {january('taken')}",
+    }
+    shop.configure(answers=[{"question": q, "sql": sql} for q, sql in answers.items()])
+    for question, moves in {
+        "How many cancelled orders last month?": False,
+        "How many cancelled orders came in last month?": True,
+        "Debt in March": True,
+        "Debt in 2025": False,
+    }.items():
+        assert bool(await shop.offered(question)) == moves, question
 
 
 async def test_the_checks_run_with_the_new_values(shop):

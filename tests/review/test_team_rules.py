@@ -50,6 +50,27 @@ async def test_the_card_says_that_the_question_asked_otherwise(tmp_path):
     card = await begin(accounts_service(tmp_path, BILLED), "What did we bill, test accounts too?")
     assert warnings(card) == []
     assert rule_lines(card) == ["Not applied, since the question says “test”: " + NO_TESTS["why"]]
+    [note] = card.card.findings
+    assert "the result is 1,067, and would be 67" in note.message and note.fix_sql
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What did we bill just during the price test?", "What did the A/B test bill accounts?"],
+)
+async def test_words_that_may_mean_something_else_leave_a_warning(tmp_path, question):
+    service = accounts_service(tmp_path, BILLED)
+    card = await begin(service, question)
+    assert (warnings(card), card.card.primary) == (["rule_set_aside"], ("fix1",))
+    assert len(service.services.model.requests) == 1
+    assert "would be 67" in (await give(service, card, "approve")).result.warnings[0]
+
+
+async def test_a_rules_fix_names_its_key_once(tmp_path):
+    service = accounts_service(tmp_path)
+    card = await begin(service, QUESTION, sql="SELECT COUNT(*) AS n FROM subscriptions")
+    said = str((await give(service, card, "fix1")).card.parts)
+    assert "account ID is account ID" not in said and "going by account ID" in said
 
 
 @pytest.mark.parametrize("route", ["full", "express"])

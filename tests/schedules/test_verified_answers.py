@@ -36,3 +36,12 @@ async def test_a_run_that_would_break_a_new_rule_flags_the_answer_and_pauses(sho
     assert (ran.outcome, ran.schedule.paused_for) == ("stopped", "flag")
     await shop.service.keep(shop.session.id, ME)
     assert (await shop.run()).result.rows == ((300,),)
+
+
+async def test_a_rule_that_the_approved_period_happened_to_follow_is_judged_at_each_run(shop):
+    shop.restart(rules=[{"table": "sale", "where": "amount <> 300", "why": "That one was a test."}])
+    await shop.approve("Revenue last month?", NOVEMBER)
+    await shop.add(MONTHLY)
+    shop.now = datetime.fromisoformat("2027-01-01T08:00Z")
+    ran = await shop.run()
+    assert (ran.outcome, ran.schedule.paused_for) == ("stopped", "flag")

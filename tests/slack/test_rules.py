@@ -1,5 +1,7 @@
 """Making, listing and removing the team's rules in Slack."""
 
+from bot.schedules.service import ScheduleService
+from bot.slack.channels import may_post_in
 from tests.support.accounts import BILLED, NO_TESTS, accounts_url
 
 AS_A_RULE = {"is_rule": True, **NO_TESTS}
@@ -41,3 +43,20 @@ async def test_a_correction_for_good_is_offered_as_a_rule(team, ada):
     await ada.sees("No rule was made")
     store = team.service.services.team_rules.store
     assert store.in_force() == store.drafts.read() == []
+
+
+async def test_a_confirmed_rule_flags_an_answer_in_its_thread_and_pauses_its_schedule(team, ada):
+    keys = {"url": accounts_url(), "review": {"route": "quick"}, "slack": {"admins": [ada.id]}}
+    await team.start(BILLED, AS_A_RULE, **keys)
+    question, card = await team.ask(ada, "What did we bill in all?")
+    await ada.click(card, "choice:approve")
+    await ada.click(await ada.sees(thread=question, action="schedule"), "schedule")
+    await ada.modal("runs this approved query")
+    await ada.submit({})
+    await ada.sees("Scheduled.", ephemeral=True)
+    await ada.command(team.channel, "/thoth remember never count test accounts")
+    await ada.click(await ada.sees("Make this a rule"), "rule_confirm")
+    await ada.sees("This answer breaks the team's rule", thread=question)
+    await team.idle()
+    [schedule], _ = await ScheduleService(team.service, may_post_in).all()
+    assert (schedule.status, schedule.paused_for) == ("paused", "flag")

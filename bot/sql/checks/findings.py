@@ -32,8 +32,13 @@ KINDS: Mapping[str, Phrase] = {
     "meaning_ignored": phrase("An agreed meaning not followed"),
 }
 RULE_IGNORED = "rule_ignored"
-TITLES: Mapping[str, Phrase] = {**KINDS, RULE_IGNORED: phrase("A team rule not followed")}
-"""Also for the finding that comes from comparing whole results, rather than from a check."""
+RULE_SET_ASIDE = "rule_set_aside"
+"""The question may ask for the rows that a rule removes. Only a person acts on this finding."""
+TITLES: Mapping[str, Phrase] = {
+    **KINDS,
+    **dict.fromkeys((RULE_IGNORED, RULE_SET_ASIDE), phrase("A team rule not followed")),
+}
+"""Also for the findings that come from comparing whole results, rather than from a check."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,11 @@ def _simple(words: Words, query: exp.Query) -> exp.Select | None:
 
 def with_conditions(words: Words, things: Value, conditions: Sequence[exp.Expr]) -> Value:
     """Some rows: “orders placed in 2025”, “users whose email ends with …”."""
+    if keyed := [c for c in conditions if _is_unusual_key(words, c)]:
+        others = [c for c in conditions if all(c is not link for link in keyed)]
+        keys = [words.key(max(equated(c) or (), key=_is_outer_column)) for c in keyed]
+        rows = with_conditions(words, things, others)
+        return phrase("{rows}, going by {keys}", rows=rows, keys=keys)
     same = [c for c in conditions if (pair := equated(c)) and _same_column(words, *pair)]
     rest = [c for c in conditions if all(c is not s for s in same) and not is_plain_link(words, c)]
     for period in periods(words, rest)[:1]:
@@ -83,6 +88,15 @@ def _by_own_column(
 def _is_outer_column(column: exp.Column) -> bool:
     source = source_of(column)
     return source is not None and source.parent_select is not column.parent_select
+
+
+def _is_unusual_key(words: Words, condition: exp.Expr) -> bool:
+    """Whether it ties a subquery to the outer row by a key that is worded alike on both sides."""
+    pair = equated(condition)
+    if not pair or sum(map(_is_outer_column, pair)) != 1 or _same_column(words, *pair):
+        return False
+    is_alike = len({words.say(words.value(column)) for column in pair}) == 1
+    return is_alike and not is_plain_link(words, condition)
 
 
 def _same_column(words: Words, one: exp.Column, other: exp.Column) -> bool:

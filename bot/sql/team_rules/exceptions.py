@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
 from sqlglot import exp
@@ -66,6 +67,12 @@ _PLAIN_WORDS = frozenset(
 _INCLUDES = re.compile(
     r"\b(includ\w+|incl|inclus[aeio]|compres[aeio]|even|also|too|as well|anche|only|solo|just)\b"
 )
+_ADDS_BEFORE = re.compile(
+    r"\b(includ(e|ing|i|endo)|incl|inclus[aeio]|compres[aeio]|also count|anche)"
+    r"( (the|all|our|i|gli|le|quell[ei]))*$"
+)
+_ADDS_AFTER = re.compile(r"(too|as well|included|inclus[aeio]|compres[aeio])\b")
+_LINKING = {"are", "is", "were", "was", "got", "been", "have", "di", "sono", "stati", "state"}
 _LEAVES_OUT_BEFORE = re.compile(
     r"\b(not?|t|never|without|except|excl|exclud\w+|ignor\w+|omit\w*|remov\w+|drop|skip|out|leave|"
     r"leaving|minus|less|net of|other than|apart from|"
@@ -81,10 +88,19 @@ _CLAUSE_ENDS = re.compile(r"[.;,:?!()]\s|\b(?:but|ma)\b")
 _BEFORE, _AFTER = 5, 4
 
 
+@dataclass(frozen=True)
+class Mention:
+    """Words that may ask for the rows that a rule removes."""
+
+    words: str
+    is_plain: bool
+    """Whether they can hardly mean anything else, as “including test accounts” cannot."""
+
+
 def asked_otherwise(
     rule: BoundRule, texts: Sequence[str], values: Sequence[NamedValue], *, is_tested: bool
-) -> str:
-    """The words with which people ask for rows that the rule removes, or nothing.
+) -> Mention | None:
+    """The words with which people may ask for rows that the rule removes.
 
     Of `texts`, the last that speaks of those rows decides. `values` are the stored values that
     the question names. `is_tested` says that the query has a condition on the rule's columns.
@@ -92,20 +108,36 @@ def asked_otherwise(
     tables = {word for _, name in rule.owners for word in name_stems(name)}
     wanted = _words_for_removed(rule, values, tables)
     for text in reversed(texts):
-        if aside := _SETS_RULES_ASIDE.search(plain(text)):
-            return aside[0]
+        if aside := _SETS_RULES_ASIDE.search(said := plain(text)):
+            is_denied = _LEAVES_OUT_BEFORE.search(" ".join(said[: aside.start()].split()[-2:]))
+            return None if is_denied else Mention(aside[0], is_plain=True)
         for clause in reversed(_CLAUSE_ENDS.split(text)):
             words = plain(clause).split()
             for at in (n for n, word in enumerate(words) if _senses(word) & wanted):
                 before = " ".join(words[max(at - _BEFORE, 0) : at])
                 after = " ".join(words[at + 1 : at + 1 + _AFTER])
                 if _LEAVES_OUT_BEFORE.search(before) or _LEAVES_OUT_AFTER.search(after):
-                    return ""
+                    return None
                 beside = [w for w in words[max(at - 2, 0) : at + 3] if w != words[at]]
                 names_rows = any(_senses(word) & tables for word in beside)
                 if is_tested or names_rows or _INCLUDES.search(f"{before} {after}"):
-                    return words[at]
-    return ""
+                    return Mention(words[at], _is_plain(words, at, tables, is_tested))
+    return None
+
+
+def _is_plain(words: Sequence[str], at: int, tables: set[str], is_tested: bool) -> bool:
+    """Whether the word describes the rule's rows, which are then added or picked out."""
+    start, end = at, at + 1
+    earlier = next((n for n in reversed(range(at)) if words[n] not in _LINKING), None)
+    if end < len(words) and (words[end] == "ones" or _senses(words[end]) & tables):
+        end += 1
+    elif earlier is not None and _senses(words[earlier]) & tables:
+        start = earlier
+    elif end < len(words) and not _ADDS_AFTER.match(" ".join(words[end:])):
+        return False
+    if _ADDS_BEFORE.search(" ".join(words[:start])) or _ADDS_AFTER.match(" ".join(words[end:])):
+        return True
+    return is_tested and end - start > 1
 
 
 def _senses(word: str) -> set[str]:

@@ -8,7 +8,7 @@
 "Run it, and from now on let anyone change: {names}": "Eseguila, e d'ora in poi lascia che chiunque cambi: {names}"
 "Approved. From now on anyone may change these values": "Approvata. D'ora in poi chiunque può cambiare questi valori"
 "Values opened to everyone": "Valori aperti a tutti"
-"This answer breaks the team's new rule “{why}”. Do not rely on it. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.": "Questa risposta viola la nuova regola del team «{why}». Non farci affidamento. Le sue pianificazioni restano in pausa finché chi l'ha approvata, o un amministratore, non la conferma o la ritira."
+"This answer breaks the team's rule “{why}”. Do not rely on it. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.": "Questa risposta viola la regola del team «{why}». Non farci affidamento. Le sue pianificazioni restano in pausa finché chi l'ha approvata, o un amministratore, non la conferma o la ritira."
 "It was retracted in {id}. Correct it in the workspace file, or delete that session.": "È stata ritirata in {id}. Correggila nel file del workspace, oppure elimina quella sessione."
 "Its dates cannot follow the calendar. Write them as the first day of the question's period and the day after its last.": "Le sue date non possono seguire il calendario. Scrivile come il primo giorno del periodo della domanda e il giorno dopo l'ultimo."
 "These views have been redefined since its approval: {names}.": "Queste viste sono state ridefinite dopo la sua approvazione: {names}."
