@@ -70,7 +70,7 @@ async def test_a_rules_fix_names_its_key_once(tmp_path):
     service = accounts_service(tmp_path)
     card = await begin(service, QUESTION, sql="SELECT COUNT(*) AS n FROM subscriptions")
     said = str((await give(service, card, "fix1")).card.parts)
-    assert "account ID is account ID" not in said and "going by account ID" in said
+    assert "with no accounts marked test, going by account." in said
 
 
 @pytest.mark.parametrize("route", ["full", "express"])
