@@ -1,7 +1,7 @@
 # Trino, for data beyond one machine. Copy this file up into workspaces/ to use it.
 name: lake
 database:
-  # The path is the catalogue, then the default schema.
+  # The path is the Trino catalog, then the default schema.
   url: trino://thoth@localhost:8080/iceberg/analytics
   schemas: [analytics]
   timeout_seconds: 300
