@@ -64,7 +64,9 @@ class Review(Section):
     four_eyes: bool = Field(
         False, description="Neither the asker nor whoever edited the SQL can approve it."
     )
-    second_draft: bool = Field(True, description="Compare the draft's result with another's.")
+    second_draft: bool | None = Field(
+        None, description="Compare the draft's result with another's. Unset: for a small model."
+    )
     questions_per_hour: int = Field(60, gt=0, description="From one person in Slack.")
     corrections_per_hour: int = Field(
         120, gt=0, description="Corrections, rejections and retries by one person in Slack."
@@ -74,11 +76,6 @@ class Review(Section):
         ("mon", "tue", "wed", "thu", "fri"), min_length=1, description="Days with reminders."
     )
     working_hours: fields.Hours = Field("09:00-18:00", description="Hours with reminders.")
-
-    @field_validator("second_draft", mode="before")
-    @classmethod
-    def _on_unless_set(cls, value: object) -> object:
-        return True if value is None else value
 
     @field_validator("route")
     @classmethod

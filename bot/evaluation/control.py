@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.drafting import brief
 from bot.drafting.prompts import SqlReply, reply_tokens
+from bot.drafting.team_knowledge import instructions_and_rules
 from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.trials import Ending, Judge
 from bot.model.types import ModelError, ModelRequest, Turn
@@ -38,6 +39,7 @@ async def _request(service: ReviewService, question: EvalQuestion) -> ModelReque
     system = brief.paragraphs(
         f"You write {dialect} queries for this database.",
         await service.catalogues.schema_with_notes(),
+        await instructions_and_rules(services),
         f"Today is {services.now().date()}.",
     )
     text = (

@@ -16,14 +16,17 @@ _PATIENCE = 1e6
 class Variant:
     mode: str
     without: tuple[str, ...] = ()
+    drafts_twice: bool = False
+    """Switches the second draft on whatever the workspace says, so that its gain can be seen."""
 
     def applied_to(self, workspace: Workspace, jobs: int = 1) -> Workspace:
         """The workspace to answer in. Limits that count time in a queue grow with `jobs`."""
         database, drafting, off = workspace.database, workspace.drafting, self.without
+        twice = self.drafts_twice or workspace.review.second_draft
         changes: dict[str, dict[str, object]] = {
             "review": {
                 "route": "quick" if self.mode == "unattended" else "express",
-                "second_draft": workspace.review.second_draft and "second-draft" not in off,
+                "second_draft": False if "second-draft" in off else twice,
             },
             "drafting": {
                 "full_brief": drafting.full_brief and "brief" not in off,
@@ -50,7 +53,7 @@ def variants(
 
     def variant(mode: str, *further: str) -> Variant:
         off = () if mode in CONTROLS.values() else (*without, *further)
-        return Variant(mode, tuple(part for part in PARTS if part in off))
+        return Variant(mode, tuple(part for part in PARTS if part in off), each_part)
 
     found = [variant(mode) for mode in modes]
     if each_part:

@@ -68,7 +68,7 @@ class SmallModelDrafter:
         else:
             attempts = DraftAttempts(context, await prompts.draft_request(context))
         draft = await attempts.best()
-        if not context.services.workspace.review.second_draft:
+        if context.services.workspace.review.second_draft is False:
             return draft
         return await compare_with_second_draft(attempts, draft)
 

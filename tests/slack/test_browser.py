@@ -109,7 +109,6 @@ async def test_the_quick_card_fits_a_phone_and_takes_one_tap(team, slack, shop, 
     def script(shape):
         question, reply = said(shape(year - 1))
         team.model.queue(reply)
-        team.model.seconds.append(reply["sql"])
         return question
 
     async with open_screen(slack.url, PHONE, scale=2, timeout=60) as screen:

@@ -52,7 +52,6 @@ async def test_threads_fit_a_phone_and_hold_no_jargon(team, slack, ada, tmp_path
         for channel, name, draft in asked:
             question, answer = said(draft, language)
             team.model.queue(answer)
-            team.model.seconds.append(answer["sql"])
             root, card = await team.ask(text=question, channel=CHANNELS[channel])
             if await screen.thread.count():
                 await screen.page.get_by_label("Close thread").click()

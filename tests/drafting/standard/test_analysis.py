@@ -7,6 +7,11 @@ from tests.support.drafts import DECLINE, GROSS, LOOK, NET, WHICH_REVENUE, draft
 from tests.support.reviews import accept
 
 
+@pytest.fixture(autouse=True)
+def _drafts_twice(shop):
+    shop.configure(review={"second_draft": True})
+
+
 async def answered(shop, firsts, seconds):
     shop.model.queue(*firsts)
     shop.model.seconds += seconds
@@ -77,13 +82,14 @@ async def test_a_failing_second_draft_changes_nothing(shop, second):
 
 
 async def test_a_slow_second_draft_is_given_up(shop):
-    shop.configure(drafting={"second_draft_seconds": 0.01})
+    shop.configure(review={"second_draft": True}, drafting={"second_draft_seconds": 0.01})
     never = asyncio.get_running_loop().create_future()
     _, compared, _ = await answered(shop, [draft()], [never])
     assert (compared, never.cancelled()) == (None, True)
 
 
-async def test_the_second_draft_can_be_switched_off(shop):
-    shop.configure(review={"second_draft": False})
+@pytest.mark.parametrize("review", [{}, {"second_draft": False}])
+async def test_there_is_no_second_draft_unless_it_is_switched_on(shop, review):
+    shop.configure(review=review)
     await answered(shop, [draft()], [GROSS])
     assert shop.model.second_requests == []

@@ -109,7 +109,7 @@ async def test_with_no_likely_reading_none_is_recommended(shop):
 
 
 async def test_a_held_draft_has_readings_without_figures_and_no_second_draft(shop):
-    shop.configure(database={"preview": "after_approval"})
+    shop.configure(review={"second_draft": True}, database={"preview": "after_approval"})
     shop.model.queue(draft(WHICH_REVENUE))
     session = await shop.ask()
     assert [reading.figure for reading in asked(session)[0].readings] == [None, None]

@@ -32,6 +32,7 @@ async def reviewed(shop, server, question, output="json_schema"):
 
 @pytest.mark.parametrize("output", ["json_schema", "json_object", "tool", "text"])
 async def test_the_status_shows_words_and_sql_and_prompts_are_repeatable(shop, output):
+    shop.configure(review={"second_draft": True})
     sent = []
     for _ in range(2):
         with ModelServer(rule=look_then_draft) as server:
