@@ -11,7 +11,7 @@ from bot.catalogue.service import CatalogueService
 from bot.catalogue.snapshot import CatalogueSnapshot, MatchedQuestion
 from bot.clarify.candidates import AmbiguityCandidate, Chooser, ReadingCandidate
 from bot.clarify.measured_entity import find_subject, is_money
-from bot.clarify.probes import ReadingProbe, Scope
+from bot.clarify.probes import PeriodScope, ReadingProbe
 from bot.clarify.questions import LONGEST_LABEL, Measured, to_ambiguity, which_meaning
 from bot.clarify.rules import RuleInput, date_options, find_candidates
 from bot.config.languages import load_language
@@ -94,13 +94,13 @@ async def guess_ambiguities(
 
 def _candidates(
     snapshot: CatalogueSnapshot, question: MatchedQuestion, today: date
-) -> tuple[list[AmbiguityCandidate], Scope]:
+) -> tuple[list[AmbiguityCandidate], PeriodScope]:
     """The candidates to probe, and the period within which to compare their readings."""
     period = only_period(question.text, today)
     if not (subject := find_subject(snapshot, question)):
-        return [], Scope(period, ())
+        return [], PeriodScope(period, ())
     case = RuleInput(snapshot, question, subject, Chooser(snapshot, question, subject))
-    return find_candidates(case)[:MOST_PROBES], Scope(period, date_options(case))
+    return find_candidates(case)[:MOST_PROBES], PeriodScope(period, date_options(case))
 
 
 def _sameness(

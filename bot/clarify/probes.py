@@ -26,7 +26,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Scope:
+class PeriodScope:
     """The period that a question is about, and the date columns that it may apply to."""
 
     period: Period | None
@@ -38,7 +38,7 @@ class ReadingProbe:
         self,
         snapshot: CatalogueSnapshot,
         candidate: AmbiguityCandidate,
-        scope: Scope,
+        scope: PeriodScope,
         *,
         additive: bool,
     ) -> None:

@@ -13,7 +13,15 @@ from bot.review.card_assumptions import ASSUMED
 from bot.review.cards import Card
 from bot.review.json_forms import session_json
 from bot.review.session import Session
-from bot.workflow.document_parts import Bullets, Change, Code, Part, StoredResult, TablePart, Text
+from bot.workflow.document_parts import (
+    Bullets,
+    ChangePart,
+    Code,
+    Part,
+    StoredResult,
+    TablePart,
+    Text,
+)
 from bot.workflow.proposals import StoredFinding
 
 
@@ -132,7 +140,7 @@ def part_text(part: Part, language: Language) -> str:
     return f"{part.title}\n{textwrap.indent(body, '  ')}" if part.title else body
 
 
-def _change(change: Change) -> str:
+def _change(change: ChangePart) -> str:
     was = f"  - {change.was}\n" if change.was else ""
     return f"{was}  {'+' if change.added else '-'} {change.text}"
 

@@ -13,10 +13,10 @@ from bot.results import no_rows, shape
 from bot.results.cells import Cells
 from bot.results.columns import ResultColumn, ResultContext, read_columns
 from bot.results.headings import row_table, things
-from bot.results.sentence import Subject, Wording, sentence
+from bot.results.sentence import FigureName, Wording, sentence
 from bot.results.values import Row, number
 from bot.sql.output_roles import behind, first_select, keeps_only_some
-from bot.sql.output_scope import Scope, ScopePeriod, is_grouped, scope_of
+from bot.sql.output_scope import OutputScope, ScopePeriod, is_grouped, scope_of
 from bot.sql.query import Query
 from bot.text.names import capitalised, is_plural, lowered, name_in_words, without_periods
 from bot.text.period_words import during
@@ -75,14 +75,14 @@ class Answer:
         return Summary(*sentence(self.table, self._wording(), self._context.language))
 
     @cached_property
-    def _scope(self) -> Scope:
+    def _scope(self) -> OutputScope:
         return self._columns[self.figures[0]].scope if self.figures else self._scope_of_rows
 
     @cached_property
-    def _scope_of_rows(self) -> Scope:
+    def _scope_of_rows(self) -> OutputScope:
         select = first_select(self._query)
         if select is None or isinstance(select.parent, exp.SetOperation):
-            return Scope()
+            return OutputScope()
         return scope_of([select], self._query, self._context.today)
 
     def _no_value(self) -> Phrase:
@@ -107,7 +107,7 @@ class Answer:
             keeps_only_some(self._query),
         )
 
-    def _figure_subject(self, column: ResultColumn) -> Subject:
+    def _figure_subject(self, column: ResultColumn) -> FigureName:
         subject = self._subject(column.display.heading, column.scope)
         if column.counts and is_plural(subject.name) and not subject.name.startswith("total "):
             return replace(
@@ -115,11 +115,11 @@ class Answer:
             )
         return subject
 
-    def _subject(self, heading: str, scope: Scope) -> Subject:
+    def _subject(self, heading: str, scope: OutputScope) -> FigureName:
         period, today = scope.period, self._context.today
         values = self._named_values(scope, heading)
         if period is None:
-            return Subject(lowered(heading), values)
+            return FigureName(lowered(heading), values)
         words = self._say(during(period.first, period.last))
         name = without_periods(heading.removesuffix(f" {words}"), today)
         name = name.removesuffix(f" {words.partition(' ')[2]}")
@@ -127,9 +127,9 @@ class Answer:
             column = re.sub(" (at|on|il)$", "", lowered(name_in_words(period.name)))
             words = f"({column} {words})"
         is_past = bool(period.last and period.last < today)
-        return Subject(lowered(name), values, words, is_past, (period.first, period.last))
+        return FigureName(lowered(name), values, words, is_past, (period.first, period.last))
 
-    def _named_values(self, scope: Scope, heading: str) -> str:
+    def _named_values(self, scope: OutputScope, heading: str) -> str:
         """The values that the query keeps and the question names, unless the heading has them."""
         question, said = f" {plain(self._context.question)} ", f" {plain(heading)} "
         named = []

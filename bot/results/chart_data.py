@@ -9,7 +9,7 @@ from bot.phrases import Language, phrase
 from bot.results import shape
 from bot.results.cells import Cells, unit_is_unsaid
 from bot.results.guessed import display_of
-from bot.results.shape import Dimension
+from bot.results.shape import ResultDimension
 from bot.results.values import Row, is_numeric, number, size
 from bot.text.names import capitalised, lowered
 from bot.workflow.document_parts import ColumnDisplay, StoredResult
@@ -93,7 +93,7 @@ class _Arranger:
         self._figures, self._language = figures, language
         self._cells = Cells(display, result.rows, language)
 
-    def simple(self, dimensions: Sequence[Dimension]) -> Chart:
+    def simple(self, dimensions: Sequence[ResultDimension]) -> Chart:
         """A line over time, or a bar for each row."""
         rows, note = list[Row](self._rows), ""
         positions: list[float] = []
@@ -120,7 +120,7 @@ class _Arranger:
             chart, kind="lines" if positions else "bars", positions=tuple(positions), note=note
         )
 
-    def crossed(self, dimensions: Sequence[Dimension]) -> Chart | None:
+    def crossed(self, dimensions: Sequence[ResultDimension]) -> Chart | None:
         """A chart of two dimensions, if most pairs of their values have a row."""
         if len(dimensions) != 2:
             return None
@@ -157,9 +157,9 @@ class _Arranger:
 
     def _chart(
         self,
-        named: Sequence[Dimension],
+        named: Sequence[ResultDimension],
         rows: Sequence[Row],
-        dimensions: Sequence[Dimension],
+        dimensions: Sequence[ResultDimension],
         figures: Sequence[int],
         panels: list[Panel],
     ) -> Chart:
@@ -224,29 +224,31 @@ class _Arranger:
         is_known = bool(first.currency or first.share or first.unit) or len(stems) == 1
         return is_known and sizes[1] <= _COMPARABLE * sizes[0]
 
-    def _one_of_each(self, dimension: Dimension) -> list[Row]:
+    def _one_of_each(self, dimension: ResultDimension) -> list[Row]:
         return list({dimension.key(row): row for row in self._rows}.values())
 
     def _is_in_time(
-        self, dimension: Dimension, rows: Sequence[Row], fewest: int = _FEWEST_ROWS
+        self, dimension: ResultDimension, rows: Sequence[Row], fewest: int = _FEWEST_ROWS
     ) -> bool:
         if not dimension.is_time or shape.count_keys([dimension], rows) < fewest:
             return False
         return all(shape.start(dimension, row, self._display) for row in rows)
 
-    def _in_time(self, dimension: Dimension, rows: Sequence[Row]) -> tuple[list[Row], list[float]]:
+    def _in_time(
+        self, dimension: ResultDimension, rows: Sequence[Row]
+    ) -> tuple[list[Row], list[float]]:
         starts = ((shape.start(dimension, row, self._display), row) for row in rows)
         pairs = sorted(((shape.position(at), row) for at, row in starts if at), key=lambda p: p[0])
         return [row for _, row in pairs], [at for at, _ in pairs]
 
-    def _is_ranking(self, time: Dimension) -> bool:
+    def _is_ranking(self, time: ResultDimension) -> bool:
         """Whether periods are in the order of their figure, as the best months are."""
         in_time, _ = self._in_time(time, self._rows)
         values = [size(row[self._figures[0]]) for row in self._rows]
         is_sorted = sorted(values) in (values, values[::-1])
         return is_sorted and list(self._rows) not in (in_time, in_time[::-1])
 
-    def _largest(self, dimension: Dimension, groups: list[Row]) -> tuple[str, list[Row]]:
+    def _largest(self, dimension: ResultDimension, groups: list[Row]) -> tuple[str, list[Row]]:
         sizes = dict.fromkeys(map(dimension.key, groups), Decimal(0))
         for row in self._rows:
             sizes[dimension.key(row)] += abs(size(row[self._figures[0]]))

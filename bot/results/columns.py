@@ -17,7 +17,7 @@ from bot.results.values import is_figure, is_identifier, is_numeric, plain_text
 from bot.sql.date_values import date_part
 from bot.sql.describe.labels import key_in_words
 from bot.sql.output_roles import Output, behind, outputs, stored_column
-from bot.sql.output_scope import Scope, scope_of
+from bot.sql.output_scope import OutputScope, scope_of
 from bot.sql.output_units import measure_of
 from bot.sql.query import Query
 from bot.text.names import capitalised, in_words, name_in_words, singular, without_periods
@@ -49,7 +49,7 @@ class ResultContext:
 class ResultColumn:
     display: ColumnDisplay
     output: Output = field(default_factory=Output)
-    scope: Scope = field(default_factory=Scope)
+    scope: OutputScope = field(default_factory=OutputScope)
     counts: bool = False
     """It is a count of things."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from bot.phrases import Language, phrase
-from bot.results.sentence import Subject, Wording, sentence
+from bot.results.sentence import FigureName, Wording, sentence
 from bot.results.values import calendar_unit, is_figure, is_identifier
 from bot.text.names import lowered, name_in_words
 from bot.workflow.document_parts import CalendarUnit, ColumnDisplay, StoredResult, TablePart
@@ -47,7 +47,7 @@ def restated(result: StoredResult, language: Language) -> StoredResult:
     figures = tuple(n for n, column in enumerate(display) if column.kind == "figure")
     said, complete = language.say(phrase("No rows match.")), True
     if result.rows:
-        wording = Wording({n: Subject(lowered(display[n].heading)) for n in figures})
+        wording = Wording({n: FigureName(lowered(display[n].heading)) for n in figures})
         said, complete = sentence(table.model_copy(update={"display": display}), wording, language)
     if result.csv_truncated:
         said = language.say(

@@ -19,7 +19,7 @@ _LONGEST_VALUE = 200
 
 
 @dataclass(frozen=True)
-class Subject:
+class FigureName:
     """What a figure is, in the words that a sentence uses."""
 
     name: str
@@ -39,9 +39,9 @@ class Subject:
 class Wording:
     """What the query adds to the rows."""
 
-    figures: dict[int, Subject]
+    figures: dict[int, FigureName]
     """By their columns' indexes, the likeliest answer first."""
-    rows: Subject = field(default_factory=lambda: Subject(""))
+    rows: FigureName = field(default_factory=lambda: FigureName(""))
     """What the rows are, in the plural. Its name is empty if that is unknown."""
     leads: Literal["highest", "lowest"] | None = None
     """The rows are ordered by the first figure, from this end."""
@@ -144,7 +144,7 @@ class _Writer:
         return f"{self._say(total)} {things}."
 
     def _clauses(
-        self, row: Row, stated: Sequence[int], named: Sequence[shape.Dimension]
+        self, row: Row, stated: Sequence[int], named: Sequence[shape.ResultDimension]
     ) -> list[str]:
         """One for each figure. A scope that several share is said with the first."""
         subjects = [self._wording.figures[place] for place in stated]
@@ -161,7 +161,9 @@ class _Writer:
                 clauses.append(_statement(words, value, is_plural(subject.name), is_past))
         return [self._say(clause) for clause in clauses]
 
-    def _with_labels(self, subject: Subject, row: Row, named: Sequence[shape.Dimension]) -> Subject:
+    def _with_labels(
+        self, subject: FigureName, row: Row, named: Sequence[shape.ResultDimension]
+    ) -> FigureName:
         """Puts the labels of a single row into the subject, a date as its period."""
         time = next((each for each in named if each.is_time), None)
         period = subject.period
@@ -171,7 +173,7 @@ class _Writer:
         if others and subject.values.strip("()") not in others:
             others = f"{subject.values.strip('()')}, {others}"
         values = f"({others})" if others else subject.values
-        return Subject(subject.name, values, period, subject.is_past or time is not None)
+        return FigureName(subject.name, values, period, subject.is_past or time is not None)
 
     def _series(self) -> str | None:
         [time], (place, subject) = self._dimensions, next(iter(self._wording.figures.items()))
@@ -193,7 +195,7 @@ class _Writer:
         display, span = self._table.display, subject.span
         is_cut = any(shape.overhangs(time, row, display, span) for row in (rows[0], rows[-1]))
         keeps_period = lacks_year or is_cut or subject.period.startswith("(")
-        measure = _titled(subject if keeps_period else Subject(subject.name, subject.values))
+        measure = _titled(subject if keeps_period else FigureName(subject.name, subject.values))
         ends = {"measure": measure, "first": first, "last": last}
         if len({size(row[place]) for row in rows}) == 1:
             value = cells.with_unit(peak, place)
@@ -206,7 +208,7 @@ class _Writer:
             )
         return capitalised(self._say(said))
 
-    def _ranking(self, named: Sequence[shape.Dimension]) -> str | None:
+    def _ranking(self, named: Sequence[shape.ResultDimension]) -> str | None:
         wording, (place, subject) = self._wording, next(iter(self._wording.figures.items()))
         rows = [row for row in self._rows if number(row[place]) is not None]
         own = self._table.display[place].currency_at
@@ -238,7 +240,7 @@ class _Writer:
             phrase("Highest {measure}: {found}.", measure=measure, found=found)
         )
 
-    def _are_names(self, named: Sequence[shape.Dimension]) -> bool:
+    def _are_names(self, named: Sequence[shape.ResultDimension]) -> bool:
         """Whether the labels tell the rows apart. Masked ones do not."""
         return bool(named) and shape.count_keys(named, self._rows) == len(self._rows)
 
@@ -251,7 +253,7 @@ class _Writer:
         return Cells(self._table.display, [*self._rows[:TABLE_ROWS], *rows], self._language)
 
 
-def _titled(subject: Subject) -> str:
+def _titled(subject: FigureName) -> str:
     return f"{subject.name} {subject.scope}".strip()
 
 

@@ -23,7 +23,7 @@ _PARTS_OF_A_YEAR = {"month_number": 1, "quarter_number": 3}
 
 
 @dataclass(frozen=True)
-class Dimension:
+class ResultDimension:
     """One column, or a year with the month or quarter beside it."""
 
     places: tuple[int, ...]
@@ -33,7 +33,7 @@ class Dimension:
         return repr([row[place] for place in self.places])
 
 
-def dimensions(display: Sequence[ColumnDisplay], rows: Sequence[Row]) -> list[Dimension]:
+def dimensions(display: Sequence[ColumnDisplay], rows: Sequence[Row]) -> list[ResultDimension]:
     """The labels that differ between rows, without masked ones and redundant ids."""
     currencies = {column.currency_at for column in display}
     labels = (n for n, column in enumerate(display) if column.kind != "figure")
@@ -42,7 +42,7 @@ def dimensions(display: Sequence[ColumnDisplay], rows: Sequence[Row]) -> list[Di
     part = next((units[unit] for unit in units if unit in _PARTS_OF_A_YEAR), None)
     dated = (part, units["year"]) if part is not None and "year" in units else ()
     found = [
-        Dimension(dated if n in dated else (n,), display[n].calendar is not None)
+        ResultDimension(dated if n in dated else (n,), display[n].calendar is not None)
         for n in places
         if n not in dated[:1]
     ]
@@ -58,11 +58,13 @@ def is_masked(rows: Sequence[Row], place: int) -> bool:
     return any(row[place] == MASK for row in rows)
 
 
-def count_keys(chosen: Sequence[Dimension], rows: Sequence[Row]) -> int:
+def count_keys(chosen: Sequence[ResultDimension], rows: Sequence[Row]) -> int:
     return len({tuple(each.key(row) for each in chosen) for row in rows})
 
 
-def label(chosen: Sequence[Dimension], row: Row, cells: Cells, limit: int = LONGEST_LABEL) -> str:
+def label(
+    chosen: Sequence[ResultDimension], row: Row, cells: Cells, limit: int = LONGEST_LABEL
+) -> str:
     """Names a row. A bare number or a yes says what it is: "stars 5"."""
     parts = []
     for each in chosen:
@@ -79,7 +81,7 @@ def label(chosen: Sequence[Dimension], row: Row, cells: Cells, limit: int = LONG
     return " / ".join(parts)
 
 
-def start(time: Dimension, row: Row, display: Sequence[ColumnDisplay]) -> datetime | None:
+def start(time: ResultDimension, row: Row, display: Sequence[ColumnDisplay]) -> datetime | None:
     """When a row's period starts. A month or a quarter without a year is put in any year."""
     place = time.places[0]
     months = _PARTS_OF_A_YEAR.get(display[place].calendar or "")
@@ -96,7 +98,7 @@ def position(moment: datetime) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() / 86_400
 
 
-def when(time: Dimension, row: Row, cells: Cells) -> Value:
+def when(time: ResultDimension, row: Row, cells: Cells) -> Value:
     """A row's period with its preposition: "in March 2025"."""
     unit, moment = cells.display[time.places[0]].calendar, start(time, row, cells.display)
     if moment is None or has_time(moment) or moment.year == date.max.year:
@@ -110,7 +112,9 @@ def when(time: Dimension, row: Row, cells: Cells) -> Value:
     return during(day, _last_day(day, unit))
 
 
-def overhangs(time: Dimension, row: Row, display: Sequence[ColumnDisplay], span: Span) -> bool:
+def overhangs(
+    time: ResultDimension, row: Row, display: Sequence[ColumnDisplay], span: Span
+) -> bool:
     """Whether a row's period has days outside the span that the query keeps."""
     unit, moment = display[time.places[0]].calendar, start(time, row, display)
     lacks_year = unit in _PARTS_OF_A_YEAR and not time.places[1:]

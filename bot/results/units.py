@@ -8,8 +8,8 @@ from typing import Literal, TypedDict
 
 from bot.phrases import Language, phrase
 from bot.sql.catalogue import Unit
-from bot.sql.output_scope import Scope
-from bot.sql.output_units import Measure
+from bot.sql.output_scope import OutputScope
+from bot.sql.output_units import UnitProduct
 from bot.text.tokens import name_words
 
 PERCENT_WORDS = {"pct", "percent", "percentage", "perc", "percentuale"}
@@ -37,8 +37,8 @@ class UnitClues:
     """The column's name in the result."""
     labelled: str
     """The unit that the model gave it."""
-    measure: Measure | None
-    scope: Scope
+    measure: UnitProduct | None
+    scope: OutputScope
     currency_columns: Mapping[str, int]
     """The index of each column of the result that holds currency codes, by its stored name."""
     default_currency: str | None
@@ -97,7 +97,7 @@ def _share(clues: UnitClues) -> Literal["percent", "ratio"] | None:
     return ("percent" if clues.labelled == "percent" else "ratio") if labelled else None
 
 
-def _of_money(clues: UnitClues, measure: Measure, language: Language) -> UnitFields:
+def _of_money(clues: UnitClues, measure: UnitProduct, language: Language) -> UnitFields:
     minor = [unit for unit in measure.units if unit.minor]
     if minor and measure.is_plain_money and measure.factor == 100:
         in_cents = all(unit.name in ("EUR", "USD") for unit in minor)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.phrases import Language
 from bot.store.documents import Documents
 from bot.workflow.changes import changes, paired_changes
-from bot.workflow.document_parts import Change, View
+from bot.workflow.document_parts import ChangePart, View
 from bot.workflow.gates import Gate
 from bot.workflow.meanings import statement
 from bot.workflow.proposals import Ambiguity, Document, Proposal, Reading
@@ -28,7 +28,7 @@ def shown_document(proposal: Proposal | None, part: str | None) -> Document | No
 
 def word_changes(
     state: State, gate: Gate, documents: Documents, language: Language
-) -> tuple[Change, ...]:
+) -> tuple[ChangePart, ...]:
     if gate.kind == "quick":
         return tuple(_since_last_answer(state, gate, documents, language))
     shown = shown_document(state.proposals.get(gate.shows or ""), gate.part)
@@ -38,7 +38,7 @@ def word_changes(
     return _between(read_view(documents, before), read_view(documents, shown))
 
 
-def sql_changes(state: State, gate: Gate, documents: Documents) -> tuple[Change, ...]:
+def sql_changes(state: State, gate: Gate, documents: Documents) -> tuple[ChangePart, ...]:
     before, after = state.replaced.get("draft"), state.proposals.get("draft")
     if not (before and after and gate.revises == "draft" and gate.shows not in (None, "run")):
         return ()
@@ -48,11 +48,11 @@ def sql_changes(state: State, gate: Gate, documents: Documents) -> tuple[Change,
     return changes(old, new)
 
 
-def _between(old: View, new: View) -> tuple[Change, ...]:
+def _between(old: View, new: View) -> tuple[ChangePart, ...]:
     was, now = list(old.statements()), list(new.statements())
     if old.abridged or new.abridged or not (old.lead and new.lead) or old.lead == new.lead:
         return paired_changes(was, now)
-    return Change(added=True, text=new.lead, was=old.lead), *paired_changes(was[1:], now[1:])
+    return ChangePart(added=True, text=new.lead, was=old.lead), *paired_changes(was[1:], now[1:])
 
 
 def _last_answer(state: State) -> Record | None:
@@ -68,7 +68,7 @@ def _redone(state: State, work: str) -> bool:
 
 def _since_last_answer(
     state: State, gate: Gate, documents: Documents, language: Language
-) -> Iterator[Change]:
+) -> Iterator[ChangePart]:
     """Yields what was switched, how the answer changed, and how its explanation did."""
 
     def views(work: str) -> tuple[View, View]:
@@ -77,7 +77,7 @@ def _since_last_answer(
 
     answer, has_figures = _last_answer(state), False
     if answer and is_switch(answer) and answer.type == "choice_assumed":
-        yield Change(added=answer.data["applied"], text=answer.detail or "")
+        yield ChangePart(added=answer.data["applied"], text=answer.detail or "")
     elif answer and is_switch(answer):
         for ambiguity in state.facts("clarify").ambiguities:
             was = [r for r in state.readings(ambiguity) if r.id in answer.data["was"]]
@@ -89,11 +89,11 @@ def _since_last_answer(
                     _described(ambiguity, readings, figure if has_figures else "", language)
                     for readings, figure in zip((was, now), figures, strict=True)
                 )
-                yield Change(added=True, text=new_text, was=old_text)
+                yield ChangePart(added=True, text=new_text, was=old_text)
     if gate.shows and _redone(state, gate.shows) and not has_figures:
         old, new = views(gate.shows)
         if new.lead and old.lead != new.lead:
-            yield Change(added=True, text=new.lead, was=old.lead)
+            yield ChangePart(added=True, text=new.lead, was=old.lead)
     if _redone(state, gate.details[0]):
         yield from _between(*views(gate.details[0]))
 

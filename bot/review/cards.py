@@ -10,7 +10,7 @@ from bot.review.lookup_notes import lookup_parts
 from bot.review.visibility import Visibility
 from bot.store.documents import Documents
 from bot.workflow.definition import Workflow
-from bot.workflow.document_parts import Bullets, Change, Code, Part, TablePart, Text, View
+from bot.workflow.document_parts import Bullets, ChangePart, Code, Part, TablePart, Text, View
 from bot.workflow.gate_builders import REDRAFT
 from bot.workflow.gates import Gate, Widget
 from bot.workflow.permissions import Rules
@@ -49,9 +49,9 @@ class Card(Frozen):
     lead: str
     """The proposal in a sentence, or why an `error` gate opened. May be empty."""
     parts: tuple[Part, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[ChangePart, ...]
     """What a correction changed in the document's words."""
-    sql_changes: tuple[Change, ...]
+    sql_changes: tuple[ChangePart, ...]
     findings: tuple[StoredFinding, ...]
     options: tuple[Choice, ...]
     allow_empty: bool

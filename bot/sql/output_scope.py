@@ -45,7 +45,7 @@ class ScopePeriod:
 
 
 @dataclass(frozen=True)
-class Scope:
+class OutputScope:
     period: ScopePeriod | None = None
     values: tuple[tuple[Column, tuple[str, ...]], ...] = ()
     """Each stored column that must equal one of some constants."""
@@ -63,20 +63,22 @@ class _TooIntricate(Exception):
     pass
 
 
-def scope_of(values: Sequence[exp.Expr], query: Query, today: date) -> Scope:
+def scope_of(values: Sequence[exp.Expr], query: Query, today: date) -> OutputScope:
     """The scope of an output's `values`. A SELECT among them stands for its rows."""
     tracer = _Tracer(query)
     try:
         inputs = [found for value in values for found in tracer.output(value, ())]
     except (_TooIntricate, RecursionError):
-        return Scope()
+        return OutputScope()
     if not inputs:
-        return Scope()
+        return OutputScope()
     measured = [each.table for each in inputs if each.table]
     periods = [_period(each.conditions, measured, query, today) for each in inputs]
     first, *others = (dict(_equalities(each.conditions, query)) for each in inputs)
     shared = (pair for pair in first.items() if all(pair in other.items() for other in others))
-    return Scope(periods[0] if periods.count(periods[0]) == len(periods) else None, tuple(shared))
+    return OutputScope(
+        periods[0] if periods.count(periods[0]) == len(periods) else None, tuple(shared)
+    )
 
 
 class _Tracer:

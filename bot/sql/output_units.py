@@ -32,7 +32,7 @@ _CURRENCY_WORDS = stems("currency ccy valuta")
 
 
 @dataclass(frozen=True)
-class Measure:
+class UnitProduct:
     """A product of powers of money, counts and other columns, times a constant."""
 
     powers: frozenset[tuple[str, int]] = frozenset()
@@ -65,7 +65,7 @@ class Measure:
         return not self.powers and not self.constant
 
 
-def measure_of(values: Iterable[exp.Expr], query: Query) -> Measure | None:
+def measure_of(values: Iterable[exp.Expr], query: Query) -> UnitProduct | None:
     """The measure that all these expressions have; None if it is unknown or they differ."""
     try:
         return _Measurer(query).common(values)
@@ -76,9 +76,9 @@ def measure_of(values: Iterable[exp.Expr], query: Query) -> Measure | None:
 class _Measurer:
     def __init__(self, query: Query) -> None:
         self._query = query
-        self._known: dict[int, Measure | None] = {}
+        self._known: dict[int, UnitProduct | None] = {}
 
-    def common(self, values: Iterable[exp.Expr]) -> Measure | None:
+    def common(self, values: Iterable[exp.Expr]) -> UnitProduct | None:
         found = [self._of(value) for value in values if not isinstance(value, exp.Null)]
         known = [measure for measure in found if measure]
         if not known or len(known) < len(found):
@@ -90,25 +90,25 @@ class _Measurer:
             return None
         return replace(varying[0], units=frozenset().union(*(m.units for m in varying)))
 
-    def _of(self, node: exp.Expr) -> Measure | None:
+    def _of(self, node: exp.Expr) -> UnitProduct | None:
         if id(node) not in self._known:
             self._known[id(node)] = None  # a recursive step leads back to itself
             self._known[id(node)] = self._measured(node)
         return self._known[id(node)]
 
-    def _measured(self, node: exp.Expr) -> Measure | None:
+    def _measured(self, node: exp.Expr) -> UnitProduct | None:
         if isinstance(node, exp.Literal):
             short = node.is_number and re.fullmatch(r"[\d.]{1,30}", node.name)
-            return Measure(factor=Fraction(node.name), constant=True) if short else None
+            return UnitProduct(factor=Fraction(node.name), constant=True) if short else None
         if isinstance(node, exp.Predicate | exp.Connector | exp.Not):  # 1 or 0, if it is added up
-            return Measure(constant=True)
+            return UnitProduct(constant=True)
         if isinstance(node, exp.Column):
             table, column = self._query.table_of(node), self._query.column_of(node)
             if table and column:
                 return self._stored(table, column)
             return self.common(definitions(node, self._query.catalogue.dialect))
         if isinstance(node, exp.Count | exp.CountIf | exp.ApproxDistinct):
-            return Measure(frozenset({(_COUNT, 1)}))
+            return UnitProduct(frozenset({(_COUNT, 1)}))
         if isinstance(node, exp.Mul | exp.Div | exp.SafeDivide):
             left, right = self._of(node.this), self._of(node.expression)
             return left and right and _product(left, right, 1 if isinstance(node, exp.Mul) else -1)
@@ -120,30 +120,30 @@ class _Measurer:
             return self.common(outputs_at(node, 0))
         return self.common(alternatives(node))
 
-    def _kept(self, node: exp.Expr) -> Measure | None:
+    def _kept(self, node: exp.Expr) -> UnitProduct | None:
         inner = self._of(node.this)
         if inner and inner.constant and isinstance(node, exp.Sum):
-            return Measure(frozenset({(_COUNT, 1)})) if inner.factor == 1 else None
+            return UnitProduct(frozenset({(_COUNT, 1)})) if inner.factor == 1 else None
         if inner and inner.constant and isinstance(node, exp.Avg):
             return replace(inner, constant=False) if inner.factor in (1, 100) else None
         return inner
 
-    def _sum(self, node: exp.Binary) -> Measure | None:
+    def _sum(self, node: exp.Binary) -> UnitProduct | None:
         left, both = self._of(node.left), self.common([node.left, node.right])
         # `1 - discount` is a plain number, whatever `discount` is.
         if left and left.constant and left.factor == 1 and both and both.powers:
             return left
         return both
 
-    def _stored(self, table: Table, column: Column) -> Measure:
+    def _stored(self, table: Table, column: Column) -> UnitProduct:
         unit, words = column.unit, name_stems(column.name)
         if unit is None and _looks_like_money(column):
             unit = Unit(column=self._currency_column(table))
         if unit and (unit.minor or re.fullmatch("[A-Z]{3}|", unit.name)):
             factor = Fraction(100 if unit.minor else 1)
-            return Measure(frozenset({(_MONEY, 1)}), factor, frozenset({unit}))
+            return UnitProduct(frozenset({(_MONEY, 1)}), factor, frozenset({unit}))
         name = _COUNT if _COUNT_WORDS & {*words} else f"{table.name}.{column.name}"
-        return Measure(frozenset({(name, 1)}), units=frozenset(filter(None, [unit])))
+        return UnitProduct(frozenset({(name, 1)}), units=frozenset(filter(None, [unit])))
 
     def _currency_column(self, table: Table) -> str:
         """Names a column with each row's currency, in the table or in one that it refers to."""
@@ -168,12 +168,12 @@ def _looks_like_money(column: Column) -> bool:
     return not others and not _MONEY_WORDS.isdisjoint(words)
 
 
-def _product(left: Measure, right: Measure, sign: int) -> Measure | None:
+def _product(left: UnitProduct, right: UnitProduct, sign: int) -> UnitProduct | None:
     if not right.factor:
         return None
     powers = Counter(dict(left.powers))
     powers.update({name: sign * power for name, power in right.powers})
-    return Measure(
+    return UnitProduct(
         frozenset(pair for pair in powers.items() if pair[1]),
         left.factor * right.factor**sign,
         left.units | right.units,

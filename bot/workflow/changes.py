@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from bot.workflow.document_parts import Change
+from bot.workflow.document_parts import ChangePart
 
 _ALIKE = 0.45
 _MOST_PAIRED = 30
 
 
-def changes(before: Sequence[str], after: Sequence[str]) -> tuple[Change, ...]:
+def changes(before: Sequence[str], after: Sequence[str]) -> tuple[ChangePart, ...]:
     """The removed and the added lines, in order."""
-    found: list[Change] = []
+    found: list[ChangePart] = []
     for tag, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes():
         if tag != "equal":
-            found += [Change(added=False, text=line) for line in before[a:b]]
-            found += [Change(added=True, text=line) for line in after[c:d]]
+            found += [ChangePart(added=False, text=line) for line in before[a:b]]
+            found += [ChangePart(added=True, text=line) for line in after[c:d]]
     return tuple(found)
 
 
-def paired_changes(before: Sequence[str], after: Sequence[str]) -> tuple[Change, ...]:
+def paired_changes(before: Sequence[str], after: Sequence[str]) -> tuple[ChangePart, ...]:
     """Each new line with the old one that it resembles most, then the other old lines."""
     old = [line for line in dict.fromkeys(before) if line and line not in after]
     new = [line for line in dict.fromkeys(after) if line and line not in before]
@@ -34,6 +34,6 @@ def paired_changes(before: Sequence[str], after: Sequence[str]) -> tuple[Change,
             replaced[now] = was
             old.remove(was)
     return (
-        *(Change(added=True, text=line, was=replaced.get(line, "")) for line in new),
-        *(Change(added=False, text=line) for line in old),
+        *(ChangePart(added=True, text=line, was=replaced.get(line, "")) for line in new),
+        *(ChangePart(added=False, text=line) for line in old),
     )

@@ -88,7 +88,7 @@ class View(Frozen):
                 yield part.text
 
 
-class Change(Frozen):
+class ChangePart(Frozen):
     added: bool
     text: str
     was: str = ""

@@ -9,7 +9,7 @@ from bot.review.cards import Choice
 from bot.sandbox.blocks import check_view
 from bot.sandbox.markup import nodes
 from bot.slack.render import blocks, cards
-from bot.workflow.document_parts import Change
+from bot.workflow.document_parts import ChangePart
 from bot.workflow.drafts import ReadingFigure
 from tests.slack.test_limits import REF, any_card, check, many, texts
 
@@ -35,7 +35,7 @@ def test_any_quick_card(card, drawn, words):
     )
     fields = {"kind": "quick", "widget": "confirm", "checked": words, "assumptions": assumptions}
     fields["options"] = tuple(Choice(id=id, label=words) for id in IDS)
-    fields["changes"] = (Change(added=True, text=words, was=words),) * 7
+    fields["changes"] = (ChangePart(added=True, text=words, was=words),) * 7
     card = card.model_copy(update=fields)
     content = cards.gate(card, REF, ENGLISH, cards.CardExtras([words], shared=True, question=words))
     check(content)

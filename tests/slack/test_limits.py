@@ -19,7 +19,7 @@ from bot.slack.render import blocks, cards, results
 from bot.slack.render.chart_process import CHART_PROCESS
 from bot.workflow.document_parts import (
     Bullets,
-    Change,
+    ChangePart,
     Code,
     ColumnDisplay,
     StoredResult,
@@ -72,7 +72,7 @@ parts = st.one_of(
     st.builds(Code, text=texts, **titled),
     grids().map(lambda grid: TablePart(columns=grid[0], rows=grid[1])),
 )
-changes = many(st.builds(Change, added=st.booleans(), text=texts), 0, 2, 300)
+changes = many(st.builds(ChangePart, added=st.booleans(), text=texts), 0, 2, 300)
 options = many(st.tuples(texts, texts, st.booleans()), 1, 3, 11, 40).map(
     lambda drawn: tuple(
         Choice(id=f"option{n}", label=label, detail=detail, recommended=recommended)

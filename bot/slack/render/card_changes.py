@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from bot.phrases import Language, phrase
 from bot.slack.render.blocks import Json, aside, bold, paragraph, plain
 from bot.slack.render.text import clip
-from bot.workflow.document_parts import Change
+from bot.workflow.document_parts import ChangePart
 
 _FIELDS = 10
 """The most that a section holds. Slack draws them in two columns."""
 
 
 def side_by_side(
-    changes: Sequence[Change], language: Language, most: int, size: float
+    changes: Sequence[ChangePart], language: Language, most: int, size: float
 ) -> list[Json]:
     """Each side is labelled, since a phone may put one below the other."""
     say, fields = language.say, []

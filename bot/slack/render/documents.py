@@ -6,7 +6,7 @@ from bot.phrases import Language, phrase
 from bot.slack.render import tables
 from bot.slack.render.blocks import Json, Span, aside, bold, bullets, code, paragraph, styled
 from bot.slack.render.text import clip, head
-from bot.workflow.document_parts import Bullets, Change, Code, Part, TablePart, Text
+from bot.workflow.document_parts import Bullets, ChangePart, Code, Part, TablePart, Text
 from bot.workflow.proposals import StoredFinding
 
 _FULL_CODE, _FULL_ITEMS, _FULL_ITEM, _FULL_PARTS, _FULL_ROWS = 100_000, 100, 3000, 40, 10
@@ -35,7 +35,7 @@ def long_code(text: str, language: Language, scale: float) -> list[Json]:
     return code(shown) + ([_cut(language)] if len(shown) < len(text) else [])
 
 
-def difference(changes: Sequence[Change]) -> str:
+def difference(changes: Sequence[ChangePart]) -> str:
     return "\n".join(f"{'+' if change.added else '-'} {change.text}" for change in changes)
 
 

@@ -15,7 +15,7 @@ from bot.sql.describe.dates import is_open_end, written_date
 from bot.sql.describe.flags import flag_test, flag_words, positive
 from bot.sql.describe.joins import is_minor_link, is_plain_link
 from bot.sql.describe.labels import event_of, spoken
-from bot.sql.describe.outline import Scope, is_link, is_outer
+from bot.sql.describe.outline import SelectScope, is_link, is_outer
 from bot.sql.describe.periods import period_statement, periods
 from bot.sql.describe.subqueries import (
     looks_up_key,
@@ -224,7 +224,7 @@ def _validity(words: Words, conditions: list[exp.Expr]) -> Iterator[Fact]:
 
 
 def _join(
-    words: Words, source: exp.Expr, join: exp.Join, scope: Scope, conditions: list[exp.Expr]
+    words: Words, source: exp.Expr, join: exp.Join, scope: SelectScope, conditions: list[exp.Expr]
 ) -> Iterator[Fact]:
     """What a join does beyond an inner join's conditions. It removes those that it words."""
     on, select = conjuncts(clause(join, "on")), source.parent_select or source
@@ -266,7 +266,7 @@ def _join(
             words.note(phrase("{kept} with no {other} are kept", kept=kept, other=other))
 
 
-def _is_unlinked(words: Words, source: exp.Expr, scope: Scope) -> bool:
+def _is_unlinked(words: Words, source: exp.Expr, scope: SelectScope) -> bool:
     body = words.outline.body(source)
     if not (body or words.query.table_of(source)) or isinstance(source, exp.Lateral):
         return False

@@ -31,7 +31,7 @@ _FEWEST_FOR_DUPLICATES = 4
 
 
 @dataclass
-class Scope:
+class SelectScope:
     """What a SELECT reads, together with the SELECTs that merge into it."""
 
     sources: list[exp.Expr] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Scope:
         return [condition for condition in self.conditions if not is_link(condition)]
 
 
-class Outline:
+class StepOutline:
     def __init__(self, query: Query, *, keeps_steps: bool) -> None:
         """With `keeps_steps`, no step that the SQL names at its top is merged."""
         self.query, self.dialect = query, query.catalogue.dialect
@@ -53,7 +53,7 @@ class Outline:
         self._bodies: dict[int, exp.Query | None] = {}
         self._definitions: dict[int, exp.Expr | None] = {}
         self._twins: dict[int, bool] = {}
-        self._scopes: dict[int, Scope] = {}
+        self._scopes: dict[int, SelectScope] = {}
         self._merges = dict.fromkeys(map(id, self.named), False) if keeps_steps else {}
         self._readers: dict[int, list[exp.Expr]] = {}
         for select in query.resolved.find_all(exp.Select):
@@ -147,10 +147,10 @@ class Outline:
             self._merges[id(body)] = isinstance(body, exp.Select) and self._may_merge(body)
         return self._merges[id(body)]
 
-    def scope(self, select: exp.Expr) -> Scope:
+    def scope(self, select: exp.Expr) -> SelectScope:
         if id(select) in self._scopes:
             return self._scopes[id(select)]
-        found, own = Scope(), []
+        found, own = SelectScope(), []
         for source, join in joined_sources(select):
             if (body := self.body(source)) and self.merges(body):
                 inner = self.scope(body)
@@ -203,7 +203,7 @@ class Outline:
         computed = not all(_is_light(output.unalias()) for output in body.selects)
         return computed or any(map(self.body, self.scope(body).sources))
 
-    def _fits(self, body: exp.Select, scope: Scope, reader: exp.Expr) -> bool:
+    def _fits(self, body: exp.Select, scope: SelectScope, reader: exp.Expr) -> bool:
         """Whether the conditions of `body` mean the same beside those of its reader."""
         select = reader.parent_select
         if select is None or isinstance(reader, exp.Lateral) or reader.args.get("pivots"):

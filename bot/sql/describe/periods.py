@@ -21,7 +21,7 @@ _LAYOUTS = {"year": "%Y", "month": "%Y-%m"}
 
 
 @dataclass(frozen=True)
-class Period:
+class DescribedPeriod:
     date: exp.Expr
     text: Value
     """As in “in 2025”."""
@@ -37,7 +37,7 @@ class _Relative:
     aligned: bool
 
 
-def periods(words: Words, conditions: list[exp.Expr]) -> list[Period]:
+def periods(words: Words, conditions: list[exp.Expr]) -> list[DescribedPeriod]:
     """The periods among conditions that all hold. Any other condition on a date is left alone."""
     by_date: dict[tuple[int, exp.Expr], list[tuple[exp.Expr, Dated]]] = {}
     for condition in conditions:
@@ -54,7 +54,7 @@ def periods(words: Words, conditions: list[exp.Expr]) -> list[Period]:
     return found
 
 
-def period_statement(words: Words, period: Period) -> Value:
+def period_statement(words: Words, period: DescribedPeriod) -> Value:
     """A period with what it applies to: “orders placed in 2025”."""
     column, condition = period.date, period.conditions[0]
     changes, origin = words.outline.dated(_sides(condition)[0]).changes, column.parent_select
@@ -80,7 +80,7 @@ def period_statement(words: Words, period: Period) -> Value:
     return phrase("{value} {period}", value=words.value(column), period=period.text)
 
 
-def period_clause(words: Words, period: Period) -> Value:
+def period_clause(words: Words, period: DescribedPeriod) -> Value:
     return phrase("{date} is {period}", date=words.value(period.date), period=period.text)
 
 
@@ -90,7 +90,7 @@ def _sides(condition: exp.Expr) -> list[exp.Expr]:
     return sides if sides[0].find(exp.Column) else sides[::-1]
 
 
-def _fixed(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> Period | None:
+def _fixed(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> DescribedPeriod | None:
     plain = [
         (condition, rewritten)
         for condition, subject in tests
@@ -98,7 +98,7 @@ def _fixed(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> Period | None:
     ]
     for found in date_filters([rewritten for _, rewritten in plain], words.query):
         used = tuple(c for c, rewritten in plain if any(rewritten is f for f in found.conditions))
-        return Period(tests[0][1].base, during(found.first, found.last), used)
+        return DescribedPeriod(tests[0][1].base, during(found.first, found.last), used)
     return None
 
 
@@ -133,7 +133,7 @@ def _floor(date: exp.Expr, unit: str) -> exp.Expr:
     return exp.TimestampTrunc(this=date, unit=exp.var(unit))
 
 
-def _moving(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> Period | None:
+def _moving(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> DescribedPeriod | None:
     """A period that follows the clock. It is worded so, because it moves from day to day."""
     starts, ends, used = [], [], []
     for condition, subject in tests:
@@ -149,7 +149,7 @@ def _moving(words: Words, tests: list[tuple[exp.Expr, Dated]]) -> Period | None:
     if len(starts) != 1 or len(ends) > 1:
         return None
     text = _relative_text(starts[0], ends[0] if ends else None)
-    return Period(tests[0][1].base, text, tuple(used)) if text else None
+    return DescribedPeriod(tests[0][1].base, text, tuple(used)) if text else None
 
 
 def _edges(

@@ -11,7 +11,7 @@ from bot.sql.describe.aggregates import AGGREGATES
 from bot.sql.describe.arithmetic import ARITHMETIC
 from bot.sql.describe.conditions import CONDITIONS
 from bot.sql.describe.labels import spoken
-from bot.sql.describe.outline import Outline
+from bot.sql.describe.outline import StepOutline
 from bot.sql.describe.sentences import ExplainedStep
 from bot.sql.describe.step import step_facts
 from bot.sql.describe.subqueries import SUBQUERIES
@@ -194,7 +194,7 @@ class _Explainer:
         *,
         keeps_steps: bool,
     ) -> None:
-        self.outline = Outline(query, keeps_steps=keeps_steps)
+        self.outline = StepOutline(query, keeps_steps=keeps_steps)
         self.words = Words(self.outline, language, _WORDINGS, self.name)
         self.steps: list[ExplainedStep] = []
         self.names: dict[int, Value] = {}

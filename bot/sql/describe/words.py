@@ -11,7 +11,7 @@ from sqlglot import exp
 from bot.phrases import Language, Phrase, Value, phrase
 from bot.sql.describe.labels import spoken, telling
 from bot.sql.describe.naming import Naming
-from bot.sql.describe.outline import Outline
+from bot.sql.describe.outline import StepOutline
 from bot.sql.describe.row_meaning import aggregates, plain_keys, rows_of
 from bot.sql.syntax.navigate import clause, definitions, source_of
 
@@ -63,7 +63,7 @@ class StepContext:
 class Words:
     def __init__(
         self,
-        outline: Outline,
+        outline: StepOutline,
         language: Language,
         wordings: Mapping[type[exp.Expr], Wording],
         step: Callable[[exp.Query], Value],
