@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.slack.test_audience import stranger_in
 from tests.support.drafts import draft
 from tests.support.sales import NOW, REVENUE, in_dialect, sales_url
 from tests.support.slack import with_sql
@@ -46,3 +47,43 @@ async def test_a_question_that_asks_why_is_explained_after_its_result(team, answ
     [said] = team.said("Non c’è stato un aumento.")
     assert said.ts > result.ts and "Germany" in said.content and len(charts(team.slack)) == 1
     assert "asks why a figure changed" in team.model.prompts[0]
+
+
+@pytest.mark.parametrize("how", ["asked", "tapped", "outsider before", "outsider after"])
+async def test_an_explanation_says_that_its_answer_was_retracted(team, slack, ada, answer, how):
+    result = await answer(with_sql(SQL, "Why did it drop?" if how == "asked" else "Revenue"))
+    if how == "outsider before":
+        stranger_in(team, "outsider")
+    if how != "asked":
+        await ada.click(result, "why")
+    where = {"channel": ada.direct} if how == "outsider before" else {"thread": result}
+    said = await ada.sees("By country, Germany", **where)
+    await team.idle()
+    assert len(team.said("Germany")) == 1
+    if how == "outsider after":
+        stranger_in(team, "outsider")
+    await ada.click(result, "retract")
+    await ada.submit({"text": "Stale prices"})
+    await team.idle()
+    now = slack.latest(said).content
+    assert now.startswith("⚠️ This answer was retracted. Do not rely on it.")
+    if how != "outsider before":
+        assert ("Germany" in now) == ("Stale prices" in now) == (how != "outsider after")
+
+
+async def test_an_explanation_is_in_doubt_until_its_answer_is_kept(team, slack, ada, bob, answer):
+    result = await answer("Why did revenue drop in March 2025?", draft(sql=SQL))
+    [said] = team.said("By country")
+    before = said.content
+    again = await bob.mention(team.channel, "Why did revenue drop in March 2025?")
+    await bob.click(await bob.sees(thread=again, action="choice:approve"), "choice:approve")
+    await bob.click(await bob.sees(thread=again, action="retract"), "retract")
+    await bob.submit({"text": "Looks low"})
+    flagged = await ada.sees(thread=result, action="keep")
+    await team.idle()
+    now = slack.latest(said).content
+    assert now.startswith("⚠️ A repeat of this answer was retracted") and now.endswith(before)
+    await ada.click(flagged, "keep")
+    await ada.submit({})
+    await team.idle()
+    assert slack.latest(said).content == before

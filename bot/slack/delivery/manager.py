@@ -5,6 +5,7 @@ import asyncio
 from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.delivery.context import DeliveryContext
+from bot.slack.delivery.thread_state import PostedExplanation
 from bot.slack.delivery.worker import DeliveryWorker
 
 _BACKLOG_AT_ONCE = 40
@@ -33,6 +34,12 @@ class DeliveryManager:
             worker.remind_of = remind_of or worker.remind_of
             worker.deleted |= {deleted} - {""}
             worker.posts.wake()
+
+    def note_explanation(self, service: ReviewService, id: str, posted: PostedExplanation) -> None:
+        """Has the session's worker keep this message in step with the answer's status."""
+        if not self._closed:
+            self._worker(service, id).explained.append(posted)
+            self.deliver(service, id)
 
     def show_status(self, service: ReviewService, id: str) -> None:
         if not self._closed:

@@ -19,7 +19,7 @@ from bot.workflow.document_parts import StoredResult
 from bot.workflow.records import digest
 
 _ONLY_READING = ("result_sql", "export")
-_WITHOUT_DATA = {
+WITHOUT_DATA = {
     "approved": phrase("This result is no longer shown here."),
     "flagged": phrase("This result was put in doubt. It is no longer shown here."),
     "replaced": phrase("This result was replaced, and its approval no longer counts."),
@@ -86,7 +86,7 @@ async def amend(delivery: SessionDelivery, session: Session, posted: PostedResul
     if message and not posted.ts:
         posted.ts = await thread_posts.find(delivery, posted.channel, posted.thread, message)
     if message and posted.ts and not await _redraw(delivery, session, posted, message):
-        words = delivery.say(_WITHOUT_DATA[result_standing(session.state, posted.seq)])
+        words = delivery.say(WITHOUT_DATA[result_standing(session.state, posted.seq)])
         content = Content(words, [paragraph("⚠️ ", words)])
         await thread_posts.edit(delivery, posted.channel, posted.ts, content, None)
     posted.shows = _shows(session, posted.seq)
@@ -97,9 +97,7 @@ async def _redraw(
     delivery: SessionDelivery, session: Session, posted: PostedResult, message: OutboxMessage
 ) -> bool:
     """Redraws the result. Returns False if it cannot or may not be shown."""
-    thread = session.manifest.thread
-    if thread and thread.private and thread.channel != posted.channel:
-        # What was said after the review went private, such as a retraction's reason, stays there.
+    if is_left_behind(session, posted):
         return False
     try:
         content = await draw(delivery, session, message)
@@ -107,6 +105,12 @@ async def _redraw(
         return await thread_posts.edit(delivery, posted.channel, posted.ts, content, check)
     except (Damaged, AudienceNotCleared):
         return False
+
+
+def is_left_behind(session: Session, posted: PostedResult) -> bool:
+    """Whether the review went private elsewhere. What is said there, such as a reason, stays."""
+    thread = session.manifest.thread
+    return bool(thread and thread.private and thread.channel != posted.channel)
 
 
 def _shows(session: Session, seq: int) -> str:

@@ -65,6 +65,10 @@ class PostedResult(BaseModel):
     """A hash of its warnings and of why it no longer stands. Empty with neither."""
 
 
+class PostedExplanation(PostedResult):
+    """The explanation of a result's change. `seq` is the result's, and `ts` its own."""
+
+
 class Upload(BaseModel):
     files: dict[str, str]
     """The session's hash-named files, by the name that people get them under."""
@@ -92,6 +96,8 @@ class ThreadRecord(BaseModel):
     retiring: list[Retiring] = []
     results: list[PostedResult] = []
     """Those in the session's earlier threads too."""
+    explanations: list[PostedExplanation] = []
+    """Those in earlier threads and in direct messages too."""
     uploads: list[Upload] = []
     notes: list[str] = []
     """Notices that wait for the next card."""

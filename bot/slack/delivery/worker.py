@@ -13,11 +13,11 @@ from bot.review.service import ReviewService
 from bot.review.session import Session
 from bot.slack.api import SlackFault
 from bot.slack.audience import LOOK_UPS, AudienceNotCleared, Reason
-from bot.slack.delivery import moved_notices, results, thread_posts, uploads
+from bot.slack.delivery import explanation, moved_notices, results, thread_posts, uploads
 from bot.slack.delivery.context import DeliveryContext, SessionDelivery
 from bot.slack.delivery.move_to_private import move_to_private
 from bot.slack.delivery.thread_posts import place_of
-from bot.slack.delivery.thread_state import ThreadRecord, read_record
+from bot.slack.delivery.thread_state import PostedExplanation, ThreadRecord, read_record
 from bot.slack.delivery.thread_sync import ThreadSync
 from bot.slack.delivery.turn import remind
 from bot.slack.fault_words import reason_for
@@ -45,6 +45,8 @@ class DeliveryWorker:
         self.remind_of = ""
         self.deleted: set[str] = set()
         """Messages of the thread that someone has removed."""
+        self.explained: list[PostedExplanation] = []
+        """Those that a button has posted, and that the record does not list yet."""
         self.posts, self.status, self._edits, self._files, self._mark = self.jobs = [
             RetryingJob(f"{name} session {id}", job, context.timeouts, self._idle)
             for name, job in (
@@ -78,6 +80,8 @@ class DeliveryWorker:
         if thread and thread.channel:
             delivery = await self._open(session, thread)
             delivery.begun_at = time.monotonic()
+            delivery.record.explanations += self.explained
+            self.explained = []
             try:
                 if delivery.record.sending:
                     await thread_posts.recover(delivery)
@@ -95,7 +99,8 @@ class DeliveryWorker:
             finally:
                 await delivery.save()
             results.note_unrecorded(delivery, session)
-            if delivery.record.retiring or results.outdated(delivery, session):
+            stale = results.outdated(delivery, session) or explanation.outdated(delivery, session)
+            if delivery.record.retiring or stale:
                 self._edits.wake()
             self.status.wake()
         self._posted = len(session.records)
@@ -177,6 +182,7 @@ class DeliveryWorker:
             delivery.record.retiring = old.retiring
             delivery.record.retiring += moved_notices.left_behind(delivery, old)
             delivery.record.results = old.results
+            delivery.record.explanations = old.explanations
             if old.diverted:
                 # What was not posted in the old thread is posted in the new one.
                 delivery.record.since = min(max(delivery.record.since - 1, 0), old.done[0])
@@ -211,6 +217,8 @@ class DeliveryWorker:
             session = await self._service.read(self._id)
             for posted in results.outdated(delivery, session):
                 await results.amend(delivery, session, posted)
+            for explained in explanation.outdated(delivery, session):
+                await explanation.amend(delivery, session, explained)
         await self._retire(delivery)
 
     async def _retire(self, delivery: SessionDelivery) -> None:
@@ -235,8 +243,12 @@ class DeliveryWorker:
 
     async def _share(self) -> None:
         assert self._delivery
+        explains = any(upload.explains for upload in self._delivery.record.uploads)
         try:
             await uploads.share_all(self._delivery)
+            if explains:
+                # The answer may have been retracted while its explanation was being posted.
+                self._edits.wake()
         except AudienceNotCleared:
             if not self._delivery.record.lost:
                 self.posts.wake()

@@ -5,6 +5,7 @@ from bot.phrases import phrase
 from bot.slack.api import Check
 from bot.slack.audience import AudienceNotCleared
 from bot.slack.delivery import files
+from bot.slack.delivery.explanation import posted_at
 from bot.slack.render.changes import explanation
 from bot.slack.requests import SlackRequest
 from bot.slack.router import Router
@@ -34,7 +35,9 @@ async def why(request: SlackRequest) -> None:
 
         async def post(channel: str, thread: str = "", check: Check | None = None) -> None:
             content = explanation(report, service.language)
-            await context.api.post(channel, content, thread, check=check)
+            ts = await context.api.post(channel, content, thread, check=check)
+            posted = posted_at(session, channel, thread, ts)
+            context.deliveries.note_explanation(service, session.id, posted)
             staged = await files.stage(
                 context.api, await files.drawn(report.waterfall, service.language)
             )

@@ -1,10 +1,14 @@
 """The explanation of a change as a message."""
 
+from collections.abc import Sequence
+
 from bot.changes.wording import ChangeReport
 from bot.phrases import Language
 from bot.slack.render import results
 from bot.slack.render.blocks import Content, Json, aside, bold, fitted, paragraph
 from bot.slack.render.text import clip
+
+_CAUTION = "caution"
 
 
 def explanation(report: ChangeReport, language: Language) -> Content:
@@ -17,3 +21,16 @@ def explanation(report: ChangeReport, language: Language) -> Content:
         ]
 
     return Content(f"⚠️ {report.headline}" if report.warnings else report.headline, fitted(draw))
+
+
+def without_cautions(blocks: Sequence[Json]) -> list[Json]:
+    return [block for block in blocks if block.get("block_id") != _CAUTION]
+
+
+def cautioned(blocks: Sequence[Json], cautions: Sequence[str]) -> Content:
+    """A posted explanation's blocks, under the reasons why its answer no longer counts."""
+    if cautions:
+        said = clip(" ".join(cautions), 700)
+        return Content(f"⚠️ {said}", [{**paragraph("⚠️ ", said), "block_id": _CAUTION}, *blocks])
+    headline = blocks[0]["elements"][0]["elements"]
+    return Content("".join(span.get("text", "") for span in headline), list(blocks))
