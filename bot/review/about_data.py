@@ -23,7 +23,7 @@ from bot.sql.describe.sentences import sentence
 from bot.sql.for_reading import for_reading
 from bot.sql.team_rules.bind import BoundRule
 from bot.sql.usage import link
-from bot.text.about_questions import AboutQuestion, about_question
+from bot.text.about_questions import AboutQuestion, about_question, as_topic, definition_question
 from bot.text.names import capitalised, in_words, is_plural
 from bot.text.tokens import name_stems, stem, subject_stems, text_stems
 from bot.workflow.document_parts import Bullets, View
@@ -46,12 +46,15 @@ class AboutAnswer:
 
 async def answer_about(service: ReviewService, text: str, actor: Actor) -> AboutAnswer | None:
     """Returns None for a data question, and whenever it may be one."""
-    asked = about_question(text, service.services.now().date())
-    if asked is None:
+    plainly = about_question(text, service.services.now().date())
+    if (asked := plainly or definition_question(text)) is None:
         return None
     service.rules.check_ask(actor)
     await service.catalogues.catalogue()
-    await service.catalogues.metrics()
+    metrics = (await service.catalogues.metrics()).by_name.values()
+    names = [*service.workspace.glossary, *(name for m in metrics for name in (m.name, m.label))]
+    if not plainly and as_topic(asked.topic) not in map(as_topic, names):
+        return None
     snapshot, matched = await service.catalogues.read(asked.topic)
     rules = await service.services.team_rules.bound()
     known = await asyncio.to_thread(service.services.memory.view, actor.id, None)

@@ -60,7 +60,7 @@ _NARROWING = re.compile(
     r"\b(?:by|for|in|from|with|without|where|which|who|that|when|since|before|after|between|than"
     r"|each|every|and|or|not|top|most|least|highest|lowest|best|worst|latest|biggest|largest|my|s"
     r"|on|at|to|today|yesterday|tomorrow|tonight|now|this|last|next|\w+day"
-    r"|da\w{0,3}|nel\w{0,2}|nei|con|senza|dove|che|ogni|e|o|non|tra|fra|dopo|prima|piu|meno"
+    r"|da(?:l|ll[oae]?|i|gli)?|nel\w{0,2}|nei|con|senza|dove|che|ogni|e|o|non|tra|fra|dopo|prima|piu|meno"
     r"|oggi|ieri|domani|scors[oaie]|quest[oaie]|ultim[oaie]|miglior[ei]|mi[oae]|miei)\b|\b\d"
 )
 """A word that narrows a subject down to some rows, or begins a second question."""
@@ -78,6 +78,23 @@ class AboutQuestion:
 
 
 def about_question(text: str, today: date) -> AboutQuestion | None:
+    if (asked := _in_a_form(text)) is None:
+        return None
+    narrowed = _NARROWING.search(asked.topic) or periods(asked.topic, today)
+    return None if narrowed or len(asked.topic.split()) > _MOST_WORDS else asked
+
+
+def definition_question(text: str) -> AboutQuestion | None:
+    """Takes any topic, such as "sales to date". It counts only if the team has defined that."""
+    asked = _in_a_form(text)
+    return asked if asked and asked.kind == "definition" else None
+
+
+def as_topic(name: str) -> str:
+    return _ARTICLE.sub("", plain(name).replace("_", " "))
+
+
+def _in_a_form(text: str) -> AboutQuestion | None:
     if len(text) > _LONGEST or "```" in text or re.search(r"[?;:.!]\s+\w|[=<>%$€@#]", text):
         return None
     words = _POLITE.sub("", plain(text))
@@ -86,8 +103,5 @@ def about_question(text: str, today: date) -> AboutQuestion | None:
             if found := re.fullmatch(form, words):
                 topic, noun = _ARTICLE.sub("", found["topic"] or ""), found.groupdict().get("noun")
                 is_idiom = kind == "subject" and not noun and _IDIOMS.search(words)
-                narrowed = _NARROWING.search(topic) or periods(topic, today)
-                if is_idiom or narrowed or len(topic.split()) > _MOST_WORDS:
-                    return None
-                return AboutQuestion(kind, topic, noun or "")
+                return None if is_idiom else AboutQuestion(kind, topic, noun or "")
     return None

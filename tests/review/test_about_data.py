@@ -19,7 +19,11 @@ from tests.support.workspaces import make_workspace, write_workspace
 
 KNOWLEDGE = {
     "rules": [{"table": "customers", "where": "NOT is_test", "why": "Test accounts never count."}],
-    "glossary": {"Lapsed customer": "No order for 90 days."},
+    "glossary": {
+        "Lapsed customer": "No order for 90 days.",
+        "DAU": "People who sign in on a day.",
+        "On-time delivery": "It arrives as promised.",
+    },
     "questions": ["What are the commonest reasons for refunds?"],
     "database": {"hidden_columns": ["customers.email"]},
 }
@@ -57,6 +61,10 @@ async def test_a_definition_comes_from_a_metric_the_glossary_or_a_certified_memo
     assert "Revenue growth" not in text
     assert "No order for 90 days." in await told(service, "What does “lapsed customer” mean?")
     assert "completed orders" in await told(service, "Com'è definito il fatturato?")
+    assert "People who sign in" in await told(service, "What does DAU mean?")
+    assert "as promised" in await told(service, "How is on-time delivery defined?")
+    for name in ("Sales to date", "Sales of the last seven days"):
+        assert name in await told(service, f"What is the definition of {name.lower()}?")
     assert "has not defined “whale”" in await told(service, "Define whale")
     added = await service.remember("A whale is a customer who spends over 900.", ME)
     await service.memories.certify(added.memory.id, ME)
