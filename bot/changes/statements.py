@@ -4,7 +4,7 @@ They keep the approved query's own tables, joins, steps and filters. Dimensions 
 joins on keys, after the rows are made, so no row is lost or counted twice.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -27,6 +27,7 @@ Days = tuple[date, date]
 """The first day, and the one after the last."""
 _BOUND = "period_bound"
 """The key, in a literal's `meta`, of the end of the span that it stands for."""
+_FEW_KEYS = 50_000
 
 
 class Breakdown:
@@ -52,6 +53,7 @@ class Breakdown:
         self.dimensions = dimensions_of(sources, self._query, snapshot)
         self._outputs: dict[tuple[Reach, str], exp.Expr] = {}
         self._joins: dict[Reach, tuple[str, str]] = {}
+        self._keys: dict[str, str] = {}
 
     def statements(self, dimensions: Sequence[Dimension], earlier: Days, later: Days) -> list[str]:
         """Call it once, with some of `self.dimensions`.
@@ -60,7 +62,7 @@ class Breakdown:
         join does, other rows may depend on it, and each period has a statement.
         """
         self.dimensions, select = list(dimensions), self._select
-        values = [self._value(one.reach, one.column.name) for one in dimensions]
+        values = [self._of_cells(one.reach, one.column.name) for one in dimensions]
         period = self._set_both(earlier, later) if self._is_dated_by_where() else None
         if period is None:
             self._set_either()
@@ -147,11 +149,30 @@ class Breakdown:
             return f"r.k{list(self._outputs).index((reach, name))}"
         if reach not in self._joins:
             assert reach.parent
-            keys = [(self._value(reach.parent, own), theirs) for own, theirs in reach.pairs]
+            read = self._of_cells if self._joins_cells(reach) else self._value
+            keys = [(read(reach.parent, own), theirs) for own, theirs in reach.pairs]
             alias = f"t{len(self._joins)}"
             on = " AND ".join(f"{own} = {alias}.{self._name(theirs)}" for own, theirs in keys)
             self._joins[reach] = alias, f" LEFT JOIN {self._unique_rows(reach)} AS {alias} ON {on}"
         return f"{self._joins[reach][0]}.{self._name(name)}"
+
+    def _joins_cells(self, reach: Reach) -> bool:
+        """Whether the table is joined after the rows are grouped by its key, which is less work."""
+        sizes = (step.table.row_count for step in reach.path[1:])
+        return self._dialect.computes_steps_once and any(n and n <= _FEW_KEYS for n in sizes)
+
+    def _of_cells(self, reach: Reach, name: str) -> str:
+        """Names a column outside `thoth_cells`, and adds the keys that this takes."""
+        value = self._value(reach, name)
+        if self._joins_cells(reach):
+            return value
+        return "c." + self._keys.setdefault(value, f"d{len(self._keys)}")
+
+    def _keys_of(self, reach: Reach, names: Sequence[str]) -> tuple[str, ...]:
+        """What the rows must be grouped by for these columns to be had."""
+        if reach.parent and self._joins_cells(reach):
+            return self._keys_of(reach.parent, [own for own, _ in reach.pairs])
+        return tuple(sorted({self._keys[self._value(reach, name)] for name in names}))
 
     def _unique_rows(self, reach: Reach) -> str:
         """The table; or, if nothing enforces its key, only the rows whose key is theirs alone."""
@@ -172,35 +193,59 @@ class Breakdown:
         return f"(SELECT {columns} FROM ({counted}) AS c WHERE thoth_copies = 1)"
 
     def _grouped(self, values: Sequence[str]) -> str:
-        """The rest of the statement: the rows with their dimensions, and the totals of those."""
-        names = [f"d{n}" for n in range(len(values))]
-        named = [f"{value} AS {name}" for value, name in zip(values, names, strict=True)]
-        source = "thoth_rows AS r" + "".join(join for _, join in self._joins.values())
-        places = range(len(self.totals))
-        if values and self._dialect.has_grouping_sets:
-            outputs = ", ".join(["r.p", *named, *(f"r.m{n}" for n in places)])
-            which = " ".join(f"WHEN GROUPING({name}) = 0 THEN {n}" for n, name in enumerate(names))
-            sums = ", ".join(f"{total.function}(m{n})" for n, total in enumerate(self.totals))
-            sets = ", ".join(f"(p, {name})" for name in names)
-            return (
-                f"thoth_cells AS (SELECT {outputs} FROM {source}) "
-                f"SELECT p, CASE {which} END, {', '.join(names)}, COUNT(*), {sums} "
-                f"FROM thoth_cells GROUP BY GROUPING SETS ({sets})"
-            )
-        cells = [f"{total.function}(r.m{n}) AS m{n}" for n, total in enumerate(self.totals)]
-        outputs = ", ".join(["r.p", *named, "COUNT(*) AS n", *cells])
-        step = f"SELECT {outputs} FROM {source} GROUP BY {', '.join(['r.p', *values])}"
-        sums = ", ".join(["SUM(n)", *(f"SUM(m{n})" for n in places)])
-        branches = [
-            f"SELECT p, {n}, {', '.join(d if d == name else 'NULL' for d in names)}, {sums} "
-            f"FROM thoth_cells GROUP BY p, {name}"
-            for n, name in enumerate(names)
+        """The rest of the statement: the rows' totals by their keys, and those by dimension."""
+        early, late = (self._joined(self._joins, cells=after) for after in (False, True))
+        source, places = f"thoth_rows AS r{early}", range(len(self.totals))
+        keys = ["r.p", *(f"{value} AS {name}" for value, name in self._keys.items())]
+        totals = [f"{total.function}(r.m{n}) AS m{n}" for n, total in enumerate(self.totals)]
+        totals.insert(0, "COUNT(*) AS n")
+        if not (values and self._dialect.has_grouping_sets):
+            group = ", ".join(["r.p", *self._keys])
+            cells = f"SELECT {', '.join([*keys, *totals])} FROM {source} GROUP BY {group}"
+            rest = self._added_up(values, ["thoth_cells AS c"] * len(values))
+            return f"thoth_cells AS ({cells}) {rest}"
+        needs = [self._keys_of(one.reach, [one.column.name]) for one in self.dimensions]
+        sets = sorted(dict.fromkeys(needs), key=len, reverse=True)
+        keyed = f"SELECT {', '.join([*keys, *(f'r.m{n}' for n in places)])} FROM {source}"
+        outputs = ", ".join(["p", f"{_which(sets)} AS g", *self._keys.values(), *totals])
+        listed = ", ".join(f"(p, {', '.join(names)})" for names in sets)
+        cells = f"SELECT {outputs} FROM thoth_keyed AS r GROUP BY GROUPING SETS ({listed})"
+        if not late:
+            return f"thoth_keyed AS ({keyed}) {cells}"
+        # The first branch has no rows. It gives PostgreSQL the types of the others' NULLs.
+        typed = ", ".join(["c.p, c.g", *values, "c.n", *(f"c.m{n}" for n in places)])
+        own = [
+            f"thoth_cells AS c{self._joined(one.reach.path, cells=True)} WHERE c.g = {n}"
+            for one, n in zip(self.dimensions, map(sets.index, needs), strict=True)
         ]
-        rest = " UNION ALL ".join(branches) or f"SELECT p, 0, {sums} FROM thoth_cells GROUP BY p"
-        return f"thoth_cells AS ({step}) {rest}"
+        return (
+            f"thoth_keyed AS ({keyed}), thoth_cells AS ({cells}) SELECT {typed} "
+            f"FROM thoth_cells AS c{late} WHERE 1 = 0 UNION ALL {self._added_up(values, own)}"
+        )
+
+    def _joined(self, reaches: Iterable[Reach], *, cells: bool) -> str:
+        """The joins of those tables that are joined to the cells, or else to the rows."""
+        chosen = (one for one in reaches if one.parent and self._joins_cells(one) == cells)
+        return "".join(self._joins[one][1] for one in chosen)
+
+    def _added_up(self, values: Sequence[str], sources: Sequence[str]) -> str:
+        """Adds up the cells by each value, taking them from that value's source."""
+        sums = ", ".join(["SUM(c.n)", *(f"SUM(c.m{n})" for n in range(len(self.totals)))])
+        branches = " UNION ALL ".join(
+            f"SELECT c.p, {n}, {', '.join(v if v == value else 'NULL' for v in values)}, {sums} "
+            f"FROM {source} GROUP BY c.p, {value}"
+            for n, (value, source) in enumerate(zip(values, sources, strict=True))
+        )
+        return branches or f"SELECT c.p, 0, {sums} FROM thoth_cells AS c GROUP BY c.p"
 
     def _name(self, name: str) -> str:
         return identifier(name, self._dialect.name)
+
+
+def _which(sets: Sequence[Sequence[str]]) -> str:
+    """The number of the grouping set that a row is of. A set must come before its subsets."""
+    tests = (" + ".join(f"GROUPING({name})" for name in names) for names in sets)
+    return f"CASE {' '.join(f'WHEN {test} = 0 THEN {n}' for n, test in enumerate(tests))} END"
 
 
 def _always() -> exp.Expr:

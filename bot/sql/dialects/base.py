@@ -62,6 +62,8 @@ class Dialect:
     executable_comments = False
     has_ilike = True
     has_grouping_sets = True
+    computes_steps_once = False
+    """A step that a query reads several times is worked out only once."""
     in_takes_list = False
     """In `x IN y`, `y` is a list value and never a table."""
 

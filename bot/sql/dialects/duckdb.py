@@ -51,6 +51,7 @@ def _dbt_output(timezone: str) -> dict[str, Any]:
 
 class DuckDB(Dialect):
     title = "DuckDB"
+    computes_steps_once = True
     is_file = True
     dbt = DbtSetup(
         "dbt-duckdb",

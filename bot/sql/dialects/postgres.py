@@ -44,6 +44,7 @@ def _dbt_output(timezone: str) -> dict[str, Any]:
 
 class Postgres(Dialect):
     title = "PostgreSQL"
+    computes_steps_once = True
     dbt = DbtSetup(
         "dbt-postgres",
         _dbt_output,
