@@ -106,14 +106,28 @@ class DateReader:
             test
             for node in scanned
             for test in node.find_all(exp.Predicate)
-            if id(test) not in replaced
-            and any(moment(part, self._today) for part in test.iter_expressions())
+            if id(test) not in replaced and any(map(self._names_days, test.iter_expressions()))
         ]
         for column in (column for test in left for column in test.find_all(exp.Column)):
             if _identity(self._origin(column)) == _identity(dating.origin):
                 raise Unexplainable(UNREADABLE)
         unread = (c for d in self._datings.values() for p in d.places for c in p.conditions)
         return bool(left) or any(id(condition) not in replaced for condition in unread)
+
+    def spreads_rows(self, dating: Dating) -> bool:
+        """Whether a join on a range of the date counts a row on many days, as running totals do."""
+        tests = (test for select in self._selects for test in self._conditions(select))
+        for test in tests:
+            if isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE | exp.Between):
+                origins = {_identity(self._origin(c)) for c in test.find_all(exp.Column)}
+                if _identity(dating.origin) in origins and len({one[0] for one in origins}) > 1:
+                    return True
+        return False
+
+    def _names_days(self, side: exp.Expr) -> bool:
+        """Whether a side of a comparison is a fixed date, or the number of a month or a quarter."""
+        part = date_part(behind(side, self._query))
+        return bool(moment(side, self._today) or (part and part.numbered))
 
     def _read(self) -> dict[_Identity, Dating]:
         groups = [self._conditions(select) for select in (*self._selects, *self._total.above)]

@@ -100,12 +100,21 @@ def _read(node: exp.Expr, query: Query, above: tuple[exp.Select, ...]) -> Formul
         if len(chosen) == 1 and chosen[0].find(exp.Div):
             return _read(chosen[0], query, above)
     select = node.parent_select
+    if select and _lines_up(node, select):
+        return _read(node.this, query, above)
     if select and is_aggregate(node):
         return _aggregate(node, select, above)
     inner = _passed_on(node, query)
     if select is None or inner is None or any(select is seen for seen in above):
         raise Unexplainable(_NO_SUM)
     return _read(inner, query, (*above, select))
+
+
+def _lines_up(node: exp.Expr, select: exp.Select) -> bool:
+    """Whether it is the MAX with which MetricFlow merges the rows of totals from several tables."""
+    joins = select.args.get("joins", ())
+    is_merge = bool(joins) and all(join.side == "FULL" for join in joins)
+    return is_merge and isinstance(node, exp.Max) and bool(clause(select, "group"))
 
 
 def _passed_on(node: exp.Expr, query: Query) -> exp.Expr | None:

@@ -30,6 +30,10 @@ _NO_PERIOD = phrase(
     "month, quarter or year, or by month."
 )
 _NO_FIGURE = phrase("This result has no total whose change could be explained. Ask for one.")
+_RUNNING = phrase(
+    "This figure counts the same rows on several days, as a running total does, so its days cannot "
+    "be added up. Ask for the plain total in one period."
+)
 _FLOAT_ERROR = Fraction(1, 100_000)
 
 
@@ -139,6 +143,10 @@ class _SubjectReader:
         if len({(dating.first, dating.last) for dating, _ in dated.values()}) > 1:
             raise Unexplainable(UNREADABLE)
         others = [readers[total].keeps_other_dates(*dated[total]) for total in dated]
+        # One step of a running total can be split, unless fixed dates cut the one before short.
+        is_spread = any(readers[total].spreads_rows(dating) for total, dating in series.items())
+        if is_spread and (not steps or steps.unit != "day" or any(others)):
+            raise Unexplainable(_RUNNING)
         dating = dated[formula.totals[0]][0]
         is_monthly = not {"month", "mese"}.isdisjoint(name_words(dating.origin.name))
         is_open = dating.last == date.max and not steps

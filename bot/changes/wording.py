@@ -145,7 +145,8 @@ class _Writer:
                     rate=self._signed(self._measured.change - best.mix),
                 )
             )
-        for split in self._measured.splits[1 : 1 + _OTHER_DIMENSIONS]:
+        rivals = self._measured.splits[1 : 1 + _OTHER_DIMENSIONS] if best.leading.stands_out else ()
+        for split in rivals:
             if split.leading.stands_out and split.leading.score >= _RIVAL * best.leading.score:
                 found.append(
                     phrase(

@@ -7,15 +7,26 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 
+from sqlglot import exp
+
 from bot.catalogue.metrics import TeamMetrics, name_of
+from bot.catalogue.stats.types import Stats, stats_of
 from bot.dbt.metrics import Metric
 from bot.drafting import brief
 from bot.drafting.context import DraftContext
 from bot.errors import InputError
 from bot.phrases import Phrase, phrase
 from bot.sql.query import Query
-from bot.sql.traced_figures import Aggregate, Formula, aggregates, figures, follows, formula
-from bot.sql.usage import link
+from bot.sql.traced_figures import (
+    Aggregate,
+    Formula,
+    aggregates,
+    as_ratios,
+    figures,
+    follows,
+    formula,
+)
+from bot.sql.usage import in_catalogue_names, link
 from bot.text.tokens import meanings, terms
 from bot.workflow.proposals import StoredFinding
 
@@ -53,8 +64,11 @@ async def metric_hints(context: DraftContext, query: Query) -> tuple[str, ...]:
 
 async def _unmet(context: DraftContext, query: Query) -> list[tuple[Metric, Phrase | str]]:
     metrics = await context.services.catalogues.metrics()
-    judged = _judged(metrics, query, brief.whole_question(context.state))
-    return await asyncio.to_thread(lambda: list(judged)) if metrics.by_name else []
+    if not metrics.by_name:
+        return []
+    stats = (await context.services.catalogues.snapshot()).stats
+    judged = _judged(metrics, query, brief.whole_question(context.state), stats)
+    return await asyncio.to_thread(lambda: list(judged))
 
 
 def _departure(metric: Metric) -> Phrase:
@@ -93,13 +107,15 @@ def _given(metrics: TeamMetrics, query: Query) -> dict[str, Metric]:
 
 
 def _judged(
-    metrics: TeamMetrics, query: Query, question: str
+    metrics: TeamMetrics, query: Query, question: str, stats: Stats
 ) -> Iterator[tuple[Metric, Phrase | str]]:
     """Each metric that is departed from, and each that cannot be compiled, with the reason."""
     called = [m for name in query.resolved.named_selects for m in _called_after(metrics, name)]
     named = [m for m in metrics.named_in(question) if not _is_in_a_name(m, query, question)]
     if not (called or named) or not (found := figures(query)):
         return
+    filled = set(_filled_columns(query, stats))
+    forms = {one: {one, as_ratios(one, ()), as_ratios(one, filled)} for one in found}
     unmet, explained = list[tuple[Metric, list[Formula]]](), set[Aggregate]()
     for metric in dict.fromkeys([*called, *named]):
         try:
@@ -107,7 +123,9 @@ def _judged(
         except InputError as error:
             yield metric, error.message
             continue
-        following = [one for one in found if any(follows(one, own) for own in defined)]
+        following = [
+            one for one in found if any(follows(f, own) for f in forms[one] for own in defined)
+        ]
         if not following:
             unmet.append((metric, defined))
         elif metric in named:
@@ -116,6 +134,16 @@ def _judged(
     for metric, defined in unmet:
         if metric in called or any(_may_stand_for(part, defined[0]) for part in others):
             yield metric, ""
+
+
+def _filled_columns(query: Query, stats: Stats) -> Iterator[str]:
+    """Those of the query's columns that cannot be NULL, or that were NULL in none of the rows."""
+    for node in query.resolved.find_all(exp.Column):
+        if (table := query.table_of(node)) and (column := table.column(node.name)):
+            measured = stats_of(stats, table)
+            counted = measured.columns.get(column.name) if measured.rows else None
+            if not column.nullable or (counted and not counted.nulls):
+                yield in_catalogue_names(query, node)
 
 
 def _may_stand_for(found: Aggregate, defined: Formula) -> bool:

@@ -1,8 +1,8 @@
 """A figure's formula, traced through steps and subqueries, for comparing two queries' figures."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -88,6 +88,17 @@ def follows(found: Formula, defined: Formula) -> bool:
         if further.setdefault(own.tables, added) != added:
             return False
     return True
+
+
+def as_ratios(found: Formula, filled: Container[str]) -> Formula:
+    """Each average as a sum divided by a count. `filled` are the values that are never NULL."""
+    if isinstance(found, Calculation):
+        return replace(found, operands=tuple(as_ratios(one, filled) for one in found.operands))
+    if found.function != "avg":
+        return found
+    present = () if found.value in filled else [f"{found.value} IS NOT NULL"]
+    count = Aggregate("count", "", found.conditions.union(present), found.tables)
+    return Calculation("div", (replace(found, function="sum"), count))
 
 
 def _has_shape(found: Formula, defined: Formula) -> bool:

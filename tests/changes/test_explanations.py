@@ -99,6 +99,11 @@ async def test_the_premise_comes_first_and_orders_without_a_customer_count(open_
     ("sql", "question", "earlier", "later"),
     [
         (f"{MONTHLY} GROUP BY 1 ORDER BY 1", "By month", "03-01 03-15", "04-01 04-15"),
+        (
+            "SELECT SUM(amount) FROM orders WHERE YEAR(order_date) = 2025 "
+            "AND MONTH(order_date) = 3",
+            *("Revenue", "02-01 02-28", "03-01 03-31"),
+        ),
         (f"{MONTHLY} GROUP BY 1", "Why did it drop in March?", "02-01 02-28", "03-01 03-31"),
         (
             f"WITH m AS ({MONTHLY} GROUP BY 1) SELECT revenue FROM m WHERE month = '2025-03-01'",
@@ -140,6 +145,8 @@ async def test_what_cannot_be_explained_says_why(open_sales):
         f"SELECT channel, SUM(amount) AS revenue FROM orders o WHERE {MARCH} "
         "GROUP BY 1 ORDER BY 2 DESC LIMIT 1": "only some",
         f"{REVENUE} AND o.order_date <> DATE '2025-03-08'": "not one plain period",
+        "SELECT YEAR(order_date) AS year, SUM(amount) AS revenue FROM orders "
+        "WHERE MONTH(order_date) = 3 GROUP BY 1": "not one plain period",
     }.items():
         session = await approved(service, sql)
         assert not await service.changes.applies(session)

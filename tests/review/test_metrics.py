@@ -6,12 +6,18 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from bot.changes.formula import Unexplainable
 from bot.drafting.standard.reply import DraftReply
 from bot.memory.shift_dates import follow_always, said_in
 from bot.review.service import ReviewService
-from tests.support.metrics import ODD_COUNTRY, outfitter, project
+from bot.schedules.conditions import read_condition
+from bot.schedules.recurrence import read_timing
+from bot.schedules.service import ScheduleService
+from bot.slack.channels import may_post_in
+from tests.support.metrics import ODD_COUNTRY, outfitter, project, statements
 from tests.support.models import ScriptedModel
-from tests.support.reviews import accept, begin, give
+from tests.support.reviews import ME, accept, begin, give
+from tests.support.servers import create_database
 from tests.support.terminal import tht
 from tests.support.workspaces import make_workspace, write_workspace
 
@@ -31,10 +37,10 @@ async def team(tmp_path):
     """Makes a service on the quick route, on 10 April 2025."""
     made = []
 
-    def make(*replies, engine="duckdb", parsed=True, route="quick", **keys):
+    def make(*replies, url=None, engine="duckdb", parsed=True, route="quick", **keys):
         home = tmp_path / str(len(made))
         keys = {"dbt_project": project(home, parsed=parsed), "review": {"route": route}, **keys}
-        workspace = make_workspace(home, outfitter(engine), **keys)
+        workspace = make_workspace(home, url or outfitter(engine), **keys)
         model = ScriptedModel(*replies, context_tokens=32_768)
         made.append(
             ReviewService(workspace, model, clock=lambda: datetime(2025, 4, 10, tzinfo=UTC))
@@ -105,6 +111,38 @@ async def test_every_kind_reads_plainly_and_its_period_follows(team, name, by, w
         session.sql, "duckdb", said_in(session.state), date(2025, 4, 10), date(2025, 7, 1)
     )
     assert moved.dates == {"2025-03-01": "2025-06-01", "2025-04-01": "2025-07-01"}
+
+
+async def test_a_metric_is_scheduled_and_built_into_a_datamart(team):
+    service = team(pick("revenue", **MARCH))
+    session = await accept(service, await begin(service, "Revenue last month"))
+    linked = await service.advance((await service.start_datamart(session.id, ME)).id)
+    built = await accept(service, linked)
+    assert built.sql == session.sql and built.state.proposals["build"].attachments
+
+    now = service.clock()
+    service.clock = service.services.clock = lambda: now
+    schedules = ScheduleService(service, may_post_in)
+    always = read_condition("", session.result, service.language)
+    timing = read_timing("every month on day 1 at 9")
+    monthly, _ = await schedules.add(session, ME, timing, always, None)
+    now = datetime(2025, 5, 1, 23, tzinfo=UTC)
+    ran = await schedules.run(monthly.id)
+    april = IN_MARCH.replace("04-01", "05-01").replace("03-01", "04-01")
+    true = await figure(service, f"SELECT SUM(amount) FROM orders WHERE {DONE} AND {april}")
+    assert ran.result.rows == ((true,),)
+
+
+async def test_a_ratio_of_two_tables_is_explained_but_running_totals_are_never_added_up(team):
+    monthly = pick("refund_rate", by=["metric_time__month"], start="2025-02-01", end="2025-04-01")
+    service = team(monthly, pick("weekly_sales", by=["metric_time__day"], **MARCH))
+    session = await accept(service, await begin(service, "Refund rate by month"))
+    found = (await service.changes.explain(session.id, ME)).measured
+    shown = [rate for _, rate in session.result.rows]
+    assert [float(found.before), float(found.after)] == pytest.approx(shown)
+    session = await accept(service, await begin(service, "Why did weekly sales drop in March?"))
+    with pytest.raises(Unexplainable, match="running total"):
+        await service.changes.explain(session.id, ME)
 
 
 @pytest.mark.parametrize("route", ["express", "full"])
@@ -193,6 +231,10 @@ async def test_only_other_sql_for_the_same_thing_departs(team):
         ("Revenue", f"SELECT SUM(amount) FROM orders WHERE {DONE} OR items = 1", True),
         ("Takings", "SELECT SUM(amount) AS total_revenue FROM orders", True),
         ("Average order value", "SELECT AVG(amount) FROM orders", True),
+        ("Average order value", f"SELECT AVG(cost) FROM orders WHERE {DONE}", True),
+        ("Average order value", f"SELECT AVG(DISTINCT amount) FROM orders WHERE {DONE}", True),
+        ("Average order value", f"SELECT ROUND(AVG(amount), 2) FROM orders WHERE {DONE}", False),
+        ("Average order value", f"SELECT AVG(CASE WHEN {DONE} THEN amount END) FROM orders", False),
         ("Profit", f"SELECT SUM(amount) + SUM(cost) FROM orders WHERE {DONE}", True),
         ("Revenue", f"SELECT ROUND(SUM(o.amount), 2) FROM orders o WHERE o.{DONE}", False),
         ("Revenue", f"SELECT SUM(CASE WHEN {DONE} THEN amount ELSE 0 END) FROM orders", False),
@@ -210,6 +252,13 @@ async def test_only_other_sql_for_the_same_thing_departs(team):
     ]
     for question, sql, departs in cases:
         assert (DEPARTS in kinds(await begin(service, question, sql=sql))) == departs, sql
+
+
+async def test_an_average_that_skips_rows_departs_from_a_ratio_that_counts_them(team):
+    gaps = [*statements(), "UPDATE orders SET amount = NULL WHERE id = 1"]
+    service = team(url=create_database("duckdb", "outfitter_gaps", gaps))
+    sql = f"SELECT AVG(amount) FROM orders WHERE {DONE}"
+    assert DEPARTS in kinds(await begin(service, "Average order value", sql=sql))
 
 
 @pytest.mark.parametrize(

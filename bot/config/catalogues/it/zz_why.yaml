@@ -40,3 +40,4 @@
 "A view under this query has changed since its approval. Ask again.": "Una vista usata da questa query è cambiata dopo l’approvazione. Rifai la domanda."
 "There is no approved result to explain. Finish the review first.": "Non c’è un risultato approvato da spiegare. Completa prima la revisione."
 "Why?": "Perché?"
+"This figure counts the same rows on several days, as a running total does, so its days cannot be added up. Ask for the plain total in one period.": "Questo valore conta le stesse righe in più giorni, come un totale progressivo, quindi i suoi giorni non si possono sommare. Chiedi il totale semplice di un periodo."
