@@ -12,7 +12,7 @@ from bot.catalogue.service import CatalogueService
 from bot.catalogue.stats import measure
 from bot.warehouse.adapters.registry import open_warehouse
 from tests.support.agency import insert
-from tests.support.servers import create_database
+from tests.support.servers import create_database, on_new_databases
 from tests.support.workspaces import make_workspace
 
 
@@ -218,6 +218,7 @@ async def test_the_control_has_every_note_and_nothing_from_the_rows(gym):
     assert not [word for word in ("Turin", "REFERENCES", "rows") if word in text]
 
 
+@on_new_databases
 async def test_a_large_table_is_counted_whole_and_its_sample_is_called_one(
     library_on, engine, monkeypatch
 ):
@@ -227,7 +228,7 @@ async def test_a_large_table_is_counted_whole_and_its_sample_is_called_one(
         (measure, "WHOLE_ROWS"),
     ):
         monkeypatch.setattr(module, name, 20)
-    kind = {"sqlite": "TEXT", "postgres": "JSONB", "trino": "JSONB"}.get(engine, "JSON")
+    kind = {"sqlite": "TEXT", "postgres": "JSONB"}.get(engine, "JSON")
     rows = [
         (
             n,

@@ -18,7 +18,7 @@ from tests.support.sales import (
     sales_url,
     statements,
 )
-from tests.support.servers import engine, write_file  # noqa: F401
+from tests.support.servers import engine, on_new_databases, write_file  # noqa: F401
 
 CUSTOMERS = "orders o JOIN customers c ON c.id = o.customer_id"
 PER_ORDER = "SELECT order_id, SUM(cents) AS cents FROM items GROUP BY order_id"
@@ -67,6 +67,7 @@ async def figure(service, sql):
     return float((await service.services.warehouse.run(query, purpose="test")).rows[0][0])
 
 
+@on_new_databases
 async def test_real_shapes_give_the_query_s_own_figures_and_add_up(open_sales, engine):  # noqa: F811
     service = open_sales(engine)
     for name, sql in SHAPES.items():

@@ -31,6 +31,10 @@ SERVERS = ("postgres", "mariadb", "mysql", "trino")
 NEEDS_SERVERS = [pytest.mark.servers, pytest.mark.timeout(START_SECONDS + 100)]
 ON_SERVERS = [pytest.param(name, marks=NEEDS_SERVERS) for name in SERVERS]
 TRINO_CATALOGS = ("chinook", "sandpit")
+on_new_databases = pytest.mark.parametrize(
+    "engine", [*FILES, *(one for one in ON_SERVERS if one.values != ("trino",))]
+)
+"""For a test that makes a database. Trino serves only the catalogs that it was started with."""
 
 _running = ExitStack()
 atexit.register(_running.close)

@@ -20,7 +20,7 @@ from bot.errors import ConfigError
 from bot.sql.catalogue import Catalogue, Column, Table
 from bot.sql.lineage import ValueOrigin
 from tests.support.datamarts import write_files
-from tests.support.servers import create_database, write_file
+from tests.support.servers import create_database, on_new_databases, write_file
 from tests.support.workspaces import make_workspace
 
 PERSONAL = """
@@ -210,8 +210,9 @@ async def test_an_index_from_before_contents_were_judged_is_built_again(
     assert "customers.props.to" in await reasons(library_on(f"sqlite:///{tmp_path}/made.db"))
 
 
+@on_new_databases
 async def test_json_keys_are_found_on_every_engine(library_on, engine):
-    kind = {"sqlite": "TEXT", "postgres": "JSONB", "trino": "JSONB"}.get(engine, "JSON")
+    kind = {"sqlite": "TEXT", "postgres": "JSONB"}.get(engine, "JSON")
     statements = [
         f"CREATE TABLE events (id INTEGER, props {kind})",
         """INSERT INTO events VALUES (1, '{"os": "ios", "user": {"name": "Q", "plan": "a"}}')""",

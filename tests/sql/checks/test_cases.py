@@ -154,7 +154,11 @@ async def test_case(engine, case, opened, tmp_path):
         assert case.kind in report.passed, [str(finding.message) for finding in found]
         return
     assert [(f.severity, f.step) for f in found] == [(severity, case.facts.get("step"))]
-    assert case.facts[severity].casefold() in str(found[0].message).casefold()
+    # Without spaces, since PostgreSQL folds `UnitPrice` into one word.
+    expected, said = (
+        text.casefold().replace(" ", "") for text in (case.facts[severity], str(found[0].message))
+    )
+    assert expected in said
     assert found[0].hint
     assert not SQL_WORDS.search(re.sub("“.*?”", "", str(found[0].message)))
     assert case.kind not in report.passed
