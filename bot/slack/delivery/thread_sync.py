@@ -16,7 +16,7 @@ from bot.slack.delivery.asker_questions import post_exchange
 from bot.slack.delivery.context import SessionDelivery
 from bot.slack.delivery.thread_posts import edit, place_of, send
 from bot.slack.delivery.thread_state import Live, Retiring, Upload
-from bot.slack.delivery.turn import Turn, whose_turn
+from bot.slack.delivery.turn import WhoseTurn, whose_turn
 from bot.slack.render import cards
 from bot.slack.render.blocks import PEOPLE, Content, link, paragraph, quote, with_mentions
 from bot.slack.render.text import clip, is_group, is_person
@@ -134,7 +134,7 @@ class ThreadSync:
             self.delivery, "live", content, shows=shows, audience=audience, seq=seq, index=index
         )
 
-    async def _redraw(self, card: Card, turn: Turn) -> bool:
+    async def _redraw(self, card: Card, turn: WhoseTurn) -> bool:
         """Puts the card in the message of the one before. Returns False if it needs a new post."""
         delivery, record = self.delivery, self.delivery.record
         # An edit notifies nobody, so a card that is for other people is posted anew.
@@ -147,7 +147,7 @@ class ThreadSync:
         record.live, record.notes = Live(ts=record.live.ts, shows=card.id), []
         return True
 
-    def _card_extras(self, turn: Turn) -> cards.CardExtras:
+    def _card_extras(self, turn: WhoseTurn) -> cards.CardExtras:
         state = self.session.state
         agreed = current(state, "rewrite")
         question = (agreed and agreed.facts.question) or state.opening.question

@@ -19,7 +19,7 @@ BLOCKED = "!"
 
 
 @dataclass(frozen=True)
-class Turn:
+class WhoseTurn:
     audience: str
     """Differs whenever other people are waited for, or for another reason nobody is."""
     line: list[Span] = field(default_factory=list)
@@ -37,19 +37,19 @@ class Turn:
         return self.checked and blocked and self.audience != shown
 
 
-async def whose_turn(delivery: SessionDelivery, session: Session) -> Turn:
+async def whose_turn(delivery: SessionDelivery, session: Session) -> WhoseTurn:
     """Works out the turn at the open gate. People are mentioned only when it has become theirs."""
     state, rules, gate = session.state, delivery.service.rules, session.gate
     assert gate
     waits_for = rules.waits_for(state, gate)
     audience = " ".join(waits_for) or "*"
     if waits_for == (state.asker,):
-        return Turn(audience)
+        return WhoseTurn(audience)
     checked = True
     try:
         if obstacle := await _obstacle(delivery, session):
             said = delivery.say(obstacle)
-            return Turn(BLOCKED + digest(said)[:12], ["⚠️ ", said], True, obstacle=said)
+            return WhoseTurn(BLOCKED + digest(said)[:12], ["⚠️ ", said], True, obstacle=said)
         if state.handed_to in waits_for and not await _present(delivery, session, waits_for):
             waits_for = rules.approvers(state, gate)
     except SlackFault:
@@ -57,7 +57,7 @@ async def whose_turn(delivery: SessionDelivery, session: Session) -> Turn:
     awaited = [id for id in waits_for if id != state.asker and (is_person(id) or is_group(id))]
     is_news = audience != delivery.record.audience or bool(state.handed_to)
     line = await _line(delivery, session, waits_for, awaited if is_news else ())
-    return Turn(audience, line, bool(awaited or not waits_for), awaited, checked=checked)
+    return WhoseTurn(audience, line, bool(awaited or not waits_for), awaited, checked=checked)
 
 
 async def _line(

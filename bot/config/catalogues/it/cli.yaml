@@ -1,5 +1,8 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
+# bot/cli/ask.py
+"Questions to try": "Domande da provare"
+
 # bot/cli/render.py
 "Assumed": "Ipotesi"
 "Earlier decisions not applied": "Decisioni precedenti non applicate"

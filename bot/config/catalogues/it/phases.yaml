@@ -38,7 +38,6 @@
 "How it is worked out": "Come si calcola"
 "Step {number}": "Passaggio {number}"
 "From {tables}": "Da {tables}"
-"{name}: {value}": "{name}: {value}"
 
 # bot/phases/f6_steps.py
 "Step {number} gives {rows}.": "Il passaggio {number} dà {rows}."
@@ -62,12 +61,13 @@
 "The last step": "L’ultimo passaggio"
 
 # bot/phases/f8_datamart.py
-"The dates are fixed, and will not follow the calendar: {periods}.": "Le date sono fisse e non seguiranno il calendario: {periods}."
+"The dates written in this query will not move with the calendar.": "Le date scritte in questa query non seguiranno il calendario."
 "Query approved by {actor} on {day}, in Thoth's session {session}. Time zone: {zone}.": "Query approvata da {actor} il {day}, nella sessione {session} di Thoth. Fuso orario: {zone}."
 "Writing the dbt models and trying their tests": "Scrittura dei modelli dbt e prova dei loro test"
 "Verifying the datamart with dbt": "Verifica del datamart con dbt"
 "Warnings": "Avvisi"
 "The datamart was added to the dbt project “{project}”.": "Il datamart è stato aggiunto al progetto dbt «{project}»."
+"The dates are fixed, and will not follow the calendar: {periods}.": "Le date sono fisse e non seguiranno il calendario: {periods}."
 "Warning: {warning}": "Attenzione: {warning}"
 "Asked as: {question}": "Domanda posta: {question}"
 "The datamart did not pass its verification.": "Il datamart non ha superato la verifica."
@@ -80,6 +80,19 @@
 "Team definition, certified by {who} on {day}": "Definizione del team, certificata da {who} il {day}"
 "Remembered. {source}": "Dalla memory. {source}"
 
+# bot/phases/metric_lines.py
+"Each period shows the value on its first day.": "Ogni periodo mostra il valore del suo primo giorno."
+"Each period shows the value on its last day.": "Ogni periodo mostra il valore del suo ultimo giorno."
+"Each period shows the average of its days.": "Ogni periodo mostra la media dei suoi giorni."
+"The team's metric “{name}”": "La metrica del team «{name}»"
+"step {number}": "passaggio {number}"
+
+# bot/phases/paraphrase.py
+"Verified for: “{question}”": "Verificata per: «{question}»"
+"Asked now: “{question}”": "Chiesto ora: «{question}»"
+"“{new}” instead of “{old}”": "«{new}» invece di «{old}»"
+"The model proposes a verified answer": "Il modello propone una risposta verificata"
+
 # bot/phases/registry.py
 "The correction changed nothing in the proposal. Try other words.": "La correzione non ha cambiato nulla nella proposta. Prova con altre parole."
 "The model has nothing new to offer. Say what should be different with “Other — specify”, or change the query yourself with “Edit SQL”.": "Il modello non ha nulla di nuovo da proporre. Spiega che cosa va cambiato con «Other — specify», o modifica tu la query con «Edit SQL»."
@@ -88,6 +101,7 @@
 # bot/phases/validation_report.py
 "Checks passed: {passed}. Warnings: {warnings}. Not run: {not_run}.": "Controlli superati: {passed}. Avvisi: {warnings}. Non eseguiti: {not_run}."
 "Notes": "Note"
+"Team rules": "Regole del team"
 "Not run": "Non eseguiti"
 "Looked for and not found": "Cercati e non trovati"
 "Slips of the model that were repaired": "Sviste del modello che sono state corrette"

@@ -14,6 +14,7 @@
 "Assumption noted": "Ipotesi annotata"
 "Shared with the team": "Condivisa con il team"
 "Answer put in doubt": "Risposta messa in dubbio"
+"Values opened to everyone": "Valori aperti a tutti"
 "Answer kept": "Risposta confermata"
 "This session is damaged, so this page may be incomplete: {faults}.": "Questa sessione è danneggiata, quindi la pagina potrebbe essere incompleta: {faults}."
 "Retracted": "Ritrattata"

@@ -7,10 +7,6 @@
 "number of {things}": "numero di {things}"
 
 # bot/results/cells.py
-"(empty)": "(vuoto)"
-"(none)": "(nessuno)"
-"yes": "sì"
-"no": "no"
 "Q{quarter}": "{quarter}º trimestre"
 
 # bot/results/chart_data.py
@@ -19,17 +15,16 @@
 "The first {shown} of {count}": "I primi {shown} su {count}"
 
 # bot/results/headings.py
-"Day": "Giorno"
-"Week": "Settimana"
-"Month": "Mese"
-"Quarter": "Trimestre"
-"Year": "Anno"
-"{name} records": "record di {name}"
 "Count": "Conteggio"
+"Amount": "Importo"
 "Value": "Valore"
+"{name} records": "record di {name}"
+"Percentage": "Percentuale"
+"Ratio": "Rapporto"
 "average {measure}": "media di {measure}"
 "minimum {measure}": "minimo di {measure}"
 "maximum {measure}": "massimo di {measure}"
+"Median": "Mediana"
 "total {measure}": "totale di {measure}"
 
 # bot/results/no_rows.py
@@ -45,6 +40,7 @@
 # bot/results/origin.py
 "Ran on {day} at {clock}.": "Eseguita il {day} alle {clock}."
 "Approved by {person}. {when}": "Approvata da {person}. {when}"
+"Verified by the workspace. {when}": "Verificata dal workspace. {when}"
 "Approved by {person}, with a warning. {when}": "Approvata da {person}, con un avviso. {when}"
 
 # bot/results/sentence.py
@@ -55,12 +51,14 @@
 "{measure} was {value}": "{measure}: {value}"
 "{measure} has no value in any row.": "{measure}: nessun valore in nessuna riga."
 "More than {count} {things}.": "Più di {count} {things}."
-"{measure} went from {first} to {last}.": "{measure}: da {first} a {last}."
-"{measure} went from {first} to {last}, with a high of {peak}.": "{measure}: da {first} a {last}, con un massimo di {peak}."
+"{measure}: {value} in every row.": "{measure}: {value} in ogni riga."
 "{value}, shared by {count} rows": "{value}, in {count} righe a pari merito"
 "{measure}, among these rows": "{measure}, tra queste righe"
+"{rows} The values are personal, so they are masked here.": "{rows} I valori sono personali, quindi qui sono nascosti."
 "One row.": "Una riga."
 "A selection of {count} {things}.": "Una selezione di {count} {things}."
+"{measure} went from {first} to {last}.": "{measure}: da {first} a {last}."
+"{measure} went from {first} to {last}, with a high of {peak}.": "{measure}: da {first} a {last}, con un massimo di {peak}."
 "{who}, with {value}": "{who}, con {value}"
 "Highest {measure}: {found}.": "Al primo posto per {measure}: {found}."
 "{measure}: no value": "{measure}: nessun valore"

@@ -1,5 +1,25 @@
 # Each English template and its Italian, by the file that first uses it. Model-translated.
 
+# bot/review/about_data.py
+"The team has not defined “{topic}”, and nothing here has that name.": "Il team non ha definito «{topic}», e qui niente ha questo nome."
+"{subject} It records {details}.": "{subject} Registra {details}."
+"None of the team's rules applies to “{topic}”.": "Nessuna regola del team vale per «{topic}»."
+"This is what the data has on “{topic}”.": "Ecco cosa c’è nei dati su «{topic}»."
+"This is how the team defines “{topic}”.": "Ecco come il team definisce «{topic}»."
+"The team has not defined “{topic}”. This is what comes nearest.": "Il team non ha definito «{topic}». Ecco ciò che più si avvicina."
+"… and {count} more": "… e altre {count}"
+"The team's metrics": "Le metriche del team"
+"The team's terms": "I termini del team"
+"Subjects": "Argomenti"
+"Recorded elsewhere": "Registrato altrove"
+"Recorded as": "Registrato come"
+"The team's rules": "Le regole del team"
+"{count} further details": "altri dettagli ({count})"
+"This is what you can ask about.": "Ecco su cosa puoi fare domande."
+"How many {things} are there?": "Qual è il numero di {things}?"
+"Number of {things} by month": "Numero di {things} per mese"
+"{metric} by month": "{metric} per mese"
+
 # bot/review/cards.py
 "a second draft agrees": "una seconda bozza concorda"
 "a second draft differed": "una seconda bozza era diversa"
@@ -8,6 +28,13 @@
 "1 check not run": "1 controllo non eseguito"
 "{count} checks not run": "{count} controlli non eseguiti"
 "Understood as": "Intesa come"
+
+# bot/review/changes.py
+"That answer was retracted, so nothing can build on it.": "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
+"That answer is in doubt. Nothing can build on it until someone keeps it.": "Quella risposta è in dubbio. Non ci si può basare su di essa finché qualcuno non la mantiene."
+"There is no approved result to explain. Finish the review first.": "Non c’è un risultato approvato da spiegare. Completa prima la revisione."
+"A view under this query has changed since its approval. Ask again.": "Una vista usata da questa query è cambiata dopo l’approvazione. Rifai la domanda."
+"This result was replaced, and its approval no longer counts.": "Questo risultato è stato sostituito e la sua approvazione non vale più."
 
 # bot/review/content.py
 "Corrections and choices": "Correzioni e scelte"
@@ -54,6 +81,8 @@
 "This answer was looked at again and kept. Its schedules go on.": "Questa risposta è stata riesaminata e mantenuta. Le sue pianificazioni riprendono."
 "Applied: {memories}": "Applicate: {memories}"
 "Taken off: {memories}": "Tolta: {memories}"
+"Approved. From now on anyone may change these values": "Approvata. D'ora in poi chiunque può cambiare questi valori"
+"Query approved": "Query approvata"
 "Running the approved query again": "Nuova esecuzione della query approvata"
 "Meaning approved": "Significato approvato"
 "Approved": "Approvato"
@@ -66,7 +95,6 @@
 "Rejected": "Rifiutato"
 "Steps agreed": "Passaggi concordati"
 "Step {number} approved": "Passaggio {number} approvato"
-"Query approved": "Query approvata"
 "Datamart requested": "Datamart richiesto"
 "Another meaning: {text}": "Un altro significato: {text}"
 "Correction: {text}": "Correzione: {text}"
@@ -89,6 +117,19 @@
 "You have reached the limit of {limit} questions an hour. Ask again in {minutes} min.": "Hai raggiunto il limite di {limit} domande all’ora. Riprova tra {minutes} min."
 "You have reached the limit of {limit} corrections and retries an hour. Try again in {minutes} min, or edit the SQL yourself.": "Hai raggiunto il limite di {limit} correzioni e nuovi tentativi all’ora. Riprova tra {minutes} min, oppure modifica tu l’SQL."
 
+# bot/review/repeat_card.py
+"For “{question}” · {source}": "Per «{question}» · {source}"
+"Verified by the workspace": "Verificata dal workspace"
+"Nothing else in the query has changed.": "Nella query non è cambiato altro."
+"In the query, {old} became {new}": "Nella query, {old} è diventato {new}"
+"What is different": "Che cosa cambia"
+"Dates": "Date"
+
+# bot/review/rerun.py
+"It was retracted in {id}. Correct it in the workspace file, or delete that session.": "È stata ritirata in {id}. Correggila nel file del workspace, oppure elimina quella sessione."
+"These views have been redefined since its approval: {names}.": "Queste viste sono state ridefinite dopo la sua approvazione: {names}."
+"Its dates cannot follow the calendar. Write them as the first day of the question's period and the day after its last.": "Le sue date non possono seguire il calendario. Scrivile come il primo giorno del periodo della domanda e il giorno dopo l'ultimo."
+
 # bot/review/retract.py
 "{why} Do not rely on this one. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.": "{why} Non fare affidamento su questa risposta. Le sue pianificazioni sono sospese finché chi l'ha approvata, o un amministratore, non la mantiene o la ritira."
 "This rests on a query that was retracted in {id}.": "Si basa su una query che è stata ritirata in {id}."
@@ -101,14 +142,20 @@
 # bot/review/reuse.py
 "The calendar has moved since this was offered, and the dates with it: {periods}": "Dopo la proposta il calendario è andato avanti, e con esso le date: {periods}"
 "That earlier answer has been withdrawn since. Choose “Review it afresh”.": "Quella risposta nel frattempo è stata ritirata. Scegli «Rivedi da capo»."
-"In the query, {old} became {new}": "Nella query, {old} è diventato {new}"
-"Nothing else in the query has changed.": "Nella query non è cambiato altro."
-"Dates": "Date"
+
+# bot/review/rule_actions.py
+"{table}: {removed} of {rows} rows": "{table}: {removed} righe su {rows}"
+"{table}: not counted": "{table}: non contate"
+"There is no rule “{id}”. The list of rules shows the ids.": "Non esiste una regola «{id}». L'elenco delle regole mostra gli id."
+"Only an admin can confirm or remove a rule.": "Solo un amministratore può confermare o rimuovere una regola."
+"That rule is in the workspace file. Remove it there.": "Quella regola è nel file del workspace. Rimuovila da lì."
+"That rule would remove every row of {table}. Its condition must describe the rows that do count.": "Quella regola toglierebbe tutte le righe di {table}. La sua condizione deve descrivere le righe che contano."
+
+# bot/review/rule_flags.py
+"This answer breaks the team's rule “{why}”. Do not rely on it. Its schedules are paused until whoever approved it, or an admin, keeps or retracts it.": "Questa risposta viola la regola del team «{why}». Non farci affidamento. Le sue pianificazioni restano in pausa finché chi l'ha approvata, o un amministratore, non la conferma o la ritira."
 
 # bot/review/service.py
 "The question is empty. Write what you want to know.": "La domanda è vuota. Scrivi che cosa vuoi sapere."
-"That answer was retracted, so nothing can build on it.": "Quella risposta è stata ritrattata, quindi non può fare da base ad altro."
-"That answer is in doubt. Nothing can build on it until someone keeps it.": "Quella risposta è in dubbio. Non ci si può basare su di essa finché qualcuno non la mantiene."
 "A follow-up needs a result to build on. Finish this review first.": "Un approfondimento parte da un risultato. Prima completa questa revisione."
 
 # bot/review/session.py
@@ -129,3 +176,7 @@
 "Go back to one of the phases so far: {phases}.": "Torna a una delle fasi già raggiunte: {phases}."
 "The query changed meanwhile. Look at it again first.": "Nel frattempo la query è cambiata. Prima riguardala."
 "That person cannot approve this. Pick a reviewer.": "Quella persona non può approvare. Scegli un revisore."
+
+# bot/review/team_metrics.py
+"{metric} last month": "{metric} il mese scorso"
+"{metric} by {name}": "{metric} per {name}"

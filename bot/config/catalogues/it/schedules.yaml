@@ -29,9 +29,7 @@
 "Each run works out {words} again, and says which days it covers.": "Ogni esecuzione ricalcola {words} e dice quali giorni copre."
 "The dates in this query cannot be moved with the calendar. Keep them fixed, or have the query redrafted.": "Le date di questa query non possono seguire il calendario. Tienile fisse, o fai riscrivere la query."
 "The query works out its dates from the day on which it runs.": "La query calcola le date dal giorno in cui viene eseguita."
-"The dates written in this query will not move with the calendar.": "Le date scritte in questa query non seguiranno il calendario."
 "The dates in this query cannot be moved with the calendar: {periods}. Keep them fixed, or have the query redrafted.": "Le date di questa query non possono seguire il calendario: {periods}. Tienile fisse, o fai riscrivere la query."
-"{first} to {last}": "il periodo dal {first} al {last}"
 "“{words}”": "“{words}”"
 
 # bot/schedules/dependencies.py

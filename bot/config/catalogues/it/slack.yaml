@@ -25,7 +25,6 @@
 # bot/slack/delivery/results.py
 "This result is no longer shown here.": "Questo risultato non è più mostrato qui."
 "This result was put in doubt. It is no longer shown here.": "Questo risultato è stato messo in dubbio. Non è più mostrato qui."
-"This result was replaced, and its approval no longer counts.": "Questo risultato è stato sostituito e la sua approvazione non vale più."
 "This answer was retracted. Do not rely on it.": "Questa risposta è stata ritrattata. Non farci affidamento."
 
 # bot/slack/delivery/thread_sync.py
@@ -72,6 +71,29 @@
 
 # bot/slack/dispatch.py
 "{actor} already answered this on {time}, so nothing was changed.": "{actor} ha già risposto il {time}, quindi non è cambiato nulla."
+
+# bot/slack/fault_words.py
+"Thoth is not in the channel, or the channel is gone": "Thoth non è nel canale, o il canale non esiste più"
+"the channel is archived": "il canale è archiviato"
+"the thread was deleted": "la conversazione è stata eliminata"
+"it needs a private place, and none could be opened": "serve uno spazio privato, e non è stato possibile aprirne uno"
+"file uploads are turned off": "il caricamento dei file è disattivato"
+"Slack has no room for more files": "Slack non ha spazio per altri file"
+"the stored file is missing": "il file salvato non si trova"
+"Thoth lacks a permission in Slack": "a Thoth manca un permesso in Slack"
+"Slack no longer accepts Thoth's token": "Slack non accetta più il token di Thoth"
+"it took too long": "ci è voluto troppo tempo"
+"Slack is busy": "Slack è sovraccarico"
+"Slack did not answer": "Slack non ha risposto"
+"a Slack setting forbids it": "un’impostazione di Slack lo vieta"
+"Slack refused; Thoth's log says why": "Slack ha rifiutato; il motivo è nel log di Thoth"
+
+# bot/slack/handlers/about_data.py
+"See the team's metrics.": "Vedi le metriche del team."
+"Ask": "Chiedi"
+"Ask it as a data question": "Chiedilo come domanda sui valori"
+"By: {names}": "Per: {names}"
+"Also: {names}": "Inoltre: {names}"
 
 # bot/slack/handlers/datamart.py
 "Build a datamart": "Crea un datamart"
@@ -149,9 +171,7 @@
 "Show this.": "Mostra questo aiuto."
 "Ask about your data in plain words.": "Fai domande sui tuoi dati in parole semplici."
 "{table}: {period}": "{table}: {period}"
-"Subjects": "Argomenti"
 "Dates covered": "Date coperte"
-"Ask": "Chiedi"
 "For example": "Per esempio"
 
 # bot/slack/handlers/home.py
@@ -238,10 +258,36 @@
 "Retract": "Ritratta"
 "This marks the answer as wrong in its thread, and withdraws its memories, repeats and schedules. Its follow-ups are flagged. It cannot be undone.": "La risposta viene segnata come errata nel suo thread, e ne vengono ritirate memory, ripetizioni e pianificazioni. Le domande che ne derivano vengono segnalate. Non si può annullare."
 "Mark an answer as wrong": "Segna una risposta come errata"
+"This takes the doubt off the answer and its follow-ups, and their schedules go on. It cannot be undone, though you can still retract the answer.": "La risposta e i suoi approfondimenti non saranno più in dubbio, e le loro pianificazioni riprendono. Non si può annullare, ma potrai ancora ritrattare la risposta."
 "Keep a flagged answer": "Mantieni una risposta segnalata"
 "This marks the repeat as wrong and withdraws its schedules. The original is flagged, for its approver to decide. It cannot be undone.": "La ripetizione viene segnata come errata e le sue pianificazioni vengono ritirate. L'originale viene segnalato, perché decida chi l'ha approvato. Non si può annullare."
 "A newer result has replaced this one. Use that one's button.": "Un risultato più recente ha sostituito questo. Usa il pulsante di quello."
 "Retract this answer": "Ritratta la risposta"
+"Keep this answer": "Mantieni la risposta"
+
+# bot/slack/handlers/rules.py
+"A colleague proposes a rule for every answer.": "Un collega propone una regola per ogni risposta."
+"No admin is named in Slack. Whoever runs Thoth can confirm it with `tht rule confirm {id}`.": "In Slack non è indicato alcun amministratore. Chi gestisce Thoth può confermarla con `tht rule confirm {id}`."
+"Make this a rule for every answer?": "Vuoi farne una regola per ogni risposta?"
+"This is now a rule. Every answer follows it from here on.": "Ora è una regola. D'ora in poi ogni risposta la rispetta."
+"List the rules that every answer follows": "Elenca le regole che ogni risposta rispetta"
+"No rules. To propose one, send “/thoth remember never count …”.": "Nessuna regola. Per proporne una, invia «/thoth ricorda non contare mai …»."
+"New answers will count those rows again.": "Le nuove risposte conteranno di nuovo quelle righe."
+"Confirmed by {who}": "Confermata da {who}"
+"Proposed by {who}": "Proposta da {who}"
+"Remove this rule?": "Rimuovere questa regola?"
+"Earlier answers that break it are flagged, and their schedules paused: {count}": "Le risposte precedenti che la violano sono segnalate, e le loro pianificazioni sospese: {count}"
+"No rule was made.": "Non è stata creata alcuna regola."
+"No longer a rule: {why}": "Non è più una regola: {why}"
+"Remove": "Rimuovi"
+"Sent to the admins.": "Inviata agli amministratori."
+"Make it a rule": "Rendila una regola"
+"No rule": "Nessuna regola"
+"It leaves out": "Esclude"
+"The rows that count, in SQL": "Le righe che contano, in SQL"
+"Review it": "Esaminala"
+"These still count: {tables}": "Queste contano comunque: {tables}"
+"Send to the admins": "Invia agli amministratori"
 
 # bot/slack/handlers/session_list.py
 "All sessions": "Tutte le sessioni"
@@ -276,10 +322,12 @@
 "Thinking": "Ragionamento"
 "Settings": "Impostazioni"
 "Thoth no longer serves that workspace. Open the settings again.": "Thoth non gestisce più quel workspace. Riapri le impostazioni."
-"There are several workspaces, so direct messages would stop working without one. Choose one of them.": "I workspace sono più di uno: senza sceglierne uno, i messaggi diretti smetterebbero di funzionare. Scegline uno."
-"Channels that no workspace lists would stop working. Choose one of: {names}.": "I canali non indicati in nessun workspace smetterebbero di funzionare. Scegli tra: {names}."
 "Model": "Modello"
 "THT_MODEL is set, and overrides the model named here.": "THT_MODEL è impostata e prevale sul modello indicato qui."
+
+# bot/slack/handlers/why.py
+"Why?": "Perché?"
+"The answer is in your direct messages.": "La risposta è nei tuoi messaggi diretti."
 
 # bot/slack/people.py
 "{most} or a colleague of theirs": "{most} o un’altra persona del loro gruppo"
@@ -300,7 +348,6 @@
 # bot/slack/render/card_changes.py
 "Was: {text}": "Prima: {text}"
 "Now: {text}": "Ora: {text}"
-"… and {count} more": "… e altre {count}"
 
 # bot/slack/render/card_controls.py
 "Suggested: {ticked} / {count} {label}": "Suggerite: {ticked} / {count} {label}"
@@ -315,6 +362,7 @@
 "Question: {question}": "Domanda: {question}"
 "Not yet approved": "Non ancora approvata"
 "The figure comes with the approval": "La cifra arriva con l'approvazione"
+"Read the warning on the result above before you decide.": "Prima di decidere, leggi l’avviso sul risultato qui sopra."
 "Resume": "Riprendi"
 "The SQL changed.": "L’SQL è cambiato."
 "Checking again…": "Nuovo controllo in corso…"
@@ -372,6 +420,7 @@
 "Show all output": "Mostra tutto l’output"
 
 # bot/slack/render/tables.py
+"{mask} stands for personal data.": "{mask} indica un dato personale."
 "Rows shown: {count}. There are more.": "Righe mostrate: {count}. Ce ne sono altre."
 "Columns shown: {count} of {total}.": "Colonne mostrate: {count} di {total}."
 "Not shown: {columns}": "Non mostrate: {columns}"
@@ -380,7 +429,6 @@
 "No rows.": "Nessuna riga."
 
 # bot/slack/requests.py
-"The answer is in your direct messages.": "La risposta è nei tuoi messaggi diretti."
 "No data is connected to this conversation. Ask an admin which channel to use.": "A questa conversazione non sono collegati dati. Chiedi a un admin quale canale usare."
 "That belongs to a workspace that Thoth no longer serves.": "Appartiene a un workspace che Thoth non serve più."
 "Slack did not open the window ({code}). Try again.": "Slack non ha aperto la finestra ({code}). Riprova."
@@ -391,7 +439,6 @@
 "Nothing more will be sent. This cannot be undone: to stop for a while, pause it.": "Non verrà inviato altro. Non si può annullare: per fermarla solo per un po’, sospendila."
 "Keep the dates fixed?": "Tenere le date fisse?"
 "Every run will cover the same dates. This cannot be undone.": "Ogni invio coprirà le stesse date. Non si può annullare."
-"Remove": "Rimuovi"
 "Keep the dates fixed": "Tieni le date fisse"
 "Redraft the query": "Riscrivi la query"
 "Pause": "Sospendi"

@@ -28,10 +28,10 @@
 "Data that is out of date": "Dati non più aggiornati"
 "Not what the question asks": "Non è ciò che chiede la domanda"
 "An agreed meaning not followed": "Un significato concordato non rispettato"
+"A team rule not followed": "Una regola del team non rispettata"
 
 # bot/sql/checks/format.py
 "{table} {column}": "{column} di {table}"
-"“{text}”": "«{text}»"
 "a list of values": "un elenco di valori"
 "the summary of {table}": "{table} (riepilogo)"
 "“{column}” in {table}": "«{column}» di {table}"
@@ -39,7 +39,6 @@
 "the figure": "il valore"
 "more than {number} rows": "più di {number} righe"
 "1 row": "1 riga"
-"{number} rows": "{number} righe"
 
 # bot/sql/checks/registry.py
 "Only the first {most} places were checked.": "Sono stati controllati solo i primi {most} punti."
@@ -294,11 +293,6 @@
 "{length} before {date}": "{length} prima di {date}"
 "minute": "minuto"
 "hour": "ora"
-"day": "giorno"
-"week": "settimana"
-"month": "mese"
-"quarter": "trimestre"
-"year": "anno"
 "seconds": "secondi"
 "minutes": "minuti"
 "hours": "ore"
@@ -376,6 +370,8 @@
 "{column} of row {number}": "{column} della riga {number}"
 "{column} of the {role}": "{column} di {role}"
 "{column} of the other row": "{column} dell’altra riga"
+"{pair} pairs": "coppie {pair}"
+"{pair} pair": "coppia {pair}"
 "its own {column}": "{column} della riga stessa"
 
 # bot/sql/describe/patterns.py
@@ -413,7 +409,6 @@
 # bot/sql/describe/query.py
 "step “{name}”": "passaggio «{name}»"
 "A calculation that is too long for one sentence.": "Un calcolo troppo lungo per una sola frase."
-"step {number}": "passaggio {number}"
 "the rows found so far": "risultato parziale"
 "part {number}": "blocco {number}"
 "{first}; then {next}": "{first}; poi {next}"
@@ -431,6 +426,7 @@
 "of those, {filter}": "tra queste righe, {filter}"
 
 # bot/sql/describe/step.py
+"{values} of the {things} that have {others}": "{values} di {things} che hanno {others}"
 "the rows of {step} that are not in {others}": "le righe del {step} che non compaiono nel {others}"
 "the rows of {steps} together": "le righe di {steps} messe insieme"
 "the rows that {steps} have in common": "le righe comuni a {steps}"
@@ -457,6 +453,7 @@
 "only {things} with {rows}": "solo {things} con {rows}"
 "the {value} of {rows}": "{value} di {rows}"
 "some {value}": "almeno un valore di {value}"
+"{rows}, going by {keys}": "{rows}, in base a {keys}"
 "{things} of the same {keys}": "{things} a parità di {keys}"
 "{values} of {rows}": "i valori di {values} di {rows}"
 "{value} is not among the {rows}": "{value} non compare tra {rows}"
@@ -669,3 +666,9 @@
 
 # bot/sql/syntax/typography.py
 "The SQL has curly quotes, and the meaning of the quote at {near} is unclear. Put straight quotes (') around each text, and write an apostrophe inside it as ''.": "L’SQL contiene virgolette curve, e il significato di quella in {near} non è chiaro. Racchiudi ogni testo tra apici dritti (') e scrivi un apostrofo al suo interno come ''."
+
+# bot/sql/team_rules/bind.py
+"There is no table “{name}” that may be read.": "Non esiste una tabella «{name}» che si possa leggere."
+"Write only a condition, as it would follow WHERE.": "Scrivi solo una condizione, come se seguisse WHERE."
+"The condition must use a column of {table}.": "La condizione deve usare una colonna di {table}."
+"There is no table “{name}”. Did you mean {near}?": "Non esiste una tabella «{name}». Intendevi {near}?"

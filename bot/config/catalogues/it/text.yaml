@@ -2,6 +2,7 @@
 
 # bot/text/period_words.py
 "{start} to {end}": "{start} – {end}"
+"“{words}” is {period}": "«{words}» indica: {period}"
 "from {first_year} to {last_year}": "dal {first_year} al {last_year}"
 "up to {day}": "fino al {day}"
 "Q{quarter} {year}": "{quarter}º trimestre {year}"
@@ -12,7 +13,3 @@
 "before {year}": "prima del {year}"
 "on {day}": "il {day}"
 "in {year}": "nel {year}"
-
-# bot/text/periods.py
-"“{words}” is {first} to {last}": "«{words}» va dal {first} al {last}"
-"“{words}” is {day}": "«{words}» è il {day}"

@@ -61,8 +61,12 @@
 
 # bot/workflow/reuse.py
 "Time has passed, and this query's dates cannot follow the calendar. Run it with its old dates, or have it drafted again?": "È passato del tempo e le date di questa query non possono seguire il calendario. Eseguirla con le vecchie date o farla riscrivere?"
+"A verified answer fits this question, with the changes below. Run it?": "Una risposta verificata vale per questa domanda, con le modifiche qui sotto. Eseguirla?"
+"Run it, and from now on let anyone change: {names}": "Eseguila, e d'ora in poi lascia che chiunque cambi: {names}"
 "Run it with its old dates": "Esegui con le vecchie date"
 "Run it again": "Eseguila di nuovo"
+"The team has a verified answer to this question. Run it?": "Il team ha una risposta verificata a questa domanda. Eseguirla?"
+"Run it": "Eseguila"
 "Review it afresh": "Rivedi da capo"
 
 # bot/workflow/switches.py

@@ -1,1 +1,0 @@
-"“{words}” is {period}": "«{words}» indica: {period}"
