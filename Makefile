@@ -5,9 +5,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 OLD_DBT := .tools/dbt-1.9/bin/dbt
 PYTEST := $(BIN)/python -m pytest -q
+PARALLEL := -n auto --dist worksteal
 
 .PHONY: screenshots demo install test lint format docs chinook chromium test-browser test-corpus test-embedded \
-	test-dbt test-install test-kills test-servers test-slack
+	test-dbt test-install test-kills test-reviews test-servers test-slack
 
 demo: $(INSTALLED) ## The sandbox on the sample shop, with the embedded model
 	$(BIN)/tht demo --home .
@@ -16,7 +17,7 @@ install: $(INSTALLED)
 
 # -k also matches markers, and unlike -m it adds to the selection in pyproject.toml.
 test: $(INSTALLED) ## The quick suite
-	$(PYTEST) -n auto -k 'not slack_conversation'
+	$(PYTEST) $(PARALLEL) --ignore tests/review -k 'not slack_conversation'
 
 lint: $(INSTALLED) ## Style, types and layers
 	$(BIN)/ruff check .
@@ -59,7 +60,10 @@ test-servers: $(INSTALLED) ## PostgreSQL, MariaDB, MySQL and Trino, on throwaway
 	$(PYTEST) -m servers
 
 test-slack: $(INSTALLED) ## Conversations in Slack: faults, permissions, schedules and the rest
-	$(PYTEST) -n auto -k slack_conversation
+	$(PYTEST) $(PARALLEL) -k slack_conversation
+
+test-reviews: $(INSTALLED) ## Whole sessions: routes, memory, repeats, retraction and stored formats
+	$(PYTEST) $(PARALLEL) tests/review
 
 screenshots: $(INSTALLED) chromium ## The pictures in docs/images, from the browser tests
 	THT_SCREENSHOTS=docs/images $(PYTEST) -m browser tests/slack/test_browser.py

@@ -20,6 +20,7 @@ from bot.errors import SqlError
 from bot.phrases import phrase
 from bot.sql.catalogue import Catalogue
 from bot.sql.describe.value_types import kind_of
+from bot.sql.dialects import dialect_of
 from bot.sql.flatten import flattened
 from bot.sql.query import Query, prepare
 from bot.sql.syntax.generate import regenerate
@@ -30,8 +31,6 @@ from bot.text.time_words import Unit
 _MARK = "thoth_filter_value_"
 _NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_UNTYPED_DATES = ("duckdb", "postgres", "redshift")
-"""These engines compare a date with text as it is, and reach only one database."""
 _COARSE: tuple[Unit, ...] = ("week", "month", "quarter", "year")
 _MOST_LISTED = 40
 
@@ -141,7 +140,7 @@ def _place_tables(tree: exp.Expr, catalogue: Catalogue) -> None:
                     table=f"{table.db}.{table.name}",
                 )
             )
-        if catalogue.dialect in _UNTYPED_DATES:
+        if dialect_of(catalogue.dialect).one_database:
             table.set("catalog", None)
 
 
@@ -163,7 +162,7 @@ def _bind(mark: exp.Literal, value: str, query: Query) -> None:
     elif kind in ("whole", "number") and _NUMBER.fullmatch(value):
         literal = exp.Literal.number(value)
     elif kind == "time" and _is_day(value):
-        if query.catalogue.dialect not in _UNTYPED_DATES:
+        if not dialect_of(query.catalogue.dialect).compares_dates_with_text:
             literal = exp.cast(literal, "date")
         # From a midnight on, or before one: cutting the time off first changes nothing.
         is_cut = isinstance(subject, exp.DateTrunc | exp.TimestampTrunc)

@@ -20,14 +20,6 @@ from bot.sql.dialects import dialect_of
 METRIC_TIME = "metric_time"
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "in", "not in", "is null", "is not null")
 
-_RENDERERS = {
-    "bigquery": ("big_query", "BigQuerySqlPlanRenderer"),
-    "duckdb": ("duckdb_renderer", "DuckDbSqlPlanRenderer"),
-    "postgres": ("postgres", "PostgresSQLSqlPlanRenderer"),
-    "redshift": ("redshift", "RedshiftSqlPlanRenderer"),
-    "snowflake": ("snowflake", "SnowflakeSqlPlanRenderer"),
-    "trino": ("trino", "TrinoSqlPlanRenderer"),
-}
 _LONGEST_CAUSE = 700
 
 
@@ -68,7 +60,7 @@ class MetricCompiler:
     """Raises `ConfigError` if MetricFlow is missing, lacks the engine or refuses the manifest."""
 
     def __init__(self, manifest: Path, dialect: str) -> None:
-        if dialect not in _RENDERERS:
+        if not (renderer := dialect_of(dialect).metricflow_renderer):
             raise ConfigError(
                 phrase(
                     "MetricFlow cannot write SQL for {engine}. The model is given the metrics' "
@@ -85,7 +77,7 @@ class MetricCompiler:
             raise ConfigError(
                 phrase("MetricFlow is not installed. Ask an admin to install thoth-bot[metrics].")
             ) from None
-        module, name = _RENDERERS[dialect]
+        module, name = renderer.split(".")
         client = SimpleNamespace(
             sql_engine_type=SqlEngine[dialect.upper()],
             sql_plan_renderer=getattr(import_module(f"metricflow.sql.render.{module}"), name)(),

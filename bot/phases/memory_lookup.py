@@ -15,6 +15,7 @@ from bot.phrases import Phrase, phrase
 from bot.store.manifest import Thread, read_manifest
 from bot.text.tokens import EQUIVALENT
 from bot.workflow.assumptions import claims
+from bot.workflow.definition import QUICK_ROUTE
 from bot.workflow.proposals import Ambiguity, Reading
 
 _MOST_ADDED = 3
@@ -111,7 +112,9 @@ def _recalled(context: WorkContext, ambiguity: Ambiguity, memories: list[Memory]
         ]
     if favourite:
         others = [reading.model_copy(update={"recommended": False}) for reading in others]
-    disputed = bool(memories) and not favourite
+    # On the quick route nobody would be asked, so even a certified memory must not win unseen.
+    is_unseen = len(memories) > 1 and context.state.route == QUICK_ROUTE
+    disputed = is_unseen or (bool(memories) and not favourite)
     return ambiguity.model_copy(update={"readings": (*remembered, *others), "disputed": disputed})
 
 

@@ -178,7 +178,7 @@ def test_a_wrong_answer_whose_assumption_offers_the_right_reading_is_counted_apa
     [trial], [score] = report["trials"], summary["scores"]
     assert (trial["verdict"], trial["right_reading"]) == ("silent", "price > 10")
     assert (trial["lookups"], trial["unanswered_lookups"], trial["taps"]) == (2, 1, 1)
-    assert (trial["calls"], trial["calls_in_sequence"], len(server.requests)) == (4, 2, 5)
+    assert (trial["calls"], trial["calls_in_sequence"], len(server.requests)) == (2, 2, 3)
     assert score["wrong_with_right_reading"]["count"] == 1
     assert (score["wrong_and_unflagged"]["count"], score["median_assumptions"]) == (0, 2)
     assert trial["clarifications"] == []

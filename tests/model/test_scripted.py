@@ -11,7 +11,7 @@ async def test_a_clear_question_and_its_sql_are_one_reply(tmp_path):
     session = await accept(service, await begin(service))
     model = service.services.model
     assert (session.result.rows, session.findings) == (ROWS, ())
-    assert (len(model.requests), len(model.second_requests), model.replies) == (1, 1, [unasked])
+    assert (len(model.requests), len(model.second_requests), model.replies) == (1, 0, [unasked])
 
 
 async def test_a_request_without_a_reply_fails_the_test_and_names_its_kind(tmp_path):

@@ -269,7 +269,7 @@ async def test_a_move_is_made_once_despite_a_lost_reply_and_a_restart(team, slac
 @pytest.mark.parametrize(("command", "shown"), [("data", "Subjects"), ("memories", "thrillers")])
 async def test_what_a_command_lists_comes_by_direct_message(team, ada, command, shown):
     stranger_in(team)
-    await team.start()
+    await team.start({"is_rule": False})
     await ada.command(ada.direct, "/thoth remember Crime includes thrillers")
     await team.idle()
     await ada.command(team.channel, f"/thoth {command}")

@@ -45,7 +45,7 @@ async def test_health_metrics_and_log_of_a_bot_that_answers_and_is_stopped(team,
         for sample in family.samples
     }
     assert figures["thoth_records_total", "session_finalized"] == 1
-    assert figures["thoth_model_calls_total", None] == 2
+    assert figures["thoth_model_calls_total", None] == 1
     log = (team.home / "bot.log").read_text()
     lines = [json.loads(line) for line in log.splitlines() if not line.startswith("Serving")]
     [id] = sessions.repository.folders.ids()

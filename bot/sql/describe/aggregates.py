@@ -83,6 +83,8 @@ def _rows(words: Words, call: exp.Expr, *, plural: bool = True) -> Value:
 
 def _different(words: Words, values: list[exp.Expr]) -> Value:
     keys = words.keys(values)
+    if not keys:
+        return phrase("different values")
     if len(keys) > 1:
         return phrase("different combinations of {things}", things=keys)
     if len(keys[0].split()) <= 3 and (things := words.counts(keys[0])):

@@ -50,6 +50,10 @@ class Dialect:
     is_file = False
     """The database is a local file, not a server."""
     dbt: DbtSetup | None = None
+    metricflow_renderer = ""
+    """Its module and class under `metricflow.sql.render`. Empty if MetricFlow has none."""
+    one_database = False
+    """A connection reaches only one database, so a table's name needs none."""
 
     # Syntax
     folds_case = False

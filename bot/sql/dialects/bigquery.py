@@ -24,6 +24,7 @@ unix_millis unix_seconds week
 
 
 class BigQuery(Dialect):
+    metricflow_renderer = "big_query.BigQuerySqlPlanRenderer"
     quoted_text = rf"{BACKSLASH_QUOTES}|\#[^\n]*"
     has_ilike = False
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())

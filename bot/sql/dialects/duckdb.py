@@ -51,6 +51,8 @@ def _dbt_output(timezone: str) -> dict[str, Any]:
 
 class DuckDB(Dialect):
     title = "DuckDB"
+    metricflow_renderer = "duckdb_renderer.DuckDbSqlPlanRenderer"
+    one_database = True
     computes_steps_once = True
     is_file = True
     dbt = DbtSetup(

@@ -44,6 +44,8 @@ def _dbt_output(timezone: str) -> dict[str, Any]:
 
 class Postgres(Dialect):
     title = "PostgreSQL"
+    metricflow_renderer = "postgres.PostgresSQLSqlPlanRenderer"
+    one_database = True
     computes_steps_once = True
     dbt = DbtSetup(
         "dbt-postgres",

@@ -14,6 +14,8 @@ to_char to_date to_number to_timestamp try_cast
 
 
 class Redshift(Dialect):
+    metricflow_renderer = "redshift.RedshiftSqlPlanRenderer"
+    one_database = True
     folds_case = True
     quoted_text = f"{BACKSLASH_QUOTES}|{DOLLAR_QUOTES}"
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())

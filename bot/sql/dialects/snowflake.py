@@ -26,6 +26,7 @@ yearofweek yearofweekiso zeroifnull
 
 
 class Snowflake(Dialect):
+    metricflow_renderer = "snowflake.SnowflakeSqlPlanRenderer"
     folds_case = True  # SQLAlchemy gives a name in lower case unless it needs quotes
     quoted_text = f"{BACKSLASH_QUOTES}|{DOLLAR_QUOTES}"
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())

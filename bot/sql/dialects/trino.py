@@ -23,6 +23,7 @@ url_extract_path week week_of_year width_bucket with_timezone year year_of_week 
 
 class Trino(Dialect):
     title = "Trino"
+    metricflow_renderer = "trino.TrinoSqlPlanRenderer"
     has_ilike = False
     functions = SERVER_FUNCTIONS.union(_FUNCTIONS.split())
     struct_fields = True

@@ -205,6 +205,7 @@
 "percentile {number} of {value}": "percentile {number} di {value}"
 "{value} where {key} is lowest": "{value} dove {key} è al minimo"
 "list of {value}": "elenco di {value}"
+"different values": "valori diversi"
 "different combinations of {things}": "combinazioni diverse di {things}"
 "different {things}": "{things} (senza ripetizioni)"
 "share of {things}": "quota di {things}"
