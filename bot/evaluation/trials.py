@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from bot.errors import InputError, OutsideError, SqlError
 from bot.evaluation.fixed_day import at_moment
-from bot.evaluation.questions import EvalQuestion
 from bot.evaluation.gold import GoldResult
+from bot.evaluation.questions import EvalQuestion
 from bot.results.compare import Table
 from bot.review.service import ReviewService
 from bot.sql.syntax.parse import parse
