@@ -47,7 +47,7 @@ class Language:
     code: str
     translations: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def locale(self) -> "Locale":
         """Babel's data for this language: separators, currencies, month names and so on."""
         from babel import Locale

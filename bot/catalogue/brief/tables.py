@@ -37,9 +37,10 @@ def describe_table(
     constraints = ", ".join(_constraints(catalogue, table))
     bare: list[str] = []
     for column in columns:
-        known = ColumnFacts(snapshot, table, column)
-        said = known.all(values=not rows) if facts else list(known.join())
-        said = [] if column.name in repeated else said
+        said: list[str] = []
+        if column.name not in repeated:
+            known = ColumnFacts(snapshot, table, column)
+            said = known.all(values=not rows) if facts else list(known.join())
         comma = "," if constraints or column is not columns[-1] else ""
         bare.append(_column(snapshot, table, column) + comma)
         if said or column.description:
