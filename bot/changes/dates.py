@@ -6,7 +6,7 @@ from datetime import date
 
 from sqlglot import exp
 
-from bot.changes.formula import ONLY_SOME, Total, Unexplainable
+from bot.changes.formula import ONLY_SOME, Total, Unexplainable, is_nothing
 from bot.phrases import phrase
 from bot.sql.catalogue import Column, Table
 from bot.sql.date_values import date_part, moment, unconverted
@@ -211,7 +211,7 @@ def _own_conditions(call: exp.Expr) -> list[exp.Expr]:
     found = conjuncts(whole.expression) if isinstance(whole, exp.Filter) else []
     if isinstance(value, exp.Case) and len(value.args["ifs"]) == 1 and not value.this:
         other = clause(value, "default")
-        if other is None or isinstance(other, exp.Null) or (other.is_number and not other.to_py()):
+        if other is None or is_nothing(other):
             found += conjuncts(value.args["ifs"][0].this)
     return found
 

@@ -96,7 +96,7 @@ def _read(node: exp.Expr, query: Query, above: tuple[exp.Select, ...]) -> Formul
         return _combined(node, left, right)
     if isinstance(node, exp.Case | exp.If):
         # Such as CASE WHEN orders > 0 THEN revenue / orders END.
-        chosen = [one for one in alternatives(node) if not _is_nothing(one)]
+        chosen = [one for one in alternatives(node) if not is_nothing(one)]
         if len(chosen) == 1 and chosen[0].find(exp.Div):
             return _read(chosen[0], query, above)
     select = node.parent_select
@@ -179,15 +179,15 @@ def _scaled(terms: _Terms, by: Fraction | int) -> _Terms:
     return tuple((factor * by, total) for factor, total in terms)
 
 
-def _is_nothing(node: exp.Expr) -> bool:
+def is_nothing(node: exp.Expr) -> bool:
     return isinstance(node, exp.Null) or (node.is_number and not node.to_py())
 
 
 def _guards_zero(node: exp.Expr) -> bool:
     """Whether it is `COALESCE(x, 0)` or `NULLIF(x, 0)`."""
     if isinstance(node, exp.Coalesce):
-        return all(map(_is_nothing, node.expressions))
-    return isinstance(node, exp.Nullif) and _is_nothing(node.expression)
+        return all(map(is_nothing, node.expressions))
+    return isinstance(node, exp.Nullif) and is_nothing(node.expression)
 
 
 def row_value(call: exp.Expr) -> exp.Expr:

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from bot.datamart.infer_tests import stored_column, traced
+from bot.datamart.infer_tests import traced
 from bot.datamart.spec import ModelColumn
 from bot.datamart.split_models import ModelQuery
 from bot.phrases import Language, phrase
@@ -25,7 +25,7 @@ def fields(part: ModelQuery, query: Query, language: Language) -> tuple[ModelCol
     found = []
     for name, output in zip(part.columns, body.selects, strict=False):
         value = traced(output.unalias(), query)
-        if stored := stored_column(value, query):
+        if stored := query.stored_column(value):
             table, column = stored
             place = phrase(
                 "From {column} of {table}.", column=column.name, table=query.catalogue.label(table)

@@ -33,7 +33,7 @@ def expectations(part: ModelQuery, query: Query) -> list[Expectation]:
     found = [Expectation("unique", tuple(part.columns[n] for n in unique))] if unique else []
     for number, (name, output) in enumerate(zip(part.columns, body.selects, strict=False)):
         value = traced(output.unalias(), query) if isinstance(body, exp.Select) else None
-        stored = stored_column(value, query)
+        stored = query.stored_column(value)
         required = stored and (not stored[1].nullable or stored[1].name in stored[0].primary_key)
         if number in unique or required or isinstance(value, exp.Count):
             found.append(Expectation("not_null", (name,)))
@@ -52,13 +52,6 @@ def traced(value: exp.Expr, query: Query) -> exp.Expr:
             break
         value = behind
     return value
-
-
-def stored_column(value: exp.Expr | None, query: Query) -> tuple[Table, Column] | None:
-    if not isinstance(value, exp.Column):
-        return None
-    table, column = query.table_of(value), query.column_of(value)
-    return (table, column) if table and column else None
 
 
 def _referred(table: Table, column: Column, query: Query) -> Iterator[tuple[Table, str]]:

@@ -8,14 +8,13 @@ from sqlglot import exp
 
 from bot.memory.date_literals import Calendar, DateLiteral, calendar_of
 from bot.memory.said import MONTH_NAMES
-from bot.memory.shift_dates import Followed
+from bot.memory.shift_dates import TEXT_LENGTH, Followed
 from bot.memory.templates import PERIOD, shape
 from bot.sql.syntax.parse import parse
 from bot.text.periods import Period, shifted, start_of
 from bot.text.time_words import UNITS, YEAR, Unit, time_words
 from bot.text.tokens import name_words, plain
 
-_LENGTH = {"day": 10, "month": 7, "year": 4}
 _NOT_THE_WHOLE_PERIOD = re.compile(
     r"\b(?:before|after|since|until|till|between|through|onwards?|so far|to date|up to|as of|as at"
     r"|end|start|beginning|half|compared?|versus|vs|growth|previous|prior|earlier|later|fiscal"
@@ -99,7 +98,7 @@ def _bounds(period: Period, literal: DateLiteral) -> list[str]:
             "<": [one.after for one in ends],
         }.get(literal.role, [])
         days = days if _is_aligned(whole, precision) else []
-    return [day.isoformat()[: _LENGTH[precision]] for day in days]
+    return [day.isoformat()[: TEXT_LENGTH[precision]] for day in days]
 
 
 def _is_aligned(period: Period, unit: Unit) -> bool:

@@ -23,7 +23,7 @@ _MEANT: dict[Role, tuple[_Bound, ...]] = {
 }
 """The bounds that a literal may stand for, likeliest first: on some days two of them coincide."""
 _STARTS, _ENDS = ("before", "first", "all"), ("last", "after", "unit_last", "unit_after", "all")
-_LENGTH = {"day": 10, "month": 7, "year": 4}
+TEXT_LENGTH = {"day": 10, "month": 7, "year": 4}
 _ALIGNED = {"month": ("month", "quarter", "year"), "year": ("year",)}
 _TODAY = Rule(kind="current", unit="day")
 _NO_DATE = ("1900-01-01", "1970-01-01")
@@ -147,7 +147,7 @@ def _written(period: Period, bound: _Bound, literal: DateLiteral) -> str | None:
         "unit_last": whole.last,
         "unit_after": whole.after,
     }
-    return days.get(bound, period.first).isoformat()[: _LENGTH[precision]]
+    return days.get(bound, period.first).isoformat()[: TEXT_LENGTH[precision]]
 
 
 _Uses = dict[Period, dict[int, _Bound]]

@@ -32,7 +32,7 @@ def compared_column(query: Query, value: str, said: str) -> tuple[Table, Column]
     `said` is the question, with whatever else accounts for a filter of the query.
     """
     nodes = [n for n in query.resolved.find_all(exp.Literal) if n.is_string and n.name == value]
-    places = {_stored(query, _tested_column(node)) for node in nodes}
+    places = {query.stored_column(_tested_column(node)) for node in nodes}
     if len(places) != 1 or (place := places.pop()) is None:
         return None
     dialect = query.catalogue.dialect
@@ -96,13 +96,6 @@ def _tested_column(node: exp.Expr) -> exp.Expr | None:
     if isinstance(test, exp.EQ | exp.NEQ):
         return test.right if node is test.left else test.left
     return None
-
-
-def _stored(query: Query, node: exp.Expr | None) -> tuple[Table, Column] | None:
-    if not isinstance(node, exp.Column):
-        return None
-    table, column = query.table_of(node), query.column_of(node)
-    return (table, column) if table and column else None
 
 
 def _is_independent(query: Query, test: exp.Expr, place: tuple[Table, Column], said: str) -> bool:

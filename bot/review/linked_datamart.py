@@ -60,11 +60,10 @@ async def cited_request(
         actor=approval.actor,
         at=approval.at,
     )
-    unfixable = {"fix_label": None, "fix_sql": None}
     facts = Facts(
         citation=citation,
         respelled=state.facts("draft").respelled,
-        warnings=tuple(w.model_copy(update=unfixable) for w in standing_warnings(state)),
+        warnings=tuple(w.without_fix() for w in standing_warnings(state)),
         views=views,
         labels=state.facts("draft").labels,
     )

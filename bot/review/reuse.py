@@ -152,21 +152,23 @@ async def _proposal(
     inherited, checks = list(standing_warnings(origin.state) if origin else ()), None
     if bound.changed or not origin:
         checks = stored(context, await check_query(context, query, probe=probe))
-        found = [_unfixable(one) for one in checks.findings if one.severity == "warning"]
+        found = [one.without_fix() for one in checks.findings if one.severity == "warning"]
         misfits = _MISFITS if bound.changed else {"rule_ignored"}
         if misfits & {one.kind for one in found} - {one.kind for one in inherited}:
             return None
         checked = {*checks.passed, *(one.kind for one in found)}
         inherited = [one for one in inherited if one.kind not in checked]
         aside = (f for f in checks.findings if (f.kind, f.severity) == (RULE_SET_ASIDE, "note"))
-        checks = checks.model_copy(update={"findings": (*found, *map(_unfixable, aside))})
+        checks = checks.model_copy(
+            update={"findings": (*found, *map(StoredFinding.without_fix, aside))}
+        )
     citation = _citation(repository, context, verified, bound)
     drafted = origin.state.facts("draft") if origin else Facts()
     facts = Facts(
         citation=citation,
         checks=checks,
         respelled=drafted.respelled,
-        warnings=tuple(map(_unfixable, inherited)),
+        warnings=tuple(map(StoredFinding.without_fix, inherited)),
         views=views,
         labels=outdated_by(citation).removed_from(drafted.labels),
         code_meanings=await code_meanings(services, query),
@@ -197,10 +199,6 @@ def _citation(
         needs_approval=bool(closed),
         openable=closed if origin and (rules.reviewers or rules.four_eyes) else (),
     )
-
-
-def _unfixable(finding: StoredFinding) -> StoredFinding:
-    return finding.model_copy(update={"fix_label": None, "fix_sql": None})
 
 
 def _page(sql: str, view: View) -> DocumentVersion:

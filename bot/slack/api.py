@@ -24,8 +24,8 @@ _PAUSES = (0.1, 0.4)
 _LONGEST_WAIT = 30
 _LIMITED_SECONDS = 300
 _TAKE_JSON = ("chat.postMessage", "chat.postEphemeral", "chat.update", "views.")
-_LIMITED = {"ratelimited", "rate_limited"}
-_UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+LIMITED = {"ratelimited", "rate_limited"}
+UNSURE = {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _MALFORMED = {"invalid_blocks", "msg_blocks_too_long", "msg_too_long", "block_mismatch"}
 
@@ -43,12 +43,12 @@ class SlackFault(OutsideError):
     @property
     def unsure(self) -> bool:
         """The call may have taken effect."""
-        return self.code in _UNSURE
+        return self.code in UNSURE
 
     @property
     def transient(self) -> bool:
         """The same call may succeed later."""
-        return self.unsure or self.code in _LIMITED | BAD_TOKEN | {"missing_scope"}
+        return self.unsure or self.code in LIMITED | BAD_TOKEN | {"missing_scope"}
 
 
 class Api:
@@ -216,7 +216,7 @@ def _fault(method: str, error: SlackApiError) -> SlackFault:
     data = getattr(response, "data", None)
     code = data.get("error") if isinstance(data, dict) else None
     status = getattr(response, "status_code", None) or getattr(response, "status", 0)
-    if status == 429 or code in _LIMITED:
+    if status == 429 or code in LIMITED:
         headers = {name.lower(): value for name, value in response.headers.items()}
         seconds = str(headers.get("retry-after", ""))
         return SlackFault(method, "ratelimited", max(int(seconds), 1) if seconds.isdigit() else 1)

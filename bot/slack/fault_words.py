@@ -1,7 +1,7 @@
 """Says in plain words why Slack refused a call. Its own code goes to the log."""
 
 from bot.phrases import Phrase, phrase
-from bot.slack.api import BAD_TOKEN
+from bot.slack.api import BAD_TOKEN, LIMITED, UNSURE
 
 _REASONS = (
     (
@@ -17,11 +17,8 @@ _REASONS = (
     ({"missing_scope"}, phrase("Thoth lacks a permission in Slack")),
     (BAD_TOKEN, phrase("Slack no longer accepts Thoth's token")),
     ({"expired_trigger_id"}, phrase("it took too long")),
-    ({"ratelimited", "rate_limited"}, phrase("Slack is busy")),
-    (
-        {"no_answer", "internal_error", "fatal_error", "service_unavailable", "request_timeout"},
-        phrase("Slack did not answer"),
-    ),
+    (LIMITED, phrase("Slack is busy")),
+    (UNSURE, phrase("Slack did not answer")),
 )
 
 

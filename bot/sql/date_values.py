@@ -7,6 +7,7 @@ from datetime import date
 
 from sqlglot import exp
 
+from bot.sql.checks.analysis.expressions import arguments, function_name
 from bot.text.periods import shifted, start_of
 from bot.text.time_words import UNITS, Unit
 
@@ -41,7 +42,7 @@ class Moment:
 def date_part(node: exp.Expr) -> DatePart | None:
     """Recognises the ways in which the engines cut a date down to a unit, or number it."""
     node = unconverted(node)
-    name, given = _call(node)
+    name, given = function_name(node), arguments(node)
     if isinstance(node, exp.Cast) and not node.to.is_type("date"):
         return date_part(node.this)
     if isinstance(node, exp.Cast | exp.TsOrDsToDate) or (name == "date" and len(given) == 1):
@@ -99,7 +100,7 @@ def _outer(part: DatePart) -> DatePart | None:
 def unconverted(node: exp.Expr) -> exp.Expr:
     """`node` without brackets, and without conversions that keep the moment."""
     while True:
-        name, given = _call(node)
+        name, given = function_name(node), arguments(node)
         to_timestamp = isinstance(node, exp.Cast) and "TIME" in node.to.this.name
         if isinstance(node, _CONVERSIONS) or to_timestamp:
             node = node.this
@@ -117,7 +118,7 @@ def moment(node: exp.Expr, today: date | None) -> Moment | None:
 
 
 def _moment(node: exp.Expr, today: date | None) -> Moment | None:
-    name, given = _call(node)
+    name, given = function_name(node), arguments(node)
     if node.is_string and (found := _DAY.fullmatch(node.name)):
         time = found[2] or ""
         return Moment(date.fromisoformat(found[1]), time if time.strip("0:.") else "")
@@ -162,12 +163,6 @@ def _step(node: exp.Expr) -> tuple[int, Unit] | None:
         amount, sign = amount.this, -sign
     unit = _unit(name)
     return (sign * int(amount.name), unit) if unit and isinstance(amount, exp.Literal) else None
-
-
-def _call(node: exp.Expr) -> tuple[str, list[exp.Expr]]:
-    if isinstance(node, exp.Anonymous):
-        return node.name.lower(), list(node.expressions)
-    return node.key, [node.this] if isinstance(node.this, exp.Expr) else []
 
 
 def _unit(name: str) -> Unit | None:

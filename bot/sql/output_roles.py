@@ -107,11 +107,7 @@ def behind(value: exp.Expr, query: Query) -> exp.Expr:
 
 def stored_column(value: exp.Expr, query: Query) -> tuple[Table, Column] | None:
     """The table and column whose values `value` gives unchanged."""
-    value = behind(value, query)
-    if not isinstance(value, exp.Column):
-        return None
-    table, column = query.table_of(value), query.column_of(value)
-    return (table, column) if table and column else None
+    return query.stored_column(behind(value, query))
 
 
 def _stands_for(key: exp.Expr, output: exp.Expr) -> bool:

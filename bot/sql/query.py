@@ -56,6 +56,13 @@ class Query:
         table = self.table_of(node)
         return table.column(node.name) if table else None
 
+    def stored_column(self, node: exp.Expr | None) -> tuple[Table, Column] | None:
+        """Both of those, if the node is a column that reads the catalogue directly."""
+        if not isinstance(node, exp.Column):
+            return None
+        table, column = self.table_of(node), self.column_of(node)
+        return (table, column) if table and column else None
+
 
 def prepare(
     text: str, catalogue: Catalogue, functions: Iterable[str] = (), *, of_view: bool = False

@@ -25,19 +25,15 @@ _ASKS = re.compile(rf"(?:^|[.?!,:;] ?|\b(?:and|but|me|us|know|e|ma|dimmi|sapere)
 
 def asks_why(question: str) -> bool:
     """Whether it asks why something changed. A bare "Why?" after an answer does too."""
-    words = ". ".join(filter(None, map(_words, re.split(r"[.?!,:;]", question))))
+    words = ". ".join(filter(None, map(plain, re.split(r"[.?!,:;]", question))))
     moved = any(pattern.search(words) for pattern in (_FELL, _ROSE, _MOVED))
     return bool((moved and _ASKS.search(words)) or re.fullmatch(_WHY, words))
 
 
 def assumed_direction(question: str) -> Literal[-1, 0, 1]:
     """-1 if a question that asks why takes a fall for granted, 1 for a rise, and otherwise 0."""
-    words = _words(question)
+    words = plain(question)
     fell, rose = _FELL.search(words), _ROSE.search(words)
     if not asks_why(question) or bool(fell) == bool(rose) or re.search(r"\b(not|non|t)\b", words):
         return 0
     return -1 if fell else 1
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", plain(text)))

@@ -115,6 +115,9 @@ class StoredFinding(Frozen):
     fix_label: str | None = None
     fix_sql: str | None = None
 
+    def without_fix(self) -> "StoredFinding":
+        return self.model_copy(update={"fix_label": None, "fix_sql": None})
+
 
 class Checks(Frozen):
     findings: tuple[StoredFinding, ...] = ()

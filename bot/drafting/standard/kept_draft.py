@@ -102,7 +102,7 @@ async def _switched(
     figures = await asyncio.gather(*(_figures(trials, kept, edits, a) for a in found.ambiguities))
     # What the drafter had to say still holds, but its fixes are for the unedited query.
     remarks = tuple(
-        finding.model_copy(update={"fix_label": None, "fix_sql": None})
+        finding.without_fix()
         for finding in (found.draft_checks or Checks()).findings
         if finding.kind in (NOTE, UNCONFIRMED)
     )
